@@ -53,6 +53,7 @@ pub struct Member<'a> {
     pub flags: Flags,
     pub name: Cow<'a, str>,
     pub descriptor: Cow<'a, str>,
+    pub(crate) descriptor_index: u16,
     pub(crate) attributes: Attributes<'a>,
 }
 
@@ -136,10 +137,12 @@ impl<'a> ClassFile<'a> {
 
     fn members(&self, reader: &mut Reader<'a>) -> Result<Vec<Member<'a>>> {
         reader.list(|reader| {
+            let (flags, name, descriptor_index) = (Flags(reader.u16()?), self.pool.text(reader.u16()?)?, reader.u16()?);
             Ok(Member {
-                flags: Flags(reader.u16()?),
-                name: self.pool.text(reader.u16()?)?,
-                descriptor: self.pool.text(reader.u16()?)?,
+                flags,
+                name,
+                descriptor: self.pool.text(descriptor_index)?,
+                descriptor_index,
                 attributes: Attributes::read(reader, &self.pool)?,
             })
         })

@@ -16,7 +16,7 @@
 //! | `Object arg(Object token, X value)` | Next, for each argument in order |
 //! | `Object start(Object token)` | Next. Its result is the token of the probes below |
 //! | `void returned(Object token)`, `void returned(X value, Object token)` | On return. A constructor's value is the new object |
-//! | `void threw(Throwable thrown, Object token)` | On an exception. A method with probed calls also calls it with a null token for exceptions that no probed call threw |
+//! | `void threw(Throwable thrown, Object token)` | On an exception, before any handler of the caller runs |
 //! | `void delegating(Object token)` | In a probed constructor, just before `super(..)` or `this(..)` |
 //! | `void delegated(Object self, Object token)` | Just after that call |
 //!
@@ -25,7 +25,10 @@
 
 #![forbid(unsafe_code)]
 
+mod annotation;
 mod class;
+mod code;
+mod descriptor;
 mod error;
 mod pool;
 mod reader;

@@ -94,18 +94,18 @@ impl<'a> Pool<'a> {
     }
 
     /// The name and descriptor of a field, method or dynamic constant.
-    pub fn name_and_type(&self, index: u16) -> Result<(Cow<'a, str>, Cow<'a, str>)> {
+    pub fn raw_name_and_type(&self, index: u16) -> Result<(&'a [u8], &'a [u8])> {
         let tags = [tag::FIELD, tag::METHOD, tag::INTERFACE_METHOD, tag::DYNAMIC, tag::INVOKE_DYNAMIC];
         let mut reader = self.expect(index, &tags)?;
         reader.u16()?;
         let mut pair = self.expect(reader.u16()?, &[tag::NAME_AND_TYPE])?;
-        Ok((self.text(pair.u16()?)?, self.text(pair.u16()?)?))
+        Ok((self.raw_text(pair.u16()?)?, self.raw_text(pair.u16()?)?))
     }
 
     pub fn reference(&self, index: u16) -> Result<Reference<'a>> {
         let owner = self.class_name(self.expect(index, &[tag::FIELD, tag::METHOD, tag::INTERFACE_METHOD])?.u16()?)?;
-        let (name, descriptor) = self.name_and_type(index)?;
-        Ok(Reference { owner, name, descriptor })
+        let (name, descriptor) = self.raw_name_and_type(index)?;
+        Ok(Reference { owner, name: decode(name)?, descriptor: decode(descriptor)? })
     }
 
     pub fn method_references(&self) -> impl Iterator<Item = Reference<'a>> {

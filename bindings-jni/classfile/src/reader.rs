@@ -54,9 +54,16 @@ impl<'a> Reader<'a> {
 pub(crate) trait Put {
     fn put_u16(&mut self, value: u16);
     fn put_u32(&mut self, value: u32);
+    /// A 32-bit length, then the bytes.
+    fn put_sized(&mut self, bytes: &[u8]);
 }
 
 impl Put for Vec<u8> {
+    fn put_sized(&mut self, bytes: &[u8]) {
+        self.put_u32(bytes.len() as u32);
+        self.extend_from_slice(bytes);
+    }
+
     fn put_u16(&mut self, value: u16) {
         self.extend_from_slice(&value.to_be_bytes());
     }

@@ -1,50 +1,126 @@
 //! Splices probes into the methods of a class.
+//!
+//! For each chosen method: `original` studies it, `probes` assembles what goes in, `layout` gives out the new
+//! addresses, `handlers`, `stack_map` and `debug_info` rebuild the tables, and `rewrite` joins them. No step needs
+//! to know any other class.
 
+mod assembler;
 mod chooser;
+mod constants;
+mod debug_info;
+mod field;
+mod handlers;
+mod layout;
+mod original;
+mod probes;
+mod rewrite;
+mod stack_map;
+
+use std::ops::Range;
 
 pub use chooser::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced};
+pub use field::add_field;
 
+use self::assembler::Assembler;
+use self::constants::Constants;
+use self::original::Original;
+use self::probes::{Choice, ChosenCall};
+use crate::code::CodeAttribute;
+use crate::code::opcode::RETURN;
 use crate::error::Result;
-use crate::{ClassFile, Flags};
+use crate::reader::Put;
+use crate::{ClassFile, Flags, Member};
 
 /// Adds the probes that `chooser` asks for, as calls to `probe_class` (an internal name).
 ///
-/// It adds no field or method, so the result is fit for retransformation. A method that cannot take its probes is
-/// left as it was and listed, and the other methods keep theirs.
-pub fn splice(class: &ClassFile<'_>, _probe_class: &str, chooser: &mut dyn Chooser) -> Result<Spliced> {
-    let mut spliced = Spliced::default();
-    for member in class.methods()? {
-        let method = Method { name: &member.name, descriptor: &member.descriptor, flags: member.flags, line: None };
-        spliced.unplaced.extend(chooser.method(&method).map(|site| Unplaced {
-            site,
-            method: member.name.to_string(),
-            descriptor: member.descriptor.to_string(),
-            obstacle: Obstacle::Unsupported("this build cannot rewrite code"),
-        }));
+/// It adds no field or method, so the result is fit for retransformation. Probes that a method cannot take are left
+/// out and listed, and the other methods keep theirs.
+pub fn splice(class: &ClassFile<'_>, probe_class: &str, chooser: &mut dyn Chooser) -> Result<Spliced> {
+    let asm = Assembler::new(Constants::new(class), probe_class);
+    let mut splicer = Splicer { class, asm, rewritten: Vec::new(), unplaced: Vec::new() };
+    for method in class.methods()? {
+        splicer.visit(&method, chooser)?;
     }
-    Ok(spliced)
+    Ok(Spliced { bytes: splicer.write(), unplaced: splicer.unplaced })
 }
 
-/// The class with one more instance field, which is private, transient and synthetic so that serialization, its
-/// default `serialVersionUID` and reflective mappers pass it over.
-pub fn add_field(class: &ClassFile<'_>, name: &str, descriptor: &str) -> Result<Vec<u8>, Obstacle> {
-    use crate::reader::Put;
-    let body = class.body()?;
-    let first = class.pool.count();
-    let mut out = class.bytes[..8].to_vec();
-    out.put_u16(first.checked_add(2).ok_or(Obstacle::PoolFull)?);
-    out.extend_from_slice(&class.bytes[10..class.pool_end]);
-    for text in [name, descriptor] {
-        out.push(1);
-        out.put_u16(text.len() as u16);
-        out.extend_from_slice(text.as_bytes());
+struct Splicer<'a> {
+    class: &'a ClassFile<'a>,
+    asm: Assembler<'a>,
+    /// New bodies of `Code` attributes, with the bytes that each replaces.
+    rewritten: Vec<(Range<usize>, Vec<u8>)>,
+    unplaced: Vec<Unplaced>,
+}
+
+impl<'a> Splicer<'a> {
+    fn visit(&mut self, member: &Member<'a>, chooser: &mut dyn Chooser) -> Result<()> {
+        let mut method = Method { name: &member.name, descriptor: &member.descriptor, flags: member.flags, line: None };
+        let Some(code) = CodeAttribute::of(member, &self.class.pool)? else {
+            let obstacle = if member.flags.has(Flags::NATIVE) { Obstacle::Native } else { Obstacle::Abstract };
+            self.give_up(&method, chooser.method(&method), obstacle);
+            return Ok(());
+        };
+        let lines = code.lines()?;
+        method.line = lines.at(0);
+        let entry = chooser.method(&method);
+        if (method.name, method.descriptor, code.bytes) == ("finalize", "()V", &[RETURN]) {
+            self.give_up(&method, entry, Obstacle::Unsupported("a probe in an empty `finalize` would make it run"));
+            return Ok(());
+        }
+        let looks_inside = chooser.looks_into(&method);
+        if entry.is_some() || looks_inside {
+            let original = Original::study(self.class, member, code.decode()?, lines)?;
+            let calls = if looks_inside { choose_calls(&original, &method, chooser)? } else { Vec::new() };
+            self.place(&original, &method, Choice { entry, calls: &calls });
+        }
+        Ok(())
     }
-    out.extend_from_slice(&class.bytes[class.pool_end..class.fields_start]);
-    out.put_u16(body.fields.len() as u16 + 1);
-    out.extend_from_slice(&class.bytes[class.fields_start + 2..body.fields_end]);
-    for value in [Flags::PRIVATE.0 | Flags::TRANSIENT.0 | Flags::SYNTHETIC.0, first, first + 1, 0] {
-        out.put_u16(value);
+
+    fn place(&mut self, original: &Original<'_>, method: &Method<'_>, choice: Choice<'_>) {
+        if choice.entry.is_none() && choice.calls.is_empty() {
+            return;
+        }
+        match rewrite::rewrite(original, choice, &mut self.asm) {
+            Ok(body) => self.rewritten.push((original.code.attribute.range.clone(), body)),
+            Err(obstacle) if choice.calls.is_empty() => self.give_up(method, choice.entry, obstacle),
+            // The method's own probe is small, and may fit alone.
+            Err(obstacle) => {
+                self.place(original, method, Choice { calls: &[], ..choice });
+                self.give_up(method, choice.calls.iter().map(|call| call.site), obstacle);
+            }
+        }
     }
-    out.extend_from_slice(&class.bytes[body.fields_end..]);
-    Ok(out)
+
+    fn give_up(&mut self, method: &Method<'_>, sites: impl IntoIterator<Item = u32>, obstacle: Obstacle) {
+        let unplaced =
+            |site| Unplaced { site, method: method.name.into(), descriptor: method.descriptor.into(), obstacle };
+        self.unplaced.extend(sites.into_iter().map(unplaced));
+    }
+
+    fn write(&self) -> Option<Vec<u8>> {
+        if self.rewritten.is_empty() {
+            return None;
+        }
+        let mut out = self.asm.constants.start_of(self.class);
+        let mut copied = self.class.pool_end;
+        for (old, body) in &self.rewritten {
+            out.extend_from_slice(&self.class.bytes[copied..old.start - size_of::<u32>()]);
+            out.put_sized(body);
+            copied = old.end;
+        }
+        out.extend_from_slice(&self.class.bytes[copied..]);
+        Some(out)
+    }
+}
+
+fn choose_calls(original: &Original<'_>, caller: &Method<'_>, chooser: &mut dyn Chooser) -> Result<Vec<ChosenCall>> {
+    let mut calls = Vec::new();
+    for (index, instruction) in original.code.instructions.iter().enumerate().filter(|(_, one)| one.names_method()) {
+        let callee = original.class.pool.reference(instruction.operand())?;
+        let (kind, line) = (original.invoke_kind(index, &callee), original.lines.at(instruction.pc));
+        let call =
+            CallSite { caller, kind, owner: &callee.owner, name: &callee.name, descriptor: &callee.descriptor, line };
+        calls.extend(chooser.call(&call).map(|site| ChosenCall { index, kind, site }));
+    }
+    Ok(calls)
 }
