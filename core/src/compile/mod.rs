@@ -1,0 +1,66 @@
+//! Turns models into a [`Program`]: reads the notation in labels, compiles expressions, and numbers every name.
+
+mod type_name;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, simple_name};
+
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
+use crate::model::Models;
+use crate::monitor::{contract, sequence};
+use crate::program::{Program, Spec, SpecId};
+use crate::report::SpecKind;
+use crate::source::{Files, Span};
+
+/// The parts of a program that every kind of spec adds to.
+pub(crate) struct Builder {
+    pub limits: Limits,
+    pub files: Files,
+    pub diagnostics: Vec<Diagnostic>,
+    pub specs: Vec<Spec>,
+    pub names: TypeNames,
+    /// See [`Compiler::lenient`](crate::Compiler::lenient).
+    pub lenient: bool,
+    member_sites: u32,
+}
+
+/// A place in an expression that looks a member up by the receiver's type. The linkage remembers what it found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MemberSite(pub u32);
+
+impl Builder {
+    pub fn new(limits: Limits, files: Files, diagnostics: Vec<Diagnostic>, lenient: bool) -> Self {
+        Self { limits, files, diagnostics, specs: Vec::new(), names: TypeNames::default(), lenient, member_sites: 0 }
+    }
+
+    pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {
+        self.specs.push(Spec { name, kind, span, checked: 0, prose: Vec::new() });
+        SpecId(self.specs.len() as u32 - 1)
+    }
+
+    pub fn spec(&mut self, id: SpecId) -> &mut Spec {
+        &mut self.specs[id.0 as usize]
+    }
+
+    pub fn member_site(&mut self) -> MemberSite {
+        self.member_sites += 1;
+        MemberSite(self.member_sites - 1)
+    }
+
+    pub fn finish(mut self, contracts: contract::Specs, sequences: sequence::Specs) -> Program {
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        self.diagnostics.dedup();
+        let Self { limits, files, diagnostics, specs, names, member_sites, .. } = self;
+        Program { limits, files, diagnostics, specs, names, member_sites, contracts, sequences }
+    }
+}
+
+/// `optional` says for each diagram whether it was only found in a folder, and so may have nothing to check.
+pub(crate) fn program(models: &Models, optional: &[bool], builder: Builder) -> Program {
+    let contracts = contract::Specs::default();
+    let sequences = sequence::Specs::default();
+    builder.finish(contracts, sequences)
+}

@@ -1,0 +1,159 @@
+//! The names and patterns by which specs refer to types, and which types each can mean.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use crate::program::SpecId;
+use crate::source::Span;
+use crate::types::{Origin, TypeDecl};
+
+/// The packages whose types need no import.
+const IMPLICIT_PACKAGES: [&str; 2] = ["java.lang", "java.util"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct NameId(pub u32);
+
+/// A spec's imports, each `a.b.Type` or `a.b.*`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Imports(Arc<[String]>);
+
+impl Imports {
+    pub fn new<'a>(imports: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(imports.into_iter().map(dotted).collect())
+    }
+}
+
+/// How good a claim a type has to a name. The least wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    Qualified,
+    Imported,
+    ImportedPackage,
+    Implicit,
+    Simple(Origin),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TypeName {
+    /// As written, with `.` for every separator.
+    pub text: String,
+    imports: Imports,
+    /// Each spec that uses the name, with its first mention there.
+    pub uses: Vec<(SpecId, Span)>,
+}
+
+impl TypeName {
+    /// A pattern may mean any number of types, and a plain name only one.
+    pub fn is_pattern(&self) -> bool {
+        self.text.starts_with('@') || self.text.contains('*')
+    }
+
+    pub fn matches_pattern(&self, decl: &TypeDecl) -> bool {
+        let fits = |pattern: &str, name: &str| {
+            if pattern.contains('.') { glob(pattern, &dotted(name)) } else { glob(pattern, simple_name(name)) }
+        };
+        match self.text.strip_prefix('@') {
+            Some(annotation) => decl.annotations.iter().any(|name| fits(annotation, name)),
+            // `*Service` is about the program and its libraries, not about `ExecutorService`.
+            None if decl.origin == Origin::Platform && self.text.starts_with('*') => false,
+            None => fits(&self.text, &decl.name),
+        }
+    }
+
+    /// The qualified names that this could stand for, best first.
+    pub fn candidates(&self) -> impl Iterator<Item = (Rank, String)> + '_ {
+        let text = &self.text;
+        let first = text.split('.').next().unwrap_or_default();
+        let qualified = text.contains('.').then(|| (Rank::Qualified, text.clone()));
+        let imported = self.imports.0.iter().filter_map(move |import| {
+            let package = import.strip_suffix(first)?;
+            (package.is_empty() || package.ends_with('.')).then(|| (Rank::Imported, format!("{package}{text}")))
+        });
+        let packages = self.imports.0.iter().filter_map(move |import| {
+            import.strip_suffix('*').map(|package| (Rank::ImportedPackage, format!("{package}{text}")))
+        });
+        let implicit = IMPLICIT_PACKAGES.iter().map(move |package| (Rank::Implicit, format!("{package}.{text}")));
+        qualified.into_iter().chain(imported).chain(packages).chain(implicit)
+    }
+
+    /// The claim that the type called `name` has to this plain name, if any.
+    pub fn rank(&self, name: &str, origin: Origin) -> Option<Rank> {
+        let qualified = dotted(name);
+        let by_import = self.candidates().find(|(_, candidate)| *candidate == qualified).map(|(rank, _)| rank);
+        by_import.or_else(|| {
+            let unqualified = dotted(name.rsplit(['.', ':']).next().unwrap_or(name));
+            let outer = unqualified.strip_suffix(self.text.as_str())?;
+            (origin != Origin::Platform && (outer.is_empty() || outer.ends_with('.'))).then_some(Rank::Simple(origin))
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct TypeNames {
+    all: Vec<TypeName>,
+    ids: HashMap<(String, Imports), NameId>,
+    by_simple_name: HashMap<String, Vec<NameId>>,
+    patterns: Vec<NameId>,
+}
+
+impl TypeNames {
+    /// Numbers a name or pattern that `spec` mentions at `span`.
+    pub fn intern(&mut self, text: &str, imports: &Imports, spec: SpecId, span: Span) -> NameId {
+        let text = dotted(text);
+        let next = NameId(self.all.len() as u32);
+        let id = *self.ids.entry((text.clone(), imports.clone())).or_insert(next);
+        if id == next {
+            let name = TypeName { text, imports: imports.clone(), uses: Vec::new() };
+            if name.is_pattern() {
+                self.patterns.push(id);
+            } else {
+                self.by_simple_name.entry_ref(simple_name(&name.text)).or_default().push(id);
+            }
+            self.all.push(name);
+        }
+        let uses = &mut self.all[id.0 as usize].uses;
+        if uses.last().is_none_or(|&(last, _)| last != spec) {
+            uses.push((spec, span));
+        }
+        id
+    }
+
+    pub fn get(&self, id: NameId) -> &TypeName {
+        &self.all[id.0 as usize]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (NameId, &TypeName)> {
+        self.all.iter().enumerate().map(|(index, name)| (NameId(index as u32), name))
+    }
+
+    /// The plain names that end like the qualified name of a type.
+    pub fn ending_like(&self, name: &str) -> &[NameId] {
+        self.by_simple_name.get(simple_name(name)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn patterns(&self) -> &[NameId] {
+        &self.patterns
+    }
+}
+
+/// A name with `.` for each of `.`, `::` and `$`.
+pub(crate) fn dotted(name: &str) -> String {
+    name.replace("::", ".").replace('$', ".")
+}
+
+/// The last part of a qualified name.
+pub(crate) fn simple_name(name: &str) -> &str {
+    name.rsplit(['.', ':', '$']).next().unwrap_or(name)
+}
+
+/// Whether `text` fits `pattern`, in which `*` stands for any characters.
+pub(crate) fn glob(pattern: &str, text: &str) -> bool {
+    let Some((head, pattern)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, tail) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let inner = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
+    inner.is_some_and(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).is_some())
+}

@@ -1,0 +1,124 @@
+//! What a host tells the monitor.
+
+use alloc::sync::Arc;
+
+use crate::types::{MethodId, TypeId};
+
+/// Chosen by the host, and never used for a second thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ThreadId(pub u64);
+
+/// Chosen by the host, and never used for a second object. Reports show it, so small numbers read best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId(pub u64);
+
+/// A line of the watched program, from [`Linkage::declare_place`](crate::Linkage::declare_place).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PlaceId(pub u32);
+
+/// An object with its run-time type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Object {
+    pub id: ObjectId,
+    pub ty: TypeId,
+}
+
+/// The size that a number had in the program. Specs ignore it, but a number that is passed back to a query keeps it,
+/// because a map with `Long` keys does not find an `Integer`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Width {
+    /// Written or computed in a spec: the host picks the size.
+    #[default]
+    Any,
+    Bits8,
+    Bits16,
+    Bits32,
+    Bits64,
+}
+
+/// A value of the watched program.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Datum {
+    /// A value that the host left out: the watch plan did not ask for it, or a recording lacks it.
+    Unknown,
+    /// Also the result of a method without one.
+    Null,
+    Bool(bool),
+    Int(i64, Width),
+    Real(f64, Width),
+    /// A code unit or code point. Specs see a string of one character.
+    Char(u32),
+    Str(Arc<str>),
+    Object(Object),
+}
+
+/// Whose code made a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sender {
+    /// The call was not seen where it was made. The monitor asks [`Question::Caller`](crate::Question::Caller) if it
+    /// matters.
+    #[default]
+    Unknown,
+    Object(Object),
+    /// Code of this type that runs without an object: a static method, or a lambda that captures none.
+    Type(TypeId),
+}
+
+/// The start of a call.
+///
+/// The host reports one call once: an override that passes it to its supertype's method, a bridge, and a proxy that
+/// forwards it all continue the same call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Call<'a> {
+    /// The method that runs or, where the receiver has no code of its own (a lambda, a mock), the one it implements.
+    pub method: MethodId,
+    /// `None` for static methods and constructors.
+    pub receiver: Option<Object>,
+    /// One for each parameter.
+    pub arguments: &'a [Datum],
+    pub sender: Sender,
+    /// The static type of the receiver where the call was made.
+    pub declared: Option<TypeId>,
+    /// Where the call was made.
+    pub place: Option<PlaceId>,
+    /// A constructor that another constructor of the same object called.
+    pub chained: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(method: MethodId, receiver: Option<Object>, arguments: &'a [Datum]) -> Self {
+        Self { method, receiver, arguments, sender: Sender::Unknown, declared: None, place: None, chained: false }
+    }
+
+    /// The type that decides which specs apply: the receiver's, or else the method's owner.
+    pub(crate) fn target(&self) -> TypeId {
+        self.receiver.map_or(self.method.owner, |receiver| receiver.ty)
+    }
+}
+
+/// One step of one thread. Calls nest: each `Return` or `Throw` ends the thread's innermost open `Call`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    Call(Call<'a>),
+    /// A constructor returns its object.
+    Return(Datum),
+    /// The exception, as an object.
+    Throw(Datum),
+    /// The innermost open call is a constructor, and its object exists from here on.
+    Constructing(Object),
+    /// The thread is about to wait on a monitor or condition, which gives up its lock.
+    Waiting,
+    /// The wait is over, and the thread holds the lock again.
+    Woke,
+    /// The thread has ended, or the run is ending under it.
+    ThreadEnd,
+    /// The object is gone. Any thread may say so.
+    Collected(ObjectId),
+    /// The last event of a run, after the end of every thread.
+    RunEnd,
+}

@@ -1,0 +1,88 @@
+//! What the monitor may ask of the program that it watches.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::event::{Datum, Object, ObjectId};
+use crate::types::{FieldId, MethodId, TypeId};
+
+/// A live program, a recording, or callbacks in another language.
+///
+/// Questions are asked on the event's own thread, while the program waits, and with no lock of the monitor held. A
+/// host may declare types while it answers. Calls that it makes to answer are not events.
+pub trait Host {
+    fn ask(&mut self, question: &Question<'_>) -> Answer;
+
+    /// The monitor will ask about this object at a later event, so the host should keep it alive until the matching
+    /// [`unpin`](Self::unpin), which may come from another thread. Pins are counted.
+    fn pin(&mut self, _object: ObjectId) {}
+
+    fn unpin(&mut self, _object: ObjectId) {}
+
+    /// Whether the host needs [`enter_shared`](Self::enter_shared) to be honoured, as one that records does.
+    #[doc(hidden)]
+    fn keeps_order(&self) -> bool {
+        false
+    }
+
+    /// The event is about to touch state that threads share. A host that records gives the event its place in the
+    /// trace here and lets no other event pass until this one is done. From here on it runs none of the program's
+    /// code: it repeats the answers that it gave for this event, and says `NotRecorded` to anything new.
+    #[doc(hidden)]
+    fn enter_shared(&mut self) {}
+
+    /// A clause has failed, and the monitor `saw` another thread in a call on the object, or did not. Timing decides
+    /// that, so a recording keeps it and a replay hands it back.
+    #[doc(hidden)]
+    fn overlapped(&mut self, _object: ObjectId, saw: bool) -> bool {
+        saw
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Question<'a> {
+    /// A field's [`Value`](Answer::Value). A static field has no object.
+    Field { object: Option<Object>, field: FieldId },
+    /// The [`Value`](Answer::Value) that a method returns. The receiver is `Null` for a static method, and may be a
+    /// string or a number.
+    Query { receiver: &'a Datum, method: MethodId, arguments: &'a [Datum] },
+    /// Whether two distinct objects are equal in the program's own sense, as a `Bool`.
+    Equals(Object, Object),
+    /// An `Int` that equal objects share. Only asked to keep operations on large collections linear.
+    Hash(Object),
+    /// The [`Values`](Answer::Values) in an object that has a [`Shape`](crate::Shape). The host may stop at `limit`.
+    Contents { object: Object, limit: usize },
+    /// The live instances of a type and its subtypes, as [`Values`](Answer::Values). The host may stop at `limit`.
+    Instances { ty: TypeId, limit: usize },
+    /// The [`Type`](Answer::Type) of this qualified name, which the host declares now if it can.
+    Type(&'a str),
+    /// The [`Type`](Answer::Type) whose code made the current call.
+    Caller,
+    /// The thread's stack, innermost frame first, as [`Values`](Answer::Values) that are strings.
+    Stack,
+    /// The thread's name, as a string.
+    ThreadName,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Answer {
+    Value(Datum),
+    Values(Vec<Datum>),
+    Type(TypeId),
+    /// The program threw an exception, or the host cannot answer. The text says why, and the result is `invalid`.
+    Failed(String),
+    /// The answer is not known, which makes a check inconclusive rather than an error.
+    NotRecorded,
+}
+
+/// A host with no program behind it: only what the events carry is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoHost;
+
+impl Host for NoHost {
+    fn ask(&mut self, _question: &Question<'_>) -> Answer {
+        Answer::NotRecorded
+    }
+}

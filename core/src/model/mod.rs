@@ -1,0 +1,33 @@
+//! One tree for each kind of spec, whatever format it came from.
+//!
+//! A model holds what was drawn. Labels, guards and notes stay text here, so that their notation is read in one place,
+//! `compile`, for every format.
+
+pub(crate) mod sequence;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::source::{Span, Text};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Diagram {
+    /// The name that the format gives it, or else the file's stem. A `name` directive overrides it.
+    pub name: String,
+    /// The diagram's first line.
+    pub span: Span,
+    /// What follows `seqwatch:` in each directive.
+    pub directives: Vec<Text>,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Body {
+    Sequence(sequence::Interaction),
+}
+
+/// Everything that the readers found.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Models {
+    pub diagrams: Vec<Diagram>,
+}

@@ -1,0 +1,99 @@
+//! A sequence diagram as it is drawn.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::source::{Span, Text};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Interaction {
+    /// From left to right.
+    pub lifelines: Vec<Lifeline>,
+    pub items: Vec<Item>,
+}
+
+/// An index into [`Interaction::lifelines`].
+pub(crate) type LifelineId = usize;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lifeline {
+    /// The name that arrows use.
+    pub alias: String,
+    /// What the head shows, without styling: `role: Type`, `:Type`, `Type`, or anything else.
+    pub head: Text,
+    pub is_actor: bool,
+    /// The head carries `<<position>>`.
+    pub by_position: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Item {
+    Message(Message),
+    Fragment(Fragment),
+    /// `ref over a, b : Name(arguments)`.
+    Ref {
+        over: Vec<LifelineId>,
+        label: Text,
+        span: Span,
+    },
+    /// `over` is empty for a note that hangs on the message above it.
+    Note {
+        over: Vec<LifelineId>,
+        text: Text,
+        span: Span,
+    },
+    /// An activation bar starts on the lifeline, at the message above.
+    Activate(LifelineId),
+    /// The lifeline's innermost activation bar ends.
+    Deactivate(LifelineId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Message {
+    /// `None` is the diagram's border.
+    pub from: Option<LifelineId>,
+    pub to: Option<LifelineId>,
+    pub arrow: Arrow,
+    /// The arrow points at the head of a lifeline that it creates.
+    pub creates: bool,
+    /// Trimmed, without styling. It may be empty.
+    pub label: Text,
+    /// The whole line.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arrow {
+    Solid,
+    Asynchronous,
+    /// A return or a `bind`. The reader works out the ends of a bare `return`.
+    Dashed,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fragment {
+    pub operator: Operator,
+    /// At least one.
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Alt,
+    Opt,
+    Loop,
+    Break,
+    Par,
+    Critical,
+    /// `neg` and `finally` are groups with that label.
+    Group,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    /// What follows the keyword: a `{guard}`, a loop's bounds, or prose. It may be empty.
+    pub label: Text,
+    /// The line that opens the operand.
+    pub span: Span,
+    pub items: Vec<Item>,
+}

@@ -1,0 +1,208 @@
+//! Counts checks, and folds repeats of a finding into one.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Notice;
+use crate::event::{PlaceId, ThreadId};
+use crate::link::Linkage;
+use crate::program::{Program, SpecId};
+use crate::report::{Blame, Cause, Diagnostic, Note, Severity, Violation};
+use crate::source::Span;
+use crate::types::MethodId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum FindingKind {
+    Violation,
+    /// A check that could not be made, as when a clause is `invalid`.
+    Error,
+    Inconclusive,
+    /// Advice that is not a check.
+    Warning,
+}
+
+/// Findings with equal keys are repeats of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FindingKey {
+    pub kind: FindingKind,
+    pub spec: SpecId,
+    /// The arrow, clause or check that the finding points at.
+    pub span: Span,
+    /// Tells apart the ways to fail at one span.
+    pub reason: &'static str,
+    pub method: Option<MethodId>,
+    pub place: Option<PlaceId>,
+}
+
+impl FindingKey {
+    pub fn new(kind: FindingKind, spec: SpecId, span: Span, reason: &'static str) -> Self {
+        Self { kind, spec, span, reason, method: None, place: None }
+    }
+
+    /// Keeps findings in different methods, or from different call sites, apart.
+    #[must_use]
+    pub fn at(self, method: MethodId, place: Option<PlaceId>) -> Self {
+        Self { method: Some(method), place, ..self }
+    }
+}
+
+/// The words of a finding.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Details {
+    /// One lowercase line, without the spec's name.
+    pub message: String,
+    /// Goes under the span: `expected 'ada', got 'hunter2'`.
+    pub label: Option<String>,
+    pub notes: Vec<Note>,
+    pub blame: Option<Blame>,
+    /// The current thread's name, if left out.
+    pub thread: Option<String>,
+    /// The current stack, if left out.
+    pub stack: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub passed: u64,
+    pub violated: u64,
+    pub errors: u64,
+    pub inconclusive: u64,
+    /// Distinct findings kept in full, by kind.
+    kept: [usize; 4],
+}
+
+impl Tally {
+    fn count(&mut self, kind: FindingKind) {
+        match kind {
+            FindingKind::Violation => self.violated += 1,
+            FindingKind::Error => self.errors += 1,
+            FindingKind::Inconclusive => self.inconclusive += 1,
+            FindingKind::Warning => {}
+        }
+    }
+}
+
+/// One thread's counts, and its findings on their way to [`Findings`].
+#[derive(Clone)]
+pub(super) struct Ledger {
+    pub thread: ThreadId,
+    pub tallies: Vec<Tally>,
+    pub pending: Vec<(FindingKey, Option<Details>)>,
+    pub notices: Vec<Notice>,
+    pub working_on: Option<SpecId>,
+    described: HashSet<FindingKey>,
+}
+
+impl Ledger {
+    pub fn new(thread: ThreadId, program: &Program) -> Self {
+        let tallies = vec![Tally::default(); program.specs.len()];
+        Self { thread, tallies, pending: Vec::new(), notices: Vec::new(), working_on: None, described: HashSet::new() }
+    }
+
+    /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay
+    /// asks the host the same questions.
+    pub fn is_known(&mut self, key: &FindingKey, program: &Program) -> bool {
+        let kept = &mut self.tallies[key.spec.0 as usize].kept[key.kind as usize];
+        let is_new = *kept < program.limits.findings && self.described.insert(*key);
+        *kept += usize::from(is_new);
+        !is_new
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Finding {
+    Violation(Arc<Violation>),
+    Diagnostic(Arc<Diagnostic>),
+}
+
+/// The findings of all threads, in the order found, each with its count.
+#[derive(Clone)]
+pub(super) struct Findings {
+    pub tallies: Vec<Tally>,
+    pub found: Vec<(Finding, u64)>,
+    index: HashMap<FindingKey, usize>,
+}
+
+impl Findings {
+    pub fn new(program: &Program) -> Self {
+        Self { tallies: vec![Tally::default(); program.specs.len()], found: Vec::new(), index: HashMap::new() }
+    }
+
+    /// Takes a thread's pending findings and, if it `ends`, its count of passed checks.
+    pub fn file(&mut self, ledger: &mut Ledger, linkage: &Linkage, ends: bool) {
+        for (key, details) in ledger.pending.drain(..) {
+            self.tallies[key.spec.0 as usize].count(key.kind);
+            ledger.notices.extend(self.add(key, details, linkage.program()));
+        }
+        if ends {
+            self.add_tallies(ledger);
+            *ledger = Ledger {
+                notices: core::mem::take(&mut ledger.notices),
+                ..Ledger::new(ledger.thread, linkage.program())
+            };
+        }
+    }
+
+    pub fn add_tallies(&mut self, ledger: &Ledger) {
+        for (total, part) in self.tallies.iter_mut().zip(&ledger.tallies) {
+            total.passed += part.passed;
+        }
+    }
+
+    fn add(&mut self, key: FindingKey, details: Option<Details>, program: &Program) -> Option<Notice> {
+        let kept = &mut self.tallies[key.spec.0 as usize].kept[key.kind as usize];
+        let (key, details) = match details {
+            _ if self.index.contains_key(&key) => (key, Details::default()),
+            Some(details) if *kept < program.limits.findings => (key, details),
+            _ => overflow(key, program),
+        };
+        if let Some(&index) = self.index.get(&key) {
+            let (finding, count) = &mut self.found[index];
+            *count += 1;
+            return if let Finding::Violation(first) = finding { Some(Notice::Repeat(first.clone())) } else { None };
+        }
+        *kept += 1;
+        let finding = word(&key, details, program);
+        self.index.insert(key, self.found.len());
+        self.found.push((finding.clone(), 1));
+        match finding {
+            Finding::Violation(violation) => Some(Notice::Violation(violation)),
+            Finding::Diagnostic(_) if key.kind == FindingKind::Inconclusive => None,
+            Finding::Diagnostic(diagnostic) => Some(Notice::Diagnostic(diagnostic)),
+        }
+    }
+}
+
+/// The one finding that stands for all of a kind past the limit.
+fn overflow(key: FindingKey, program: &Program) -> (FindingKey, Details) {
+    let message = format!("more findings than the limit `findings` ({}) keeps in full", program.limits.findings);
+    let key = FindingKey::new(key.kind, key.spec, program.spec(key.spec).span, "overflow");
+    (key, Details { message, ..Details::default() })
+}
+
+fn word(key: &FindingKey, details: Details, program: &Program) -> Finding {
+    let spec = program.spec(key.spec).name.clone();
+    let location = program.files.locate(key.span);
+    let Details { message, label, notes, blame, thread, stack } = details;
+    let stack = stack.unwrap_or_default();
+    let (severity, cause) = match key.kind {
+        FindingKind::Violation => {
+            let thread = thread.unwrap_or_default();
+            let violation = Violation { spec, location, message, label, notes, count: 1, blame, thread, stack };
+            return Finding::Violation(Arc::new(violation));
+        }
+        FindingKind::Error => (Severity::Error, Cause::Check),
+        FindingKind::Inconclusive => (Severity::Note, Cause::Inconclusive),
+        FindingKind::Warning => (Severity::Warning, Cause::Check),
+    };
+    let spec = Some(spec);
+    let help = None;
+    let diagnostic =
+        Diagnostic { severity, cause, spec, location, message, label, help, notes, count: 1, thread, stack };
+    Finding::Diagnostic(Arc::new(diagnostic))
+}

@@ -1,0 +1,209 @@
+//! Feeds events to each kind of spec, and gathers what they find.
+//!
+//! An event has two phases. In the first, each kind works on the thread's own state and may ask the host anything. In
+//! the second, entered only if needed, it works on what threads share, and findings are filed. A recording orders
+//! events by their second phase, which is what makes a replay of racing threads find the same.
+
+pub(crate) mod contract;
+mod findings;
+pub(crate) mod sequence;
+mod step;
+mod verdicts;
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+pub(crate) use findings::{Details, FindingKey, FindingKind};
+use findings::{Findings, Ledger};
+use parking_lot::Mutex;
+pub(crate) use step::{Exit, Frame, Step};
+
+use crate::event::{Event, ThreadId};
+use crate::host::Host;
+use crate::link::Linkage;
+use crate::program::SpecId;
+use crate::report::{Diagnostic, Report, Violation};
+
+/// Something that a host may want to act on at once. The report holds the findings in any case.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// The first violation of its kind and place.
+    Violation(Arc<Violation>),
+    /// A repeat of this earlier violation.
+    Repeat(Arc<Violation>),
+    /// The first error or warning of its kind and place.
+    Diagnostic(Arc<Diagnostic>),
+    /// A `print` statement ran.
+    Print(String),
+    /// A `signal` statement ran.
+    Signal { spec: String, name: String },
+    /// A `stop` statement ran.
+    Stop { spec: String },
+}
+
+/// The state that belongs to one thread.
+#[derive(Clone)]
+pub struct ThreadMonitor {
+    frames: Vec<Frame>,
+    ledger: Ledger,
+    contracts: contract::Local,
+    sequences: sequence::Local,
+}
+
+impl ThreadMonitor {
+    /// Takes what has come up on this thread since the last call.
+    pub fn notices(&mut self) -> impl Iterator<Item = Notice> + '_ {
+        self.ledger.notices.drain(..)
+    }
+
+    pub fn has_notices(&self) -> bool {
+        !self.ledger.notices.is_empty()
+    }
+}
+
+/// Checks one run against a linked program.
+///
+/// A host with one thread of its own calls [`feed`](Self::feed) and [`finish`](Self::finish). One that watches from
+/// inside the program's threads keeps a [`ThreadMonitor`] for each, and calls [`feed_thread`](Self::feed_thread) from
+/// all of them at once. A clone goes on from the same point, independently, and shares only the linkage.
+pub struct Monitor {
+    linkage: Arc<Linkage>,
+    threads: BTreeMap<ThreadId, ThreadMonitor>,
+    notices: Vec<Notice>,
+    findings: Mutex<Findings>,
+    contracts: contract::Shared,
+    sequences: sequence::Shared,
+}
+
+impl Clone for Monitor {
+    fn clone(&self) -> Self {
+        Self {
+            linkage: self.linkage.clone(),
+            threads: self.threads.clone(),
+            notices: self.notices.clone(),
+            findings: Mutex::new(self.findings.lock().clone()),
+            contracts: self.contracts.clone(),
+            sequences: self.sequences.clone(),
+        }
+    }
+}
+
+impl Monitor {
+    pub fn new(linkage: Arc<Linkage>) -> Self {
+        Self {
+            threads: BTreeMap::new(),
+            notices: Vec::new(),
+            findings: Mutex::new(Findings::new(linkage.program())),
+            contracts: contract::Shared::default(),
+            sequences: sequence::Shared::default(),
+            linkage,
+        }
+    }
+
+    pub fn linkage(&self) -> &Arc<Linkage> {
+        &self.linkage
+    }
+
+    pub fn feed(&mut self, thread: ThreadId, event: &Event<'_>, host: &mut dyn Host) {
+        let mut threads = core::mem::take(&mut self.threads);
+        let state = threads.entry(thread).or_insert_with(|| self.new_thread(thread));
+        self.feed_thread(state, event, host);
+        self.notices.extend(state.notices());
+        if matches!(event, Event::ThreadEnd | Event::RunEnd) {
+            threads.remove(&thread);
+        }
+        self.threads = threads;
+    }
+
+    /// Ends every thread that was fed through [`feed`](Self::feed), and then the run.
+    pub fn finish(&mut self, host: &mut dyn Host) {
+        while let Some(&thread) = self.threads.keys().next() {
+            self.feed(thread, &Event::ThreadEnd, host);
+        }
+        self.feed(ThreadId::default(), &Event::RunEnd, host);
+    }
+
+    /// Takes what has come up in [`feed`](Self::feed) since the last call. A host that feeds many events must.
+    pub fn notices(&mut self) -> impl Iterator<Item = Notice> + '_ {
+        self.notices.drain(..)
+    }
+
+    pub fn new_thread(&self, thread: ThreadId) -> ThreadMonitor {
+        ThreadMonitor {
+            frames: Vec::new(),
+            ledger: Ledger::new(thread, self.linkage.program()),
+            contracts: contract::Local::default(),
+            sequences: sequence::Local::default(),
+        }
+    }
+
+    /// A thread's checks are counted in the report once it has had its [`Event::ThreadEnd`].
+    pub fn feed_thread(&self, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
+        let ThreadMonitor { frames, ledger, contracts, sequences } = thread;
+        let step = &mut Step::new(&self.linkage, host, ledger);
+        match event {
+            Event::Call(call) => {
+                let frame = Frame::new(call, self.linkage.dispatch_id(call.target(), call.method), frames.len());
+                frames.push(frame);
+                contracts.call(&self.contracts, &frame, call, step);
+                sequences.call(&self.sequences, &frame, call, step);
+            }
+            Event::Return(value) | Event::Throw(value) => {
+                let Some(frame) = frames.pop() else { return };
+                let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
+                contracts.exit(&self.contracts, &frame, exit, step);
+                sequences.exit(&self.sequences, &frame, exit, step);
+            }
+            Event::Constructing(object) => {
+                let Some(frame) = frames.last_mut() else { return };
+                frame.receiver = Some(*object);
+                contracts.constructing(frame, *object);
+                sequences.constructing(frame, *object);
+            }
+            Event::Waiting => contracts.waiting(&self.contracts, step),
+            Event::Woke => contracts.woke(&self.contracts, step),
+            Event::ThreadEnd => {
+                frames.clear();
+                contracts.end_thread(&self.contracts, step);
+                sequences.end_thread(&self.sequences, step);
+            }
+            Event::Collected(_) | Event::RunEnd => {}
+        }
+        sequences.rehearse(&self.sequences, event, step);
+        sequences.share(&self.sequences, event, step);
+        let ends = matches!(event, Event::ThreadEnd | Event::RunEnd);
+        if ends || step.has_findings() {
+            step.enter_shared();
+            self.findings.lock().file(ledger, &self.linkage, ends);
+        }
+    }
+
+    /// Says that feeding an event to this thread panicked. The specs that the event concerned stop, with the verdict
+    /// `error`, and the thread starts afresh.
+    pub fn fault(&self, thread: &mut ThreadMonitor, message: &str) {
+        // The thread's other specs lose their open calls with it, and would then raise false alarms.
+        let open = thread.frames.iter().flat_map(|frame| &self.linkage.dispatch(frame.dispatch).specs);
+        let mut specs: Vec<SpecId> = open.copied().chain(thread.ledger.working_on).collect();
+        if specs.is_empty() {
+            specs.extend((0..self.linkage.program().specs.len() as u32).map(SpecId));
+        }
+        for spec in specs {
+            self.linkage.stop(spec, format!("seqwatch failed while checking this spec: {message}"));
+        }
+        self.findings.lock().file(&mut thread.ledger, &self.linkage, true);
+        *thread = self.new_thread(thread.ledger.thread);
+    }
+
+    /// The verdicts so far.
+    pub fn report(&self) -> Report {
+        let mut findings = self.findings.lock().clone();
+        for thread in self.threads.values() {
+            findings.add_tallies(&thread.ledger);
+        }
+        verdicts::report(&self.linkage, &findings)
+    }
+}

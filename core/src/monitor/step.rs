@@ -1,0 +1,110 @@
+//! What every kind of monitor is handed with an event.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::Notice;
+use super::findings::{Details, FindingKey, FindingKind, Ledger};
+use crate::event::{Call, Datum, Object, PlaceId, ThreadId};
+use crate::host::{Answer, Host, Question};
+use crate::link::{DispatchId, Linkage};
+use crate::program::SpecId;
+use crate::types::MethodId;
+
+/// An open call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub method: MethodId,
+    /// For a constructor, the object from when it is known.
+    pub receiver: Option<Object>,
+    pub place: Option<PlaceId>,
+    pub dispatch: DispatchId,
+    /// How many calls of the thread are open around this one.
+    pub depth: usize,
+}
+
+impl Frame {
+    pub(super) fn new(call: &Call<'_>, dispatch: DispatchId, depth: usize) -> Self {
+        Self { method: call.method, receiver: call.receiver, place: call.place, dispatch, depth }
+    }
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Exit<'a> {
+    Return(&'a Datum),
+    Throw(&'a Datum),
+}
+
+pub(crate) struct Step<'a> {
+    pub linkage: &'a Linkage,
+    pub host: &'a mut dyn Host,
+    ledger: &'a mut Ledger,
+    in_shared_phase: bool,
+}
+
+impl<'a> Step<'a> {
+    pub(super) fn new(linkage: &'a Linkage, host: &'a mut dyn Host, ledger: &'a mut Ledger) -> Self {
+        ledger.working_on = None;
+        Self { linkage, host, ledger, in_shared_phase: false }
+    }
+
+    pub fn thread(&self) -> ThreadId {
+        self.ledger.thread
+    }
+
+    /// Whether the spec is still to be checked. If so, a panic from here on is put down to it.
+    #[inline]
+    pub fn work_on(&mut self, spec: SpecId) -> bool {
+        self.ledger.working_on = Some(spec);
+        !self.linkage.is_disabled(spec)
+    }
+
+    /// Call before reading or changing anything that threads share. See [`Host::enter_shared`].
+    pub fn enter_shared(&mut self) {
+        if !core::mem::replace(&mut self.in_shared_phase, true) {
+            self.host.enter_shared();
+        }
+    }
+
+    /// Counts a check that passed.
+    #[inline]
+    pub fn pass(&mut self, spec: SpecId) {
+        self.ledger.tallies[spec.0 as usize].passed += 1;
+    }
+
+    /// Counts a check that did not pass, or a warning. `describe` runs only the first time that the thread meets the
+    /// key, so a clause that fails on every call stays cheap.
+    pub fn find(&mut self, key: FindingKey, describe: impl FnOnce(&mut Self) -> Details) {
+        if self.ledger.is_known(&key, self.linkage.program()) {
+            return self.ledger.pending.push((key, None));
+        }
+        let mut details = describe(self);
+        if key.kind != FindingKind::Inconclusive {
+            details.thread = details.thread.or_else(|| Some(self.thread_name()));
+            details.stack = details.stack.or_else(|| Some(self.stack()));
+        }
+        self.ledger.pending.push((key, Some(details)));
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        self.ledger.notices.push(notice);
+    }
+
+    pub fn thread_name(&mut self) -> String {
+        match self.host.ask(&Question::ThreadName) {
+            Answer::Value(Datum::Str(name)) => name.to_string(),
+            _ => self.thread().0.to_string(),
+        }
+    }
+
+    pub fn stack(&mut self) -> Vec<String> {
+        let Answer::Values(frames) = self.host.ask(&Question::Stack) else { return Vec::new() };
+        let text = |frame| if let Datum::Str(text) = frame { Some(text.to_string()) } else { None };
+        frames.into_iter().filter_map(text).collect()
+    }
+
+    pub(super) fn has_findings(&self) -> bool {
+        !self.ledger.pending.is_empty()
+    }
+}

@@ -1,0 +1,55 @@
+//! Turns counts and findings into a report.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::findings::{Finding, Findings, Tally};
+use crate::link::Linkage;
+use crate::program::SpecId;
+use crate::report::{Diagnostic, Report, Verdict, Violation};
+
+pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
+    let program = linkage.program();
+    let specs = (0..).map(SpecId).zip(&findings.tallies).map(|(id, tally)| {
+        let mut spec = program.spec_report(program.spec(id));
+        let verdict = verdict(tally, linkage.is_disabled(id));
+        spec.verdict = Some(verdict);
+        spec.checks = Some(tally.passed + tally.violated + tally.errors + tally.inconclusive);
+        spec.inconclusive = Some(tally.inconclusive);
+        spec.reason = (verdict == Verdict::Unexercised).then(|| why_unexercised(linkage, id));
+        spec
+    });
+    let mut report = Report::new(specs.collect(), linkage.report().diagnostics);
+    for (finding, count) in &findings.found {
+        match finding {
+            Finding::Violation(first) => report.violations.push(Violation { count: *count, ..(**first).clone() }),
+            Finding::Diagnostic(first) => report.diagnostics.push(Diagnostic { count: *count, ..(**first).clone() }),
+        }
+    }
+    report
+}
+
+fn verdict(tally: &Tally, disabled: bool) -> Verdict {
+    if tally.violated > 0 {
+        Verdict::Violated
+    } else if tally.errors > 0 || disabled {
+        Verdict::Error
+    } else if tally.passed > 0 {
+        Verdict::Held
+    } else if tally.inconclusive > 0 {
+        Verdict::Inconclusive
+    } else {
+        Verdict::Unexercised
+    }
+}
+
+fn why_unexercised(linkage: &Linkage, spec: SpecId) -> String {
+    let used = linkage.program().names.iter().filter(|(_, name)| name.uses.iter().any(|&(user, _)| user == spec));
+    let unmet: Vec<&str> = used.filter(|&(id, _)| linkage.bound(id).is_none()).map(|(_, name)| &*name.text).collect();
+    if unmet.is_empty() {
+        "no call matched it".into()
+    } else {
+        format!("no call matched it, and the run never met the type {}", unmet.join(" or "))
+    }
+}

@@ -1,0 +1,138 @@
+//! Compiled specs: immutable, symbolic, and shared by every monitor.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::compile::{self, Builder, TypeNames};
+use crate::diagnostic::Diagnostic;
+use crate::limits::Limits;
+use crate::model::Models;
+use crate::monitor::{contract, sequence};
+use crate::report::{Report, SpecKind, SpecReport};
+use crate::source::{Files, Source, Span};
+use crate::syntax::{self, Reading};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct SpecId(pub u32);
+
+/// What every kind of spec has.
+#[derive(Clone, Debug)]
+pub(crate) struct Spec {
+    pub name: String,
+    pub kind: SpecKind,
+    pub span: Span,
+    /// How many messages, transitions, actions or clauses are checked.
+    pub checked: usize,
+    /// The labels that are drawn and never checked.
+    pub prose: Vec<Span>,
+}
+
+/// Finds the files that specs include.
+pub trait Includes {
+    /// The file that `path` means in the file named `from`, or why there is none.
+    fn resolve(&mut self, from: &str, path: &str) -> Result<Source, String>;
+}
+
+struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn resolve(&mut self, _from: &str, _path: &str) -> Result<Source, String> {
+        Err("this host has no files to include".into())
+    }
+}
+
+/// Compiles specs with other than the default settings.
+#[derive(Default)]
+pub struct Compiler<'a> {
+    limits: Limits,
+    includes: Option<&'a mut dyn Includes>,
+    lenient: bool,
+}
+
+impl<'a> Compiler<'a> {
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    #[must_use]
+    pub fn includes(self, includes: &'a mut dyn Includes) -> Self {
+        Self { includes: Some(includes), ..self }
+    }
+
+    /// For reading specs rather than running them: a diagram with nothing to check is a warning, not an error.
+    #[must_use]
+    pub fn lenient(self) -> Self {
+        Self { lenient: true, ..self }
+    }
+
+    /// Always gives a program. Look at [`Program::has_errors`] before running it.
+    pub fn compile(self, sources: &[Source]) -> Program {
+        let mut files = Files::default();
+        let mut diagnostics = Vec::new();
+        let mut optional = Vec::new();
+        let mut none = NoIncludes;
+        let mut reading = Reading {
+            limits: &self.limits,
+            includes: self.includes.unwrap_or(&mut none),
+            files: &mut files,
+            models: Models::default(),
+            diagnostics: &mut diagnostics,
+        };
+        for source in sources {
+            syntax::read(source, &mut reading);
+            optional.resize(reading.models.diagrams.len(), source.found_in_folder);
+        }
+        let models = reading.models;
+        let builder = Builder::new(self.limits, files, diagnostics, self.lenient);
+        compile::program(&models, &optional, builder)
+    }
+}
+
+/// Specs, compiled. Types are still only names: a [`Linkage`](crate::Linkage) resolves them.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) limits: Limits,
+    pub(crate) files: Files,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) specs: Vec<Spec>,
+    pub(crate) names: TypeNames,
+    /// How many places in expressions look a member up by the receiver's type.
+    pub(crate) member_sites: u32,
+    pub(crate) contracts: contract::Specs,
+    pub(crate) sequences: sequence::Specs,
+}
+
+impl Program {
+    /// The extensions of the files that hold specs.
+    pub const EXTENSIONS: &'static [&'static str] = syntax::EXTENSIONS;
+
+    pub fn compile(sources: &[Source]) -> Program {
+        Compiler::default().compile(sources)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The specs with what is checked and what is prose in each, and the compiler's diagnostics. It has no verdicts.
+    pub fn report(&self) -> Report {
+        let specs = self.specs.iter().map(|spec| {
+            let mut report = self.spec_report(spec);
+            report.checked = Some(spec.checked);
+            report.prose = Some(spec.prose.len());
+            report.prose_at = spec.prose.iter().map(|&span| self.files.locate(span)).collect();
+            report
+        });
+        Report::new(specs.collect(), self.diagnostics.iter().map(|found| found.resolve(&self.files)).collect())
+    }
+
+    pub(crate) fn spec(&self, id: SpecId) -> &Spec {
+        &self.specs[id.0 as usize]
+    }
+
+    pub(crate) fn spec_report(&self, spec: &Spec) -> SpecReport {
+        let location = self.files.locate(spec.span);
+        SpecReport::new(spec.name.clone(), spec.kind, location.file, location.line)
+    }
+}

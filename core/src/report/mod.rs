@@ -1,0 +1,231 @@
+//! The result of a run, as JSON and as text. Fields are only ever added.
+
+mod merge;
+mod render;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+pub use render::Style;
+use serde::{Deserialize, Serialize};
+
+/// The longest excerpt of a spec, in characters. An XMI file may be one line of megabytes.
+const EXCERPT_LENGTH: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub version: u32,
+    pub specs: Vec<SpecReport>,
+    /// In the order found.
+    pub violations: Vec<Violation>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SpecReport {
+    pub name: String,
+    pub kind: SpecKind,
+    pub file: String,
+    pub line: usize,
+    /// This and the counts of checks are absent when the specs were only read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// Clauses evaluated, transitions taken or scenarios ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inconclusive: Option<u64>,
+    /// Why it was not exercised.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// How many messages, transitions, actions or clauses are checked. Only when the specs were only read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<usize>,
+    /// How many are drawn and never checked. Only when the specs were only read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prose: Option<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prose_at: Vec<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SpecKind {
+    Sequence,
+    State,
+    Activity,
+    Contract,
+}
+
+/// A spec's verdict is the first of these that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    Violated,
+    Error,
+    /// At least one check passed.
+    Held,
+    Inconclusive,
+    Unexercised,
+}
+
+/// A part of one line of a spec. Lines and columns count from 1, and line 0 means no line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    /// In characters.
+    pub column: usize,
+    /// The first column after the part.
+    pub end_column: usize,
+    /// The text of the line, cut short if it is very long.
+    pub excerpt: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Violation {
+    pub spec: String,
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
+    /// What went wrong at the location, such as the values compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    /// How often it happened. The other fields describe the first time.
+    pub count: u64,
+    pub blame: Option<Blame>,
+    pub thread: String,
+    /// Innermost frame first.
+    pub stack: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Blame {
+    Caller,
+    Callee,
+}
+
+/// Background to a finding, such as a scenario's last events.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Note {
+    pub title: String,
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub cause: Cause,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<String>,
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    pub count: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stack: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// What a diagnostic is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The text of a spec. An error here gives the exit status 2.
+    Spec,
+    /// The checking of a run. An error here gives the exit status 3.
+    Check,
+    /// Why a check was inconclusive.
+    Inconclusive,
+}
+
+impl Report {
+    pub(crate) fn new(specs: Vec<SpecReport>, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { version: 1, specs, violations: Vec::new(), diagnostics }
+    }
+
+    pub fn to_json(&self) -> String {
+        // Every key is a string and every number whole, so this cannot fail.
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+
+    /// The status that a command ends with because of this report, or `None` if the report gives no cause.
+    ///
+    /// It is 2 for a faulty spec, 1 for a violation, and 3 when a spec could not be checked or none was exercised.
+    /// With `strict`, any unexercised spec or inconclusive check gives 3 too.
+    pub fn exit_status(&self, strict: bool) -> Option<u8> {
+        let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
+        let is = |spec: &SpecReport, verdict| spec.verdict == Some(verdict);
+        let doubtful = |spec: &SpecReport| is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0);
+        if has_error(Cause::Spec) {
+            Some(2)
+        } else if !self.violations.is_empty() {
+            Some(1)
+        } else if has_error(Cause::Check)
+            || self.specs.iter().all(|spec| is(spec, Verdict::Unexercised))
+            || (strict && self.specs.iter().any(doubtful))
+        {
+            Some(3)
+        } else {
+            None
+        }
+    }
+}
+
+impl SpecReport {
+    pub(crate) fn new(name: String, kind: SpecKind, file: String, line: usize) -> Self {
+        let (verdict, checks, inconclusive, reason, checked, prose, prose_at) = Default::default();
+        Self { name, kind, file, line, verdict, checks, inconclusive, reason, checked, prose, prose_at }
+    }
+}
+
+impl Location {
+    pub(crate) fn new(file: &str, line: usize, columns: Range<usize>, excerpt: &str) -> Self {
+        let excerpt = excerpt.chars().take(EXCERPT_LENGTH).collect();
+        Self { file: file.into(), line, column: columns.start, end_column: columns.end, excerpt }
+    }
+}
+
+impl Note {
+    pub(crate) fn new(title: impl Into<String>, lines: impl IntoIterator<Item = String>) -> Self {
+        Self { title: title.into(), lines: lines.into_iter().collect() }
+    }
+}
+
+impl Diagnostic {
+    /// A diagnostic that points at no line, for what a host has to say itself.
+    pub fn new(severity: Severity, cause: Cause, message: impl Into<String>) -> Self {
+        let (spec, location, label, help, notes, thread, stack) = Default::default();
+        Self { severity, cause, spec, location, message: message.into(), label, help, notes, count: 1, thread, stack }
+    }
+}

@@ -1,0 +1,143 @@
+//! Spec files, and positions in them.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::report::Location;
+
+/// A spec file. Its name's extension chooses the reader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) found_in_folder: bool,
+}
+
+impl Source {
+    /// Takes the file's bytes as they are stored. Reports refer to it by `name`.
+    pub fn new(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: contents.into(), found_in_folder: false }
+    }
+
+    /// Marks a file that the user did not name outright. A diagram in it with nothing to check is listed and skipped.
+    #[must_use]
+    pub fn found_in_folder(self) -> Self {
+        Self { found_in_folder: true, ..self }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn contents(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FileId(pub u32);
+
+/// A range of bytes in a file's decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// The smallest span that holds both, or `self` when they lie in different files.
+    pub fn to(self, other: Span) -> Span {
+        if self.file != other.file {
+            return self;
+        }
+        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Words from a spec, with where they stand. A reader may have rewritten them (entities, macros, line breaks).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Text {
+    pub text: String,
+    pub span: Span,
+}
+
+impl Text {
+    pub fn new(text: impl Into<String>, span: Span) -> Self {
+        Self { text: text.into(), span }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Where a part of the text stands. Once rewriting has changed the length, only the whole is known.
+    pub fn span_of(&self, part: Range<usize>) -> Span {
+        if self.text.len() != self.span.range().len() {
+            return self.span;
+        }
+        let start = self.span.start as usize;
+        Span::new(self.span.file, start + part.start..start + part.end)
+    }
+
+    pub fn slice(&self, part: Range<usize>) -> Text {
+        Text::new(&self.text[part.clone()], self.span_of(part))
+    }
+
+    pub fn trim(&self) -> Text {
+        let start = self.text.len() - self.text.trim_start().len();
+        self.slice(start..start + self.text.trim().len())
+    }
+}
+
+#[derive(Debug)]
+struct File {
+    name: String,
+    text: String,
+    line_starts: Vec<u32>,
+}
+
+/// The decoded text of every file that was read, includes too.
+#[derive(Debug, Default)]
+pub(crate) struct Files(Vec<File>);
+
+impl Files {
+    pub fn add(&mut self, name: String, text: String) -> FileId {
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = core::iter::once(0).chain(breaks).collect();
+        self.0.push(File { name, text, line_starts });
+        FileId(self.0.len() as u32 - 1)
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.0[file.0 as usize].name
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        &self.0[file.0 as usize].text
+    }
+
+    /// The words that a span covers.
+    pub fn slice(&self, span: Span) -> &str {
+        self.text(span.file).get(span.range()).unwrap_or_default()
+    }
+
+    /// The span's first line, as a report gives it.
+    pub fn locate(&self, span: Span) -> Location {
+        let file = &self.0[span.file.0 as usize];
+        let line = file.line_starts.partition_point(|&start| start <= span.start);
+        let line_start = file.line_starts[line - 1] as usize;
+        let excerpt = file.text[line_start..].lines().next().unwrap_or_default();
+        let column = |at: u32| excerpt.char_indices().take_while(|&(i, _)| line_start + i < at as usize).count() + 1;
+        Location::new(&file.name, line, column(span.start)..column(span.end), excerpt)
+    }
+}
