@@ -4,6 +4,8 @@
 //! JVM loads. [`splice`] asks a [`Chooser`] where probes go, and numbers each with the chooser's `site`. Class names
 //! are in the JVM's internal form here: `java/util/Map$Entry`.
 //!
+//! [`ClassPath`] finds classes that are not loaded, and [`describe`] declares a class to the core.
+//!
 //! # The probe protocol
 //!
 //! Probes are calls to these static methods of the probe class. A token is opaque, and may be null anywhere. `X` is
@@ -27,7 +29,9 @@
 
 mod annotation;
 mod class;
+mod class_path;
 mod code;
+mod describe;
 mod descriptor;
 mod error;
 mod pool;
@@ -35,5 +39,7 @@ mod reader;
 mod splice;
 
 pub use class::{ClassFile, Flags, Member};
+pub use class_path::{ClassPath, Found, JdkImage};
+pub use describe::{describe, describe_method, describe_name};
 pub use error::Malformed;
 pub use splice::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced, add_field, splice};

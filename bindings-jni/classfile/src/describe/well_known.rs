@@ -1,0 +1,56 @@
+//! What is known about a Java class from its name.
+
+use seqwatch_core::{Shape, ValueKind};
+
+pub(super) fn value_kind(class: &str) -> ValueKind {
+    match class.strip_prefix("java.lang.") {
+        Some("Boolean") => ValueKind::Boolean,
+        Some("Byte" | "Short" | "Integer" | "Long") => ValueKind::Integer,
+        Some("Float" | "Double") => ValueKind::Real,
+        Some("String" | "Character") => ValueKind::String,
+        _ => ValueKind::Object,
+    }
+}
+
+/// Subtypes take the shape of their nearest supertype with one. The skeletal classes are listed so that it is never a
+/// tie with `Iterable`.
+pub(super) fn shape(class: &str) -> Option<Shape> {
+    Some(match class {
+        "java.lang.Iterable" | "java.util.List" | "java.util.AbstractList" => Shape::Sequence,
+        "java.util.Set" | "java.util.AbstractSet" => Shape::Set,
+        "java.util.SortedSet" | "java.util.NavigableSet" | "java.util.SequencedSet" => Shape::OrderedSet,
+        "java.util.LinkedHashSet" | "java.util.TreeSet" | "java.util.concurrent.ConcurrentSkipListSet" => {
+            Shape::OrderedSet
+        }
+        "java.util.Map" | "java.util.AbstractMap" => Shape::Map,
+        "java.util.Optional" | "java.util.OptionalInt" | "java.util.OptionalLong" | "java.util.OptionalDouble" => {
+            Shape::Optional
+        }
+        "java.util.Iterator" | "java.util.Enumeration" | "java.util.Spliterator" => Shape::OneShot,
+        "java.util.stream.BaseStream" | "java.nio.file.DirectoryStream" => Shape::OneShot,
+        "java.math.BigInteger" | "java.math.BigDecimal" => Shape::Number,
+        _ => return None,
+    })
+}
+
+/// `Main$$Lambda$14/0x…` on JDK 17, and `Main$$Lambda/0x…` since 21.
+pub(super) fn is_lambda(class: &str) -> bool {
+    class.rsplit_once("$$Lambda").is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(['$', '.']))
+}
+
+/// By the naming schemes of the JDK, CGLIB (with Spring's and Guice's copies), Byte Buddy, Mockito, Hibernate and
+/// Javassist.
+pub(super) fn is_named_like_proxy(class: &str) -> bool {
+    const MARKS: [&str; 6] =
+        ["$$EnhancerBy", "$$SpringCGLIB$$", "$ByteBuddy$", "$MockitoMock$", "$HibernateProxy", "_$$_jvst"];
+    let simple_name = class.rsplit_once('.').map_or(class, |(_, name)| name);
+    simple_name.strip_prefix("$Proxy").is_some_and(|number| number.parse::<u64>().is_ok())
+        || MARKS.iter().any(|mark| class.contains(mark))
+}
+
+/// The supertypes that generators give their proxies, whatever they name them. Libraries that carry a copy of a
+/// generator move it to a package of their own.
+pub(super) fn marks_proxies(supertype: &str) -> bool {
+    const ENDINGS: [&str; 3] = ["cglib/proxy/Factory", "bytebuddy/MockAccess", "javassist/util/proxy/ProxyObject"];
+    supertype == "java/lang/reflect/Proxy" || ENDINGS.iter().any(|ending| supertype.ends_with(ending))
+}
