@@ -1,0 +1,88 @@
+//! The agent library that the command carries, and the JVM option that loads it.
+
+use std::fs::DirBuilder;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tempfile::NamedTempFile;
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
+
+pub fn print_path() -> Result<u8> {
+    println!("{}", unpack()?.display());
+    Ok(0)
+}
+
+/// Puts the library in the user's own cache, unless it is there already.
+fn unpack() -> Result<PathBuf> {
+    let cache = dirs::cache_dir().context("there is no cache folder for the agent: set HOME or XDG_CACHE_HOME")?;
+    let folder = cache.join("seqwatch").join(env!("AGENT_DIGEST"));
+    let path = folder.join(env!("AGENT_NAME"));
+    if path.metadata().is_ok_and(|found| found.len() == LIBRARY.len() as u64) {
+        return Ok(path);
+    }
+    write_library(&folder, &path)
+        .with_context(|| format!("cannot unpack the agent to {} (XDG_CACHE_HOME moves it)", folder.display()))?;
+    Ok(path)
+}
+
+fn write_library(folder: &Path, path: &Path) -> std::io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    // Another run may be loading the file right now, so it appears whole or not at all.
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(LIBRARY)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// The options that follow `-agentpath:LIBRARY=`.
+#[derive(Default)]
+pub struct AgentOptions(Vec<String>);
+
+impl AgentOptions {
+    pub fn flag(&mut self, name: &str) {
+        self.0.push(name.into());
+    }
+
+    pub fn value(&mut self, name: &str, value: &str) {
+        self.0.push(format!("{name}={}", escape(value)));
+    }
+
+    pub fn path(&mut self, name: &str, path: &Path) -> Result<()> {
+        self.value(name, utf8(path)?);
+        Ok(())
+    }
+
+    /// A file to write, in whose name `%p` stands for the process id of each JVM.
+    pub fn output(&mut self, name: &str, path: &Path) -> Result<()> {
+        let path = std::path::absolute(path)?;
+        self.0.push(format!("{name}={}", escape(utf8(&path)?).replace("%25p", "%p")));
+        Ok(())
+    }
+
+    /// The whole JVM option.
+    pub fn jvm_option(&self) -> Result<String> {
+        let library = unpack()?;
+        let library = utf8(&library)?;
+        if library.contains('=') {
+            bail!(
+                "a JVM cannot load an agent from {library}, because of the `=`: set XDG_CACHE_HOME to another folder"
+            );
+        }
+        Ok(format!("-agentpath:{library}={}", self.0.join(",")))
+    }
+}
+
+fn utf8(path: &Path) -> Result<&str> {
+    path.to_str().with_context(|| format!("the path {} is not valid Unicode", path.display()))
+}
+
+/// Leaves only what is safe in the option list, in `JAVA_TOOL_OPTIONS` and in any locale.
+fn escape(value: &str) -> String {
+    let safe = |byte: u8| byte.is_ascii_alphanumeric() || b"/\\:._-*=".contains(&byte);
+    value.bytes().map(|byte| if safe(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }).collect()
+}

@@ -1,0 +1,55 @@
+//! The `seqwatch` command: files, processes and the terminal.
+
+mod agent;
+mod launch;
+mod lint;
+mod options;
+mod run;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The exit status for bad usage, and for a spec that does not compile.
+const REFUSED: u8 = 2;
+
+/// Checks a running Java program against UML diagrams and OCL contracts.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES)]
+struct Arguments {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  2  bad usage, or a spec that does not compile or names a member that does not exist
+  1  something was violated
+  3  could not check: a spec ended in an error, or none was exercised
+  Otherwise, the watched command's own.";
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Run a command, and check every JVM that it starts
+    #[command(after_help = "Example:\n  seqwatch run -s docs/login.puml -- java -cp classes Main")]
+    Run(run::Run),
+    /// Read specs without running anything, and show what will be checked
+    #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
+    Lint(lint::Lint),
+    /// Print the path of the agent, for -agentpath
+    #[command(after_help = "Example:\n  java -agentpath:$(seqwatch agent-path)=spec=docs,json=report.json Main")]
+    AgentPath,
+}
+
+fn main() -> ExitCode {
+    let status = match Arguments::parse().verb {
+        Verb::Run(run) => run.execute(),
+        Verb::Lint(lint) => lint.execute(),
+        Verb::AgentPath => agent::print_path(),
+    };
+    ExitCode::from(status.unwrap_or_else(|error| {
+        terminal::show_error(&format!("{error:#}"));
+        REFUSED
+    }))
+}

@@ -1,0 +1,92 @@
+//! The options that several commands share.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use seqwatch_core::{Limits, Program, Report};
+use seqwatch_load::Specs;
+
+use crate::terminal;
+
+/// How specs are read.
+#[derive(Args)]
+pub struct Reading {
+    /// Also look here for files that specs include
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// Change a limit, as in steps=50000000
+    #[arg(long = "limit", value_name = "NAME=N")]
+    pub limits: Vec<String>,
+}
+
+impl Reading {
+    pub fn specs(&self, names: &[String]) -> Result<Specs> {
+        let mut limits = Limits::default();
+        self.limits.iter().try_for_each(|setting| limits.set(setting)).map_err(|message| anyhow!(message))?;
+        Ok(Specs { names: names.to_vec(), include_dirs: self.include_dirs.clone(), limits, ..Specs::default() })
+    }
+}
+
+/// What a run is checked against, and what becomes of the verdicts.
+#[derive(Args)]
+pub struct Checking {
+    /// A spec file, a folder of them, or bundled specs such as jdk:contracts
+    #[arg(short = 's', long = "spec", value_name = "SPEC")]
+    pub specs: Vec<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// Write the report as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Also fail on a spec that was not exercised, or a check that was inconclusive
+    #[arg(long)]
+    pub strict: bool,
+}
+
+impl Checking {
+    /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
+    pub fn compile(&self, json: &mut JsonFile) -> Result<Program> {
+        if self.specs.is_empty() {
+            bail!("there is nothing to check against: name a spec file or folder with -s");
+        }
+        let program = self.reading.specs(&self.specs)?.compile().map_err(|message| anyhow!(message))?;
+        let report = program.report();
+        terminal::show_diagnostics(&report.diagnostics);
+        if program.has_errors() {
+            json.write(&report)?;
+            bail!("the specs do not compile, so nothing was checked");
+        }
+        if report.specs.is_empty() {
+            json.write(&report)?;
+            bail!("there is nothing to check in {}", self.specs.join(", "));
+        }
+        Ok(program)
+    }
+
+    /// Shows the summary and writes the JSON. It gives the exit status, if the report calls for one.
+    pub fn conclude(&self, report: &Report, json: &mut JsonFile) -> Result<Option<u8>> {
+        terminal::show(&report.render_summary(terminal::style()));
+        json.write(report)?;
+        Ok(report.exit_status(self.strict))
+    }
+}
+
+/// The file of `--json`. It is emptied before the work starts, so that a bad path is found early and an old report is
+/// never taken for this one.
+pub struct JsonFile(Option<(File, PathBuf)>);
+
+impl JsonFile {
+    pub fn create(path: Option<&PathBuf>) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self(None)) };
+        let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self(Some((file, path.clone()))))
+    }
+
+    pub fn write(&mut self, report: &Report) -> Result<()> {
+        let Some((file, path)) = &mut self.0 else { return Ok(()) };
+        file.write_all(report.to_json().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    }
+}

@@ -1,0 +1,77 @@
+//! `seqwatch run`: checks every JVM that a command starts, and merges their reports.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
+use seqwatch_core::{Linkage, Monitor, Program, Report};
+
+use crate::agent::AgentOptions;
+use crate::options::{Checking, JsonFile};
+use crate::{launch, terminal};
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    checking: Checking,
+    /// The command, such as java or mvn test
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<u8> {
+        let mut json = JsonFile::create(self.checking.json.as_ref())?;
+        let program = self.checking.compile(&mut json)?;
+        let reports = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let options = agent_options(&self.checking, reports.path())?;
+        let mut child = launch::start(&mut launch::command(&self.command, &options.jvm_option()?)?)?;
+        let own_status = launch::wait(&mut child)?;
+        let report = gather(program, reports.path())?;
+        Ok(self.checking.conclude(&report, &mut json)?.unwrap_or(own_status))
+    }
+}
+
+/// The options under which each JVM checks the specs and leaves its report in the folder `reports`.
+pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions> {
+    let mut options = AgentOptions::default();
+    options.flag("launched");
+    // A build tool starts its JVMs in other folders.
+    options.path("base", &std::env::current_dir()?)?;
+    checking.specs.iter().for_each(|spec| options.value("spec", spec));
+    checking.reading.include_dirs.iter().try_for_each(|folder| options.path("include", folder))?;
+    checking.reading.limits.iter().for_each(|limit| options.value("limit", limit));
+    options.output("json", &reports.join("%p.json"))?;
+    if terminal::style() == Style::Coloured {
+        options.flag("colour");
+    }
+    Ok(options)
+}
+
+/// Merges the reports that the JVMs left, in the order that they ended.
+pub fn gather(program: Program, reports: &Path) -> Result<Report> {
+    let mut merged = Monitor::new(Arc::new(Linkage::new(Arc::new(program)))).report();
+    let mut files = fs::read_dir(reports)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.sort_by_cached_key(|file| (file.metadata().and_then(|found| found.modified()).ok(), file.clone()));
+    let mut faults =
+        Vec::from_iter(files.is_empty().then(|| "the command started no JVM that could be watched".into()));
+    for file in files {
+        match serde_json::from_slice(&fs::read(&file)?) {
+            Ok(report) => merged.merge(report),
+            Err(_) => {
+                let pid = file.file_stem().unwrap_or_default().display();
+                faults.push(format!("the run is incomplete: the JVM {pid} crashed, was killed, or is still running"));
+            }
+        }
+    }
+    let faults: Vec<_> =
+        faults.into_iter().map(|fault| Diagnostic::new(Severity::Error, Cause::Check, fault)).collect();
+    terminal::show_diagnostics(&faults);
+    merged.diagnostics.extend(faults);
+    Ok(merged)
+}
