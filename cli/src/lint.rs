@@ -1,5 +1,6 @@
 //! `seqwatch lint`: reads specs without running anything.
 
+use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -9,12 +10,15 @@ use seqwatch_core::Report;
 use seqwatch_core::report::Severity;
 
 use crate::options::{JsonFile, Reading};
-use crate::{REFUSED, terminal};
+use crate::{REFUSED, classes, terminal};
 
 #[derive(Args)]
 pub struct Lint {
     #[command(flatten)]
     reading: Reading,
+    /// Also check names against these class folders and jars, and the JDK of JAVA_HOME or PATH
+    #[arg(long, value_name = "PATH")]
+    classpath: Option<OsString>,
     /// Write the report as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -28,7 +32,10 @@ impl Lint {
         let mut json = JsonFile::create(self.json.as_ref())?;
         let specs = self.reading.specs(&self.specs)?;
         let program = specs.compile_with(|compiler| compiler.lenient()).map_err(|message| anyhow!(message))?;
-        let report = program.report();
+        let report = match &self.classpath {
+            Some(class_path) => classes::link(program, class_path)?,
+            None => program.report(),
+        };
         terminal::show_diagnostics(&report.diagnostics);
         terminal::show(&listing(&report));
         json.write(&report)?;

@@ -1,6 +1,7 @@
 //! The `seqwatch` command: files, processes and the terminal.
 
 mod agent;
+mod classes;
 mod launch;
 mod lint;
 mod options;

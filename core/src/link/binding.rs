@@ -29,6 +29,10 @@ impl Claims {
         }
     }
 
+    pub fn is_claimed(&self, name: NameId) -> bool {
+        self.0.contains_key(&name)
+    }
+
     /// The names that mean the type. A name that it makes ambiguous refuses the specs that use it.
     pub fn bind(&mut self, linkage: &Linkage, decl: &TypeDecl) -> Vec<NameId> {
         let names = &linkage.program.names;

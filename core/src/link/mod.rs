@@ -3,6 +3,7 @@
 //! A type's supertypes are declared before it, so what a type means to the specs is settled at its declaration and
 //! never changes. That is why everything here can be appended and then read without a lock.
 
+mod ahead;
 mod binding;
 mod hierarchy;
 mod memo;
@@ -10,6 +11,7 @@ mod plan;
 mod problems;
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -46,6 +48,8 @@ pub(crate) struct Type {
 struct Directory {
     by_name: HashMap<String, TypeId>,
     claims: binding::Claims,
+    /// While linking ahead, the names that were looked for in vain.
+    missed: Option<BTreeSet<String>>,
 }
 
 /// A [`Program`] joined to the types of one run. It only grows, and threads share it.
@@ -100,11 +104,15 @@ impl Linkage {
             self.bound[name.0 as usize].get_or_init(|| Box::new(id));
         }
         drop(directory);
-        if !self.ty(id).named.is_empty() {
-            contract::link(self, id);
-            sequence::link(self, id);
-        }
+        self.link(id);
         id
+    }
+
+    fn link(&self, ty: TypeId) {
+        if !self.ty(ty).named.is_empty() {
+            contract::link(self, ty);
+            sequence::link(self, ty);
+        }
     }
 
     /// Says that a type exists, declared or not, so that a simple name goes to the type with the best claim rather
@@ -144,7 +152,12 @@ impl Linkage {
 
     /// The first declared type of this qualified name, with any of `.`, `::` and `$` as separators.
     pub fn find(&self, name: &str) -> Option<TypeId> {
-        self.directory.lock().by_name.get(&dotted(name)).copied()
+        let mut directory = self.directory.lock();
+        let found = directory.by_name.get(&dotted(name)).copied();
+        if let (None, Some(missed)) = (found, &mut directory.missed) {
+            missed.insert(name.into());
+        }
+        found
     }
 
     #[inline]
