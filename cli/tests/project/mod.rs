@@ -1,0 +1,126 @@
+//! A user's project in a temporary folder, and the command run in it.
+
+#![allow(dead_code, reason = "each test program uses its own part of this")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use seqwatch_testkit::Jdk;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Project(TempDir);
+
+/// What a command did.
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    /// `report.json`, or null if the command left none.
+    pub report: Value,
+}
+
+pub fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the checkout")
+}
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().expect("a temporary folder"));
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    /// A copy of a folder under `examples/`.
+    pub fn example(name: &str) -> Self {
+        let project = Self::new(&[]);
+        for entry in fs::read_dir(checkout().join("examples").join(name)).expect("the example") {
+            let entry = entry.expect("a file of the example");
+            fs::copy(entry.path(), project.path().join(entry.file_name())).expect("a copy");
+        }
+        project
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let file = self.path().join(name);
+        fs::create_dir_all(file.parent().expect("a folder")).expect("a folder");
+        fs::write(file, contents).expect("a file");
+    }
+
+    /// Replaces text that the file holds exactly once.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path().join(name)).expect("the file to edit");
+        assert_eq!(text.matches(old).count(), 1, "{old:?} in {name}");
+        self.write(name, text.replace(old, new));
+    }
+
+    /// Compiles the Java files at the top of the project into `classes`.
+    #[track_caller]
+    pub fn compile(&self, jdk: &Jdk, options: &[&str]) {
+        let files = fs::read_dir(self.path()).expect("the project").map(|entry| entry.expect("a file").path());
+        let sources: Vec<PathBuf> = files.filter(|file| file.extension().is_some_and(|end| end == "java")).collect();
+        jdk.compile(sources, &self.path().join("classes"), options);
+    }
+
+    /// The command, to be run in the project.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_seqwatch"));
+        command.current_dir(self.path()).args(arguments).env_remove("JAVA_TOOL_OPTIONS");
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command
+    }
+
+    pub fn seqwatch(&self, arguments: &[&str]) -> Outcome {
+        self.finish(&mut self.command(arguments))
+    }
+
+    /// `seqwatch run --json report.json OPTIONS -- java -cp classes Main`.
+    pub fn run(&self, jdk: &Jdk, options: &[&str]) -> Outcome {
+        self.run_java(jdk, options, &["-cp", "classes", "Main"])
+    }
+
+    pub fn run_java(&self, jdk: &Jdk, options: &[&str], java: &[&str]) -> Outcome {
+        let mut command = self.command(&["run", "--json", "report.json"]);
+        self.finish(command.args(options).arg("--").arg(jdk.home.join("bin/java")).args(java))
+    }
+
+    /// Runs any command in the project.
+    pub fn finish(&self, command: &mut Command) -> Outcome {
+        let report = self.path().join("report.json");
+        let _ = fs::remove_file(&report);
+        let output = command.current_dir(self.path()).output().expect("the command starts");
+        Outcome {
+            status: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+            report: fs::read(report).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default(),
+        }
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.stderr.contains(text), "standard error lacks {text:?}:\n{}", self.stderr);
+        self
+    }
+
+    /// The verdict of each spec, in order.
+    pub fn verdicts(&self) -> Vec<&str> {
+        let specs = self.report["specs"].as_array().into_iter().flatten();
+        specs.filter_map(|spec| spec["verdict"].as_str()).collect()
+    }
+}
