@@ -12,17 +12,13 @@ pub(super) fn value_kind(class: &str) -> ValueKind {
     }
 }
 
-/// Subtypes take the shape of their nearest supertype with one. The skeletal classes are listed so that it is never a
-/// tie with `Iterable`.
+/// Subtypes take the shape of their nearest supertype with one.
 pub(super) fn shape(class: &str) -> Option<Shape> {
     Some(match class {
-        "java.lang.Iterable" | "java.util.List" | "java.util.AbstractList" => Shape::Sequence,
-        "java.util.Set" | "java.util.AbstractSet" => Shape::Set,
-        "java.util.SortedSet" | "java.util.NavigableSet" | "java.util.SequencedSet" => Shape::OrderedSet,
-        "java.util.LinkedHashSet" | "java.util.TreeSet" | "java.util.concurrent.ConcurrentSkipListSet" => {
-            Shape::OrderedSet
-        }
-        "java.util.Map" | "java.util.AbstractMap" => Shape::Map,
+        "java.lang.Iterable" | "java.util.List" => Shape::Sequence,
+        "java.util.Set" => Shape::Set,
+        "java.util.SortedSet" | "java.util.SequencedSet" | "java.util.LinkedHashSet" => Shape::OrderedSet,
+        "java.util.Map" => Shape::Map,
         "java.util.Optional" | "java.util.OptionalInt" | "java.util.OptionalLong" | "java.util.OptionalDouble" => {
             Shape::Optional
         }

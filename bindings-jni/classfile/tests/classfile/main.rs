@@ -1,0 +1,11 @@
+//! Tests of the class-file crate, most of them on real JVMs.
+
+mod behaviour;
+mod class_path;
+mod describe;
+mod events;
+mod handmade;
+mod limits;
+mod malformed;
+mod program;
+mod verify;
