@@ -45,8 +45,9 @@ fn stores_and_calls_on_old_objects<'a>(class: &ClassFile<'a>, method: &Member<'a
         return Ok(Vec::new());
     };
     let code = code.decode()?;
+    // Where the flow cannot be followed, no object counts as new.
     let marks = match code.instructions.iter().any(|instruction| instruction.opcode == NEW) {
-        true => flow::follow(Subject::NewObjects, &code, pool, vec![(0, Marks::default())])?,
+        true => flow::follow(Subject::NewObjects, &code, pool, vec![(0, Marks::default())]).unwrap_or_default(),
         false => Vec::new(),
     };
     let mut kept = Vec::new();

@@ -41,7 +41,11 @@ impl<'a> Original<'a> {
         let delegates = is_constructor && class.super_name.is_some();
         let this = has_this.then_some(if delegates { Type::UninitializedThis } else { Type::Class(class.this_class) });
         let initial = this.into_iter().chain(descriptor.parameters.iter().map(Type::of)).collect();
-        let frames = Frames::read(&code, class.major_version, initial)?;
+        let frames = match Frames::read(&code, class.major_version, initial) {
+            // For Java 6 alone, the JVM falls back on type inference when frames are wrong.
+            Err(_) if class.major_version == 50 => None,
+            frames => frames?,
+        };
         let phases = vec![Phase::Initialized; code.instructions.len()];
         let mut original = Original { class, code, lines, descriptor, has_this, is_constructor, frames, phases };
         if delegates {

@@ -136,3 +136,12 @@ fn a_full_constant_pool_is_reported() {
     assert_eq!(spliced.bytes, None);
     assert_eq!(spliced.unplaced.iter().map(|one| one.obstacle).collect::<Vec<_>>(), [Obstacle::PoolFull]);
 }
+
+#[test]
+fn java_6_may_have_wrong_frames() {
+    let mut class = Class::new(50);
+    let [a, b] = class.reference("java/lang/Math", "abs", "(I)I");
+    let inside_an_instruction = [0, 1, 2];
+    class.method(STATIC, ["main", "([Ljava/lang/String;)V"], &[2, 184, a, b, 87, 177], &[], &inside_an_instruction);
+    class.assert_logs(&["call Static abs on null from null, -1", "returned Static abs 1"]);
+}
