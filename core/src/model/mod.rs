@@ -3,7 +3,9 @@
 //! A model holds what was drawn. Labels, guards and notes stay text here, so that their notation is read in one place,
 //! `compile`, for every format.
 
+pub(crate) mod activity;
 pub(crate) mod sequence;
+pub(crate) mod state;
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -24,6 +26,8 @@ pub(crate) struct Diagram {
 #[derive(Clone, Debug)]
 pub(crate) enum Body {
     Sequence(sequence::Interaction),
+    State(state::Machine),
+    Activity(activity::Activity),
 }
 
 /// Everything that the readers found.

@@ -1,0 +1,136 @@
+//! Splits text into lines and joins them again, keeping track of where they stand.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::iter::repeat_n;
+
+use super::scanner::Scanner;
+use crate::diagnostic::Diagnostic;
+use crate::source::{Span, Text};
+
+/// The text's lines, trimmed.
+pub(super) fn split(text: &Text) -> Vec<Text> {
+    let mut start = 0;
+    let lines = text.text.split('\n').map(|line| {
+        let range = start..start + line.len();
+        start = range.end + 1;
+        text.slice(range).trim()
+    });
+    lines.collect()
+}
+
+/// Joins lines into one trimmed text, or gives an empty one at the end of `opening`.
+///
+/// Blanks stand in for what lay between the lines, such as indentation or a quote's `>`, so that each word keeps its
+/// position.
+pub(super) fn join(lines: &[Text], opening: Span) -> Text {
+    /// A longer gap is a jump made by a macro, and not worth the memory.
+    const LONGEST_GAP: u32 = 1024;
+    let mut lines = lines.iter().filter(|line| !line.text.is_empty());
+    let Some(mut joined) = lines.next().cloned() else {
+        return Text::new("", Span { start: opening.end, ..opening });
+    };
+    for line in lines {
+        let gap = line.span.start.saturating_sub(joined.span.end + 1);
+        joined.text.push('\n');
+        joined.text.extend(repeat_n(' ', if gap <= LONGEST_GAP { gap as usize } else { 0 }));
+        joined.text.push_str(&line.text);
+        joined.span = joined.span.to(line.span);
+    }
+    joined.trim()
+}
+
+/// What follows `seqwatch:`, if the comment is a directive.
+pub(super) fn directive(comment: &Text) -> Option<Text> {
+    let mut scanner = Scanner::new(comment);
+    (scanner.keyword("seqwatch") && scanner.eat(":")).then(|| scanner.rest())
+}
+
+/// One reader's pass over a diagram's lines.
+pub(super) struct Lines<'a> {
+    rest: &'a [Text],
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many lines were no part of the reader's grammar. It tells the kinds of diagram apart.
+    pub unknown: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(lines: &'a [Text]) -> Self {
+        Self { rest: lines, diagnostics: Vec::new(), unknown: 0 }
+    }
+
+    /// The next line that is not blank.
+    pub fn next(&mut self) -> Option<&'a Text> {
+        loop {
+            let (line, rest) = self.rest.split_first()?;
+            self.rest = rest;
+            if !line.text.is_empty() {
+                return Some(line);
+            }
+        }
+    }
+
+    /// The lines up to and including the first that `is_last` accepts. Without one, the rest is lost to an error.
+    pub fn through(&mut self, opening: &Text, wanted: &str, is_last: impl FnMut(&Text) -> bool) -> &'a [Text] {
+        let length = self.rest.iter().position(is_last).map(|last| last + 1);
+        let (taken, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        if length.is_some() {
+            return taken;
+        }
+        self.unknown += 1 + taken.len();
+        self.diagnostics.push(unclosed(opening.span, wanted));
+        &[]
+    }
+
+    /// The text before the line that `is_end` accepts.
+    pub fn block(&mut self, opening: &Text, wanted: &str, is_end: impl FnMut(&Text) -> bool) -> Text {
+        let body = self.through(opening, wanted, is_end).split_last().map_or(&[][..], |(_, body)| body);
+        join(body, opening.span)
+    }
+
+    /// Skips a block whose `{` ends `opening`.
+    pub fn skip_braces(&mut self, opening: &Text) {
+        let mut depth = 1;
+        self.through(opening, "}", |line| {
+            depth += line.text.matches('{').count();
+            depth = depth.saturating_sub(line.text.matches('}').count());
+            depth == 0
+        });
+    }
+
+    /// Reports a line that is no part of a `kind` of diagram, such as "a PlantUML state diagram".
+    pub fn reject(&mut self, line: &Text, kind: &str, keywords: &[&str]) {
+        self.unknown += 1;
+        let word = line.text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        let is_near = |keyword: &&&str| {
+            word.len().abs_diff(keyword.len()) <= 2
+                && (1..=keyword.len() / 3).contains(&strsim::damerau_levenshtein(&word.to_lowercase(), keyword))
+        };
+        let help = keywords.iter().find(is_near).map(|keyword| format!("did you mean `{keyword}`?"));
+        self.diagnostics.push(Diagnostic::error(line.span, format!("cannot read this line of {kind}")).with_help(help));
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::error(span, message));
+    }
+
+    pub fn warn(&mut self, span: Span, message: &str, help: &str) {
+        self.diagnostics.push(Diagnostic::warning(span, message).with_help(String::from(help)));
+    }
+
+    pub fn check(&mut self, outcome: Result<(), Diagnostic>) {
+        self.diagnostics.extend(outcome.err());
+    }
+
+    /// Reports a fault after which the remaining lines cannot be understood.
+    pub fn give_up(&mut self, error: Diagnostic) {
+        self.diagnostics.push(error);
+        self.rest = &[];
+    }
+}
+
+pub(super) fn unclosed(opening: Span, wanted: &str) -> Diagnostic {
+    Diagnostic::error(opening, format!("this is never closed with `{wanted}`"))
+}

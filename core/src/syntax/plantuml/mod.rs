@@ -1,0 +1,125 @@
+//! PlantUML: finds the diagrams in a text, and reads each as the kind that PlantUML would draw.
+
+mod arrow;
+mod comments;
+mod sequence;
+mod structure;
+mod styling;
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::lines::{self, Lines};
+use super::scanner::Scanner;
+use super::{Drawing, Reading};
+use crate::diagnostic::Diagnostic;
+use crate::model::Body;
+use crate::source::{Span, Text};
+
+/// The lines between `@startuml` and `@enduml`, or another such pair.
+struct Block<'a> {
+    opening: &'a Text,
+    /// What follows `@start`.
+    language: String,
+    name: Option<String>,
+    lines: &'a [Text],
+}
+
+pub(super) fn read_file(lines: Vec<Text>, reading: &mut Reading<'_>) -> Vec<Drawing> {
+    let mut drawings = read_blocks(&lines, reading);
+    if drawings.is_empty() {
+        let span = lines.first().map(|line| line.span).unwrap_or_default();
+        let directives = lines.iter().filter_map(comments::directive).collect();
+        drawings.push(Drawing { name: None, span, directives, body: Err("a file without `@startuml`".into()) });
+    }
+    drawings
+}
+
+fn read_blocks(lines: &[Text], reading: &mut Reading<'_>) -> Vec<Drawing> {
+    let drawings = blocks(lines, reading.diagnostics).into_iter().map(|block| {
+        let span = block.opening.span;
+        if block.language == "uml" {
+            return diagram(block.name, span, block.lines, reading);
+        }
+        Drawing { name: None, span, directives: Vec::new(), body: Err(format!("a `@start{}` diagram", block.language)) }
+    });
+    drawings.collect()
+}
+
+fn blocks<'a>(lines: &'a [Text], diagnostics: &mut Vec<Diagnostic>) -> Vec<Block<'a>> {
+    let mut blocks = Vec::new();
+    let mut rest = lines;
+    let mut stray = Vec::new();
+    while let Some((line, after)) = rest.split_first() {
+        rest = after;
+        let Some(mut scanner) = marker(line, "start") else {
+            stray.extend(comments::directive(line).map(|_| line.span));
+            continue;
+        };
+        let language = scanner.run(|c| c.is_ascii_alphabetic()).unwrap_or_default().text.to_ascii_lowercase();
+        let end = rest.iter().position(|line| marker(line, "end").or_else(|| marker(line, "start")).is_some());
+        let (body, after) = rest.split_at(end.unwrap_or(rest.len()));
+        if after.first().is_none_or(|line| marker(line, "end").is_none()) {
+            diagnostics.push(lines::unclosed(line.span, &format!("@end{language}")));
+        }
+        blocks.push(Block { opening: line, language, name: block_name(scanner), lines: body });
+        rest = after;
+    }
+    if !blocks.is_empty() {
+        let outside = "this directive is not between `@startuml` and `@enduml`";
+        diagnostics.extend(stray.into_iter().map(|span| Diagnostic::error(span, outside)));
+    }
+    blocks
+}
+
+/// What follows `@start` or `@end`.
+fn marker<'a>(line: &'a Text, word: &str) -> Option<Scanner<'a>> {
+    let mut scanner = Scanner::new(line);
+    (scanner.one_of(&["@", "\\"]).is_some() && !scanner.at_blank() && scanner.eat(word)).then_some(scanner)
+}
+
+/// The name in `@startuml Name`, `@startuml "Name"`, `@startuml name.png` or `@startuml(id=Name)`.
+fn block_name(mut scanner: Scanner<'_>) -> Option<String> {
+    let name = scanner.between("(id=", ")").or_else(|| scanner.quoted()).unwrap_or_else(|| scanner.rest());
+    let name = name.as_str();
+    let stem = name.strip_suffix(".png").or_else(|| name.strip_suffix(".svg")).unwrap_or(name);
+    (!stem.is_empty()).then(|| stem.into())
+}
+
+fn diagram(name: Option<String>, span: Span, lines: &[Text], reading: &mut Reading<'_>) -> Drawing {
+    let mut directives = Vec::new();
+    let mut drawn = Vec::new();
+    for line in comments::strip(lines, reading.diagnostics) {
+        match comments::directive(&line) {
+            Some(directive) => directives.push(directive),
+            None => drawn.push(line),
+        }
+    }
+    Drawing { name, span, directives, body: body(&drawn, reading) }
+}
+
+type Reader = fn(&mut Lines<'_>, usize) -> Result<Body, String>;
+
+/// PlantUML takes the first kind whose grammar has every line. Failing that, we take the one that misses fewest.
+fn body(drawn: &[Text], reading: &mut Reading<'_>) -> Result<Body, String> {
+    const READERS: [Reader; 2] =
+        [|lines, nesting| Ok(Body::Sequence(sequence::read(lines, nesting))), |lines, _| Err(structure::read(lines))];
+    let mut best = (Err(String::new()), Lines::new(&[]));
+    best.1.unknown = usize::MAX;
+    for read in READERS {
+        let mut lines = Lines::new(drawn);
+        let body = read(&mut lines, reading.limits.nesting);
+        if lines.unknown < best.1.unknown {
+            best = (body, lines);
+        }
+        if best.1.unknown == 0 {
+            break;
+        }
+    }
+    let (body, lines) = best;
+    if body.is_ok() {
+        reading.diagnostics.extend(lines.diagnostics);
+    }
+    body
+}

@@ -1,0 +1,4 @@
+//! Tests of the readers, from a file's bytes to its models.
+
+mod outline;
+mod plantuml_sequence;
