@@ -43,6 +43,8 @@ limits! {
     alternatives "alternatives" = 256;
     /// Open scenarios of one diagram on one thread.
     scenarios "scenarios" = 1024;
+    /// Transition pairs or paths of one diagram that coverage counts.
+    combinations "combinations" = 10_000;
     /// Distinct findings kept in full for one spec. Further ones are only counted.
     findings "findings" = 100;
 }

@@ -3,11 +3,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::compile::{self, Builder, TypeNames};
+use crate::compile::{self, Builder, Element, TypeNames};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::Models;
-use crate::monitor::{contract, sequence};
+use crate::monitor::{activity, contract, sequence, state};
 use crate::report::{Report, SpecKind, SpecReport};
 use crate::source::{Files, Source, Span};
 use crate::syntax::{self, Reading};
@@ -96,11 +96,14 @@ pub struct Program {
     pub(crate) files: Files,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) specs: Vec<Spec>,
+    pub(crate) elements: Vec<Element>,
     pub(crate) names: TypeNames,
     /// How many places in expressions look a member up by the receiver's type.
     pub(crate) member_sites: u32,
     pub(crate) contracts: contract::Specs,
     pub(crate) sequences: sequence::Specs,
+    pub(crate) machines: state::Specs,
+    pub(crate) activities: activity::Specs,
 }
 
 impl Program {

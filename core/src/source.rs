@@ -131,6 +131,14 @@ impl Files {
         self.text(span.file).get(span.range()).unwrap_or_default()
     }
 
+    /// The line and column at which the span starts.
+    pub fn position(&self, span: Span) -> (usize, usize) {
+        let file = &self.0[span.file.0 as usize];
+        let line = file.line_starts.partition_point(|&start| start <= span.start);
+        let before = file.text.get(file.line_starts[line - 1] as usize..span.start as usize).unwrap_or_default();
+        (line, before.chars().count() + 1)
+    }
+
     /// The span's first line, as a report gives it.
     pub fn locate(&self, span: Span) -> Location {
         let file = &self.0[span.file.0 as usize];

@@ -1,16 +1,18 @@
 //! Turns models into a [`Program`]: reads the notation in labels, compiles expressions, and numbers every name.
 
+mod element;
 mod type_name;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub(crate) use element::{Element, ElementId};
 pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, simple_name};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::Models;
-use crate::monitor::{contract, sequence};
+use crate::monitor::{activity, contract, sequence, state};
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
 use crate::source::{Files, Span};
@@ -25,6 +27,7 @@ pub(crate) struct Builder {
     /// See [`Compiler::lenient`](crate::Compiler::lenient).
     pub lenient: bool,
     member_sites: u32,
+    elements: Vec<Element>,
 }
 
 /// A place in an expression that looks a member up by the receiver's type. The linkage remembers what it found.
@@ -33,7 +36,8 @@ pub(crate) struct MemberSite(pub u32);
 
 impl Builder {
     pub fn new(limits: Limits, files: Files, diagnostics: Vec<Diagnostic>, lenient: bool) -> Self {
-        Self { limits, files, diagnostics, specs: Vec::new(), names: TypeNames::default(), lenient, member_sites: 0 }
+        let (specs, names, member_sites, elements) = Default::default();
+        Self { limits, files, diagnostics, specs, names, lenient, member_sites, elements }
     }
 
     pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {
@@ -50,11 +54,29 @@ impl Builder {
         MemberSite(self.member_sites - 1)
     }
 
-    pub fn finish(mut self, contracts: contract::Specs, sequences: sequence::Specs) -> Program {
+    pub fn finish(
+        mut self,
+        contracts: contract::Specs,
+        sequences: sequence::Specs,
+        machines: state::Specs,
+        activities: activity::Specs,
+    ) -> Program {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         self.diagnostics.dedup();
-        let Self { limits, files, diagnostics, specs, names, member_sites, .. } = self;
-        Program { limits, files, diagnostics, specs, names, member_sites, contracts, sequences }
+        let Self { limits, files, diagnostics, specs, names, member_sites, elements, .. } = self;
+        Program {
+            limits,
+            files,
+            diagnostics,
+            specs,
+            elements,
+            names,
+            member_sites,
+            contracts,
+            sequences,
+            machines,
+            activities,
+        }
     }
 }
 
@@ -62,5 +84,7 @@ impl Builder {
 pub(crate) fn program(models: &Models, optional: &[bool], builder: Builder) -> Program {
     let contracts = contract::Specs::default();
     let sequences = sequence::Specs::default();
-    builder.finish(contracts, sequences)
+    let machines = state::Specs::default();
+    let activities = activity::Specs::default();
+    builder.finish(contracts, sequences, machines, activities)
 }

@@ -25,7 +25,7 @@ pub(crate) use plan::{Dispatch, DispatchId};
 
 use crate::compile::{NameId, dotted, simple_name};
 use crate::event::{Object, PlaceId};
-use crate::monitor::{contract, sequence};
+use crate::monitor::{activity, contract, sequence, state};
 use crate::program::Program;
 use crate::types::{FieldDecl, FieldId, MethodDecl, MethodId, Origin, Shape, TypeDecl, TypeId, TypeKind};
 
@@ -112,6 +112,8 @@ impl Linkage {
         if !self.ty(ty).named.is_empty() {
             contract::link(self, ty);
             sequence::link(self, ty);
+            state::link(self, ty);
+            activity::link(self, ty);
         }
     }
 

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Linkage;
-use crate::monitor::{contract, sequence};
+use crate::monitor::{activity, contract, sequence, state};
 use crate::program::SpecId;
 use crate::types::{MethodId, MethodKind, TypeId};
 
@@ -79,6 +79,8 @@ pub(crate) struct Dispatch {
     pub specs: Vec<SpecId>,
     pub contract: contract::Dispatch,
     pub sequence: sequence::Dispatch,
+    pub state: state::Dispatch,
+    pub activity: activity::Dispatch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +92,8 @@ impl Linkage {
         let mut reach = Reach::default();
         contract::reach(&self.program, &mut reach);
         sequence::reach(&self.program, &mut reach);
+        state::reach(&self.program, &mut reach);
+        activity::reach(&self.program, &mut reach);
         reach
     }
 
@@ -107,6 +111,8 @@ impl Linkage {
         }
         contract::plan(self, ty, &mut plan);
         sequence::plan(self, ty, &mut plan);
+        state::plan(self, ty, &mut plan);
+        activity::plan(self, ty, &mut plan);
         plan
     }
 
@@ -126,7 +132,9 @@ impl Linkage {
             let (mut watch, mut specs) = (Watch::default(), Vec::new());
             let contract = contract::dispatch(self, ty, method, &mut watch, &mut specs);
             let sequence = sequence::dispatch(self, ty, method, &mut watch, &mut specs);
-            DispatchId(self.dispatches.push(Dispatch { watch, specs, contract, sequence }) as u32)
+            let state = state::dispatch(self, ty, method, &mut watch, &mut specs);
+            let activity = activity::dispatch(self, ty, method, &mut watch, &mut specs);
+            DispatchId(self.dispatches.push(Dispatch { watch, specs, contract, sequence, state, activity }) as u32)
         })
     }
 

@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 
 use super::Notice;
+use super::reached::Reached;
 use crate::event::{PlaceId, ThreadId};
 use crate::link::Linkage;
 use crate::program::{Program, SpecId};
@@ -92,6 +93,7 @@ impl Tally {
 pub(super) struct Ledger {
     pub thread: ThreadId,
     pub tallies: Vec<Tally>,
+    pub reached: Reached,
     pub pending: Vec<(FindingKey, Option<Details>)>,
     pub notices: Vec<Notice>,
     pub working_on: Option<SpecId>,
@@ -101,7 +103,8 @@ pub(super) struct Ledger {
 impl Ledger {
     pub fn new(thread: ThreadId, program: &Program) -> Self {
         let tallies = vec![Tally::default(); program.specs.len()];
-        Self { thread, tallies, pending: Vec::new(), notices: Vec::new(), working_on: None, described: HashSet::new() }
+        let (reached, pending, notices, working_on, described) = Default::default();
+        Self { thread, tallies, reached, pending, notices, working_on, described }
     }
 
     /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay
@@ -124,13 +127,15 @@ pub(super) enum Finding {
 #[derive(Clone)]
 pub(super) struct Findings {
     pub tallies: Vec<Tally>,
+    pub reached: Reached,
     pub found: Vec<(Finding, u64)>,
     index: HashMap<FindingKey, usize>,
 }
 
 impl Findings {
     pub fn new(program: &Program) -> Self {
-        Self { tallies: vec![Tally::default(); program.specs.len()], found: Vec::new(), index: HashMap::new() }
+        let (reached, found, index) = Default::default();
+        Self { tallies: vec![Tally::default(); program.specs.len()], reached, found, index }
     }
 
     /// Takes a thread's pending findings and, if it `ends`, its count of passed checks.
@@ -152,6 +157,7 @@ impl Findings {
         for (total, part) in self.tallies.iter_mut().zip(&ledger.tallies) {
             total.passed += part.passed;
         }
+        self.reached.add(&ledger.reached);
     }
 
     fn add(&mut self, key: FindingKey, details: Option<Details>, program: &Program) -> Option<Notice> {

@@ -4,9 +4,12 @@
 //! the second, entered only if needed, it works on what threads share, and findings are filed. A recording orders
 //! events by their second phase, which is what makes a replay of racing threads find the same.
 
+pub(crate) mod activity;
 pub(crate) mod contract;
 mod findings;
+mod reached;
 pub(crate) mod sequence;
+pub(crate) mod state;
 mod step;
 mod verdicts;
 
@@ -52,6 +55,8 @@ pub struct ThreadMonitor {
     ledger: Ledger,
     contracts: contract::Local,
     sequences: sequence::Local,
+    machines: state::Local,
+    activities: activity::Local,
 }
 
 impl ThreadMonitor {
@@ -77,6 +82,8 @@ pub struct Monitor {
     findings: Mutex<Findings>,
     contracts: contract::Shared,
     sequences: sequence::Shared,
+    machines: state::Shared,
+    activities: activity::Shared,
 }
 
 impl Clone for Monitor {
@@ -88,6 +95,8 @@ impl Clone for Monitor {
             findings: Mutex::new(self.findings.lock().clone()),
             contracts: self.contracts.clone(),
             sequences: self.sequences.clone(),
+            machines: self.machines.clone(),
+            activities: self.activities.clone(),
         }
     }
 }
@@ -100,6 +109,8 @@ impl Monitor {
             findings: Mutex::new(Findings::new(linkage.program())),
             contracts: contract::Shared::default(),
             sequences: sequence::Shared::default(),
+            machines: state::Shared::default(),
+            activities: activity::Shared::default(),
             linkage,
         }
     }
@@ -138,12 +149,14 @@ impl Monitor {
             ledger: Ledger::new(thread, self.linkage.program()),
             contracts: contract::Local::default(),
             sequences: sequence::Local::default(),
+            machines: state::Local::default(),
+            activities: activity::Local::default(),
         }
     }
 
     /// A thread's checks are counted in the report once it has had its [`Event::ThreadEnd`].
     pub fn feed_thread(&self, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
-        let ThreadMonitor { frames, ledger, contracts, sequences } = thread;
+        let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities } = thread;
         let step = &mut Step::new(&self.linkage, host, ledger);
         match event {
             Event::Call(call) => {
@@ -151,18 +164,24 @@ impl Monitor {
                 frames.push(frame);
                 contracts.call(&self.contracts, &frame, call, step);
                 sequences.call(&self.sequences, &frame, call, step);
+                machines.call(&self.machines, &frame, call, step);
+                activities.call(&self.activities, &frame, call, step);
             }
             Event::Return(value) | Event::Throw(value) => {
                 let Some(frame) = frames.pop() else { return };
                 let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
                 contracts.exit(&self.contracts, &frame, exit, step);
                 sequences.exit(&self.sequences, &frame, exit, step);
+                machines.exit(&self.machines, &frame, exit, step);
+                activities.exit(&self.activities, &frame, exit, step);
             }
             Event::Constructing(object) => {
                 let Some(frame) = frames.last_mut() else { return };
                 frame.receiver = Some(*object);
                 contracts.constructing(frame, *object);
                 sequences.constructing(frame, *object);
+                machines.constructing(frame, *object);
+                activities.constructing(frame, *object);
             }
             Event::Waiting => contracts.waiting(&self.contracts, step),
             Event::Woke => contracts.woke(&self.contracts, step),
@@ -170,11 +189,17 @@ impl Monitor {
                 frames.clear();
                 contracts.end_thread(&self.contracts, step);
                 sequences.end_thread(&self.sequences, step);
+                machines.end_thread(&self.machines, step);
+                activities.end_thread(&self.activities, step);
             }
             Event::Collected(_) | Event::RunEnd => {}
         }
         sequences.rehearse(&self.sequences, event, step);
+        machines.rehearse(&self.machines, event, step);
+        activities.rehearse(&self.activities, event, step);
         sequences.share(&self.sequences, event, step);
+        machines.share(&self.machines, event, step);
+        activities.share(&self.activities, event, step);
         let ends = matches!(event, Event::ThreadEnd | Event::RunEnd);
         if ends || step.has_findings() {
             step.enter_shared();

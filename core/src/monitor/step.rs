@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::Notice;
 use super::findings::{Details, FindingKey, FindingKind, Ledger};
+use crate::compile::ElementId;
 use crate::event::{Call, Datum, Object, PlaceId, ThreadId};
 use crate::host::{Answer, Host, Question};
 use crate::link::{DispatchId, Linkage};
@@ -71,6 +72,12 @@ impl<'a> Step<'a> {
     #[inline]
     pub fn pass(&mut self, spec: SpecId) {
         self.ledger.tallies[spec.0 as usize].passed += 1;
+    }
+
+    /// Counts an element for coverage.
+    #[inline]
+    pub fn reach(&mut self, element: ElementId) {
+        self.ledger.reached.count(element);
     }
 
     /// Counts a check that did not pass, or a warning. `describe` runs only the first time that the thread meets the

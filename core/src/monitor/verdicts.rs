@@ -5,9 +5,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::findings::{Finding, Findings, Tally};
+use crate::compile::ElementId;
 use crate::link::Linkage;
 use crate::program::SpecId;
-use crate::report::{Diagnostic, Report, Verdict, Violation};
+use crate::report::{Diagnostic, Element, Report, Verdict, Violation};
 
 pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
     let program = linkage.program();
@@ -21,6 +22,13 @@ pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
         spec
     });
     let mut report = Report::new(specs.collect(), linkage.report().diagnostics);
+    for (id, element) in (0..).map(ElementId).zip(&program.elements) {
+        let spec = &mut report.specs[element.spec.0 as usize];
+        let (line, column) = program.files.position(element.span);
+        let file = Some(program.files.name(element.span.file)).filter(|&file| file != spec.file).map(String::from);
+        let (kind, label, count) = (element.kind, element.label.clone(), findings.reached.get(id));
+        spec.coverage.push(Element { id: spec.coverage.len(), kind, file, line, column, label, count });
+    }
     for (finding, count) in &findings.found {
         match finding {
             Finding::Violation(first) => report.violations.push(Violation { count: *count, ..(**first).clone() }),

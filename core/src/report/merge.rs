@@ -35,6 +35,11 @@ impl SpecReport {
         self.checks = sum(self.checks, other.checks);
         self.inconclusive = sum(self.inconclusive, other.inconclusive);
         self.verdict = self.verdict.into_iter().chain(other.verdict).min();
+        if self.coverage.is_empty() {
+            self.coverage = other.coverage;
+        } else {
+            self.coverage.iter_mut().zip(other.coverage).for_each(|(own, other)| own.count += other.count);
+        }
         // The run that met the most types has the shortest reason, and the truest.
         let reason = self.reason.take().into_iter().chain(other.reason).min_by_key(|reason| reason.len());
         self.reason = reason.filter(|_| self.verdict == Some(Verdict::Unexercised));

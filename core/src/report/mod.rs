@@ -1,5 +1,6 @@
 //! The result of a run, as JSON and as text. Fields are only ever added.
 
+mod coverage;
 mod merge;
 mod render;
 
@@ -7,6 +8,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+pub use coverage::{Element, ElementKind};
 pub use render::Style;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +51,9 @@ pub struct SpecReport {
     pub prose: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub prose_at: Vec<Location>,
+    /// What a run can reach, and how often it did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<Element>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -204,8 +209,8 @@ impl Report {
 
 impl SpecReport {
     pub(crate) fn new(name: String, kind: SpecKind, file: String, line: usize) -> Self {
-        let (verdict, checks, inconclusive, reason, checked, prose, prose_at) = Default::default();
-        Self { name, kind, file, line, verdict, checks, inconclusive, reason, checked, prose, prose_at }
+        let (verdict, checks, inconclusive, reason, checked, prose, prose_at, coverage) = Default::default();
+        Self { name, kind, file, line, verdict, checks, inconclusive, reason, checked, prose, prose_at, coverage }
     }
 }
 

@@ -78,6 +78,9 @@ impl Report {
             let (word, colour) = verdict.appearance();
             let word = style.paint(colour, &format!("{word:>12}"));
             let _ = writeln!(text, "{word}  {:width$}  {}", spec.name, self.counts(spec));
+            for line in spec.coverage_lines() {
+                let _ = writeln!(text, "{:16}{line}", "");
+            }
         }
         let totals = totals.iter().map(|(verdict, count)| format!("{count} {}", verdict.appearance().0));
         let totals = totals.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "none checked".into());

@@ -1,0 +1,50 @@
+//! Numbers the parts of a spec whose use is counted for coverage.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::Builder;
+use crate::diagnostic::Diagnostic;
+use crate::program::SpecId;
+use crate::report::ElementKind;
+use crate::source::Span;
+
+/// Ids count up in the order that elements are added, so a run of elements can be kept as its first id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ElementId(pub u32);
+
+impl ElementId {
+    /// The element that was added `count` after this one.
+    pub fn plus(self, count: usize) -> Self {
+        Self(self.0 + count as u32)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Element {
+    pub spec: SpecId,
+    pub kind: ElementKind,
+    pub span: Span,
+    pub label: String,
+}
+
+impl Builder {
+    /// Adds something that a run can reach. `label` is what the report calls it: `Open -> Closed : close()`.
+    pub fn element(&mut self, spec: SpecId, kind: ElementKind, span: Span, label: &str) -> ElementId {
+        let label = label.split_whitespace().collect::<alloc::vec::Vec<_>>().join(" ");
+        self.elements.push(Element { spec, kind, span, label });
+        ElementId(self.elements.len() as u32 - 1)
+    }
+
+    /// Whether `count` combinations of elements, such as pairs or paths, are few enough to be elements themselves.
+    pub fn has_room_for(&mut self, spec: SpecId, kind: ElementKind, count: usize) -> bool {
+        let limit = self.limits.combinations;
+        if count > limit {
+            let message = format!("coverage leaves out the {}: there are more than {limit}", kind.plural());
+            let help = String::from("the limit `combinations` sets the number");
+            let span = self.spec(spec).span;
+            self.diagnostics.push(Diagnostic::note(span, message).with_help(help));
+        }
+        count <= limit
+    }
+}
