@@ -1,12 +1,16 @@
 //! Turns models into a [`Program`]: reads the notation in labels, compiles expressions, and numbers every name.
 
 mod element;
+pub(crate) mod call;
+pub(crate) mod directive;
+mod signature;
 mod type_name;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 pub(crate) use element::{Element, ElementId};
+pub(crate) use signature::Signature;
 pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, simple_name};
 
 use crate::diagnostic::Diagnostic;

@@ -1,0 +1,131 @@
+//! Which declared methods a call in a diagram stands for.
+
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::{dotted, simple_name};
+use crate::diagnostic::Diagnostic;
+use crate::link::{CallSites, Linkage};
+use crate::nearest::suggest;
+use crate::source::{Span, Text};
+use crate::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeRef, ValueKind};
+
+/// A method's name, and as much of its parameter list as was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Signature {
+    name: Option<String>,
+    /// Erased type names.
+    parameters: Vec<Option<String>>,
+    more: bool,
+    span: Span,
+}
+
+impl PartialEq for Signature {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.parameters, self.more) == (&other.name, &other.parameters, other.more)
+    }
+}
+
+impl Signature {
+    pub(super) fn new<'a>(name: &Text, types: impl Iterator<Item = Option<&'a Text>>, more: bool) -> Self {
+        let parameters = types.map(|ty| ty.map(|ty| erased(ty.as_str()))).collect();
+        Self { name: (name.text != "_").then(|| name.text.clone()), parameters, more, span: name.span }
+    }
+
+    /// `None` stands for any name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Whether this stands for `method` when a receiver of type `ty` gets the call.
+    ///
+    /// A parameter's type may be written as in the method or in one that it overrides. Where no overload has the very
+    /// types, OCL's names fit numbers and strings, and any name fits a generic parameter.
+    pub fn selects(&self, linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
+        if !self.fits(linkage.method(method), |_, _| true) {
+            return false;
+        }
+        let exists_exactly = linkage.methods(ty).any(|(_, other)| self.fits(other, is_exactly));
+        let test = if exists_exactly { is_exactly } else { is_loosely };
+        self.fits(linkage.method(method), test)
+            || linkage.methods(ty).any(|(id, other)| self.fits(other, test) && linkage.overrides(ty, method, id))
+    }
+
+    /// The error to report if `ty` has no such method.
+    pub fn missing(&self, linkage: &Linkage, ty: TypeId) -> Option<Diagnostic> {
+        let name = self.name()?;
+        let methods = || linkage.methods(ty).map(|(_, method)| method).filter(|method| method.is_nameable());
+        if methods().any(|method| self.fits(method, is_loosely)) {
+            return None;
+        }
+        let owner = linkage.type_label(ty);
+        let overloads: BTreeSet<String> = methods().filter(|method| method.name == name).map(declared).collect();
+        let (message, help) = if !overloads.is_empty() {
+            let overloads = Vec::from_iter(overloads).join(", ");
+            let help = format!("it has {overloads}; `{name}(..)` stands for any of them");
+            (format!("`{owner}` has no method `{self}`"), Some(help))
+        } else if name == simple_name(owner) {
+            (format!("`{owner}` has no method `{name}`"), Some("a constructor is written `new(…)`".into()))
+        } else {
+            let named = methods().filter(|method| method.kind != MethodKind::Constructor);
+            (format!("`{owner}` has no method `{name}`"), suggest(name, named.map(|method| method.name.as_str())))
+        };
+        Some(Diagnostic::error(self.span, message).with_help(help))
+    }
+
+    pub fn add_to(&self, sites: &mut CallSites) {
+        match &self.name {
+            Some(name) => sites.names.extend([name.clone()]),
+            None => sites.all = true,
+        }
+    }
+
+    fn fits(&self, method: &MethodDecl, test: fn(&str, &TypeRef) -> bool) -> bool {
+        let (written, declared) = (self.parameters.len(), method.parameters.len());
+        let mut pairs = self.parameters.iter().zip(&method.parameters);
+        !method.is_synthetic
+            && self.name.as_ref().is_none_or(|name| *name == method.name)
+            && (written == declared || (self.more && written < declared))
+            && pairs.all(|(written, declared)| written.as_ref().is_none_or(|written| test(written, declared)))
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let written = self.parameters.iter().map(|ty| ty.as_deref().unwrap_or("_"));
+        let parameters: Vec<&str> = written.chain(self.more.then_some("..")).collect();
+        write!(out, "{}({})", self.name().unwrap_or("_"), parameters.join(", "))
+    }
+}
+
+fn declared(method: &MethodDecl) -> String {
+    format!("`{}({})`", method.name, Vec::from_iter(method.parameter_names().map(simple_name)).join(", "))
+}
+
+/// A written type without its generic arguments and blanks, and with `[]` for `...`.
+fn erased(written: &str) -> String {
+    let (name, rest) = written.split_once('<').unwrap_or((written, ""));
+    let suffix = rest.rsplit_once('>').map_or("", |(_, suffix)| suffix);
+    dotted(&format!("{name}{suffix}").replace("...", "[]").replace(char::is_whitespace, ""))
+}
+
+fn is_exactly(written: &str, declared: &TypeRef) -> bool {
+    let name = dotted(&declared.name);
+    let package = name.strip_suffix(written);
+    package.is_some_and(|package| package.is_empty() || package.ends_with('.'))
+        || declared.variable.as_deref() == Some(written)
+}
+
+fn is_loosely(written: &str, declared: &TypeRef) -> bool {
+    let kind = match written {
+        "Integer" => Some(ValueKind::Integer),
+        "Real" => Some(ValueKind::Real),
+        "Boolean" => Some(ValueKind::Boolean),
+        "String" => Some(ValueKind::String),
+        _ => None,
+    };
+    is_exactly(written, declared) || declared.variable.is_some() || kind == Some(declared.kind)
+}
