@@ -24,6 +24,7 @@ mod program;
 pub mod report;
 mod source;
 mod syntax;
+pub mod trace;
 mod types;
 
 pub use event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};

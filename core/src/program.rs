@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::compile::{self, Builder, Element, TypeNames};
+use crate::compile::{self, Builder, Element, Imports, NameId, TypeNames};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::Models;
@@ -47,6 +47,7 @@ pub struct Compiler<'a> {
     limits: Limits,
     includes: Option<&'a mut dyn Includes>,
     lenient: bool,
+    watch: Vec<String>,
 }
 
 impl<'a> Compiler<'a> {
@@ -64,6 +65,12 @@ impl<'a> Compiler<'a> {
     #[must_use]
     pub fn lenient(self) -> Self {
         Self { lenient: true, ..self }
+    }
+
+    /// For a recording: the watch plan covers every call of the types that these names and patterns mean.
+    #[must_use]
+    pub fn watch(self, patterns: &[String]) -> Self {
+        Self { watch: patterns.into(), ..self }
     }
 
     /// Always gives a program. Look at [`Program::has_errors`] before running it.
@@ -84,7 +91,8 @@ impl<'a> Compiler<'a> {
             optional.resize(reading.models.diagrams.len(), source.found_in_folder);
         }
         let models = reading.models;
-        let builder = Builder::new(self.limits, files, diagnostics, self.lenient);
+        let mut builder = Builder::new(self.limits, files, diagnostics, self.lenient);
+        builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
         compile::program(&models, &optional, builder)
     }
 }
@@ -98,6 +106,8 @@ pub struct Program {
     pub(crate) specs: Vec<Spec>,
     pub(crate) elements: Vec<Element>,
     pub(crate) names: TypeNames,
+    /// See [`Compiler::watch`].
+    pub(crate) recorded: Vec<NameId>,
     /// How many places in expressions look a member up by the receiver's type.
     pub(crate) member_sites: u32,
     pub(crate) contracts: contract::Specs,

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 
 pub(crate) use element::{Element, ElementId};
 pub(crate) use signature::Signature;
-pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, simple_name};
+pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, glob, simple_name};
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
@@ -30,6 +30,8 @@ pub(crate) struct Builder {
     pub names: TypeNames,
     /// See [`Compiler::lenient`](crate::Compiler::lenient).
     pub lenient: bool,
+    /// See [`Compiler::watch`](crate::Compiler::watch).
+    pub recorded: Vec<NameId>,
     member_sites: u32,
     elements: Vec<Element>,
 }
@@ -40,8 +42,8 @@ pub(crate) struct MemberSite(pub u32);
 
 impl Builder {
     pub fn new(limits: Limits, files: Files, diagnostics: Vec<Diagnostic>, lenient: bool) -> Self {
-        let (specs, names, member_sites, elements) = Default::default();
-        Self { limits, files, diagnostics, specs, names, lenient, member_sites, elements }
+        let (specs, names, recorded, member_sites, elements) = Default::default();
+        Self { limits, files, diagnostics, specs, names, lenient, recorded, member_sites, elements }
     }
 
     pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {
@@ -67,7 +69,7 @@ impl Builder {
     ) -> Program {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         self.diagnostics.dedup();
-        let Self { limits, files, diagnostics, specs, names, member_sites, elements, .. } = self;
+        let Self { limits, files, diagnostics, specs, names, recorded, member_sites, elements, .. } = self;
         Program {
             limits,
             files,
@@ -75,6 +77,7 @@ impl Builder {
             specs,
             elements,
             names,
+            recorded,
             member_sites,
             contracts,
             sequences,

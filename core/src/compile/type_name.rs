@@ -103,6 +103,16 @@ pub(crate) struct TypeNames {
 impl TypeNames {
     /// Numbers a name or pattern that `spec` mentions at `span`.
     pub fn intern(&mut self, text: &str, imports: &Imports, spec: SpecId, span: Span) -> NameId {
+        let id = self.number(text, imports);
+        let uses = &mut self.all[id.0 as usize].uses;
+        if uses.last().is_none_or(|&(last, _)| last != spec) {
+            uses.push((spec, span));
+        }
+        id
+    }
+
+    /// Numbers a name or pattern, whether or not a spec mentions it.
+    pub fn number(&mut self, text: &str, imports: &Imports) -> NameId {
         let text = dotted(text);
         let next = NameId(self.all.len() as u32);
         let id = *self.ids.entry((text.clone(), imports.clone())).or_insert(next);
@@ -114,10 +124,6 @@ impl TypeNames {
                 self.by_simple_name.entry_ref(simple_name(&name.text)).or_default().push(id);
             }
             self.all.push(name);
-        }
-        let uses = &mut self.all[id.0 as usize].uses;
-        if uses.last().is_none_or(|&(last, _)| last != spec) {
-            uses.push((spec, span));
         }
         id
     }

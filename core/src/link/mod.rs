@@ -9,6 +9,7 @@ mod hierarchy;
 mod memo;
 mod plan;
 mod problems;
+mod recording;
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
@@ -22,6 +23,7 @@ pub(crate) use memo::Memo;
 use parking_lot::Mutex;
 pub use plan::{CallSites, Plan, Reach, Watch};
 pub(crate) use plan::{Dispatch, DispatchId};
+pub(crate) use recording::Declared;
 
 use crate::compile::{NameId, dotted, simple_name};
 use crate::event::{Object, PlaceId};
@@ -60,6 +62,7 @@ pub struct Linkage {
     types: boxcar::Vec<Type>,
     places: boxcar::Vec<String>,
     dispatches: boxcar::Vec<Dispatch>,
+    journal: boxcar::Vec<Declared>,
     directory: Mutex<Directory>,
     /// By name, the first type that it meant.
     bound: Box<[once_cell::race::OnceBox<TypeId>]>,
@@ -72,6 +75,7 @@ impl Linkage {
             types: boxcar::Vec::new(),
             places: boxcar::Vec::new(),
             dispatches: boxcar::Vec::new(),
+            journal: boxcar::Vec::new(),
             directory: Mutex::default(),
             bound: program.names.iter().map(|_| Default::default()).collect(),
             problems: problems::Problems::new(program.specs.len()),
@@ -100,6 +104,7 @@ impl Linkage {
         directory.by_name.entry(dotted(&decl.name)).or_insert(id);
         let dispatch = decl.methods.iter().map(|_| Memo::default()).collect();
         self.types.push(Type { decl, ancestors, named: named.into(), covered_by: covered_by.into(), shape, dispatch });
+        self.journal.push(Declared::Type(id));
         for name in &self.ty(id).named {
             self.bound[name.0 as usize].get_or_init(|| Box::new(id));
         }
@@ -120,7 +125,11 @@ impl Linkage {
     /// Says that a type exists, declared or not, so that a simple name goes to the type with the best claim rather
     /// than to the first one that is declared.
     pub fn expect(&self, name: &str, origin: Origin) {
-        self.directory.lock().claims.expect(&self.program, name, origin);
+        if self.mentions(name) {
+            let mut directory = self.directory.lock();
+            directory.claims.expect(&self.program, name, origin);
+            self.journal.push(Declared::Expected(name.into(), origin));
+        }
     }
 
     /// The qualified names, with `.` for every separator, that the specs' names could stand for by their imports. A

@@ -109,6 +109,7 @@ impl Linkage {
                 plan.methods.push(id);
             }
         }
+        (plan.sends.all, plan.waits) = (self.records(ty), self.records(ty));
         contract::plan(self, ty, &mut plan);
         sequence::plan(self, ty, &mut plan);
         state::plan(self, ty, &mut plan);
@@ -121,6 +122,9 @@ impl Linkage {
     pub fn watch(&self, ty: TypeId, method: MethodId) -> Option<Watch> {
         if self.ty(ty).covered_by.is_empty() {
             return None;
+        }
+        if self.is_recorded(ty, method) {
+            return Some(Watch { arguments: u64::MAX, result: true });
         }
         let dispatch = self.dispatch(self.dispatch_id(ty, method));
         (!dispatch.specs.is_empty()).then_some(dispatch.watch)

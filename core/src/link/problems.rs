@@ -8,7 +8,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::Linkage;
+use super::{Declared, Linkage};
 use crate::diagnostic::Diagnostic;
 use crate::program::SpecId;
 use crate::report::{self, Cause, Report, Severity};
@@ -38,6 +38,9 @@ impl Linkage {
     /// and raise false alarms, so they stop, with the verdict `error`. With no such spec, any that is watched at call
     /// sites may be the one, so all stop.
     pub fn cannot_watch(&self, ty: TypeId, reason: &str) {
+        let in_order = self.directory.lock();
+        self.journal.push(Declared::Unwatchable(ty, reason.into()));
+        drop(in_order);
         let uses = self.ty(ty).covered_by.iter().flat_map(|&name| &self.program.names.get(name).uses);
         let mut specs: Vec<SpecId> = uses.map(|&(spec, _)| spec).collect();
         if specs.is_empty() {

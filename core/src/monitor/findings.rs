@@ -160,6 +160,18 @@ impl Findings {
         self.reached.add(&ledger.reached);
     }
 
+    /// For a report only, since the result takes no further findings.
+    pub fn without(mut self, withdrawn: impl Fn(SpecId) -> bool) -> Self {
+        let gone: HashSet<usize> =
+            self.index.drain().filter(|(key, _)| withdrawn(key.spec)).map(|(_, at)| at).collect();
+        let mut positions = 0..;
+        self.found.retain(|_| positions.next().is_some_and(|at| !gone.contains(&at)));
+        for (_, tally) in (0..).map(SpecId).zip(&mut self.tallies).filter(|&(spec, _)| withdrawn(spec)) {
+            *tally = Tally::default();
+        }
+        self
+    }
+
     fn add(&mut self, key: FindingKey, details: Option<Details>, program: &Program) -> Option<Notice> {
         let kept = &mut self.tallies[key.spec.0 as usize].kept[key.kind as usize];
         let (key, details) = match details {

@@ -68,6 +68,14 @@ impl ThreadMonitor {
     pub fn has_notices(&self) -> bool {
         !self.ledger.notices.is_empty()
     }
+
+    pub(crate) fn id(&self) -> ThreadId {
+        self.ledger.thread
+    }
+
+    pub(crate) fn open_call(&self) -> Option<&Frame> {
+        self.frames.last()
+    }
 }
 
 /// Checks one run against a linked program.
@@ -132,10 +140,14 @@ impl Monitor {
 
     /// Ends every thread that was fed through [`feed`](Self::feed), and then the run.
     pub fn finish(&mut self, host: &mut dyn Host) {
+        self.end_threads(host);
+        self.feed(ThreadId::default(), &Event::RunEnd, host);
+    }
+
+    pub(crate) fn end_threads(&mut self, host: &mut dyn Host) {
         while let Some(&thread) = self.threads.keys().next() {
             self.feed(thread, &Event::ThreadEnd, host);
         }
-        self.feed(ThreadId::default(), &Event::RunEnd, host);
     }
 
     /// Takes what has come up in [`feed`](Self::feed) since the last call. A host that feeds many events must.
@@ -225,10 +237,15 @@ impl Monitor {
 
     /// The verdicts so far.
     pub fn report(&self) -> Report {
+        self.report_without(|_| false)
+    }
+
+    /// The verdicts, as if the specs that are `withdrawn` had made no check.
+    pub(crate) fn report_without(&self, withdrawn: impl Fn(SpecId) -> bool) -> Report {
         let mut findings = self.findings.lock().clone();
         for thread in self.threads.values() {
             findings.add_tallies(&thread.ledger);
         }
-        verdicts::report(&self.linkage, &findings)
+        verdicts::report(&self.linkage, &findings.without(withdrawn))
     }
 }

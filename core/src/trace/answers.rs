@@ -1,0 +1,211 @@
+//! The questions of one event with their answers, found by object, member and arguments.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hash, Hasher};
+use core::mem::discriminant;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::event::{Datum, Object, Width};
+use crate::host::{Answer, Question};
+use crate::link::Linkage;
+use crate::types::{FieldId, MethodId, TypeId};
+
+/// Up to this many answers, a search is quicker than a table.
+const FEW: usize = 16;
+
+/// A [`Question`] that owns its parts.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Asked {
+    Field(Option<Object>, FieldId),
+    Query(Datum, MethodId, Vec<Datum>),
+    Equals(Object, Object),
+    Hash(Object),
+    /// With the number of values at which the host could stop.
+    Contents(Object, usize),
+    Instances(TypeId, usize),
+    Type(String),
+    Caller,
+    Stack,
+    ThreadName,
+}
+
+impl Asked {
+    pub(super) fn new(question: &Question<'_>) -> Self {
+        match *question {
+            Question::Field { object, field } => Self::Field(object, field),
+            Question::Query { receiver, method, arguments } => Self::Query(receiver.clone(), method, arguments.into()),
+            Question::Equals(left, right) => Self::Equals(left, right),
+            Question::Hash(object) => Self::Hash(object),
+            Question::Contents { object, limit } => Self::Contents(object, limit),
+            Question::Instances { ty, limit } => Self::Instances(ty, limit),
+            Question::Type(name) => Self::Type(name.into()),
+            Question::Caller => Self::Caller,
+            Question::Stack => Self::Stack,
+            Question::ThreadName => Self::ThreadName,
+        }
+    }
+
+    pub fn question(&self) -> Question<'_> {
+        match *self {
+            Self::Field(object, field) => Question::Field { object, field },
+            Self::Query(ref receiver, method, ref arguments) => Question::Query { receiver, method, arguments },
+            Self::Equals(left, right) => Question::Equals(left, right),
+            Self::Hash(object) => Question::Hash(object),
+            Self::Contents(object, limit) => Question::Contents { object, limit },
+            Self::Instances(ty, limit) => Question::Instances { ty, limit },
+            Self::Type(ref name) => Question::Type(name),
+            Self::Caller => Question::Caller,
+            Self::Stack => Question::Stack,
+            Self::ThreadName => Question::ThreadName,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    list: Vec<(Asked, Answer)>,
+    /// Positions in the list, once it is long: a `forAll` asks about every element of a collection.
+    index: Option<(DefaultHashBuilder, HashTable<usize>)>,
+}
+
+impl PartialEq for Answers {
+    fn eq(&self, other: &Self) -> bool {
+        self.list.len() == other.list.len() && self.list.iter().all(|entry| other.list.contains(entry))
+    }
+}
+
+impl FromIterator<(Asked, Answer)> for Answers {
+    fn from_iter<I: IntoIterator<Item = (Asked, Answer)>>(entries: I) -> Self {
+        let mut answers = Self::default();
+        entries.into_iter().for_each(|(asked, answer)| answers.push(asked, answer));
+        answers
+    }
+}
+
+impl Answers {
+    /// In the order asked.
+    pub fn iter(&self) -> impl Iterator<Item = &(Asked, Answer)> {
+        self.list.iter()
+    }
+
+    /// The answer to this question, or to one that comes to the same: a query may go by any method that resolves to
+    /// the same code, and a number from a spec has no size of its own.
+    pub fn get(&self, question: &Question<'_>, linkage: &Linkage) -> Option<&Answer> {
+        let Question::Query { receiver, method, arguments } = *question else {
+            return self.find(question, PartialEq::eq).or_else(|| match *question {
+                Question::Equals(left, right) => self.find(&Question::Equals(right, left), PartialEq::eq),
+                _ => None,
+            });
+        };
+        let same_code = |own: &MethodId, other: &MethodId| {
+            let Datum::Object(object) = receiver else { return own == other };
+            linkage.overrides(object.ty, *own, *other)
+        };
+        self.find(question, same_code).or_else(|| {
+            let arguments: Vec<Datum> = arguments.iter().map(sized).collect();
+            self.find(&Question::Query { receiver: &sized(receiver), method, arguments: &arguments }, same_code)
+        })
+    }
+
+    pub(super) fn find(
+        &self,
+        question: &Question<'_>,
+        same_method: impl Fn(&MethodId, &MethodId) -> bool,
+    ) -> Option<&Answer> {
+        let fits = |&at: &usize| settles(&self.list[at], question, &same_method);
+        let at = match &self.index {
+            Some((hasher, table)) => table.find(hash(hasher, question), fits).copied(),
+            None => (0..self.list.len()).find(fits),
+        };
+        at.map(|at| &self.list[at].1)
+    }
+
+    pub(super) fn push(&mut self, asked: Asked, answer: Answer) {
+        self.list.push((asked, answer));
+        if self.list.len() > FEW {
+            let (hasher, table) = self.index.get_or_insert_default();
+            let hash_at = |&at: &usize| hash(hasher, &self.list[at].0.question());
+            for at in table.len()..self.list.len() {
+                table.insert_unique(hash_at(&at), at, hash_at);
+            }
+        }
+    }
+
+    pub(super) fn take(&mut self) -> Vec<(Asked, Answer)> {
+        core::mem::take(self).list
+    }
+}
+
+/// A number without a size takes the size that a plain JSON number has.
+fn sized(value: &Datum) -> Datum {
+    match *value {
+        Datum::Int(number, Width::Any) => Datum::Int(number, plain_width(number)),
+        Datum::Real(number, Width::Any) => Datum::Real(number, Width::Bits64),
+        _ => value.clone(),
+    }
+}
+
+pub(super) fn plain_width(number: i64) -> Width {
+    if i32::try_from(number).is_ok() { Width::Bits32 } else { Width::Bits64 }
+}
+
+fn settles(
+    (asked, answer): &(Asked, Answer),
+    question: &Question<'_>,
+    same_method: impl Fn(&MethodId, &MethodId) -> bool,
+) -> bool {
+    // A list that reached its limit may have been cut there, so it does not answer for a higher one.
+    let enough = |then: usize, now: usize| now <= then || !matches!(answer, Answer::Values(all) if all.len() >= then);
+    match (asked, question) {
+        (Asked::Query(own_receiver, own_method, own), Question::Query { receiver, method, arguments }) => {
+            identical(own_receiver, receiver)
+                && own.len() == arguments.len()
+                && own.iter().zip(*arguments).all(|(own, other)| identical(own, other))
+                && same_method(own_method, method)
+        }
+        (Asked::Contents(own, then), Question::Contents { object, limit }) => own == object && enough(*then, *limit),
+        (Asked::Instances(own, then), Question::Instances { ty, limit }) => own == ty && enough(*then, *limit),
+        _ => asked.question() == *question,
+    }
+}
+
+/// Unlike `==`, it finds a NaN again, and tells the two zeros apart.
+pub(super) fn identical(left: &Datum, right: &Datum) -> bool {
+    match (left, right) {
+        (Datum::Real(left, own), Datum::Real(right, other)) => left.to_bits() == right.to_bits() && own == other,
+        _ => left == right,
+    }
+}
+
+/// Leaves out what [`settles`] is lenient about: methods and limits.
+fn hash(hasher: &DefaultHashBuilder, question: &Question<'_>) -> u64 {
+    let state = &mut hasher.build_hasher();
+    discriminant(question).hash(state);
+    match *question {
+        Question::Field { object, field } => (object, field).hash(state),
+        Question::Query { receiver, arguments, .. } => {
+            core::iter::once(receiver).chain(arguments).for_each(|value| hash_value(value, state));
+        }
+        Question::Equals(left, right) => (left, right).hash(state),
+        Question::Hash(object) | Question::Contents { object, .. } => object.hash(state),
+        Question::Instances { ty, .. } => ty.hash(state),
+        Question::Type(name) => name.hash(state),
+        Question::Caller | Question::Stack | Question::ThreadName => {}
+    }
+    state.finish()
+}
+
+fn hash_value(value: &Datum, state: &mut impl Hasher) {
+    match value {
+        Datum::Unknown | Datum::Null => {}
+        Datum::Bool(truth) => truth.hash(state),
+        Datum::Int(number, _) => number.hash(state),
+        Datum::Real(number, _) => number.to_bits().hash(state),
+        Datum::Char(code) => code.hash(state),
+        Datum::Str(text) => text.hash(state),
+        Datum::Object(object) => object.hash(state),
+    }
+}

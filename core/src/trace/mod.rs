@@ -1,0 +1,32 @@
+//! Traces: the events of a run with the host's answers, kept so that specs can be checked without the program.
+//!
+//! A [`Recorder`] writes one while the program runs, and a [`Replay`] checks one. A [`Decoder`] and an [`Encoder`]
+//! turn bytes into [`Record`]s and back. `docs/trace-format.md` describes the format.
+
+mod answers;
+mod binary;
+mod catalog;
+mod check;
+mod chrome;
+mod decoder;
+mod encoder;
+mod frame;
+mod json;
+mod record;
+mod recorder;
+mod replay;
+
+pub use answers::{Answers, Asked};
+pub use chrome::ChromeExport;
+pub use decoder::{Decoder, Ending, TraceError};
+pub use encoder::{Encoder, Encoding};
+pub use json::JsonCodec;
+pub use record::{Moment, Record, Scope};
+pub use recorder::{Recorder, Sink};
+pub use replay::Replay;
+
+/// The version of the format that is written. Every version up to it is read.
+pub const VERSION: u32 = 1;
+
+/// The most bytes in one frame of a binary trace, or in one line of JSON.
+pub const SIZE_LIMIT: usize = 64 << 20;

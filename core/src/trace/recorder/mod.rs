@@ -1,0 +1,111 @@
+//! Writes a trace while a monitor checks the run.
+//!
+//! One lock orders the trace. An event takes it when the monitor turns to what threads share, or else once it has
+//! been checked, and keeps it until it is written. A slow sink therefore slows the program, and nothing piles up.
+
+mod host;
+mod redact;
+mod writer;
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use host::RecordingHost;
+use parking_lot::Mutex;
+use writer::Writer;
+
+use super::{Encoding, Moment, Record, Scope};
+use crate::event::{Datum, Event, Sender};
+use crate::host::{Host, Question};
+use crate::link::Linkage;
+use crate::monitor::{Monitor, ThreadMonitor};
+use crate::report::{Cause, Diagnostic, Severity};
+use crate::types::{MethodKind, Origin, ValueKind};
+
+/// Where the bytes of a trace go.
+pub trait Sink: Send {
+    /// Stores all of `bytes`, or says why not. After a failure it is not called again.
+    fn write(&mut self, bytes: &[u8]) -> Result<(), String>;
+}
+
+/// Stands between a host and a monitor, and records what passes. Threads share it.
+///
+/// It takes declarations from the linkage as they appear there, so the host declares as it always does.
+pub struct Recorder {
+    linkage: Arc<Linkage>,
+    writer: Mutex<Writer>,
+}
+
+impl Recorder {
+    /// Starts the trace. The values of the members that fit a pattern in `redact` are left out of it.
+    pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
+        let program = linkage.program();
+        let names = program.names.iter().filter(|(_, name)| !name.uses.is_empty());
+        let scope = Scope {
+            names: names.map(|(_, name)| name.text.clone()).collect(),
+            watch: program.recorded.iter().map(|&name| program.names.get(name).text.clone()).collect(),
+            redact: redact.into(),
+        };
+        let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
+        writer.put(&Record::Scope(scope));
+        writer.flush();
+        Self { linkage, writer: Mutex::new(writer) }
+    }
+
+    /// Does [`Monitor::feed_thread`], and records the event with the host's answers.
+    pub fn feed_thread(&self, monitor: &Monitor, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
+        let mut host = RecordingHost::new(Moment::new(thread.id(), event), host, &self.writer);
+        self.ask_ahead(thread, event, &mut host);
+        monitor.feed_thread(thread, event, &mut host);
+        // A host may end the process over a finding.
+        host.is_urgent = thread.has_notices();
+    }
+
+    /// Hands the sink everything so far. A host calls it now and then, to bound what a killed process loses.
+    pub fn flush(&self) {
+        self.writer.lock().flush();
+    }
+
+    /// Ends the trace, after which events are checked and no longer recorded. It gives what the report should add.
+    pub fn finish(&self) -> Vec<Diagnostic> {
+        let mut writer = self.writer.lock();
+        let failure = writer.close().map(|why| format!("the recording is incomplete: {why}"));
+        let program = self.linkage.program();
+        let unmet = program.recorded.iter().filter(|&&name| self.linkage.bound(name).is_none());
+        let unmet = unmet.map(|&name| format!("the run met no type that `{}` watches", program.names.get(name).text));
+        let idle = writer.idle_patterns().map(|pattern| format!("the run met no member that `{pattern}` redacts"));
+        let warnings = unmet.chain(idle).map(|message| Diagnostic::new(Severity::Warning, Cause::Check, message));
+        warnings.chain(failure.map(|message| Diagnostic::new(Severity::Error, Cause::Check, message))).collect()
+    }
+
+    /// For a type whose every call is recorded, asks what a spec that is written later is likely to.
+    fn ask_ahead(&self, thread: &ThreadMonitor, event: &Event<'_>, host: &mut RecordingHost<'_>) {
+        let (method, mut receiver) = match (event, thread.open_call()) {
+            (Event::Call(call), _) => (call.method, call.receiver),
+            (Event::Return(_) | Event::Throw(_) | Event::Waiting | Event::Woke, Some(open)) => {
+                (open.method, open.receiver)
+            }
+            _ => return,
+        };
+        if let (Event::Return(Datum::Object(made)), MethodKind::Constructor) = (event, self.linkage.method(method).kind)
+        {
+            receiver = Some(*made);
+        }
+        if !self.linkage.is_recorded(receiver.map_or(method.owner, |object| object.ty), method) {
+            return;
+        }
+        host.names_thread = true;
+        if matches!(event, Event::Call(call) if call.sender == Sender::Unknown) {
+            host.ask(&Question::Caller);
+        }
+        for (field, decl) in receiver.into_iter().flat_map(|object| self.linkage.fields(object.ty)) {
+            let is_own = self.linkage.decl(field.owner).origin != Origin::Platform;
+            if is_own && !decl.is_static && decl.ty.kind != ValueKind::Object {
+                host.ask(&Question::Field { object: receiver, field });
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Keeps the values of chosen members out of a trace.
+//!
+//! A value that is hidden stays so, wherever it turns up on its thread, until the call in which it was met has ended.
+//! So a password does not come back as the argument of a nested call, or as the contents of a `char[]`.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::compile::{dotted, glob, simple_name};
+use crate::event::{Datum, Event, Object, ObjectId, ThreadId};
+use crate::host::Answer;
+use crate::link::Linkage;
+use crate::trace::catalog::Catalog;
+use crate::trace::{Asked, Moment};
+use crate::types::{MethodId, TypeId};
+
+struct Pattern {
+    text: String,
+    /// Without one, any type fits.
+    owner: Option<String>,
+    /// In lower case.
+    member: String,
+    has_matched: bool,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Self {
+        let path = dotted(text);
+        let (owner, member) = path.rsplit_once('.').map_or((None, &*path), |(owner, member)| (Some(owner), member));
+        Self { text: text.into(), owner: owner.map(Into::into), member: member.to_lowercase(), has_matched: false }
+    }
+
+    fn fits_owner(&self, name: &str) -> bool {
+        let fits = |owner: &String| {
+            glob(owner, simple_name(name)) || glob(&format!("*.{owner}"), &format!(".{}", dotted(name)))
+        };
+        self.owner.as_ref().is_none_or(fits)
+    }
+
+    /// A field's accessors go with it.
+    fn fits_member(&self, name: &str) -> bool {
+        let name = dotted(name).to_lowercase();
+        ["", "get", "set", "is"].iter().filter_map(|verb| name.strip_prefix(verb)).any(|name| glob(&self.member, name))
+    }
+}
+
+/// A value that can be told again when it turns up.
+#[derive(PartialEq, Eq, Hash)]
+enum Secret {
+    Text(Arc<str>),
+    Object(ObjectId),
+}
+
+/// One thread's secrets, by how many calls were open when they were met.
+#[derive(Default)]
+struct Secrets(BTreeMap<usize, HashSet<Secret>>);
+
+impl Secrets {
+    fn of(value: &Datum) -> Option<Secret> {
+        match value {
+            Datum::Str(text) => Some(Secret::Text(text.clone())),
+            Datum::Object(object) => Some(Secret::Object(object.id)),
+            _ => None,
+        }
+    }
+
+    fn has(&self, value: &Datum) -> bool {
+        Self::of(value).is_some_and(|secret| self.0.values().any(|all| all.contains(&secret)))
+    }
+
+    fn add(&mut self, value: &Datum, depth: usize) {
+        if let Some(secret) = Self::of(value) {
+            self.0.entry(depth).or_default().insert(secret);
+        }
+    }
+}
+
+/// An object's identity and `null` give nothing away, and scenarios need them.
+fn is_telling(value: &Datum) -> bool {
+    !matches!(value, Datum::Object(_) | Datum::Null)
+}
+
+fn values(answer: &Answer) -> &[Datum] {
+    match answer {
+        Answer::Value(value) => core::slice::from_ref(value),
+        Answer::Values(values) => values,
+        _ => &[],
+    }
+}
+
+pub(super) struct Redactor {
+    patterns: Vec<Pattern>,
+    /// By type, the names of its own and inherited members that are hidden.
+    hidden: HashMap<TypeId, HashSet<String>>,
+    secrets: HashMap<ThreadId, Secrets>,
+}
+
+impl Redactor {
+    pub fn new(patterns: &[String]) -> Self {
+        let patterns = patterns.iter().map(|text| Pattern::new(text)).collect();
+        Self { patterns, hidden: HashMap::new(), secrets: HashMap::new() }
+    }
+
+    /// The patterns that no member has fitted, which may be misspelt.
+    pub fn idle_patterns(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().filter(|pattern| !pattern.has_matched).map(|pattern| pattern.text.as_str())
+    }
+
+    pub fn declare(&mut self, ty: TypeId, linkage: &Linkage) {
+        for pattern in &mut self.patterns {
+            if linkage.ty(ty).ancestors.iter().any(|&owner| pattern.fits_owner(&linkage.decl(owner).name)) {
+                let fields = linkage.fields(ty).map(|(_, field)| &field.name);
+                for name in fields.chain(linkage.methods(ty).map(|(_, method)| &method.name)) {
+                    if pattern.fits_member(name) {
+                        pattern.has_matched = true;
+                        self.hidden.entry(ty).or_default().insert(name.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Takes an event before the catalog has noted it.
+    pub fn apply(&mut self, moment: &mut Moment, catalog: &Catalog) {
+        if self.hidden.is_empty() {
+            return;
+        }
+        let mut secrets = self.secrets.remove(&moment.thread).unwrap_or_default();
+        let open = catalog.open_calls(moment.thread);
+        let depth = open.len() + usize::from(matches!(moment.bare, Event::Call(_)));
+        let call = match &moment.bare {
+            Event::Call(call) => Some((call.receiver, call.method)),
+            Event::Return(_) => open.last().map(|call| (call.receiver, call.method)),
+            _ => None,
+        };
+        let is_hidden = call.is_some_and(|(receiver, method)| {
+            let is_secret = receiver.is_some_and(|object| secrets.has(&Datum::Object(object)));
+            is_secret || self.hides_method(receiver, method, catalog)
+        });
+        // A result is the caller's to use, but a constructor's is only the new object.
+        let is_return = matches!(moment.bare, Event::Return(_));
+        let subject = catalog.subject(moment.thread, &moment.bare).map(Datum::Object);
+        for value in moment.values().iter().filter(|&value| is_hidden && Some(value) != subject.as_ref()) {
+            secrets.add(value, if is_return { depth.saturating_sub(1).max(1) } else { depth });
+        }
+        let mut kept = moment.answers.take();
+        kept.retain(|(asked, answer)| {
+            let hides = self.hides_answer(asked, &secrets, catalog);
+            values(answer).iter().filter(|_| hides).for_each(|value| secrets.add(value, depth));
+            !hides || matches!((asked, answer), (Asked::Field(..), Answer::Value(value)) if !is_telling(value))
+        });
+        let gives_away = |value: &Datum| is_telling(value) && secrets.has(value);
+        kept.retain(|(_, answer)| !values(answer).iter().any(gives_away));
+        moment.answers = kept.into_iter().collect();
+        for value in
+            moment.values_mut().iter_mut().filter(|value| is_telling(value) && (is_hidden || secrets.has(value)))
+        {
+            *value = Datum::Unknown;
+        }
+        let still_open = match moment.bare {
+            Event::Return(_) | Event::Throw(_) => depth.saturating_sub(1),
+            Event::ThreadEnd => 0,
+            _ => depth,
+        };
+        secrets.0.retain(|&met, _| (1..=still_open).contains(&met));
+        if !secrets.0.is_empty() {
+            self.secrets.insert(moment.thread, secrets);
+        }
+    }
+
+    fn hides(&self, object: Option<Object>, owner: TypeId, name: &str) -> bool {
+        self.hidden.get(&object.map_or(owner, |object| object.ty)).is_some_and(|names| names.contains(name))
+    }
+
+    fn hides_method(&self, receiver: Option<Object>, method: MethodId, catalog: &Catalog) -> bool {
+        self.hides(receiver, method.owner, &catalog.method(method).name)
+    }
+
+    fn hides_answer(&self, asked: &Asked, secrets: &Secrets, catalog: &Catalog) -> bool {
+        let is_secret = |object: Object| secrets.has(&Datum::Object(object));
+        match *asked {
+            Asked::Field(object, field) => {
+                object.is_some_and(is_secret) || self.hides(object, field.owner, &catalog.field(field).name)
+            }
+            Asked::Query(ref receiver, method, ref arguments) => {
+                let object = if let Datum::Object(object) = *receiver { Some(object) } else { None };
+                self.hides_method(object, method, catalog)
+                    || arguments.iter().chain([receiver]).any(|value| secrets.has(value))
+            }
+            Asked::Hash(object) | Asked::Contents(object, _) => is_secret(object),
+            _ => false,
+        }
+    }
+}

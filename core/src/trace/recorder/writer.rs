@@ -1,0 +1,116 @@
+//! Puts events in a trace, each after the declarations that the linkage has gained since the last.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::sync::Arc;
+
+use super::Sink;
+use super::redact::Redactor;
+use crate::event::{Datum, ThreadId};
+use crate::link::{Declared, Linkage, Plan};
+use crate::trace::{Answers, Encoder, Encoding, Moment, Record};
+
+pub(super) struct Writer {
+    linkage: Arc<Linkage>,
+    encoder: Encoder,
+    redactor: Redactor,
+    /// Gone once the trace has ended or failed.
+    sink: Option<Box<dyn Sink>>,
+    failure: Option<String>,
+    /// How many entries of the linkage's journal have been written.
+    declared: usize,
+}
+
+impl Writer {
+    pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
+        let (encoder, redactor) = (Encoder::new(encoding), Redactor::new(redact));
+        Self { linkage, encoder, redactor, sink: Some(sink), failure: None, declared: 0 }
+    }
+
+    pub fn knows(&self, thread: ThreadId) -> bool {
+        self.sink.is_none() || self.encoder.catalog().knows(thread)
+    }
+
+    pub fn idle_patterns(&self) -> impl Iterator<Item = &str> {
+        self.redactor.idle_patterns()
+    }
+
+    pub fn put_event(&mut self, mut moment: Moment) {
+        self.catch_up();
+        if self.sink.is_none() {
+            return;
+        }
+        self.redactor.apply(&mut moment, self.encoder.catalog());
+        let mut record = Record::Event(moment);
+        if self.encoder.push(&record).is_ok() {
+            return self.store();
+        }
+        // An event that is too large goes in without its bulk, and a replay says what it then lacks.
+        if let Record::Event(moment) = &mut record {
+            moment.answers = Answers::default();
+            let texts = moment.values_mut().iter_mut().filter(|value| matches!(value, Datum::Str(_)));
+            texts.for_each(|value| *value = Datum::Unknown);
+        }
+        self.put(&record);
+    }
+
+    pub fn put(&mut self, record: &Record) {
+        if self.sink.is_none() {
+            return;
+        }
+        match self.encoder.push(record) {
+            Ok(()) => self.store(),
+            Err(why) => {
+                self.flush();
+                self.fail(why);
+            }
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.encoder.flush();
+        self.store();
+    }
+
+    /// Ends the trace, and says why if it is not whole.
+    pub fn close(&mut self) -> Option<String> {
+        self.catch_up();
+        self.put(&Record::End);
+        self.flush();
+        self.sink = None;
+        self.failure.clone()
+    }
+
+    fn catch_up(&mut self) {
+        while let Some(entry) = self.linkage.declared(self.declared).cloned() {
+            self.declared += 1;
+            match entry {
+                Declared::Type(ty) => {
+                    self.put(&Record::Type(self.linkage.ty(ty).decl.clone()));
+                    self.redactor.declare(ty, &self.linkage);
+                    let plan = self.linkage.plan_with_abstract(ty);
+                    if plan != Plan::default() {
+                        self.put(&Record::Watched(ty, plan));
+                    }
+                }
+                Declared::Expected(name, origin) => self.put(&Record::Expect(name, origin)),
+                Declared::Unwatchable(ty, reason) => self.put(&Record::CannotWatch(ty, reason)),
+            }
+        }
+        while let Some(place) = self.sink.as_ref().and(self.linkage.place(self.encoder.catalog().next_place())) {
+            self.put(&Record::Place(place.into()));
+        }
+    }
+
+    fn store(&mut self) {
+        let bytes = self.encoder.take();
+        if let Some(Err(why)) = self.sink.as_mut().filter(|_| !bytes.is_empty()).map(|sink| sink.write(&bytes)) {
+            self.fail(why);
+        }
+    }
+
+    fn fail(&mut self, why: String) {
+        self.sink = None;
+        self.failure.get_or_insert(why);
+    }
+}

@@ -1,0 +1,165 @@
+//! Finds what specs need and a trace lacks, by comparing their watch plan with the one that was recorded.
+//!
+//! A call that was not watched looks just like a call that was not made. So a spec that needs one can be neither
+//! violated nor held nor unexercised.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::compile::{glob, simple_name};
+use crate::event::{Datum, Event};
+use crate::link::{Dispatch, Linkage, Plan};
+use crate::monitor::Monitor;
+use crate::program::SpecId;
+use crate::report::{Cause, Diagnostic, Report, Severity, SpecKind, Verdict};
+use crate::trace::catalog::OpenCall;
+use crate::trace::{Moment, Scope};
+use crate::types::{MethodKind, TypeId, TypeKind};
+
+/// How many of the things that a spec lacks a message names.
+const SHOWN: usize = 4;
+
+#[derive(Clone, Default)]
+pub(super) struct Gaps {
+    scope: Scope,
+    watched: Arc<BTreeMap<TypeId, Plan>>,
+    /// The specs that had work at an event that lacked a value or an answer.
+    short_of_values: BTreeSet<SpecId>,
+}
+
+/// What one spec lacks.
+#[derive(Default)]
+struct Missing {
+    things: BTreeSet<String>,
+    /// The gap may be the very cause of the spec's findings.
+    spoils_findings: bool,
+}
+
+impl Gaps {
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    pub fn note_watched(&mut self, ty: TypeId, plan: &Plan) {
+        Arc::make_mut(&mut self.watched).insert(ty, plan.clone());
+    }
+
+    /// Takes note of the start or the end of a call, at which a question went `unanswered`, or did not.
+    pub fn note_event(&mut self, moment: &Moment, call: OpenCall, unanswered: bool, linkage: &Linkage) {
+        if !unanswered && !moment.values().contains(&Datum::Unknown) {
+            return;
+        }
+        let ty = call.receiver.map_or(call.method.owner, |receiver| receiver.ty);
+        let Dispatch { watch, specs, .. } = linkage.dispatch(linkage.dispatch_id(ty, call.method));
+        let is_wanted =
+            |index| if matches!(moment.bare, Event::Call(_)) { watch.argument(index) } else { watch.result() };
+        if unanswered || moment.values().iter().enumerate().any(|(at, value)| *value == Datum::Unknown && is_wanted(at))
+        {
+            self.short_of_values.extend(specs);
+        }
+    }
+
+    /// The monitor's report, less what the trace cannot vouch for.
+    pub fn report(&self, monitor: &Monitor) -> Report {
+        let linkage = monitor.linkage();
+        let mut missing = BTreeMap::new();
+        for ty in (0..).map(TypeId).take_while(|&ty| linkage.declaration(ty).is_some()) {
+            self.compare_plans(ty, linkage, &mut missing);
+        }
+        self.find_unmet_names(&monitor.report(), linkage, &mut missing);
+        missing.retain(|&spec, _| !linkage.is_disabled(spec));
+        let mut report = monitor.report_without(|spec| missing.get(&spec).is_some_and(|lack| lack.spoils_findings));
+        for (&spec, missing) in &missing {
+            withhold_verdict(spec, missing, &mut report, linkage);
+        }
+        for id in &self.short_of_values {
+            let spec = &mut report.specs[id.0 as usize];
+            if spec.verdict == Some(Verdict::Held) && spec.inconclusive > Some(0) {
+                spec.verdict = Some(Verdict::Inconclusive);
+            }
+        }
+        report
+    }
+
+    fn compare_plans(&self, ty: TypeId, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
+        let (needed, nothing) = (linkage.plan_with_abstract(ty), Plan::default());
+        let recorded = self.watched.get(&ty).unwrap_or(&nothing);
+        let (decl, name) = (linkage.decl(ty), linkage.type_label(ty));
+        let is_contract = |spec| linkage.program().spec(spec).kind == SpecKind::Contract;
+        let mut lacks = |spec, thing| {
+            let missing = missing.entry(spec).or_default();
+            missing.things.insert(thing);
+            // A clause speaks of one object's calls, so other types' calls have no bearing on it.
+            missing.spoils_findings |= !is_contract(spec) || !recorded.methods.is_empty();
+        };
+        for &method in needed.methods.iter().filter(|method| !recorded.methods.contains(method)) {
+            // A static method is its owner's business.
+            if linkage.method(method).kind == MethodKind::Instance || method.owner == ty {
+                for &spec in &linkage.dispatch(linkage.dispatch_id(ty, method)).specs {
+                    lacks(spec, format!("the calls of {name}.{}", linkage.method(method).name));
+                }
+            }
+        }
+        if needed == nothing {
+            return;
+        }
+        let has_code = decl.kind == TypeKind::Class || decl.kind == TypeKind::Enum;
+        let has_sends =
+            recorded.sends.all || (!needed.sends.all && needed.sends.names.is_subset(&recorded.sends.names));
+        let names = linkage.ty(ty).covered_by.iter().map(|&name| linkage.program().names.get(name));
+        for &(spec, _) in names.flat_map(|name| &name.uses) {
+            if has_code && !has_sends && !is_contract(spec) {
+                lacks(spec, format!("the calls that {name} makes"));
+            }
+            if has_code && needed.waits && !recorded.waits && is_contract(spec) {
+                lacks(spec, format!("the waits in {name}"));
+            }
+            if needed.inside_platform && !recorded.inside_platform {
+                lacks(spec, format!("the platform's own calls of {name}"));
+            }
+        }
+    }
+
+    /// A type that is not in the trace may still have been in the run, unless the recording looked out for it.
+    fn find_unmet_names(&self, report: &Report, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
+        let unmet = linkage.program().names.iter().filter(|&(id, _)| linkage.bound(id).is_none());
+        for (_, name) in unmet.filter(|(_, name)| !self.looked_out_for(&name.text)) {
+            for &(spec, _) in &name.uses {
+                let found = &report.specs[spec.0 as usize];
+                // A contract that has been checked has met its context, and asks the host about any other type.
+                if found.kind != SpecKind::Contract || found.verdict == Some(Verdict::Unexercised) {
+                    let missing = missing.entry(spec).or_default();
+                    missing.things.insert(format!("the type {}", name.text));
+                    missing.spoils_findings = true;
+                }
+            }
+        }
+    }
+
+    fn looked_out_for(&self, name: &str) -> bool {
+        let is_qualified = simple_name(name) != name;
+        self.scope.names.iter().any(|known| known == name)
+            || self.scope.watch.iter().any(|pattern| is_qualified && pattern.contains('.') && glob(pattern, name))
+    }
+}
+
+fn withhold_verdict(id: SpecId, missing: &Missing, report: &mut Report, linkage: &Linkage) {
+    let program = linkage.program();
+    let spec = &mut report.specs[id.0 as usize];
+    if !matches!(spec.verdict, Some(Verdict::Violated | Verdict::Error)) {
+        (spec.verdict, spec.reason) = (Some(Verdict::Inconclusive), None);
+    }
+    spec.checks = spec.checks.map(|count| count + 1);
+    spec.inconclusive = spec.inconclusive.map(|count| count + 1);
+    let things = missing.things.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
+    let more = missing.things.len().saturating_sub(SHOWN);
+    let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+    let mut note = Diagnostic::new(Severity::Note, Cause::Inconclusive, format!("not recorded: {things}{more}"));
+    note.spec = Some(spec.name.clone());
+    note.location = program.files.locate(program.spec(id).span);
+    note.help = Some("record the run again with this spec, or with a --watch that covers these".into());
+    report.diagnostics.push(note);
+}

@@ -1,0 +1,76 @@
+//! Answers the monitor's questions from one recorded event.
+
+use alloc::sync::Arc;
+
+use crate::event::{Datum, ObjectId};
+use crate::host::{Answer, Host, Question};
+use crate::link::Linkage;
+use crate::trace::Moment;
+use crate::trace::catalog::OpenCall;
+
+impl Moment {
+    /// A host that gives this event's own answers, and leaves any other question to `live`.
+    pub fn host<'a>(&'a self, linkage: &'a Linkage, live: &'a mut dyn Host) -> impl Host + 'a {
+        Prepared { moment: self, linkage, live }
+    }
+}
+
+struct Prepared<'a> {
+    moment: &'a Moment,
+    linkage: &'a Linkage,
+    live: &'a mut dyn Host,
+}
+
+impl Host for Prepared<'_> {
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        self.moment.answers.get(question, self.linkage).cloned().unwrap_or_else(|| self.live.ask(question))
+    }
+
+    fn pin(&mut self, object: ObjectId) {
+        self.live.pin(object);
+    }
+
+    fn unpin(&mut self, object: ObjectId) {
+        self.live.unpin(object);
+    }
+
+    fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
+        self.moment.overlap(object).unwrap_or(saw)
+    }
+}
+
+pub(super) struct TraceHost<'a> {
+    pub moment: &'a Moment,
+    pub linkage: &'a Linkage,
+    /// The last that the trace gave.
+    pub thread_name: Option<&'a Arc<str>>,
+    /// Their places stand in for a stack that was not recorded.
+    pub open_calls: &'a [OpenCall],
+    /// A question went unanswered that a check may need.
+    pub lacked: bool,
+}
+
+impl Host for TraceHost<'_> {
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        if let Some(answer) = self.moment.answers.get(question, self.linkage) {
+            return answer.clone();
+        }
+        let derived = match *question {
+            Question::ThreadName => {
+                return self.thread_name.map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
+            }
+            Question::Stack => {
+                let places = self.open_calls.iter().rev().filter_map(|call| self.linkage.place(call.place?));
+                Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))
+            }
+            Question::Type(name) => self.linkage.find(name).map(Answer::Type),
+            _ => None,
+        };
+        self.lacked |= derived.is_none();
+        derived.unwrap_or(Answer::NotRecorded)
+    }
+
+    fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
+        self.moment.overlap(object).unwrap_or(saw)
+    }
+}

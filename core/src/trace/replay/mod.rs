@@ -1,0 +1,153 @@
+//! Checks specs against a trace, which stands in for the program.
+
+mod gaps;
+mod host;
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::sync::Arc;
+
+use gaps::Gaps;
+use host::TraceHost;
+
+use super::{Asked, Decoder, Ending, Moment, Record, TraceError};
+use crate::event::{Datum, Event, PlaceId, ThreadId};
+use crate::host::{Answer, NoHost};
+use crate::link::Linkage;
+use crate::monitor::{Monitor, Notice};
+use crate::program::Program;
+use crate::report::{Cause, Diagnostic, Report, Severity};
+use crate::types::TypeId;
+
+/// Takes a trace in either encoding, in chunks of any size, and gives the report.
+///
+/// A clone is a checkpoint: it goes on independently from the same byte of the same trace.
+#[derive(Clone)]
+pub struct Replay {
+    decoder: Decoder,
+    monitor: Monitor,
+    /// For a trace that holds only some of the run.
+    gaps: Option<Gaps>,
+    thread_names: BTreeMap<ThreadId, Arc<str>>,
+    run_has_ended: bool,
+}
+
+impl Replay {
+    pub fn new(program: Arc<Program>) -> Self {
+        let monitor = Monitor::new(Arc::new(Linkage::new(program)));
+        Self { decoder: Decoder::default(), monitor, gaps: None, thread_names: BTreeMap::new(), run_has_ended: false }
+    }
+
+    /// Checks all that the chunk completes.
+    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), TraceError> {
+        self.push(chunk);
+        while self.step()?.is_some() {}
+        Ok(())
+    }
+
+    /// Takes a chunk without checking it, for a caller that goes [`step`](Self::step) by step.
+    pub fn push(&mut self, chunk: &[u8]) {
+        self.decoder.push(chunk);
+    }
+
+    /// Applies the next record and gives it, or gives `None` if more bytes are needed.
+    pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
+        let offset = self.decoder.offset();
+        let Some(record) = self.decoder.next_record()? else { return Ok(None) };
+        if !self.apply(&record) {
+            let message = "this is not the trace that another clone of the replay was given".into();
+            return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
+        }
+        Ok(Some(record))
+    }
+
+    /// Ends the trace. If it was cut, what is still open is inconclusive, and the report has an error that says so.
+    pub fn finish(&mut self) -> Result<Report, TraceError> {
+        self.decoder.close();
+        self.feed(&[])?;
+        let Ending::Cut(offset) = self.decoder.ending() else { return Ok(self.report()) };
+        // The run's end would find fault with what is still due, and that may be in the part that was lost.
+        self.monitor.end_threads(&mut NoHost);
+        let message =
+            format!("the trace was cut short: it was checked up to byte offset {offset}, and has no end mark");
+        let mut cut = Diagnostic::new(Severity::Error, Cause::Check, message);
+        cut.help = Some("the program was killed or is still running, or the disk was full".into());
+        let mut report = self.report();
+        report.diagnostics.push(cut);
+        Ok(report)
+    }
+
+    /// Takes what has come up since the last call. A caller that feeds a long trace must.
+    ///
+    /// The report has the last word: it leaves out the findings of a spec that turns out to need calls that the trace
+    /// lacks.
+    pub fn notices(&mut self) -> impl Iterator<Item = Notice> + '_ {
+        self.monitor.notices()
+    }
+
+    /// The verdicts so far.
+    pub fn report(&self) -> Report {
+        self.gaps.as_ref().map_or_else(|| self.monitor.report(), |gaps| gaps.report(&self.monitor))
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    /// Clones share the linkage, so one that went ahead has made the declarations already. They must be the same.
+    fn apply(&mut self, record: &Record) -> bool {
+        let (linkage, catalog) = (self.monitor.linkage(), self.decoder.catalog());
+        match record {
+            Record::Scope(scope) => self.gaps = Some(Gaps::new(scope.clone())),
+            Record::Type(decl) => {
+                let id = TypeId(catalog.next_type().0 - 1);
+                return linkage.declaration(id).map_or_else(|| linkage.declare(decl.clone()) == id, |own| own == decl);
+            }
+            Record::Place(text) => {
+                let id = PlaceId(catalog.next_place().0 - 1);
+                return linkage.place(id).map_or_else(|| linkage.declare_place(text.clone()) == id, |own| own == text);
+            }
+            Record::Expect(name, origin) => linkage.expect(name, *origin),
+            Record::Watched(ty, plan) => self.gaps.get_or_insert_default().note_watched(*ty, plan),
+            Record::CannotWatch(ty, reason) => linkage.cannot_watch(*ty, reason),
+            Record::Event(moment) => self.play(moment),
+            Record::End => self.end_run(),
+        }
+        true
+    }
+
+    fn play(&mut self, moment: &Moment) {
+        for entry in moment.answers.iter() {
+            if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
+                self.thread_names.insert(moment.thread, name.clone());
+            }
+        }
+        if moment.bare == Event::RunEnd {
+            self.monitor.end_threads(&mut NoHost);
+            self.run_has_ended = true;
+        }
+        let linkage = self.monitor.linkage().clone();
+        let mut host = TraceHost {
+            moment,
+            linkage: &linkage,
+            thread_name: self.thread_names.get(&moment.thread),
+            open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
+            lacked: false,
+        };
+        self.monitor.feed(moment.thread, &moment.event(), &mut host);
+        if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().last_call) {
+            gaps.note_event(moment, call, host.lacked, &linkage);
+        }
+        if moment.bare == Event::ThreadEnd {
+            self.thread_names.remove(&moment.thread);
+        }
+    }
+
+    fn end_run(&mut self) {
+        if core::mem::replace(&mut self.run_has_ended, true) {
+            self.monitor.end_threads(&mut NoHost);
+        } else {
+            self.monitor.finish(&mut NoHost);
+        }
+    }
+}
