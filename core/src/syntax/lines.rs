@@ -9,6 +9,13 @@ use super::scanner::Scanner;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Text};
 
+impl Text {
+    /// The label of something that has none.
+    pub(super) fn empty_at(span: Span) -> Text {
+        Text::new("", Span { end: span.start, ..span })
+    }
+}
+
 /// The text's lines, trimmed.
 pub(super) fn split(text: &Text) -> Vec<Text> {
     let mut start = 0;
@@ -82,6 +89,12 @@ impl<'a> Lines<'a> {
         self.unknown += 1 + taken.len();
         self.diagnostics.push(unclosed(opening.span, wanted));
         &[]
+    }
+
+    /// Like [`through`](Self::through) for a label that may run on, which takes nothing unless it ends soon.
+    pub fn soon_through(&mut self, is_last: impl FnMut(&Text) -> bool) -> Option<&'a [Text]> {
+        const MOST_LINES: usize = 50;
+        self.rest.split_off(..=self.rest.iter().take(MOST_LINES).position(is_last)?)
     }
 
     /// The text before the line that `is_end` accepts.

@@ -1,8 +1,10 @@
 //! A reader for each format. Reading always gives a tree and diagnostics, so one typo does not hide the next.
 
 mod decode;
+mod flow;
 mod interaction;
 mod lines;
+mod machine;
 mod markup;
 mod plantuml;
 mod scanner;

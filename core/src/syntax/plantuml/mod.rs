@@ -1,8 +1,11 @@
 //! PlantUML: finds the diagrams in a text, and reads each as the kind that PlantUML would draw.
 
+mod activity;
 mod arrow;
 mod comments;
+mod link;
 mod sequence;
+mod state;
 mod structure;
 mod styling;
 
@@ -99,18 +102,28 @@ fn diagram(name: Option<String>, span: Span, lines: &[Text], reading: &mut Readi
     Drawing { name, span, directives, body: body(&drawn, reading) }
 }
 
-type Reader = fn(&mut Lines<'_>, usize) -> Result<Body, String>;
+/// Gives `None` if the lines cannot be its kind of diagram.
+type Reader = fn(&mut Lines<'_>, usize) -> Option<Result<Body, String>>;
+
+const READERS: [Reader; 5] = [
+    |lines, nesting| Some(Ok(Body::Sequence(sequence::read(lines, nesting)))),
+    |lines, _| activity::legacy::read(lines).map(Body::Activity).map(Ok),
+    |lines, nesting| match state::read(lines, nesting) {
+        Some(machine) => Some(Ok(Body::State(machine))),
+        // PlantUML tries class diagrams first, and their grammar has the same arrows and descriptions.
+        None => (lines.unknown == 0).then(|| Err("a class diagram, as it has no `[*]` or `state`".into())),
+    },
+    |lines, nesting| activity::read(lines, nesting).map(Body::Activity).map(Ok),
+    |lines, _| structure::read(lines).map(Err),
+];
 
 /// PlantUML takes the first kind whose grammar has every line. Failing that, we take the one that misses fewest.
 fn body(drawn: &[Text], reading: &mut Reading<'_>) -> Result<Body, String> {
-    const READERS: [Reader; 2] =
-        [|lines, nesting| Ok(Body::Sequence(sequence::read(lines, nesting))), |lines, _| Err(structure::read(lines))];
     let mut best = (Err(String::new()), Lines::new(&[]));
     best.1.unknown = usize::MAX;
     for read in READERS {
         let mut lines = Lines::new(drawn);
-        let body = read(&mut lines, reading.limits.nesting);
-        if lines.unknown < best.1.unknown {
+        if let Some(body) = read(&mut lines, reading.limits.nesting).filter(|_| lines.unknown < best.1.unknown) {
             best = (body, lines);
         }
         if best.1.unknown == 0 {

@@ -33,7 +33,7 @@ const BEHAVIOUR: [&str; 22] = [
 ];
 
 /// Says what the diagram would be, and counts the lines that speak against that as unknown.
-pub(super) fn read(lines: &mut Lines<'_>) -> String {
+pub(super) fn read(lines: &mut Lines<'_>) -> Option<String> {
     let mut declared = None;
     let mut linked = None;
     while let Some(line) = lines.next() {
@@ -53,10 +53,7 @@ pub(super) fn read(lines: &mut Lines<'_>) -> String {
             linked = linked.or_else(|| link(line));
         }
     }
-    declared.or(linked).map(String::from).unwrap_or_else(|| {
-        lines.unknown = usize::MAX;
-        String::new()
-    })
+    declared.or(linked).map(String::from)
 }
 
 fn shows_behaviour(line: &Text) -> bool {

@@ -1,4 +1,6 @@
 //! Tests of the readers, from a file's bytes to its models.
 
 mod outline;
+mod plantuml_activity;
 mod plantuml_sequence;
+mod plantuml_state;

@@ -1,0 +1,111 @@
+//! Puts an activity's graph together, and adds the nodes that a format leaves implied.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use crate::model::activity::{Activity, Edge, LaneId, Node, NodeId, NodeKind};
+use crate::source::{Span, Text};
+
+#[derive(Default)]
+pub(super) struct FlowBuilder {
+    pub activity: Activity,
+    /// The swimlane of the nodes to come.
+    pub lane: Option<LaneId>,
+}
+
+impl FlowBuilder {
+    pub fn node(&mut self, kind: NodeKind, label: Text, span: Span) -> NodeId {
+        self.activity.nodes.push(Node { kind, label, lane: self.lane, span });
+        self.activity.nodes.len() - 1
+    }
+
+    pub fn control(&mut self, kind: NodeKind, span: Span) -> NodeId {
+        self.node(kind, Text::empty_at(span), span)
+    }
+
+    /// `answer` is what the edge's place implies. A label such as `no` overrules it.
+    pub fn edge(&mut self, from: NodeId, to: NodeId, label: Text, answer: Option<bool>, span: Span) {
+        self.activity.edges.push(Edge { from, to, label: unbracketed(label), answer, span });
+    }
+
+    /// `branching` is what several edges out of an action mean: a decision or a fork.
+    pub fn finish(mut self, branching: NodeKind) -> Activity {
+        self.start();
+        let mut outgoing = vec![Vec::new(); self.activity.nodes.len()];
+        let mut incoming = vec![0; self.activity.nodes.len()];
+        for (index, edge) in self.activity.edges.iter().enumerate() {
+            outgoing[edge.from].push(index);
+            incoming[edge.to] += 1;
+        }
+        for (id, edges) in outgoing.into_iter().enumerate() {
+            let Node { kind, span, .. } = &mut self.activity.nodes[id];
+            match (*kind, edges.len()) {
+                (NodeKind::Final | NodeKind::FlowFinal, 0) => continue,
+                (NodeKind::Final | NodeKind::FlowFinal, _) => *kind = NodeKind::Merge,
+                (NodeKind::Join, 2..) if incoming[id] < 2 => *kind = NodeKind::Fork,
+                _ => {}
+            }
+            let (kind, span) = (*kind, *span);
+            let implied = match (kind, edges.len()) {
+                (_, 0) => NodeKind::FlowFinal,
+                (NodeKind::Decision, _) => {
+                    self.answer(id, &edges);
+                    continue;
+                }
+                (NodeKind::Fork, _) | (_, 1) => continue,
+                (NodeKind::Join, _) => NodeKind::Fork,
+                (NodeKind::Merge, _) => NodeKind::Decision,
+                _ if edges.iter().any(|&edge| !self.activity.edges[edge].label.text.is_empty()) => NodeKind::Decision,
+                _ => branching,
+            };
+            let implied = self.control(implied, span);
+            edges.iter().for_each(|&edge| self.activity.edges[edge].from = implied);
+            self.edge(id, implied, Text::empty_at(span), None, span);
+        }
+        self.activity
+    }
+
+    /// Without an initial node, the flow starts at the first node that no edge leads to, or else at the first.
+    fn start(&mut self) {
+        let Activity { nodes, edges, .. } = &self.activity;
+        if nodes.is_empty() || nodes.iter().any(|node| node.kind == NodeKind::Initial) {
+            return;
+        }
+        let (mut is_reached, mut leads_on) = (vec![false; nodes.len()], vec![false; nodes.len()]);
+        edges.iter().for_each(|edge| (is_reached[edge.to], leads_on[edge.from]) = (true, true));
+        let first = (0..nodes.len()).find(|&id| leads_on[id] && !is_reached[id]);
+        let first = first.or(edges.first().map(|edge| edge.from)).unwrap_or(0);
+        let span = nodes[first].span;
+        let initial = self.control(NodeKind::Initial, span);
+        self.edge(initial, first, Text::empty_at(span), None, span);
+    }
+
+    /// Works out which way a decision goes when its question is true.
+    fn answer(&mut self, decision: NodeId, outgoing: &[usize]) {
+        let Activity { nodes, edges, .. } = &mut self.activity;
+        let said: Vec<_> = outgoing.iter().map(|&edge| yes_or_no(&edges[edge].label)).collect();
+        for (index, &edge) in outgoing.iter().enumerate() {
+            let edge = &mut edges[edge];
+            edge.answer = match said[..] {
+                _ if nodes[decision].label.text.is_empty() => None,
+                [first, second] if first == second => edge.answer,
+                [_, _] => said[index].or(said[1 - index].map(|other| !other)),
+                _ => said[index].or(edge.answer),
+            };
+        }
+    }
+}
+
+fn yes_or_no(label: &Text) -> Option<bool> {
+    let word = label.text.split([':', ',', '.', '!']).next().unwrap_or_default().trim();
+    let is_among = |words: [&str; 3]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
+    is_among(["yes", "y", "true"]).then_some(true).or(is_among(["no", "n", "false"]).then_some(false))
+}
+
+/// People write `[else]` where the tool does not add the brackets.
+fn unbracketed(label: Text) -> Text {
+    match label.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(inner) if !inner.contains(']') => label.slice(1..1 + inner.len()).trim(),
+        _ => label,
+    }
+}
