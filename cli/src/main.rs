@@ -1,12 +1,16 @@
 //! The `seqwatch` command: files, processes and the terminal.
 
 mod agent;
+mod check;
 mod classes;
+mod convert;
 mod launch;
 mod lint;
 mod options;
+mod recording;
 mod run;
 mod terminal;
+mod trace_input;
 
 use std::process::ExitCode;
 
@@ -35,6 +39,12 @@ enum Verb {
     /// Run a command, and check every JVM that it starts
     #[command(after_help = "Example:\n  seqwatch run -s docs/login.puml -- java -cp classes Main")]
     Run(run::Run),
+    /// Check recorded runs, with no JVM and no class files
+    #[command(after_help = "Example:\n  seqwatch check -s docs/ run.trace")]
+    Check(check::Check),
+    /// Rewrite a trace as JSON Lines, as binary, or for Perfetto
+    #[command(after_help = "Example:\n  seqwatch convert run.trace run.jsonl")]
+    Convert(convert::Convert),
     /// Read specs without running anything, and show what will be checked
     #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
     Lint(lint::Lint),
@@ -46,6 +56,8 @@ enum Verb {
 fn main() -> ExitCode {
     let status = match Arguments::parse().verb {
         Verb::Run(run) => run.execute(),
+        Verb::Check(check) => check.execute(),
+        Verb::Convert(convert) => convert.execute(),
         Verb::Lint(lint) => lint.execute(),
         Verb::AgentPath => agent::print_path(),
     };

@@ -12,12 +12,15 @@ use seqwatch_core::{Linkage, Monitor, Program, Report};
 
 use crate::agent::AgentOptions;
 use crate::options::{Checking, JsonFile};
+use crate::recording::Recording;
 use crate::{launch, terminal};
 
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
     checking: Checking,
+    #[command(flatten)]
+    recording: Recording,
     /// The command, such as java or mvn test
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -26,13 +29,17 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result<u8> {
         let mut json = JsonFile::create(self.checking.json.as_ref())?;
-        let program = self.checking.compile(&mut json)?;
+        let only_records = self.checking.specs.is_empty() && self.recording.watches();
+        let program = if only_records { Program::compile(&[]) } else { self.checking.compile(&mut json)? };
         let reports = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let options = agent_options(&self.checking, reports.path())?;
+        let mut options = agent_options(&self.checking, reports.path())?;
+        self.recording.prepare(&mut options)?;
         let mut child = launch::start(&mut launch::command(&self.command, &options.jvm_option()?)?)?;
         let own_status = launch::wait(&mut child)?;
         let report = gather(program, reports.path())?;
-        Ok(self.checking.conclude(&report, &mut json)?.unwrap_or(own_status))
+        self.recording.tidy()?;
+        let failed = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        Ok(self.checking.conclude(&report, &mut json)?.filter(|_| failed || !only_records).unwrap_or(own_status))
     }
 }
 

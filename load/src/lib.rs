@@ -1,6 +1,7 @@
 //! Finds the files that `-s` and `spec=` name, and compiles them. The command and the agent must read the same.
 
 mod bundled;
+pub mod trace_files;
 
 use std::collections::HashSet;
 use std::fs::File;

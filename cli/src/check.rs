@@ -1,0 +1,85 @@
+//! `seqwatch check`: checks recorded runs, and merges their reports.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use indicatif::ProgressBar;
+use seqwatch_core::report::Cause;
+use seqwatch_core::trace::Replay;
+use seqwatch_core::{Notice, Program, Report};
+use seqwatch_load::trace_files;
+
+use crate::options::{Checking, JsonFile};
+use crate::terminal;
+use crate::trace_input::{self, TraceInput};
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    checking: Checking,
+    /// A trace in either encoding, or - for standard input. The traces of a run's further JVMs come with it
+    #[arg(required = true, value_name = "TRACE")]
+    traces: Vec<PathBuf>,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<u8> {
+        let files = self.files();
+        if self.checking.json.as_ref().is_some_and(|json| files.iter().any(|file| is_same_file(file, json))) {
+            bail!("--json names one of the traces, and would overwrite it");
+        }
+        let mut json = JsonFile::create(self.checking.json.as_ref())?;
+        let program = Arc::new(self.checking.compile(&mut json)?);
+        let mut merged = Replay::new(program.clone()).report();
+        let shown = merged.diagnostics.len();
+        let progress = trace_input::progress(&files)?;
+        for file in &files {
+            merged.merge(replay(file, &program, &progress)?);
+        }
+        drop(progress);
+        // Not as they come: the end of a trace may show that it lacks what a finding rests on.
+        merged.violations.iter().for_each(|violation| terminal::show(&violation.render(terminal::style())));
+        terminal::show_diagnostics(merged.diagnostics[shown..].iter().filter(|d| d.cause != Cause::Inconclusive));
+        Ok(self.checking.conclude(&merged, &mut json)?.unwrap_or(0))
+    }
+
+    /// Each file once, however it is named.
+    fn files(&self) -> Vec<PathBuf> {
+        let all = self.traces.iter().flat_map(|first| [first.clone()].into_iter().chain(trace_files::further(first)));
+        let mut seen = HashSet::new();
+        all.filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()))).collect()
+    }
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+fn replay(file: &Path, program: &Arc<Program>, progress: &ProgressBar) -> Result<Report> {
+    let name = || file.display().to_string();
+    let mut replay = Replay::new(program.clone());
+    let mut input = TraceInput::open(file, progress)?;
+    let print = |replay: &mut Replay| {
+        for notice in replay.notices() {
+            if let Notice::Print(text) = notice {
+                progress.suspend(|| terminal::show(&(text + "\n")));
+            }
+        }
+    };
+    while let Some(chunk) = input.chunk()? {
+        replay.push(chunk);
+        while replay.step().with_context(name)?.is_some() {
+            print(&mut replay);
+        }
+    }
+    let mut report = replay.finish().with_context(name)?;
+    print(&mut replay);
+    // What points at no spec is about the trace.
+    for diagnostic in report.diagnostics.iter_mut().filter(|d| d.cause == Cause::Check && d.location.file.is_empty()) {
+        diagnostic.location.file = name();
+    }
+    Ok(report)
+}

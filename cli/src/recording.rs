@@ -1,0 +1,99 @@
+//! `--record`, `--watch` and `--redact`, and the files that the JVMs of one command leave.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+use indicatif::ProgressBar;
+use seqwatch_core::Event;
+use seqwatch_core::trace::{Ending, Record};
+use seqwatch_load::trace_files;
+
+use crate::agent::AgentOptions;
+use crate::terminal;
+use crate::trace_input::TraceInput;
+
+#[derive(Args)]
+pub struct Recording {
+    /// Write a trace for `seqwatch check`, as JSON Lines if the name ends in .jsonl. It holds the program's values
+    #[arg(long, value_name = "TRACE")]
+    record: Option<PathBuf>,
+    /// Also record every call of these classes, as in 'com.shop.*', for specs that are written later
+    #[arg(long, value_name = "PATTERN", requires = "record", value_parser = NonEmptyStringValueParser::new())]
+    watch: Vec<String>,
+    /// Keep the values of these fields and methods out of the trace, as in password or 'Vault.*'
+    #[arg(long, value_name = "PATTERN", requires = "record", value_parser = NonEmptyStringValueParser::new())]
+    redact: Vec<String>,
+}
+
+impl Recording {
+    /// Whether there is something to record even without a spec.
+    pub fn watches(&self) -> bool {
+        !self.watch.is_empty()
+    }
+
+    /// Clears away the last recording, which also finds a bad path early, and tells the agent.
+    pub fn prepare(&self, options: &mut AgentOptions) -> Result<()> {
+        let Some(path) = &self.record else { return Ok(()) };
+        let unwritable = || format!("cannot write {}", path.display());
+        if is_per_process(path) {
+            tempfile::tempfile_in(std::path::absolute(path)?.with_file_name("")).with_context(unwritable)?;
+        } else if !path.exists() || path.is_file() || path.is_dir() {
+            // A new file, since a daemon from an earlier run may still be writing the old one.
+            let old = [path.clone()].into_iter().chain(trace_files::further(path));
+            old.filter(|file| file.is_file() && !file.is_symlink())
+                .try_for_each(fs::remove_file)
+                .with_context(unwritable)?;
+            fs::File::create(path).with_context(unwritable)?;
+        }
+        options.output("record", path)?;
+        self.watch.iter().for_each(|pattern| options.value("watch", pattern));
+        self.redact.iter().for_each(|pattern| options.value("redact", pattern));
+        Ok(())
+    }
+
+    /// Drops the traces of JVMs in which nothing was watched, such as a build tool's own, and names the rest.
+    pub fn tidy(&self) -> Result<()> {
+        let Some(first) = self.record.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
+        let further = trace_files::further(first);
+        if further.is_empty() {
+            return Ok(());
+        }
+        let (mut idle, mut kept): (Vec<_>, Vec<_>) =
+            [first.into()].into_iter().chain(further).partition(|f: &PathBuf| is_idle(f));
+        if kept.is_empty() {
+            kept.push(idle.remove(0));
+        }
+        let failed = || format!("cannot arrange the files of {}", first.display());
+        idle.into_iter().try_for_each(fs::remove_file).with_context(failed)?;
+        for (number, file) in (1..).zip(&mut kept) {
+            let old = std::mem::replace(file, trace_files::numbered(first, number));
+            fs::rename(old, file).with_context(failed)?;
+        }
+        if kept.len() > 1 {
+            let names = kept.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ");
+            terminal::show(&format!("seqwatch: recorded {names}; checking the first checks them all\n"));
+        }
+        Ok(())
+    }
+}
+
+fn is_per_process(path: &Path) -> bool {
+    path.to_string_lossy().contains("%p")
+}
+
+/// Whether the trace is whole, and has no call and no type that could not be watched.
+fn is_idle(file: &Path) -> bool {
+    let look = |record: &Record| match record {
+        Record::Event(moment) if matches!(moment.event(), Event::Call(_)) => Ok(ControlFlow::Break(())),
+        Record::CannotWatch(..) => Ok(ControlFlow::Break(())),
+        _ => Ok(ControlFlow::Continue(())),
+    };
+    matches!(
+        TraceInput::open(file, &ProgressBar::hidden()).and_then(|input| input.records(look)),
+        Ok(Some(Ending::Whole))
+    )
+}
