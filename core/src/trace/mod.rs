@@ -15,6 +15,8 @@ mod json;
 mod record;
 mod recorder;
 mod replay;
+#[cfg(test)]
+mod tests;
 
 pub use answers::{Answers, Asked};
 pub use chrome::ChromeExport;

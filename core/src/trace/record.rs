@@ -57,7 +57,7 @@ pub struct Moment {
     pub(super) bare: Event<'static>,
     pub(super) arguments: Vec<Datum>,
     pub answers: Answers,
-    /// See [`Host::overlapped`](crate::Host::overlapped).
+    /// What [`Host::overlapped`](crate::Host::overlapped) said, each time that it was asked.
     pub overlapped: Vec<(ObjectId, bool)>,
 }
 
@@ -101,10 +101,6 @@ impl Moment {
             Event::Return(value) | Event::Throw(value) => core::slice::from_mut(value),
             _ => &mut self.arguments,
         }
-    }
-
-    pub(super) fn overlap(&self, object: ObjectId) -> Option<bool> {
-        self.overlapped.iter().find(|(known, _)| *known == object).map(|&(_, saw)| saw)
     }
 }
 

@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 pub use codec::JsonCodec;
 use declaration::{TypeLine, WireOrigin};
 use event::EventLine;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 pub(super) use value::write_value;
@@ -93,7 +93,7 @@ pub(super) fn read_header(line: &[u8]) -> Option<u64> {
 
 /// Whether the line is the start of some JSON, and no more.
 pub(super) fn stops_short(line: &[u8]) -> bool {
-    serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof())
+    serde_json::from_slice::<Value>(line).is_err_and(|error| error.is_eof())
 }
 
 /// A line's record and, if it is a call from a place that is new, the text of that place.

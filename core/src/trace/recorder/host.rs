@@ -61,11 +61,9 @@ impl Host for RecordingHost<'_> {
     }
 
     fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
-        self.moment.overlap(object).unwrap_or_else(|| {
-            let saw = self.live.overlapped(object, saw);
-            self.moment.overlapped.push((object, saw));
-            saw
-        })
+        let saw = self.live.overlapped(object, saw);
+        self.moment.overlapped.push((object, saw));
+        saw
     }
 }
 

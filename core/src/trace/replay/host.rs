@@ -1,6 +1,7 @@
 //! Answers the monitor's questions from one recorded event.
 
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use crate::event::{Datum, ObjectId};
 use crate::host::{Answer, Host, Question};
@@ -8,10 +9,23 @@ use crate::link::Linkage;
 use crate::trace::Moment;
 use crate::trace::catalog::OpenCall;
 
+/// The objects whose overlaps an event has asked about so far.
+#[derive(Default)]
+pub(super) struct Overlaps(Vec<ObjectId>);
+
+impl Overlaps {
+    /// An object's entries are handed out in turn, and the last one stands for any further question.
+    fn next(&mut self, moment: &Moment, object: ObjectId) -> Option<bool> {
+        self.0.push(object);
+        let asked = self.0.iter().filter(|&&earlier| earlier == object).count();
+        moment.overlapped.iter().filter(|entry| entry.0 == object).take(asked).last().map(|entry| entry.1)
+    }
+}
+
 impl Moment {
     /// A host that gives this event's own answers, and leaves any other question to `live`.
     pub fn host<'a>(&'a self, linkage: &'a Linkage, live: &'a mut dyn Host) -> impl Host + 'a {
-        Prepared { moment: self, linkage, live }
+        Prepared { moment: self, linkage, live, overlaps: Overlaps::default() }
     }
 }
 
@@ -19,6 +33,7 @@ struct Prepared<'a> {
     moment: &'a Moment,
     linkage: &'a Linkage,
     live: &'a mut dyn Host,
+    overlaps: Overlaps,
 }
 
 impl Host for Prepared<'_> {
@@ -35,7 +50,7 @@ impl Host for Prepared<'_> {
     }
 
     fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
-        self.moment.overlap(object).unwrap_or(saw)
+        self.overlaps.next(self.moment, object).unwrap_or(saw)
     }
 }
 
@@ -48,6 +63,7 @@ pub(super) struct TraceHost<'a> {
     pub open_calls: &'a [OpenCall],
     /// A question went unanswered that a check may need.
     pub lacked: bool,
+    pub overlaps: Overlaps,
 }
 
 impl Host for TraceHost<'_> {
@@ -71,6 +87,6 @@ impl Host for TraceHost<'_> {
     }
 
     fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
-        self.moment.overlap(object).unwrap_or(saw)
+        self.overlaps.next(self.moment, object).unwrap_or(saw)
     }
 }

@@ -8,7 +8,7 @@ use alloc::format;
 use alloc::sync::Arc;
 
 use gaps::Gaps;
-use host::TraceHost;
+use host::{Overlaps, TraceHost};
 
 use super::{Asked, Decoder, Ending, Moment, Record, TraceError};
 use crate::event::{Datum, Event, PlaceId, ThreadId};
@@ -133,6 +133,7 @@ impl Replay {
             thread_name: self.thread_names.get(&moment.thread),
             open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
             lacked: false,
+            overlaps: Overlaps::default(),
         };
         self.monitor.feed(moment.thread, &moment.event(), &mut host);
         if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().last_call) {
