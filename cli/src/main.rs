@@ -4,6 +4,7 @@ mod agent;
 mod check;
 mod classes;
 mod convert;
+mod coverage;
 mod launch;
 mod lint;
 mod options;

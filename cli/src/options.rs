@@ -9,6 +9,7 @@ use clap::Args;
 use seqwatch_core::{Limits, Program, Report};
 use seqwatch_load::Specs;
 
+use crate::coverage::Coverage;
 use crate::terminal;
 
 /// How specs are read.
@@ -44,11 +45,14 @@ pub struct Checking {
     /// Also fail on a spec that was not exercised, or a check that was inconclusive
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    coverage: Coverage,
 }
 
 impl Checking {
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
     pub fn compile(&self, json: &mut JsonFile) -> Result<Program> {
+        self.coverage.prepare()?;
         if self.specs.is_empty() {
             bail!("there is nothing to check against: name a spec file or folder with -s");
         }
@@ -70,7 +74,8 @@ impl Checking {
     pub fn conclude(&self, report: &Report, json: &mut JsonFile) -> Result<Option<u8>> {
         terminal::show(&report.render_summary(terminal::style()));
         json.write(report)?;
-        Ok(report.exit_status(self.strict))
+        let shortfall = self.coverage.conclude(report)?;
+        Ok(report.exit_status(self.strict).or(shortfall))
     }
 }
 

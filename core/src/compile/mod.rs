@@ -1,11 +1,12 @@
 //! Turns models into a [`Program`]: reads the notation in labels, compiles expressions, and numbers every name.
 
-mod element;
 pub(crate) mod call;
 pub(crate) mod directive;
+mod element;
 mod signature;
 mod type_name;
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -15,7 +16,7 @@ pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, glob, simpl
 
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
-use crate::model::Models;
+use crate::model::{Diagram, Models};
 use crate::monitor::{activity, contract, sequence, state};
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
@@ -53,6 +54,20 @@ impl Builder {
 
     pub fn spec(&mut self, id: SpecId) -> &mut Spec {
         &mut self.specs[id.0 as usize]
+    }
+
+    /// Says that a diagram has nothing to check, and gives whether it is still to be listed as a spec. One that was
+    /// only found in a folder is passed over, unless a directive shows that its author expects it to be checked.
+    pub fn nothing_to_check(&mut self, diagram: &Diagram, optional: bool, cause: &str, help: &str) -> bool {
+        let diagnostic = if self.lenient {
+            Diagnostic::warning(diagram.span, format!("nothing to check: {cause}"))
+        } else if optional && diagram.directives.is_empty() {
+            Diagnostic::note(diagram.span, format!("skipped: {cause}"))
+        } else {
+            Diagnostic::error(diagram.span, format!("nothing to check: {cause}"))
+        };
+        self.diagnostics.push(diagnostic.with_help(String::from(help)));
+        self.lenient
     }
 
     pub fn member_site(&mut self) -> MemberSite {

@@ -13,9 +13,9 @@ pub(super) struct Reached(Vec<Option<Box<[u64; PAGE]>>>);
 
 impl Reached {
     #[inline]
-    pub fn count(&mut self, element: ElementId) {
+    pub fn count(&mut self, element: ElementId, times: u64) {
         let index = element.0 as usize;
-        self.page(index / PAGE)[index % PAGE] += 1;
+        self.page(index / PAGE)[index % PAGE] += times;
     }
 
     pub fn get(&self, element: ElementId) -> u64 {

@@ -77,7 +77,12 @@ impl<'a> Step<'a> {
     /// Counts an element for coverage.
     #[inline]
     pub fn reach(&mut self, element: ElementId) {
-        self.ledger.reached.count(element);
+        self.reach_times(element, 1);
+    }
+
+    #[inline]
+    pub fn reach_times(&mut self, element: ElementId, times: u64) {
+        self.ledger.reached.count(element, times);
     }
 
     /// Counts a check that did not pass, or a warning. `describe` runs only the first time that the thread meets the

@@ -1,0 +1,52 @@
+//! The options that export coverage, or demand some.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use seqwatch_core::Report;
+
+use crate::terminal;
+
+/// The exit status for a run that did not check enough.
+const UNCHECKED: u8 = 3;
+
+#[derive(Args)]
+pub struct Coverage {
+    /// Write the coverage of the specs as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+    /// Fail unless this percentage of the specs' elements was reached
+    #[arg(long, value_name = "N", value_parser = percentage)]
+    min_coverage: Option<f64>,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("it is not a number from 0 to 100")
+}
+
+impl Coverage {
+    /// Empties the file, so that a bad path is found early and an old file is never taken for this run's.
+    pub fn prepare(&self) -> Result<()> {
+        self.write(String::new)
+    }
+
+    /// Gives an exit status if too little was reached.
+    pub fn conclude(&self, report: &Report) -> Result<Option<u8>> {
+        self.write(|| report.to_lcov())?;
+        let (reached, all) = report.coverage();
+        // Rounded down, so that a shortfall never reads as the very number that was asked for.
+        let percent = (reached * 1000).checked_div(all).unwrap_or(0) as f64 / 10.0;
+        let is_short = |&least: &f64| 100.0 * (reached as f64) < least * all.max(1) as f64;
+        let Some(least) = self.min_coverage.filter(is_short) else { return Ok(None) };
+        terminal::show_error(&format!("coverage is {percent}% ({reached} of {all} elements), less than {least}%"));
+        Ok(Some(UNCHECKED))
+    }
+
+    fn write(&self, text: impl FnOnce() -> String) -> Result<()> {
+        let Some(path) = &self.lcov else { return Ok(()) };
+        fs::write(path, text()).with_context(|| format!("cannot write {}", path.display()))
+    }
+}
