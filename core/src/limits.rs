@@ -33,6 +33,8 @@ macro_rules! limits {
 limits! {
     /// Bytes in one spec file.
     file_size "file-size" = 32 << 20;
+    /// Bytes that the includes, macros and loops of one spec file may work through.
+    expansion "expansion" = 8 << 20;
     /// Depth of expressions, fragments, states and includes in a spec.
     nesting "nesting" = 64;
     /// Elements in one OCL collection.

@@ -48,6 +48,12 @@ pub(super) fn join(lines: &[Text], opening: Span) -> Text {
     joined.trim()
 }
 
+/// The start of a label, joined with the lines that it runs on to.
+pub(super) fn run_on(first: Text, further: &[Text]) -> Text {
+    let span = first.span;
+    join(&[&[first], further].concat(), span)
+}
+
 /// What follows `seqwatch:`, if the comment is a directive.
 pub(super) fn directive(comment: &Text) -> Option<Text> {
     let mut scanner = Scanner::new(comment);

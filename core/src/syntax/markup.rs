@@ -38,11 +38,27 @@ pub(super) fn plantuml(label: &Text) -> Text {
 
 /// A Mermaid label without its HTML, Markdown and entity codes.
 pub(super) fn mermaid(label: &Text) -> Text {
+    rewrite(&unwrap(label.trim(), &["`", "**"]), html)
+}
+
+/// The same for the kinds of Mermaid diagram in which `\n` also breaks a line.
+pub(super) fn mermaid_with_escapes(label: &Text) -> Text {
+    let mut is_quoted = false;
     rewrite(&unwrap(label.trim(), &["`", "**"]), |rest, plain| {
-        tag(rest, plain).or_else(|| {
-            let name = ["&#", "#", "&"].iter().find_map(|start| rest.strip_prefix(start))?;
-            Some(rest.len() - name.len() + entity(name, plain)?)
-        })
+        is_quoted ^= rest.starts_with('\'') && (is_quoted || !plain.ends_with(is_word));
+        if rest.starts_with("\\n") && !is_quoted { escape(rest, plain) } else { html(rest, plain) }
+    })
+}
+
+/// Takes off the quotes that go round the whole text.
+pub(super) fn unquoted(text: Text) -> Text {
+    unwrap(text, &["\""])
+}
+
+fn html(rest: &str, plain: &mut String) -> Option<usize> {
+    tag(rest, plain).or_else(|| {
+        let name = ["&#", "#", "&"].iter().find_map(|start| rest.strip_prefix(start))?;
+        Some(rest.len() - name.len() + entity(name, plain)?)
     })
 }
 

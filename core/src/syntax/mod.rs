@@ -1,11 +1,14 @@
 //! A reader for each format. Reading always gives a tree and diagnostics, so one typo does not hide the next.
 
 mod decode;
+mod drawing;
 mod flow;
 mod interaction;
 mod lines;
 mod machine;
+mod markdown;
 mod markup;
+mod mermaid;
 mod plantuml;
 mod scanner;
 #[cfg(test)]
@@ -13,20 +16,24 @@ mod tests;
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
 
+use self::drawing::{Drawing, keep, no_spec};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
-use crate::model::{Body, Diagram, Models};
+use crate::model::Models;
 use crate::program::Includes;
 use crate::source::{Files, Source, Span, Text};
 
 /// The extensions of files that a folder of specs is searched for.
-pub(crate) const EXTENSIONS: &[&str] = &["puml", "plantuml", "pu", "wsd", "ocl"];
+pub(crate) const EXTENSIONS: &[&str] = &["puml", "plantuml", "pu", "wsd", "mmd", "mermaid", "md", "markdown", "ocl"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
     PlantUml,
+    Mermaid,
+    Markdown,
     Ocl,
 }
 
@@ -34,6 +41,8 @@ impl Format {
     fn of(name: &str) -> Option<Self> {
         match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
             "puml" | "plantuml" | "pu" | "wsd" | "iuml" => Some(Self::PlantUml),
+            "mmd" | "mermaid" => Some(Self::Mermaid),
+            "md" | "markdown" | "mdx" => Some(Self::Markdown),
             "ocl" => Some(Self::Ocl),
             _ => None,
         }
@@ -49,20 +58,12 @@ pub(crate) struct Reading<'a> {
     pub diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-/// A diagram that a reader came across.
-struct Drawing {
-    name: Option<String>,
-    span: Span,
-    directives: Vec<Text>,
-    /// The tree, or what the diagram is instead of a spec, such as "a class diagram".
-    body: Result<Body, String>,
-}
-
 /// Decodes a file and reads the specs in it.
 pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
     let format = Format::of(&source.name);
     let text = match decode::add(source, reading.limits, reading.files) {
         Ok(text) => text,
+        Err(refusal) if is_only_prose(source, refusal.span, reading.files) => return,
         Err(refusal) => return reading.diagnostics.push(refusal),
     };
     let start = text.span_of(0..0);
@@ -71,56 +72,48 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
         let refusal = Diagnostic::error(start, "the file's extension is not that of a spec").with_help(help);
         return reading.diagnostics.push(refusal);
     };
+    if format == Format::Markdown {
+        return page(&text, source, reading);
+    }
     if text.text.trim().is_empty() {
         return reading.diagnostics.push(no_spec(start, "the file is empty", source.found_in_folder));
     }
     let drawings = match format {
-        Format::Ocl => return contracts(&text, reading),
-        Format::PlantUml => plantuml::read_file(lines::split(&text), reading),
+        Format::PlantUml => plantuml::read_file(&lines::split(&text), reading),
+        Format::Mermaid => vec![mermaid::read(&lines::split(&text), start, reading.limits.nesting)],
+        _ => return contracts(&text, reading),
     };
-    keep(drawings, source, reading);
+    keep(drawings, false, source, reading);
+}
+
+/// Most pages of a folder hold no spec, and how they are encoded is not our business.
+fn is_only_prose(source: &Source, refused: Span, files: &Files) -> bool {
+    let text = Text::new(files.text(refused.file), refused);
+    let is_page = source.found_in_folder && Format::of(&source.name) == Some(Format::Markdown);
+    is_page && !text.text.is_empty() && markdown::fences(&text).is_empty()
+}
+
+fn page(text: &Text, source: &Source, reading: &mut Reading<'_>) {
+    let fences = markdown::fences(text);
+    if fences.is_empty() && !source.found_in_folder {
+        let cause = "the page has no fenced `mermaid`, `plantuml` or `ocl` block";
+        reading.diagnostics.push(no_spec(text.span_of(0..0), cause, false));
+    }
+    let mut drawings = Vec::new();
+    let mut shared = plantuml::Shared::new(reading);
+    for markdown::Fence { format, opening, lines } in &fences {
+        match format {
+            Format::PlantUml => drawings.extend(plantuml::read_fence(lines, *opening, reading, &mut shared)),
+            Format::Mermaid => drawings.push(mermaid::read(lines, *opening, reading.limits.nesting)),
+            _ => contracts(&lines::join(lines, *opening), reading),
+        }
+    }
+    keep(drawings, fences.iter().any(|fence| fence.format == Format::Ocl), source, reading);
 }
 
 /// Reads a file of contracts, or a fenced block of them.
 fn contracts(text: &Text, reading: &mut Reading<'_>) {
     reading.diagnostics.push(Diagnostic::error(text.span_of(0..0), "contracts cannot be checked"));
-}
-
-/// Names the diagrams that are specs, and says what becomes of the others.
-fn keep(drawings: Vec<Drawing>, source: &Source, reading: &mut Reading<'_>) {
-    let may_skip = source.found_in_folder || drawings.iter().any(|drawing| drawing.body.is_ok());
-    let mut unnamed = 0;
-    for Drawing { name, span, directives, body } in drawings {
-        match body {
-            Ok(body) => {
-                let name = name.unwrap_or_else(|| {
-                    unnamed += 1;
-                    default_name(&source.name, unnamed)
-                });
-                reading.models.diagrams.push(Diagram { name, span, directives, body });
-            }
-            // A directive shows that the author expects the diagram to be checked.
-            Err(what) => reading.diagnostics.push(
-                no_spec(span, &format!("this is {what}"), may_skip && directives.is_empty())
-                    .with_help(String::from("seqwatch checks sequence, state and activity diagrams")),
-            ),
-        }
-    }
-}
-
-fn no_spec(span: Span, cause: &str, may_skip: bool) -> Diagnostic {
-    if may_skip {
-        Diagnostic::note(span, format!("skipped: {cause}"))
-    } else {
-        Diagnostic::error(span, format!("nothing to check: {cause}"))
-    }
-}
-
-/// The file's stem, numbered from the second diagram on.
-fn default_name(path: &str, number: usize) -> String {
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    if number == 1 { stem.into() } else { format!("{stem}-{number}") }
 }
 
 /// The error for something nested past the `nesting` limit.

@@ -4,6 +4,7 @@ mod activity;
 mod arrow;
 mod comments;
 mod link;
+mod preprocessor;
 mod sequence;
 mod state;
 mod structure;
@@ -11,8 +12,10 @@ mod styling;
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
 
+pub(super) use self::preprocessor::Shared;
 use super::lines::{self, Lines};
 use super::scanner::Scanner;
 use super::{Drawing, Reading};
@@ -29,23 +32,34 @@ struct Block<'a> {
     lines: &'a [Text],
 }
 
-pub(super) fn read_file(lines: Vec<Text>, reading: &mut Reading<'_>) -> Vec<Drawing> {
-    let mut drawings = read_blocks(&lines, reading);
+pub(super) fn read_file(lines: &[Text], reading: &mut Reading<'_>) -> Vec<Drawing> {
+    let mut drawings = read_blocks(lines, reading, &mut Shared::new(reading));
     if drawings.is_empty() {
         let span = lines.first().map(|line| line.span).unwrap_or_default();
         let directives = lines.iter().filter_map(comments::directive).collect();
-        drawings.push(Drawing { name: None, span, directives, body: Err("a file without `@startuml`".into()) });
+        drawings.push(Drawing { directives, ..Drawing::of_other_kind(span, "a file without `@startuml`") });
     }
     drawings
 }
 
-fn read_blocks(lines: &[Text], reading: &mut Reading<'_>) -> Vec<Drawing> {
+/// In a fenced block, `@startuml` may be left out.
+pub(super) fn read_fence(
+    lines: &[Text],
+    opening: Span,
+    reading: &mut Reading<'_>,
+    shared: &mut Shared,
+) -> Vec<Drawing> {
+    let drawings = read_blocks(lines, reading, shared);
+    if drawings.is_empty() { vec![diagram(opening, lines, reading, shared)] } else { drawings }
+}
+
+fn read_blocks(lines: &[Text], reading: &mut Reading<'_>, shared: &mut Shared) -> Vec<Drawing> {
     let drawings = blocks(lines, reading.diagnostics).into_iter().map(|block| {
         let span = block.opening.span;
-        if block.language == "uml" {
-            return diagram(block.name, span, block.lines, reading);
+        if block.language != "uml" {
+            return Drawing::of_other_kind(span, format!("a `@start{}` diagram", block.language));
         }
-        Drawing { name: None, span, directives: Vec::new(), body: Err(format!("a `@start{}` diagram", block.language)) }
+        Drawing { name: block.name, ..diagram(span, block.lines, reading, shared) }
     });
     drawings.collect()
 }
@@ -90,16 +104,22 @@ fn block_name(mut scanner: Scanner<'_>) -> Option<String> {
     (!stem.is_empty()).then(|| stem.into())
 }
 
-fn diagram(name: Option<String>, span: Span, lines: &[Text], reading: &mut Reading<'_>) -> Drawing {
-    let mut directives = Vec::new();
+fn diagram(span: Span, lines: &[Text], reading: &mut Reading<'_>, shared: &mut Shared) -> Drawing {
+    let mut drawing = Drawing::of_other_kind(span, "a diagram that is too large");
+    let Some(expanded) = preprocessor::run(lines, reading, shared, &mut drawing.diagnostics) else {
+        drawing.directives = lines.iter().filter_map(comments::directive).collect();
+        return drawing;
+    };
     let mut drawn = Vec::new();
-    for line in comments::strip(lines, reading.diagnostics) {
+    for line in expanded {
         match comments::directive(&line) {
-            Some(directive) => directives.push(directive),
+            Some(directive) => drawing.directives.push(directive),
             None => drawn.push(line),
         }
     }
-    Drawing { name, span, directives, body: body(&drawn, reading) }
+    drawing.may_have_calls = drawn.iter().any(|line| line.text.contains('('));
+    drawing.body = body(&drawn, reading.limits.nesting, &mut drawing.diagnostics);
+    drawing
 }
 
 /// Gives `None` if the lines cannot be its kind of diagram.
@@ -118,12 +138,12 @@ const READERS: [Reader; 5] = [
 ];
 
 /// PlantUML takes the first kind whose grammar has every line. Failing that, we take the one that misses fewest.
-fn body(drawn: &[Text], reading: &mut Reading<'_>) -> Result<Body, String> {
+fn body(drawn: &[Text], nesting: usize, diagnostics: &mut Vec<Diagnostic>) -> Result<Body, String> {
     let mut best = (Err(String::new()), Lines::new(&[]));
     best.1.unknown = usize::MAX;
     for read in READERS {
         let mut lines = Lines::new(drawn);
-        if let Some(body) = read(&mut lines, reading.limits.nesting).filter(|_| lines.unknown < best.1.unknown) {
+        if let Some(body) = read(&mut lines, nesting).filter(|_| lines.unknown < best.1.unknown) {
             best = (body, lines);
         }
         if best.1.unknown == 0 {
@@ -132,7 +152,7 @@ fn body(drawn: &[Text], reading: &mut Reading<'_>) -> Result<Body, String> {
     }
     let (body, lines) = best;
     if body.is_ok() {
-        reading.diagnostics.extend(lines.diagnostics);
+        diagnostics.extend(lines.diagnostics);
     }
     body
 }

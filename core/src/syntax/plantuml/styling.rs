@@ -6,7 +6,7 @@ use crate::source::Text;
 use crate::syntax::lines::Lines;
 use crate::syntax::scanner::{Scanner, is_only, is_word};
 
-const SETTINGS: [&str; 14] = [
+const SETTINGS: [&str; 12] = [
     "skinparam",
     "skinparamlocked",
     "skin",
@@ -19,8 +19,6 @@ const SETTINGS: [&str; 14] = [
     "sprite",
     "set separator",
     "set namespaceSeparator",
-    "!pragma",
-    "!assume",
 ];
 
 /// Passes over the line, and the block that it opens, if it is styling.

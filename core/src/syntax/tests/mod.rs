@@ -1,6 +1,9 @@
 //! Tests of the readers, from a file's bytes to its models.
 
+mod markdown;
+mod mermaid;
 mod outline;
 mod plantuml_activity;
 mod plantuml_sequence;
 mod plantuml_state;
+mod preprocessor;

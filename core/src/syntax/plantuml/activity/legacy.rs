@@ -76,7 +76,7 @@ impl Reader<'_, '_> {
         let target = if scanner.keyword("if") {
             decision(scanner)?
         } else {
-            shaft.as_ref().and_then(|_| self.target(scanner, line))?
+            shaft.as_ref().and_then(|_| self.target(scanner))?
         };
         let is_if = target.kind == NodeKind::Decision;
         self.is_activity |= source.as_ref().is_none_or(|source| source.kind != NodeKind::Action);
@@ -98,7 +98,7 @@ impl Reader<'_, '_> {
         Some(())
     }
 
-    fn target(&mut self, mut scanner: Scanner<'_>, line: &Text) -> Option<End> {
+    fn target(&mut self, mut scanner: Scanner<'_>) -> Option<End> {
         let whole = |mut scanner: Scanner<'_>| {
             let end = named_end(&mut scanner, NodeKind::Final)?;
             styling::skip_decorations(&mut scanner);
@@ -114,7 +114,7 @@ impl Reader<'_, '_> {
         let text = scanner.rest();
         if text.text.starts_with('"') && text.text.matches('"').count() == 1 {
             let further = self.lines.soon_through(|line| line.text.contains('"'))?;
-            return whole(Scanner::new(&lines::join(&[&[text], further].concat(), line.span)));
+            return whole(Scanner::new(&lines::run_on(text, further)));
         }
         // Any words may follow the arrow, but ` : ` shows that a state or sequence diagram is meant.
         let name = text.slice(0..text.text.find(" #").or_else(|| text.text.find("<<")).unwrap_or(text.text.len()));

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use crate::model::activity::NodeKind;
 use crate::source::Text;
-use crate::syntax::lines::{self, Lines};
+use crate::syntax::lines::{Lines, run_on};
 use crate::syntax::markup;
 use crate::syntax::plantuml::styling;
 use crate::syntax::scanner::{Scanner, is_word};
@@ -149,7 +149,7 @@ fn unworded(mut scanner: Scanner<'_>, line: &Text, lines: &mut Lines<'_>) -> Opt
     if scanner.eat("->") || scanner.between("-[", "]->").is_some() {
         let mut label = scanner.rest();
         if !label.text.is_empty() && !label.text.ends_with(';') {
-            label = run_on(label, line, lines.through(line, ";", |line| line.text.ends_with(';')));
+            label = run_on(label, lines.through(line, ";", |line| line.text.ends_with(';')));
         }
         let length = label.text.trim_end_matches(';').len();
         return Some(Statement::Arrow(markup::plantuml(&label.slice(0..length))));
@@ -157,10 +157,6 @@ fn unworded(mut scanner: Scanner<'_>, line: &Text, lines: &mut Lines<'_>) -> Opt
     scanner.one_of(&["-", "* "])?;
     let is_item = !line.text.contains("->") && !scanner.ahead().starts_with('-');
     is_item.then(|| Statement::Action(markup::plantuml(&scanner.rest())))
-}
-
-fn run_on(first: Text, line: &Text, further: &[Text]) -> Text {
-    lines::join(&[&[first], further].concat(), line.span)
 }
 
 /// An action's label, of which `start` is what stands on the first line.
@@ -171,7 +167,7 @@ fn action(start: Text, line: &Text, lines: &mut Lines<'_>) -> Text {
         if further.iter().any(|line| line.text.starts_with(':')) {
             lines.warn(line.span, "this action runs on into the next one", "end it with `;`");
         }
-        text = run_on(text, line, further);
+        text = run_on(text, further);
     }
     markup::plantuml(&text.slice(0..before_ending(text.as_str(), true).unwrap_or(text.text.len())))
 }
@@ -212,7 +208,7 @@ fn test(mut scanner: Scanner<'_>, line: &Text, lines: &mut Lines<'_>) -> Option<
         open == 0
     };
     if !is_balanced(&text) && clauses(&text).is_none() {
-        text = run_on(text, line, lines.soon_through(is_balanced)?);
+        text = run_on(text, lines.soon_through(is_balanced)?);
     }
     let mut test = Test { question: Text::default(), yes: Text::empty_at(line.span), no: Text::empty_at(line.span) };
     for (keyword, words) in clauses(&text)? {

@@ -1,0 +1,47 @@
+//! Finds the fenced diagrams and contracts of a Markdown page.
+
+use alloc::vec::Vec;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+use super::{Format, lines};
+use crate::source::{Span, Text};
+
+pub(super) struct Fence {
+    pub format: Format,
+    pub opening: Span,
+    /// Without the indentation or `>` of the list or quote round them.
+    pub lines: Vec<Text>,
+}
+
+pub(super) fn fences(page: &Text) -> Vec<Fence> {
+    let mut fences = Vec::new();
+    let mut open = None;
+    for (event, range) in Parser::new_ext(page.as_str(), Options::empty()).into_offset_iter() {
+        match (event, &mut open) {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
+                let length = page.text[range.clone()].find('\n').unwrap_or(range.len());
+                let opening = page.span_of(range.start..range.start + length);
+                open = format(&info).map(|format| Fence { format, opening, lines: Vec::new() });
+            }
+            (Event::Text(_), Some(fence)) if !range.is_empty() => {
+                let length = page.text[range.clone()].strip_suffix('\n').map_or(range.len(), str::len);
+                fence.lines.extend(lines::split(&page.slice(range.start..range.start + length)));
+            }
+            (Event::End(TagEnd::CodeBlock), _) => fences.extend(open.take()),
+            _ => {}
+        }
+    }
+    fences
+}
+
+/// Site generators also write `{mermaid}`, `{.plantuml}` and `puml title="…"`.
+fn format(info: &str) -> Option<Format> {
+    let language = info.trim_start_matches(['{', '.', ' ']).split(|c: char| !c.is_alphanumeric() && c != '-').next()?;
+    match language.to_ascii_lowercase().as_str() {
+        "mermaid" | "mmd" => Some(Format::Mermaid),
+        "plantuml" | "puml" | "uml" => Some(Format::PlantUml),
+        "ocl" => Some(Format::Ocl),
+        _ => None,
+    }
+}

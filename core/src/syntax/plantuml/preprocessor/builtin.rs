@@ -1,0 +1,94 @@
+//! The preprocessor's own functions. None of those here depends on the machine, the clock or another file.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde_json::Value;
+
+use super::expression::{is_true, shown, truth};
+use super::{Outcome, Preprocessor};
+use crate::diagnostic::Diagnostic;
+use crate::source::Text;
+use crate::syntax::scanner::Scanner;
+
+#[rustfmt::skip]
+const NAMES: [&str; 38] = [
+    "true", "false", "not", "and", "or", "boolval", "intval", "string", "strlen", "size", "substr", "strpos", "upper",
+    "lower", "splitstr", "chr", "ord", "mod", "newline", "n", "breakline", "tab", "dollar", "percent", "backslash",
+    "variable_exists", "function_exists", "get_variable_value", "set_variable_value", "invoke_procedure",
+    "call_user_func", "json_key_exists", "get_json_keys", "darken", "lighten", "reverse_color", "is_dark", "is_light",
+];
+
+pub(super) fn is_known(name: &str) -> bool {
+    name.strip_prefix('%').is_some_and(|name| NAMES.contains(&name))
+}
+
+impl Preprocessor<'_, '_> {
+    pub(super) fn call_builtin(&mut self, name: &Text, scanner: &mut Scanner<'_>) -> Outcome<Option<Value>> {
+        if !is_known(name.as_str()) {
+            return Ok(None);
+        }
+        let arguments = self.arguments(scanner, false)?;
+        let values: Vec<_> = arguments.iter().map(|(_, value)| value.clone()).collect();
+        let first = values.first().map(shown).unwrap_or_default();
+        let value = match (&name.text[1..], &values[..]) {
+            ("variable_exists", [_]) => Some(truth(self.variable(&first).is_some())),
+            ("function_exists", [_]) => Some(truth(self.routines.contains_key(&first) || is_known(&first))),
+            ("get_variable_value", [_]) => Some(self.variable(&first).cloned().unwrap_or("".into())),
+            ("set_variable_value", [_, value]) => {
+                self.globals.insert(first, value.clone());
+                Some("".into())
+            }
+            ("invoke_procedure" | "call_user_func", [_, ..]) => {
+                let overloads = self.routines.get(&first).cloned().unwrap_or_default();
+                Some(self.invoke(&Text::new(first, name.span), &overloads, &arguments[1..])?)
+            }
+            (function, values) => pure(function, values, first),
+        };
+        let wrong = || Diagnostic::error(name.span, format!("`{}` does not take these arguments", name.text));
+        let value = value.ok_or_else(wrong)?;
+        self.spend(shown(&value).len(), name.span).map(|()| Some(value))
+    }
+}
+
+/// `text` is the first argument as text.
+fn pure(function: &str, arguments: &[Value], text: String) -> Option<Value> {
+    let count = |value: &Value| usize::try_from(value.as_u64()?).ok();
+    Some(match (function, arguments) {
+        ("true" | "false", []) => truth(function == "true"),
+        ("not", [value]) => truth(!is_true(value)),
+        ("and", _) => truth(arguments.iter().all(is_true)),
+        ("or", _) => truth(arguments.iter().any(is_true)),
+        ("boolval", [_]) => truth(text == "1" || text.eq_ignore_ascii_case("true")),
+        ("intval", [_]) => text.trim().parse::<i64>().ok()?.into(),
+        ("size", [Value::Array(items)]) => items.len().into(),
+        ("size", [Value::Object(members)]) => members.len().into(),
+        ("strlen" | "size", [_]) => text.chars().count().into(),
+        ("substr", [_, start, length @ ..]) => {
+            let length = length.first().map_or(Some(usize::MAX), count)?;
+            text.chars().skip(count(start)?).take(length).collect::<String>().into()
+        }
+        ("strpos", [_, part]) => text.find(&shown(part)).map_or((-1).into(), |at| text[..at].chars().count().into()),
+        ("upper", [_]) => text.to_uppercase().into(),
+        ("lower", [_]) => text.to_lowercase().into(),
+        ("splitstr", [_, signs]) => {
+            let signs: hashbrown::HashSet<_> = shown(signs).chars().collect();
+            text.split(|c| signs.contains(&c)).filter(|part| !part.is_empty()).collect()
+        }
+        ("chr", [code]) => String::from(char::from_u32(code.as_u64()?.try_into().ok()?)?).into(),
+        ("ord", [_]) => text.chars().next().map_or(0, u32::from).into(),
+        ("mod", [left, right]) => left.as_i64()?.checked_rem(right.as_i64()?)?.into(),
+        ("newline" | "n" | "breakline", []) => "\\n".into(),
+        ("tab", []) => "\\t".into(),
+        ("dollar", []) => "$".into(),
+        ("percent", []) => "%".into(),
+        ("backslash", []) => "\\\\".into(),
+        ("json_key_exists", [data, key]) => truth(data.get(shown(key)).is_some()),
+        ("get_json_keys", [data]) => data.as_object()?.keys().cloned().collect(),
+        // A colour is only drawn, so any will do.
+        ("string" | "darken" | "lighten" | "reverse_color", [_, ..]) => text.into(),
+        ("is_dark" | "is_light", [_]) => truth(function == "is_light"),
+        _ => return None,
+    })
+}
