@@ -13,7 +13,7 @@ use super::reached::Reached;
 use crate::event::{PlaceId, ThreadId};
 use crate::link::Linkage;
 use crate::program::{Program, SpecId};
-use crate::report::{Blame, Cause, Diagnostic, Note, Severity, Violation};
+use crate::report::{Blame, Cause, Diagnostic, Note, OVERFLOW, Severity, Violation};
 use crate::source::Span;
 use crate::types::MethodId;
 
@@ -142,7 +142,7 @@ impl Findings {
     pub fn file(&mut self, ledger: &mut Ledger, linkage: &Linkage, ends: bool) {
         for (key, details) in ledger.pending.drain(..) {
             self.tallies[key.spec.0 as usize].count(key.kind);
-            ledger.notices.extend(self.add(key, details, linkage.program()));
+            ledger.notices.extend(self.add(key, details, linkage));
         }
         if ends {
             self.add_tallies(ledger);
@@ -172,7 +172,8 @@ impl Findings {
         self
     }
 
-    fn add(&mut self, key: FindingKey, details: Option<Details>, program: &Program) -> Option<Notice> {
+    fn add(&mut self, key: FindingKey, details: Option<Details>, linkage: &Linkage) -> Option<Notice> {
+        let program = linkage.program();
         let kept = &mut self.tallies[key.spec.0 as usize].kept[key.kind as usize];
         let (key, details) = match details {
             _ if self.index.contains_key(&key) => (key, Details::default()),
@@ -185,7 +186,7 @@ impl Findings {
             return if let Finding::Violation(first) = finding { Some(Notice::Repeat(first.clone())) } else { None };
         }
         *kept += 1;
-        let finding = word(&key, details, program);
+        let finding = word(&key, details, linkage);
         self.index.insert(key, self.found.len());
         self.found.push((finding.clone(), 1));
         match finding {
@@ -198,12 +199,13 @@ impl Findings {
 
 /// The one finding that stands for all of a kind past the limit.
 fn overflow(key: FindingKey, program: &Program) -> (FindingKey, Details) {
-    let message = format!("more findings than the limit `findings` ({}) keeps in full", program.limits.findings);
+    let message = format!("{OVERFLOW} ({}) keeps in full", program.limits.findings);
     let key = FindingKey::new(key.kind, key.spec, program.spec(key.spec).span, "overflow");
     (key, Details { message, ..Details::default() })
 }
 
-fn word(key: &FindingKey, details: Details, program: &Program) -> Finding {
+fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
+    let program = linkage.program();
     let spec = program.spec(key.spec).name.clone();
     let location = program.files.locate(key.span);
     let Details { message, label, notes, blame, thread, stack } = details;
@@ -211,7 +213,11 @@ fn word(key: &FindingKey, details: Details, program: &Program) -> Finding {
     let (severity, cause) = match key.kind {
         FindingKind::Violation => {
             let thread = thread.unwrap_or_default();
-            let violation = Violation { spec, location, message, label, notes, count: 1, blame, thread, stack };
+            let method = key.method.map(|id| format!("{}.{}", linkage.type_label(id.owner), linkage.method(id).name));
+            let place = key.place.and_then(|place| linkage.place(place)).map(String::from);
+            let (count, known) = (1, false);
+            let violation =
+                Violation { spec, location, message, label, notes, count, blame, method, place, known, thread, stack };
             return Finding::Violation(Arc::new(violation));
         }
         FindingKind::Error => (Severity::Error, Cause::Check),

@@ -49,7 +49,7 @@ impl SpecReport {
 impl Violation {
     fn repeats(&self, other: &Violation) -> bool {
         (&self.spec, &self.location, &self.message) == (&other.spec, &other.location, &other.message)
-            && self.stack.iter().take(2).eq(other.stack.iter().take(2))
+            && (&self.method, &self.place) == (&other.method, &other.place)
     }
 }
 

@@ -15,6 +15,8 @@ use serde::{Deserialize, Serialize};
 /// The longest excerpt of a spec, in characters. An XMI file may be one line of megabytes.
 const EXCERPT_LENGTH: usize = 400;
 
+pub(crate) const OVERFLOW: &str = "more findings than the limit `findings`";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -108,6 +110,15 @@ pub struct Violation {
     /// How often it happened. The other fields describe the first time.
     pub count: u64,
     pub blame: Option<Blame>,
+    /// The method that was called, as `Stack.pop`, if every repeat was a call of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    /// Where the call was made, as a frame of a stack, if every repeat was made there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
+    /// A baseline lists it, so it does not fail the run.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub known: bool,
     pub thread: String,
     /// Innermost frame first.
     pub stack: Vec<String>,
@@ -186,7 +197,7 @@ impl Report {
 
     /// The status that a command ends with because of this report, or `None` if the report gives no cause.
     ///
-    /// It is 2 for a faulty spec, 1 for a violation, and 3 when a spec could not be checked or none was exercised.
+    /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none was exercised.
     /// With `strict`, any unexercised spec or inconclusive check gives 3 too.
     pub fn exit_status(&self, strict: bool) -> Option<u8> {
         let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
@@ -194,7 +205,7 @@ impl Report {
         let doubtful = |spec: &SpecReport| is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0);
         if has_error(Cause::Spec) {
             Some(2)
-        } else if !self.violations.is_empty() {
+        } else if self.violations.iter().any(|violation| !violation.known) {
             Some(1)
         } else if has_error(Cause::Check)
             || self.specs.iter().all(|spec| is(spec, Verdict::Unexercised))
@@ -204,6 +215,14 @@ impl Report {
         } else {
             None
         }
+    }
+}
+
+impl Violation {
+    /// Whether it stands for all of its spec's violations past the limit `findings`, whatever they were.
+    #[doc(hidden)]
+    pub fn is_overflow(&self) -> bool {
+        self.message.starts_with(OVERFLOW)
     }
 }
 

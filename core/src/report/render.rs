@@ -94,9 +94,12 @@ impl Report {
         }
         let mut text = counted(spec.checks.unwrap_or(0), "check");
         let own = self.violations.iter().filter(|violation| violation.spec == spec.name);
-        let violations: u64 = own.map(|violation| violation.count).sum();
+        let violations: u64 = own.clone().map(|violation| violation.count).sum();
         if violations > 0 && spec.verdict == Some(Verdict::Violated) {
             let _ = write!(text, ", {}", counted(violations, "violation"));
+        }
+        if let known @ 1.. = own.filter(|violation| violation.known).map(|violation| violation.count).sum::<u64>() {
+            let _ = write!(text, " ({known} in the baseline)");
         }
         if let Some(inconclusive @ 1..) = spec.inconclusive {
             let _ = write!(text, ", {inconclusive} inconclusive");
