@@ -41,7 +41,9 @@ impl Check {
         }
         drop(progress);
         // Not as they come: the end of a trace may show that it lacks what a finding rests on.
-        merged.violations.iter().for_each(|violation| terminal::show(&violation.render(terminal::style())));
+        let baseline = self.checking.baseline.read()?;
+        let new = merged.violations.iter().filter(|violation| !baseline.knows(violation));
+        new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
         terminal::show_diagnostics(merged.diagnostics[shown..].iter().filter(|d| d.cause != Cause::Inconclusive));
         Ok(self.checking.conclude(&merged, &mut json)?.unwrap_or(0))
     }

@@ -1,12 +1,12 @@
 //! The options that export coverage, or demand some.
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use seqwatch_core::Report;
 
+use crate::exports::write_if_asked;
 use crate::terminal;
 
 /// The exit status for a run that did not check enough.
@@ -30,12 +30,12 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 impl Coverage {
     /// Empties the file, so that a bad path is found early and an old file is never taken for this run's.
     pub fn prepare(&self) -> Result<()> {
-        self.write(String::new)
+        write_if_asked(&self.lcov, || Ok(String::new()))
     }
 
     /// Gives an exit status if too little was reached.
     pub fn conclude(&self, report: &Report) -> Result<Option<u8>> {
-        self.write(|| report.to_lcov())?;
+        write_if_asked(&self.lcov, || Ok(report.to_lcov()))?;
         let (reached, all) = report.coverage();
         // Rounded down, so that a shortfall never reads as the very number that was asked for.
         let percent = (reached * 1000).checked_div(all).unwrap_or(0) as f64 / 10.0;
@@ -43,10 +43,5 @@ impl Coverage {
         let Some(least) = self.min_coverage.filter(is_short) else { return Ok(None) };
         terminal::show_error(&format!("coverage is {percent}% ({reached} of {all} elements), less than {least}%"));
         Ok(Some(UNCHECKED))
-    }
-
-    fn write(&self, text: impl FnOnce() -> String) -> Result<()> {
-        let Some(path) = &self.lcov else { return Ok(()) };
-        fs::write(path, text()).with_context(|| format!("cannot write {}", path.display()))
     }
 }

@@ -1,10 +1,13 @@
 //! The `seqwatch` command: files, processes and the terminal.
 
 mod agent;
+mod baseline;
 mod check;
 mod classes;
+mod config;
 mod convert;
 mod coverage;
+mod exports;
 mod launch;
 mod lint;
 mod options;
@@ -15,7 +18,8 @@ mod trace_input;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Generator;
 
 /// The exit status for bad usage, and for a spec that does not compile.
 const REFUSED: u8 = 2;
@@ -52,16 +56,33 @@ enum Verb {
     /// Print the path of the agent, for -agentpath
     #[command(after_help = "Example:\n  java -agentpath:$(seqwatch agent-path)=spec=docs,json=report.json Main")]
     AgentPath,
+    /// Print a script that completes this command in a shell
+    #[command(
+        after_help = "Example:\n  seqwatch completions bash > ~/.local/share/bash-completion/completions/seqwatch"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The command line, complete with the names of its subcommands.
+fn named() -> clap::Command {
+    let mut command = Arguments::command().bin_name("seqwatch");
+    command.build();
+    command
 }
 
 fn main() -> ExitCode {
-    let status = match Arguments::parse().verb {
+    let words = config::apply(Arguments::command(), std::env::args_os().collect());
+    let status = words.and_then(|words| match Arguments::parse_from(words).verb {
         Verb::Run(run) => run.execute(),
         Verb::Check(check) => check.execute(),
         Verb::Convert(convert) => convert.execute(),
         Verb::Lint(lint) => lint.execute(),
         Verb::AgentPath => agent::print_path(),
-    };
+        Verb::Completions { shell } => {
+            shell.try_generate(&named(), &mut std::io::stdout())?;
+            Ok(0)
+        }
+    });
     ExitCode::from(status.unwrap_or_else(|error| {
         terminal::show_error(&format!("{error:#}"));
         REFUSED

@@ -1,15 +1,15 @@
 //! The options that several commands share.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use seqwatch_core::{Limits, Program, Report};
 use seqwatch_load::Specs;
 
+use crate::baseline::BaselineFile;
 use crate::coverage::Coverage;
+use crate::exports::{Exports, write_if_asked};
 use crate::terminal;
 
 /// How specs are read.
@@ -47,12 +47,18 @@ pub struct Checking {
     pub strict: bool,
     #[command(flatten)]
     coverage: Coverage,
+    #[command(flatten)]
+    exports: Exports,
+    #[command(flatten)]
+    pub baseline: BaselineFile,
 }
 
 impl Checking {
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
     pub fn compile(&self, json: &mut JsonFile) -> Result<Program> {
         self.coverage.prepare()?;
+        self.exports.prepare()?;
+        self.baseline.read()?;
         if self.specs.is_empty() {
             bail!("there is nothing to check against: name a spec file or folder with -s");
         }
@@ -70,8 +76,10 @@ impl Checking {
         Ok(program)
     }
 
-    /// Shows the summary and writes the JSON. It gives the exit status, if the report calls for one.
+    /// Shows the summary and writes the reports. It gives the exit status, if the report calls for one.
     pub fn conclude(&self, report: &Report, json: &mut JsonFile) -> Result<Option<u8>> {
+        let report = &self.baseline.apply(report.clone())?;
+        self.exports.write(report, self.strict)?;
         terminal::show(&report.render_summary(terminal::style()));
         json.write(report)?;
         let shortfall = self.coverage.conclude(report)?;
@@ -81,17 +89,16 @@ impl Checking {
 
 /// The file of `--json`. It is emptied before the work starts, so that a bad path is found early and an old report is
 /// never taken for this one.
-pub struct JsonFile(Option<(File, PathBuf)>);
+pub struct JsonFile(Option<PathBuf>);
 
 impl JsonFile {
     pub fn create(path: Option<&PathBuf>) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self(None)) };
-        let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self(Some((file, path.clone()))))
+        let file = Self(path.cloned());
+        write_if_asked(&file.0, || Ok(String::new()))?;
+        Ok(file)
     }
 
     pub fn write(&mut self, report: &Report) -> Result<()> {
-        let Some((file, path)) = &mut self.0 else { return Ok(()) };
-        file.write_all(report.to_json().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+        write_if_asked(&self.0, || Ok(report.to_json()))
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the files that `-s` and `spec=` name, and compiles them. The command and the agent must read the same.
 
+pub mod baseline;
 mod bundled;
 pub mod trace_files;
 

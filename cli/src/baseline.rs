@@ -1,0 +1,67 @@
+//! `--baseline` and `--update-baseline`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use seqwatch_core::Report;
+use seqwatch_core::report::{Cause, Severity, Verdict};
+use seqwatch_load::baseline::{Baseline, Entry};
+
+use crate::exports::write_if_asked;
+use crate::terminal;
+
+#[derive(Args)]
+pub struct BaselineFile {
+    /// Do not fail on the violations that this file lists
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Make the baseline list this run's violations
+    #[arg(long, requires = "baseline")]
+    update_baseline: bool,
+}
+
+impl BaselineFile {
+    /// The file, unless this run is to make it.
+    pub fn existing(&self) -> Option<&PathBuf> {
+        self.baseline.as_ref().filter(|path| !self.update_baseline || path.exists())
+    }
+
+    pub fn read(&self) -> Result<Baseline> {
+        let Some(path) = self.existing() else { return Ok(Baseline::default()) };
+        let hint = if path.exists() { "" } else { "; --update-baseline makes it" };
+        Baseline::read(path).map_err(|message| anyhow!("{message}{hint}"))
+    }
+
+    /// Marks the known violations, and says which entries are fixed.
+    pub fn apply(&self, mut report: Report) -> Result<Report> {
+        let Some(path) = &self.baseline else { return Ok(report) };
+        let (mut baseline, mut found) = (self.read()?, Baseline::of(&report.violations));
+        let gone = baseline.known.difference(&found.known).cloned();
+        let (fixed, unchecked): (Vec<_>, Vec<_>) = gone.partition(|entry| was_checked(entry, &report));
+        for entry in &fixed {
+            terminal::show(&format!("fixed: {}\n", entry.to_string().escape_debug().to_string().replace("\\'", "'")));
+        }
+        if self.update_baseline {
+            found.known.extend(unchecked);
+            write_if_asked(&self.baseline, || Ok(found.to_json()))?;
+            terminal::show(&format!("seqwatch: violations listed in {}: {}\n", path.display(), found.known.len()));
+            baseline = found;
+        } else if !fixed.is_empty() {
+            terminal::show("seqwatch: --update-baseline drops the entries that are fixed\n");
+        }
+        report.violations.iter_mut().for_each(|violation| violation.known = baseline.knows(violation));
+        Ok(report)
+    }
+}
+
+/// Whether the run would have shown the entry's violation. A run of only some tests, or one that broke off, may not.
+fn was_checked(entry: &Entry, report: &Report) -> bool {
+    let mut errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+    let mut specs = report.specs.iter().filter(|spec| spec.name == entry.spec);
+    let overflowed = report.violations.iter().any(|violation| violation.spec == entry.spec && violation.is_overflow());
+    specs.any(|spec| matches!(spec.verdict, Some(Verdict::Held | Verdict::Violated)))
+        && !overflowed
+        && !errors
+            .any(|error| error.cause == Cause::Check && error.spec.as_ref().is_none_or(|spec| *spec == entry.spec))
+}

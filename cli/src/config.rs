@@ -1,0 +1,110 @@
+//! `seqwatch.toml`, whose settings stand for the options that the command line leaves out.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, Command};
+use toml::{Table, Value};
+
+const FILE: &str = "seqwatch.toml";
+
+/// Each setting, with the id of its option.
+const SETTINGS: &[(&str, &str)] = &[
+    ("specs", "specs"),
+    ("include-dirs", "include_dirs"),
+    ("limits", "limits"),
+    ("strict", "strict"),
+    ("min-coverage", "min_coverage"),
+    ("baseline", "baseline"),
+    ("json", "json"),
+    ("junit", "junit"),
+    ("sarif", "sarif"),
+    ("lcov", "lcov"),
+    ("record", "record"),
+    ("watch", "watch"),
+    ("redact", "redact"),
+];
+
+/// What `lint` takes. Its report must not replace that of a run.
+const FOR_LINT: [&str; 3] = ["specs", "include-dirs", "limits"];
+
+/// The command line, with the settings of the nearest file put in after its subcommand.
+pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
+    let name = words.get(1).and_then(|word| word.to_str()).unwrap_or_default().to_owned();
+    let verb = command.find_subcommand(&name).filter(|_| ["run", "check", "debug", "lint"].contains(&&*name));
+    let (Some(verb), Some(folder)) = (verb, nearest()?) else { return Ok(words) };
+    // A request for help is an error here, and needs no settings.
+    let Ok(given) = verb.clone().ignore_errors(true).try_get_matches_from(&words[1..]) else { return Ok(words) };
+    let path = folder.join(FILE);
+    let read = || -> Result<Vec<OsString>> {
+        let mut added = Vec::new();
+        for (key, value) in fs::read_to_string(&path)?.parse::<Table>()? {
+            let Some(&(_, id)) = SETTINGS.iter().find(|(known, _)| *known == key) else {
+                bail!(
+                    "there is no setting `{key}`; the settings are {}",
+                    Vec::from_iter(SETTINGS.iter().map(|known| known.0)).join(", ")
+                );
+            };
+            let option = verb.get_arguments().find(|option| option.get_id() == id);
+            let option = option.filter(|_| name != "lint" || FOR_LINT.contains(&&*key));
+            // A later limit replaces only the one of its own name.
+            if let Some(option) =
+                option.filter(|_| id == "limits" || given.value_source(id) != Some(ValueSource::CommandLine))
+            {
+                added.extend(
+                    spell(option, &value, &folder).with_context(|| format!("`{key}` has the wrong kind of value"))?,
+                );
+            }
+        }
+        Ok(added)
+    };
+    let added = read().with_context(|| path.display().to_string())?;
+    words.splice(2..2, added);
+    Ok(words)
+}
+
+/// The way from the working directory up to the folder that has the file. The search ends at a repository's root.
+fn nearest() -> Result<Option<PathBuf>> {
+    let mut way = PathBuf::new();
+    for folder in env::current_dir()?.ancestors() {
+        if folder.join(FILE).is_file() {
+            return Ok(Some(way));
+        }
+        if folder.join(".git").exists() {
+            break;
+        }
+        way.push("..");
+    }
+    Ok(None)
+}
+
+/// The words that give an option a setting's value.
+fn spell(option: &Arg, value: &Value, folder: &Path) -> Option<Vec<OsString>> {
+    let name =
+        option.get_long().map(|long| format!("--{long}")).or(option.get_short().map(|short| format!("-{short}")));
+    let values = match (option.get_action(), value) {
+        (ArgAction::SetTrue, value) => return Some(Vec::from_iter(value.as_bool()?.then_some(name?.into()))),
+        (_, Value::Table(limits)) if option.get_id() == "limits" => {
+            limits.iter().map(|(limit, number)| Some(format!("{limit}={}", number.as_integer()?))).collect()
+        }
+        (ArgAction::Append, Value::Array(values)) => {
+            values.iter().map(|value| value.as_str().map(String::from)).collect()
+        }
+        (_, Value::String(text)) => Some(vec![text.clone()]),
+        (_, Value::Integer(number)) if option.get_id() == "min_coverage" => Some(vec![number.to_string()]),
+        (_, Value::Float(number)) if option.get_id() == "min_coverage" => Some(vec![number.to_string()]),
+        _ => None,
+    };
+    let kind = option.get_value_names().and_then(<[_]>::first).map_or("", |kind| kind.as_str());
+    let word = |value: String| {
+        let is_bundled = (value == "jdk" || value.starts_with("jdk:")) && !folder.join(&value).exists();
+        let is_path = ["FILE", "DIR", "TRACE"].contains(&kind) || (kind == "SPEC" && !is_bundled);
+        let mut word = OsString::from(name.as_ref().map_or(String::new(), |name| format!("{name}=")));
+        word.push(if is_path { folder.join(value) } else { value.into() });
+        word
+    };
+    Some(values?.into_iter().map(word).collect())
+}

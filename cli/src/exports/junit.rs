@@ -1,0 +1,66 @@
+//! JUnit XML: a suite for each spec file, and a test case for each spec.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use seqwatch_core::Report;
+use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Verdict};
+
+pub fn write(report: &Report, strict: bool) -> Result<String> {
+    let mut suites = BTreeMap::<&str, Vec<TestCase>>::new();
+    for spec in &report.specs {
+        let mut case = TestCase::new(&*spec.name, status(spec, report, strict));
+        case.set_classname(&*spec.file).set_assertions(spec.checks.unwrap_or(0) as usize);
+        suites.entry(&spec.file).or_default().push(case);
+    }
+    // A crash, or a run that exercised nothing, must not read as green.
+    let mut general =
+        report.diagnostics.iter().filter(|found| found.severity == Severity::Error && found.spec.is_none());
+    let idle = report.specs.iter().all(|spec| spec.verdict == Some(Verdict::Unexercised));
+    let idle = idle.then(|| Diagnostic::new(Severity::Error, Cause::Check, "no spec was exercised"));
+    if let Some(status) = error(&mut general).or_else(|| error(&mut idle.iter())) {
+        suites.entry("seqwatch").or_default().push(TestCase::new("the run", status));
+    }
+    let mut xml = quick_junit::Report::new("seqwatch");
+    for (file, cases) in suites {
+        let mut suite = TestSuite::new(file);
+        suite.add_test_cases(cases);
+        xml.add_test_suite(suite);
+    }
+    Ok(xml.to_string()?)
+}
+
+fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
+    let own = report.violations.iter().filter(|violation| violation.spec == spec.name);
+    let own: Vec<_> = own.filter(|_| spec.verdict == Some(Verdict::Violated)).collect();
+    let new = || own.iter().filter(|violation| !violation.known);
+    if let Some(first) = new().next() {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        let text: String = new().map(|violation| violation.render(Style::Plain)).collect();
+        status.set_message(&*first.message).set_type("violation").set_description(text);
+        return status;
+    }
+    let diagnostics = || report.diagnostics.iter().filter(|found| found.spec.as_ref() == Some(&spec.name));
+    let fails =
+        |found: &&Diagnostic| found.severity == Severity::Error || (strict && found.cause == Cause::Inconclusive);
+    error(&mut diagnostics().filter(fails)).unwrap_or_else(|| {
+        let (mut status, why) = match spec.verdict {
+            Some(Verdict::Held) => return TestCaseStatus::success(),
+            Some(Verdict::Violated) => (TestCaseStatus::skipped(), "its violations are in the baseline"),
+            _ if strict => (TestCaseStatus::non_success(NonSuccessKind::Error), "it was not exercised"),
+            Some(Verdict::Inconclusive) => (TestCaseStatus::skipped(), "every check was inconclusive"),
+            _ => (TestCaseStatus::skipped(), "it was not exercised"),
+        };
+        status.set_message(spec.reason.as_deref().unwrap_or(why));
+        status
+    })
+}
+
+fn error(diagnostics: &mut dyn Iterator<Item = &Diagnostic>) -> Option<TestCaseStatus> {
+    let first = diagnostics.next()?;
+    let text: String = [first].into_iter().chain(diagnostics).map(|found| found.render(Style::Plain)).collect();
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message(&*first.message).set_description(text);
+    Some(status)
+}

@@ -1,0 +1,41 @@
+//! The report in the formats that build servers read.
+
+mod junit;
+mod sarif;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use seqwatch_core::Report;
+
+#[derive(Args)]
+pub struct Exports {
+    /// Write the report as JUnit XML, with a test case for each spec
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the report as SARIF, for code scanning
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+}
+
+impl Exports {
+    /// Empties the files, so that a bad path is found early and an old report is never taken for this one.
+    pub fn prepare(&self) -> Result<()> {
+        [&self.junit, &self.sarif].into_iter().try_for_each(|path| write_if_asked(path, || Ok(String::new())))
+    }
+
+    pub fn write(&self, report: &Report, strict: bool) -> Result<()> {
+        write_if_asked(&self.junit, || junit::write(report, strict))?;
+        write_if_asked(&self.sarif, || Ok(format!("{:#}\n", sarif::write(report))))
+    }
+}
+
+/// Makes the file's folder too: `mvn clean` removes `target`, where reports usually go, in the middle of a run.
+pub fn write_if_asked(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    let text = text()?;
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
