@@ -1,9 +1,13 @@
 //! `cargo xtask`: builds, tests and measures the project.
 
 mod bench;
+mod codegen;
 mod jdks;
+mod npm;
+mod python;
 mod shell;
 mod test;
+mod wasm;
 
 use clap::Parser;
 
@@ -18,6 +22,12 @@ enum Task {
     Bench,
     /// Print the homes of the JDKs that the tests run on, one a line
     Jdks,
+    /// Write the C header afresh
+    Header,
+    /// Pack an optimised build of the npm package, and print its path
+    Npm,
+    /// Lint and test only the npm package
+    TestNpm,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,6 +37,9 @@ fn main() -> anyhow::Result<()> {
         Task::Test => test::all(),
         Task::Lint => test::lint(),
         Task::Bench => bench::run(),
+        Task::Header => codegen::write_header(),
+        Task::Npm => npm::release(),
+        Task::TestNpm => npm::lint().and_then(|()| npm::test()),
         Task::Jdks => jdks::find().map(|homes| homes.iter().for_each(|home| println!("{}", home.display()))),
     }
 }

@@ -4,11 +4,22 @@ use std::env;
 
 use anyhow::{Result, ensure};
 
-use crate::jdks;
 use crate::shell::{self, cargo, step};
+use crate::{codegen, jdks, npm, python};
 
 /// The programs that only a system's package manager can install, each with its Debian package.
-const SYSTEM_PACKAGES: &[(&str, &str)] = &[("git", "git"), ("mvn", "maven")];
+const SYSTEM_PACKAGES: &[(&str, &str)] = &[
+    ("git", "git"),
+    ("mvn", "maven"),
+    ("g++", "g++"),
+    ("make", "make"),
+    ("pkg-config", "pkg-config"),
+    ("gdb", "gdb"),
+    ("valgrind", "valgrind"),
+    ("python3", "python3-venv"),
+    ("npm", "npm"),
+    ("chromium", "chromium"),
+];
 
 pub fn all() -> Result<()> {
     let missing = SYSTEM_PACKAGES.iter().filter(|(program, _)| !shell::is_installed(program));
@@ -16,6 +27,7 @@ pub fn all() -> Result<()> {
     ensure!(missing.is_empty(), "the tests need more programs: `sudo apt-get install {}`", missing.join(" "));
     let homes = env::join_paths(jdks::find()?)?;
     lint()?;
+    step("npm package tests", npm::test)?;
     step("tests", || {
         shell::run(cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]).env(jdks::VARIABLE, &homes))
     })
@@ -25,5 +37,9 @@ pub fn lint() -> Result<()> {
     step("rustfmt", || shell::run(&mut cargo(&["fmt", "--all", "--check"])))?;
     step("clippy", || {
         shell::run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))
-    })
+    })?;
+    step("code generators", codegen::lint)?;
+    step("C header", codegen::check_header)?;
+    step("ruff and mypy", python::lint)?;
+    step("npm package, tsc and eslint", npm::lint)
 }

@@ -1,6 +1,7 @@
 //! The result of a run, as JSON and as text. Fields are only ever added.
 
 mod coverage;
+mod embedded;
 mod merge;
 mod render;
 

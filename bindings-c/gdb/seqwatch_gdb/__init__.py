@@ -1,0 +1,1 @@
+"""Checks a C++ program against diagrams and contracts while GDB runs it."""

@@ -1,0 +1,160 @@
+//! Feeds events to a monitor, and takes what it finds.
+
+use std::collections::VecDeque;
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::Arc;
+
+use seqwatch_core::trace::JsonCodec;
+use seqwatch_core::{self as engine, Datum, Linkage, Notice, ThreadId};
+
+use crate::collected::Collected;
+use crate::event::Event;
+use crate::handle::Guarded;
+use crate::host::{Callbacks, Host};
+use crate::pointer::{array, c_string, check_size, free, give, give_handle, given};
+use crate::program::Program;
+use crate::report::Report;
+use crate::status::{Outcome, Status, bad_argument, run};
+use crate::value::Ids;
+
+/// How many notices wait for a host that does not poll.
+const NOTICES_KEPT: usize = 10_000;
+
+/// Checks one run. Any thread may use it, and calls that overlap take turns.
+///
+/// While a callback runs, the calls that its monitor takes are declare_type, declare_place, plan and cannot_watch.
+pub struct Monitor {
+    pub(crate) linkage: Arc<Linkage>,
+    pub(crate) codec: JsonCodec,
+    pub(crate) run: Guarded<Run>,
+}
+
+pub(crate) struct Run {
+    monitor: engine::Monitor,
+    host: Host,
+    collected: Collected,
+    arguments: Vec<Datum>,
+    notices: VecDeque<Notice>,
+    /// How many of the linkage's diagnostics have become notices.
+    noticed: usize,
+    has_finished: bool,
+}
+
+impl Run {
+    /// The event's pointers must be valid.
+    unsafe fn feed(&mut self, linkage: &Linkage, event: &Event) -> Outcome {
+        let ids = Ids { linkage, collected: &self.collected };
+        // SAFETY: the caller vouches for the pointers.
+        let read = unsafe { check_size(event, "events").and_then(|()| event.read(ids, &mut self.arguments)) }?;
+        self.monitor.feed(ThreadId(event.thread), &read, &mut Callbacks { host: &self.host, ids, event });
+        if let engine::Event::Collected(object) = read {
+            self.collected.add(object.0);
+        }
+        self.notices.extend(self.monitor.notices());
+        self.notices.drain(..self.notices.len().saturating_sub(NOTICES_KEPT));
+        Ok(())
+    }
+
+    fn poll(&mut self) -> Option<Notice> {
+        let Some(found) = self.monitor.linkage().diagnostics_from(self.noticed).into_iter().next() else {
+            return self.notices.pop_front();
+        };
+        self.noticed += 1;
+        Some(Notice::Diagnostic(found.into()))
+    }
+}
+
+/// Starts a run. `host` is null if the events are all that is known. Specs with errors give SEQWATCH_BAD_SPEC.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn seqwatch_monitor_new(
+    program: Option<&Program>,
+    host: *const Host,
+    result: Option<&mut MaybeUninit<*mut Monitor>>,
+) -> Status {
+    give_handle(result, || {
+        let program = given(program, "program")?.runnable()?;
+        // SAFETY: the header asks for valid pointers.
+        let host = if host.is_null() { Host::default() } else { unsafe { check_size(host, "host").map(|()| *host) }? };
+        let notices = program.report().diagnostics.into_iter().map(|found| Notice::Diagnostic(found.into())).collect();
+        let linkage = Arc::new(Linkage::new(program));
+        let monitor = engine::Monitor::new(linkage.clone());
+        let (collected, arguments, noticed, has_finished) = Default::default();
+        let run = Run { monitor, host, collected, arguments, notices, noticed, has_finished };
+        Ok(Monitor { codec: JsonCodec::new(linkage.clone()), linkage, run: Guarded::new(run) })
+    })
+}
+
+/// Checks events, in order. It stops at one that it refuses, which has no effect. A violation is not a failure.
+///
+/// `fed` may be null. It is set to the number of events that were taken, after a failure too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn seqwatch_monitor_feed(
+    monitor: Option<&Monitor>,
+    events: *const Event,
+    count: usize,
+    fed: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    let mut unwanted = MaybeUninit::uninit();
+    let fed = fed.unwrap_or(&mut unwanted).write(0);
+    run(|| {
+        let monitor = given(monitor, "monitor")?;
+        monitor.run.with(|run| {
+            if run.has_finished {
+                return Err(bad_argument("the run has finished; another run needs a new monitor"));
+            }
+            // SAFETY: the header asks for valid pointers. The first size vouches for the array's stride.
+            unsafe {
+                if count > 0 {
+                    check_size(events, "events")?;
+                }
+                let mut events = array(events, count, "events")?.iter();
+                events.try_for_each(|event| run.feed(&monitor.linkage, event).map(|()| *fed += 1))
+            }
+        })
+    })
+}
+
+/// Takes the oldest notice, as JSON, or gives null if there is none. The last 10,000 wait; the report loses nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_monitor_poll(
+    monitor: Option<&Monitor>,
+    result: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    give(result, || {
+        let notice = given(monitor, "monitor")?.run.with(|run| Ok(run.poll()))?;
+        Ok(notice.map_or(ptr::null_mut(), |notice| c_string(&notice.to_json()).into_raw()))
+    })
+}
+
+/// Ends every thread and then the run, which settles what was still open. A second call does nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_monitor_finish(monitor: Option<&Monitor>) -> Status {
+    run(|| {
+        let monitor = given(monitor, "monitor")?;
+        monitor.run.with(|run| {
+            if !std::mem::replace(&mut run.has_finished, true) {
+                let ids = Ids { linkage: &monitor.linkage, collected: &run.collected };
+                run.monitor.finish(&mut Callbacks { host: &run.host, ids, event: ptr::null() });
+                run.notices.extend(run.monitor.notices());
+            }
+            Ok(())
+        })
+    })
+}
+
+/// The verdicts so far.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_monitor_report(
+    monitor: Option<&Monitor>,
+    result: Option<&mut MaybeUninit<*mut Report>>,
+) -> Status {
+    give_handle(result, || given(monitor, "monitor")?.run.with(|run| Ok(Report(run.monitor.report()))))
+}
+
+/// No callback runs, so objects that are still pinned get no `unpin`.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_monitor_free(monitor: Option<Box<Monitor>>) {
+    free(monitor);
+}

@@ -1,0 +1,66 @@
+/** What the package does. */
+
+import type { Answer, Event, Plan, Question, TypeDeclaration } from "./lines.js";
+import type { Notice, Report } from "./report.js";
+
+export interface Engine {
+  /** Specs with errors still give a program, whose report lists them. */
+  compile(sources: readonly Source[], options?: CompileOptions): Program;
+  /** Every finding and then the summary, as the command shows them. */
+  render(report: Report): string;
+  /** What `seqwatch check` would exit with: 0, or 1 for a violation, 2 for a faulty spec, 3 if it could not check. */
+  exitStatus(report: Report): number;
+}
+
+export interface Source {
+  /** What reports call the file. Its extension chooses the reader. */
+  name: string;
+  contents: string | Uint8Array;
+}
+
+export interface CompileOptions {
+  /** Files that the specs include. */
+  includes?: readonly Source[];
+  /** By name, as in `{ steps: 1000 }`. */
+  limits?: Readonly<Record<string, number>>;
+}
+
+export interface Program {
+  /** The specs and the compiler's diagnostics, with no verdicts. */
+  report(): Report;
+  /** Starts a live run. Throws if the specs have errors. */
+  monitor(host?: Host): Monitor;
+  /** Starts to check a recorded trace. Throws if the specs have errors. */
+  replay(): Replay;
+  /** Gives its memory back now, rather than when it is collected. Its monitors and replays go on. */
+  free(): void;
+}
+
+/** Answers about the program as it stands. `undefined` makes the check inconclusive, and an exception an error. */
+export type Host = (question: Question) => Answer | undefined;
+
+export interface Monitor {
+  /** Declares a type after its supertypes, and gives what must be watched of it. A host may do so while it answers. */
+  declare(type: TypeDeclaration): Plan;
+  /** Checks one event, and gives what came up. An event that is refused has no effect. */
+  feed(event: Event): Notice[];
+  /** The verdicts so far. */
+  report(): Report;
+  /** Ends every thread and then the run, which settles what was still open. */
+  finish(): Report;
+  /** Goes on independently from here, with the same host or another. Declared types stay common to both. */
+  clone(host?: Host): Monitor;
+  free(): void;
+}
+
+export interface Replay {
+  /** Takes the next part of a trace in either encoding, cut anywhere, and gives what came up. */
+  feed(chunk: Uint8Array | string): Notice[];
+  /** The verdicts so far. */
+  report(): Report;
+  /** Ends the trace. If it was cut short, the report has an error that says so. */
+  finish(): Report;
+  /** A checkpoint, which goes on independently from the same byte of the same trace. */
+  clone(): Replay;
+  free(): void;
+}

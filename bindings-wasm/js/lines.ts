@@ -1,0 +1,77 @@
+/** What a host and a monitor say to each other: the lines of a JSON trace, which docs/trace-format.md describes. */
+
+/** An object's type and its id, which the host chooses and never uses again: `shop.Stack#1`. */
+export type ObjectName = `${string}#${number | bigint}`;
+
+/** A bigint has at most 64 bits. */
+export type Value =
+  null | boolean | number | bigint | string | { ref: ObjectName } | { char: string | number } | { unknown: true };
+
+export interface TypeDeclaration {
+  /** The qualified name. */
+  type: string;
+  kind?: "class" | "interface" | "enum" | "lambda" | "proxy";
+  origin?: "program" | "library" | "platform";
+  extends?: readonly string[];
+  annotations?: readonly string[];
+  shape?: "sequence" | "set" | "ordered_set" | "bag" | "map" | "optional" | "one_shot" | "number";
+  /** Such as `size: int` and `static MAX: int`. */
+  fields?: readonly string[];
+  /** Such as `new(int)`, `push(String)` and `static of(int): shop.Stack`. */
+  methods?: readonly string[];
+}
+
+export interface Plan {
+  /** The name by which events refer to the type. */
+  watched: string;
+  /** The methods whose calls on this type must be fed. */
+  methods?: string[];
+  /** The calls that need their `from` when this type makes them. */
+  sends?: string[];
+  sends_all?: boolean;
+  /** Waits in this type's code must be fed. */
+  waits?: boolean;
+  inside_platform?: boolean;
+}
+
+export interface Call {
+  /** `push`, or `Stack.of` without a receiver, or `put(int, String)` among overloads. */
+  call: string;
+  on?: ObjectName;
+  args?: readonly Value[];
+  /** The object whose code made the call, or the type whose static code did. */
+  from?: string;
+  /** The static type of the receiver. */
+  declared?: string;
+  /** Where the call was made, as in a stack trace. */
+  at?: string;
+  /** A constructor that another constructor of the same object called. */
+  chained?: boolean;
+}
+
+export type Step =
+  | Call
+  | { return: Value | undefined }
+  | { throw: Value }
+  | { constructing: ObjectName }
+  | { collected: number }
+  | { event: "waiting" | "woke" | "thread_end" };
+
+/** A step of a thread, with any answers that are known ahead; or word that a type cannot be watched as planned. */
+export type Event =
+  | (Step & { thread?: number; self?: Readonly<Record<string, Value>>; answers?: readonly (Question & Answer)[] })
+  | { cannot_watch: string; reason: string };
+
+/** Later releases may ask more: leave those unanswered. */
+export type Question =
+  | { field: string; on?: ObjectName }
+  | { query: string; on?: ObjectName; of?: Value; args?: Value[] }
+  | { equals: [ObjectName, ObjectName] }
+  | { hash: ObjectName }
+  | { contents: ObjectName; limit?: number }
+  | { instances: string; limit?: number }
+  | { find: string }
+  | { ask: "caller" | "stack" | "thread_name" };
+
+/** `are` answers `contents`, `instances` and `stack`; `type` answers `find` and `caller`; and `is` the rest. */
+export type Answer = { is: Value | undefined } | { are: readonly Value[] } | { type: string } | { fails: string };

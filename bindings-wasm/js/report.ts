@@ -1,0 +1,82 @@
+/** What a run finds. A report is what `seqwatch run --json` writes; later releases may add fields and kinds. */
+
+export interface Report {
+  version: number;
+  specs: Spec[];
+  /** In the order found. */
+  violations: Violation[];
+  diagnostics: Diagnostic[];
+}
+
+export interface Spec {
+  name: string;
+  kind: "sequence" | "state" | "activity" | "contract";
+  file: string;
+  line: number;
+  /** This and the counts of checks are absent from a program's own report. */
+  verdict?: "violated" | "error" | "held" | "inconclusive" | "unexercised";
+  checks?: number;
+  inconclusive?: number;
+  /** Why it was not exercised. */
+  reason?: string;
+  /** In a program's own report: how many elements are checked, and how many are only drawn. */
+  checked?: number;
+  prose?: number;
+  prose_at?: Location[];
+  coverage?: Element[];
+}
+
+/** A part of a spec, and how often the run reached it. */
+export interface Element {
+  id: number;
+  kind: string;
+  /** Only if it is not the spec's own. */
+  file?: string;
+  line: number;
+  column: number;
+  label: string;
+  count: number;
+}
+
+/** Lines and columns count from 1, and line 0 means no line. */
+export interface Location {
+  file: string;
+  line: number;
+  column: number;
+  end_column: number;
+  excerpt: string;
+}
+
+export interface Finding extends Location {
+  message: string;
+  /** What went wrong at the location, such as the values compared. */
+  label?: string;
+  notes?: { title: string; lines: string[] }[];
+  /** How often it happened. The other fields describe the first time. */
+  count: number;
+}
+
+export interface Violation extends Finding {
+  spec: string;
+  blame: "caller" | "callee" | null;
+  thread: string;
+  stack: string[];
+}
+
+export interface Diagnostic extends Finding {
+  severity: "error" | "warning" | "note";
+  cause: "spec" | "check" | "inconclusive";
+  spec?: string;
+  help?: string;
+  thread?: string;
+  stack?: string[];
+}
+
+/** Something to act on at once. Its `text`, which may be empty, is what to show. */
+export type Notice = { text: string } & (
+  | { kind: "violation" | "repeat"; violation: Violation }
+  | { kind: "diagnostic"; diagnostic: Diagnostic }
+  | { kind: "print" }
+  | { kind: "signal"; spec: string; name: string }
+  | { kind: "stop"; spec: string }
+);

@@ -1,0 +1,78 @@
+//! Compiles specs from files in memory.
+
+use std::sync::Arc;
+
+use seqwatch_core::{self as engine, Compiler, Includes, Limits, Source};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Files {
+    specs: Vec<Source>,
+    includes: Vec<Source>,
+    limits: Limits,
+}
+
+#[wasm_bindgen]
+impl Files {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn spec(&mut self, name: String, contents: Vec<u8>) {
+        self.specs.push(Source::new(name, contents));
+    }
+
+    pub fn include(&mut self, name: String, contents: Vec<u8>) {
+        self.includes.push(Source::new(name, contents));
+    }
+
+    pub fn limit(&mut self, setting: &str) -> Result<(), String> {
+        self.limits.set(setting)
+    }
+
+    pub fn compile(&self) -> Program {
+        Program(Compiler::default().limits(self.limits.clone()).includes(&mut &*self).compile(&self.specs).into())
+    }
+}
+
+impl Includes for &Files {
+    fn resolve(&mut self, from: &str, path: &str) -> Result<Source, String> {
+        let named = |wanted: &str| {
+            let wanted = parts(wanted);
+            self.includes.iter().chain(&self.specs).find(|file| parts(file.name()) == wanted)
+        };
+        let found = named(&format!("{from}/../{path}")).or_else(|| named(path));
+        found.cloned().ok_or_else(|| "no file of this name was given in `includes`".into())
+    }
+}
+
+/// A path's parts, with `.` and `..` worked out.
+fn parts(path: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|&last| last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts
+}
+
+#[wasm_bindgen]
+pub struct Program(Arc<engine::Program>);
+
+#[wasm_bindgen]
+impl Program {
+    pub fn report(&self) -> String {
+        self.0.report().to_json()
+    }
+}
+
+impl Program {
+    pub(crate) fn runnable(&self) -> Result<Arc<engine::Program>, String> {
+        if self.0.has_errors() { Err(self.0.report().render_all().trim_end().into()) } else { Ok(self.0.clone()) }
+    }
+}
