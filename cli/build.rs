@@ -19,8 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     cargo.args((profile == "release").then_some("--release"));
     // Under clippy the wrapper would lint the agent again, and throw the last build away.
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CLIPPY_ARGS");
-    let exists = PathBuf::from("../bindings-jni/agent").exists();
-    if exists && !cargo.status()?.success() {
+    if !cargo.status()?.success() {
         return Err("the agent did not build".into());
     }
 
@@ -29,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "macos" => "libseqwatch_agent.dylib",
         _ => "libseqwatch_agent.so",
     };
-    let library = if exists { fs::read(folder.join(target).join(profile).join(name))? } else { Vec::new() };
+    let library = fs::read(folder.join(target).join(profile).join(name))?;
     let mut digest = DefaultHasher::new();
     digest.write(&library);
     fs::write(out.join("agent"), library)?;

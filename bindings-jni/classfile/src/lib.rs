@@ -40,6 +40,6 @@ mod splice;
 
 pub use class::{ClassFile, Flags, Member};
 pub use class_path::{ClassPath, Found, JdkImage};
-pub use describe::{describe, describe_method, describe_name};
+pub use describe::{describe, describe_field, describe_heading, describe_method, describe_name};
 pub use error::Malformed;
 pub use splice::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced, add_field, splice};

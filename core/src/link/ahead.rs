@@ -8,7 +8,7 @@ use super::Linkage;
 use crate::compile::simple_name;
 use crate::diagnostic::Diagnostic;
 use crate::nearest::suggest;
-use crate::types::TypeId;
+use crate::types::{TypeDecl, TypeId};
 
 impl Linkage {
     /// Checks the specs as far as types allow, for a host that has declared every type that the specs mention.
@@ -42,6 +42,14 @@ impl Linkage {
                 }
             }
         }
+    }
+
+    /// Whether a name or pattern in a spec may mean a type of this name, origin and annotations. If none does, for the
+    /// type or a supertype, a host can put off declaring it.
+    #[doc(hidden)]
+    pub fn may_name(&self, heading: &TypeDecl) -> bool {
+        let names = &self.program.names;
+        self.mentions(&heading.name) || names.patterns().iter().any(|&id| names.get(id).matches_pattern(heading))
     }
 
     /// Whether a spec has a type pattern, which any type might fit.

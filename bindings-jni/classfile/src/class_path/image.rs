@@ -45,13 +45,22 @@ impl JdkImage {
 
     /// The bytes of the class with this internal name, from whichever module has it.
     pub fn find(&self, class: &str) -> io::Result<Option<Vec<u8>>> {
+        self.locate_class(class)?.map(|location| self.read(&location)).transpose()
+    }
+
+    /// The module that has the class with this internal name.
+    pub fn module_of(&self, class: &str) -> Option<&str> {
+        Some(self.locate_class(class).ok()??.module)
+    }
+
+    fn locate_class(&self, class: &str) -> io::Result<Option<Location<'_>>> {
         let Some((package, base)) = class.rsplit_once('/') else { return Ok(None) };
         let Some(modules) = self.locate(&format!("/packages/{}", package.replace('/', "."))) else { return Ok(None) };
         // Each module that has the package, or one inside it, is given as flags and a name.
         for entry in self.read(&modules)?.chunks_exact(8) {
             let module = word(entry, 1).and_then(|name| self.string(name.into())).ok_or_else(damaged)?;
             if let Some(location) = self.locate(&format!("/{module}/{package}/{base}.class")) {
-                return self.read(&location).map(Some);
+                return Ok(Some(location));
             }
         }
         Ok(None)

@@ -19,9 +19,7 @@ const BAD_DESCRIPTOR: Malformed = Malformed("a descriptor is not well-formed");
 /// its name and `descriptor`, not by its place. A generic signature that does not parse is ignored, as the JVM does.
 pub fn describe(class: &ClassFile<'_>) -> Result<TypeDecl> {
     let body = class.body()?;
-    let mut decl = describe_name(&class.name);
-    decl.kind = kind_of(class, decl.kind);
-    decl.annotations = annotations(class, &body.attributes)?;
+    let mut decl = heading(class, &body.attributes)?;
     if let Some(generic) = generic(class, &body.attributes, signature::class) {
         decl.type_parameters = generic.type_parameters;
         decl.generic_supertypes = generic.supertypes.into_iter().filter(|one| !one.arguments.is_empty()).collect();
@@ -32,6 +30,18 @@ pub fn describe(class: &ClassFile<'_>) -> Result<TypeDecl> {
     for (member, writes_fields) in body.methods.iter().zip(writes::writers(class, &body)?) {
         decl.methods.extend(method(class, member, writes_fields)?);
     }
+    Ok(decl)
+}
+
+/// The name, kind and annotations, which tell whether a spec can mean the class at a fraction of the cost.
+pub fn describe_heading(class: &ClassFile<'_>) -> Result<TypeDecl> {
+    heading(class, &class.body()?.attributes)
+}
+
+fn heading(class: &ClassFile<'_>, attributes: &Attributes<'_>) -> Result<TypeDecl> {
+    let mut decl = describe_name(&class.name);
+    decl.kind = kind_of(class, decl.kind);
+    decl.annotations = annotations(class, attributes)?;
     Ok(decl)
 }
 
@@ -66,6 +76,15 @@ pub fn describe_method(name: &str, descriptor: &str, flags: Flags) -> Result<Met
     Ok(decl)
 }
 
+/// What a field's name, descriptor and flags alone tell.
+pub fn describe_field(name: &str, descriptor: &str, flags: Flags) -> Result<FieldDecl> {
+    let mut decl = FieldDecl::default();
+    decl.name = name.into();
+    decl.is_static = flags.has(Flags::STATIC);
+    decl.ty = signature::field(descriptor).ok_or(BAD_DESCRIPTOR)?;
+    Ok(decl)
+}
+
 fn kind_of(class: &ClassFile<'_>, by_name: TypeKind) -> TypeKind {
     let mut supertypes = class.super_name.iter().chain(&class.interfaces);
     if class.flags.has(Flags::INTERFACE) {
@@ -94,10 +113,7 @@ fn annotations(class: &ClassFile<'_>, attributes: &Attributes<'_>) -> Result<Vec
 }
 
 fn field(class: &ClassFile<'_>, member: &Member<'_>) -> Result<FieldDecl> {
-    let mut decl = FieldDecl::default();
-    decl.name = member.name.to_string();
-    decl.is_static = member.flags.has(Flags::STATIC);
-    decl.ty = signature::field(&member.descriptor).ok_or(BAD_DESCRIPTOR)?;
+    let mut decl = describe_field(&member.name, &member.descriptor, member.flags)?;
     if let Some(generic) = generic(class, &member.attributes, signature::field) {
         refine(&mut decl.ty, generic);
     }

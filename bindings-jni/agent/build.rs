@@ -1,0 +1,40 @@
+//! Compiles the Java runtime, which the library carries and defines in each JVM.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=java");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let classes = out.join("classes");
+    if classes.exists() {
+        fs::remove_dir_all(&classes)?;
+    }
+
+    let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
+    let mut javac = Command::new(home.map_or("javac".into(), |home| PathBuf::from(home).join("bin/javac")));
+    javac.env_remove("JAVA_TOOL_OPTIONS").args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]);
+    // The runtime is part of `java.base` and uses its internals, which `--release` would hide.
+    javac.args(["--patch-module", "java.base=java", "-source", "17", "-target", "17", "-Xlint:all,-options"]);
+    // A warning that a newer compiler adds must not stop an installation.
+    javac.args((env::var("PROFILE")? == "debug").then_some("-Werror"));
+    let status = javac.arg("-d").arg(&classes).args(files("java/java/lang".into())?).status();
+    if !status.map_err(|error| format!("the agent needs a JDK, 17 or later: cannot start javac: {error}"))?.success() {
+        return Err("the agent's Java runtime did not compile; it needs a JDK, 17 or later".into());
+    }
+
+    let mut list = String::from("&[");
+    for class in files(classes.join("java/lang"))? {
+        write!(list, "include_bytes!({class:?}),")?;
+    }
+    Ok(fs::write(out.join("classes.rs"), list + "]")?)
+}
+
+fn files(folder: PathBuf) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.sort();
+    Ok(files)
+}

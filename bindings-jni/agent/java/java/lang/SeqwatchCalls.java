@@ -1,0 +1,140 @@
+package java.lang;
+
+/** One thread's open calls. It turns what several probes see of one call into one pair of events. */
+final class SeqwatchCalls {
+    final SeqwatchChannel channel;
+    private final SeqwatchFrame root = new SeqwatchFrame(this, null);
+    private SeqwatchFrame top = root;
+
+    SeqwatchCalls(SeqwatchChannel channel) {
+        this.channel = channel;
+    }
+
+    /** Whether the thread's real stack holds that many activations of the constructor of this site. */
+    private static native boolean isRunning(int site, int activations);
+
+    /** Whether the second type is a proper supertype of the first. */
+    private static native boolean inherits(int type, int supertype);
+
+    /** The frame that takes the arguments. It is not open until {@link #start}. */
+    SeqwatchFrame prepare(SeqwatchLink link, Object receiver, Object sender) {
+        boolean chained = (top.delegating || top.abandoned) && settle(link);
+        SeqwatchFrame frame = top.inner;
+        if (frame == null) frame = top.inner = new SeqwatchFrame(this, top);
+        frame.open(link, receiver, sender);
+        frame.chained = chained;
+        return frame;
+    }
+
+    /** Closes the calls that ended unseen, and says whether the new one is the top constructor's delegate. */
+    private boolean settle(SeqwatchLink link) {
+        boolean constructs = link.isConstructor && link.atCallee;
+        while (top.delegating || top.abandoned) {
+            if (!top.abandoned) {
+                if (constructs && link.method == top.link.delegate) return true;
+                // A constructor without a probe lies between, and it may have thrown.
+                if (isTopRunning(link)) return constructs && link.type != top.link.type && topInherits(link);
+            }
+            closeThrowing(null);
+        }
+        return false;
+    }
+
+    private boolean isTopRunning(SeqwatchLink entering) {
+        int site = top.link.site;
+        int activations = entering.site == site ? 1 : 0;
+        for (SeqwatchFrame frame = top; frame != root; frame = frame.outer) {
+            if (frame.link.site == site) activations++;
+        }
+        channel.busy = true;
+        try {
+            return isRunning(site, activations);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    private boolean topInherits(SeqwatchLink link) {
+        channel.busy = true;
+        try {
+            return inherits(top.link.type, link.type);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    /** Opens the call, and gives its token: null if it only continues the call around it. */
+    SeqwatchFrame start(SeqwatchFrame frame) {
+        SeqwatchLink link = frame.link;
+        if (continues(frame)) {
+            frame.clear();
+            return null;
+        }
+        SeqwatchFrame proxy = top.proxy;
+        if (proxy != null && link.mode != SeqwatchLink.ANNOUNCE && link.shape == proxy.link.shape) {
+            frame.takeOver(proxy);
+            frame.throughProxy = true;
+            proxy = null;
+        }
+        frame.proxy = link.mode == SeqwatchLink.DEFER ? frame : proxy;
+        if (link.mode == SeqwatchLink.REPORT) channel.call(frame);
+        else if (link.mode == SeqwatchLink.WAIT && top != root) channel.waiting(frame);
+        top = frame;
+        return frame;
+    }
+
+    /** Joins a callee's probe to its call site's. True if the call has been reported, there or by an override. */
+    private boolean continues(SeqwatchFrame frame) {
+        SeqwatchLink link = frame.link;
+        if (top == root || top.link.method != link.method || top.receiver != frame.receiver) return false;
+        if (link.atCallee && !top.link.atCallee && !top.passedOn) {
+            frame.takeOver(top);
+            return top.reported;
+        }
+        return link.isSuper && top.reported;
+    }
+
+    void constructing(SeqwatchFrame frame, Object self) {
+        if (frame.depth > top.depth) return;
+        frame.delegating = false;
+        while (top != frame) close(true, 0, null);
+        channel.constructing(frame, self);
+    }
+
+    void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+        if (frame.depth > top.depth) return;
+        while (top != frame) close(true, 0, threw ? value : null);
+        if (threw) closeThrowing(value);
+        else close(false, bits, value);
+    }
+
+    /** No handler can catch what a constructor's delegate throws, so the constructor ends with it. */
+    private void closeThrowing(Object thrown) {
+        boolean chained;
+        do {
+            chained = top.chained;
+            close(true, 0, thrown);
+        } while (chained);
+    }
+
+    private void close(boolean threw, long bits, Object value) {
+        SeqwatchFrame frame = top;
+        if (!frame.reported && !frame.passedOn) reportUnclaimed(frame, threw && !(value instanceof Exception));
+        if (frame.reported && frame.link.mode == SeqwatchLink.WAIT) channel.woke(frame);
+        else if (frame.reported) channel.exit(frame, threw, bits, value);
+        top = frame.outer;
+        frame.clear();
+    }
+
+    /**
+     * Reports, now that it is over, a call that no code of the program took: a proxy had no target, or a mocking
+     * library that rewrites classes answered ahead of the callee's probe.
+     */
+    private void reportUnclaimed(SeqwatchFrame frame, boolean failed) {
+        if (frame.link.mode == SeqwatchLink.DEFER) {
+            channel.call(frame);
+        } else if (frame.link.mode == SeqwatchLink.ANNOUNCE && frame.receiver != null && !failed) {
+            channel.callMock(frame);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package java.lang;
+
+import jdk.internal.misc.Unsafe;
+
+/** Sends one thread's events to the native side. Slot 0 has the receiver, slot 1 the sender or outcome, and the arguments follow. */
+final class SeqwatchChannel {
+    private static final int CALL = 0;
+    private static final int RETURN = 1;
+    private static final int THROW = 2;
+    private static final int CONSTRUCTING = 3;
+    private static final int WAITING = 4;
+    private static final int WOKE = 5;
+    private static final int COLLECTED = 6;
+    private static final int THREAD_END = 7;
+    private static final int RUN_END = 8;
+    private static final int CHAINED = 1 << 8;
+    private static final int THROUGH_PROXY = 1 << 9;
+
+    private static final Unsafe MEMORY = Unsafe.getUnsafe();
+
+    /** The thread is running our code or a spec's query, so its calls are not events. */
+    boolean busy;
+    private final SeqwatchSlots slots = new SeqwatchSlots();
+    private final long threadId;
+    /** The native side's state for the thread. It is made at the first event. */
+    private volatile long peer;
+
+    SeqwatchChannel(long threadId) {
+        this.threadId = threadId;
+    }
+
+    private static native long open(long threadId);
+
+    private static native void close(long peer);
+
+    /**
+     * Feeds an event of the thread {@code subject}. It gives the address of the ids to pin, negated for those to unpin
+     * and ending in 0, or else 0.
+     */
+    private static native long feed(
+        long peer, long subject, int event, int link, int origin, long address, int held, SeqwatchSlots slots, Object receiver);
+
+    SeqwatchLink link(int site, Class<?> type) {
+        busy = true;
+        try {
+            return SeqwatchLinks.find(site, type);
+        } finally {
+            busy = false;
+        }
+    }
+
+    void call(SeqwatchFrame frame) {
+        byte[] tags = frame.link.tags;
+        int held = frame.heldBefore = slots.heldCount;
+        busy = true;
+        try {
+            slots.reserve(tags.length + 1);
+            putSender(frame);
+            for (int index = 0; index < tags.length - 1; index++) {
+                slots.put(2 + index, tags[index], frame.bits[index], frame.references[index]);
+            }
+            int withArguments = slots.heldCount;
+            send(CALL | (frame.chained ? CHAINED : 0), frame);
+            held = withArguments;
+            frame.reported = true;
+        } finally {
+            busy = false;
+            slots.release(held);
+        }
+    }
+
+    /** From here on the receiver has a type of its own, which contracts and machines skip. */
+    void callMock(SeqwatchFrame frame) {
+        SeqwatchLink link = frame.link;
+        busy = true;
+        try {
+            if (link.forMocks == null) link.forMocks = SeqwatchLinks.resolve(link.site, link.get(), true);
+            SeqwatchIdentities.of(frame.receiver).type = link.forMocks.type;
+        } finally {
+            busy = false;
+        }
+        if (link.forMocks.mode == SeqwatchLink.IGNORE) return;
+        frame.link = link.forMocks;
+        call(frame);
+    }
+
+    /** A sender gets an id only if a spec may cover its class. */
+    private void putSender(SeqwatchFrame frame) {
+        if (frame.sender == null) {
+            slots.put(1, SeqwatchSlots.NULL, 0, null);
+            return;
+        }
+        SeqwatchFrame caller = frame.outer;
+        if (!caller.reported && caller.outer != null) caller = caller.outer;
+        if (caller.reported && caller.receiver == frame.sender) {
+            slots.putObject(1, caller.identity, -1);
+            return;
+        }
+        SeqwatchLink type = SeqwatchLinks.typeOf(frame.sender);
+        if (type.mode == SeqwatchLink.IGNORE) slots.putType(1, type.type);
+        else slots.putObject(1, SeqwatchIdentities.of(frame.sender), -1);
+    }
+
+    void constructing(SeqwatchFrame frame, Object self) {
+        frame.receiver = self;
+        signal(CONSTRUCTING, frame, SeqwatchSlots.NULL, 0, null);
+        frame.identity.unfinished = true;
+    }
+
+    /** An exception that was not seen is null. */
+    void exit(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+        SeqwatchLink link = frame.link;
+        if (threw) {
+            signal(THROW, frame, value == null ? SeqwatchSlots.UNKNOWN : SeqwatchSlots.REFERENCE, 0, value);
+        } else {
+            if (link.isConstructor && frame.receiver == null) constructing(frame, value);
+            if (link.isConstructor) frame.identity.unfinished = frame.chained;
+            signal(RETURN, frame, link.tags[link.arity()], bits, value);
+        }
+        slots.release(frame.heldBefore);
+    }
+
+    void waiting(SeqwatchFrame frame) {
+        frame.receiver = null;
+        signal(WAITING, frame, SeqwatchSlots.NULL, 0, null);
+        frame.reported = true;
+    }
+
+    void woke(SeqwatchFrame frame) {
+        signal(WOKE, frame, SeqwatchSlots.NULL, 0, null);
+    }
+
+    private void signal(int event, SeqwatchFrame frame, byte tag, long bits, Object value) {
+        int held = slots.heldCount;
+        busy = true;
+        try {
+            slots.reserve(2);
+            slots.put(1, tag, bits, value);
+            send(event, frame);
+        } finally {
+            busy = false;
+            slots.release(held);
+        }
+    }
+
+    private void send(int event, SeqwatchFrame frame) {
+        Object receiver = frame.receiver;
+        if (receiver == null) {
+            slots.put(0, SeqwatchSlots.NULL, 0, null);
+        } else {
+            if (frame.identity == null || frame.identity.get() != receiver) frame.identity = SeqwatchIdentities.of(receiver);
+            slots.putObject(0, frame.identity, -1);
+        }
+        long own = peer();
+        int flags = frame.throughProxy ? THROUGH_PROXY : 0;
+        int origin = frame.origin == null ? -1 : frame.origin.id;
+        long pins = feed(own, own, event | flags, frame.link.id, origin, slots.address, slots.heldCount, slots, receiver);
+        if (event == RETURN || event == THROW) frame.reported = false;
+        pin(pins);
+        if (event == RETURN) reportCollected();
+    }
+
+    /** The thread must be busy, here and below. */
+    void reportCollected() {
+        for (long id; (id = SeqwatchIdentities.nextCollected()) != 0; ) {
+            slots.reserve(2);
+            slots.put(1, (byte) 'J', id, null);
+            sendBare(COLLECTED, peer(), null);
+        }
+    }
+
+    /** Ends another thread, which is dead or which the end of the run has overtaken. */
+    void endThread(SeqwatchChannel other, String name) {
+        if (other.peer != 0) sendBare(THREAD_END, other.peer, name);
+    }
+
+    void endRun() {
+        sendBare(RUN_END, peer(), null);
+    }
+
+    /** Frees what a dead thread left. */
+    void dispose() {
+        if (peer != 0) close(peer);
+        peer = 0;
+        slots.free();
+    }
+
+    private void sendBare(int event, long subject, String threadName) {
+        int held = slots.heldCount;
+        slots.reserve(2);
+        slots.put(0, SeqwatchSlots.NULL, 0, null);
+        pin(feed(peer(), subject, event, -1, -1, slots.address, held, slots, threadName));
+        slots.release(held);
+    }
+
+    private long peer() {
+        if (peer == 0) peer = open(threadId);
+        return peer;
+    }
+
+    private static void pin(long address) {
+        if (address == 0) return;
+        for (long id; (id = MEMORY.getLong(address)) != 0; address += Long.BYTES) {
+            SeqwatchIdentity identity = SeqwatchIdentities.withId(Math.abs(id));
+            if (identity != null) identity.pin(Long.signum(id));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package java.lang;
+
+/** An open call of one thread, and its probes' token. There is one for each depth, used again and again. */
+final class SeqwatchFrame {
+    private static final long[] NO_BITS = {};
+    private static final Object[] NO_REFERENCES = {};
+
+    final SeqwatchCalls calls;
+    final SeqwatchFrame outer;
+    final int depth;
+    SeqwatchFrame inner;
+
+    SeqwatchLink link;
+    Object receiver;
+    /** The identity of the receiver, or of an earlier one at this depth. */
+    SeqwatchIdentity identity;
+    /** The link of the call site, if the call was seen there. */
+    SeqwatchLink origin;
+    Object sender;
+    long[] bits = NO_BITS;
+    Object[] references = NO_REFERENCES;
+    private int count;
+
+    /** The nearest call of a proxy that a call beneath this one could be the forwarding of. */
+    SeqwatchFrame proxy;
+    /** How many objects the thread held before this call. */
+    int heldBefore;
+    /** The core has heard of the call, and has yet to hear of its end. */
+    boolean reported;
+    /** A later probe has taken the call over: the callee's, or that of a proxy's target. */
+    boolean passedOn;
+    boolean throughProxy;
+    /** A constructor that is in its {@code super(..)} or {@code this(..)}, unless that has thrown. */
+    boolean delegating;
+    /** A constructor that the outer frame's delegated to. */
+    boolean chained;
+    /** The call is over, but there was no stack or heap left to say so. */
+    boolean abandoned;
+
+    SeqwatchFrame(SeqwatchCalls calls, SeqwatchFrame outer) {
+        this.calls = calls;
+        this.outer = outer;
+        depth = outer == null ? 0 : outer.depth + 1;
+    }
+
+    void open(SeqwatchLink link, Object receiver, Object sender) {
+        if (link.arity() > bits.length) {
+            references = new Object[link.arity()];
+            bits = new long[link.arity()];
+        }
+        // Storing a reference costs a barrier, and a loop brings the same link each time.
+        if (this.link != link) this.link = link;
+        this.receiver = receiver;
+        this.sender = sender;
+        origin = link.atCallee ? null : link;
+        count = 0;
+        reported = passedOn = throughProxy = delegating = chained = abandoned = false;
+    }
+
+    void add(long value) {
+        bits[count++] = value;
+    }
+
+    void add(Object value) {
+        if (link.tags[count] != SeqwatchSlots.UNKNOWN) references[count] = value;
+        count++;
+    }
+
+    /** Takes what an earlier probe of the same call knew of the caller. */
+    void takeOver(SeqwatchFrame earlier) {
+        earlier.passedOn = true;
+        origin = earlier.origin;
+        sender = earlier.sender;
+    }
+
+    /** Lets go of the program's objects. */
+    void clear() {
+        receiver = sender = null;
+        for (int index = 0; index < count; index++) references[index] = null;
+    }
+}

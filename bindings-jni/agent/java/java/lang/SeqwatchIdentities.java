@@ -1,0 +1,162 @@
+package java.lang;
+
+import java.lang.ref.ReferenceQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A concurrent weak identity map from objects to ids, and back. It is split into stripes with a lock each. A search
+ * goes without the lock first, and takes it only after a miss. The thread must be busy.
+ */
+final class SeqwatchIdentities {
+    private static final int STRIPE_BITS = 5;
+    private static final Stripe[] BY_HASH = stripes(false);
+    private static final Stripe[] BY_ID = stripes(true);
+    private static final ReferenceQueue<Object> COLLECTED = new ReferenceQueue<>();
+    private static final AtomicLong LAST_ID = new AtomicLong();
+
+    private SeqwatchIdentities() {}
+
+    static SeqwatchIdentity of(Object object) {
+        int hash = System.identityHashCode(object);
+        Stripe stripe = stripe(BY_HASH, hash);
+        SeqwatchIdentity identity = stripe.find(hash, object);
+        if (identity != null) return identity;
+        int type = SeqwatchLinks.typeOf(object).type;
+        synchronized (stripe) {
+            identity = stripe.find(hash, object);
+            if (identity != null) return identity;
+            identity = new SeqwatchIdentity(object, COLLECTED, LAST_ID.incrementAndGet(), hash, type);
+            stripe(BY_ID, (int) identity.id).add(identity);
+            stripe.add(identity);
+            return identity;
+        }
+    }
+
+    /** Null once the object is known to be collected. */
+    static SeqwatchIdentity withId(long id) {
+        Stripe stripe = stripe(BY_ID, (int) id);
+        SeqwatchIdentity identity = stripe.find(id);
+        if (identity != null) return identity;
+        synchronized (stripe) {
+            return stripe.find(id);
+        }
+    }
+
+    /** Forgets an object that was collected and gives its id, or gives 0. */
+    static long nextCollected() {
+        SeqwatchIdentity identity = (SeqwatchIdentity) COLLECTED.poll();
+        if (identity == null) return 0;
+        stripe(BY_HASH, identity.hash).remove(identity);
+        stripe(BY_ID, (int) identity.id).remove(identity);
+        return identity.id;
+    }
+
+    /** The constructed objects of this class that have an id, oldest first. */
+    static List<SeqwatchIdentity> instancesOf(Class<?> type) {
+        List<SeqwatchIdentity> found = new ArrayList<>();
+        for (Stripe stripe : BY_ID) stripe.collect(type, found);
+        found.sort(null);
+        return found;
+    }
+
+    private static Stripe stripe(Stripe[] stripes, int key) {
+        return stripes[key & stripes.length - 1];
+    }
+
+    private static Stripe[] stripes(boolean byId) {
+        Stripe[] stripes = new Stripe[1 << STRIPE_BITS];
+        for (int index = 0; index < stripes.length; index++) stripes[index] = new Stripe(byId);
+        return stripes;
+    }
+
+    /** A hash table whose chains run through the identities themselves. */
+    private static final class Stripe {
+        private static final int LEAST = 16;
+
+        private final boolean byId;
+        private SeqwatchIdentity[] buckets = new SeqwatchIdentity[LEAST];
+        private int size;
+
+        Stripe(boolean byId) {
+            this.byId = byId;
+        }
+
+        SeqwatchIdentity find(int hash, Object object) {
+            SeqwatchIdentity[] all = buckets;
+            SeqwatchIdentity identity = all[bucket(hash, all)];
+            while (identity != null && !(identity.hash == hash && identity.get() == object)) identity = identity.nextByHash;
+            return identity;
+        }
+
+        SeqwatchIdentity find(long id) {
+            SeqwatchIdentity[] all = buckets;
+            SeqwatchIdentity identity = all[bucket((int) id, all)];
+            while (identity != null && identity.id != id) identity = identity.nextById;
+            return identity;
+        }
+
+        synchronized void add(SeqwatchIdentity identity) {
+            if (size >= buckets.length) resize(2 * buckets.length);
+            push(identity, buckets);
+            size++;
+        }
+
+        synchronized void remove(SeqwatchIdentity identity) {
+            int bucket = bucket(key(identity), buckets);
+            SeqwatchIdentity before = null;
+            SeqwatchIdentity at = buckets[bucket];
+            for (; at != null && at != identity; at = next(at)) before = at;
+            if (at == null) return;
+            if (before == null) buckets[bucket] = next(identity);
+            else chain(before, next(identity));
+            // A frame may still cache this identity, and must not keep a chain of dead ones.
+            chain(identity, null);
+            if (--size < buckets.length / 16 && buckets.length > LEAST) resize(buckets.length / 2);
+        }
+
+        synchronized void collect(Class<?> type, List<SeqwatchIdentity> found) {
+            for (SeqwatchIdentity identity : buckets) {
+                for (; identity != null; identity = next(identity)) {
+                    if (!identity.unfinished && type.isInstance(identity.get())) found.add(identity);
+                }
+            }
+        }
+
+        private void resize(int length) {
+            SeqwatchIdentity[] resized = new SeqwatchIdentity[length];
+            for (SeqwatchIdentity identity : buckets) {
+                while (identity != null) {
+                    SeqwatchIdentity next = next(identity);
+                    push(identity, resized);
+                    identity = next;
+                }
+            }
+            buckets = resized;
+        }
+
+        private void push(SeqwatchIdentity identity, SeqwatchIdentity[] all) {
+            int bucket = bucket(key(identity), all);
+            chain(identity, all[bucket]);
+            all[bucket] = identity;
+        }
+
+        private static int bucket(int key, SeqwatchIdentity[] all) {
+            return key >>> STRIPE_BITS & all.length - 1;
+        }
+
+        private int key(SeqwatchIdentity identity) {
+            return byId ? (int) identity.id : identity.hash;
+        }
+
+        private SeqwatchIdentity next(SeqwatchIdentity identity) {
+            return byId ? identity.nextById : identity.nextByHash;
+        }
+
+        private void chain(SeqwatchIdentity identity, SeqwatchIdentity next) {
+            if (byId) identity.nextById = next;
+            else identity.nextByHash = next;
+        }
+    }
+}

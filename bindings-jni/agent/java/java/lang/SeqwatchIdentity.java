@@ -1,0 +1,35 @@
+package java.lang;
+
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+
+/** The number by which the core knows an object. It keeps the object alive only while that is pinned. */
+final class SeqwatchIdentity extends WeakReference<Object> implements Comparable<SeqwatchIdentity> {
+    final long id;
+    final int hash;
+    int type;
+    /** Its constructor is running, or has thrown. */
+    boolean unfinished;
+    SeqwatchIdentity nextByHash;
+    SeqwatchIdentity nextById;
+    private int pins;
+    private Object pinned;
+
+    SeqwatchIdentity(Object object, ReferenceQueue<Object> queue, long id, int hash, int type) {
+        super(object, queue);
+        this.id = id;
+        this.hash = hash;
+        this.type = type;
+    }
+
+    /** One thread's unpin may overtake another's pin, so the count can be negative for a moment. */
+    synchronized void pin(int change) {
+        pins += change;
+        pinned = pins > 0 ? get() : null;
+    }
+
+    @Override
+    public int compareTo(SeqwatchIdentity other) {
+        return Long.compare(id, other.id);
+    }
+}

@@ -1,0 +1,61 @@
+package java.lang;
+
+import java.lang.ref.WeakReference;
+
+/** What one probe does for one class of receiver, as the native side decided. It does not keep the class alive. */
+final class SeqwatchLink extends WeakReference<Class<?>> {
+    /** No spec is interested. */
+    static final int IGNORE = 0;
+    /** This probe reports the call. */
+    static final int REPORT = 1;
+    /** A call site whose callee has a probe, which reports the call with what the call site knows. */
+    static final int ANNOUNCE = 2;
+    /** A call of a proxy, which is reported only if it turns out not to be forwarded. */
+    static final int DEFER = 3;
+    /** A call that waits on a monitor or condition. */
+    static final int WAIT = 4;
+
+    private static final int AT_CALLEE = 1;
+    private static final int SUPER = 2;
+    private static final int CONSTRUCTOR = 4;
+
+    final int mode;
+    final boolean atCallee;
+    /** The method is not the one that a virtual call on the receiver would run. */
+    final boolean isSuper;
+    final boolean isConstructor;
+    /** The native side's number for this link. */
+    final int id;
+    final int site;
+    /** The core's number for the class. */
+    final int type;
+    /** Equal for the methods that are one method to this receiver. */
+    final int method;
+    /** Equal for methods of one name and number of parameters, which is all that a proxy and its target share. */
+    final int shape;
+    /** The {@link #method} of the constructor that this one delegates to. */
+    final int delegate;
+    /** A tag of {@link SeqwatchSlots} for each parameter, and then one for the result. */
+    final byte[] tags;
+    /** The link to use instead for a receiver that turns out to be a mock. */
+    SeqwatchLink forMocks;
+
+    SeqwatchLink(Class<?> receiver, int[] numbers, byte[] tags) {
+        super(receiver);
+        mode = numbers[0];
+        atCallee = (numbers[1] & AT_CALLEE) != 0;
+        isSuper = (numbers[1] & SUPER) != 0;
+        isConstructor = (numbers[1] & CONSTRUCTOR) != 0;
+        id = numbers[2];
+        site = numbers[3];
+        type = numbers[4];
+        method = numbers[5];
+        shape = numbers[6];
+        delegate = numbers[7];
+        this.tags = tags;
+    }
+
+    int arity() {
+        return tags.length - 1;
+    }
+}

@@ -1,0 +1,81 @@
+package java.lang;
+
+/** Remembers the links of each site by class. Reading takes no lock: a reader that races with a writer just misses. */
+final class SeqwatchLinks {
+    /** The site whose links only tell a class's type. Their mode is {@code IGNORE} unless a spec may cover it. */
+    private static final int TYPES = 0;
+
+    /** By site, a single link or a hash table that is at most half full. */
+    private static SeqwatchLink[][] sites = new SeqwatchLink[256][];
+    private static int[] sizes = new int[256];
+
+    private SeqwatchLinks() {}
+
+    /** Declares the class to the core if need be. A call without a receiver has the class {@code Void}. */
+    static native SeqwatchLink resolve(int site, Class<?> type, boolean asMock);
+
+    static SeqwatchLink known(int site, Class<?> type) {
+        SeqwatchLink[][] all = sites;
+        SeqwatchLink[] links = site < all.length ? all[site] : null;
+        if (links == null) return null;
+        int mask = links.length - 1;
+        int first = mask == 0 ? 0 : System.identityHashCode(type);
+        for (int step = 0; step <= mask; step++) {
+            SeqwatchLink link = links[first + step & mask];
+            if (link == null || link.get() == type) return link;
+        }
+        return null;
+    }
+
+    /** The thread must be busy. */
+    static SeqwatchLink find(int site, Class<?> type) {
+        SeqwatchLink link = known(site, type);
+        return link != null ? link : add(site, type, resolve(site, type, false));
+    }
+
+    static SeqwatchLink typeOf(Object object) {
+        return find(TYPES, object.getClass());
+    }
+
+    private static synchronized SeqwatchLink add(int site, Class<?> type, SeqwatchLink link) {
+        SeqwatchLink raced = known(site, type);
+        if (raced != null) return raced;
+        if (site >= sites.length) {
+            SeqwatchLink[][] moreSites = new SeqwatchLink[2 * site][];
+            int[] moreSizes = new int[2 * site];
+            System.arraycopy(sites, 0, moreSites, 0, sites.length);
+            System.arraycopy(sizes, 0, moreSizes, 0, sites.length);
+            sizes = moreSizes;
+            sites = moreSites;
+        }
+        if (sites[site] == null) {
+            sites[site] = new SeqwatchLink[] {link};
+        } else {
+            if (2 * (sizes[site] + 1) > sites[site].length) rehash(site);
+            insert(sites[site], type, link);
+        }
+        sizes[site]++;
+        return link;
+    }
+
+    /** Makes room, and drops the links of classes that were unloaded. */
+    private static void rehash(int site) {
+        int live = 0;
+        for (SeqwatchLink link : sites[site]) {
+            if (link != null && link.get() != null) live++;
+        }
+        SeqwatchLink[] links = new SeqwatchLink[4 * Integer.highestOneBit(live + 1)];
+        for (SeqwatchLink link : sites[site]) {
+            Class<?> type = link == null ? null : link.get();
+            if (type != null) insert(links, type, link);
+        }
+        sites[site] = links;
+        sizes[site] = live;
+    }
+
+    private static void insert(SeqwatchLink[] links, Class<?> type, SeqwatchLink link) {
+        int index = System.identityHashCode(type);
+        while (links[index & links.length - 1] != null) index++;
+        links[index & links.length - 1] = link;
+    }
+}

@@ -1,0 +1,114 @@
+package java.lang;
+
+/**
+ * What spliced code calls; the class-file crate documents the protocol. A token is a {@link SeqwatchFrame}, or null
+ * for a call that is not watched.
+ *
+ * <p>The runtime lives in {@code java.lang} because every module and class loader can see that package. JDK classes
+ * may hold probes too, so until a thread is marked busy the runtime uses none but those that are never spliced.
+ */
+public final class SeqwatchProbe {
+    private SeqwatchProbe() {}
+
+    /** A method is entered. */
+    public static Object enter(Object receiver, int site) {
+        return call(receiver, null, site);
+    }
+
+    /** A call is about to be made. */
+    public static Object call(Object receiver, Object sender, int site) {
+        Class<?> type = receiver == null ? Void.class : receiver.getClass();
+        SeqwatchLink link = SeqwatchLinks.known(site, type);
+        if (link != null && link.mode == SeqwatchLink.IGNORE) return null;
+        SeqwatchCalls calls = SeqwatchThreads.current();
+        if (calls == null || calls.channel.busy) return null;
+        if (link == null) link = calls.channel.link(site, type);
+        return link.mode == SeqwatchLink.IGNORE ? null : calls.prepare(link, receiver, sender);
+    }
+
+    /** The next argument. */
+    public static Object arg(Object token, int value) {
+        return arg(token, (long) value);
+    }
+
+    /** The next argument. */
+    public static Object arg(Object token, long value) {
+        if (token != null) ((SeqwatchFrame) token).add(value);
+        return token;
+    }
+
+    /** The next argument. */
+    public static Object arg(Object token, float value) {
+        return arg(token, (double) value);
+    }
+
+    /** The next argument. */
+    public static Object arg(Object token, double value) {
+        return arg(token, Double.doubleToRawLongBits(value));
+    }
+
+    /** The next argument. */
+    public static Object arg(Object token, Object value) {
+        if (token != null) ((SeqwatchFrame) token).add(value);
+        return token;
+    }
+
+    /** The arguments are complete. */
+    public static Object start(Object token) {
+        return token == null ? null : ((SeqwatchFrame) token).calls.start((SeqwatchFrame) token);
+    }
+
+    /** The call returns nothing. */
+    public static void returned(Object token) {
+        returned(0L, token);
+    }
+
+    /** The call returns. */
+    public static void returned(int value, Object token) {
+        returned((long) value, token);
+    }
+
+    /** The call returns. */
+    public static void returned(long value, Object token) {
+        if (token != null) end((SeqwatchFrame) token, false, value, null);
+    }
+
+    /** The call returns. */
+    public static void returned(float value, Object token) {
+        returned((double) value, token);
+    }
+
+    /** The call returns. */
+    public static void returned(double value, Object token) {
+        returned(Double.doubleToRawLongBits(value), token);
+    }
+
+    /** The call returns. */
+    public static void returned(Object value, Object token) {
+        if (token != null) end((SeqwatchFrame) token, false, 0, value);
+    }
+
+    /** The call throws. */
+    public static void threw(Throwable thrown, Object token) {
+        if (token != null) end((SeqwatchFrame) token, true, 0, thrown);
+    }
+
+    /** A constructor is about to call {@code super(..)} or {@code this(..)}. */
+    public static void delegating(Object token) {
+        if (token != null) ((SeqwatchFrame) token).delegating = true;
+    }
+
+    /** That call has returned. */
+    public static void delegated(Object self, Object token) {
+        if (token != null) ((SeqwatchFrame) token).calls.constructing((SeqwatchFrame) token, self);
+    }
+
+    private static void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+        try {
+            frame.calls.end(frame, threw, bits, value);
+        } catch (VirtualMachineError exhausted) {
+            // The program keeps its own result or exception. The frame is closed once there is room.
+            frame.abandoned = true;
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package java.lang;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import jdk.internal.misc.Unsafe;
+
+/**
+ * Finds the current thread's state by its id, platform and virtual threads alike. A {@code ThreadLocal} would not do:
+ * pools erase those, and it may hold probes. Dead threads are ended as new ones arrive, so no thread of ours is needed.
+ */
+final class SeqwatchThreads {
+    private static final Unsafe MEMORY = Unsafe.getUnsafe();
+    /** Read directly, because a subclass can override {@code getId}. */
+    private static final long ID = MEMORY.objectFieldOffset(Thread.class, "tid");
+    private static final int LEAST = 64;
+
+    /** Open addressing, at most half full. An entry is only looked for by its own thread, which put it there. */
+    private static volatile Entry[] table = new Entry[LEAST];
+    private static int size;
+    private static boolean ended;
+
+    private SeqwatchThreads() {}
+
+    private static final class Entry extends WeakReference<Thread> {
+        final long id;
+        final String firstName;
+        final SeqwatchCalls calls;
+
+        Entry(Thread thread, long id) {
+            super(thread);
+            this.id = id;
+            firstName = thread.getName();
+            calls = new SeqwatchCalls(new SeqwatchChannel(id));
+        }
+
+        boolean isAlive() {
+            Thread thread = get();
+            return thread != null && thread.isAlive();
+        }
+
+        void end(SeqwatchChannel by) {
+            Thread thread = get();
+            by.endThread(calls.channel, thread == null ? firstName : thread.getName());
+        }
+    }
+
+    private static final class ById implements Comparator<Entry> {
+        @Override
+        public int compare(Entry one, Entry other) {
+            return Long.compare(one.id, other.id);
+        }
+    }
+
+    /** Null for a thread that is still being attached, or that arrives after the end of the run. */
+    static SeqwatchCalls current() {
+        Thread thread = Thread.currentThread();
+        long id = MEMORY.getLong(thread, ID);
+        Entry[] entries = table;
+        for (int index = spread(id); ; index++) {
+            Entry entry = entries[index & entries.length - 1];
+            if (entry == null) return id == 0 ? null : arrive(thread, id);
+            if (entry.id == id) return entry.calls;
+        }
+    }
+
+    /** Ends every thread and then the run. The native side calls it when the JVM dies. */
+    static void endRun() {
+        SeqwatchCalls calls = current();
+        if (calls != null) calls.channel.busy = true;
+        // The current thread may be in the middle of an event, if a query called System.exit.
+        SeqwatchChannel channel = new SeqwatchChannel(0);
+        List<Entry> entries = new ArrayList<>();
+        synchronized (SeqwatchThreads.class) {
+            ended = true;
+            for (Entry entry : table) {
+                if (entry != null) entries.add(entry);
+            }
+        }
+        entries.sort(new ById());
+        for (Entry entry : entries) entry.end(channel);
+        channel.endRun();
+    }
+
+    private static SeqwatchCalls arrive(Thread thread, long id) {
+        Entry entry = new Entry(thread, id);
+        SeqwatchChannel channel = entry.calls.channel;
+        channel.busy = true;
+        try {
+            synchronized (SeqwatchThreads.class) {
+                if (ended) return null;
+                insert(table, entry);
+                if (2 * ++size >= table.length) sweep(channel);
+            }
+            return entry.calls;
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    /** It runs under the lock so that the end of the run cannot pass a thread that is half ended. */
+    private static void sweep(SeqwatchChannel channel) {
+        List<Entry> live = new ArrayList<>();
+        List<Entry> dead = new ArrayList<>();
+        for (Entry entry : table) {
+            if (entry != null) (entry.isAlive() ? live : dead).add(entry);
+        }
+        Entry[] entries = new Entry[Math.max(LEAST, 8 * Integer.highestOneBit(live.size()))];
+        for (Entry entry : live) insert(entries, entry);
+        table = entries;
+        size = live.size();
+        dead.sort(new ById());
+        for (Entry entry : dead) {
+            entry.end(channel);
+            entry.calls.channel.dispose();
+        }
+    }
+
+    private static void insert(Entry[] entries, Entry entry) {
+        int index = spread(entry.id);
+        while (entries[index & entries.length - 1] != null) index++;
+        entries[index & entries.length - 1] = entry;
+    }
+
+    /** Ids come in runs, which would make long chains of probes. */
+    private static int spread(long id) {
+        return (int) (id * 0x9E3779B97F4A7C15L >>> 32);
+    }
+}

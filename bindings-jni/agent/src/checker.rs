@@ -1,0 +1,94 @@
+//! Feeds events to the core's monitor, shows what it finds, and concludes the run.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use seqwatch_core::{Event, Host, Linkage, Monitor, Program, ThreadId, ThreadMonitor};
+
+use crate::agent::panic_message;
+use crate::options::Options;
+use crate::output::{self, Output};
+
+pub struct Checker {
+    monitor: Monitor,
+    output: Output,
+    options: Options,
+}
+
+/// The core's state for one thread. It is gone once the thread has ended, and later events are dropped.
+pub struct Checked(Option<ThreadMonitor>);
+
+impl Checker {
+    /// The error says why the program must not start.
+    pub fn new(options: Options) -> Result<Self, String> {
+        let output = Output::open(&options)?;
+        let program = options.specs.compile()?;
+        if program.has_errors() {
+            let report = program.report();
+            report.diagnostics.iter().for_each(|diagnostic| output.diagnostic(diagnostic));
+            output.write_report(&report)?;
+            return Err("the specs do not compile, so the program was not started".into());
+        }
+        if program.report().specs.is_empty() {
+            return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
+        }
+        Ok(Self { monitor: Monitor::new(Arc::new(Linkage::new(Arc::new(program)))), output, options })
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn linkage(&self) -> &Arc<Linkage> {
+        self.monitor.linkage()
+    }
+
+    /// Shows the compiler's warnings, unless the command has.
+    pub fn begin(&self) {
+        if !self.options.launched {
+            let program: &Program = self.linkage().program();
+            program.report().diagnostics.iter().for_each(|diagnostic| self.output.diagnostic(diagnostic));
+        }
+    }
+
+    pub fn new_thread(&self, thread: ThreadId) -> Checked {
+        Checked(Some(self.monitor.new_thread(thread)))
+    }
+
+    /// Every event of the run passes through here.
+    pub fn feed(&self, checked: &mut Checked, event: &Event<'_>, host: &mut dyn Host) {
+        let Some(thread) = &mut checked.0 else { return };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.monitor.feed_thread(thread, event, host))) {
+            self.monitor.fault(thread, panic_message(&*panic));
+            self.show_link_problems();
+        }
+        if thread.has_notices() {
+            thread.notices().for_each(|notice| self.output.notice(&notice));
+        }
+        if matches!(event, Event::ThreadEnd) {
+            checked.0 = None;
+        }
+    }
+
+    /// Stops every spec, because the agent has failed in a way that may lose any event.
+    pub fn fault(&self, message: &str) {
+        self.monitor.fault(&mut self.monitor.new_thread(ThreadId::default()), message);
+        self.show_link_problems();
+    }
+
+    pub fn show_link_problems(&self) {
+        self.output.catch_up(self.linkage());
+    }
+
+    /// Writes the report, and gives the exit status that is to replace the program's, if any.
+    pub fn conclude(&self) -> Option<u8> {
+        self.show_link_problems();
+        let report = self.monitor.report();
+        let written = self.output.write_report(&report).inspect_err(|message| output::show_error(message));
+        if self.options.launched {
+            return None;
+        }
+        self.output.summary(&report);
+        report.exit_status(self.options.strict).or(written.err().map(|_| 3))
+    }
+}

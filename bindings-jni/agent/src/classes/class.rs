@@ -1,0 +1,116 @@
+//! What the agent keeps of one class.
+
+use std::sync::{Arc, OnceLock};
+
+use jni::objects::{JClass, JObject, WeakRef};
+use parking_lot::Mutex;
+use seqwatch_core::{Origin, TypeDecl, TypeId, TypeKind};
+
+use crate::jvm::{Jvm, Result};
+use crate::weave::Weaving;
+
+pub struct Class {
+    /// The internal name, or an array's descriptor.
+    pub name: String,
+    pub origin: Origin,
+    pub kind: TypeKind,
+    /// The superclass comes first.
+    pub supertypes: Vec<Arc<Class>>,
+    /// A spec may cover it. If not, no call that it receives is watched.
+    pub is_relevant: bool,
+    pub weaving: Mutex<Weaving>,
+    /// Until the class is declared.
+    pub(super) source: Mutex<Option<Source>>,
+    pub(super) ty: OnceLock<TypeId>,
+    /// The type of those of its objects that turn out to be mocks.
+    pub(super) mock: OnceLock<TypeId>,
+    pub(super) loader: Option<WeakRef>,
+    mirror: OnceLock<WeakRef>,
+}
+
+/// What a declaration can be made from. Keeping a class's bytes costs far less time than describing it.
+pub enum Source {
+    Bytes(Vec<u8>),
+    Described(Box<TypeDecl>),
+}
+
+impl Class {
+    pub(super) fn new(
+        name: &str,
+        heading: &TypeDecl,
+        supertypes: Vec<Arc<Class>>,
+        is_relevant: bool,
+        source: Source,
+    ) -> Self {
+        let (weaving, ty, mock, loader, mirror) = Default::default();
+        let (name, origin, kind, source) = (name.into(), heading.origin, heading.kind, Mutex::new(Some(source)));
+        Self { name, origin, kind, supertypes, is_relevant, weaving, source, ty, mock, loader, mirror }
+    }
+
+    /// For a class that may have been defined without the agent seeing it.
+    pub(super) fn already_loaded(mut self) -> Self {
+        self.weaving.get_mut().is_defined = true;
+        self
+    }
+
+    /// Its type, if it has been declared.
+    pub fn declared(&self) -> Option<TypeId> {
+        self.ty.get().copied()
+    }
+
+    pub fn is_platform(&self) -> bool {
+        self.origin == Origin::Platform
+    }
+
+    /// The class itself and all its supertypes, each once, superclasses before interfaces.
+    pub fn ancestors(self: &Arc<Self>) -> Vec<Arc<Class>> {
+        let mut all = vec![self.clone()];
+        let mut next = 0;
+        while let Some(class) = all.get(next).cloned() {
+            for parent in &class.supertypes {
+                if !all.iter().any(|known| Arc::ptr_eq(known, parent)) {
+                    all.push(parent.clone());
+                }
+            }
+            next += 1;
+        }
+        all[1..].sort_by_key(|class| class.kind == TypeKind::Interface);
+        all
+    }
+
+    /// Its defining loader. For the JDK's classes it is the application's, which can find them all.
+    pub fn loader<'local>(&self, jvm: &mut Jvm<'local>) -> Result<JObject<'local>> {
+        match &self.loader {
+            Some(loader) => loader.upgrade_local(&jvm.env)?.ok_or_else(|| self.is_gone()),
+            None => Ok(jvm.call(&jvm.runtime.system_loader, &[])?.l()?),
+        }
+    }
+
+    /// Its `java.lang.Class`. A JDK class is loaded if need be.
+    pub fn mirror<'local>(&self, jvm: &mut Jvm<'local>) -> Result<JClass<'local>> {
+        if let Some(mirror) = self.mirror.get() {
+            return mirror.upgrade_local(&jvm.env)?.map(JClass::from).ok_or_else(|| self.is_gone());
+        }
+        let mut mirror = if self.is_platform() { jvm.load_class(&self.name, &JObject::null())? } else { None };
+        if mirror.is_none() {
+            let loader = self.loader(jvm)?;
+            mirror = jvm.load_class(&self.name, &loader)?;
+        }
+        let mirror = mirror.ok_or_else(|| self.is_gone())?;
+        self.meet(jvm, &mirror)?;
+        Ok(mirror)
+    }
+
+    pub(super) fn meet(&self, jvm: &Jvm<'_>, mirror: &JClass<'_>) -> Result<()> {
+        if self.mirror.get().is_none()
+            && let Some(weak) = jvm.env.new_weak_ref(mirror)?
+        {
+            self.mirror.get_or_init(|| weak);
+        }
+        Ok(())
+    }
+
+    fn is_gone(&self) -> crate::jvm::Failure {
+        format!("the class {} is not in the JVM", self.name.replace('/', ".")).into()
+    }
+}

@@ -1,0 +1,89 @@
+//! Declares classes to the core, and notes which probes their plans need.
+
+use std::sync::{Arc, OnceLock};
+
+use seqwatch_classfile::{ClassFile, describe, describe_name};
+use seqwatch_core::{FieldDecl, FieldId, MethodDecl, MethodId, TypeDecl, TypeId, TypeKind};
+
+use super::{Class, Classes, Source};
+use crate::host::Handles;
+
+/// A declared class.
+pub struct Type {
+    pub class: Arc<Class>,
+    pub decl: Arc<TypeDecl>,
+    pub handles: Handles,
+    /// Calls that its objects receive are seen inside the methods, and not only at call sites.
+    probes_callees: OnceLock<bool>,
+}
+
+impl Type {
+    pub fn probes_callees(&self) -> bool {
+        self.probes_callees.get() == Some(&true)
+    }
+}
+
+impl Classes {
+    /// Declares the class and its supertypes, unless that is done. Its plan may add to the backlog.
+    pub fn declare(&self, class: &Arc<Class>) -> TypeId {
+        *class.ty.get_or_init(|| {
+            let (mut decl, fault) = match class.source.lock().take() {
+                Some(Source::Described(decl)) => (*decl, None),
+                Some(Source::Bytes(bytes)) => match ClassFile::parse(&bytes).and_then(|file| describe(&file)) {
+                    Ok(decl) => (decl, None),
+                    Err(malformed) => (describe_name(&class.name), Some(malformed)),
+                },
+                None => (describe_name(&class.name), None),
+            };
+            decl.origin = class.origin;
+            decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();
+            let ty = self.add_type(class, decl);
+            if let Some(malformed) = fault.filter(|_| class.is_relevant) {
+                self.linkage.cannot_watch(ty, &malformed.to_string());
+            }
+            self.follow_plan(class, ty);
+            ty
+        })
+    }
+
+    /// A subtype for mocks that share their class with real objects, as Mockito's inline mocks do.
+    pub fn declare_mock(&self, class: &Arc<Class>) -> TypeId {
+        *class.mock.get_or_init(|| {
+            let mut decl = describe_name(&format!("{}$Mock$", class.name));
+            (decl.kind, decl.origin, decl.supertypes) = (TypeKind::Proxy, class.origin, vec![self.declare(class)]);
+            self.add_type(class, decl)
+        })
+    }
+
+    pub fn method(&self, method: MethodId) -> &MethodDecl {
+        &self.ty(method.owner).decl.methods[method.index as usize]
+    }
+
+    pub fn field(&self, field: FieldId) -> &FieldDecl {
+        &self.ty(field.owner).decl.fields[field.index as usize]
+    }
+
+    /// The entry comes first, because other threads can meet the type as soon as the linkage has it.
+    fn add_type(&self, class: &Arc<Class>, decl: TypeDecl) -> TypeId {
+        let (handles, decl) = (Handles::new(&decl), Arc::new(decl));
+        let _in_order = self.declaring.lock();
+        self.types.push(Type { class: class.clone(), decl: decl.clone(), handles, probes_callees: OnceLock::new() });
+        self.linkage.declare(decl)
+    }
+
+    fn follow_plan(&self, class: &Arc<Class>, ty: TypeId) {
+        if !class.is_relevant {
+            return;
+        }
+        let plan = self.linkage.plan(ty);
+        if !*self.ty(ty).probes_callees.get_or_init(|| !class.is_platform() || plan.inside_platform) {
+            return;
+        }
+        for ancestor in class.ancestors() {
+            let owner = if Arc::ptr_eq(&ancestor, class) { Some(ty) } else { ancestor.declared() };
+            if let Some(owner) = owner {
+                self.backlog.want(&ancestor, (owner, &self.ty(owner).decl), &plan);
+            }
+        }
+    }
+}

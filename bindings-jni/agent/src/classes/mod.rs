@@ -1,0 +1,156 @@
+//! The classes of the JVM, and their types in the core.
+//!
+//! Every class outside the JDK gets a [`Class`] as it loads. It is declared to the core at once if a spec may cover
+//! it, and otherwise only if it is needed, as when one of its objects is an argument. JDK classes are read from the
+//! JDK's image when they are needed, loaded or not. No lock here is held while Java code runs.
+
+mod class;
+mod declare;
+mod loaders;
+mod reflect;
+mod survey;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use class::{Class, Source};
+pub use declare::Type;
+use jni::objects::{JClass, JObject};
+use loaders::Loaders;
+use parking_lot::{Mutex, RwLock};
+pub use reflect::direct_supertypes;
+use seqwatch_classfile::{ClassFile, JdkImage, describe_heading};
+use seqwatch_core::{Linkage, Origin, TypeDecl, TypeId};
+pub use survey::spellings;
+
+use crate::jvm::{Jvm, Jvmti, Result};
+use crate::weave::Backlog;
+
+pub struct Classes {
+    pub linkage: Arc<Linkage>,
+    /// The classes that lack probes which a later type's plan asked for.
+    pub backlog: Backlog,
+    /// Without one, as when it is compressed, JDK classes are known by reflection alone.
+    image: Option<JdkImage>,
+    platform: RwLock<HashMap<String, Arc<Class>>>,
+    loaders: Mutex<Loaders>,
+    /// By [`TypeId`].
+    types: boxcar::Vec<Type>,
+    declaring: Mutex<()>,
+}
+
+impl Classes {
+    pub fn new(linkage: Arc<Linkage>, tool: Jvmti) -> Self {
+        let image = tool.property("java.home").and_then(|home| JdkImage::open(Path::new(&home)).ok());
+        let (backlog, platform, loaders, types, declaring) = Default::default();
+        Self { linkage, backlog, image, platform, loaders, types, declaring }
+    }
+
+    pub fn ty(&self, ty: TypeId) -> &Type {
+        &self.types[ty.0 as usize]
+    }
+
+    /// The loader does not tell: the application's own loader defines the JDK's tools, such as the compiler.
+    pub fn is_platform(&self, name: &str, loader: &JObject<'_>) -> bool {
+        let in_jdk = |module: &str| module.starts_with("java.") || module.starts_with("jdk.");
+        loader.is_null()
+            || ["java/", "jdk/internal/"].iter().any(|prefix| name.starts_with(prefix))
+            || self.image.as_ref().and_then(|image| image.module_of(name)).is_some_and(in_jdk)
+    }
+
+    /// A JDK class that has been needed before.
+    pub fn known_platform(&self, name: &str) -> Option<Arc<Class>> {
+        self.platform.read().get(name).cloned()
+    }
+
+    /// The JDK's class of this name, loaded or not.
+    pub fn platform(&self, name: &str) -> Option<Arc<Class>> {
+        if let Some(known) = self.known_platform(name) {
+            return Some(known);
+        }
+        let image = self.image.as_ref().filter(|_| !name.is_empty())?;
+        image.module_of(name).filter(|module| module.starts_with("java.") || module.starts_with("jdk."))?;
+        let bytes = image.find(name).ok()??;
+        let file = ClassFile::parse(&bytes).ok()?;
+        let supertypes = file.super_name.iter().chain(&file.interfaces).map(|parent| self.platform(parent));
+        let supertypes = supertypes.collect::<Option<_>>()?;
+        let class = self.new_class(
+            describe_heading(&file).ok()?,
+            name,
+            Origin::Platform,
+            supertypes,
+            Source::Bytes(bytes.clone()),
+        );
+        Some(self.add_platform(class.already_loaded()))
+    }
+
+    /// The class that is being defined from `file`. Its supertypes are loaded first, as the JVM is about to do anyway.
+    /// `None` if one cannot be, and so neither can this class.
+    pub fn defining(
+        &self,
+        jvm: &mut Jvm<'_>,
+        (file, bytes): (&ClassFile<'_>, &[u8]),
+        loader: &JObject<'_>,
+        origin: Origin,
+    ) -> Result<Option<Arc<Class>>> {
+        if let Some(known) = self.loaders.lock().find(jvm, loader, &file.name)? {
+            return Ok(Some(known));
+        }
+        let mut supertypes = Vec::new();
+        for name in file.interfaces.iter().chain(&file.super_name) {
+            let Some(parent) = self.named(jvm, name, loader)? else { return Ok(None) };
+            supertypes.push(parent);
+        }
+        supertypes.rotate_right(usize::from(file.super_name.is_some()));
+        let Ok(heading) = describe_heading(file) else { return Ok(None) };
+        let class = self.new_class(heading, &file.name, origin, supertypes, Source::Bytes(bytes.to_vec()));
+        self.loaders.lock().add(jvm, loader, class).map(Some)
+    }
+
+    /// The class that a name means to a loader, which is loaded unless it is the JDK's.
+    pub fn named(&self, jvm: &mut Jvm<'_>, name: &str, loader: &JObject<'_>) -> Result<Option<Arc<Class>>> {
+        // Other loaders may define classes of their own in the JDK's other packages.
+        if let Some(class) = name.starts_with("java/").then(|| self.platform(name)).flatten() {
+            return Ok(Some(class));
+        }
+        jvm.scoped(0, |jvm| jvm.load_class(name, loader)?.map(|mirror| self.of(jvm, &mirror)).transpose())
+    }
+
+    /// The class of a `java.lang.Class`.
+    pub fn of(&self, jvm: &mut Jvm<'_>, mirror: &JClass<'_>) -> Result<Arc<Class>> {
+        jvm.scoped(0, |jvm| {
+            let (name, loader) = (jvm.tool().class_name(mirror)?, jvm.tool().loader(mirror)?);
+            let is_platform = self.is_platform(&name, &loader);
+            let known =
+                if is_platform { self.platform(&name) } else { self.loaders.lock().find(jvm, &loader, &name)? };
+            let class = match known {
+                Some(known) => known,
+                None if is_platform => self.add_platform(self.reflect(jvm, mirror, &name, Origin::Platform)?),
+                None => {
+                    let class = self.reflect(jvm, mirror, &name, Origin::Library)?;
+                    self.loaders.lock().add(jvm, &loader, class)?
+                }
+            };
+            class.meet(jvm, mirror)?;
+            Ok(class)
+        })
+    }
+
+    fn add_platform(&self, class: Class) -> Arc<Class> {
+        self.platform.write().entry(class.name.clone()).or_insert_with(|| Arc::new(class)).clone()
+    }
+
+    fn new_class(
+        &self,
+        mut heading: TypeDecl,
+        name: &str,
+        origin: Origin,
+        supertypes: Vec<Arc<Class>>,
+        source: Source,
+    ) -> Class {
+        heading.origin = origin;
+        let is_relevant = supertypes.iter().any(|parent| parent.is_relevant) || self.linkage.may_name(&heading);
+        Class::new(name, &heading, supertypes, is_relevant, source)
+    }
+}

@@ -1,0 +1,64 @@
+//! Looks, before the program starts, for the classes that the specs' names could mean.
+
+use std::ffi::OsString;
+use std::{env, fs};
+
+use seqwatch_classfile::{ClassFile, ClassPath, Flags};
+
+use super::Classes;
+use crate::jvm::Jvmti;
+
+impl Classes {
+    /// Tells the core of the candidates on the class path, so that a simple name goes to the best of them and not to
+    /// the first that loads, and declares those of the JDK.
+    pub fn survey(&self, tool: Jvmti) {
+        let path = class_path(tool);
+        for name in path.classes(|name| self.linkage.mentions(name)) {
+            let Ok(Some(found)) = path.find(&name) else { continue };
+            // A folder on the path may hold other class folders, whose classes are not what their paths say.
+            if ClassFile::parse(&found.bytes).is_ok_and(|file| file.name == name) {
+                self.linkage.expect(&name.replace('/', "."), found.origin);
+            }
+        }
+        let in_jdk = |name: &String| spellings(name).find(|name| self.is_open_to_specs(name));
+        let found = self
+            .linkage
+            .candidates()
+            .iter()
+            .filter_map(in_jdk)
+            .filter_map(|name| self.platform(&name))
+            .collect::<Vec<_>>();
+        found.iter().for_each(|class| self.linkage.expect(&class.name.replace('/', "."), class.origin));
+        found.iter().for_each(|class| _ = self.declare(class));
+    }
+
+    /// A class that the JDK keeps to itself must not take a simple name from the program's. Nested ones never do.
+    fn is_open_to_specs(&self, name: &str) -> bool {
+        let bytes = self.image.as_ref().and_then(|image| image.find(name).ok()?);
+        let implicit = name.rsplit_once('/').is_some_and(|(package, _)| ["java/lang", "java/util"].contains(&package));
+        let is_public = |bytes: &[u8]| ClassFile::parse(bytes).is_ok_and(|file| file.flags.has(Flags::PUBLIC));
+        bytes.is_some_and(|bytes| !implicit || name.contains('$') || is_public(&bytes))
+    }
+}
+
+/// The internal names that a name with only dots may have: `a/b/C`, `a/b$C`, `a$b$C`.
+pub fn spellings(name: &str) -> impl Iterator<Item = String> {
+    std::iter::successors(Some(name.replace('.', "/")), |name| {
+        name.rsplit_once('/').map(|(outer, inner)| format!("{outer}${inner}"))
+    })
+}
+
+fn class_path(tool: Jvmti) -> ClassPath {
+    let property = |name| tool.property(name).filter(|value| !value.is_empty()).map(OsString::from);
+    let mut path = ClassPath::new();
+    property("java.class.path").iter().for_each(|entries| path.add(entries));
+    // An entry of the module path is a module, or a folder of them.
+    for entry in property("jdk.module.path").iter().flat_map(env::split_paths) {
+        if entry.is_file() || entry.join("module-info.class").exists() {
+            path.add(entry.as_os_str());
+        } else {
+            fs::read_dir(entry).into_iter().flatten().flatten().for_each(|module| path.add(module.path().as_os_str()));
+        }
+    }
+    path
+}

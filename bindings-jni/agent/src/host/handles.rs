@@ -1,0 +1,111 @@
+//! JNI's ids for the members that specs ask about, looked up once.
+
+use std::sync::OnceLock;
+
+use jni::objects::{JFieldID, JMethodID, JStaticFieldID, WeakRef};
+use seqwatch_core::{FieldId, MethodId, MethodKind, TypeDecl};
+
+use crate::agent::Agent;
+use crate::jvm::{Jvm, Result, Tag};
+
+/// By the members' indices in the type's declaration. Most types are never asked about, so they come when needed.
+pub struct Handles {
+    counts: (usize, usize),
+    fields: OnceLock<Box<[OnceLock<FieldHandle>]>>,
+    methods: OnceLock<Box<[OnceLock<MethodHandle>]>>,
+}
+
+pub(super) struct FieldHandle {
+    pub id: FieldKey,
+    pub tag: u8,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum FieldKey {
+    Instance(JFieldID),
+    Static(JStaticFieldID),
+}
+
+pub(super) struct MethodHandle {
+    pub id: JMethodID,
+    pub result: u8,
+    /// The class of each parameter, once an object has been passed for it.
+    pub parameters: Box<[OnceLock<WeakRef>]>,
+}
+
+impl Handles {
+    pub fn new(decl: &TypeDecl) -> Self {
+        Self { counts: (decl.fields.len(), decl.methods.len()), fields: OnceLock::new(), methods: OnceLock::new() }
+    }
+
+    pub(super) fn known_field(&self, index: u32) -> Option<&FieldHandle> {
+        self.fields.get()?.get(index as usize)?.get()
+    }
+
+    pub(super) fn known_method(&self, index: u32) -> Option<&MethodHandle> {
+        self.methods.get()?.get(index as usize)?.get()
+    }
+}
+
+fn cells<T>(count: usize) -> Box<[OnceLock<T>]> {
+    (0..count).map(|_| OnceLock::new()).collect()
+}
+
+pub(super) fn field<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, field: FieldId) -> Result<&'a FieldHandle> {
+    let owner = agent.classes.ty(field.owner);
+    if let Some(known) = owner.handles.known_field(field.index) {
+        return Ok(known);
+    }
+    let (decl, class) = (agent.classes.field(field), owner.class.mirror(jvm)?);
+    let id = if decl.is_static {
+        // This initialises the class, as reading the field in Java would.
+        FieldKey::Static(jvm.env.get_static_field_id(&class, &decl.name, descriptor(&decl.ty.name))?)
+    } else {
+        let found = jvm.tool().fields(&class)?.into_iter().find(|found| found.name == decl.name);
+        // SAFETY: the JVM gave the id.
+        FieldKey::Instance(unsafe { JFieldID::from_raw(found.ok_or_else(|| missing(&decl.name))?.id) })
+    };
+    let cell = &owner.handles.fields.get_or_init(|| cells(owner.handles.counts.0))[field.index as usize];
+    Ok(cell.get_or_init(|| FieldHandle { id, tag: Tag::of(&decl.ty.name) }))
+}
+
+pub(super) fn method<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, method: MethodId) -> Result<&'a MethodHandle> {
+    let owner = agent.classes.ty(method.owner);
+    if let Some(known) = owner.handles.known_method(method.index) {
+        return Ok(known);
+    }
+    let (decl, class) = (agent.classes.method(method), owner.class.mirror(jvm)?);
+    let name = if decl.kind == MethodKind::Constructor { "<init>" } else { &decl.name };
+    let id = if decl.kind == MethodKind::Static {
+        jvm.env.get_static_method_id(&class, name, &decl.descriptor)?.into_raw()
+    } else {
+        // JNI's own look-up would initialise an interface, which calling its method in Java does not.
+        let mut methods = jvm.tool().methods(&class)?.into_iter();
+        methods.find(|found| found.name == name && found.descriptor == decl.descriptor).ok_or_else(|| missing(name))?.id
+    };
+    // SAFETY: the JVM gave the id.
+    let id = unsafe { JMethodID::from_raw(id) };
+    let cell = &owner.handles.methods.get_or_init(|| cells(owner.handles.counts.1))[method.index as usize];
+    Ok(cell.get_or_init(|| MethodHandle {
+        id,
+        result: Tag::of(&decl.result.name),
+        parameters: cells(decl.parameters.len()),
+    }))
+}
+
+pub fn method_id(agent: &Agent, jvm: &mut Jvm<'_>, id: MethodId) -> Result<JMethodID> {
+    Ok(method(agent, jvm, id)?.id)
+}
+
+/// The descriptor of the type that the core calls `name`.
+pub(super) fn descriptor(name: &str) -> String {
+    match (name.strip_suffix("[]"), Tag::of(name)) {
+        (Some(element), _) => format!("[{}", descriptor(element)),
+        (None, Tag::REFERENCE) => format!("L{};", name.replace('.', "/")),
+        (None, primitive) => char::from(primitive).into(),
+    }
+}
+
+fn missing(name: &str) -> String {
+    format!("the class in the JVM has no member `{name}`")
+}

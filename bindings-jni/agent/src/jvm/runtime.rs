@@ -1,0 +1,120 @@
+//! Defines the Java runtime in `java.lang`, and holds the members that the agent calls.
+
+use jni::JNIEnv;
+use jni::objects::{GlobalRef, JClass, JFieldID, JMethodID, JObject, JStaticMethodID, JValue, JValueOwned};
+use jni::signature::{ReturnType, TypeSignature};
+use jni::sys::jvalue;
+
+use super::{Jvm, Jvmti, Result};
+
+pub const PROBE_CLASS: &str = "java/lang/SeqwatchProbe";
+
+const CLASSES: &[&[u8]] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
+const MOST_ARGUMENTS: usize = 3;
+
+pub struct StaticMethod {
+    class: GlobalRef,
+    id: JStaticMethodID,
+    result: ReturnType,
+}
+
+pub struct Runtime {
+    pub tool: Jvmti,
+    pub for_name: StaticMethod,
+    pub system_loader: StaticMethod,
+    pub equals: StaticMethod,
+    pub hash_code: StaticMethod,
+    pub object: StaticMethod,
+    pub value: StaticMethod,
+    pub contents: StaticMethod,
+    pub instances: StaticMethod,
+    pub stack: StaticMethod,
+    pub thread_name: StaticMethod,
+    pub boxed: StaticMethod,
+    end_run: StaticMethod,
+    link: (GlobalRef, JMethodID),
+    pub held: JFieldID,
+    pub(super) detail_message: JFieldID,
+    pub(super) exhaustion: GlobalRef,
+}
+
+impl Runtime {
+    pub fn define(tool: Jvmti, env: &mut JNIEnv<'_>) -> Result<Self, String> {
+        let defined = env.with_local_frame(128, |env| Self::define_and_look_up(tool, env));
+        defined.map_err(|failure| {
+            let _ = env.exception_describe();
+            format!("the agent cannot start, for it needs Java 17 or later: {failure}")
+        })
+    }
+
+    fn define_and_look_up(tool: Jvmti, env: &mut JNIEnv<'_>) -> Result<Self> {
+        if env.find_class(PROBE_CLASS).is_ok() {
+            crate::output::show_error("another copy of the agent is in this JVM; give both options the same library");
+            std::process::exit(2);
+        }
+        env.exception_clear()?;
+        let mut names = Vec::new();
+        for bytes in CLASSES {
+            names.push(tool.class_name(&env.define_unnamed_class(&JObject::null(), bytes)?)?);
+        }
+        // Finding a class initialises it, which must not be left to the first probe.
+        names.iter().try_for_each(|name| env.find_class(name).map(drop))?;
+
+        let link = env.find_class("java/lang/SeqwatchLink")?;
+        let exhaustion = env.find_class("java/lang/VirtualMachineError")?;
+        let answer =
+            |env: &mut JNIEnv<'_>, name, descriptor| method(env, "java/lang/SeqwatchAnswers", name, descriptor);
+        let for_name = "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;";
+        Ok(Self {
+            tool,
+            for_name: method(env, "java/lang/Class", "forName", for_name)?,
+            system_loader: method(env, "java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;")?,
+            equals: method(env, "java/util/Objects", "equals", "(Ljava/lang/Object;Ljava/lang/Object;)Z")?,
+            hash_code: method(env, "java/util/Objects", "hashCode", "(Ljava/lang/Object;)I")?,
+            object: answer(env, "object", "(J)Ljava/lang/Object;")?,
+            value: answer(env, "value", "(Ljava/lang/SeqwatchSlots;Ljava/lang/Object;)J")?,
+            contents: answer(env, "contents", "(Ljava/lang/SeqwatchSlots;Ljava/lang/Object;I)J")?,
+            instances: answer(env, "instances", "(Ljava/lang/SeqwatchSlots;Ljava/lang/Class;I)J")?,
+            stack: answer(env, "stack", "(Ljava/lang/SeqwatchSlots;)J")?,
+            thread_name: answer(env, "threadName", "()Ljava/lang/String;")?,
+            boxed: answer(env, "box", "(CJ)Ljava/lang/Object;")?,
+            end_run: method(env, "java/lang/SeqwatchThreads", "endRun", "()V")?,
+            link: (env.new_global_ref(&link)?, env.get_method_id(&link, "<init>", "(Ljava/lang/Class;[I[B)V")?),
+            held: env.get_field_id("java/lang/SeqwatchSlots", "held", "[Ljava/lang/Object;")?,
+            detail_message: env.get_field_id("java/lang/Throwable", "detailMessage", "Ljava/lang/String;")?,
+            exhaustion: env.new_global_ref(exhaustion)?,
+        })
+    }
+}
+
+fn method(env: &mut JNIEnv<'_>, class: &str, name: &str, descriptor: &str) -> Result<StaticMethod> {
+    let class = env.find_class(class)?;
+    let id = env.get_static_method_id(&class, name, descriptor)?;
+    Ok(StaticMethod { class: env.new_global_ref(class)?, id, result: TypeSignature::from_str(descriptor)?.ret })
+}
+
+impl<'local> Jvm<'local> {
+    /// The arguments must fit the descriptor in [`Runtime`].
+    pub fn call(&mut self, method: &StaticMethod, arguments: &[JValue<'_, '_>]) -> Result<JValueOwned<'local>> {
+        let mut raw = [jvalue { j: 0 }; MOST_ARGUMENTS];
+        raw.iter_mut().zip(arguments).for_each(|(raw, argument)| *raw = argument.as_jni());
+        let class = <&JClass<'_>>::from(method.class.as_obj());
+        // SAFETY: the id and the result come from this class and descriptor, and callers keep to the descriptor.
+        Ok(unsafe { self.env.call_static_method_unchecked(class, method.id, method.result.clone(), &raw) }?)
+    }
+
+    /// Has the runtime feed the end of every thread, and of the run.
+    pub fn end_run(&mut self) -> Result<()> {
+        self.call(&self.runtime.end_run, &[]).map(drop)
+    }
+
+    pub fn new_link(&mut self, receiver: &JClass<'_>, numbers: &[i32], tags: &[u8]) -> Result<JObject<'local>> {
+        let array = self.env.new_int_array(numbers.len() as i32)?;
+        self.env.set_int_array_region(&array, 0, numbers)?;
+        let tags = self.env.byte_array_from_slice(tags)?;
+        let arguments = [receiver.as_raw(), array.as_raw(), tags.as_raw()].map(|l| jvalue { l });
+        let (class, constructor) = &self.runtime.link;
+        // SAFETY: the constructor takes a class, an array of ints and one of bytes.
+        Ok(unsafe { self.env.new_object_unchecked(<&JClass<'_>>::from(class.as_obj()), *constructor, &arguments) }?)
+    }
+}

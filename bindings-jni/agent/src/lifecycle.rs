@@ -1,0 +1,104 @@
+//! The agent's life: it is loaded, starts watching when the JVM is up, and reports when the JVM dies.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::panic::catch_unwind;
+use std::sync::OnceLock;
+
+use jni::sys::{self, jint};
+use jni::{JNIEnv, JavaVM};
+use parking_lot::Mutex;
+
+use crate::agent::{AGENT, Agent, guarded, panic_message};
+use crate::checker::Checker;
+use crate::classes::Classes;
+use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
+use crate::options::Options;
+use crate::output;
+use crate::probe::Links;
+use crate::weave::{self, Weaver};
+
+const BAD_USAGE: c_int = 2;
+
+/// Between the loading of the agent and the start of the JVM.
+static LOADED: Mutex<Option<Checker>> = Mutex::new(None);
+static EXIT_STATUS: OnceLock<u8> = OnceLock::new();
+
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    safe fn _exit(status: c_int) -> !;
+    fn fflush(stream: *mut c_void) -> c_int;
+}
+
+/// # Safety
+/// Only a JVM may call it, with itself and a C string or null.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_char, _: *mut c_void) -> jint {
+    or_stop(|| {
+        // SAFETY: the JVM passes itself, and options that are null or end in a zero.
+        let (vm, text) = unsafe { (JavaVM::from_raw(vm), (!options.is_null()).then(|| CStr::from_ptr(options))) };
+        let text = text.unwrap_or_default().to_str().map_err(|_| "the agent's options are not UTF-8")?;
+        let mut options = Options::parse(text)?;
+        let mut loaded = LOADED.lock();
+        if let Some(earlier) = loaded.take() {
+            let later = std::mem::replace(&mut options, earlier.options().clone());
+            options.merge(later);
+        } else {
+            listen(&vm.map_err(|error| error.to_string())?).map_err(|failure| failure.to_string())?;
+        }
+        *loaded = Some(Checker::new(options)?);
+        Ok(())
+    });
+    sys::JNI_OK
+}
+
+fn listen(vm: &JavaVM) -> crate::jvm::Result<()> {
+    let tool = Jvmti::new(vm)?;
+    tool.set_callbacks(&Callbacks::new(on_init, on_death, weave::on_class_file, weave::on_class_prepare))?;
+    tool.enable(VmEvent::Init)?;
+    // Handlers run in reverse, so this early one lets those of other agents and libraries finish first.
+    atexit(replace_exit_status);
+    Ok(())
+}
+
+extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {
+    or_stop(|| {
+        let mut env = env;
+        let checker = LOADED.lock().take().ok_or("the JVM started twice")?;
+        let runtime = Runtime::define(tool, &mut env)?;
+        checker.begin();
+        let classes = Classes::new(checker.linkage().clone(), tool);
+        let weaver = Weaver::new(checker.linkage().reach());
+        AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });
+        guarded(env, "starting", |agent, jvm| {
+            tool.enable(VmEvent::Death)?;
+            agent.classes.survey(tool);
+            weave::begin(agent, jvm)
+        });
+        Ok(())
+    });
+}
+
+extern "system" fn on_death(_: Jvmti, env: JNIEnv<'_>) {
+    guarded(env, "ending the run", |_, jvm| jvm.end_run());
+    let conclude = || AGENT.get().and_then(|agent| agent.checker.conclude());
+    if let Some(status) = catch_unwind(std::panic::AssertUnwindSafe(conclude)).unwrap_or(Some(3)) {
+        EXIT_STATUS.get_or_init(|| status);
+    }
+}
+
+extern "C" fn replace_exit_status() {
+    if let Some(&status) = EXIT_STATUS.get() {
+        // SAFETY: null asks for every open stream to be flushed.
+        unsafe { fflush(std::ptr::null_mut()) };
+        _exit(status.into());
+    }
+}
+
+/// Ends the process on a failure. Left to the JVM, it would be told of on standard output, with the status 1.
+fn or_stop(step: impl FnOnce() -> Result<(), String>) {
+    let outcome = catch_unwind(std::panic::AssertUnwindSafe(step));
+    if let Err(message) = outcome.unwrap_or_else(|panic| Err(panic_message(&*panic).into())) {
+        output::show_error(&message);
+        _exit(BAD_USAGE);
+    }
+}

@@ -1,0 +1,73 @@
+//! The options after `-agentpath:LIBRARY=`: `name` or `name=value`, joined by commas, with values percent-encoded.
+
+use std::path::PathBuf;
+
+use percent_encoding::percent_decode_str;
+use seqwatch_load::Specs;
+
+const KNOWN: &str = "spec=PATH, include=DIR, base=DIR, limit=NAME=N, json=FILE, strict, colour and launched";
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub specs: Specs,
+    /// Each of these files gets the report.
+    pub json: Vec<PathBuf>,
+    pub strict: bool,
+    pub colour: bool,
+    /// `seqwatch run` started the JVM, and itself shows what compiling found, the summary and the exit status.
+    pub launched: bool,
+}
+
+impl Options {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut options = Self::default();
+        for option in text.split(',').filter(|option| !option.is_empty()) {
+            match option.split_once('=') {
+                None if option == "strict" => options.strict = true,
+                None if option == "colour" => options.colour = true,
+                None if option == "launched" => options.launched = true,
+                Some((name, "")) => return Err(format!("the agent option `{name}=` lacks its value")),
+                Some(("spec", value)) => options.specs.names.push(decode(value)?),
+                Some(("include", value)) => options.specs.include_dirs.push(decode(value)?.into()),
+                Some(("base", value)) => options.specs.base = decode(value)?.into(),
+                Some(("limit", value)) => options.specs.limits.set(&decode(value)?)?,
+                Some(("json", value)) => options.json.push(output_file(value)?),
+                _ => return Err(format!("the agent has no option `{option}`; its options are {KNOWN}")),
+            }
+        }
+        if options.specs.names.is_empty() {
+            return Err("there is nothing to check against: give the agent `spec=FILE` or `spec=FOLDER`".into());
+        }
+        Ok(options)
+    }
+
+    /// Adds the options of a second `-agentpath`, so that the JVM is watched once, for both.
+    pub fn merge(&mut self, mut other: Self) {
+        if other.launched && !self.launched {
+            std::mem::swap(self, &mut other);
+        }
+        let elsewhere = (other.specs.base != self.specs.base).then_some(&other.specs.base);
+        let rebase = |path: PathBuf| match elsewhere.and_then(|base| std::path::absolute(base.join(&path)).ok()) {
+            Some(absolute) if absolute.exists() => absolute,
+            _ => path,
+        };
+        self.specs.names.extend(other.specs.names.iter().map(|name| rebase(name.into()).display().to_string()));
+        self.specs.include_dirs.extend(other.specs.include_dirs.iter().cloned().map(rebase));
+        if self.specs.limits == Default::default() {
+            self.specs.limits = other.specs.limits;
+        }
+        self.json.extend(other.json);
+        self.strict |= other.strict;
+        self.colour |= other.colour;
+    }
+}
+
+fn decode(value: &str) -> Result<String, String> {
+    let decoded = percent_decode_str(value).decode_utf8();
+    decoded.map(String::from).map_err(|_| format!("`{value}` is not percent-encoded UTF-8; write `%` as `%25`"))
+}
+
+/// `%p` stands for the process id.
+fn output_file(value: &str) -> Result<PathBuf, String> {
+    decode(&value.replace("%p", &std::process::id().to_string())).map(PathBuf::from)
+}

@@ -1,0 +1,78 @@
+//! What the agent writes: findings to standard error, since standard output stays the program's, and the report.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::path::PathBuf;
+use std::{env, fs};
+
+use parking_lot::Mutex;
+use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
+use seqwatch_core::{Linkage, Notice, Report};
+
+use crate::options::Options;
+
+pub struct Output {
+    style: Style,
+    json: Vec<PathBuf>,
+    /// How many of the linkage's diagnostics have been shown.
+    shown: Mutex<usize>,
+}
+
+impl Output {
+    /// Empties the report files, so that a bad path is found now, and a JVM that crashes leaves no old report.
+    pub fn open(options: &Options) -> Result<Self, String> {
+        let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let coloured = options.colour || (!options.launched && stderr().is_terminal() && !refused);
+        let style = if coloured { Style::Coloured } else { Style::Plain };
+        let output = Self { style, json: options.json.clone(), shown: Mutex::new(0) };
+        output.write_json("")?;
+        Ok(output)
+    }
+
+    pub fn notice(&self, notice: &Notice) {
+        match notice {
+            Notice::Violation(violation) => show(&violation.render(self.style)),
+            Notice::Diagnostic(diagnostic) => self.diagnostic(diagnostic),
+            Notice::Print(text) => show(&format!("{text}\n")),
+            _ => {}
+        }
+    }
+
+    pub fn diagnostic(&self, diagnostic: &Diagnostic) {
+        show(&diagnostic.render(self.style));
+    }
+
+    /// Shows what linking has found since the last time.
+    pub fn catch_up(&self, linkage: &Linkage) {
+        let mut shown = self.shown.lock();
+        for diagnostic in linkage.diagnostics_from(*shown) {
+            self.diagnostic(&diagnostic);
+            *shown += 1;
+        }
+    }
+
+    pub fn summary(&self, report: &Report) {
+        show(&report.render_summary(self.style));
+    }
+
+    pub fn write_report(&self, report: &Report) -> Result<(), String> {
+        self.write_json(&report.to_json())
+    }
+
+    fn write_json(&self, text: &str) -> Result<(), String> {
+        let write = |file| fs::write(file, text).map_err(|error| (file, error));
+        self.json
+            .iter()
+            .try_for_each(write)
+            .map_err(|(file, error)| format!("cannot write {}: {error}", file.display()))
+    }
+}
+
+pub fn show_error(message: &str) {
+    let error = Diagnostic::new(Severity::Error, Cause::Spec, format!("seqwatch: {message}"));
+    show(&format!("{}\n", error.render(Style::Plain).trim_end()));
+}
+
+fn show(text: &str) {
+    // With standard error closed there is nobody to tell, and the report still counts.
+    let _ = stderr().write_all(text.as_bytes());
+}

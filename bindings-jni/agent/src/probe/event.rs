@@ -1,0 +1,136 @@
+//! Turns what `SeqwatchChannel.java` sends into the core's events.
+
+use std::cell::UnsafeCell;
+use std::time::Duration;
+
+use jni::JNIEnv;
+use jni::objects::{JClass, JObject};
+use jni::sys::{jint, jlong};
+use parking_lot::Mutex;
+use seqwatch_core::{Call, Datum, Event, ObjectId, Sender, ThreadId, TypeId};
+
+use crate::agent::guarded;
+use crate::checker::Checked;
+use crate::host::{Holdings, LiveHost, Situation};
+use crate::jvm::{Result, Slot, Tag};
+
+const CALL: jint = 0;
+const RETURN: jint = 1;
+const THROW: jint = 2;
+const CONSTRUCTING: jint = 3;
+const WAITING: jint = 4;
+const WOKE: jint = 5;
+const COLLECTED: jint = 6;
+const THREAD_END: jint = 7;
+const CHAINED: jint = 1 << 8;
+const THROUGH_PROXY: jint = 1 << 9;
+
+/// How long the end of the run waits for a thread that is in the middle of an event, where a query may block for ever.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The native state of one Java thread, which holds its address.
+struct Peer {
+    /// Another thread takes the lock only to end this one.
+    checked: Mutex<Checked>,
+    /// Only the thread itself touches this.
+    own: UnsafeCell<(Holdings, Vec<Datum>)>,
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchChannel_open(env: JNIEnv<'_>, _: JClass<'_>, thread: jlong) -> jlong {
+    let checked = guarded(env, "meeting a thread", |agent, _| Ok(agent.checker.new_thread(ThreadId(thread as u64))));
+    checked.map_or(0, |checked| {
+        Box::into_raw(Box::new(Peer { checked: checked.into(), own: Default::default() })) as jlong
+    })
+}
+
+/// # Safety
+/// The peer must come from `open`, and not be used again.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_java_lang_SeqwatchChannel_close(_: JNIEnv<'_>, _: JClass<'_>, peer: jlong) {
+    // SAFETY: by the contract above.
+    drop(unsafe { Box::from_raw(peer as *mut Peer) });
+}
+
+/// For the end of a thread, `receiver` is that thread's name.
+///
+/// # Safety
+/// Both peers must be open or 0, the first must be the current thread's, and the event's slots must be at `address`.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
+    env: JNIEnv<'local>,
+    _: JClass<'_>,
+    peer: jlong,
+    subject: jlong,
+    event: jint,
+    link: jint,
+    origin: jint,
+    address: jlong,
+    held: jint,
+    slots: JObject<'local>,
+    receiver: JObject<'local>,
+) -> jlong {
+    // SAFETY: by the contract above.
+    let (Some(peer), Some(subject)) = (unsafe { ((peer as *const Peer).as_ref(), (subject as *const Peer).as_ref()) })
+    else {
+        return 0;
+    };
+    // SAFETY: this is the peer's own thread, and it is busy, so it cannot come here again before it returns.
+    let (holdings, arguments) = unsafe { &mut *peer.own.get() };
+    // SAFETY: every slot is read before the host runs any Java code, and only those that the event has.
+    let slot = |index| unsafe { Slot::read(address, index) };
+    guarded(env, "reading an event", |agent, jvm| {
+        let (target, kind) = (agent.links.target(link), event & 0xff);
+        let call_site = agent.links.target(origin).and_then(|origin| origin.call_site.as_ref());
+        let situation = Situation {
+            receiver: slot(0).object().map(|object| (object.id, &receiver)),
+            ended_thread: (kind == THREAD_END).then_some(&receiver),
+            target,
+            caller: call_site.map(|site| site.caller),
+            through_proxy: event & THROUGH_PROXY != 0,
+        };
+        let mut host = LiveHost::new(agent, jvm, &slots, situation, holdings, held);
+        let event = match (kind, target.and_then(|target| Some((target.method?, target.arity)))) {
+            (CALL, Some((method, arity))) => {
+                arguments.clear();
+                (0..arity).try_for_each(|index| host.datum(slot(2 + index)).map(|datum| arguments.push(datum)))?;
+                let mut call = Call::new(method, slot(0).object(), arguments);
+                call.chained = event & CHAINED != 0;
+                if let Some(site) = call_site {
+                    (call.sender, call.declared, call.place) =
+                        (sender(slot(1), site.caller), site.declared, Some(site.place));
+                }
+                Event::Call(call)
+            }
+            _ => other_event(kind, slot, &mut host)?,
+        };
+        let checked =
+            if kind == THREAD_END { subject.checked.try_lock_for(PATIENCE) } else { Some(subject.checked.lock()) };
+        if let Some(mut checked) = checked {
+            agent.checker.feed(&mut checked, &event, &mut host);
+        }
+        Ok(holdings.pins_address())
+    })
+    .unwrap_or(0)
+}
+
+fn sender(slot: Slot, caller: TypeId) -> Sender {
+    match slot.object() {
+        Some(object) => Sender::Object(object),
+        None if slot.tag() == Tag::TYPE => Sender::Type(TypeId(slot.bits as u32)),
+        None => Sender::Type(caller),
+    }
+}
+
+fn other_event(kind: jint, slot: impl Fn(usize) -> Slot, host: &mut LiveHost<'_, '_>) -> Result<Event<'static>> {
+    Ok(match kind {
+        RETURN => Event::Return(host.datum(slot(1))?),
+        THROW => Event::Throw(host.datum(slot(1))?),
+        CONSTRUCTING => Event::Constructing(slot(0).object().ok_or("a constructor has no object".to_owned())?),
+        WAITING => Event::Waiting,
+        WOKE => Event::Woke,
+        COLLECTED => Event::Collected(ObjectId(slot(1).bits as u64)),
+        THREAD_END => Event::ThreadEnd,
+        _ => Event::RunEnd,
+    })
+}

@@ -1,0 +1,64 @@
+//! The native methods of the Java runtime. `link` decides what each probe does, and `event` takes what they see.
+
+mod event;
+mod link;
+
+use jni::JNIEnv;
+use jni::objects::{JClass, JObject};
+use jni::sys::{jboolean, jint};
+pub use link::{Links, Target};
+use seqwatch_core::TypeId;
+
+use crate::agent::guarded;
+use crate::weave::SiteKind;
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchLinks_resolve<'local>(
+    env: JNIEnv<'local>,
+    _: JClass<'_>,
+    site: jint,
+    receiver: JClass<'_>,
+    as_mock: jboolean,
+) -> JObject<'local> {
+    // SAFETY: the copy is used on this thread, and only after the original is done with.
+    let again = unsafe { env.unsafe_clone() };
+    let link = guarded(env, "linking a probe", |agent, jvm| {
+        let link = jvm.scoped(0, |jvm| link::resolve(agent, jvm, site, &receiver, as_mock != 0));
+        match link.and_then(|link| link.to_java(jvm, &receiver)) {
+            // The program was about to meet this error itself, and the next call will try again.
+            Err(_) if jvm.is_exhausted() => Ok(JObject::null()),
+            link => link,
+        }
+    });
+    link.or_else(|| guarded(again, "linking a probe", |_, jvm| link::Link::default().to_java(jvm, &receiver)))
+        .unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchCalls_isRunning(
+    env: JNIEnv<'_>,
+    _: JClass<'_>,
+    site: jint,
+    activations: jint,
+) -> jboolean {
+    let is_running = guarded(env, "reading the stack", |agent, jvm| {
+        let Some(SiteKind::Entry { method, .. }) = agent.weaver.site(site).map(|site| &site.kind) else {
+            return Ok(true);
+        };
+        let constructor = jvm.scoped(0, |jvm| crate::host::method_id(agent, jvm, *method))?.into_raw();
+        Ok(jvm.tool().stack().filter(|&running| running == constructor).nth(activations as usize - 1).is_some())
+    });
+    is_running.unwrap_or(true).into()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchCalls_inherits(
+    env: JNIEnv<'_>,
+    _: JClass<'_>,
+    ty: jint,
+    supertype: jint,
+) -> jboolean {
+    let (ty, supertype) = (TypeId(ty as u32), TypeId(supertype as u32));
+    let inherits = guarded(env, "comparing types", |agent, _| Ok(agent.classes.linkage.is_subtype(ty, supertype)));
+    inherits.unwrap_or(false).into()
+}

@@ -1,0 +1,148 @@
+//! Chooses the probes of one class.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::sync::{Arc, OnceLock};
+
+use seqwatch_classfile::{
+    CallSite, Chooser, ClassFile, Flags, Invoke, Malformed, Method, Obstacle, Spliced, describe_method,
+};
+use seqwatch_core::{CallSites, MethodId, TypeKind};
+
+use super::backlog::Probes;
+use super::{Callee, Site, SiteKind};
+use crate::agent::Agent;
+use crate::classes::Class;
+
+pub(super) struct Choices<'a> {
+    agent: &'a Agent,
+    class: &'a Arc<Class>,
+    file: &'a ClassFile<'a>,
+    wanted: &'a Probes,
+    /// Whether the class makes any call that may need a probe.
+    has_calls: bool,
+    source_file: OnceLock<Option<String>>,
+    /// The methods that were given a probe, by site.
+    entries: Vec<(u32, MethodId)>,
+    /// The site of the method whose calls are being asked about.
+    current: Option<u32>,
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(agent: &'a Agent, class: &'a Arc<Class>, file: &'a ClassFile<'a>, wanted: &'a Probes) -> Self {
+        let (source_file, entries) = Default::default();
+        let mut choices = Self { agent, class, file, wanted, has_calls: false, source_file, entries, current: None };
+        choices.has_calls =
+            file.refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(name, true));
+        choices
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.has_calls || !self.wanted.methods.is_empty()
+    }
+
+    /// The methods that now hold a probe, and the reasons why calls will be missed.
+    pub fn outcome(&self, spliced: &Result<Spliced, Malformed>) -> (BTreeSet<MethodId>, Vec<String>) {
+        let unplaced = match spliced {
+            Ok(spliced) => &spliced.unplaced,
+            Err(malformed) => return (BTreeSet::new(), vec![malformed.to_string()]),
+        };
+        let placed = self.entries.iter().filter(|(site, _)| unplaced.iter().all(|lost| lost.site != *site));
+        // Call sites stand in for a native method where they can, and an empty finalizer is never called.
+        let everywhere = &self.agent.weaver.reach.everywhere;
+        let missed = unplaced.iter().filter(|lost| match lost.obstacle {
+            Obstacle::Native => !self.class.is_platform() && !names(everywhere, &lost.method),
+            _ => lost.method != "finalize",
+        });
+        let mut faults: Vec<_> = missed.map(|lost| format!("in `{}`, {}", lost.method, lost.obstacle)).collect();
+        faults.dedup();
+        (placed.map(|&(_, method)| method).collect(), faults)
+    }
+
+    /// A proxy's own calls only pass on the one that it was given.
+    fn is_watched(&self, name: &str, through_interface: bool) -> bool {
+        let (reach, name) = (&self.agent.weaver.reach, if name == "<init>" { "new" } else { name });
+        !self.class.is_platform()
+            && self.class.kind != TypeKind::Proxy
+            && (names(&self.wanted.sends, name)
+                || names(&reach.everywhere, name)
+                || (through_interface && names(&reach.through_interfaces, name)))
+    }
+
+    fn is_wait(&self, owner: &str, name: &str) -> bool {
+        let on_condition = || owner.starts_with("java/util/concurrent/locks/") && owner.contains("Condition");
+        self.wanted.waits && (name == "wait" || (name.starts_with("await") && on_condition()))
+    }
+
+    /// Whether no receiver of the call can be one that a spec covers. Only the JDK's classes are known this early.
+    fn is_irrelevant(&self, call: &CallSite<'_>) -> bool {
+        let is_exact = matches!(call.kind, Invoke::Static | Invoke::New) || FINAL_AND_COMMON.contains(&call.owner);
+        call.owner.starts_with('[')
+            || (is_exact
+                && call.owner.starts_with("java/")
+                && self.agent.classes.platform(call.owner).is_some_and(|owner| !owner.is_relevant))
+    }
+
+    fn place(&self, call: &CallSite<'_>) -> String {
+        let file = self.source_file.get_or_init(|| self.file.source_file().ok().flatten().map(String::from));
+        let class = self.class.name.replace('/', ".");
+        let mut place = format!("{class}.{}({}", call.caller.name, file.as_deref().unwrap_or("Unknown Source"));
+        if let (Some(_), Some(line)) = (file, call.line) {
+            let _ = write!(place, ":{line}");
+        }
+        place + ")"
+    }
+
+    fn add(&self, kind: SiteKind) -> u32 {
+        self.agent.weaver.add(Site { class: Arc::downgrade(self.class), kind })
+    }
+}
+
+/// The JIT compiler rewrites chains of calls on these, which probes between them would prevent.
+const FINAL_AND_COMMON: [&str; 2] = ["java/lang/String", "java/lang/StringBuilder"];
+
+impl Chooser for Choices<'_> {
+    fn method(&mut self, method: &Method<'_>) -> Option<u32> {
+        let name = if method.name == "<init>" { "new" } else { method.name };
+        let chosen = self.wanted.methods.iter().copied().find(|&id| {
+            let decl = self.agent.classes.method(id);
+            decl.name == name && decl.descriptor == method.descriptor
+        });
+        self.current = chosen.map(|method| self.add(SiteKind::Entry { method, delegate: OnceLock::new() }));
+        self.entries.extend(self.current.zip(chosen));
+        self.current
+    }
+
+    /// A bridge only passes on the call that it was given.
+    fn looks_into(&mut self, method: &Method<'_>) -> bool {
+        (self.has_calls && !method.flags.has(Flags::BRIDGE)) || (method.name == "<init>" && self.current.is_some())
+    }
+
+    fn call(&mut self, call: &CallSite<'_>) -> Option<u32> {
+        let callee = || Callee { owner: call.owner.into(), name: call.name.into(), descriptor: call.descriptor.into() };
+        if call.kind == Invoke::Delegation {
+            if let SiteKind::Entry { delegate, .. } = &self.agent.weaver.site(self.current? as i32)?.kind {
+                delegate.get_or_init(callee);
+            }
+            return None;
+        }
+        if self.is_wait(call.owner, call.name) && (call.name != "wait" || WAITS.contains(&call.descriptor)) {
+            let parameters = describe_method(call.name, call.descriptor, Flags(0)).ok()?.parameters.len();
+            return Some(self.add(SiteKind::Wait(parameters)));
+        }
+        let continues =
+            call.kind == Invoke::Super && (call.name, call.descriptor) == (call.caller.name, call.caller.descriptor);
+        if continues || !self.is_watched(call.name, call.kind == Invoke::Interface) || self.is_irrelevant(call) {
+            return None;
+        }
+        let (text, place) = (self.place(call).into(), OnceLock::new());
+        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place }))
+    }
+}
+
+/// The descriptors of `Object.wait`.
+const WAITS: [&str; 3] = ["()V", "(J)V", "(JI)V"];
+
+fn names(sites: &CallSites, name: &str) -> bool {
+    sites.all || sites.names.contains(name)
+}

@@ -1,0 +1,171 @@
+//! Splices probes into classes as they load, and into loaded ones when a later plan needs more.
+
+mod backlog;
+mod chooser;
+mod origin;
+mod site;
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_char};
+use std::sync::Arc;
+
+pub use backlog::{Backlog, Weaving};
+use chooser::Choices;
+use jni::JNIEnv;
+use jni::objects::{JClass, JObject};
+use jni::sys::{jint, jobject};
+use seqwatch_classfile::{ClassFile, splice};
+use seqwatch_core::Reach;
+pub use site::{Callee, Site, SiteKind};
+
+use crate::agent::{Agent, guarded};
+use crate::classes::{Class, direct_supertypes};
+use crate::jvm::{Jvm, Jvmti, PROBE_CLASS, Result, VmEvent};
+
+thread_local! {
+    /// The classes whose hooks are running. A virtual thread cannot leave its carrier while it is in native code.
+    static DEFINING: RefCell<Vec<(String, i32)>> = const { RefCell::new(Vec::new()) };
+}
+
+pub struct Weaver {
+    reach: Reach,
+    /// Site 0 is the runtime's own, so each entry's site is one more than its index.
+    sites: boxcar::Vec<Site>,
+}
+
+impl Weaver {
+    pub fn new(reach: Reach) -> Self {
+        Self { reach, sites: boxcar::Vec::new() }
+    }
+
+    pub fn site(&self, number: i32) -> Option<&Site> {
+        self.sites.get(usize::try_from(number).ok()?.checked_sub(1)?)
+    }
+
+    fn add(&self, site: Site) -> u32 {
+        self.sites.push(site) as u32 + 1
+    }
+}
+
+/// Starts to see classes, and goes back over those that are loaded already, as another agent's are.
+pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
+    let tool = jvm.tool();
+    tool.enable(VmEvent::ClassFile)?;
+    tool.enable(VmEvent::ClassPrepare)?;
+    jvm.scoped(0, |jvm| {
+        let loaded = tool.loaded_classes()?;
+        jvm.env.ensure_local_capacity(loaded.len() as i32 + 32)?;
+        let mut earlier = Vec::new();
+        for class in loaded {
+            let is_platform = |jvm: &mut Jvm<'_>| {
+                let loader = jvm.env.auto_local(tool.loader(&class)?);
+                Ok::<_, crate::jvm::Failure>(
+                    loader.is_null() || agent.classes.is_platform(&tool.class_name(&class)?, &loader),
+                )
+            };
+            if !is_platform(jvm)? && tool.is_modifiable(&class)? {
+                earlier.push((depth(jvm, &class)?, class));
+            }
+        }
+        earlier.sort_by_key(|&(depth, _)| depth);
+        let earlier: Vec<_> = earlier.into_iter().map(|(_, class)| class).collect();
+        // One class that does not link fails the whole batch, and matters to nobody.
+        if !earlier.is_empty() && tool.retransform(&earlier).is_err() {
+            earlier.chunks(1).for_each(|class| _ = tool.retransform(class));
+        }
+        Ok(())
+    })?;
+    agent.classes.backlog.clear(agent, jvm)
+}
+
+fn depth(jvm: &mut Jvm<'_>, class: &JClass<'_>) -> Result<usize> {
+    jvm.scoped(0, |jvm| {
+        let supertypes = direct_supertypes(jvm, class)?;
+        supertypes.iter().try_fold(0, |deepest, parent| Ok(deepest.max(1 + depth(jvm, parent)?)))
+    })
+}
+
+/// # Safety
+/// Only the JVM may call it, as its `ClassFileLoadHook`.
+pub unsafe extern "system" fn on_class_file(
+    tool: Jvmti,
+    env: JNIEnv<'_>,
+    _redefined: JClass<'_>,
+    loader: JObject<'_>,
+    name: *const c_char,
+    domain: JObject<'_>,
+    length: jint,
+    bytes: *const u8,
+    new_length: &mut jint,
+    new_bytes: &mut *mut u8,
+) {
+    // SAFETY: the JVM passes that many bytes, and a name that is null or ends in a zero.
+    let (bytes, name) = unsafe {
+        (std::slice::from_raw_parts(bytes, length as usize), (!name.is_null()).then(|| CStr::from_ptr(name)))
+    };
+    let name = name.unwrap_or_default().to_string_lossy();
+    guarded(env, "loading a class", |agent, jvm| {
+        let is_platform = agent.classes.is_platform(&name, &loader);
+        let platform = if is_platform { agent.classes.known_platform(&name) } else { None };
+        if is_platform && platform.is_none() {
+            return Ok(());
+        }
+        // The JVM will refuse what does not parse, with a better message than ours.
+        let Ok(file) = ClassFile::parse(bytes) else { return Ok(()) };
+        let class = if is_platform { platform } else { define(agent, jvm, (&file, bytes), &loader, &domain)? };
+        if let Some(spliced) = class.and_then(|class| weave(agent, &class, &file)) {
+            (*new_bytes, *new_length) = (tool.hand_over(&spliced)?, spliced.len() as jint);
+        }
+        Ok(())
+    });
+}
+
+fn define(
+    agent: &Agent,
+    jvm: &mut Jvm<'_>,
+    (file, bytes): (&ClassFile<'_>, &[u8]),
+    loader: &JObject<'_>,
+    domain: &JObject<'_>,
+) -> Result<Option<Arc<Class>>> {
+    let key = (file.name.to_string(), jvm.tool().identity_hash(loader)?);
+    // A class that inherits from itself is left for the JVM to refuse.
+    if DEFINING.with_borrow(|defining| defining.contains(&key)) {
+        return Ok(None);
+    }
+    let origin = origin::of(jvm, domain)?;
+    DEFINING.with_borrow_mut(|defining| defining.push(key));
+    let class = agent.classes.defining(jvm, (file, bytes), loader, origin);
+    DEFINING.with_borrow_mut(Vec::pop);
+    if let Ok(Some(class)) = &class
+        && class.is_relevant
+    {
+        agent.classes.declare(class);
+        agent.checker.show_link_problems();
+    }
+    class
+}
+
+/// The class with its probes, if it needs any.
+fn weave(agent: &Agent, class: &Arc<Class>, file: &ClassFile<'_>) -> Option<Vec<u8>> {
+    let wanted = class.weaving.lock().wanted.clone();
+    let mut choices = Choices::new(agent, class, file, &wanted);
+    let spliced = if choices.has_any() { splice(file, PROBE_CLASS, &mut choices) } else { Ok(Default::default()) };
+    let (probed, faults) = choices.outcome(&spliced);
+    class.weaving.lock().record(wanted, probed);
+    for fault in faults {
+        agent.classes.linkage.cannot_watch(agent.classes.declare(class), &fault);
+        agent.checker.show_link_problems();
+    }
+    spliced.ok()?.bytes
+}
+
+/// A class cannot be retransformed from the hook of its subclass, for verifying it may need that very subclass. By
+/// now the subclass is defined, and has no objects yet.
+pub extern "system" fn on_class_prepare(tool: Jvmti, env: JNIEnv<'_>, _thread: jobject, class: JClass<'_>) {
+    guarded(env, "preparing a class", |agent, jvm| {
+        if agent.classes.backlog.is_empty() || tool.loader(&class)?.is_null() {
+            return Ok(());
+        }
+        agent.classes.backlog.clear(agent, jvm)
+    });
+}
