@@ -60,7 +60,7 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-fn replay(file: &Path, program: &Arc<Program>, progress: &ProgressBar) -> Result<Report> {
+pub fn replay(file: &Path, program: &Arc<Program>, progress: &ProgressBar) -> Result<Report> {
     let name = || file.display().to_string();
     let mut replay = Replay::new(program.clone());
     let mut input = TraceInput::open(file, progress)?;

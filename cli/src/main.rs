@@ -7,6 +7,7 @@ mod classes;
 mod config;
 mod convert;
 mod coverage;
+mod draft;
 mod exports;
 mod launch;
 mod lint;
@@ -50,6 +51,9 @@ enum Verb {
     /// Rewrite a trace as JSON Lines, as binary, or for Perfetto
     #[command(after_help = "Example:\n  seqwatch convert run.trace run.jsonl")]
     Convert(convert::Convert),
+    /// Write a first spec from a recorded run, or list what one could be about
+    #[command(after_help = "Example:\n  seqwatch draft run.trace --method Till.checkout -o docs/checkout.md")]
+    Draft(draft::Draft),
     /// Read specs without running anything, and show what will be checked
     #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
     Lint(lint::Lint),
@@ -76,6 +80,7 @@ fn main() -> ExitCode {
         Verb::Run(run) => run.execute(),
         Verb::Check(check) => check.execute(),
         Verb::Convert(convert) => convert.execute(),
+        Verb::Draft(draft) => draft.execute(),
         Verb::Lint(lint) => lint.execute(),
         Verb::AgentPath => agent::print_path(),
         Verb::Completions { shell } => {

@@ -1,0 +1,224 @@
+//! Draws the lives of a class's objects as one state machine.
+//!
+//! States are told apart by the boolean fields that change, if those decide where each call leads. Otherwise a state
+//! stands for the call that led to it, and states that allow the same calls are one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::{Result, ensure};
+use seqwatch_core::trace::{Asked, Moment};
+use seqwatch_core::{Answer, Datum, Event, MethodDecl, ObjectId, ValueKind};
+
+use super::run::{Run, Types, imports, only, simple};
+use super::{Format, Sketch};
+
+/// The most states that a reader takes in at a glance.
+const STATES: usize = 8;
+
+type Flags = BTreeMap<String, bool>;
+
+/// A method's name, and whether the call threw.
+type Trigger = (String, bool);
+
+/// From a state on a trigger to a state. No trigger is the initial transition.
+type Transitions<S> = BTreeSet<(Option<(S, Trigger)>, S)>;
+
+pub struct Machine {
+    class: String,
+    by_flags: Transitions<Flags>,
+    /// A state is the last method that returned.
+    by_call: Transitions<String>,
+    /// The methods that only look at the object.
+    queries: BTreeSet<String>,
+    /// How many ways to tell states apart have failed.
+    given_up: usize,
+}
+
+/// An outermost call on an object of the class, with the object's flags at its start.
+type Open = Option<(Option<ObjectId>, String, Flags)>;
+
+impl Machine {
+    pub fn new(run: &Run, word: &str) -> Result<Self> {
+        let word = &word.replace("::", ".").replace('$', ".");
+        let (mut by_flags, mut by_call, mut queries, mut meant) =
+            <(Transitions<_>, Transitions<_>, BTreeSet<_>, BTreeSet<_>)>::default();
+        let (mut threads, mut last_calls) = (HashMap::<_, Vec<Open>>::new(), HashMap::new());
+        run.read(|trace, moment, types| {
+            let stack = threads.entry((trace, moment.thread)).or_default();
+            match moment.event() {
+                Event::Call(call) => {
+                    let (method, object) = (types.method(call.method), call.receiver.map(|object| object.id));
+                    let class = types.named(call.receiver.map_or(call.method.owner, |object| object.ty), word);
+                    meant.extend(class.map(|class| types.decl(class).name.clone()));
+                    let is_inner =
+                        call.chained || stack.iter().flatten().any(|(own, ..)| own.is_some() && *own == object);
+                    let counts = class.is_some()
+                        && !is_inner
+                        && !method.is_private
+                        && (object.is_some() || method.name == "new");
+                    queries.extend((counts && is_query(method)).then(|| method.name.clone()));
+                    stack.push(counts.then(|| (object, method.name.clone(), flags(moment, types))));
+                }
+                Event::Constructing(made) => {
+                    let constructor = stack.iter_mut().flatten().rfind(|(own, ..)| own.is_none());
+                    constructor
+                        .into_iter()
+                        .filter(|_| types.named(made.ty, word).is_some())
+                        .for_each(|open| open.0 = Some(made.id));
+                }
+                event @ (Event::Return(_) | Event::Throw(_)) => {
+                    let Some(Some((object, name, before))) = stack.pop() else { return };
+                    let trigger = (name.clone(), matches!(event, Event::Throw(_)));
+                    if name == "new" {
+                        by_flags.extend((!trigger.1).then(|| (None, flags(moment, types))));
+                        return;
+                    }
+                    by_flags.insert((Some((before, trigger.clone())), flags(moment, types)));
+                    if !queries.contains(&name) {
+                        let last: &mut String = last_calls.entry((trace, object)).or_default();
+                        let from = if trigger.1 { last.clone() } else { std::mem::replace(last, name) };
+                        by_call.insert((Some((from, trigger)), last.clone()));
+                    }
+                }
+                Event::Collected(object) => drop(last_calls.remove(&(trace, Some(object)))),
+                _ => {}
+            }
+        })?;
+        let class = only(word, meant, &format!("object of {word}"))?;
+        ensure!(by_flags.iter().any(|(from, _)| from.is_some()), "the trace has no call on an object of {word}");
+        by_call.insert((None, String::new()));
+        Ok(Self { class, by_flags, by_call, queries, given_up: 0 })
+    }
+
+    /// The transitions between named states, with the invariant of each state.
+    fn of_flags(&self) -> Option<(Transitions<String>, BTreeMap<String, String>)> {
+        let moves = || self.by_flags.iter().filter_map(|(from, to)| Some((&from.as_ref()?.0, to)));
+        let changes =
+            moves().flat_map(|(from, to)| to.iter().filter(|(name, value)| from.get(*name) == Some(&!**value)));
+        let changing: BTreeSet<&String> = changes.map(|(name, _)| name).collect();
+        let mut invariants = BTreeMap::new();
+        let mut state = |flags: &Flags| {
+            let values = changing.iter().map(|&name| Some((name, *flags.get(name)?))).collect::<Option<Vec<_>>>()?;
+            let name: String = values
+                .iter()
+                .map(|(name, set)| format!("{}{}", if *set { "" } else { "Not" }, capital(name)))
+                .collect();
+            let terms = values.iter().map(|(name, set)| format!("{}self.{name}", if *set { "" } else { "not " }));
+            invariants.insert(name.clone(), Vec::from_iter(terms).join(" and "));
+            Some(name)
+        };
+        let mut named = Transitions::new();
+        for (from, to) in &self.by_flags {
+            let from = if let Some((from, trigger)) = from { Some((state(from)?, trigger.clone())) } else { None };
+            named.insert((from, state(to)?));
+        }
+        let starts: BTreeSet<_> = named.iter().map(|(from, _)| from).collect();
+        let is_usable =
+            starts.len() == named.len() && starts.contains(&None) && (2..=STATES).contains(&invariants.len());
+        is_usable.then_some((named, invariants))
+    }
+
+    fn of_calls(&self) -> Option<Transitions<String>> {
+        let allowed = |state: &String| -> BTreeSet<&Trigger> {
+            self.by_call
+                .iter()
+                .filter_map(|(from, _)| from.as_ref())
+                .filter(|(from, _)| from == state)
+                .map(|(_, trigger)| trigger)
+                .collect()
+        };
+        let mut names = BTreeMap::new();
+        let mut name = |state: &String| {
+            let fresh = || if state.is_empty() { "New".into() } else { format!("After{}", capital(state)) };
+            names.entry(allowed(state)).or_insert_with(fresh).clone()
+        };
+        let named = self
+            .by_call
+            .iter()
+            .map(|(from, to)| (from.as_ref().map(|(from, trigger)| (name(from), trigger.clone())), name(to)));
+        let named: Transitions<String> = named.collect();
+        (named.len() > 1 && names.len() <= STATES).then_some(named)
+    }
+
+    /// One state that allows every call that was seen.
+    fn of_nothing(&self) -> Transitions<String> {
+        let triggers =
+            self.by_flags.iter().map(|(from, _)| from.as_ref().map(|(_, trigger)| ("Live".into(), trigger.clone())));
+        triggers.chain([None]).map(|from| (from, "Live".into())).collect()
+    }
+}
+
+impl Sketch for Machine {
+    fn lines(&mut self, format: Format) -> Vec<String> {
+        let by_flags = self.of_flags().filter(|_| self.given_up == 0);
+        let by_calls = || Some((self.of_calls().filter(|_| self.given_up < 2)?, BTreeMap::new()));
+        let (transitions, invariants) =
+            by_flags.or_else(by_calls).unwrap_or_else(|| (self.of_nothing(), BTreeMap::new()));
+        let mut lines = format.opening("stateDiagram-v2", simple(&self.class));
+        lines.extend(imports(&[&*self.class].into()).iter().map(|import| format.directive(import)));
+        lines.push(format.directive(&format!("context {}", simple(&self.class))));
+        let moves =
+            || transitions.iter().filter_map(|(from, to)| from.as_ref().map(|(from, trigger)| (from, trigger, to)));
+        // A query that changes no state would only say where the run happened to ask it.
+        let is_idle = |name: &String| {
+            self.queries.contains(name) && moves().all(|(from, own, to)| own.0 != *name || (from == to && !own.1))
+        };
+        let keeps_idle = moves().all(|(_, (name, _), _)| is_idle(name));
+        let mut arrows = BTreeMap::<_, Vec<String>>::new();
+        for (from, (name, threw), to) in moves().filter(|(_, (name, _), _)| keeps_idle || !is_idle(name)) {
+            let ever_throws = moves().any(|(_, other, _)| other.0 == *name && other.1);
+            let outcome = if *threw {
+                " throws"
+            } else if ever_throws {
+                " returns"
+            } else {
+                ""
+            };
+            arrows.entry((from, to)).or_default().push(format!("{name}(..){outcome}"));
+        }
+        let mut order: Vec<&String> = transitions.iter().filter(|(from, _)| from.is_none()).map(|(_, to)| to).collect();
+        lines.extend(order.iter().map(|first| format!("[*] --> {first}")));
+        for at in 0.. {
+            let Some(&state) = order.get(at) else { break };
+            for ((from, to), triggers) in arrows.iter().filter(|((from, _), _)| *from == state) {
+                lines.push(format!("{from} --> {to} : {}", triggers.join(", ")));
+                order.extend((!order.contains(to)).then_some(*to));
+            }
+        }
+        // Mermaid shows a state's description in place of its name, unless it has two.
+        let titles = invariants
+            .keys()
+            .filter(|_| format == Format::Mermaid)
+            .map(|state| format!("state \"{state}\" as {state}"));
+        lines.extend(titles.chain(invariants.iter().map(|(state, invariant)| format!("{state} : {{{invariant}}}"))));
+        lines
+    }
+
+    fn loosen(&mut self, _line: usize) -> bool {
+        self.given_up += 1;
+        self.given_up <= 2
+    }
+}
+
+fn is_query(method: &MethodDecl) -> bool {
+    let asks = ["get", "is", "has", "to", "size", "length", "contains", "equals", "hashCode"]
+        .iter()
+        .any(|word| method.name.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase)));
+    method.result.kind != ValueKind::Void && !method.writes_fields && (asks || method.parameters.is_empty())
+}
+
+/// The receiver's boolean fields, as they were recorded with the event.
+fn flags(moment: &Moment, types: &Types) -> Flags {
+    let flags = moment.answers.iter().filter_map(|entry| match entry {
+        (Asked::Field(_, field), Answer::Value(Datum::Bool(set))) => {
+            Some((types.decl(field.owner).fields[field.index as usize].name.clone(), *set))
+        }
+        _ => None,
+    });
+    flags.collect()
+}
+
+fn capital(word: &str) -> String {
+    let mut letters = word.chars().filter(|c| c.is_alphanumeric());
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,125 @@
+//! `seqwatch draft`: writes a first spec from a recorded run.
+//!
+//! A draft is checked against the run before it is shown. What fails there is left out, and the draft is made again.
+
+mod calls;
+mod flow;
+mod fold;
+mod machine;
+mod run;
+mod scenario;
+mod sequence;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use clap::{ArgGroup, Args, ValueEnum};
+use seqwatch_core::report::{Severity, Verdict};
+use seqwatch_core::{Program, Report, Source};
+
+use crate::exports::write_if_asked;
+use crate::terminal;
+use run::Run;
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("subject")))]
+pub struct Draft {
+    /// A trace from `seqwatch run --record TRACE --watch PATTERN`
+    #[arg(value_name = "TRACE")]
+    trace: PathBuf,
+    /// Draw what this method does, as a sequence diagram
+    #[arg(long, value_name = "TYPE.METHOD", group = "subject")]
+    method: Option<String>,
+    /// Draw the life of this class's objects, as a state machine
+    #[arg(long, value_name = "TYPE", group = "subject")]
+    class: Option<String>,
+    /// By default Mermaid for a .md or .mmd file, and otherwise PlantUML
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write a new file instead of to standard output
+    #[arg(short, long, value_name = "FILE", requires = "subject")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Plantuml,
+    Mermaid,
+}
+
+/// A diagram that can be made less strict.
+trait Sketch {
+    fn lines(&mut self, format: Format) -> Vec<String>;
+
+    /// Gives up what is claimed at this index of the last lines, if that can be done.
+    fn loosen(&mut self, line: usize) -> bool;
+}
+
+impl Format {
+    fn directive(self, text: &str) -> String {
+        format!("{} seqwatch: {text}", if self == Self::Mermaid { "%%" } else { "'" })
+    }
+
+    /// The lines before a diagram's directives.
+    fn opening(self, kind: &str, name: &str) -> Vec<String> {
+        match self {
+            Self::Plantuml => vec![format!("@startuml {name}")],
+            Self::Mermaid => vec![kind.into(), self.directive(&format!("name {name}"))],
+        }
+    }
+
+    fn text(self, lines: &[String]) -> String {
+        match self {
+            Self::Plantuml => lines.join("\n") + "\n@enduml\n",
+            Self::Mermaid => lines.join("\n    ") + "\n",
+        }
+    }
+}
+
+impl Draft {
+    pub fn execute(self) -> Result<u8> {
+        let extension = self.out.as_ref().and_then(|out| out.extension()?.to_str()).unwrap_or_default();
+        let usual = if ["md", "mmd", "mermaid"].contains(&extension) { Format::Mermaid } else { Format::Plantuml };
+        let format = self.format.unwrap_or(usual);
+        if let Some(out) = self.out.as_ref().filter(|out| out.exists()) {
+            bail!("{} exists, and a draft replaces nothing", out.display());
+        }
+        let run = Run::new(&self.trace)?;
+        let mut sketch: Box<dyn Sketch> = match (&self.method, &self.class) {
+            (Some(method), _) => Box::new(sequence::Diagram::new(&run, method)?),
+            (_, Some(class)) => Box::new(machine::Machine::new(&run, class)?),
+            _ => return calls::suggest(&run).map(|text| print!("{text}")).map(|()| 0),
+        };
+        let (mut text, checks) = settle(&mut *sketch, format, &run)?;
+        if extension == "md" {
+            text = format!("```{}\n{text}```\n", if format == Format::Mermaid { "mermaid" } else { "plantuml" });
+        }
+        write_if_asked(&self.out, || Ok(text.clone()))?;
+        if self.out.is_none() {
+            print!("{text}");
+        }
+        terminal::show(&format!("seqwatch: the draft holds on this run (checks: {checks})\n"));
+        Ok(0)
+    }
+}
+
+/// The text of a draft that holds on the run, and its number of checks there.
+fn settle(sketch: &mut dyn Sketch, format: Format, run: &Run) -> Result<(String, u64)> {
+    loop {
+        let text = format.text(&sketch.lines(format));
+        let name = if format == Format::Mermaid { "draft.mmd" } else { "draft.puml" };
+        let program = Arc::new(Program::compile(&[Source::new(name, text.clone())]));
+        let report: Report = if program.has_errors() { program.report() } else { run.check(&program)? };
+        let errors =
+            report.diagnostics.iter().filter(|found| found.severity == Severity::Error && found.location.line > 0);
+        let violations = report.violations.iter().map(|found| (&found.location, &found.message));
+        let Some((at, why)) = violations.chain(errors.map(|found| (&found.location, &found.message))).next() else {
+            let held = report.specs.iter().find(|spec| spec.verdict == Some(Verdict::Held));
+            let why = report.diagnostics.first().map_or("no call matched it", |found| &found.message);
+            ensure!(held.is_some(), "the run does not bear out any draft: {why}");
+            return Ok((text, held.and_then(|spec| spec.checks).unwrap_or(0)));
+        };
+        ensure!(sketch.loosen(at.line - 1), "the run does not bear out any draft: {why}");
+    }
+}

@@ -1,0 +1,119 @@
+//! A recorded run, read as many times as drafting needs.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use indicatif::ProgressBar;
+use seqwatch_core::trace::{Moment, Record, Replay};
+use seqwatch_core::{Linkage, MethodDecl, MethodId, Origin, Program, Report, TypeDecl, TypeId, TypeKind};
+use seqwatch_load::trace_files;
+
+use crate::check;
+use crate::trace_input::TraceInput;
+
+/// One trace for each JVM.
+pub struct Run(Vec<PathBuf>);
+
+/// The types that one trace has declared so far.
+pub struct Types(Linkage);
+
+impl Run {
+    pub fn new(first: &Path) -> Result<Self> {
+        ensure!(first.is_file(), "{} is not a file; a draft reads its trace several times", first.display());
+        Ok(Self([first.into()].into_iter().chain(trace_files::further(first)).collect()))
+    }
+
+    /// Hands over each event with the number of its trace. Ids mean nothing across traces.
+    pub fn read(&self, mut take: impl FnMut(usize, &Moment, &Types)) -> Result<()> {
+        for (number, file) in self.0.iter().enumerate() {
+            let types = Types(Linkage::new(Arc::new(Program::compile(&[]))));
+            TraceInput::open(file, &ProgressBar::hidden())?.records(|record| {
+                match record {
+                    Record::Type(decl) => drop(types.0.declare(decl.clone())),
+                    Record::Event(moment) => take(number, moment, &types),
+                    _ => {}
+                }
+                Ok(ControlFlow::Continue(()))
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn check(&self, program: &Arc<Program>) -> Result<Report> {
+        let mut merged = Replay::new(program.clone()).report();
+        for file in &self.0 {
+            merged.merge(check::replay(file, program, &ProgressBar::hidden())?);
+        }
+        Ok(merged)
+    }
+}
+
+impl Types {
+    pub fn decl(&self, ty: TypeId) -> &TypeDecl {
+        self.0.declaration(ty).expect("the decoder lets no undeclared type through")
+    }
+
+    pub fn method(&self, method: MethodId) -> &MethodDecl {
+        &self.decl(method.owner).methods[method.index as usize]
+    }
+
+    pub fn is_subtype(&self, ty: TypeId, supertype: TypeId) -> bool {
+        self.0.is_subtype(ty, supertype)
+    }
+
+    /// The type itself or the supertype that the user's word means.
+    pub fn named(&self, ty: TypeId, word: &str) -> Option<TypeId> {
+        let name = self.decl(ty).name.replace('$', ".");
+        let fits = name.strip_suffix(word).is_some_and(|package| package.is_empty() || package.ends_with('.'));
+        fits.then_some(ty).or_else(|| self.decl(ty).supertypes.iter().find_map(|&parent| self.named(parent, word)))
+    }
+
+    /// The qualified name of the type or, if a spec could not name it, of the nearest supertype that it could.
+    pub fn nameable(&self, ty: TypeId) -> String {
+        let decl = self.decl(ty);
+        let is_plain =
+            |part: &str| part.starts_with(char::is_alphabetic) && part.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_generated =
+            matches!(decl.kind, TypeKind::Lambda | TypeKind::Proxy) || !decl.name.split(['.', '$']).all(is_plain);
+        let own = decl.supertypes.iter().find(|&&parent| self.decl(parent).origin != Origin::Platform);
+        match own.or(decl.supertypes.last()).filter(|_| is_generated) {
+            Some(&parent) => self.nameable(parent),
+            None => decl.name.clone(),
+        }
+    }
+}
+
+pub fn simple(name: &str) -> &str {
+    name.rsplit(['.', '$']).next().unwrap_or(name)
+}
+
+/// The one type of those that the user's word meant.
+pub fn only(word: &str, mut meant: BTreeSet<String>, what: &str) -> Result<String> {
+    match meant.pop_first() {
+        None => {
+            bail!("the trace has no {what}; record it with --watch, or run `seqwatch draft TRACE` to see what it has")
+        }
+        Some(first) if meant.is_empty() => Ok(first),
+        Some(first) => bail!("`{word}` could mean {first} or {}", Vec::from_iter(meant).join(" or ")),
+    }
+}
+
+/// The imports that let a diagram use the simple names of these types, where those are distinct.
+pub fn imports(types: &BTreeSet<&str>) -> BTreeSet<String> {
+    let packages =
+        types.iter().filter(|&&name| written(name, types) == simple(name)).filter_map(|name| name.rsplit_once('.'));
+    packages
+        .map(|(package, name)| match name.rsplit_once('$') {
+            Some((outer, _)) => format!("import {package}.{}.*", outer.replace('$', ".")),
+            None => format!("import {package}.*"),
+        })
+        .collect()
+}
+
+pub fn written(name: &str, among: &BTreeSet<&str>) -> String {
+    let is_distinct = among.iter().all(|other| *other == name || simple(other) != simple(name));
+    if is_distinct { simple(name).into() } else { name.replace('$', ".") }
+}
