@@ -2,6 +2,7 @@
 
 mod bench;
 mod codegen;
+mod java;
 mod jdks;
 mod npm;
 mod python;

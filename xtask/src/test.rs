@@ -5,7 +5,7 @@ use std::env;
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo, step};
-use crate::{codegen, jdks, npm, python};
+use crate::{codegen, java, jdks, npm, python};
 
 /// The programs that only a system's package manager can install, each with its Debian package.
 const SYSTEM_PACKAGES: &[(&str, &str)] = &[
@@ -38,6 +38,7 @@ pub fn lint() -> Result<()> {
     step("clippy", || {
         shell::run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))
     })?;
+    step("javac", java::lint)?;
     step("code generators", codegen::lint)?;
     step("C header", codegen::check_header)?;
     step("ruff and mypy", python::lint)?;

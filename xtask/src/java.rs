@@ -1,0 +1,27 @@
+//! Lints the Java sources that no build script or test compiles with the linter on.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::Result;
+
+use crate::{jdks, shell};
+
+/// Each folder that holds Java files at its top is one program.
+pub fn lint() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let javac = jdks::find()?.remove(0).join("bin/javac");
+    for folder in entries("examples")?.into_iter().chain(["xtask/bench".into()]).filter(|entry| entry.is_dir()) {
+        let mut sources = entries(&folder)?;
+        sources.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+        if !sources.is_empty() {
+            let options = ["-Xlint:all", "-Werror", "-encoding", "UTF-8", "-d"];
+            shell::run(shell::command(&javac, &options).arg(scratch.path()).args(sources))?;
+        }
+    }
+    Ok(())
+}
+
+fn entries(folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+}
