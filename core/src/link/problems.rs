@@ -18,11 +18,13 @@ pub(super) struct Problems {
     /// By spec: it checks nothing more, and its verdict is `error`.
     disabled: Box<[AtomicBool]>,
     found: Mutex<Vec<report::Diagnostic>>,
+    has_faulted: AtomicBool,
 }
 
 impl Problems {
     pub fn new(specs: usize) -> Self {
-        Self { disabled: (0..specs).map(|_| AtomicBool::new(false)).collect(), found: Mutex::default() }
+        let disabled = (0..specs).map(|_| AtomicBool::new(false)).collect();
+        Self { disabled, found: Mutex::default(), has_faulted: AtomicBool::new(false) }
     }
 
     fn add(&self, diagnostic: report::Diagnostic) {
@@ -48,6 +50,20 @@ impl Linkage {
         }
         for spec in specs {
             self.stop(spec, format!("{} could not be watched: {reason}", self.decl(ty).name));
+        }
+    }
+
+    /// Stops the specs that a failure of ours concerns, or with none given, all. A recording keeps the first failure.
+    pub(crate) fn fault(&self, mut specs: Vec<SpecId>, message: &str) {
+        if !self.problems.has_faulted.swap(true, Ordering::Relaxed) {
+            let _in_order = self.directory.lock();
+            self.journal.push(Declared::Fault(message.into()));
+        }
+        if specs.is_empty() {
+            specs.extend((0..self.program.specs.len() as u32).map(SpecId));
+        }
+        for spec in specs {
+            self.stop(spec, format!("seqwatch failed while checking this spec: {message}"));
         }
     }
 

@@ -11,6 +11,7 @@ pub(crate) enum Declared {
     Type(TypeId),
     Expected(String, Origin),
     Unwatchable(TypeId, String),
+    Fault(String),
 }
 
 impl Linkage {

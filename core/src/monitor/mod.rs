@@ -14,7 +14,6 @@ mod step;
 mod verdicts;
 
 use alloc::collections::BTreeMap;
-use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -224,13 +223,7 @@ impl Monitor {
     pub fn fault(&self, thread: &mut ThreadMonitor, message: &str) {
         // The thread's other specs lose their open calls with it, and would then raise false alarms.
         let open = thread.frames.iter().flat_map(|frame| &self.linkage.dispatch(frame.dispatch).specs);
-        let mut specs: Vec<SpecId> = open.copied().chain(thread.ledger.working_on).collect();
-        if specs.is_empty() {
-            specs.extend((0..self.linkage.program().specs.len() as u32).map(SpecId));
-        }
-        for spec in specs {
-            self.linkage.stop(spec, format!("seqwatch failed while checking this spec: {message}"));
-        }
+        self.linkage.fault(open.copied().chain(thread.ledger.working_on).collect(), message);
         self.findings.lock().file(&mut thread.ledger, &self.linkage, true);
         *thread = self.new_thread(thread.ledger.thread);
     }

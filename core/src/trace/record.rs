@@ -23,6 +23,8 @@ pub enum Record {
     Watched(TypeId, Plan),
     /// See [`Linkage::cannot_watch`](crate::Linkage::cannot_watch).
     CannotWatch(TypeId, String),
+    /// The host or the monitor failed, so events may be missing. See [`Monitor::fault`](crate::Monitor::fault).
+    Fault(String),
     Event(Moment),
     /// The trace is whole.
     End,

@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -55,6 +56,7 @@ impl JsonCodec {
             Record::Place(place) => _ = self.linkage.declare_place(place.clone()),
             Record::Expect(name, origin) => self.linkage.expect(name, *origin),
             Record::CannotWatch(ty, reason) => self.linkage.cannot_watch(*ty, reason),
+            Record::Fault(message) => self.linkage.fault(Vec::new(), message),
             Record::Event(_) => catalog.note(&record),
             Record::Scope(_) | Record::Watched(..) | Record::End => {}
         }

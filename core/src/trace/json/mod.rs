@@ -77,6 +77,12 @@ struct CannotWatchLine {
     reason: String,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FaultLine {
+    fault: String,
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -99,11 +105,12 @@ pub(super) fn stops_short(line: &[u8]) -> bool {
 /// A line's record and, if it is a call from a place that is new, the text of that place.
 pub(super) fn read(line: &[u8], catalog: &Catalog) -> Result<(Record, Option<String>), String> {
     let keys = keys(line)?;
-    let kinds = ["type", "expect", "place", "scope", "watched", "cannot_watch", "end"];
+    let kinds = ["type", "expect", "place", "scope", "watched", "cannot_watch", "fault", "end"];
     let record = match kinds.into_iter().find(|&kind| keys.contains_key(kind)) {
         Some("type") => Record::Type(parse::<TypeLine>(keys)?.read(|name| catalog.read_type(name))?.into()),
         Some("expect") => parse(keys).map(|ExpectLine { expect, origin }| Record::Expect(expect, origin.into()))?,
         Some("place") => Record::Place(parse::<PlaceLine>(keys)?.place),
+        Some("fault") => Record::Fault(parse::<FaultLine>(keys)?.fault),
         Some("scope") => {
             let ScopeLine { scope, watch, redact } = parse(keys)?;
             Record::Scope(Scope { names: scope, watch, redact })
@@ -149,6 +156,7 @@ pub(super) fn write(record: &Record, catalog: &Catalog) -> String {
         Record::CannotWatch(ty, reason) => {
             to_string(&CannotWatchLine { cannot_watch: catalog.write_type(*ty), reason: reason.clone() })
         }
+        Record::Fault(fault) => to_string(&FaultLine { fault: fault.clone() }),
         Record::Event(moment) => to_string(&EventLine::new(moment, catalog)),
         Record::End => Ok("{\"end\":true}".into()),
     };

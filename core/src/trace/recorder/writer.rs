@@ -1,6 +1,7 @@
 //! Puts events in a trace, each after the declarations that the linkage has gained since the last.
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 
@@ -92,6 +93,11 @@ impl Writer {
                     if plan != Plan::default() {
                         self.put(&Record::Watched(ty, plan));
                     }
+                }
+                Declared::Fault(message) => {
+                    self.failure
+                        .get_or_insert_with(|| format!("seqwatch failed, and may have missed events: {message}"));
+                    self.put(&Record::Fault(message));
                 }
                 Declared::Expected(name, origin) => self.put(&Record::Expect(name, origin)),
                 Declared::Unwatchable(ty, reason) => self.put(&Record::CannotWatch(ty, reason)),

@@ -6,6 +6,7 @@ mod host;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use gaps::Gaps;
 use host::{Overlaps, TraceHost};
@@ -110,6 +111,7 @@ impl Replay {
             Record::Expect(name, origin) => linkage.expect(name, *origin),
             Record::Watched(ty, plan) => self.gaps.get_or_insert_default().note_watched(*ty, plan),
             Record::CannotWatch(ty, reason) => linkage.cannot_watch(*ty, reason),
+            Record::Fault(message) => linkage.fault(Vec::new(), message),
             Record::Event(moment) => self.play(moment),
             Record::End => self.end_run(),
         }

@@ -25,6 +25,12 @@ const SPECS: [(&str, &str); 3] = [
     ("c.puml", "@startuml\nactor u\nparticipant \"s: Stack\" as s\nu -> s : push(?x)\nu -> s : isEmpty()\n@enduml"),
 ];
 
+/// The sample without the lines that would stop those specs.
+fn checkable() -> String {
+    let stops = |line: &&str| ["cannot_watch", "expect", "fault"].iter().any(|key| line.contains(key));
+    JSON_V1.split_inclusive('\n').filter(|line| !stops(line)).collect()
+}
+
 fn framed(contents: &[u8]) -> Vec<u8> {
     let mut trace = Vec::new();
     frame::write_header(&mut trace);
@@ -118,7 +124,7 @@ proptest! {
 
     #[test]
     fn damage_under_a_good_checksum_never_panics(changes in prop::collection::vec((0..260_usize, 0..9_u8), 1..3)) {
-        let whole = encode(&records(JSON_V1), Encoding::Binary, usize::MAX);
+        let whole = encode(&records(checkable()), Encoding::Binary, usize::MAX);
         let mut contents = frame::read(&whole[frame::HEADER_SIZE..]).unwrap().unwrap().0;
         // The events are at the end, after the declarations, which are JSON.
         let last = contents.len() - 15;
@@ -128,15 +134,15 @@ proptest! {
 
     #[test]
     fn damaged_json_never_panics(at: Index, byte in prop::sample::select(&b"019@#.(<[]\"{},: x\n\xff"[..])) {
-        let mut trace = JSON_V1.as_bytes().to_vec();
+        let mut trace = checkable().into_bytes();
         *at.get_mut(&mut trace) = byte;
         survive(&trace);
     }
 
     #[test]
     fn events_in_any_order_never_panic(picks in prop::collection::vec(any::<Index>(), 0..30)) {
-        let lines = JSON_V1.lines().filter(|line| !line.contains("cannot_watch") && !line.contains("\"expect\""));
-        let lines: Vec<&str> = lines.collect();
+        let trace = checkable();
+        let lines: Vec<&str> = trace.lines().collect();
         let (head, events) = lines.split_at(lines.iter().position(|line| line.contains("\"call\"")).unwrap());
         let picked = picks.iter().map(|pick| pick.get(&events[..events.len() - 1]));
         survive(head.iter().chain(picked).chain(events.last()).copied().collect::<Vec<_>>().join("\n").as_bytes());

@@ -10,9 +10,7 @@ use parking_lot::Mutex;
 use super::*;
 use crate::report::Diagnostic;
 use crate::trace::{JsonCodec, Recorder, SIZE_LIMIT, Sink};
-use crate::{
-    Call, Compiler, Datum, Event, Linkage, MethodId, Monitor, NoHost, Source, ThreadId, ThreadMonitor, TypeId,
-};
+use crate::{Call, Compiler, Datum, Event, Linkage, MethodId, Monitor, NoHost, ThreadId, ThreadMonitor, TypeId};
 
 const TYPES: [&str; 3] = [
     r#"{"type":"char[]","origin":"platform","shape":"sequence"}"#,
@@ -44,8 +42,8 @@ struct Run {
 }
 
 impl Run {
-    fn new(specs: &[Source], watch: &str, redact: &[&str], room: usize) -> Self {
-        let linkage = Arc::new(Linkage::new(Arc::new(Compiler::default().watch(&[watch.into()]).compile(specs))));
+    fn new(watch: &str, redact: &[&str], room: usize) -> Self {
+        let linkage = Arc::new(Linkage::new(Arc::new(Compiler::default().watch(&[watch.into()]).compile(&[]))));
         let (codec, monitor) = (JsonCodec::new(linkage.clone()), Monitor::new(linkage.clone()));
         let disk = Disk { bytes: Arc::default(), room };
         let redact: Vec<_> = redact.iter().map(ToString::to_string).collect();
@@ -75,7 +73,7 @@ fn events(trace: &[u8]) -> Vec<String> {
 
 #[test]
 fn a_watched_call_comes_with_its_caller_and_the_scalar_fields_of_its_receiver() {
-    let mut run = Run::new(&[], "shop.*", &[], usize::MAX);
+    let mut run = Run::new("shop.*", &[], usize::MAX);
     run.feed(
         r#"{"call":"getPin","on":"Admin#1","self":{"name":"ada","pin":7,"key":null,"N":1},
             "answers":[{"ask":"caller","type":"User"},{"ask":"thread_name","is":"main"}]}"#,
@@ -92,7 +90,7 @@ fn a_watched_call_comes_with_its_caller_and_the_scalar_fields_of_its_receiver() 
 
 #[test]
 fn a_redacted_value_stays_hidden_in_nested_calls_and_in_other_fields() {
-    let mut run = Run::new(&[], "shop.*", &["PIN", "User.log*n", "pasword"], usize::MAX);
+    let mut run = Run::new("shop.*", &["PIN", "User.log*n", "pasword"], usize::MAX);
     for line in [
         r#"{"call":"login","on":"Admin#1","args":["hunter2",4711],"self":{"name":"ada","pin":4711}}"#,
         r#"{"call":"greet","on":"Admin#1","args":["hunter2"],"self":{"name":"hunter2","pin":4711}}"#,
@@ -112,7 +110,7 @@ fn a_redacted_value_stays_hidden_in_nested_calls_and_in_other_fields() {
 
 #[test]
 fn a_full_disk_is_reported_and_leaves_a_trace_that_reads() {
-    let mut run = Run::new(&[], "nowhere.*", &[], 600);
+    let mut run = Run::new("nowhere.*", &[], 600);
     for number in 0..100 {
         run.feed(&format!(r#"{{"call":"User.log","args":["{number}"]}}"#));
         run.recorder.flush();
@@ -127,8 +125,17 @@ fn a_full_disk_is_reported_and_leaves_a_trace_that_reads() {
 }
 
 #[test]
+fn a_failure_of_the_host_is_not_hidden_from_a_replay() {
+    let mut run = Run::new("Admin", &[], usize::MAX);
+    run.monitor.fault(&mut run.thread, "out of memory");
+    let (trace, messages) = run.finish();
+    assert!(records(trace).contains(&Record::Fault("out of memory".into())));
+    assert_eq!(messages, ["the recording is incomplete: seqwatch failed, and may have missed events: out of memory"]);
+}
+
+#[test]
 fn an_event_past_the_size_limit_is_kept_without_its_bulk() {
-    let mut run = Run::new(&[], "Admin", &[], usize::MAX);
+    let mut run = Run::new("Admin", &[], usize::MAX);
     let text = [Datum::Str("x".repeat(SIZE_LIMIT).into())];
     let call = Event::Call(Call::new(MethodId { owner: TypeId(1), index: 0 }, None, &text));
     run.recorder.feed_thread(&run.monitor, &mut run.thread, &call, &mut NoHost);
