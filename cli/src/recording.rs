@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use indicatif::ProgressBar;
-use seqwatch_core::Event;
+use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{Ending, Record};
+use seqwatch_core::{Event, Report};
 use seqwatch_load::trace_files;
 
 use crate::agent::AgentOptions;
@@ -79,6 +80,15 @@ impl Recording {
         }
         Ok(())
     }
+}
+
+/// Shows that a pattern fitted nothing, if all of the command's JVMs say so. A build tool's own JVM always does.
+pub fn sift_warnings(report: &mut Report, jvms: usize) {
+    let is_of_pattern = |found: &Diagnostic| {
+        (found.severity, found.cause) == (Severity::Warning, Cause::Check) && found.location.file.is_empty()
+    };
+    report.diagnostics.retain(|found| !is_of_pattern(found) || found.count >= jvms as u64);
+    terminal::show_diagnostics(report.diagnostics.iter().filter(|found| is_of_pattern(found)));
 }
 
 fn is_per_process(path: &Path) -> bool {

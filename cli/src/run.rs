@@ -12,7 +12,7 @@ use seqwatch_core::{Linkage, Monitor, Program, Report};
 
 use crate::agent::AgentOptions;
 use crate::options::{Checking, JsonFile};
-use crate::recording::Recording;
+use crate::recording::{self, Recording};
 use crate::{launch, terminal};
 
 #[derive(Args)]
@@ -36,8 +36,9 @@ impl Run {
         self.recording.prepare(&mut options)?;
         let mut child = launch::start(&mut launch::command(&self.command, &options.jvm_option()?)?)?;
         let own_status = launch::wait(&mut child)?;
-        let report = gather(program, reports.path())?;
+        let mut report = gather(program, reports.path())?;
         self.recording.tidy()?;
+        recording::sift_warnings(&mut report, fs::read_dir(reports.path())?.count());
         let failed = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         Ok(self.checking.conclude(&report, &mut json)?.filter(|_| failed || !only_records).unwrap_or(own_status))
     }

@@ -1,6 +1,7 @@
 //! `seqwatch run` as a user meets it: reports, exit statuses and refusals.
 
 mod project;
+mod traces;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};

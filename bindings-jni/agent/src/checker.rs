@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use seqwatch_core::report::Severity;
+use seqwatch_core::trace::Recorder;
 use seqwatch_core::{Event, Host, Linkage, Monitor, Program, ThreadId, ThreadMonitor};
 
 use crate::agent::panic_message;
@@ -11,6 +13,7 @@ use crate::output::{self, Output};
 
 pub struct Checker {
     monitor: Monitor,
+    recorder: Option<Arc<Recorder>>,
     output: Output,
     options: Options,
 }
@@ -22,17 +25,17 @@ impl Checker {
     /// The error says why the program must not start.
     pub fn new(options: Options) -> Result<Self, String> {
         let output = Output::open(&options)?;
-        let program = options.specs.compile()?;
+        let program = options.specs.compile_with(|compiler| compiler.watch(&options.recording.watch))?;
         if program.has_errors() {
             let report = program.report();
             report.diagnostics.iter().for_each(|diagnostic| output.diagnostic(diagnostic));
             output.write_report(&report)?;
             return Err("the specs do not compile, so the program was not started".into());
         }
-        if program.report().specs.is_empty() {
+        if program.report().specs.is_empty() && !options.specs.names.is_empty() {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
         }
-        Ok(Self { monitor: Monitor::new(Arc::new(Linkage::new(Arc::new(program)))), output, options })
+        Ok(Self { monitor: Monitor::new(Arc::new(Linkage::new(Arc::new(program)))), recorder: None, output, options })
     }
 
     pub fn options(&self) -> &Options {
@@ -43,12 +46,14 @@ impl Checker {
         self.monitor.linkage()
     }
 
-    /// Shows the compiler's warnings, unless the command has.
-    pub fn begin(&self) {
+    /// Shows the compiler's warnings, unless the command has, and starts the recording.
+    pub fn begin(&mut self) -> Result<(), String> {
         if !self.options.launched {
             let program: &Program = self.linkage().program();
             program.report().diagnostics.iter().for_each(|diagnostic| self.output.diagnostic(diagnostic));
         }
+        self.recorder = self.options.recording.start(self.linkage())?;
+        Ok(())
     }
 
     pub fn new_thread(&self, thread: ThreadId) -> Checked {
@@ -58,7 +63,11 @@ impl Checker {
     /// Every event of the run passes through here.
     pub fn feed(&self, checked: &mut Checked, event: &Event<'_>, host: &mut dyn Host) {
         let Some(thread) = &mut checked.0 else { return };
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.monitor.feed_thread(thread, event, host))) {
+        let feed = || match &self.recorder {
+            Some(recorder) => recorder.feed_thread(&self.monitor, thread, event, host),
+            None => self.monitor.feed_thread(thread, event, host),
+        };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(feed)) {
             self.monitor.fault(thread, panic_message(&*panic));
             self.show_link_problems();
         }
@@ -83,12 +92,22 @@ impl Checker {
     /// Writes the report, and gives the exit status that is to replace the program's, if any.
     pub fn conclude(&self) -> Option<u8> {
         self.show_link_problems();
-        let report = self.monitor.report();
+        let mut report = self.monitor.report();
+        let mut has_failed = false;
+        for diagnostic in self.recorder.iter().flat_map(|recorder| recorder.finish()) {
+            has_failed |= diagnostic.severity == Severity::Error;
+            // The command shows a warning, since another of its JVMs may have met what this one did not.
+            if diagnostic.severity == Severity::Error || !self.options.launched {
+                self.output.diagnostic(&diagnostic);
+            }
+            report.diagnostics.push(diagnostic);
+        }
         let written = self.output.write_report(&report).inspect_err(|message| output::show_error(message));
         if self.options.launched {
             return None;
         }
         self.output.summary(&report);
-        report.exit_status(self.options.strict).or(written.err().map(|_| 3))
+        let only_records = report.specs.is_empty() && !has_failed;
+        report.exit_status(self.options.strict).filter(|_| !only_records).or(written.err().map(|_| 3))
     }
 }

@@ -10,10 +10,13 @@
 mod agent;
 mod checker;
 mod classes;
+#[cfg(feature = "conformance")]
+mod conformance;
 mod host;
 mod jvm;
 mod lifecycle;
 mod options;
 mod output;
 mod probe;
+mod recording;
 mod weave;

@@ -63,9 +63,9 @@ fn listen(vm: &JavaVM) -> crate::jvm::Result<()> {
 extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {
     or_stop(|| {
         let mut env = env;
-        let checker = LOADED.lock().take().ok_or("the JVM started twice")?;
+        let mut checker = LOADED.lock().take().ok_or("the JVM started twice")?;
         let runtime = Runtime::define(tool, &mut env)?;
-        checker.begin();
+        checker.begin()?;
         let classes = Classes::new(checker.linkage().clone(), tool);
         let weaver = Weaver::new(checker.linkage().reach());
         AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use percent_encoding::percent_decode_str;
 use seqwatch_load::Specs;
 
-const KNOWN: &str = "spec=PATH, include=DIR, base=DIR, limit=NAME=N, json=FILE, strict, colour and launched";
+use crate::recording::Recording;
+
+const KNOWN: &str = "spec=PATH, include=DIR, base=DIR, limit=NAME=N, json=FILE, record=FILE, watch=PATTERN, \
+    redact=PATTERN, strict, colour and launched";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub specs: Specs,
     /// Each of these files gets the report.
     pub json: Vec<PathBuf>,
+    pub recording: Recording,
     pub strict: bool,
     pub colour: bool,
     /// `seqwatch run` started the JVM, and itself shows what compiling found, the summary and the exit status.
@@ -32,10 +36,15 @@ impl Options {
                 Some(("base", value)) => options.specs.base = decode(value)?.into(),
                 Some(("limit", value)) => options.specs.limits.set(&decode(value)?)?,
                 Some(("json", value)) => options.json.push(output_file(value)?),
+                Some(("record", value)) => options.recording.file = Some(output_file(value)?),
+                Some(("watch", value)) => options.recording.watch.push(decode(value)?),
+                Some(("redact", value)) => options.recording.redact.push(decode(value)?),
                 _ => return Err(format!("the agent has no option `{option}`; its options are {KNOWN}")),
             }
         }
-        if options.specs.names.is_empty() {
+        options.recording.joins = options.launched;
+        options.recording.validate()?;
+        if options.specs.names.is_empty() && options.recording.watch.is_empty() {
             return Err("there is nothing to check against: give the agent `spec=FILE` or `spec=FOLDER`".into());
         }
         Ok(options)
@@ -57,6 +66,7 @@ impl Options {
             self.specs.limits = other.specs.limits;
         }
         self.json.extend(other.json);
+        self.recording.merge(other.recording);
         self.strict |= other.strict;
         self.colour |= other.colour;
     }
