@@ -1,5 +1,6 @@
 //! Spec files, and positions in them.
 
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -104,6 +105,8 @@ struct File {
     name: String,
     text: String,
     line_starts: Vec<u32>,
+    /// For a model in XMI: where each element starts, where it ends, and what findings call it.
+    elements: BTreeMap<u32, (u32, String)>,
 }
 
 /// The decoded text of every file that was read, includes too.
@@ -114,8 +117,12 @@ impl Files {
     pub fn add(&mut self, name: String, text: String) -> FileId {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = core::iter::once(0).chain(breaks).collect();
-        self.0.push(File { name, text, line_starts });
+        self.0.push(File { name, text, line_starts, elements: BTreeMap::new() });
         FileId(self.0.len() as u32 - 1)
+    }
+
+    pub fn name_element(&mut self, span: Span, description: String) {
+        self.0[span.file.0 as usize].elements.insert(span.start, (span.end, description));
     }
 
     pub fn name(&self, file: FileId) -> &str {
@@ -145,7 +152,13 @@ impl Files {
         let line = file.line_starts.partition_point(|&start| start <= span.start);
         let line_start = file.line_starts[line - 1] as usize;
         let excerpt = file.text[line_start..].lines().next().unwrap_or_default();
-        let column = |at: u32| excerpt.char_indices().take_while(|&(i, _)| line_start + i < at as usize).count() + 1;
-        Location::new(&file.name, line, column(span.start)..column(span.end), excerpt)
+        let column = |at: u32| {
+            let before = excerpt.ceil_char_boundary((at as usize).saturating_sub(line_start));
+            excerpt[..before].chars().count() + 1
+        };
+        let mut location = Location::new(&file.name, line, column(span.start)..column(span.end), excerpt);
+        let element = file.elements.range(..=span.start).next_back().filter(|(_, (end, _))| span.start < *end);
+        location.element = element.map(|(_, (_, description))| description.clone());
+        location
     }
 }

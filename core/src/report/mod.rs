@@ -94,6 +94,9 @@ pub struct Location {
     pub end_column: usize,
     /// The text of the line, cut short if it is very long.
     pub excerpt: String,
+    /// For a spec in XMI, the model's element, such as "message `verify(user)` (id _a1)".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub element: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -237,7 +240,7 @@ impl SpecReport {
 impl Location {
     pub(crate) fn new(file: &str, line: usize, columns: Range<usize>, excerpt: &str) -> Self {
         let excerpt = excerpt.chars().take(EXCERPT_LENGTH).collect();
-        Self { file: file.into(), line, column: columns.start, end_column: columns.end, excerpt }
+        Self { file: file.into(), line, column: columns.start, end_column: columns.end, excerpt, element: None }
     }
 }
 

@@ -3,6 +3,8 @@
 use alloc::format;
 use alloc::string::String;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::source::{Files, Source, Span, Text};
@@ -23,7 +25,7 @@ pub(super) fn add(source: &Source, limits: &Limits, files: &mut Files) -> Result
         let cause = format!("the file is larger than {} bytes", limits.file_size);
         return refuse(cause, "the limit `file-size` sets the size");
     }
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&source.bytes);
+    let (text, encoding, malformed) = declared_encoding(&source.bytes).unwrap_or(UTF_8).decode(&source.bytes);
     if text.contains('\0') {
         return refuse("the file is not text".into(), "it may be an image, or UTF-16 without a byte order mark");
     }
@@ -36,4 +38,13 @@ pub(super) fn add(source: &Source, limits: &Limits, files: &mut Files) -> Result
     }
     let span = Span::new(file, 0..text.len());
     Ok(Text::new(text, span))
+}
+
+/// The encoding in an XML declaration.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let mut parts = declaration.split(|byte| b"\"'".contains(byte));
+    parts.find(|part| part.windows(8).any(|word| word == b"encoding"))?;
+    // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label(parts.next()?).map(Encoding::output_encoding)
 }

@@ -28,6 +28,39 @@ impl FlowBuilder {
         self.activity.edges.push(Edge { from, to, label: unbracketed(label), answer, span });
     }
 
+    /// UML starts every action that no edge leads to, and has an action wait for all the edges that do.
+    ///
+    /// Many people draw several edges into an action for a merge, so it waits only for flows that run side by side.
+    pub fn imply_starts_and_joins(&mut self, may_start: impl Fn(NodeId) -> bool) {
+        let Activity { nodes, edges, .. } = &self.activity;
+        let mut incoming = vec![Vec::new(); nodes.len()];
+        let (mut outgoing, mut is_guarded) = (vec![0; nodes.len()], vec![false; nodes.len()]);
+        for (index, edge) in edges.iter().enumerate() {
+            incoming[edge.to].push(index);
+            outgoing[edge.from] += 1;
+            is_guarded[edge.from] |= !edge.label.text.is_empty() || nodes[edge.from].kind == NodeKind::Decision;
+        }
+        // Follows an edge back to where its flow last branched or came together.
+        let runs_beside = |edge: usize, action: NodeId| {
+            let mut node = edges[edge].from;
+            while let (1, [edge]) = (outgoing[node], &incoming[node][..]) {
+                node = edges[*edge].from;
+            }
+            let is_concurrent = outgoing[node] > 1 || incoming[node].is_empty() || nodes[node].kind == NodeKind::Join;
+            node != action && is_concurrent && !is_guarded[node]
+        };
+        let actions = || (0..nodes.len()).filter(|&id| nodes[id].kind == NodeKind::Action);
+        let waits = |&id: &NodeId| incoming[id].len() > 1 && incoming[id].iter().all(|&edge| runs_beside(edge, id));
+        let starts = |&id: &NodeId| incoming[id].is_empty() && outgoing[id] > 0 && may_start(id);
+        let implied: Vec<_> = actions().filter(|id| waits(id) || starts(id)).collect();
+        for action in implied {
+            let span = self.activity.nodes[action].span;
+            let node = self.control(if incoming[action].is_empty() { NodeKind::Initial } else { NodeKind::Join }, span);
+            incoming[action].iter().for_each(|&edge| self.activity.edges[edge].to = node);
+            self.edge(node, action, Text::empty_at(span), None, span);
+        }
+    }
+
     /// `branching` is what several edges out of an action mean: a decision or a fork.
     pub fn finish(mut self, branching: NodeKind) -> Activity {
         self.start();

@@ -138,9 +138,9 @@ impl InteractionBuilder {
         Ok(())
     }
 
-    pub fn finish(mut self, lines: &mut Lines<'_>) -> Interaction {
+    pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Interaction {
         while let Some(fragment) = self.open.pop() {
-            lines.diagnostics.push(lines::unclosed(fragment.operands[0].span, "end"));
+            diagnostics.push(lines::unclosed(fragment.operands[0].span, "end"));
             self.push(Item::Fragment(fragment));
         }
         let mut lifelines: Vec<_> = self.lifelines.into_iter().enumerate().collect();

@@ -13,6 +13,7 @@ mod plantuml;
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod xmi;
 
 use alloc::format;
 use alloc::string::String;
@@ -27,13 +28,15 @@ use crate::program::Includes;
 use crate::source::{Files, Source, Span, Text};
 
 /// The extensions of files that a folder of specs is searched for.
-pub(crate) const EXTENSIONS: &[&str] = &["puml", "plantuml", "pu", "wsd", "mmd", "mermaid", "md", "markdown", "ocl"];
+pub(crate) const EXTENSIONS: &[&str] =
+    &["puml", "plantuml", "pu", "wsd", "mmd", "mermaid", "md", "markdown", "uml", "xmi", "xml", "ocl"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
     PlantUml,
     Mermaid,
     Markdown,
+    Xmi,
     Ocl,
 }
 
@@ -43,6 +46,7 @@ impl Format {
             "puml" | "plantuml" | "pu" | "wsd" | "iuml" => Some(Self::PlantUml),
             "mmd" | "mermaid" => Some(Self::Mermaid),
             "md" | "markdown" | "mdx" => Some(Self::Markdown),
+            "uml" | "xmi" | "xml" | "emx" => Some(Self::Xmi),
             "ocl" => Some(Self::Ocl),
             _ => None,
         }
@@ -61,6 +65,9 @@ pub(crate) struct Reading<'a> {
 /// Decodes a file and reads the specs in it.
 pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
     let format = Format::of(&source.name);
+    if format == Some(Format::Xmi) && source.found_in_folder && xmi::is_other_xml(source) {
+        return;
+    }
     let text = match decode::add(source, reading.limits, reading.files) {
         Ok(text) => text,
         Err(refusal) if is_only_prose(source, refusal.span, reading.files) => return,
@@ -78,12 +85,21 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
     if text.text.trim().is_empty() {
         return reading.diagnostics.push(no_spec(start, "the file is empty", source.found_in_folder));
     }
-    let drawings = match format {
-        Format::PlantUml => plantuml::read_file(&lines::split(&text), reading),
-        Format::Mermaid => vec![mermaid::read(&lines::split(&text), start, reading.limits.nesting)],
+    let (drawings, has_contracts) = match format {
+        Format::Xmi if text.text.trim_start().starts_with('<') => match xmi::read(&text, reading) {
+            Ok(found) => found,
+            Err(refusal) => return reading.diagnostics.push(refusal),
+        },
+        // Some people keep PlantUML in `.uml` files.
+        Format::PlantUml | Format::Xmi => (plantuml::read_file(&lines::split(&text), reading), false),
+        Format::Mermaid => (vec![mermaid::read(&lines::split(&text), start, reading.limits.nesting)], false),
         _ => return contracts(&text, reading),
     };
-    keep(drawings, false, source, reading);
+    if drawings.is_empty() && !has_contracts {
+        let cause = "the file has no interaction, state machine, activity or OCL constraint";
+        reading.diagnostics.push(no_spec(start, cause, source.found_in_folder));
+    }
+    keep(drawings, has_contracts, source, reading);
 }
 
 /// Most pages of a folder hold no spec, and how they are encoded is not our business.

@@ -58,7 +58,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Interaction {
             reader.lines.reject(line, "a PlantUML sequence diagram", &KEYWORDS);
         }
     }
-    reader.diagram.finish(reader.lines)
+    reader.diagram.finish(&mut reader.lines.diagnostics)
 }
 
 struct Reader<'r, 'a> {

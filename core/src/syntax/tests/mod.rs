@@ -7,3 +7,5 @@ mod plantuml_activity;
 mod plantuml_sequence;
 mod plantuml_state;
 mod preprocessor;
+mod xmi;
+mod xmi_tools;
