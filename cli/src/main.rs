@@ -9,6 +9,7 @@ mod convert;
 mod coverage;
 mod draft;
 mod exports;
+mod eval;
 mod launch;
 mod lint;
 mod options;
@@ -57,6 +58,9 @@ enum Verb {
     /// Read specs without running anything, and show what will be checked
     #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
     Lint(lint::Lint),
+    /// Evaluate an OCL expression, and print its value
+    #[command(after_help = "Example:\n  seqwatch eval -- 'Sequence{1..5}->select(n | n.mod(2) = 1)'")]
+    Eval(eval::Eval),
     /// Print the path of the agent, for -agentpath
     #[command(after_help = "Example:\n  java -agentpath:$(seqwatch agent-path)=spec=docs,json=report.json Main")]
     AgentPath,
@@ -82,6 +86,7 @@ fn main() -> ExitCode {
         Verb::Convert(convert) => convert.execute(),
         Verb::Draft(draft) => draft.execute(),
         Verb::Lint(lint) => lint.execute(),
+        Verb::Eval(eval) => eval.execute(),
         Verb::AgentPath => agent::print_path(),
         Verb::Completions { shell } => {
             shell.try_generate(&named(), &mut std::io::stdout())?;

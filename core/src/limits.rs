@@ -41,6 +41,8 @@ limits! {
     collection_size "collection-size" = 1_000_000;
     /// Steps in the evaluation of one expression.
     steps "steps" = 10_000_000;
+    /// Depth of calls of `def`s, and of collections that hold each other.
+    recursion "recursion" = 200;
     /// Live alternatives in one scenario.
     alternatives "alternatives" = 256;
     /// Open scenarios of one diagram on one thread.

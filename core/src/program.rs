@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::Models;
 use crate::monitor::{activity, contract, sequence, state};
+use crate::ocl;
 use crate::report::{Report, SpecKind, SpecReport};
 use crate::source::{Files, Source, Span};
 use crate::syntax::{self, Reading};
@@ -110,6 +111,7 @@ pub struct Program {
     pub(crate) recorded: Vec<NameId>,
     /// How many places in expressions look a member up by the receiver's type.
     pub(crate) member_sites: u32,
+    pub(crate) definitions: Vec<ocl::Defined>,
     pub(crate) contracts: contract::Specs,
     pub(crate) sequences: sequence::Specs,
     pub(crate) machines: state::Specs,

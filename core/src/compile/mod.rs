@@ -18,6 +18,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::{Diagram, Models};
 use crate::monitor::{activity, contract, sequence, state};
+use crate::ocl;
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
 use crate::source::{Files, Span};
@@ -29,6 +30,7 @@ pub(crate) struct Builder {
     pub diagnostics: Vec<Diagnostic>,
     pub specs: Vec<Spec>,
     pub names: TypeNames,
+    pub definitions: Vec<ocl::Defined>,
     /// See [`Compiler::lenient`](crate::Compiler::lenient).
     pub lenient: bool,
     /// See [`Compiler::watch`](crate::Compiler::watch).
@@ -43,8 +45,8 @@ pub(crate) struct MemberSite(pub u32);
 
 impl Builder {
     pub fn new(limits: Limits, files: Files, diagnostics: Vec<Diagnostic>, lenient: bool) -> Self {
-        let (specs, names, recorded, member_sites, elements) = Default::default();
-        Self { limits, files, diagnostics, specs, names, lenient, recorded, member_sites, elements }
+        let (specs, names, definitions, recorded, member_sites, elements) = Default::default();
+        Self { limits, files, diagnostics, specs, names, definitions, lenient, recorded, member_sites, elements }
     }
 
     pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {
@@ -94,6 +96,7 @@ impl Builder {
             names,
             recorded,
             member_sites,
+            definitions: self.definitions,
             contracts,
             sequences,
             machines,

@@ -28,6 +28,7 @@ pub(crate) use recording::Declared;
 use crate::compile::{NameId, dotted, simple_name};
 use crate::event::{Object, PlaceId};
 use crate::monitor::{activity, contract, sequence, state};
+use crate::ocl;
 use crate::program::Program;
 use crate::types::{FieldDecl, FieldId, MethodDecl, MethodId, Origin, Shape, TypeDecl, TypeId, TypeKind};
 
@@ -67,6 +68,7 @@ pub struct Linkage {
     /// By name, the first type that it meant.
     bound: Box<[once_cell::race::OnceBox<TypeId>]>,
     problems: problems::Problems,
+    pub(crate) members: ocl::Members,
 }
 
 impl Linkage {
@@ -79,6 +81,7 @@ impl Linkage {
             directory: Mutex::default(),
             bound: program.names.iter().map(|_| Default::default()).collect(),
             problems: problems::Problems::new(program.specs.len()),
+            members: ocl::Members::new(&program),
             program,
         }
     }
@@ -115,6 +118,7 @@ impl Linkage {
 
     fn link(&self, ty: TypeId) {
         if !self.ty(ty).named.is_empty() {
+            ocl::check_definitions(self, ty);
             contract::link(self, ty);
             sequence::link(self, ty);
             state::link(self, ty);

@@ -1,0 +1,185 @@
+//! Checks that each member exists, and may be used in a spec.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{Checker, Sort};
+use crate::compile::MemberSite;
+use crate::nearest::suggest;
+use crate::ocl::member::{self, Member, View};
+use crate::ocl::operation::Scalar;
+use crate::ocl::tree::{Access, Node, Receiver};
+use crate::ocl::{CollectionKind, Type};
+use crate::types::{TypeId, TypeKind};
+
+impl Checker<'_> {
+    pub fn member(&mut self, access: &Access) -> Sort {
+        let linkage = self.linkage;
+        let class = |name| linkage.bound(name).map_or(Sort::Any, |ty| Sort::Class(ty, Vec::new()));
+        let last = match &access.receiver {
+            Receiver::Value(source) | Receiver::Own(Some(source), _) => Some((self.sort(source), View::Object)),
+            Receiver::Own(None, Some(name)) | Receiver::Class(name) => Some((class(*name), View::Class)),
+            _ => None,
+        };
+        self.sorts(access.arguments.as_deref().unwrap_or_default());
+        let elements = access.implicit.iter().map(|&index| (self.locals[index].clone(), View::Object));
+        let receivers: Vec<(Sort, View)> = elements.chain(last).collect();
+        let collects = access.implicit.is_empty() && matches!(access.receiver, Receiver::Value(_));
+        let found = receivers.iter().find_map(|(sort, view)| self.find(sort, *view, access));
+        found
+            .or_else(|| self.collected(&receivers[0].0, access).filter(|_| collects))
+            .unwrap_or_else(|| self.missing(&receivers, access))
+    }
+
+    /// The member's sort, or `None` if the receiver certainly lacks it.
+    fn find(&self, receiver: &Sort, view: View, access: &Access) -> Option<Sort> {
+        let is_property = access.arguments.is_none();
+        match receiver {
+            Sort::Any | Sort::Pending(_) => Some(Sort::Any),
+            Sort::Tuple(parts) => {
+                parts.iter().find(|(name, _)| is_property && *name == access.name).map(|it| it.1.clone())
+            }
+            Sort::Array(_) if is_property && access.name == "length" => Some(Sort::Integer),
+            // It may be a variable that holds one of the program's collections, with that one's methods.
+            Sort::Collection(..) | Sort::Array(_) => (!is_property).then_some(Sort::Any),
+            Sort::Class(ty, arguments) => self.on_class(*ty, arguments, view, access).or_else(|| {
+                let is_interface = self.linkage.decl(*ty).kind == TypeKind::Interface && !matches!(view, View::Class);
+                let object = is_interface.then(|| self.linkage.find("java.lang.Object")).flatten();
+                let as_number = access.scalar.filter(|_| receiver.could_be_number(self.linkage)).map(|_| Sort::Any);
+                object.and_then(|object| self.on_class(object, &[], view, access)).or(as_number)
+            }),
+            _ => access.scalar.and_then(|operation| on_scalar(operation, receiver)).or_else(|| {
+                let classes = self.scalar_classes(receiver);
+                classes.map_or(Some(Sort::Any), |all| {
+                    all.iter().find_map(|&ty| self.on_class(ty, &[], View::Scalar, access))
+                })
+            }),
+        }
+    }
+
+    /// The classes that the scalar may have in the program, once they are declared.
+    fn scalar_classes(&self, sort: &Sort) -> Option<Vec<TypeId>> {
+        let names: &[&str] = match sort {
+            Sort::String => &["java.lang.String"],
+            Sort::Boolean => &["java.lang.Boolean"],
+            Sort::Integer => &["java.lang.Integer", "java.lang.Long"],
+            Sort::Real => &["java.lang.Double"],
+            _ => &[],
+        };
+        names.iter().map(|name| self.linkage.find(name)).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn on_class(&self, ty: TypeId, arguments: &[Sort], view: View, access: &Access) -> Option<Sort> {
+        let linkage = self.linkage;
+        let within = |declared, owner| {
+            Sort::in_class(linkage, declared, owner, &Sort::arguments_of(linkage, owner, ty, arguments))
+        };
+        Some(match member::resolve(linkage, access, ty, view) {
+            Member::Missing => return None,
+            Member::Refused(why) => {
+                self.refuse(access.name_span, why, String::from("a check must not change the program"))
+            }
+            Member::Length => Sort::Integer,
+            Member::Field(field) => within(&linkage.field(field).ty, field.owner),
+            Member::Definition(index) => Sort::written(linkage, linkage.program().definitions[index].result.as_ref()),
+            Member::Queries(overloads) => {
+                if let [only] = overloads[..] {
+                    member::doubt(linkage, access, only).into_iter().for_each(|warning| linkage.advise(warning));
+                }
+                overloads.iter().map(|&it| within(&linkage.method(it).result, it.owner)).reduce(Sort::join)?
+            }
+        })
+    }
+
+    /// The sort of `items.name` as a collection of each element's `name`.
+    fn collected(&self, receiver: &Sort, access: &Access) -> Option<Sort> {
+        let all = receiver.as_collection(self.linkage)?;
+        let element = all.part(0);
+        // With nothing known of the elements, a method of theirs cannot be told from a misspelt one of the collection.
+        let is_doubtful = matches!(receiver, Sort::Class(..)) && element == Sort::Any && access.arguments.is_some();
+        let is_readable = !matches!(receiver, Sort::Class(ty, _) if !member::is_container(self.linkage, *ty));
+        let each = self.find(&element, View::Object, access).or_else(|| self.collected(&element, access));
+        each.filter(|_| is_readable && !is_doubtful).map(|each| Sort::many(CollectionKind::Any, self.flattened(each)))
+    }
+
+    pub fn flattened(&self, sort: Sort) -> Sort {
+        match (&sort, sort.as_collection(self.linkage)) {
+            (Sort::Class(ty, _), _) if !member::is_container(self.linkage, *ty) => sort,
+            (_, Some(Sort::Collection(CollectionKind::Map, _)) | None) => sort,
+            // A class may be a collection of its own kind.
+            (_, Some(all)) => {
+                Some(all.part(0)).filter(|it| it.as_collection(self.linkage).is_none()).unwrap_or(Sort::Any)
+            }
+        }
+    }
+
+    fn missing(&self, receivers: &[(Sort, View)], access: &Access) -> Sort {
+        let (linkage, (first, view)) = (self.linkage, &receivers[0]);
+        let element = first.as_collection(linkage).map(|all| all.part(0));
+        let mut sorts: Vec<&Sort> = receivers.iter().map(|(sort, _)| sort).collect();
+        if let Some(element) = &element {
+            sorts.insert(if access.arguments.is_none() { 0 } else { sorts.len() }, element);
+        }
+        let classes = |sort: &&Sort| match sort {
+            Sort::Class(ty, _) => [*ty].into(),
+            _ => self.scalar_classes(sort).unwrap_or_default(),
+        };
+        let types: Vec<TypeId> = sorts.iter().flat_map(classes).collect();
+        let (message, help) = match sorts[0] {
+            Sort::Tuple(parts) => {
+                let names = parts.iter().map(|(name, _)| name.as_str());
+                (format!("the tuple has no part `{}`", access.name), suggest(&access.name, names))
+            }
+            other if types.is_empty() => (format!("{} has no `{}`", other.describe(linkage), access.name), None),
+            _ => member::missing(linkage, access, &types, *view),
+        };
+        self.refuse(access.name_span, message, help)
+    }
+
+    /// Notes which instances `oclIsNew` has to list at entry.
+    pub fn is_new(&mut self, source: &Node, site: MemberSite) -> Sort {
+        let class = match self.sort(source) {
+            Sort::Class(ty, _) => Some(self.linkage.decl(ty).name.clone()),
+            Sort::Pending(name) => Some(name),
+            Sort::Any => self.cast_class(source),
+            other => {
+                return self.refuse(
+                    source.span,
+                    format!("`oclIsNew` is for objects, not for {}", other.describe(self.linkage)),
+                    None,
+                );
+            }
+        };
+        if let Some(class) = class {
+            self.linkage.members.class_at(site).get_or_init(|| Box::new(class));
+        }
+        Sort::Boolean
+    }
+
+    /// The name in a cast to a class that has not been declared yet.
+    fn cast_class(&self, source: &Node) -> Option<String> {
+        let Type::Class(name) = super::library::cast_type(source)? else { return None };
+        Some(self.linkage.program().names.get(*name).text.clone()).filter(|_| self.linkage.bound(*name).is_none())
+    }
+}
+
+/// The result of one of OCL's operations, if the scalar has it.
+fn on_scalar(operation: Scalar, receiver: &Sort) -> Option<Sort> {
+    Some(match (receiver, operation) {
+        (_, Scalar::ToString) => Sort::String,
+        (Sort::Boolean, _) => return None,
+        (_, Scalar::ToInteger) => Sort::Integer,
+        (_, Scalar::ToReal) => Sort::Real,
+        _ if operation.is_for_numbers() == (*receiver == Sort::String) => return None,
+        (_, Scalar::Abs) => receiver.clone(),
+        (_, Scalar::Max | Scalar::Min) => Sort::Real,
+        (_, Scalar::Floor | Scalar::Round | Scalar::Div | Scalar::Mod) => Sort::Integer,
+        (_, Scalar::Size | Scalar::Length | Scalar::IndexOf | Scalar::LastIndexOf) => Sort::Integer,
+        (_, Scalar::Concat | Scalar::Substring | Scalar::At | Scalar::Trim) => Sort::String,
+        (_, Scalar::ToUpperCase | Scalar::ToLowerCase) => Sort::String,
+        (_, Scalar::Characters) => Sort::many(CollectionKind::Sequence, Sort::String),
+        _ => Sort::Boolean,
+    })
+}

@@ -1,0 +1,32 @@
+//! OCL, the expression language of every kind of spec.
+//!
+//! Text is parsed (`syntax`), compiled in a [`Scope`] (`compile`) to a `tree`, checked against types as they are
+//! declared (`check`), and evaluated against a host (`eval`). What a member's name means on a type is worked out once
+//! (`member`).
+
+mod check;
+mod compile;
+mod eval;
+mod member;
+mod operation;
+mod scope;
+mod standalone;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod ty;
+mod value;
+
+pub(crate) use check::{Known, check_definitions};
+pub(crate) use compile::{Definition, compile, compile_block, compile_condition, define};
+pub(crate) use eval::{Effect, Env, Explanation, Functions, Halt};
+pub(crate) use member::Members;
+pub(crate) use scope::{Scope, Slot};
+pub use standalone::{Evaluation, evaluate};
+pub(crate) use syntax::{
+    Parser, Statement, Syntax, Token, TokenKind, TypeSyntax, parse_expression, parse_statements, parse_type,
+};
+pub(crate) use tree::{Block, Defined, Expr};
+pub(crate) use ty::{Type, compile_type};
+pub(crate) use value::{CollectionKind, Fault, FaultKind, Value};

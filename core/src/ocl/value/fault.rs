@@ -1,0 +1,61 @@
+//! Why an expression has no value.
+
+use alloc::string::String;
+use alloc::sync::Arc;
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum FaultKind {
+    /// OCL's `invalid`.
+    Invalid,
+    /// Something that the expression needs is not known, so the check is inconclusive.
+    NotRecorded,
+    /// Evaluation was cut off. No operation recovers from that.
+    Limit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fault(Arc<Cause>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Cause {
+    kind: FaultKind,
+    span: Span,
+    message: String,
+    help: Option<String>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Self {
+        Self(Arc::new(Cause { kind, span, message: message.into(), help: None }))
+    }
+
+    pub fn invalid(span: Span, message: impl Into<String>) -> Self {
+        Self::new(FaultKind::Invalid, span, message)
+    }
+
+    /// Takes a `String` or an `Option<String>`.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<Option<String>>) -> Self {
+        Arc::make_mut(&mut self.0).help = help.into();
+        self
+    }
+
+    pub fn kind(&self) -> FaultKind {
+        self.0.kind
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+}
