@@ -15,7 +15,7 @@ use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
 use crate::options::Options;
 use crate::output;
 use crate::probe::Links;
-use crate::weave::{self, Weaver};
+use crate::weave::{self, Weaver, on_class_file, on_class_prepare, on_native_bind};
 
 const BAD_USAGE: c_int = 2;
 
@@ -53,7 +53,7 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
 
 fn listen(vm: &JavaVM) -> crate::jvm::Result<()> {
     let tool = Jvmti::new(vm)?;
-    tool.set_callbacks(&Callbacks::new(on_init, on_death, weave::on_class_file, weave::on_class_prepare))?;
+    tool.set_callbacks(&Callbacks::new(on_init, on_death, on_class_file, on_class_prepare, on_native_bind))?;
     tool.enable(VmEvent::Init)?;
     // Handlers run in reverse, so this early one lets those of other agents and libraries finish first.
     atexit(replace_exit_status);

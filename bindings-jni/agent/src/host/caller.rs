@@ -12,7 +12,7 @@ use super::LiveHost;
 use crate::classes::Class;
 use crate::jvm::Result;
 
-const REFLECTION: [&str; 3] = ["java/lang/invoke/", "java/lang/reflect/Method", "jdk/internal/reflect/"];
+const REFLECTION: [&str; 3] = ["java/lang/invoke/", "java/lang/reflect/", "jdk/internal/reflect/"];
 
 /// By method id, which HotSpot never gives out twice.
 static ROLES: LazyLock<RwLock<HashMap<usize, Role>>> = LazyLock::new(RwLock::default);

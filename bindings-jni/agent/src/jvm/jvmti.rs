@@ -11,7 +11,8 @@ use seqwatch_classfile::Flags;
 use super::Result;
 
 const VERSION_11: jint = 0x300B_0000;
-const CAN_RETRANSFORM_CLASSES: u32 = 37;
+/// The bits of `can_generate_native_method_bind_events` and `can_retransform_classes`.
+const CAPABILITIES: [usize; 2] = [30, 37];
 
 /// A JVMTI environment, which any attached thread may use.
 #[derive(Clone, Copy)]
@@ -29,6 +30,7 @@ pub enum VmEvent {
     Death = 51,
     ClassFile = 54,
     ClassPrepare = 56,
+    NativeBind = 67,
 }
 
 type OnInit = extern "system" fn(Jvmti, JNIEnv<'_>, jobject);
@@ -46,14 +48,15 @@ type OnClassFile = unsafe extern "system" fn(
     &mut *mut u8,
 );
 type OnClassPrepare = extern "system" fn(Jvmti, JNIEnv<'_>, jobject, JClass<'_>);
+type OnNativeBind = extern "system" fn(Jvmti, *mut sys::JNIEnv, jobject, jmethodID, *mut c_void, &mut *mut c_void);
 
 /// The start of `jvmtiEventCallbacks`.
 #[repr(C)]
-pub struct Callbacks(OnInit, OnDeath, [usize; 2], OnClassFile, usize, OnClassPrepare);
+pub struct Callbacks(OnInit, OnDeath, [usize; 2], OnClassFile, usize, OnClassPrepare, [usize; 10], OnNativeBind);
 
 impl Callbacks {
-    pub fn new(init: OnInit, death: OnDeath, class_file: OnClassFile, class_prepare: OnClassPrepare) -> Self {
-        Self(init, death, [0; 2], class_file, 0, class_prepare)
+    pub fn new(init: OnInit, death: OnDeath, file: OnClassFile, prepare: OnClassPrepare, bind: OnNativeBind) -> Self {
+        Self(init, death, [0; 2], file, 0, prepare, [0; 10], bind)
     }
 }
 
@@ -78,7 +81,7 @@ macro_rules! call {
 }
 
 impl Jvmti {
-    /// It asks only for retransformation. The capabilities for early class hooks would turn class sharing off.
+    /// It does not ask for early class hooks, which would turn class sharing off.
     pub fn new(vm: &JavaVM) -> Result<Self> {
         let (vm, mut tool) = (vm.get_java_vm_pointer(), null_mut());
         // SAFETY: the pointer is a live JVM's, and `GetEnv` writes one pointer.
@@ -88,9 +91,9 @@ impl Jvmti {
         }
         let tool = Self(tool.cast());
         let mut capabilities = [0_u32; 4];
-        let bit = CAN_RETRANSFORM_CLASSES % 32;
-        capabilities[CAN_RETRANSFORM_CLASSES as usize / 32] =
-            1 << if cfg!(target_endian = "big") { 31 - bit } else { bit };
+        for bit in CAPABILITIES {
+            capabilities[bit / 32] |= 1 << if cfg!(target_endian = "big") { 31 - bit % 32 } else { bit % 32 };
+        }
         call!(tool, 142, capabilities.as_ptr() => *const u32)?;
         Ok(tool)
     }

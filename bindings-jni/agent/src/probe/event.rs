@@ -98,7 +98,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
                 call.chained = event & CHAINED != 0;
                 if let Some(site) = call_site {
                     (call.sender, call.declared, call.place) =
-                        (sender(slot(1), site.caller), site.declared, Some(site.place));
+                        (sender(slot(1), site.caller), site.declared, site.place);
                 }
                 Event::Call(call)
             }

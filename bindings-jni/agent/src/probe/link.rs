@@ -26,6 +26,7 @@ enum Mode {
 const AT_CALLEE: i32 = 1;
 const SUPER: i32 = 2;
 const CONSTRUCTOR: i32 = 4;
+const NO_SENDER: i32 = 8;
 
 #[derive(Default)]
 pub(super) struct Link {
@@ -52,7 +53,7 @@ pub struct CallSite {
     /// The type whose code makes the call.
     pub caller: TypeId,
     pub declared: Option<TypeId>,
-    pub place: PlaceId,
+    pub place: Option<PlaceId>,
 }
 
 #[derive(Default)]
@@ -99,8 +100,9 @@ pub(super) fn resolve(
         None => linker.type_alone()?,
         Some((_, SiteKind::Entry { method, delegate })) => linker.entry(*method, delegate.get())?,
         Some((Some(caller), SiteKind::Call { invoke, callee, text, place })) => {
-            let place = || *place.get_or_init(|| agent.classes.linkage.declare_place(text.to_string()));
-            linker.call(&caller, *invoke, callee, place)?
+            let declare = |text: &str| *place.get_or_init(|| agent.classes.linkage.declare_place(text.into()));
+            let link = linker.call(&caller, *invoke, callee, || text.as_deref().map(declare))?;
+            Link { flags: link.flags | if text.is_none() { NO_SENDER } else { 0 }, ..link }
         }
         Some((_, &SiteKind::Wait(arity))) => {
             let id = agent.links.targets.push(Target { method: None, arity, call_site: None }) as i32;
@@ -151,7 +153,7 @@ impl Linker<'_, '_> {
         caller: &Arc<Class>,
         invoke: Invoke,
         callee: &Callee,
-        place: impl Fn() -> PlaceId,
+        place: impl Fn() -> Option<PlaceId>,
     ) -> Result<Link> {
         let has_receiver = !matches!(invoke, Invoke::Static | Invoke::New);
         let class = if has_receiver {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::sync::{Arc, OnceLock};
 
 use seqwatch_classfile::{
-    CallSite, Chooser, ClassFile, Flags, Invoke, Malformed, Method, Obstacle, Spliced, describe_method,
+    CallSite, Chooser, ClassFile, Flags, Invoke, Method, Obstacle, Spliced, describe_method, splice,
 };
 use seqwatch_core::{CallSites, MethodId, TypeKind};
 
@@ -13,9 +13,21 @@ use super::backlog::Probes;
 use super::{Callee, Site, SiteKind};
 use crate::agent::Agent;
 use crate::classes::Class;
+use crate::jvm::PROBE_CLASS;
+
+#[derive(Default)]
+pub(super) struct Woven {
+    /// The new class file, if it has any probe.
+    pub bytes: Option<Vec<u8>>,
+    /// The methods that hold a probe.
+    pub probed: BTreeSet<MethodId>,
+    /// The reasons why calls will be missed.
+    pub faults: Vec<String>,
+}
 
 pub(super) struct Choices<'a> {
     agent: &'a Agent,
+    /// For a method reference, the class that wrote it.
     class: &'a Arc<Class>,
     file: &'a ClassFile<'a>,
     wanted: &'a Probes,
@@ -37,15 +49,13 @@ impl<'a> Choices<'a> {
         choices
     }
 
-    pub fn has_any(&self) -> bool {
-        self.has_calls || !self.wanted.methods.is_empty()
-    }
-
-    /// The methods that now hold a probe, and the reasons why calls will be missed.
-    pub fn outcome(&self, spliced: &Result<Spliced, Malformed>) -> (BTreeSet<MethodId>, Vec<String>) {
-        let unplaced = match spliced {
-            Ok(spliced) => &spliced.unplaced,
-            Err(malformed) => return (BTreeSet::new(), vec![malformed.to_string()]),
+    pub fn splice(mut self) -> Woven {
+        if !self.has_calls && self.wanted.methods.is_empty() {
+            return Woven::default();
+        }
+        let Spliced { bytes, unplaced } = match splice(self.file, PROBE_CLASS, &mut self) {
+            Ok(spliced) => spliced,
+            Err(malformed) => return Woven { faults: vec![malformed.to_string()], ..Woven::default() },
         };
         let placed = self.entries.iter().filter(|(site, _)| unplaced.iter().all(|lost| lost.site != *site));
         // Call sites stand in for a native method where they can, and an empty finalizer is never called.
@@ -56,7 +66,7 @@ impl<'a> Choices<'a> {
         });
         let mut faults: Vec<_> = missed.map(|lost| format!("in `{}`, {}", lost.method, lost.obstacle)).collect();
         faults.dedup();
-        (placed.map(|&(_, method)| method).collect(), faults)
+        Woven { bytes, probed: placed.map(|&(_, method)| method).collect(), faults }
     }
 
     /// A proxy's own calls only pass on the one that it was given.
@@ -64,6 +74,7 @@ impl<'a> Choices<'a> {
         let (reach, name) = (&self.agent.weaver.reach, if name == "<init>" { "new" } else { name });
         !self.class.is_platform()
             && self.class.kind != TypeKind::Proxy
+            && !name.starts_with("lambda$")
             && (names(&self.wanted.sends, name)
                 || names(&reach.everywhere, name)
                 || (through_interface && names(&reach.through_interfaces, name)))
@@ -135,7 +146,8 @@ impl Chooser for Choices<'_> {
         if continues || !self.is_watched(call.name, call.kind == Invoke::Interface) || self.is_irrelevant(call) {
             return None;
         }
-        let (text, place) = (self.place(call).into(), OnceLock::new());
+        let is_method_reference = self.file.name != self.class.name;
+        let (text, place) = ((!is_method_reference).then(|| self.place(call).into()), OnceLock::new());
         Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place }))
     }
 }

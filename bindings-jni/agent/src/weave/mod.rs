@@ -2,6 +2,7 @@
 
 mod backlog;
 mod chooser;
+mod method_refs;
 mod origin;
 mod site;
 
@@ -14,13 +15,14 @@ use chooser::Choices;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jobject};
-use seqwatch_classfile::{ClassFile, splice};
+pub use method_refs::on_native_bind;
+use seqwatch_classfile::ClassFile;
 use seqwatch_core::Reach;
 pub use site::{Callee, Site, SiteKind};
 
 use crate::agent::{Agent, guarded};
 use crate::classes::{Class, direct_supertypes};
-use crate::jvm::{Jvm, Jvmti, PROBE_CLASS, Result, VmEvent};
+use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
 
 thread_local! {
     /// The classes whose hooks are running. A virtual thread cannot leave its carrier while it is in native code.
@@ -52,6 +54,7 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
     let tool = jvm.tool();
     tool.enable(VmEvent::ClassFile)?;
     tool.enable(VmEvent::ClassPrepare)?;
+    method_refs::begin(jvm)?;
     jvm.scoped(0, |jvm| {
         let loaded = tool.loaded_classes()?;
         jvm.env.ensure_local_capacity(loaded.len() as i32 + 32)?;
@@ -148,15 +151,13 @@ fn define(
 /// The class with its probes, if it needs any.
 fn weave(agent: &Agent, class: &Arc<Class>, file: &ClassFile<'_>) -> Option<Vec<u8>> {
     let wanted = class.weaving.lock().wanted.clone();
-    let mut choices = Choices::new(agent, class, file, &wanted);
-    let spliced = if choices.has_any() { splice(file, PROBE_CLASS, &mut choices) } else { Ok(Default::default()) };
-    let (probed, faults) = choices.outcome(&spliced);
-    class.weaving.lock().record(wanted, probed);
-    for fault in faults {
+    let woven = Choices::new(agent, class, file, &wanted).splice();
+    class.weaving.lock().record(wanted, woven.probed);
+    for fault in woven.faults {
         agent.classes.linkage.cannot_watch(agent.classes.declare(class), &fault);
         agent.checker.show_link_problems();
     }
-    spliced.ok()?.bytes
+    woven.bytes
 }
 
 /// A class cannot be retransformed from the hook of its subclass, for verifying it may need that very subclass. By

@@ -16,8 +16,8 @@ pub struct Site {
 pub enum SiteKind {
     /// At the entry of a method. A constructor learns its delegate when its code is read.
     Entry { method: MethodId, delegate: OnceLock<Callee> },
-    /// Around a call. `text` is the place as a stack trace shows it.
-    Call { invoke: Invoke, callee: Callee, text: Box<str>, place: OnceLock<PlaceId> },
+    /// Around a call. `text` is the place as a stack trace shows it, which a method reference does not have.
+    Call { invoke: Invoke, callee: Callee, text: Option<Box<str>>, place: OnceLock<PlaceId> },
     /// Around a wait, which has this many parameters.
     Wait(usize),
 }

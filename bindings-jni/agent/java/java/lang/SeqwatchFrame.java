@@ -51,7 +51,7 @@ final class SeqwatchFrame {
         // Storing a reference costs a barrier, and a loop brings the same link each time.
         if (this.link != link) this.link = link;
         this.receiver = receiver;
-        this.sender = sender;
+        this.sender = link.hasSender ? sender : null;
         origin = link.atCallee ? null : link;
         count = 0;
         reported = passedOn = throughProxy = delegating = chained = abandoned = false;

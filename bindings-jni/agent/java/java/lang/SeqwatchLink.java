@@ -18,12 +18,15 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int AT_CALLEE = 1;
     private static final int SUPER = 2;
     private static final int CONSTRUCTOR = 4;
+    private static final int NO_SENDER = 8;
 
     final int mode;
     final boolean atCallee;
     /** The method is not the one that a virtual call on the receiver would run. */
     final boolean isSuper;
     final boolean isConstructor;
+    /** In a method reference's class, {@code this} is no object that the program's code runs on. */
+    final boolean hasSender;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -46,6 +49,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         atCallee = (numbers[1] & AT_CALLEE) != 0;
         isSuper = (numbers[1] & SUPER) != 0;
         isConstructor = (numbers[1] & CONSTRUCTOR) != 0;
+        hasSender = (numbers[1] & NO_SENDER) == 0;
         id = numbers[2];
         site = numbers[3];
         type = numbers[4];
