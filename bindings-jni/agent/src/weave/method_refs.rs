@@ -16,7 +16,7 @@ use seqwatch_core::TypeKind;
 use super::backlog::Probes;
 use super::chooser::Choices;
 use crate::agent::{Agent, guarded};
-use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
+use crate::jvm::{Jvm, Jvmti, PROBE_CLASS, Result, VmEvent};
 
 const NAME: &str = "defineClass0";
 const DESCRIPTOR: &str = "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BII\
@@ -43,10 +43,18 @@ static ORIGINAL: OnceLock<Define> = OnceLock::new();
 /// The method may be bound already, so the natives of its class are unbound, to be found again at their next calls.
 pub(super) fn begin(jvm: &mut Jvm<'_>) -> Result<()> {
     jvm.tool().enable(VmEvent::NativeBind)?;
-    let class = jvm.env.find_class("java/lang/ClassLoader")?;
-    jvm.env.unregister_native_methods(&class)?;
-    jvm.env.call_static_method(&class, "registerNatives", "()V", &[])?;
+    jvm.env.call_static_method(PROBE_CLASS, "rebindClassLoader", "()V", &[])?;
     Ok(())
+}
+
+/// The JVM warns when natives of the JDK are registered by anything but the JDK's own code, as our runtime is.
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchProbe_rebindClassLoader(env: JNIEnv<'_>, _: JClass<'_>) {
+    guarded(env, "starting", |_, jvm| {
+        let class = jvm.env.find_class("java/lang/ClassLoader")?;
+        jvm.env.unregister_native_methods(&class)?;
+        Ok(jvm.env.call_static_method(&class, "registerNatives", "()V", &[]).map(drop)?)
+    });
 }
 
 pub extern "system" fn on_native_bind(

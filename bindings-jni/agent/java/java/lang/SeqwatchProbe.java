@@ -10,6 +10,9 @@ package java.lang;
 public final class SeqwatchProbe {
     private SeqwatchProbe() {}
 
+    /** The native side calls this once, for the sake of a frame of the JDK's on the stack. */
+    private static native void rebindClassLoader();
+
     /** A method is entered. */
     public static Object enter(Object receiver, int site) {
         return call(receiver, null, site);
