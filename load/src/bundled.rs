@@ -3,7 +3,8 @@
 use seqwatch_core::Source;
 
 /// The name that `-s` takes, the file name that reports show, and the text.
-const BUNDLED: &[(&str, &str, &str)] = &[];
+const BUNDLED: &[(&str, &str, &str)] =
+    &[("jdk:contracts", "jdk:contracts.ocl", include_str!("../../specs/jdk/contracts.ocl"))];
 
 /// The files that a name such as `jdk:contracts` stands for, or `None` if it is not that kind of name. `jdk` is all.
 pub(crate) fn named(name: &str) -> Option<Result<Vec<Source>, String>> {

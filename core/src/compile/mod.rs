@@ -1,6 +1,7 @@
 //! Turns models into a [`Program`]: reads the notation in labels, compiles expressions, and numbers every name.
 
 pub(crate) mod call;
+pub(crate) mod contract;
 pub(crate) mod directive;
 mod element;
 mod signature;
@@ -17,7 +18,7 @@ pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, glob, simpl
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::{Diagram, Models};
-use crate::monitor::{activity, contract, sequence, state};
+use crate::monitor::{activity, sequence, state};
 use crate::ocl;
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
@@ -106,8 +107,8 @@ impl Builder {
 }
 
 /// `optional` says for each diagram whether it was only found in a folder, and so may have nothing to check.
-pub(crate) fn program(models: &Models, optional: &[bool], builder: Builder) -> Program {
-    let contracts = contract::Specs::default();
+pub(crate) fn program(models: &Models, optional: &[bool], mut builder: Builder) -> Program {
+    let contracts = contract::compile(&models.contracts, &mut builder);
     let sequences = sequence::Specs::default();
     let machines = state::Specs::default();
     let activities = activity::Specs::default();

@@ -4,6 +4,7 @@
 //! `compile`, for every format.
 
 pub(crate) mod activity;
+pub(crate) mod contract;
 pub(crate) mod sequence;
 pub(crate) mod state;
 
@@ -34,4 +35,7 @@ pub(crate) enum Body {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Models {
     pub diagrams: Vec<Diagram>,
+    pub contracts: Vec<contract::Contract>,
+    /// The OCL documents that have been read.
+    pub ocl_documents: Vec<Span>,
 }

@@ -189,7 +189,7 @@ impl Monitor {
             Event::Constructing(object) => {
                 let Some(frame) = frames.last_mut() else { return };
                 frame.receiver = Some(*object);
-                contracts.constructing(frame, *object);
+                contracts.constructing(&self.contracts, frame, *object, step);
                 sequences.constructing(frame, *object);
                 machines.constructing(frame, *object);
                 activities.constructing(frame, *object);

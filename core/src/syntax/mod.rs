@@ -9,6 +9,7 @@ mod machine;
 mod markdown;
 mod markup;
 mod mermaid;
+mod ocl;
 mod plantuml;
 mod scanner;
 #[cfg(test)]
@@ -93,7 +94,7 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
         // Some people keep PlantUML in `.uml` files.
         Format::PlantUml | Format::Xmi => (plantuml::read_file(&lines::split(&text), reading), false),
         Format::Mermaid => (vec![mermaid::read(&lines::split(&text), start, reading.limits.nesting)], false),
-        _ => return contracts(&text, reading),
+        _ => return contracts(&text, source, reading),
     };
     if drawings.is_empty() && !has_contracts {
         let cause = "the file has no interaction, state machine, activity or OCL constraint";
@@ -121,15 +122,17 @@ fn page(text: &Text, source: &Source, reading: &mut Reading<'_>) {
         match format {
             Format::PlantUml => drawings.extend(plantuml::read_fence(lines, *opening, reading, &mut shared)),
             Format::Mermaid => drawings.push(mermaid::read(lines, *opening, reading.limits.nesting)),
-            _ => contracts(&lines::join(lines, *opening), reading),
+            _ => contracts(&lines::join(lines, *opening), source, reading),
         }
     }
     keep(drawings, fences.iter().any(|fence| fence.format == Format::Ocl), source, reading);
 }
 
 /// Reads a file of contracts, or a fenced block of them.
-fn contracts(text: &Text, reading: &mut Reading<'_>) {
-    reading.diagnostics.push(Diagnostic::error(text.span_of(0..0), "contracts cannot be checked"));
+fn contracts(text: &Text, source: &Source, reading: &mut Reading<'_>) {
+    if !ocl::read(text, reading) {
+        reading.diagnostics.push(no_spec(text.span_of(0..0), "there is no context", source.found_in_folder));
+    }
 }
 
 /// The error for something nested past the `nesting` limit.

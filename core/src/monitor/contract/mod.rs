@@ -1,58 +1,249 @@
 //! Checks OCL contracts around calls.
+//!
+//! A thread keeps three stacks, of its open calls, their values and their `@pre` values, so a call allocates nothing
+//! once the stacks have grown.
+
+mod dispatch;
+mod judge;
+mod link;
+mod preconditions;
+mod visits;
+mod wording;
 
 use alloc::vec::Vec;
 
+use dispatch::{Checks, Source};
+pub(crate) use dispatch::{Dispatch, dispatch, plan};
+use judge::{Doubt, Judge, Moment};
+pub(crate) use link::{link, reach};
+pub(crate) use visits::Visits as Shared;
+use visits::Window;
+
 use super::{Exit, Frame, Step};
-use crate::event::{Call, Event, Object};
-use crate::link::{Linkage, Plan, Reach, Watch};
-use crate::program::{Program, SpecId};
-use crate::types::{MethodId, TypeId};
-
-/// The compiled specs of this kind.
-#[derive(Debug, Default)]
-pub(crate) struct Specs;
-
-/// What to do at a call of one method on one type of receiver.
-#[derive(Debug)]
-pub(crate) struct Dispatch;
-
-/// What threads share.
-#[derive(Clone, Default)]
-pub(crate) struct Shared;
+pub(crate) use crate::compile::contract::Specs;
+use crate::compile::contract::When;
+use crate::event::{Call, Datum, Object, ObjectId};
+use crate::link::Linkage;
+use crate::ocl::{Env, Value};
+use crate::types::{MethodKind, TypeId};
 
 /// One thread's state.
 #[derive(Clone, Default)]
-pub(crate) struct Local;
+pub(crate) struct Local {
+    open: Vec<Open>,
+    values: Vec<Value>,
+    captured: Vec<Value>,
+    /// The types of the open constructors whose object is not known yet.
+    unborn: Vec<TypeId>,
+}
 
-/// Checks the specs that name a newly declared type against its members.
-pub(crate) fn link(linkage: &Linkage, ty: TypeId) {}
+/// A call that has contracts.
+#[derive(Clone, Copy)]
+struct Open {
+    frame: Frame,
+    /// Where its parts of the other stacks begin.
+    values: usize,
+    captured: usize,
+    window: Option<Window>,
+    is_unborn: bool,
+    is_outermost: bool,
+    /// Its precondition is false, so it owes nothing.
+    is_excused: bool,
+    doubt: Option<Doubt>,
+    /// A bit for each of the first invariants that was false on entry already.
+    broken: u64,
+}
 
-pub(crate) fn reach(program: &Program, reach: &mut Reach) {}
-
-/// Adds to a type's plan what the dispatches do not say.
-pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {}
-
-/// Adds the values that it needs to `watch`, and the specs that have work at the call to `specs`.
-pub(crate) fn dispatch(
-    linkage: &Linkage,
-    ty: TypeId,
-    method: MethodId,
-    watch: &mut Watch,
-    specs: &mut Vec<SpecId>,
-) -> Dispatch {
-    Dispatch
+fn checks<'a>(linkage: &'a Linkage, frame: &Frame) -> Option<&'a Checks> {
+    linkage.dispatch(frame.dispatch).contract.0.as_deref()
 }
 
 impl Local {
-    pub fn call(&mut self, shared: &Shared, frame: &Frame, call: &Call<'_>, step: &mut Step<'_>) {}
+    pub fn call(&mut self, shared: &Shared, frame: &Frame, call: &Call<'_>, step: &mut Step<'_>) {
+        let Some(checks) = checks(step.linkage, frame) else { return };
+        let is_unborn = step.linkage.method(call.method).kind == MethodKind::Constructor;
+        // Static methods share their class's state, so the class stands in for an object. No host counts that high.
+        let visited = call.receiver.map_or(ObjectId(u64::MAX - u64::from(call.method.owner.0)), |object| object.id);
+        let window = (checks.is_visit && !is_unborn).then(|| shared.enter(visited, step.thread()));
+        // Until a constructor is past its supertype's, any object of its class may be the one that it is building.
+        let may_be_unborn = call.receiver.is_some_and(|receiver| self.unborn.contains(&receiver.ty));
+        let is_outermost = !call.chained && !may_be_unborn && window.is_none_or(|window| window.is_outermost);
+        let (values, captured) = (self.values.len(), self.captured.len());
+        let (is_excused, doubt, broken) = (false, None, 0);
+        let mut open =
+            Open { frame: *frame, values, captured, window, is_unborn, is_outermost, is_excused, doubt, broken };
+        self.unborn.extend(is_unborn.then_some(call.method.owner));
+        self.values.extend(checks.layout.iter().map(|source| match *source {
+            Source::Receiver => call.receiver.map_or(Value::Null, Value::from),
+            Source::Argument(index) => call.arguments.get(index).map_or(Value::Unknown, Value::from),
+            Source::Unused | Source::Outcome => Value::Null,
+        }));
 
-    pub fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {}
+        let judge =
+            Judge { shared, frame, window, moment: Moment::Entry, values: &self.values[values..], captured: &[] };
+        if is_outermost && !is_unborn {
+            for (index, check) in checks.invariants.iter().enumerate() {
+                open.broken |= u64::from(judge.check(check, None, step)) << index.min(63);
+            }
+        }
+        if !checks.preconditions.is_empty() {
+            match judge.preconditions(&checks.preconditions, is_outermost, call.declared, step) {
+                Some(holds) => open.is_excused = !holds,
+                None => open.doubt = Some(Doubt::Precondition),
+            }
+        }
+        if checks.captures > 0 {
+            capture(checks, &open, &self.values, &mut self.captured, step);
+        }
+        if checks.pins {
+            pin(self.values[values..].iter().chain(&self.captured[captured..]), step);
+        }
+        self.open.push(open);
+    }
 
-    pub fn constructing(&mut self, frame: &Frame, object: Object) {}
+    pub fn constructing(&mut self, shared: &Shared, frame: &Frame, object: Object, step: &mut Step<'_>) {
+        let Some(open) = self.open.last_mut().filter(|open| open.frame.depth == frame.depth && open.is_unborn) else {
+            return;
+        };
+        (open.is_unborn, open.frame.receiver) = (false, Some(object));
+        self.unborn.pop();
+        if checks(step.linkage, frame).is_some_and(|checks| checks.is_visit) {
+            open.window = Some(shared.enter(object.id, step.thread()));
+        }
+    }
 
-    pub fn end_thread(&mut self, shared: &Shared, step: &mut Step<'_>) {}
+    pub fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {
+        let Some(checks) = checks(step.linkage, frame) else { return };
+        let Some(open) = self.open.pop() else { return };
+        if !open.is_excused && checks.pins {
+            self.judge_exit(shared, checks, &open, exit, step);
+        }
+        self.close(shared, checks, &open, step);
+    }
 
-    pub fn waiting(&mut self, shared: &Shared, step: &mut Step<'_>) {}
+    fn judge_exit(&mut self, shared: &Shared, checks: &Checks, open: &Open, exit: Exit<'_>, step: &mut Step<'_>) {
+        let linkage = step.linkage;
+        let (Exit::Return(outcome) | Exit::Throw(outcome)) = exit;
+        let object = if let Datum::Object(object) = outcome { Some(*object) } else { None };
+        let mut frame = open.frame;
+        let is_constructor = linkage.method(frame.method).kind == MethodKind::Constructor;
+        let returned = matches!(exit, Exit::Return(_));
+        if is_constructor {
+            frame.receiver = object.filter(|_| returned);
+        }
+        // What is filled in now is taken out again, because only what was there on entry is pinned.
+        let fill = |values: &mut [Value], outcome: &Datum, built: Option<Object>| {
+            for (value, &source) in values.iter_mut().zip(&checks.layout) {
+                match source {
+                    Source::Outcome => *value = outcome.into(),
+                    Source::Receiver if is_constructor => *value = built.map_or(Value::Null, Value::from),
+                    _ => {}
+                }
+            }
+        };
+        fill(&mut self.values[open.values..], outcome, frame.receiver);
 
-    pub fn woke(&mut self, shared: &Shared, step: &mut Step<'_>) {}
+        let moment = if returned { Moment::Return } else { Moment::Throw(object) };
+        let (values, captured) = (&self.values[open.values..], &self.captured[open.captured..]);
+        let judge = Judge { shared, frame: &frame, window: open.window, moment, values, captured };
+        for check in checks.postconditions.iter().filter(|check| open.is_outermost || !check.outermost_only) {
+            let clause = &linkage.program().contracts.clauses[check.clause];
+            let is_due = match clause.when {
+                When::Throw(name) => !returned && object.is_some_and(|thrown| linkage.covers(name, thrown.ty)),
+                _ => returned,
+            };
+            // A constructor also runs for the objects of subtypes, and the contract may leave those out.
+            let built = frame.receiver.filter(|built| is_constructor && built.ty != frame.method.owner);
+            if is_due && built.is_none_or(|built| link::binds_clause(linkage, check.clause, built.ty)) {
+                judge.check(check, open.doubt, step);
+            }
+        }
+        let is_finished = !is_constructor || frame.receiver.is_some_and(|built| built.ty == frame.method.owner);
+        if open.is_outermost && is_finished {
+            for (index, check) in checks.invariants.iter().enumerate() {
+                let was_broken = open.broken >> index.min(63) & 1 == 1;
+                Judge { moment: if was_broken { Moment::Entry } else { moment }, ..judge }.check(check, None, step);
+            }
+        }
+        fill(&mut self.values[open.values..], &Datum::Null, None);
+    }
+
+    fn close(&mut self, shared: &Shared, checks: &Checks, open: &Open, step: &mut Step<'_>) {
+        if checks.pins {
+            unpin(self.values[open.values..].iter().chain(&self.captured[open.captured..]), step);
+        }
+        self.values.truncate(open.values);
+        self.captured.truncate(open.captured);
+        self.unborn.truncate(self.unborn.len() - usize::from(open.is_unborn));
+        if let Some(window) = open.window {
+            shared.leave(window);
+        }
+    }
+
+    pub fn end_thread(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        while let Some(open) = self.open.pop() {
+            if let Some(checks) = checks(step.linkage, &open.frame) {
+                self.close(shared, checks, &open, step);
+            }
+        }
+    }
+
+    pub fn waiting(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        if let Some(window) = self.locked_visit(step.linkage) {
+            shared.sleep(window);
+        }
+    }
+
+    /// The calls on the object that waited start again from what other threads have made of it.
+    pub fn woke(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        let linkage = step.linkage;
+        let Some(waiter) = self.open.last().map(|open| open.frame) else { return };
+        let slept_in = self.locked_visit(linkage).map(|window| window.object);
+        let mut waited_itself = true;
+        for open in self.open.iter_mut().rev() {
+            if let Some(window) = open.window.as_mut().filter(|window| Some(window.object) == slept_in) {
+                shared.wake(window);
+            }
+            let is_same_object = open.frame.receiver == waiter.receiver;
+            waited_itself &= is_same_object;
+            if !waited_itself {
+                open.doubt.get_or_insert(Doubt::Waited);
+            }
+            waited_itself &= linkage.method(open.frame.method).is_private;
+            if let Some(checks) = checks(linkage, &open.frame).filter(|checks| is_same_object && checks.captures > 0) {
+                let mut fresh = Vec::new();
+                capture(checks, open, &self.values, &mut fresh, step);
+                pin(&fresh, step);
+                self.captured[open.captured..][..checks.captures].swap_with_slice(&mut fresh);
+                unpin(&fresh, step);
+            }
+        }
+    }
+
+    /// The visit that the innermost call belongs to, if the whole of it holds the object's lock.
+    fn locked_visit(&self, linkage: &Linkage) -> Option<Window> {
+        let object = self.open.last()?.window?.object;
+        let began = |open: &&Open| open.window.is_some_and(|window| window.object == object && window.is_outermost);
+        self.open.iter().rfind(began).filter(|open| linkage.method(open.frame.method).is_synchronized)?.window
+    }
+}
+
+/// Pushes exactly `checks.captures` values.
+fn capture(checks: &Checks, open: &Open, values: &[Value], into: &mut Vec<Value>, step: &mut Step<'_>) {
+    let start = into.len();
+    for check in checks.postconditions.iter().filter(|check| !check.captured.is_empty()) {
+        let clause = &step.linkage.program().contracts.clauses[check.clause];
+        if !open.is_excused && (open.is_outermost || !check.outermost_only) && step.work_on(clause.spec) {
+            Env::new(step.linkage, step.host).capture(clause.expr(), &values[open.values..][check.slots.clone()], into);
+        }
+        into.resize(start + check.captured.end, Value::Unknown);
+    }
+}
+
+fn pin<'a>(values: impl IntoIterator<Item = &'a Value>, step: &mut Step<'_>) {
+    values.into_iter().for_each(|value| value.for_each_object(&mut |object| step.host.pin(object.id)));
+}
+
+fn unpin<'a>(values: impl IntoIterator<Item = &'a Value>, step: &mut Step<'_>) {
+    values.into_iter().for_each(|value| value.for_each_object(&mut |object| step.host.unpin(object.id)));
 }

@@ -1,0 +1,192 @@
+//! Works out, once for each method and type of receiver, which clauses a call is checked against.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::link::binding;
+use crate::compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
+use crate::link::{Linkage, Plan, Watch};
+use crate::program::SpecId;
+use crate::types::{MethodId, MethodKind, Origin, TypeId, TypeKind, ValueKind};
+
+/// What to do at a call of one method on one type of receiver. Most have nothing to do.
+#[derive(Debug)]
+pub(crate) struct Dispatch(pub(super) Option<Box<Checks>>);
+
+#[derive(Debug, Default)]
+pub(super) struct Checks {
+    /// Where each of the call's values comes from. A clause's variables are a stretch of them.
+    pub layout: Vec<Source>,
+    /// The call must be known to other calls on the object, on this thread or another.
+    pub is_visit: bool,
+    /// Checked around an outermost call, or after an outermost constructor.
+    pub invariants: Vec<Check>,
+    /// One of these must hold.
+    pub preconditions: Vec<Alternative>,
+    pub postconditions: Vec<Check>,
+    /// How many `@pre` values the postconditions take.
+    pub captures: usize,
+    /// Clauses ask about the call's objects after its entry.
+    pub pins: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Unused,
+    Receiver,
+    Outcome,
+    Argument(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Check {
+    /// An index into the program's clauses.
+    pub clause: usize,
+    pub slots: Range<usize>,
+    pub captured: Range<usize>,
+    pub outermost_only: bool,
+}
+
+/// The preconditions that one type has for the method.
+#[derive(Debug)]
+pub(super) struct Alternative {
+    pub ty: TypeId,
+    pub checks: Vec<Check>,
+}
+
+/// Adds the values that it needs to `watch`, and the specs that have work at the call to `specs`.
+pub(crate) fn dispatch(
+    linkage: &Linkage,
+    ty: TypeId,
+    method: MethodId,
+    watch: &mut Watch,
+    specs: &mut Vec<SpecId>,
+) -> Dispatch {
+    let (mut checks, before) = (Checks::default(), specs.len());
+    let decl = linkage.method(method);
+    for (contract, context) in binding(linkage, ty) {
+        // Every class inherits from the platform's core, and a probe there would be run by the whole program.
+        let is_basic = method.owner != ty && is_core(linkage, method.owner);
+        let selected =
+            contract.operation.as_ref().and_then(|operation| operation.selects(linkage, context, ty, method));
+        let hidden = selected.filter(|_| !is_basic || linkage.decl(context).origin != Origin::Platform);
+        let is_visit = !is_basic && must_see(linkage, contract, context, ty, method);
+        if let Some(hidden) = hidden {
+            checks.add_operation(linkage, contract, context, hidden, watch);
+        } else if !is_visit {
+            continue;
+        } else if contract.operation.is_none() && (!decl.is_private || decl.kind == MethodKind::Constructor) {
+            checks.add_invariants(linkage, contract, decl.kind);
+        }
+        checks.is_visit |= is_visit;
+        if !specs.contains(&contract.spec) {
+            specs.push(contract.spec);
+        }
+    }
+    checks.preconditions.sort_by_key(|alternative| alternative.ty);
+    Dispatch((specs.len() > before).then(|| Box::new(checks)))
+}
+
+/// Adds to a type's plan what the dispatches do not say.
+pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
+    let decl = linkage.decl(ty);
+    for (contract, context) in binding(linkage, ty) {
+        let takes_pre = clauses(linkage, contract).iter().any(|clause| clause.expr().has_pre());
+        plan.waits |= takes_pre || follows_state(linkage, contract, context);
+        plan.inside_platform |= decl.origin == Origin::Platform && decl.kind != TypeKind::Interface;
+    }
+}
+
+impl Checks {
+    fn add_invariants(&mut self, linkage: &Linkage, contract: &Contract, kind: MethodKind) {
+        let slot = self.layout.iter().position(|&source| source == Source::Receiver).unwrap_or_else(|| {
+            self.layout.push(Source::Receiver);
+            self.layout.len() - 1
+        });
+        for (index, clause) in contract.clauses.clone().zip(clauses(linkage, contract)) {
+            if clause.when == When::Always || kind == MethodKind::Constructor {
+                self.invariants.push(Check {
+                    clause: index,
+                    slots: slot..slot + 1,
+                    captured: 0..0,
+                    outermost_only: true,
+                });
+                self.pins = true;
+            }
+        }
+    }
+
+    fn add_operation(&mut self, linkage: &Linkage, contract: &Contract, ty: TypeId, hidden: usize, watch: &mut Watch) {
+        let all = clauses(linkage, contract);
+        let start = self.layout.len();
+        let arity = contract.operation.as_ref().map_or(0, |operation| operation.arity);
+        for slot in 0..FIRST_PARAMETER + arity {
+            self.layout.push(match slot {
+                _ if !all.iter().any(|clause| clause.reads(slot)) => Source::Unused,
+                SELF => Source::Receiver,
+                OUTCOME => Source::Outcome,
+                _ => {
+                    watch.want_argument(hidden + slot - FIRST_PARAMETER);
+                    Source::Argument(hidden + slot - FIRST_PARAMETER)
+                }
+            });
+        }
+        for (index, clause) in contract.clauses.clone().zip(all) {
+            let captured = self.captures..self.captures + clause.expr().captures();
+            self.captures = captured.end;
+            self.is_visit |= clause.reads_state;
+            let (slots, outermost_only) = (start..self.layout.len(), contract.outermost_only);
+            let check = Check { clause: index, slots, captured, outermost_only };
+            if clause.when == When::Return && clause.reads(OUTCOME) {
+                watch.want_result();
+            }
+            if clause.when != When::Entry {
+                self.pins = true;
+                self.postconditions.push(check);
+            } else if let Some(known) = self.preconditions.iter_mut().find(|known| known.ty == ty) {
+                known.checks.push(check);
+            } else {
+                self.preconditions.push(Alternative { ty, checks: alloc::vec![check] });
+            }
+        }
+    }
+}
+
+fn clauses<'a>(linkage: &'a Linkage, contract: &Contract) -> &'a [Clause] {
+    linkage.program().contracts.clauses_of(contract)
+}
+
+fn is_core(linkage: &Linkage, ty: TypeId) -> bool {
+    linkage.decl(ty).name.strip_prefix("java.lang.").is_some_and(|name| !name.contains('.'))
+}
+
+/// Whether the contract must know of a call even if it says nothing about that method.
+fn must_see(linkage: &Linkage, contract: &Contract, context: TypeId, ty: TypeId, method: MethodId) -> bool {
+    let decl = linkage.method(method);
+    let is_inherited_from_platform = method.owner != ty && linkage.decl(method.owner).origin == Origin::Platform;
+    if decl.kind == MethodKind::Static || !decl.is_nameable() || (is_inherited_from_platform && decl.is_private) {
+        return false;
+    }
+    if contract.operation.is_none() || contract.outermost_only {
+        // Private methods too: what they call on their object is not an outermost call.
+        return !contract.clauses.is_empty();
+    }
+    // Another thread's call could explain a failure, unless it cannot change anything.
+    let holds_objects = || linkage.fields(ty).any(|(_, field)| !field.is_static && field.ty.kind == ValueKind::Object);
+    decl.kind == MethodKind::Instance
+        && !decl.is_private
+        && !is_inherited_from_platform
+        && follows_state(linkage, contract, context)
+        && (decl.writes_fields || holds_objects())
+}
+
+/// Whether the contract speaks of an object's state and gives reason to think that it changes. One on a platform type
+/// binds so many classes that only `@pre` is reason enough.
+fn follows_state(linkage: &Linkage, contract: &Contract, context: TypeId) -> bool {
+    let mut stateful = clauses(linkage, contract).iter().filter(|clause| clause.reads_state);
+    let Some(operation) = &contract.operation else { return stateful.next().is_some() };
+    let is_own = linkage.decl(context).origin != Origin::Platform;
+    stateful.any(|clause| is_own || clause.expr().has_pre())
+        && operation.methods(linkage, context).any(|(id, _)| linkage.method(id).kind == MethodKind::Instance)
+}

@@ -1,0 +1,124 @@
+//! Evaluates a clause, and decides what its failure counts as.
+
+use super::dispatch::Check;
+use super::visits::{Visits, Window};
+use crate::compile::contract::{Clause, Test, When};
+use crate::event::Object;
+use crate::monitor::{FindingKey, FindingKind, Frame, Step};
+use crate::ocl::{Env, Fault, FaultKind, Value};
+
+/// A call at one of its ends, with the values that its clauses see.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub shared: &'a Visits,
+    pub frame: &'a Frame,
+    pub window: Option<Window>,
+    pub moment: Moment,
+    pub values: &'a [Value],
+    pub captured: &'a [Value],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Moment {
+    Entry,
+    Return,
+    Throw(Option<Object>),
+}
+
+/// Why a clause that fails may be nobody's fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Doubt {
+    /// Another thread was in a call on the object.
+    Overlap,
+    /// It is not known whether the caller kept its side.
+    Precondition,
+    /// A call beneath this one waited, so `@pre` could mean the time before or after.
+    Waited,
+}
+
+pub(super) type Outcome = Result<bool, Fault>;
+
+impl Judge<'_> {
+    pub fn clause<'a>(&self, check: &Check, step: &Step<'a>) -> &'a Clause {
+        &step.linkage.program().contracts.clauses[check.clause]
+    }
+
+    pub fn env<'a>(&'a self, check: &Check, step: &'a mut Step<'_>) -> (Env<'a>, &'a [Value]) {
+        let env = Env::new(step.linkage, step.host).with_pre(&self.captured[check.captured.clone()]);
+        (env, &self.values[check.slots.clone()])
+    }
+
+    /// Evaluates and counts a clause. Gives whether it was violated.
+    #[inline]
+    pub fn check(&self, check: &Check, doubt: Option<Doubt>, step: &mut Step<'_>) -> bool {
+        let clause = self.clause(check, step);
+        if !step.work_on(clause.spec) {
+            return false;
+        }
+        match self.evaluate(check, step) {
+            Ok(true) => {
+                step.pass(clause.spec);
+                false
+            }
+            outcome => self.fail(check, &outcome, doubt, &[], step),
+        }
+    }
+
+    pub fn evaluate(&self, check: &Check, step: &mut Step<'_>) -> Outcome {
+        let clause = self.clause(check, step);
+        step.reach(clause.element);
+        let (mut env, slots) = self.env(check, step);
+        match &clause.test {
+            Test::Holds(condition) => env.test(condition, slots),
+            Test::Equals { actual, expected } => {
+                let (actual, expected) = (env.evaluate(actual, slots)?, env.evaluate(expected, slots)?);
+                env.equal(&actual, &expected, clause.span)
+            }
+        }
+    }
+
+    /// Whether another thread's call could be why the clause failed.
+    pub fn is_disturbed(&self, clause: &Clause, step: &mut Step<'_>) -> bool {
+        let window = self.window.filter(|_| clause.reads_state);
+        window.is_some_and(|window| step.host.overlapped(window.object, self.shared.overlapped(window)))
+    }
+
+    /// Files a clause that was not true. `others` are the alternatives to it, which failed too. Gives whether it
+    /// was violated.
+    #[cold]
+    pub fn fail(
+        &self,
+        check: &Check,
+        outcome: &Outcome,
+        doubt: Option<Doubt>,
+        others: &[&Check],
+        step: &mut Step<'_>,
+    ) -> bool {
+        let clause = self.clause(check, step);
+        if clause.skips_invalid && outcome.as_ref().is_err_and(|fault| fault.kind() == FaultKind::Invalid) {
+            return false;
+        }
+        let doubt = doubt.filter(|&doubt| doubt != Doubt::Waited || clause.expr().has_pre());
+        let doubt = if self.is_disturbed(clause, step) { Some(Doubt::Overlap) } else { doubt };
+        let (kind, reason) = match (outcome, doubt) {
+            (Err(fault), _) if fault.kind() == FaultKind::NotRecorded => (FindingKind::Inconclusive, "not recorded"),
+            (_, Some(Doubt::Overlap)) => (FindingKind::Inconclusive, "overlap"),
+            (_, Some(Doubt::Precondition)) => (FindingKind::Inconclusive, "precondition"),
+            (_, Some(Doubt::Waited)) => (FindingKind::Inconclusive, "waited"),
+            (Err(_), None) => (FindingKind::Error, "invalid"),
+            (Ok(_), None) => (FindingKind::Violation, "false"),
+        };
+        let key = FindingKey::new(kind, clause.spec, clause.span, reason);
+        // An object that stays broken is one finding, whichever methods meet it. So is a clause that cannot be checked.
+        let key = match (kind, clause.when, self.moment) {
+            (FindingKind::Violation, When::Entry, _) => key.at(self.frame.method, self.frame.place),
+            (FindingKind::Violation, _, Moment::Return | Moment::Throw(_)) => key.at(self.frame.method, None),
+            _ => key,
+        };
+        step.find(key, |step| match kind {
+            FindingKind::Inconclusive => self.word_doubt(clause, outcome, doubt),
+            _ => self.word_failure(check, outcome, others, step),
+        });
+        kind == FindingKind::Violation
+    }
+}

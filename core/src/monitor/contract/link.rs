@@ -1,0 +1,130 @@
+//! Checks contracts against the types that they name, and says which of them bind a type.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use crate::compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, Operation, SELF, When};
+use crate::compile::{dotted, glob, simple_name};
+use crate::diagnostic::Diagnostic;
+use crate::link::{Linkage, Reach};
+use crate::ocl::Known;
+use crate::program::Program;
+use crate::types::{MethodDecl, Origin, TypeId, TypeKind, ValueKind};
+
+/// Checks the specs that name a newly declared type against its members.
+pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
+    let program = linkage.program();
+    for contract in program.contracts.on(&linkage.ty(ty).named) {
+        let clauses = program.contracts.clauses_of(contract);
+        let is_pattern = program.names.get(contract.context).is_pattern();
+        if is_pattern && !binds(linkage, contract, ty) {
+            continue;
+        }
+        let Some(operation) = &contract.operation else {
+            clauses.iter().flat_map(Clause::exprs).for_each(|expr| expr.check(linkage, &[(SELF, Known::Type(ty))]));
+            continue;
+        };
+        let mut checked = Vec::new();
+        for (id, hidden) in operation.methods(linkage, ty) {
+            // An overridden method says less about its types than the one that took its place.
+            if !checked.iter().any(|&nearer| linkage.overrides(ty, nearer, id)) {
+                check_operation(linkage, contract, operation, ty, linkage.method(id), hidden);
+                checked.push(id);
+            }
+        }
+        // A pattern stands for those of its types that have the operation.
+        if checked.is_empty() && !is_pattern {
+            linkage.refuse(contract.spec, operation.missing(linkage, ty));
+        }
+    }
+}
+
+fn check_operation(
+    linkage: &Linkage,
+    contract: &Contract,
+    operation: &Operation,
+    ty: TypeId,
+    method: &MethodDecl,
+    hidden: usize,
+) {
+    let returns = &method.result;
+    let is_void = returns.kind == ValueKind::Void && !operation.is_constructor;
+    if let Some((written, span)) = operation.result.filter(|_| !operation.is_constructor) {
+        let fits = [written, ValueKind::Object].contains(&returns.kind)
+            || (written, returns.kind) == (ValueKind::Real, ValueKind::Integer);
+        if !fits {
+            let actual = if is_void { "nothing" } else { &returns.name };
+            linkage.advise(Diagnostic::warning(span, format!("`{}` returns {actual}", method.name)));
+        }
+    }
+    for clause in linkage.program().contracts.clauses_of(contract) {
+        let parameters = method.parameters.iter().skip(hidden).take(operation.arity).map(Known::Declared);
+        let mut known: Vec<_> = (FIRST_PARAMETER..).zip(parameters).chain([(SELF, Known::Type(ty))]).collect();
+        if clause.when == When::Return && clause.reads(OUTCOME) {
+            if is_void {
+                let message = format!("`{}` returns nothing, so there is no `result`", method.name);
+                linkage.refuse(contract.spec, Diagnostic::error(clause.span, message));
+                continue;
+            }
+            known.push((OUTCOME, if operation.is_constructor { Known::Type(ty) } else { Known::Declared(returns) }));
+        }
+        clause.exprs().for_each(|expr| expr.check(linkage, &known));
+    }
+}
+
+pub(crate) fn reach(program: &Program, reach: &mut Reach) {
+    let specs = &program.contracts;
+    let mut demanding = HashMap::new();
+    for contract in &specs.contracts {
+        let Some(operation) = contract.operation.as_ref().filter(|operation| !operation.is_constructor) else {
+            continue;
+        };
+        let signature = operation.signature();
+        signature.add_to(&mut reach.through_interfaces);
+        // Only where two types have a precondition can a call meet one that its static type does not promise.
+        if specs.clauses_of(contract).iter().any(|clause| clause.when == When::Entry) {
+            let first = *demanding.entry(signature.name().map(String::from)).or_insert(contract.context);
+            if first != contract.context {
+                signature.add_to(&mut reach.everywhere);
+            }
+        }
+    }
+}
+
+/// The contracts that bind objects of a type, each with the most general type that its context means.
+pub(super) fn binding(linkage: &Linkage, ty: TypeId) -> impl Iterator<Item = (&Contract, TypeId)> {
+    let contracts = linkage.program().contracts.on(&linkage.ty(ty).covered_by);
+    contracts.filter(move |contract| binds(linkage, contract, ty)).filter_map(move |contract| {
+        let named = linkage.ty(ty).ancestors.iter().filter(|&&one| linkage.ty(one).named.contains(&contract.context));
+        let has_operation = |&&one: &&TypeId| match &contract.operation {
+            Some(operation) if linkage.program().names.get(contract.context).is_pattern() => {
+                operation.methods(linkage, one).next().is_some()
+            }
+            _ => true,
+        };
+        Some((contract, *named.filter(has_operation).min()?))
+    })
+}
+
+fn binds(linkage: &Linkage, contract: &Contract, ty: TypeId) -> bool {
+    let decl = linkage.decl(ty);
+    let is_named_outright = || linkage.ty(ty).named.contains(&contract.context) && decl.name != "java.lang.Object";
+    let is_left_out = |&one: &TypeId| {
+        let name = dotted(&linkage.decl(one).name);
+        let fits = |pattern: &String| glob(pattern, if pattern.contains('.') { &name } else { simple_name(&name) });
+        contract.except_like.iter().any(fits)
+    };
+    decl.kind != TypeKind::Proxy
+        && (decl.origin != Origin::Platform || is_named_outright())
+        && !contract.except.iter().any(|&name| linkage.covers(name, ty))
+        && (contract.except_like.is_empty() || !linkage.ty(ty).ancestors.iter().any(is_left_out))
+}
+
+/// Whether the contract that a clause belongs to binds objects of a type.
+pub(super) fn binds_clause(linkage: &Linkage, clause: usize, ty: TypeId) -> bool {
+    let contracts = &linkage.program().contracts.contracts;
+    binds(linkage, &contracts[contracts.partition_point(|contract| contract.clauses.end <= clause)], ty)
+}
