@@ -5,6 +5,7 @@ pub(crate) mod contract;
 pub(crate) mod directive;
 mod element;
 mod signature;
+pub(crate) mod state;
 mod type_name;
 
 use alloc::format;
@@ -18,7 +19,7 @@ pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, glob, simpl
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::{Diagram, Models};
-use crate::monitor::{activity, sequence, state};
+use crate::monitor::{activity, sequence};
 use crate::ocl;
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
@@ -110,7 +111,7 @@ impl Builder {
 pub(crate) fn program(models: &Models, optional: &[bool], mut builder: Builder) -> Program {
     let contracts = contract::compile(&models.contracts, &mut builder);
     let sequences = sequence::Specs::default();
-    let machines = state::Specs::default();
+    let machines = state::compile(&models.diagrams, optional, &mut builder);
     let activities = activity::Specs::default();
     builder.finish(contracts, sequences, machines, activities)
 }

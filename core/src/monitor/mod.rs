@@ -175,7 +175,7 @@ impl Monitor {
                 frames.push(frame);
                 contracts.call(&self.contracts, &frame, call, step);
                 sequences.call(&self.sequences, &frame, call, step);
-                machines.call(&self.machines, &frame, call, step);
+                machines.call(&frame, call, step);
                 activities.call(&self.activities, &frame, call, step);
             }
             Event::Return(value) | Event::Throw(value) => {
@@ -183,7 +183,7 @@ impl Monitor {
                 let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
                 contracts.exit(&self.contracts, &frame, exit, step);
                 sequences.exit(&self.sequences, &frame, exit, step);
-                machines.exit(&self.machines, &frame, exit, step);
+                machines.exit(&frame, exit);
                 activities.exit(&self.activities, &frame, exit, step);
             }
             Event::Constructing(object) => {
@@ -200,13 +200,12 @@ impl Monitor {
                 frames.clear();
                 contracts.end_thread(&self.contracts, step);
                 sequences.end_thread(&self.sequences, step);
-                machines.end_thread(&self.machines, step);
                 activities.end_thread(&self.activities, step);
             }
             Event::Collected(_) | Event::RunEnd => {}
         }
         sequences.rehearse(&self.sequences, event, step);
-        machines.rehearse(&self.machines, event, step);
+        machines.rehearse(&self.machines, step);
         activities.rehearse(&self.activities, event, step);
         sequences.share(&self.sequences, event, step);
         machines.share(&self.machines, event, step);

@@ -1,0 +1,175 @@
+//! A compiled state machine.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::chart::{Chart, Guard, TransitionId, VertexId};
+use super::generation::Generation;
+use super::mention::{Index, Mention};
+use super::prospect::Prospects;
+use crate::compile::{NameId, Signature};
+use crate::link::Linkage;
+use crate::ocl::{Block, Expr, Known, Slot, Value};
+use crate::program::SpecId;
+use crate::source::Span;
+
+/// A bit for each role.
+pub(crate) type Roles = u8;
+
+/// A bit for each of [`Machine::mentions`].
+pub(crate) type Mentions = u64;
+
+pub(crate) type TriggerId = usize;
+
+#[derive(Debug)]
+pub(crate) struct Machine {
+    pub spec: SpecId,
+    pub chart: Chart,
+    /// The objects of an instance. They take its first slots, and its variables the rest.
+    pub roles: Vec<Role>,
+    pub slots: usize,
+    pub initial_values: Vec<(Slot, Expr)>,
+    /// How many regions a history remembers.
+    pub memories: usize,
+    /// Sorted by source, and then in the order that they are tried.
+    pub triggers: Vec<Trigger>,
+    pub mentions: Vec<Mention>,
+    pub indexes: Vec<Index>,
+    /// No trigger creates instances, so every object of the type has one.
+    pub is_for_every_object: bool,
+    /// Once an instance exists, stepping it evaluates no expression.
+    pub is_plain: bool,
+    /// An expression may look at the watched objects after an instance has been created.
+    pub reads_objects: bool,
+    pub has_prose: bool,
+    /// The `must-end-in` directive.
+    pub must_end: Option<Span>,
+    /// Types whose calls move instances but never create or violate one.
+    pub exempt: Vec<NameId>,
+    pub prospects: Prospects,
+    #[expect(dead_code, reason = "the directives are checked here, and only a test generator reads them")]
+    pub generation: Generation,
+}
+
+#[derive(Debug)]
+pub(crate) struct Role {
+    pub name: String,
+    pub ty: NameId,
+    /// An object that has this field stands for the object in it.
+    pub identity: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Trigger {
+    pub transition: TransitionId,
+    pub source: VertexId,
+    /// The type whose method this is: that of the receiver's role, or the one written before the name.
+    pub owner: NameId,
+    pub has_role_receiver: bool,
+    pub signature: Signature,
+    pub arguments: Vec<Pattern>,
+    pub outcome: Option<Outcome>,
+    /// An index into [`Machine::mentions`].
+    pub mention: usize,
+    /// It leaves an initial state of the machine itself.
+    pub creates: bool,
+    /// As written, guard included.
+    pub text: String,
+    pub span: Span,
+}
+
+/// What is done with an argument or a result.
+#[derive(Debug)]
+pub(crate) enum Pattern {
+    Any,
+    /// It is the object of a role, which the trigger's mention sees to.
+    Role,
+    Store(Slot),
+    /// `=true`, `=false` or `=null`, which need no evaluation.
+    Is(Value, Span),
+    Equals(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum Outcome {
+    Returns(Pattern),
+    Throws(Option<NameId>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Code<'a> {
+    Expr(&'a Expr),
+    Block(&'a Block),
+}
+
+impl Code<'_> {
+    pub fn asks_host(self) -> bool {
+        match self {
+            Self::Expr(expr) => expr.asks_host(),
+            Self::Block(block) => block.asks_host(),
+        }
+    }
+
+    /// Refuses the spec if the code names a member that the types declared so far lack.
+    pub fn check(self, linkage: &Linkage, known: &[(Slot, Known<'_>)]) {
+        match self {
+            Self::Expr(expr) => expr.check(linkage, known),
+            Self::Block(block) => block.check(linkage, known),
+        }
+    }
+}
+
+impl Trigger {
+    /// Those of the arguments, then that of the result.
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let result = if let Some(Outcome::Returns(pattern)) = &self.outcome { Some(pattern) } else { None };
+        self.arguments.iter().chain(result)
+    }
+
+    /// Whether it compares any value.
+    pub fn selects(&self) -> bool {
+        self.patterns().any(|pattern| matches!(pattern, Pattern::Is(..) | Pattern::Equals(_)))
+    }
+
+    pub fn stores(&self) -> bool {
+        self.patterns().any(|pattern| matches!(pattern, Pattern::Store(_)))
+    }
+}
+
+impl Machine {
+    /// Whether taking the trigger's transition leaves an instance as it was.
+    pub fn is_inert(&self, trigger: &Trigger) -> bool {
+        !trigger.stores() && self.chart.changes_nothing(&self.chart.transitions[trigger.transition])
+    }
+
+    /// Every expression and block, and whether it runs only while an instance is created.
+    pub fn code(&self) -> impl Iterator<Item = (Code<'_>, bool)> {
+        let chart = &self.chart;
+        let initial = self.initial_values.iter().map(|(_, value)| (Code::Expr(value), true));
+        let states = chart.vertices.iter().flat_map(|state| {
+            state.invariants.iter().map(Code::Expr).chain(state.entry.iter().chain(&state.exit).map(Code::Block))
+        });
+        let transitions = chart.transitions.iter().flat_map(|transition| {
+            let guard = if let Guard::Test(guard) = &transition.guard { Some(Code::Expr(guard)) } else { None };
+            let creates = chart.initials().any(|initial| initial == transition.from);
+            guard.into_iter().chain(transition.effect.as_ref().map(Code::Block)).map(move |code| (code, creates))
+        });
+        let patterns = self.triggers.iter().flat_map(|trigger| {
+            trigger.patterns().filter_map(|pattern| match pattern {
+                Pattern::Equals(expected) => Some((Code::Expr(expected), trigger.creates)),
+                _ => None,
+            })
+        });
+        initial.chain(states.map(|code| (code, false))).chain(transitions).chain(patterns)
+    }
+
+    pub fn has_variables(&self) -> bool {
+        self.slots > self.roles.len()
+    }
+}
+
+/// The positions of the bits that are set.
+pub(crate) fn bits(set: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
+    let rests = core::iter::successors(Some(set.into()), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}

@@ -1,0 +1,141 @@
+//! Compiles a state diagram into a [`Machine`].
+
+mod behavior;
+mod chart;
+mod context;
+mod coverage;
+mod draft;
+mod fork;
+mod generation;
+mod label;
+mod lint;
+mod machine;
+mod mention;
+mod prospect;
+mod trigger;
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub(crate) use chart::{Cause, Chart, Guard, RegionId, TransitionId, Vertex, VertexId, VertexKind};
+use draft::Draft;
+use generation::Generation;
+pub(crate) use machine::{Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
+pub(crate) use mention::{Index, Source};
+use prospect::Prospects;
+
+use super::Builder;
+use super::directive::Directives;
+use crate::diagnostic::Diagnostic;
+use crate::model::{Body, Diagram, state as model};
+use crate::program::SpecId;
+use crate::report::{Severity, SpecKind};
+use crate::source::Text;
+
+const DIRECTIVES: &[&str] =
+    &["context", "must-end-in", "identify", "exempt", "subject", "threads", "exit", "condition"];
+
+/// The compiled specs of this kind.
+#[derive(Debug, Default)]
+pub(crate) struct Specs(pub Vec<Machine>);
+
+/// `optional` says for each diagram whether it may have nothing to check.
+pub(crate) fn compile(diagrams: &[Diagram], optional: &[bool], builder: &mut Builder) -> Specs {
+    let machines = diagrams.iter().zip(optional).filter_map(|(diagram, &optional)| match &diagram.body {
+        Body::State(drawn) => machine(diagram, drawn, optional, builder),
+        _ => None,
+    });
+    Specs(machines.collect())
+}
+
+/// Gives `None` for a diagram that has errors or nothing to check.
+fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &mut Builder) -> Option<Machine> {
+    let before = builder.diagnostics.len();
+    let directives = Directives::read(diagram, DIRECTIVES, &mut builder.diagnostics);
+    let (nesting, mut remarks) = (builder.limits.nesting, Vec::new());
+    let mut draft = Draft::new(drawn, nesting, &mut remarks);
+    fork::add_waiting_states(&mut draft);
+    fork::add_regions(&mut draft.chart);
+    if (0..draft.chart.vertices.len()).any(|vertex| draft.chart.lineage(vertex).nth(nesting + 1).is_some()) {
+        let message = format!("forks are nested deeper than the limit `nesting` ({nesting})");
+        builder.diagnostics.push(Diagnostic::error(diagram.span, message));
+        return None;
+    }
+    remarks.extend(lint::check(&draft, diagram.span, &builder.files));
+
+    let context = directives.all("context").next();
+    let has_checks =
+        draft.checked > 0 || !draft.invariants.is_empty() || directives.all("must-end-in").next().is_some();
+    let (cause, help) = match context {
+        Some(_) => ("the machine has only prose", "a trigger is a call, as in `Open --> Closed : close()`"),
+        None => ("the machine has no `context`", "name the watched type in a comment: `seqwatch: context Type`"),
+    };
+    let context = context.filter(|_| has_checks);
+    if context.is_none() {
+        if !builder.nothing_to_check(diagram, optional, cause, help) {
+            return None;
+        }
+        // It is only a drawing, so nothing in it can go wrong in a run.
+        remarks.iter_mut().for_each(|remark| remark.severity = Severity::Warning);
+    }
+    let spec = builder.add_spec(directives.name.clone(), SpecKind::State, diagram.span);
+    let machine = context.and_then(|context| assemble(&mut draft, context, &directives, spec, builder));
+    builder.diagnostics.append(&mut remarks);
+    draft.prose.sort();
+    (builder.spec(spec).checked, builder.spec(spec).prose) = (draft.checked, draft.prose);
+    machine.filter(|_| !builder.diagnostics[before..].iter().any(Diagnostic::is_error))
+}
+
+fn assemble(
+    draft: &mut Draft,
+    context: &Text,
+    directives: &Directives,
+    spec: SpecId,
+    builder: &mut Builder,
+) -> Option<Machine> {
+    let roles = context::roles(context, directives, spec, builder)?;
+    let (mut scope, initial_values) = behavior::declare(draft, &roles, directives, spec, builder);
+    behavior::compile(draft, roles.len(), &mut scope, builder);
+    let mut chart = core::mem::take(&mut draft.chart);
+    let memories = chart.finish();
+    let must_end = context::mark_ends(&mut chart, directives, &mut builder.diagnostics);
+    coverage::number(&mut chart, &draft.labels, spec, builder);
+
+    let (triggers, mut mentions) = trigger::compile(&chart, &draft.labels, &roles, &scope, builder);
+    let creators = triggers.iter().filter(|trigger| trigger.creates);
+    let mut created: Vec<Roles> = creators.map(|trigger| mentions[trigger.mention].roles).collect();
+    let is_for_every_object = !chart.initials().any(|initial| chart.vertices[initial].rests);
+    if is_for_every_object && roles.len() > 1 {
+        let message = "a machine over several objects needs a trigger on its initial transition";
+        let help = String::from("that call creates an instance, as in `[*] --> Valid : c.iterator() returns ?i`");
+        builder.diagnostics.push(Diagnostic::error(context.span, message).with_help(help));
+    }
+    created.extend(is_for_every_object.then_some(1));
+    let ordinary =
+        triggers.iter().filter(|trigger| !trigger.creates).fold(0, |all, trigger| all | 1 << trigger.mention);
+    let mut machine = Machine {
+        spec,
+        slots: scope.len(),
+        indexes: mention::plan_indexes(&mut mentions, ordinary, created.into_iter()),
+        has_prose: chart.transitions.iter().any(|transition| transition.cause == Cause::Prose),
+        exempt: context::exempt(directives, spec, builder),
+        generation: Generation::read(directives, &scope, builder),
+        prospects: Prospects::default(),
+        is_plain: false,
+        reads_objects: false,
+        chart,
+        roles,
+        initial_values,
+        memories,
+        triggers,
+        mentions,
+        is_for_every_object,
+        must_end,
+    };
+    let later: Vec<bool> =
+        machine.code().filter(|&(_, at_creation)| !at_creation).map(|(code, _)| code.asks_host()).collect();
+    (machine.is_plain, machine.reads_objects) = (later.is_empty(), later.contains(&true));
+    machine.prospects = Prospects::new(&machine);
+    Some(machine)
+}

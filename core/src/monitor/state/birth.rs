@@ -1,0 +1,159 @@
+//! Starts instances: for a new object, for one seen for the first time, at an initial trigger, or as a copy.
+
+use alloc::vec::Vec;
+
+use super::complaint::{Complaint, Trouble};
+use super::instance::{Birth, Instance};
+use super::overlap::{Doubt, Ticket};
+use super::stepper::{Configuration, Reaction, Stop};
+use super::table::Handle;
+use super::turn::{Target, Turn};
+use super::visit::Visit;
+use crate::event::Object;
+use crate::ocl::Value;
+use crate::types::MethodKind;
+
+impl Turn<'_, '_> {
+    /// The object's constructor has returned.
+    pub fn construct(&mut self, object: Object) -> Option<Visit> {
+        let object = self.identify(0, object);
+        self.blank(&[Some(object)]);
+        if self.is_exempt() {
+            return None;
+        }
+        let started = self.stepper().start();
+        let instance = self.instance(false);
+        self.admit(instance, started.err())
+    }
+
+    /// A call has come for an object that was made before anything was watched, or by an exempt caller.
+    pub fn meet(&mut self, object: Object) {
+        // Its superclass's constructor may call it before it is known to be the object under construction.
+        let linkage = self.step.linkage;
+        let is_unfinished = self.outer.last().is_some_and(|outer| {
+            let (frame, is_constructor) =
+                (outer.frame, linkage.method(outer.frame.method).kind == MethodKind::Constructor);
+            is_constructor && frame.receiver.is_none() && linkage.is_subtype(object.ty, frame.method.owner)
+        });
+        if is_unfinished || self.is_exempt() {
+            return;
+        }
+        self.blank(&[Some(object)]);
+        let started = self.stepper().start();
+        let instance = self.instance(true);
+        let Some(mut visit) = self.admit(instance, started.err()) else { return };
+        if self.is_rehearsal {
+            let offer = self.offer(&self.part.triggers, self.part.mentions);
+            _ = self
+                .stepper()
+                .react(&offer)
+                .map(|reaction| (reaction == Reaction::Refused).then(|| self.explain(&offer)));
+        } else {
+            self.close(&mut visit);
+        }
+    }
+
+    /// The call may be the trigger of an initial transition.
+    pub fn create(&mut self, target: &Target, visits: &mut Vec<Visit>) {
+        if self.part.creating >> target.mention & 1 == 0 || self.is_exempt() {
+            return;
+        }
+        self.blank(&target.objects);
+        if self.exists() {
+            return;
+        }
+        let offer = self.offer(&self.part.creators, 1 << target.mention);
+        let mut stepper = self.stepper();
+        let stop = match stepper.start().and_then(|()| stepper.react(&offer)) {
+            Ok(Reaction::Moved { .. }) => None,
+            Ok(_) => return,
+            Err(stop) => Some(stop),
+        };
+        let instance = self.instance(false);
+        visits.extend(self.admit(instance, stop));
+    }
+
+    /// The call may bring an object to instances that lack it, each of which then has a copy with that object.
+    pub fn extend(&mut self, target: &Target, visits: &mut Vec<Visit>) {
+        let lookups = self.machine.mentions[target.mention].lookups.iter().filter(|lookup| lookup.extends);
+        for lookup in lookups.filter(|_| self.part.mentions >> target.mention & 1 == 1) {
+            self.read(lookup.index, target);
+            let parents: smallvec::SmallVec<[Handle; 4]> = self.scratch.found.as_slice().into();
+            for parent in parents {
+                let copy = self.shared.table.lock(parent).get(parent).filter(|parent| !parent.is_lost).cloned();
+                visits.extend(copy.and_then(|copy| self.branch(copy, target)));
+            }
+        }
+    }
+
+    fn branch(&mut self, mut copy: Instance, target: &Target) -> Option<Visit> {
+        for (role, object) in target.objects.iter().enumerate().filter_map(|(role, object)| Some((role, (*object)?))) {
+            if copy.now.object(role).is_some_and(|own| own != object) {
+                return None;
+            }
+            copy.now.values[role] = Value::Object(object);
+        }
+        self.scratch.now.clone_from(&copy.now);
+        if self.is_exempt() || self.exists() {
+            return None;
+        }
+        copy.traffic = copy.traffic.inherited(self.ending.is_some() && copy.changed_at >= self.call.began);
+        (copy.parked, copy.birth) = (0, self.birth(false));
+        let offer = self.offer(&self.part.triggers, 1 << target.mention);
+        let trouble = match self.stepper().react(&offer) {
+            Ok(Reaction::Moved { .. }) => {
+                copy.now.clone_from(&self.scratch.now);
+                return self.admit(copy, None);
+            }
+            Ok(Reaction::Refused) => self.explain(&offer),
+            Ok(_) => return None,
+            Err(stop) => Trouble::Stopped(stop),
+        };
+        if !self.is_rehearsal {
+            let complaint = Complaint { trouble, instance: copy };
+            self.report(&complaint, complaint.is_explained(Doubt::None, false, Ticket::default()));
+        }
+        None
+    }
+
+    /// Makes `scratch.now` a configuration that has only these objects.
+    fn blank(&mut self, objects: &[Option<Object>]) {
+        self.scratch.now = Configuration::new(self.machine);
+        for (slot, object) in self.scratch.now.values.iter_mut().zip(objects) {
+            *slot = object.map_or(Value::Null, Value::Object);
+        }
+    }
+
+    fn exists(&mut self) -> bool {
+        self.shared.table.has(self.machine, self.part.machine, &self.scratch.now, &mut self.scratch.found)
+    }
+
+    fn birth(&mut self, is_first_sight: bool) -> Birth {
+        let place = self.call.frame.place;
+        let stack = (place.is_none() && self.machine.must_end.is_some()).then(|| self.step.stack().into());
+        Birth { thread: self.thread.clone(), place, stack, is_first_sight }
+    }
+
+    fn instance(&mut self, is_first_sight: bool) -> Instance {
+        Instance::new(self.part.machine, self.scratch.now.clone(), self.birth(is_first_sight))
+    }
+
+    /// Adds an instance that has just taken its first step, or has come to a `stop` in it.
+    fn admit(&mut self, mut instance: Instance, stop: Option<Stop>) -> Option<Visit> {
+        (instance.is_lost, instance.changed_at) = (stop.is_some(), self.shared.time());
+        let complaint = stop.map(|stop| Complaint { trouble: Trouble::Stopped(stop), instance: instance.clone() });
+        if self.is_rehearsal {
+            let mut visit = Visit::new(self.part.machine, Handle::NONE, Ticket::default());
+            self.follow_trail(&mut instance, &mut visit);
+            return Some(visit);
+        }
+        let (handle, mut shelf) = self.shared.table.insert(self.machine, instance, &mut self.scratch.found)?;
+        let instance = shelf.get(handle)?;
+        let mut visit = Visit::new(self.part.machine, handle, Ticket::default());
+        match complaint {
+            Some(complaint) => visit.complaints.push(complaint),
+            None => self.follow_trail(instance, &mut visit),
+        }
+        Some(visit)
+    }
+}

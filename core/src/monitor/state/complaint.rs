@@ -1,0 +1,173 @@
+//! What went wrong in a call on an instance, and the words for it.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::dispatch::Part;
+use super::instance::Instance;
+use super::overlap::{Doubt, Ticket};
+use super::stepper::Stop;
+use super::turn::Turn;
+use super::words;
+use crate::compile::state::{Cause, Machine, TriggerId, VertexId};
+use crate::event::Sender;
+use crate::monitor::{Details, FindingKey, FindingKind};
+use crate::ocl::{Env, Explanation, Fault, FaultKind, Value};
+use crate::report::Note;
+use crate::source::Span;
+
+#[derive(Clone)]
+pub(super) struct Complaint {
+    pub trouble: Trouble,
+    /// As it was at the time.
+    pub instance: Instance,
+}
+
+#[derive(Clone)]
+pub(super) enum Trouble {
+    /// No transition is enabled. With it, why not each that the state has for the call.
+    Refused(Vec<(TriggerId, String)>),
+    Invariant(VertexId, Explanation),
+    /// An invariant could not be evaluated.
+    Unchecked(Fault),
+    Assertion(Span, Explanation),
+    Stopped(Stop),
+}
+
+impl Complaint {
+    /// Whether the call was left without a transition.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.trouble, Trouble::Refused(_) | Trouble::Stopped(Stop::NoBranch(_)))
+    }
+
+    /// Whether another order of overlapping calls could have avoided it. `doubt` is the instance's when the call ended.
+    pub fn is_explained(&self, doubt: Doubt, was_overlapped: bool, ticket: Ticket) -> bool {
+        let is_about_values = !matches!(&self.trouble, Trouble::Refused(reasons) if reasons.is_empty());
+        match doubt.max(self.instance.traffic.doubt) {
+            Doubt::State => true,
+            Doubt::Variables if is_about_values => true,
+            // Calls that the instance counts raise its doubt by themselves, unless their order cannot matter.
+            _ => was_overlapped && (is_about_values || !ticket.is_counted()),
+        }
+    }
+}
+
+impl Turn<'_, '_> {
+    pub fn report(&mut self, complaint: &Complaint, is_explained: bool) {
+        let (machine, frame, instance) = (self.machine, self.call.frame, &complaint.instance);
+        let (kind, span, reason) = match &complaint.trouble {
+            Trouble::Refused(reasons) => {
+                (FindingKind::Violation, machine.chart.vertices[self.refusing(instance, reasons)].span, "refused")
+            }
+            Trouble::Invariant(_, explanation) => (FindingKind::Violation, explanation.span, "invariant"),
+            Trouble::Assertion(span, _) => (FindingKind::Violation, *span, "assertion"),
+            Trouble::Stopped(Stop::NoBranch(choice)) => {
+                (FindingKind::Violation, machine.chart.vertices[*choice].span, "choice")
+            }
+            Trouble::Stopped(Stop::Undecided(span)) => (FindingKind::Inconclusive, *span, "undecided"),
+            Trouble::Stopped(Stop::Endless(span)) => (FindingKind::Error, *span, "endless"),
+            Trouble::Stopped(Stop::Fault(fault)) | Trouble::Unchecked(fault) => match fault.kind() {
+                FaultKind::NotRecorded => (FindingKind::Inconclusive, fault.span(), "not recorded"),
+                _ => (FindingKind::Error, fault.span(), "fault"),
+            },
+        };
+        // An object that calls itself is inside one of its own methods, so this is not the thread's outermost call.
+        let is_own = matches!(self.call.sender, Sender::Object(sender) if Some(sender) == frame.receiver);
+        if kind == FindingKind::Violation && (is_own || self.is_exempt()) {
+            return;
+        }
+        let is_explained = is_explained && kind != FindingKind::Inconclusive;
+        let key = match is_explained {
+            true => FindingKey::new(FindingKind::Inconclusive, machine.spec, span, "overlap"),
+            false => FindingKey::new(kind, machine.spec, span, reason).at(frame.method, frame.place),
+        };
+        let (part, arguments, ending, thread) = (self.part, self.arguments, self.ending, self.thread);
+        self.step.find(key, |step| {
+            let (linkage, env) = (step.linkage, &mut Env::new(step.linkage, step.host));
+            let arguments: Vec<_> = arguments
+                .iter()
+                .map(|it| if matches!(it, Value::Unknown) { "_".into() } else { env.show(it) })
+                .collect();
+            let receiver = frame
+                .receiver
+                .map_or_else(|| linkage.type_label(frame.method.owner).into(), |it| linkage.object_label(it));
+            let call = format!("{receiver}.{}({})", linkage.method(frame.method).name, arguments.join(", "));
+            let mut details = describe(complaint, machine, part, &call);
+            details.notes.extend(words::background(instance, machine, linkage));
+            if is_explained {
+                details.message = format!(
+                    "{}, but calls on it overlapped and may have taken effect in another order",
+                    details.message
+                );
+            }
+            if ending.is_none() {
+                // The thread is gone, and the stack with it.
+                let place = frame.place.and_then(|place| linkage.place(place));
+                (details.thread, details.stack) =
+                    (Some(thread.to_string()), Some(place.map(String::from).into_iter().collect()));
+            }
+            details
+        });
+    }
+
+    /// Of the innermost active states, the one that has most to do with the call.
+    fn refusing(&self, instance: &Instance, reasons: &[(TriggerId, String)]) -> VertexId {
+        let (machine, chart) = (self.machine, &self.machine.chart);
+        let source = |&id: &TriggerId| machine.triggers[id].source;
+        let nearness = |&state: &VertexId| {
+            let has_trigger = reasons.iter().any(|(id, _)| chart.lineage(state).any(|around| around == source(id)));
+            let shares = |around: VertexId| {
+                self.part.triggers.iter().any(|id| chart.encloses(Some(chart.vertices[around].region), source(id)))
+            };
+            (!has_trigger, chart.lineage(state).position(shares).unwrap_or(usize::MAX))
+        };
+        instance.now.innermost(chart).min_by_key(nearness).unwrap_or_default()
+    }
+}
+
+fn describe(complaint: &Complaint, machine: &Machine, part: &Part, call: &str) -> Details {
+    let (chart, now) = (&machine.chart, &complaint.instance.now);
+    let state = words::state(now, chart);
+    let values = |explanation: &Explanation| Note { title: "values".into(), lines: explanation.facts.clone() };
+    let (message, label, note) = match &complaint.trouble {
+        Trouble::Refused(reasons) => {
+            let defers = |&id: &TriggerId| {
+                let trigger = &machine.triggers[id];
+                now.is_active(chart, trigger.source) && chart.transitions[trigger.transition].cause == Cause::Deferral
+            };
+            let should_block = reasons.is_empty() && part.triggers.iter().any(defers);
+            let verb = if should_block { "should have blocked" } else { "is not allowed" };
+            let lines =
+                reasons.iter().map(|(id, reason)| format!("{}: {reason}", machine.triggers[*id].text)).collect();
+            let label = format!("allowed here: {}", words::allowed(now, machine));
+            (format!("{call} {verb} in {state}"), Some(label), Some(Note { title: "not enabled".into(), lines }))
+        }
+        Trouble::Invariant(state, explanation) => {
+            let message = format!("the invariant of {} does not hold after {call}", chart.vertices[*state].name);
+            (message, Some(explanation.label.clone()), Some(values(explanation)))
+        }
+        Trouble::Assertion(_, explanation) => {
+            (format!("an assertion failed at {call}"), Some(explanation.label.clone()), Some(values(explanation)))
+        }
+        Trouble::Stopped(Stop::NoBranch(choice)) => {
+            (format!("no branch of {} is enabled after {call} in {state}", chart.vertices[*choice].name), None, None)
+        }
+        Trouble::Stopped(Stop::Undecided(_)) => {
+            (format!("where {call} leads from {state} depends on prose, or on a value that is not known"), None, None)
+        }
+        Trouble::Stopped(Stop::Endless(_)) => {
+            (format!("transitions without a trigger go round for ever after {call}"), None, None)
+        }
+        Trouble::Stopped(Stop::Fault(fault)) | Trouble::Unchecked(fault) => {
+            let help = Note { title: "help".into(), lines: fault.help().map(String::from).into_iter().collect() };
+            (format!("{call} could not be checked in {state}"), Some(fault.message().into()), Some(help))
+        }
+    };
+    Details {
+        message,
+        label,
+        notes: note.filter(|note| !note.lines.is_empty()).into_iter().collect(),
+        ..Details::default()
+    }
+}

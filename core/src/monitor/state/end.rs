@@ -1,0 +1,112 @@
+//! Lets instances go when their objects do, and checks the state that they end in.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::instance::{Fate, Instance};
+use super::overlap::Doubt;
+use super::table::{Handle, Shelf};
+use super::{Shared, words};
+use crate::compile::state::{Cause, Machine, Vertex, VertexKind};
+use crate::event::ObjectId;
+use crate::monitor::{Details, FindingKey, FindingKind, Step};
+use crate::program::Program;
+use crate::report::Note;
+
+impl Shared {
+    pub(super) fn collected(&self, object: ObjectId, found: &mut Vec<Handle>, step: &mut Step<'_>) {
+        let program = step.linkage.program();
+        found.clear();
+        self.table.lists.read_all(object.0, found);
+        found.sort_unstable();
+        for &handle in &*found {
+            let mut shelf = self.table.lock(handle);
+            let Some(instance) = shelf.get(handle) else { continue };
+            for role in 0..program.machines.0[instance.machine].roles.len() {
+                instance.gone |= u8::from(instance.now.object(role).is_some_and(|own| own.id == object)) << role;
+            }
+            let stranded = self.review(&mut shelf, program, handle);
+            drop(shelf);
+            stranded.into_iter().for_each(|instance| report(&instance, "was collected", step));
+        }
+    }
+
+    /// Removes the instance if nothing lies ahead of it, and gives it if it has ended in a wrong state.
+    pub(super) fn review(&self, shelf: &mut Shelf, program: &Program, handle: Handle) -> Option<Instance> {
+        let instance = shelf.get(handle)?;
+        let machine = &program.machines.0[instance.machine];
+        let fate = Some(instance.fate(machine)).filter(|&fate| fate != Fate::Lives)?;
+        self.table.remove(shelf, machine, handle).filter(|_| fate == Fate::Stranded)
+    }
+
+    pub(super) fn end_run(&self, step: &mut Step<'_>) {
+        let machines = &step.linkage.program().machines.0;
+        let mut unfinished = self.table.select(|instance| {
+            let machine = &machines[instance.machine];
+            let youngest =
+                (0..machine.roles.len()).filter_map(|role| instance.now.object(role)).map(|it| it.id.0).max();
+            youngest
+                .filter(|_| machine.must_end.is_some() && !instance.is_lost && !instance.now.may_end(&machine.chart))
+        });
+        unfinished.sort_unstable();
+        for (_, handle) in unfinished {
+            let mut shelf = self.table.lock(handle);
+            let machine = shelf.get(handle).map(|instance| &machines[instance.machine]);
+            let instance = machine.and_then(|machine| self.table.remove(&mut shelf, machine, handle));
+            drop(shelf);
+            instance.into_iter().for_each(|instance| report(&instance, "ended the run", step));
+        }
+    }
+}
+
+/// Reports an instance that ended where `must-end-in` does not allow, at the place where its object was made.
+pub(super) fn report(instance: &Instance, how: &str, step: &mut Step<'_>) {
+    let linkage = step.linkage;
+    let machine = &linkage.program().machines.0[instance.machine];
+    let (Some(span), true) = (machine.must_end, step.work_on(machine.spec)) else { return };
+    let excuse = excuse(instance, machine);
+    let kind = if excuse.is_some() { FindingKind::Inconclusive } else { FindingKind::Violation };
+    let birth = &instance.birth;
+    step.find(FindingKey { place: birth.place, ..FindingKey::new(kind, machine.spec, span, "end") }, |_| {
+        let (objects, state) =
+            (words::objects(instance, machine, linkage), words::state(&instance.now, &machine.chart));
+        let ends: Vec<&str> = machine.chart.vertices.iter().filter(|it| it.is_end).map(|it| it.name.as_str()).collect();
+        let place = birth.place.and_then(|place| linkage.place(place)).map(String::from);
+        let stack: Vec<String> = birth.stack.iter().flat_map(|stack| stack.iter().cloned()).chain(place).collect();
+        let title = if birth.is_first_sight { "first seen" } else { "made" }.into();
+        let made = Note { title, lines: [words::whereabouts(&birth.thread, birth.place, linkage)].into() };
+        Details {
+            message: format!("{objects} {how} in {state}{}", excuse.unwrap_or_default()),
+            label: Some(format!("it must end in {}", ends.join(" or "))),
+            notes: birth.place.map(|_| made).into_iter().chain(words::background(instance, machine, linkage)).collect(),
+            thread: Some(birth.thread.to_string()),
+            stack: Some(stack),
+            ..Details::default()
+        }
+    });
+}
+
+/// Why the instance might have ended well after all.
+fn excuse(instance: &Instance, machine: &Machine) -> Option<&'static str> {
+    let chart = &machine.chart;
+    if instance.traffic.doubt == Doubt::State || instance.traffic.is_busy() {
+        return Some(", but calls on it overlapped or never ended");
+    }
+    if !machine.has_prose {
+        return None;
+    }
+    let unseen = |vertex| {
+        let is_active = instance.now.is_active(chart, vertex);
+        let taken = chart
+            .outgoing(vertex)
+            .filter(move |it| it.cause == Cause::Prose || (it.cause == Cause::Automatic && !is_active));
+        taken.map(|transition| transition.to).chain(chart.implied(vertex).filter(move |_| !is_active))
+    };
+    let reached = chart.flood(instance.now.active(chart), unseen);
+    let ends = |(id, vertex): (usize, &Vertex)| {
+        let is_over = vertex.kind == VertexKind::Final && chart.parent(id).is_none();
+        reached[id] && !instance.now.is_active(chart, id) && (vertex.is_end || is_over)
+    };
+    chart.vertices.iter().enumerate().any(ends).then_some(", but a transition that is prose may have ended it")
+}

@@ -1,0 +1,131 @@
+//! A machine's run for one object or one set of objects.
+
+use alloc::string::String;
+use alloc::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::overlap::Traffic;
+use super::stepper::Configuration;
+use crate::compile::state::{Index, Machine, Mentions, Roles, TriggerId, bits};
+use crate::event::PlaceId;
+
+/// How many of its last transitions an instance keeps for reports.
+const HISTORY: usize = 5;
+
+#[derive(Clone)]
+pub(super) struct Instance {
+    pub machine: usize,
+    pub now: Configuration,
+    /// Counts the changes of `now`, so that a step taken without the lock can tell whether it still applies.
+    pub version: u32,
+    /// The shared clock at the last change.
+    pub changed_at: u64,
+    pub traffic: Traffic,
+    /// The roles whose objects have been collected.
+    pub gone: Roles,
+    /// A bit for each of the machine's first indexes in which it is set aside.
+    pub parked: u64,
+    /// Its state is no longer known, so nothing more is checked.
+    pub is_lost: bool,
+    /// Oldest first.
+    pub history: SmallVec<[Move; HISTORY]>,
+    pub birth: Birth,
+}
+
+/// A thread's name. The pointer is thin, as an instance holds several.
+pub(super) type ThreadName = Arc<String>;
+
+#[derive(Clone)]
+pub(super) struct Move {
+    pub trigger: u32,
+    /// How often in a row, from the same thread and line.
+    pub times: u32,
+    pub place: Option<PlaceId>,
+    pub thread: ThreadName,
+}
+
+/// The call that made the object, or at which it was first seen.
+#[derive(Clone)]
+pub(super) struct Birth {
+    pub thread: ThreadName,
+    pub place: Option<PlaceId>,
+    /// Only taken if the place is unknown and may have to be reported.
+    pub stack: Option<Arc<[String]>>,
+    pub is_first_sight: bool,
+}
+
+/// What lies ahead of an instance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Lives,
+    /// Nothing more can be found, so it can go.
+    Spent,
+    /// It can no longer get to a state that `must-end-in` allows.
+    Stranded,
+}
+
+impl Instance {
+    pub fn new(machine: usize, now: Configuration, birth: Birth) -> Self {
+        let (version, changed_at, traffic, gone, parked, is_lost, history) = Default::default();
+        Self { machine, now, version, changed_at, traffic, gone, parked, is_lost, history, birth }
+    }
+
+    pub fn remember(&mut self, trigger: TriggerId, place: Option<PlaceId>, thread: &ThreadName) {
+        let trigger = trigger as u32;
+        match self.history.last_mut() {
+            Some(last) if (last.trigger, last.place, &last.thread) == (trigger, place, thread) => {
+                last.times = last.times.saturating_add(1);
+            }
+            _ => {
+                if self.history.len() == HISTORY {
+                    self.history.remove(0);
+                }
+                self.history.push(Move { trigger, times: 1, place, thread: thread.clone() });
+            }
+        }
+    }
+
+    /// Whether no call that looks in the index could change or violate it.
+    pub fn is_idle(&self, machine: &Machine, index: &Index) -> bool {
+        let idle = |all: Mentions, state| all & machine.prospects.idle.get(state).copied().unwrap_or(0);
+        index.readers != Mentions::MAX
+            && index.readers & !self.now.innermost(&machine.chart).fold(Mentions::MAX, idle) == 0
+    }
+
+    pub fn fate(&self, machine: &Machine) -> Fate {
+        let (chart, has_several) = (&machine.chart, machine.roles.len() > 1);
+        if (self.gone == 0 && !has_several) || self.traffic.is_busy() {
+            return Fate::Lives;
+        }
+        if self.now.has_completed(chart, &chart.top) || (self.is_lost && self.gone != 0) {
+            return Fate::Spent;
+        }
+        if self.gone == 0 {
+            return Fate::Lives;
+        }
+        let may_end = machine.must_end.is_none() || self.now.may_end(chart);
+        let left = self.now.bound(machine) & !self.gone;
+        if left == 0 {
+            return if may_end { Fate::Spent } else { Fate::Stranded };
+        }
+        let outlook = &machine.prospects.after_loss[usize::from(self.out_of_reach(machine, left))];
+        let mut states = self.now.innermost(chart);
+        if !may_end && !states.clone().any(|state| outlook.can_end[state]) {
+            Fate::Stranded
+        } else if may_end && !states.any(|state| outlook.can_fail[state]) {
+            Fate::Spent
+        } else {
+            Fate::Lives
+        }
+    }
+
+    /// The roles that are gone, and those that no call on the objects that are `left` can bring any more.
+    fn out_of_reach(&self, machine: &Machine, left: Roles) -> Roles {
+        let possible = machine.mentions.iter().map(|mention| mention.roles).filter(|roles| roles & self.gone == 0);
+        let grow =
+            |known: Roles, _| possible.clone().filter(|roles| roles & known != 0).fold(known, |all, roles| all | roles);
+        let all = ((1u16 << machine.roles.len()) - 1) as Roles;
+        all & !bits(all).fold(left, grow)
+    }
+}

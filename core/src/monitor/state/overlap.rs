@@ -1,0 +1,107 @@
+//! Notices when calls on one instance overlap, and what that leaves in doubt.
+//!
+//! Calls that overlap may take effect in another order than they are seen in. The mistake can show long afterwards, as
+//! when two items swap places in a queue, so the doubt stays until a call leads to a state that is certain.
+
+use super::dispatch::{Influence, Part};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doubt {
+    #[default]
+    None,
+    /// The state is certain, but not the variables.
+    Variables,
+    State,
+}
+
+/// The counts are of unlocked calls, then of locked ones. Two locked calls never overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Traffic {
+    open: [u32; 2],
+    begun: [u32; 2],
+    /// What the open calls have in common.
+    influence: Influence,
+    pub doubt: Doubt,
+}
+
+/// What a call saw as it began.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ticket {
+    was_busy: bool,
+    begun: u32,
+    /// The instance counts it as open.
+    is_counted: bool,
+}
+
+/// Of the counts, those of the calls that could run beside this one.
+fn rivals(counts: [u32; 2], part: &Part) -> u32 {
+    if part.is_locked { counts[0] } else { counts[0].wrapping_add(counts[1]) }
+}
+
+impl Traffic {
+    pub fn is_busy(&self) -> bool {
+        self.open != [0, 0]
+    }
+
+    /// Changes whenever a call that could run beside this one ends.
+    pub fn stamp(&self, part: &Part) -> u32 {
+        rivals(self.begun, part).wrapping_sub(rivals(self.open, part))
+    }
+
+    pub fn begin(&mut self, part: &Part) -> Ticket {
+        let (was_busy, is_counted) = (rivals(self.open, part) > 0, part.influence != Influence::None);
+        if is_counted {
+            let is_alike = !self.is_busy() || self.influence == part.influence;
+            self.influence = if is_alike { part.influence } else { Influence::Values };
+            if was_busy && self.influence == Influence::Values {
+                self.doubt = Doubt::State;
+            }
+            let kind = usize::from(part.is_locked);
+            self.open[kind] += 1;
+            self.begun[kind] = self.begun[kind].wrapping_add(1);
+        }
+        Ticket { was_busy, begun: rivals(self.begun, part), is_counted }
+    }
+
+    /// For a call whose objects are known only at its end. The instance `has_changed` since the call began.
+    pub fn arrive_late(&mut self, part: &Part, has_changed: bool) -> Ticket {
+        let was_busy = rivals(self.open, part) > 0 || (has_changed && rivals(self.begun, part) > 0);
+        if was_busy && part.moves() {
+            self.doubt = Doubt::State;
+        }
+        Ticket { was_busy, begun: rivals(self.begun, part), is_counted: false }
+    }
+
+    /// Says whether another call overlapped this one.
+    pub fn end(&mut self, part: &Part, ticket: Ticket) -> bool {
+        self.open[usize::from(part.is_locked)] -= u32::from(ticket.is_counted);
+        ticket.was_busy || rivals(self.begun, part) != ticket.begun
+    }
+
+    /// A call has taken a transition.
+    pub fn moved(&mut self, part: &Part, was_overlapped: bool, has_variables: bool) {
+        self.doubt = match self.doubt {
+            Doubt::State if part.resets && !was_overlapped && has_variables => Doubt::Variables,
+            Doubt::State if part.resets && !was_overlapped => Doubt::None,
+            Doubt::Variables if part.influence == Influence::Values && !part.resets => Doubt::State,
+            doubt => doubt,
+        };
+    }
+
+    /// What a copy of the instance starts with. The calls that are open or that it `has_changed` by since the copying
+    /// call began might belong before or after it.
+    pub fn inherited(&self, has_changed: bool) -> Self {
+        let is_moving = self.is_busy() && self.influence != Influence::Fields;
+        Self { doubt: if is_moving || has_changed { Doubt::State } else { self.doubt }, ..Self::default() }
+    }
+}
+
+impl Ticket {
+    pub fn is_counted(self) -> bool {
+        self.is_counted
+    }
+
+    pub fn was_busy(self) -> bool {
+        self.was_busy
+    }
+}

@@ -1,0 +1,202 @@
+//! One machine's part in the entry or the end of one call: finds the instances that the call reaches.
+
+use alloc::vec::Vec;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::dispatch::Part;
+use super::index::Key;
+use super::instance::ThreadName;
+use super::stepper::{Configuration, Ending, Offer, Stepper, Trail};
+use super::table::Handle;
+use super::visit::Visit;
+use super::{OpenCall, Shared};
+use crate::compile::state::{Machine, Mentions, Source, TriggerId, bits};
+use crate::event::{Datum, Object, Sender};
+use crate::host::{Answer, Question};
+use crate::monitor::Step;
+use crate::ocl::Value;
+use crate::types::{Origin, TypeKind};
+
+/// How many instances in a list are visited before those that the call means nothing to are set aside.
+const CROWD: usize = 4;
+
+/// Storage that a thread reuses from event to event.
+#[derive(Clone, Default)]
+pub(super) struct Scratch {
+    pub now: Configuration,
+    pub trail: Trail,
+    pub found: Vec<Handle>,
+    reached: Vec<Reached>,
+    /// The instances that were rehearsed with, each with its count of calls then.
+    pub rehearsed: Vec<(Handle, u32)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reached {
+    pub handle: Handle,
+    /// The index where it was found, if that holds many.
+    pub crowded: Option<usize>,
+}
+
+/// The objects that a call has for the roles of one mention.
+pub(super) struct Target {
+    pub mention: usize,
+    pub objects: SmallVec<[Option<Object>; 3]>,
+}
+
+pub(super) struct Turn<'a, 's> {
+    pub shared: &'a Shared,
+    pub step: &'a mut Step<'s>,
+    pub machine: &'a Machine,
+    pub part: &'a Part,
+    pub call: &'a OpenCall,
+    /// The thread's open calls around this one.
+    pub outer: &'a [OpenCall],
+    pub arguments: &'a [Value],
+    /// `None` at entry.
+    pub ending: Option<&'a Ending>,
+    pub thread: &'a ThreadName,
+    pub scratch: &'a mut Scratch,
+    /// Only the questions count. Nothing is changed or reported.
+    pub is_rehearsal: bool,
+}
+
+impl<'a> Turn<'a, '_> {
+    /// The call's own `visits` start at `self.call.visits`.
+    pub fn run(&mut self, visits: &mut Vec<Visit>) {
+        let part = self.part;
+        if self.call.is_chained || self.call.frame.receiver.is_some_and(|receiver| self.is_inside(|it| it == receiver))
+        {
+            return;
+        }
+        let at_entry = self.ending.is_none();
+        let known = if at_entry { !part.with_result } else { Mentions::MAX };
+        let due = if at_entry { !part.with_outcome } else { part.with_outcome };
+        let mut targets: SmallVec<[Target; 2]> = SmallVec::new();
+        targets.extend(bits((part.mentions | part.creating) & known).filter_map(|mention| self.target(mention)));
+
+        // Instances are looked up first, so that the call does not also reach those that it creates.
+        let mut reached = core::mem::take(&mut self.scratch.reached);
+        let sought = if at_entry { part.mentions } else { part.mentions & part.with_result };
+        for target in targets.iter().filter(|target| sought >> target.mention & 1 == 1) {
+            self.look_up(target, &mut reached);
+        }
+        reached.sort_unstable_by_key(|reached| reached.handle);
+        reached.dedup_by_key(|reached| reached.handle);
+        let earlier = self.call.visits..visits.len();
+        reached.retain(|reached| visits[earlier.clone()].iter().all(|visit| visit.handle != reached.handle));
+
+        for target in targets.iter().filter(|target| due >> target.mention & 1 == 1) {
+            self.extend(target, visits);
+            self.create(target, visits);
+        }
+        if let (true, Some(Ending::Returned(Value::Object(object)))) = (part.constructs, self.ending) {
+            visits.extend(self.construct(*object));
+        }
+        for visit in
+            visits[earlier].iter_mut().filter(|visit| visit.machine == part.machine && visit.waits && !at_entry)
+        {
+            self.resume(visit, &targets);
+        }
+        visits.extend(reached.drain(..).filter_map(|reached| self.arrive(reached, &targets)));
+        self.scratch.reached = reached;
+        for visit in visits[self.call.visits..].iter_mut().filter(|visit| visit.machine == part.machine && !at_entry) {
+            self.leave(visit);
+        }
+    }
+
+    /// Whether the thread is already in a call that this machine watches, on an object that passes the test.
+    pub fn is_inside(&self, test: impl Fn(Object) -> bool) -> bool {
+        self.outer.iter().rev().filter(|outer| outer.frame.receiver.is_some_and(&test)).any(|outer| {
+            self.step
+                .linkage
+                .dispatch(outer.frame.dispatch)
+                .state
+                .parts
+                .iter()
+                .any(|part| part.machine == self.part.machine)
+        })
+    }
+
+    /// `None` if something that it mentions is no object of its role's type.
+    fn target(&mut self, mention: usize) -> Option<Target> {
+        let (machine, linkage) = (self.machine, self.step.linkage);
+        let mut objects: SmallVec<[Option<Object>; 3]> = smallvec![None; machine.roles.len()];
+        for &(role, source) in &machine.mentions[mention].parts {
+            let object = match (source, self.ending) {
+                (Source::Receiver, _) => self.call.frame.receiver?,
+                (Source::Argument(at), _) => self.arguments.get(at)?.as_object()?,
+                (Source::Result, Some(Ending::Returned(result))) => result.as_object()?,
+                (Source::Result, _) => return None,
+            };
+            if !linkage.covers(machine.roles[role].ty, object.ty) || linkage.decl(object.ty).kind == TypeKind::Proxy {
+                return None;
+            }
+            let object = self.identify(role, object);
+            if objects[role].replace(object).is_some_and(|other| other != object) {
+                return None;
+            }
+        }
+        Some(Target { mention, objects })
+    }
+
+    pub fn identify(&mut self, role: usize, object: Object) -> Object {
+        let Some(name) = &self.machine.roles[role].identity else { return object };
+        let field = self.step.linkage.fields(object.ty).find(|(_, field)| field.name == *name && !field.is_static);
+        match field.map(|(field, _)| self.step.host.ask(&Question::Field { object: Some(object), field })) {
+            Some(Answer::Value(Datum::Object(other))) => other,
+            _ => object,
+        }
+    }
+
+    /// Leaves in `scratch.found` the instances in an index that may have the target's objects.
+    pub fn read(&mut self, index: usize, target: &Target) {
+        let key = Key::new(self.part.machine, index, self.machine.indexes[index].key, |role| target.objects[role]);
+        self.scratch.found.clear();
+        self.shared.table.lists.read(key, &mut self.scratch.found);
+    }
+
+    fn look_up(&mut self, target: &Target, reached: &mut Vec<Reached>) {
+        let machine = self.machine;
+        for lookup in machine.mentions[target.mention].lookups.iter().filter(|lookup| !lookup.extends) {
+            self.read(lookup.index, target);
+            if let (true, [], Some(object)) = (machine.is_for_every_object, &self.scratch.found[..], target.objects[0])
+            {
+                self.meet(object);
+                self.read(lookup.index, target);
+            }
+            let found = self.scratch.found.iter().enumerate();
+            reached
+                .extend(found.map(|(at, &handle)| Reached { handle, crowded: (at >= CROWD).then_some(lookup.index) }));
+        }
+    }
+
+    /// Whether the call is one that moves instances but never creates or violates one.
+    pub fn is_exempt(&mut self) -> bool {
+        if !self.part.is_platform && self.machine.exempt.is_empty() {
+            return false;
+        }
+        let caller = match self.call.sender {
+            Sender::Object(sender) => sender.ty,
+            Sender::Type(ty) => ty,
+            Sender::Unknown => match self.step.host.ask(&Question::Caller) {
+                Answer::Type(ty) => ty,
+                _ => return false,
+            },
+        };
+        let linkage = self.step.linkage;
+        (self.part.is_platform && linkage.decl(caller).origin == Origin::Platform)
+            || self.machine.exempt.iter().any(|&name| linkage.covers(name, caller))
+    }
+
+    /// Steps `scratch.now`.
+    pub fn stepper(&mut self) -> Stepper<'_> {
+        Stepper::new(self.machine, self.step.linkage, self.step.host, &mut self.scratch.now, &mut self.scratch.trail)
+    }
+
+    /// The call as an instance sees it that has not seen it before.
+    pub fn offer(&self, triggers: &'a [TriggerId], mentions: Mentions) -> Offer<'a> {
+        Offer { triggers, mentions, arguments: self.arguments, ending: self.ending, is_untried: true, taken: &[] }
+    }
+}

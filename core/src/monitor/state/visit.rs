@@ -1,0 +1,262 @@
+//! Steps one instance for one call, atomically, and with no lock held while an expression runs.
+//!
+//! A step works on a copy of the configuration. It is put back if no other thread has changed the instance meanwhile,
+//! and is taken again otherwise.
+
+use alloc::boxed::Box;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
+use parking_lot::MutexGuard;
+use smallvec::SmallVec;
+
+use super::complaint::{Complaint, Trouble};
+use super::instance::Instance;
+use super::overlap::{Doubt, Ticket};
+use super::stepper::{Configuration, Ending, Offer, Reaction, Stop};
+use super::table::{Handle, Shelf};
+use super::turn::{Reached, Target, Turn};
+use crate::compile::state::{Mentions, TransitionId, VertexId};
+use crate::monitor::Notice;
+use crate::ocl::{Effect, Env};
+
+/// What the end of a call has to do for an instance that it reached.
+#[derive(Clone)]
+pub(super) struct Visit {
+    pub machine: usize,
+    pub handle: Handle,
+    ticket: Ticket,
+    /// The instance's version when this call last stepped it.
+    version: u32,
+    pub waits: bool,
+    is_deferred: bool,
+    taken: SmallVec<[TransitionId; 2]>,
+    /// The states whose invariants are due.
+    entered: SmallVec<[VertexId; 2]>,
+    /// Whether an overlap could explain them is known only once the call is over.
+    pub complaints: Vec<Complaint>,
+    /// Where a rehearsed step led, since the instance does not show it.
+    rehearsed: Option<Box<Configuration>>,
+}
+
+impl Visit {
+    pub fn new(machine: usize, handle: Handle, ticket: Ticket) -> Self {
+        let (version, waits, is_deferred, taken, entered, complaints, rehearsed) = Default::default();
+        Self { machine, handle, ticket, version, waits, is_deferred, taken, entered, complaints, rehearsed }
+    }
+
+    fn has_work(&self) -> bool {
+        self.waits || self.ticket.is_counted() || !self.entered.is_empty() || !self.complaints.is_empty()
+    }
+}
+
+/// The mentions whose objects are those of the instance.
+fn agreeing(now: &Configuration, targets: &[Target]) -> Mentions {
+    let agrees =
+        |target: &&Target| (0..).zip(&target.objects).all(|(role, &it)| it.is_none() || it == now.object(role));
+    targets.iter().filter(agrees).fold(0, |all, target| all | 1 << target.mention)
+}
+
+impl Turn<'_, '_> {
+    /// The call meets an instance for the first time.
+    pub fn arrive(&mut self, Reached { handle, crowded }: Reached, targets: &[Target]) -> Option<Visit> {
+        let (table, part) = (&self.shared.table, self.part);
+        let is_stale = self.machine.reads_objects && self.has_moved_since_rehearsal(handle);
+        let mut shelf = table.lock(handle);
+        let instance = shelf.get(handle)?;
+        if let (Some(index), false) = (crowded, self.is_rehearsal) {
+            table.park(self.machine, instance, handle, index);
+        }
+        let is_own = |object| (0..self.machine.roles.len()).any(|role| instance.now.object(role) == Some(object));
+        if instance.is_lost || agreeing(&instance.now, targets) == 0 || self.is_inside(is_own) {
+            return None;
+        }
+        let ticket = match self.ending {
+            _ if self.is_rehearsal => Ticket::default(),
+            None => instance.traffic.begin(part),
+            Some(_) => instance.traffic.arrive_late(part, instance.changed_at >= self.call.began),
+        };
+        if is_stale {
+            instance.traffic.doubt = Doubt::State;
+        }
+        let mut visit = Visit::new(part.machine, handle, ticket);
+        self.advance(shelf, &mut visit, targets, true);
+        (visit.has_work() || part.with_result != 0).then_some(visit)
+    }
+
+    /// A recording asks the guards' questions before the call has its turn, and so before it counts as open. A call
+    /// that came and went in between has overlapped it all the same.
+    fn has_moved_since_rehearsal(&mut self, handle: Handle) -> bool {
+        let mut shelf = self.shared.table.lock(handle);
+        let Some((stamp, Some(object))) = shelf.get(handle).map(|it| (it.traffic.stamp(self.part), it.now.object(0)))
+        else {
+            return false;
+        };
+        drop(shelf);
+        if self.is_rehearsal {
+            self.scratch.rehearsed.push((handle, stamp));
+            return false;
+        }
+        let has_moved = self.scratch.rehearsed.iter().any(|&(other, earlier)| other == handle && earlier != stamp);
+        self.step.host.overlapped(object.id, has_moved)
+    }
+
+    /// The call has ended, and the instance was waiting for that.
+    pub fn resume(&mut self, visit: &mut Visit, targets: &[Target]) {
+        self.advance(self.shared.table.lock(visit.handle), visit, targets, false);
+    }
+
+    fn advance(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, targets: &[Target], is_first: bool) {
+        let taken = visit.taken.clone();
+        loop {
+            let Some(instance) = shelf.get(visit.handle).filter(|instance| !instance.is_lost) else { return };
+            self.scratch.now.clone_from(&instance.now);
+            let version = instance.version;
+            // At entry, a trigger that names a role in the result might still turn out to be about this instance.
+            let pending = if self.ending.is_none() { self.part.with_result } else { 0 };
+            let mut offer = self.offer(&self.part.triggers, agreeing(&instance.now, targets) | pending);
+            let has_thrown = matches!(self.ending, Some(Ending::Threw(_)));
+            // A call that blocked and then threw, as on an interrupt, never took effect.
+            offer.is_untried = is_first || ((visit.is_deferred || version != visit.version) && !has_thrown);
+            offer.taken = &taken;
+            let reaction = match self.machine.is_plain {
+                true => self.stepper().react(&offer),
+                false => MutexGuard::unlocked(&mut shelf, || self.stepper().react(&offer)),
+            };
+            let Some(instance) = shelf.get(visit.handle) else { return };
+            if instance.version != version && !self.is_rehearsal {
+                continue;
+            }
+            visit.waits = matches!(reaction, Ok(Reaction::Waits | Reaction::Blocks | Reaction::Moved { waits: true }));
+            visit.is_deferred = matches!(reaction, Ok(Reaction::Blocks));
+            visit.version = version;
+            let trouble = match reaction {
+                Ok(Reaction::Moved { .. }) => return self.commit(instance, visit),
+                Ok(Reaction::Refused) if taken.is_empty() => None,
+                Ok(_) => return,
+                Err(stop) => Some(stop),
+            };
+            instance.is_lost |=
+                !self.is_rehearsal && trouble.as_ref().is_some_and(|stop| !matches!(stop, Stop::NoBranch(_)));
+            let instance = instance.clone();
+            drop(shelf);
+            let trouble = trouble.map_or_else(|| self.explain(&offer), Trouble::Stopped);
+            return visit.complaints.push(Complaint { trouble, instance });
+        }
+    }
+
+    /// Says why `scratch.now` refuses the call.
+    pub fn explain(&mut self, offer: &Offer<'_>) -> Trouble {
+        self.stepper().explain(offer);
+        Trouble::Refused(core::mem::take(&mut self.scratch.trail.reasons))
+    }
+
+    fn commit(&mut self, instance: &mut Instance, visit: &mut Visit) {
+        if !self.is_rehearsal && instance.now != self.scratch.now {
+            instance.now.clone_from(&self.scratch.now);
+            instance.version = instance.version.wrapping_add(1);
+            instance.changed_at = self.shared.time();
+            self.shared.table.unpark(self.machine, instance, visit.handle);
+        }
+        visit.version = instance.version;
+        self.follow_trail(instance, visit);
+    }
+
+    /// Acts on what the last step left in the trail.
+    pub fn follow_trail(&mut self, instance: &mut Instance, visit: &mut Visit) {
+        let (machine, chart, trail) = (self.machine, &self.machine.chart, &mut self.scratch.trail);
+        for state in trail.entered.iter().flat_map(|&state| chart.lineage(state)) {
+            if !chart.vertices[state].invariants.is_empty() && !visit.entered.contains(&state) {
+                visit.entered.push(state);
+            }
+        }
+        if self.is_rehearsal {
+            return visit.rehearsed = Some(Box::new(self.scratch.now.clone()));
+        }
+        for &trigger in &trail.triggers {
+            let id = machine.triggers[trigger].transition;
+            let pairs = &chart.transitions[id].pairs;
+            let mut earlier = instance.history.iter().rev().map(|it| machine.triggers[it.trigger as usize].transition);
+            if let Some(at) = earlier.find_map(|first| pairs.binary_search_by_key(&first, |pair| pair.0).ok()) {
+                self.step.reach(pairs[at].1);
+            }
+            self.step.pass(machine.spec);
+            visit.taken.push(id);
+        }
+        trail.triggers.iter().for_each(|&trigger| instance.remember(trigger, self.call.frame.place, self.thread));
+        let states = trail.entered.iter().filter_map(|&state| chart.vertices[state].element);
+        let transitions = trail.transitions.iter().filter_map(|&id| chart.transitions[id].element);
+        states.chain(transitions).for_each(|element| self.step.reach(element));
+        for (span, explanation) in trail.failed_assertions.drain(..) {
+            visit
+                .complaints
+                .push(Complaint { trouble: Trouble::Assertion(span, explanation), instance: instance.clone() });
+        }
+        let spec = &self.step.linkage.program().spec(machine.spec).name;
+        for effect in trail.effects.drain(..) {
+            match effect {
+                Effect::Print(text) => self.step.notify(Notice::Print(text)),
+                Effect::Signal(name) => self.step.notify(Notice::Signal { spec: spec.to_string(), name }),
+                Effect::Stop => self.step.notify(Notice::Stop { spec: spec.to_string() }),
+                _ => {}
+            }
+        }
+    }
+
+    /// The call is over: checks the invariants, and reports what no overlap can explain.
+    pub fn leave(&mut self, visit: &mut Visit) {
+        if !visit.entered.is_empty() {
+            self.check_invariants(visit);
+        }
+        if !self.is_rehearsal {
+            self.close(visit);
+        }
+    }
+
+    fn check_invariants(&mut self, visit: &mut Visit) {
+        let (chart, table) = (&self.machine.chart, &self.shared.table);
+        match (&visit.rehearsed, table.lock(visit.handle).get(visit.handle)) {
+            (Some(now), _) => self.scratch.now.clone_from(now),
+            (None, Some(instance)) if !instance.is_lost => self.scratch.now.clone_from(&instance.now),
+            _ => return,
+        }
+        for &state in visit.entered.iter().filter(|&&state| self.scratch.now.is_active(chart, state)) {
+            for invariant in &chart.vertices[state].invariants {
+                let mut env = Env::new(self.step.linkage, self.step.host);
+                let trouble = match env.test(invariant, &self.scratch.now.values) {
+                    Ok(true) => continue,
+                    Ok(false) => Trouble::Invariant(state, env.explain(invariant, &self.scratch.now.values)),
+                    Err(fault) => Trouble::Unchecked(fault),
+                };
+                let instance = table.lock(visit.handle).get(visit.handle).cloned();
+                visit.complaints.extend(instance.map(|instance| Complaint { trouble, instance }));
+            }
+        }
+    }
+
+    /// Also for a call that its thread never came back from.
+    pub fn close(&mut self, visit: &mut Visit) {
+        let (machine, part) = (self.machine, self.part);
+        let mut shelf = self.shared.table.lock(visit.handle);
+        let (mut was_overlapped, mut doubt) = (visit.ticket.was_busy(), Doubt::None);
+        if let Some(instance) = shelf.get(visit.handle) {
+            was_overlapped = instance.traffic.end(part, visit.ticket);
+            doubt = instance.traffic.doubt;
+            if !visit.taken.is_empty() {
+                instance.traffic.moved(part, was_overlapped, machine.has_variables());
+            }
+            if self.ending.is_none() && visit.waits && !visit.is_deferred && part.moves() {
+                instance.traffic.doubt = Doubt::State;
+            }
+            let is_explained = |it: &Complaint| it.is_refusal() && it.is_explained(doubt, was_overlapped, visit.ticket);
+            instance.is_lost |= part.moves() && visit.complaints.iter().any(is_explained);
+        }
+        let stranded = self.shared.review(&mut shelf, self.step.linkage.program(), visit.handle);
+        drop(shelf);
+        for complaint in visit.complaints.drain(..) {
+            let is_explained = complaint.is_explained(doubt, was_overlapped, visit.ticket);
+            self.report(&complaint, is_explained);
+        }
+        stranded.into_iter().for_each(|instance| super::end::report(&instance, "was collected", self.step));
+    }
+}
