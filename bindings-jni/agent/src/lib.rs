@@ -8,6 +8,7 @@
 #![allow(unsafe_code, reason = "JNI and JVMTI are C interfaces")]
 
 mod agent;
+mod build_tool;
 mod checker;
 mod classes;
 #[cfg(feature = "conformance")]

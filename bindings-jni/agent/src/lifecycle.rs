@@ -13,9 +13,9 @@ use crate::checker::Checker;
 use crate::classes::Classes;
 use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
 use crate::options::Options;
-use crate::output;
 use crate::probe::Links;
 use crate::weave::{self, Weaver, on_class_file, on_class_prepare, on_native_bind};
+use crate::{build_tool, output};
 
 const BAD_USAGE: c_int = 2;
 
@@ -38,12 +38,17 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         let (vm, text) = unsafe { (JavaVM::from_raw(vm), (!options.is_null()).then(|| CStr::from_ptr(options))) };
         let text = text.unwrap_or_default().to_str().map_err(|_| "the agent's options are not UTF-8")?;
         let mut options = Options::parse(text)?;
+        let tool = Jvmti::new(&vm.map_err(|error| error.to_string())?).map_err(|failure| failure.to_string())?;
+        if options.launched && tool.property("sun.java.command").is_some_and(|command| build_tool::is_daemon(&command))
+        {
+            return Ok(());
+        }
         let mut loaded = LOADED.lock();
         if let Some(earlier) = loaded.take() {
             let later = std::mem::replace(&mut options, earlier.options().clone());
             options.merge(later);
         } else {
-            listen(&vm.map_err(|error| error.to_string())?).map_err(|failure| failure.to_string())?;
+            listen(tool).map_err(|failure| failure.to_string())?;
         }
         *loaded = Some(Checker::new(options)?);
         Ok(())
@@ -51,8 +56,7 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
     sys::JNI_OK
 }
 
-fn listen(vm: &JavaVM) -> crate::jvm::Result<()> {
-    let tool = Jvmti::new(vm)?;
+fn listen(tool: Jvmti) -> crate::jvm::Result<()> {
     tool.set_callbacks(&Callbacks::new(on_init, on_death, on_class_file, on_class_prepare, on_native_bind))?;
     tool.enable(VmEvent::Init)?;
     // Handlers run in reverse, so this early one lets those of other agents and libraries finish first.

@@ -8,7 +8,8 @@ use super::Linkage;
 use crate::compile::simple_name;
 use crate::diagnostic::Diagnostic;
 use crate::nearest::suggest;
-use crate::types::{TypeDecl, TypeId};
+use crate::report::SpecKind;
+use crate::types::{MethodId, TypeDecl, TypeId};
 
 impl Linkage {
     /// Checks the specs as far as types allow, for a host that has declared every type that the specs mention.
@@ -50,6 +51,14 @@ impl Linkage {
     pub fn may_name(&self, heading: &TypeDecl) -> bool {
         let names = &self.program.names;
         self.mentions(&heading.name) || names.patterns().iter().any(|&id| names.get(id).matches_pattern(heading))
+    }
+
+    /// Whether only state machines watch the call. If the platform's own code makes it, it can then move an instance
+    /// but not create one, so a host may skip it on an object that has never had an id.
+    #[doc(hidden)]
+    pub fn only_moves_machines(&self, ty: TypeId, method: MethodId) -> bool {
+        let specs = &self.dispatch(self.dispatch_id(ty, method)).specs;
+        specs.iter().all(|&spec| self.program.spec(spec).kind == SpecKind::State)
     }
 
     /// Whether a spec has a type pattern, which any type might fit.

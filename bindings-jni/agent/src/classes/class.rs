@@ -16,8 +16,10 @@ pub struct Class {
     pub kind: TypeKind,
     /// The superclass comes first.
     pub supertypes: Vec<Arc<Class>>,
-    /// A spec may cover it. If not, no call that it receives is watched.
-    pub is_relevant: bool,
+    /// It is the build tool's own, and no spec names it outright.
+    pub is_tool: bool,
+    /// A spec may cover it.
+    pub(super) may_be_covered: bool,
     pub weaving: Mutex<Weaving>,
     /// Until the class is declared.
     pub(super) source: Mutex<Option<Source>>,
@@ -39,12 +41,12 @@ impl Class {
         name: &str,
         heading: &TypeDecl,
         supertypes: Vec<Arc<Class>>,
-        is_relevant: bool,
+        may_be_covered: bool,
         source: Source,
     ) -> Self {
-        let (weaving, ty, mock, loader, mirror) = Default::default();
+        let (is_tool, weaving, ty, mock, loader, mirror) = Default::default();
         let (name, origin, kind, source) = (name.into(), heading.origin, heading.kind, Mutex::new(Some(source)));
-        Self { name, origin, kind, supertypes, is_relevant, weaving, source, ty, mock, loader, mirror }
+        Self { name, origin, kind, supertypes, is_tool, may_be_covered, weaving, source, ty, mock, loader, mirror }
     }
 
     /// For a class that may have been defined without the agent seeing it.
@@ -56,6 +58,11 @@ impl Class {
     /// Its type, if it has been declared.
     pub fn declared(&self) -> Option<TypeId> {
         self.ty.get().copied()
+    }
+
+    /// If not, no call that it receives is watched.
+    pub fn is_relevant(&self) -> bool {
+        self.may_be_covered && !self.is_tool
     }
 
     pub fn is_platform(&self) -> bool {

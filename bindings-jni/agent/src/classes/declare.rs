@@ -38,7 +38,7 @@ impl Classes {
             decl.origin = class.origin;
             decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();
             let ty = self.add_type(class, decl);
-            if let Some(malformed) = fault.filter(|_| class.is_relevant) {
+            if let Some(malformed) = fault.filter(|_| class.is_relevant()) {
                 self.linkage.cannot_watch(ty, &malformed.to_string());
             }
             self.follow_plan(class, ty);
@@ -72,7 +72,7 @@ impl Classes {
     }
 
     fn follow_plan(&self, class: &Arc<Class>, ty: TypeId) {
-        if !class.is_relevant {
+        if !class.is_relevant() {
             return;
         }
         let plan = self.linkage.plan(ty);

@@ -24,6 +24,7 @@ use seqwatch_classfile::{ClassFile, JdkImage, describe_heading};
 use seqwatch_core::{Linkage, Origin, TypeDecl, TypeId};
 pub use survey::spellings;
 
+use crate::build_tool;
 use crate::jvm::{Jvm, Jvmti, Result};
 use crate::weave::Backlog;
 
@@ -33,6 +34,8 @@ pub struct Classes {
     pub backlog: Backlog,
     /// Without one, as when it is compressed, JDK classes are known by reflection alone.
     image: Option<JdkImage>,
+    /// The qualified names that specs give in full or by an import.
+    named_outright: Vec<String>,
     platform: RwLock<HashMap<String, Arc<Class>>>,
     loaders: Mutex<Loaders>,
     /// By [`TypeId`].
@@ -44,7 +47,7 @@ impl Classes {
     pub fn new(linkage: Arc<Linkage>, tool: Jvmti) -> Self {
         let image = tool.property("java.home").and_then(|home| JdkImage::open(Path::new(&home)).ok());
         let (backlog, platform, loaders, types, declaring) = Default::default();
-        Self { linkage, backlog, image, platform, loaders, types, declaring }
+        Self { named_outright: linkage.candidates(), linkage, backlog, image, platform, loaders, types, declaring }
     }
 
     pub fn ty(&self, ty: TypeId) -> &Type {
@@ -104,7 +107,11 @@ impl Classes {
         }
         supertypes.rotate_right(usize::from(file.super_name.is_some()));
         let Ok(heading) = describe_heading(file) else { return Ok(None) };
-        let class = self.new_class(heading, &file.name, origin, supertypes, Source::Bytes(bytes.to_vec()));
+        let mut class = self.new_class(heading, &file.name, origin, supertypes, Source::Bytes(bytes.to_vec()));
+        if origin == Origin::Library && !self.named_outright.contains(&file.name.replace(['/', '$'], ".")) {
+            let loader_class = jvm.scoped(0, |jvm| jvm.tool().class_name(&jvm.env.get_object_class(loader)?))?;
+            class.is_tool = build_tool::owns(&file.name, &loader_class);
+        }
         self.loaders.lock().add(jvm, loader, class).map(Some)
     }
 
@@ -150,7 +157,7 @@ impl Classes {
         source: Source,
     ) -> Class {
         heading.origin = origin;
-        let is_relevant = supertypes.iter().any(|parent| parent.is_relevant) || self.linkage.may_name(&heading);
-        Class::new(name, &heading, supertypes, is_relevant, source)
+        let may_be_covered = supertypes.iter().any(|parent| parent.may_be_covered) || self.linkage.may_name(&heading);
+        Class::new(name, &heading, supertypes, may_be_covered, source)
     }
 }

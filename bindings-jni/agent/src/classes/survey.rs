@@ -21,13 +21,8 @@ impl Classes {
             }
         }
         let in_jdk = |name: &String| spellings(name).find(|name| self.is_open_to_specs(name));
-        let found = self
-            .linkage
-            .candidates()
-            .iter()
-            .filter_map(in_jdk)
-            .filter_map(|name| self.platform(&name))
-            .collect::<Vec<_>>();
+        let found =
+            self.named_outright.iter().filter_map(in_jdk).filter_map(|name| self.platform(&name)).collect::<Vec<_>>();
         found.iter().for_each(|class| self.linkage.expect(&class.name.replace('/', "."), class.origin));
         found.iter().for_each(|class| _ = self.declare(class));
     }

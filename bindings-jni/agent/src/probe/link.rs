@@ -27,6 +27,7 @@ const AT_CALLEE: i32 = 1;
 const SUPER: i32 = 2;
 const CONSTRUCTOR: i32 = 4;
 const NO_SENDER: i32 = 8;
+const ONLY_KNOWN: i32 = 16;
 
 #[derive(Default)]
 pub(super) struct Link {
@@ -125,7 +126,7 @@ struct Linker<'a, 'local> {
 impl Linker<'_, '_> {
     fn type_alone(&mut self) -> Result<Link> {
         let class = self.classes.of(self.jvm, self.receiver)?;
-        let mode = if class.is_relevant { Mode::Report } else { Mode::Ignore };
+        let mode = if class.is_relevant() { Mode::Report } else { Mode::Ignore };
         Ok(Link { mode, ty: self.declare(&class)?.0 as i32, ..Link::default() })
     }
 
@@ -133,7 +134,7 @@ impl Linker<'_, '_> {
         let mut ty = method.owner;
         if self.classes.method(method).kind == MethodKind::Instance {
             let class = self.classes.of(self.jvm, self.receiver)?;
-            if !class.is_relevant {
+            if !class.is_relevant() {
                 return Ok(Link::default());
             }
             ty = self.declare(&class)?;
@@ -142,10 +143,20 @@ impl Linker<'_, '_> {
             return Ok(Link::default());
         }
         let mut link = self.watch(ty, method, self.reporting(ty, method), || None);
-        link.flags |= AT_CALLEE;
+        link.flags |= AT_CALLEE | if self.skips_strangers(ty, method) { ONLY_KNOWN } else { 0 };
         link.delegate =
             delegate.map_or(0, |delegate| self.agent.links.constructor_key(&delegate.owner, &delegate.descriptor));
         Ok(link)
+    }
+
+    /// Whether the JDK's own calls can be dropped on objects without an id, which spares nearly all of them. A stream
+    /// is the exception: closing a later stage closes the first, which a machine may know.
+    fn skips_strangers(&self, ty: TypeId, method: MethodId) -> bool {
+        let class = &self.classes.ty(ty).class;
+        class.is_platform()
+            && !class.name.starts_with("java/util/stream/")
+            && self.agent.checker.options().recording.file.is_none()
+            && self.classes.linkage.only_moves_machines(ty, method)
     }
 
     fn call(
@@ -163,7 +174,7 @@ impl Linker<'_, '_> {
             let loader = caller.loader(self.jvm)?;
             self.classes.named(self.jvm, &callee.owner, &loader)?
         };
-        let Some(class) = class.filter(|class| class.is_relevant) else { return Ok(Link::default()) };
+        let Some(class) = class.filter(|class| class.is_relevant()) else { return Ok(Link::default()) };
         let mut ty = self.declare(&class)?;
         let owner =
             class.ancestors().into_iter().find(|ancestor| *ancestor.name == *callee.owner).unwrap_or(class.clone());

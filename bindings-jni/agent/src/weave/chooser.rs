@@ -73,6 +73,7 @@ impl<'a> Choices<'a> {
     fn is_watched(&self, name: &str, through_interface: bool) -> bool {
         let (reach, name) = (&self.agent.weaver.reach, if name == "<init>" { "new" } else { name });
         !self.class.is_platform()
+            && !self.class.is_tool
             && self.class.kind != TypeKind::Proxy
             && !name.starts_with("lambda$")
             && (names(&self.wanted.sends, name)
@@ -91,7 +92,7 @@ impl<'a> Choices<'a> {
         call.owner.starts_with('[')
             || (is_exact
                 && call.owner.starts_with("java/")
-                && self.agent.classes.platform(call.owner).is_some_and(|owner| !owner.is_relevant))
+                && self.agent.classes.platform(call.owner).is_some_and(|owner| !owner.is_relevant()))
     }
 
     fn place(&self, call: &CallSite<'_>) -> String {

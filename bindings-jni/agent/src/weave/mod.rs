@@ -140,7 +140,7 @@ fn define(
     let class = agent.classes.defining(jvm, (file, bytes), loader, origin);
     DEFINING.with_borrow_mut(Vec::pop);
     if let Ok(Some(class)) = &class
-        && class.is_relevant
+        && class.is_relevant()
     {
         agent.classes.declare(class);
         agent.checker.show_link_problems();

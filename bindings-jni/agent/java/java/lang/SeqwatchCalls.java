@@ -16,6 +16,11 @@ final class SeqwatchCalls {
     /** Whether the second type is a proper supertype of the first. */
     private static native boolean inherits(int type, int supertype);
 
+    /** Whether the innermost call may be on its way into this link's method. */
+    boolean expects(SeqwatchLink link) {
+        return top != root && (top.delegating || top.link.method == link.method && !top.link.atCallee);
+    }
+
     /** The frame that takes the arguments. It is not open until {@link #start}. */
     SeqwatchFrame prepare(SeqwatchLink link, Object receiver, Object sender) {
         boolean chained = (top.delegating || top.abandoned) && settle(link);

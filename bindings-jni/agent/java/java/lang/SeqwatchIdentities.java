@@ -4,6 +4,7 @@ import java.lang.ref.ReferenceQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import jdk.internal.misc.Unsafe;
 
 /**
  * A concurrent weak identity map from objects to ids, and back. It is split into stripes with a lock each. A search
@@ -31,6 +32,20 @@ final class SeqwatchIdentities {
             stripe(BY_ID, (int) identity.id).add(identity);
             stripe.add(identity);
             return identity;
+        }
+    }
+
+    /** Whether the object has an id. This alone may be called on a thread that is not busy. */
+    static boolean knows(Object object) {
+        if (object == null) return false;
+        int hash = System.identityHashCode(object);
+        Stripe stripe = stripe(BY_HASH, hash);
+        int changes = stripe.changes;
+        if (stripe.find(hash, object) != null) return true;
+        Unsafe.getUnsafe().loadFence();
+        if (changes % 2 == 0 && changes == stripe.changes) return false;
+        synchronized (stripe) {
+            return stripe.find(hash, object) != null;
         }
     }
 
@@ -78,6 +93,8 @@ final class SeqwatchIdentities {
         private final boolean byId;
         private SeqwatchIdentity[] buckets = new SeqwatchIdentity[LEAST];
         private int size;
+        /** Odd while chains are being cut, when a search without the lock can miss what is there. */
+        private volatile int changes;
 
         Stripe(boolean byId) {
             this.byId = byId;
@@ -109,10 +126,12 @@ final class SeqwatchIdentities {
             SeqwatchIdentity at = buckets[bucket];
             for (; at != null && at != identity; at = next(at)) before = at;
             if (at == null) return;
+            beginChange();
             if (before == null) buckets[bucket] = next(identity);
             else chain(before, next(identity));
             // A frame may still cache this identity, and must not keep a chain of dead ones.
             chain(identity, null);
+            changes++;
             if (--size < buckets.length / 16 && buckets.length > LEAST) resize(buckets.length / 2);
         }
 
@@ -126,6 +145,7 @@ final class SeqwatchIdentities {
 
         private void resize(int length) {
             SeqwatchIdentity[] resized = new SeqwatchIdentity[length];
+            beginChange();
             for (SeqwatchIdentity identity : buckets) {
                 while (identity != null) {
                     SeqwatchIdentity next = next(identity);
@@ -134,6 +154,12 @@ final class SeqwatchIdentities {
                 }
             }
             buckets = resized;
+            changes++;
+        }
+
+        private void beginChange() {
+            changes |= 1;
+            Unsafe.getUnsafe().storeFence();
         }
 
         private void push(SeqwatchIdentity identity, SeqwatchIdentity[] all) {

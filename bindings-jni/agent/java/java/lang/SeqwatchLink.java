@@ -19,6 +19,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int SUPER = 2;
     private static final int CONSTRUCTOR = 4;
     private static final int NO_SENDER = 8;
+    private static final int ONLY_KNOWN = 16;
 
     final int mode;
     final boolean atCallee;
@@ -27,6 +28,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean isConstructor;
     /** In a method reference's class, {@code this} is no object that the program's code runs on. */
     final boolean hasSender;
+    /** Unless the program makes the call, it matters only if the receiver has an id. */
+    final boolean onlyKnown;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -50,6 +53,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         isSuper = (numbers[1] & SUPER) != 0;
         isConstructor = (numbers[1] & CONSTRUCTOR) != 0;
         hasSender = (numbers[1] & NO_SENDER) == 0;
+        onlyKnown = (numbers[1] & ONLY_KNOWN) != 0;
         id = numbers[2];
         site = numbers[3];
         type = numbers[4];

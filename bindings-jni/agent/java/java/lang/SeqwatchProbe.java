@@ -26,6 +26,7 @@ public final class SeqwatchProbe {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null || calls.channel.busy) return null;
         if (link == null) link = calls.channel.link(site, type);
+        if (link.onlyKnown && !calls.expects(link) && !SeqwatchIdentities.knows(receiver)) return null;
         return link.mode == SeqwatchLink.IGNORE ? null : calls.prepare(link, receiver, sender);
     }
 
