@@ -1,5 +1,6 @@
 //! `seqwatch run` as a user meets it: reports, exit statuses and refusals.
 
+mod agent;
 mod project;
 mod traces;
 

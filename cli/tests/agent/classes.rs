@@ -1,0 +1,85 @@
+//! Which classes a name means, and classes that are loaded in unusual ways or cannot take probes.
+
+use seqwatch_testkit::{class_path, jdks};
+
+use super::{classes, run};
+use crate::project::Project;
+
+fn cart(package: &str, total: i32) -> String {
+    format!("package {package}; public class Cart {{ public int total() {{ return {total}; }} }}")
+}
+
+#[test]
+fn a_simple_name_prefers_a_class_folder_to_a_jar_that_loads_first() {
+    let main = "public class Main { public static void main(String[] args) {
+        new lib.Cart().total(); new shop.Cart().total(); } }";
+    let project = Project::new(&[("cart.ocl", "context Cart::total() : Integer\n  post: result = 1\n")]);
+    let (first, folder) = (&jdks()[0], |name| project.path().join(name));
+    let sources = [("Main.java", main), ("lib/Cart.java", &cart("lib", 2)), ("shop/Cart.java", &cart("shop", 1))];
+    first.compile_text(&sources, &folder("classes"), &["--release", "17"]);
+    project.finish(first.tool("jar").args(["cf", "lib.jar", "-C", "classes", "lib"])).exits(0);
+    std::fs::create_dir(folder("more")).unwrap();
+    std::fs::rename(folder("classes/lib"), folder("more/lib")).unwrap();
+    for jdk in jdks() {
+        let with = |entries: &[&str]| run(&project, jdk, &["-s", "cart.ocl"], &["-cp", &class_path(entries), "Main"]);
+        assert_eq!(with(&["lib.jar", "classes", "."]).exits(0).report["specs"][0]["checks"], 1);
+        with(&["more", "classes"]).exits(2).says("could mean lib.Cart or shop.Cart");
+    }
+}
+
+#[test]
+fn two_loaders_have_a_class_each_and_neither_is_pinned() {
+    let project = Project::new(&[("plugin.ocl", "context Plugin::run()\n  post: version = 1 and name().size() > 0\n")]);
+    for (folder, members) in [("one", "int version = 1;"), ("two", "long padding; short version = 2;")] {
+        let plugin = format!(
+            "public class Plugin implements Runnable {{
+            {members} String name() {{ return \"p\"; }} public void run() {{}} }}"
+        );
+        jdks()[0].compile_text(&[("Plugin.java", &plugin)], &project.path().join(folder), &["--release", "17"]);
+    }
+    for jdk in jdks() {
+        let outcome = run(&project, jdk, &["-s", "plugin.ocl"], &["-cp", classes(), "Traps", "loaders"]);
+        assert_eq!(outcome.exits(1).stdout, "unloaded\n".repeat(2));
+        assert_eq!(outcome.report["specs"][0]["checks"], 2);
+        assert_eq!(outcome.report["violations"][0]["count"], 1);
+    }
+}
+
+#[test]
+fn a_named_module_without_debug_information_is_watched() {
+    let main = "package shop; public class Main { public static void main(String[] args) { new Cart().total(); } }";
+    let project = Project::new(&[("cart.ocl", "context Cart::total() : Integer\n  post: result = 1\n")]);
+    let sources =
+        [("module-info.java", "module shop {}"), ("shop/Main.java", main), ("shop/Cart.java", &cart("shop", 2))];
+    jdks()[0].compile_text(&sources, &project.path().join("modules/shop"), &["--release", "17", "-g:none"]);
+    for jdk in jdks() {
+        let outcome = run(&project, jdk, &["-s", "cart.ocl"], &["-p", "modules", "-m", "shop/shop.Main"]);
+        outcome.exits(1).says("shop.Cart.total(Unknown Source)");
+    }
+}
+
+#[test]
+fn a_method_that_cannot_take_a_probe_makes_its_spec_an_error() {
+    // Each statement is three bytes, which leaves no room under the limit of 64 KB.
+    let main = format!(
+        "public class Main {{ static int big(int n) {{ {} return n; }}
+        public static void main(String[] args) {{ System.out.println(big(0)); }} }}",
+        "n++;".repeat(21_843)
+    );
+    let project =
+        Project::new(&[("Main.java", &main), ("big.ocl", "context Main::big(n : Integer) : Integer\n  pre: n = 0\n")]);
+    project.compile(&jdks()[0], &["--release", "17"]);
+    for jdk in jdks() {
+        let outcome = run(&project, jdk, &["-s", "big.ocl"], &["-cp", "classes", "Main"]);
+        assert_eq!(outcome.exits(3).says("Main could not be watched: in `big`").verdicts(), ["error"]);
+        assert_eq!(outcome.stdout, "21843\n");
+    }
+}
+
+#[test]
+fn mavens_own_classes_are_watched_only_when_named_in_full() {
+    for (name, status) in [("MavenCli", 3), ("org::apache::maven::cli::MavenCli", 1)] {
+        let project = Project::new(&[("maven.ocl", &format!("context {name}\n  inv: false\n"))]);
+        project.seqwatch(&["run", "-s", "maven.ocl", "--", "mvn", "--version"]).exits(status);
+    }
+}
