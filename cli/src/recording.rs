@@ -58,13 +58,13 @@ impl Recording {
 
     /// Drops the traces of JVMs in which nothing was watched, such as a build tool's own, and names the rest.
     pub fn tidy(&self) -> Result<()> {
-        let Some(first) = self.record.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
-        let further = trace_files::further(first);
-        if further.is_empty() {
+        let Some(first) = self.record.as_deref().filter(|path| path.metadata().is_ok_and(|found| found.len() > 0))
+        else {
             return Ok(());
-        }
+        };
+        let further = trace_files::further(first);
         let (mut idle, mut kept): (Vec<_>, Vec<_>) =
-            [first.into()].into_iter().chain(further).partition(|f: &PathBuf| is_idle(f));
+            [first.into()].into_iter().chain(further).partition(|file: &PathBuf| is_idle(file));
         if kept.is_empty() {
             kept.push(idle.remove(0));
         }
@@ -74,10 +74,9 @@ impl Recording {
             let old = std::mem::replace(file, trace_files::numbered(first, number));
             fs::rename(old, file).with_context(failed)?;
         }
-        if kept.len() > 1 {
-            let names = kept.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ");
-            terminal::show(&format!("seqwatch: recorded {names}; checking the first checks them all\n"));
-        }
+        let names = kept.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ");
+        let advice = if kept.len() > 1 { "; checking the first checks them all" } else { "" };
+        terminal::show(&format!("seqwatch: recorded {names}{advice}\n"));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use seqwatch_conformance::{Case, check_all};
-use seqwatch_core::report::Style;
+use seqwatch_core::report::{Cause, Style};
 use seqwatch_core::trace::{Decoder, Encoder, Encoding, Replay};
 use seqwatch_core::{Program, Report, Source};
 
@@ -45,7 +45,8 @@ fn bless(case: &Case, report: &Report) -> Outcome<()> {
         fs::write(&case.expected, report.to_json())?;
         println!("──── {}", case.name);
         report.violations.iter().for_each(|violation| print!("{}", violation.render(Style::Plain)));
-        report.diagnostics.iter().for_each(|diagnostic| print!("{}", diagnostic.render(Style::Plain)));
+        let others = report.diagnostics.iter().filter(|diagnostic| diagnostic.cause != Cause::Inconclusive);
+        others.for_each(|diagnostic| print!("{}", diagnostic.render(Style::Plain)));
         print!("{}", report.render_summary(Style::Plain));
     }
     Ok(())

@@ -5,6 +5,7 @@
 
 mod host;
 mod redact;
+mod secrets;
 mod writer;
 
 use alloc::boxed::Box;

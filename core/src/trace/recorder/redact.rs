@@ -1,18 +1,14 @@
 //! Keeps the values of chosen members out of a trace.
-//!
-//! A value that is hidden stays so, wherever it turns up on its thread, until the call in which it was met has ended.
-//! So a password does not come back as the argument of a nested call, or as the contents of a `char[]`.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::secrets::Secrets;
 use crate::compile::{dotted, glob, simple_name};
-use crate::event::{Datum, Event, Object, ObjectId, ThreadId};
+use crate::event::{Datum, Event, Object, ThreadId};
 use crate::host::Answer;
 use crate::link::Linkage;
 use crate::trace::catalog::Catalog;
@@ -46,37 +42,6 @@ impl Pattern {
     fn fits_member(&self, name: &str) -> bool {
         let name = dotted(name).to_lowercase();
         ["", "get", "set", "is"].iter().filter_map(|verb| name.strip_prefix(verb)).any(|name| glob(&self.member, name))
-    }
-}
-
-/// A value that can be told again when it turns up.
-#[derive(PartialEq, Eq, Hash)]
-enum Secret {
-    Text(Arc<str>),
-    Object(ObjectId),
-}
-
-/// One thread's secrets, by how many calls were open when they were met.
-#[derive(Default)]
-struct Secrets(BTreeMap<usize, HashSet<Secret>>);
-
-impl Secrets {
-    fn of(value: &Datum) -> Option<Secret> {
-        match value {
-            Datum::Str(text) => Some(Secret::Text(text.clone())),
-            Datum::Object(object) => Some(Secret::Object(object.id)),
-            _ => None,
-        }
-    }
-
-    fn has(&self, value: &Datum) -> bool {
-        Self::of(value).is_some_and(|secret| self.0.values().any(|all| all.contains(&secret)))
-    }
-
-    fn add(&mut self, value: &Datum, depth: usize) {
-        if let Some(secret) = Self::of(value) {
-            self.0.entry(depth).or_default().insert(secret);
-        }
     }
 }
 
@@ -146,7 +111,11 @@ impl Redactor {
         let is_return = matches!(moment.bare, Event::Return(_));
         let subject = catalog.subject(moment.thread, &moment.bare).map(Datum::Object);
         for value in moment.values().iter().filter(|&value| is_hidden && Some(value) != subject.as_ref()) {
-            secrets.add(value, if is_return { depth.saturating_sub(1).max(1) } else { depth });
+            if is_return {
+                secrets.add_result(value, depth.saturating_sub(1).max(1));
+            } else {
+                secrets.add(value, depth);
+            }
         }
         let mut kept = moment.answers.take();
         kept.retain(|(asked, answer)| {
@@ -167,8 +136,7 @@ impl Redactor {
             Event::ThreadEnd => 0,
             _ => depth,
         };
-        secrets.0.retain(|&met, _| (1..=still_open).contains(&met));
-        if !secrets.0.is_empty() {
+        if secrets.unwind(still_open) {
             self.secrets.insert(moment.thread, secrets);
         }
     }

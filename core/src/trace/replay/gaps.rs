@@ -54,8 +54,11 @@ impl Gaps {
         }
         let ty = call.receiver.map_or(call.method.owner, |receiver| receiver.ty);
         let Dispatch { watch, specs, .. } = linkage.dispatch(linkage.dispatch_id(ty, call.method));
-        let is_wanted =
-            |index| if matches!(moment.bare, Event::Call(_)) { watch.argument(index) } else { watch.result() };
+        let is_wanted = |index| match moment.bare {
+            Event::Call(_) => watch.argument(index),
+            Event::Return(_) => watch.result(),
+            _ => false,
+        };
         if unanswered || moment.values().iter().enumerate().any(|(at, value)| *value == Datum::Unknown && is_wanted(at))
         {
             self.short_of_values.extend(specs);

@@ -109,6 +109,18 @@ fn a_redacted_value_stays_hidden_in_nested_calls_and_in_other_fields() {
 }
 
 #[test]
+fn a_redacted_result_stays_hidden_until_its_caller_returns() {
+    let mut run = Run::new("shop.*", &["greet"], usize::MAX);
+    let (log, done) = (r#"{"call":"User.log","args":["token"]}"#, r#"{"return":null}"#);
+    let greet = r#"{"call":"greet","on":"User#1","args":[null]}"#;
+    for line in [r#"{"call":"getPin","on":"User#1"}"#, greet, r#"{"return":"token"}"#, log, done, done, log] {
+        run.feed(line);
+    }
+    let shown: Vec<_> = events(&run.finish().0).iter().map(|line| line.contains("token")).collect();
+    assert_eq!(shown, [false, false, false, false, false, false, true]);
+}
+
+#[test]
 fn a_full_disk_is_reported_and_leaves_a_trace_that_reads() {
     let mut run = Run::new("nowhere.*", &[], 600);
     for number in 0..100 {
