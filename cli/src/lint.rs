@@ -53,6 +53,7 @@ fn listing(report: &Report) -> String {
         for at in &spec.prose_at {
             let words = at.excerpt.chars().skip(at.column - 1).take(at.end_column - at.column);
             let words: String = words.filter(|c| !c.is_control()).collect();
+            let words = at.element.as_ref().unwrap_or(&words);
             let _ = writeln!(text, "    prose at line {}: {words}", at.line);
         }
     }

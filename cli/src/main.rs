@@ -13,6 +13,7 @@ mod eval;
 mod launch;
 mod lint;
 mod options;
+mod print;
 mod recording;
 mod run;
 mod terminal;
@@ -61,6 +62,9 @@ enum Verb {
     /// Evaluate an OCL expression, and print its value
     #[command(after_help = "Example:\n  seqwatch eval -- 'Sequence{1..5}->select(n | n.mod(2) = 1)'")]
     Eval(eval::Eval),
+    /// Write diagrams of any format as PlantUML, to show what was understood of them
+    #[command(after_help = "Example:\n  seqwatch print model.uml > model.puml")]
+    Print(print::Print),
     /// Print the path of the agent, for -agentpath
     #[command(after_help = "Example:\n  java -agentpath:$(seqwatch agent-path)=spec=docs,json=report.json Main")]
     AgentPath,
@@ -87,6 +91,7 @@ fn main() -> ExitCode {
         Verb::Draft(draft) => draft.execute(),
         Verb::Lint(lint) => lint.execute(),
         Verb::Eval(eval) => eval.execute(),
+        Verb::Print(print) => print.execute(),
         Verb::AgentPath => agent::print_path(),
         Verb::Completions { shell } => {
             shell.try_generate(&named(), &mut std::io::stdout())?;

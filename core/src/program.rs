@@ -75,26 +75,39 @@ impl<'a> Compiler<'a> {
     }
 
     /// Always gives a program. Look at [`Program::has_errors`] before running it.
-    pub fn compile(self, sources: &[Source]) -> Program {
-        let mut files = Files::default();
-        let mut diagnostics = Vec::new();
-        let mut optional = Vec::new();
+    pub fn compile(mut self, sources: &[Source]) -> Program {
+        let (mut files, mut diagnostics) = Default::default();
+        let (models, optional) = self.read(sources, &mut files, &mut diagnostics);
+        let mut builder = Builder::new(self.limits, files, diagnostics, self.lenient);
+        builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
+        compile::program(&models, &optional, builder)
+    }
+
+    /// The diagrams as PlantUML, whatever their format, and the faults in their text. Labels are not compiled.
+    pub fn print(mut self, sources: &[Source]) -> (String, Vec<crate::report::Diagnostic>) {
+        let (mut files, mut diagnostics) = Default::default();
+        let (models, _) = self.read(sources, &mut files, &mut diagnostics);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        let diagrams: Vec<_> = models.diagrams.iter().map(syntax::print::plantuml).collect();
+        (diagrams.join("\n"), diagnostics.iter().map(|found| found.resolve(&files)).collect())
+    }
+
+    /// The models, and for each diagram whether it was only found in a folder.
+    fn read(
+        &mut self,
+        sources: &[Source],
+        files: &mut Files,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> (Models, Vec<bool>) {
         let mut none = NoIncludes;
-        let mut reading = Reading {
-            limits: &self.limits,
-            includes: self.includes.unwrap_or(&mut none),
-            files: &mut files,
-            models: Models::default(),
-            diagnostics: &mut diagnostics,
-        };
+        let includes = self.includes.take().unwrap_or(&mut none);
+        let mut reading = Reading { limits: &self.limits, includes, files, models: Models::default(), diagnostics };
+        let mut optional = Vec::new();
         for source in sources {
             syntax::read(source, &mut reading);
             optional.resize(reading.models.diagrams.len(), source.found_in_folder);
         }
-        let models = reading.models;
-        let mut builder = Builder::new(self.limits, files, diagnostics, self.lenient);
-        builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
-        compile::program(&models, &optional, builder)
+        (reading.models, optional)
     }
 }
 

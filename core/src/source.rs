@@ -105,8 +105,31 @@ struct File {
     name: String,
     text: String,
     line_starts: Vec<u32>,
+    /// How many characters come before each block of bytes, so that a column is quick to find in a huge line.
+    characters: Vec<usize>,
     /// For a model in XMI: where each element starts, where it ends, and what findings call it.
     elements: BTreeMap<u32, (u32, String)>,
+}
+
+const BLOCK: usize = 1024;
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+}
+
+impl File {
+    /// The index of the line that holds the byte, and that line's bytes.
+    fn line_at(&self, at: u32) -> (usize, Range<usize>) {
+        let line = self.line_starts.partition_point(|&start| start <= at) - 1;
+        let end = self.line_starts.get(line + 1).map_or(self.text.len(), |&next| next as usize - 1);
+        (line, self.line_starts[line] as usize..end)
+    }
+
+    fn column(&self, line: &Range<usize>, at: u32) -> usize {
+        let before =
+            |at: usize| self.characters[at / BLOCK] + count_characters(&self.text.as_bytes()[at - at % BLOCK..at]);
+        before((at as usize).clamp(line.start, line.end)) - before(line.start) + 1
+    }
 }
 
 /// The decoded text of every file that was read, includes too.
@@ -117,7 +140,11 @@ impl Files {
     pub fn add(&mut self, name: String, text: String) -> FileId {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = core::iter::once(0).chain(breaks).collect();
-        self.0.push(File { name, text, line_starts, elements: BTreeMap::new() });
+        let mut characters = alloc::vec![0];
+        for (index, block) in text.as_bytes().chunks(BLOCK).enumerate() {
+            characters.push(characters[index] + count_characters(block));
+        }
+        self.0.push(File { name, text, line_starts, characters, elements: BTreeMap::new() });
         FileId(self.0.len() as u32 - 1)
     }
 
@@ -141,22 +168,16 @@ impl Files {
     /// The line and column at which the span starts.
     pub fn position(&self, span: Span) -> (usize, usize) {
         let file = &self.0[span.file.0 as usize];
-        let line = file.line_starts.partition_point(|&start| start <= span.start);
-        let before = file.text.get(file.line_starts[line - 1] as usize..span.start as usize).unwrap_or_default();
-        (line, before.chars().count() + 1)
+        let (index, line) = file.line_at(span.start);
+        (index + 1, file.column(&line, span.start))
     }
 
     /// The span's first line, as a report gives it.
     pub fn locate(&self, span: Span) -> Location {
         let file = &self.0[span.file.0 as usize];
-        let line = file.line_starts.partition_point(|&start| start <= span.start);
-        let line_start = file.line_starts[line - 1] as usize;
-        let excerpt = file.text[line_start..].lines().next().unwrap_or_default();
-        let column = |at: u32| {
-            let before = excerpt.ceil_char_boundary((at as usize).saturating_sub(line_start));
-            excerpt[..before].chars().count() + 1
-        };
-        let mut location = Location::new(&file.name, line, column(span.start)..column(span.end), excerpt);
+        let (index, line) = file.line_at(span.start);
+        let columns = file.column(&line, span.start)..file.column(&line, span.end);
+        let mut location = Location::new(&file.name, index + 1, columns, &file.text[line]);
         let element = file.elements.range(..=span.start).next_back().filter(|(_, (end, _))| span.start < *end);
         location.element = element.map(|(_, (_, description))| description.clone());
         location

@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use seqwatch_core::report::Diagnostic;
 use seqwatch_core::{Compiler, Includes, Limits, Program, Source};
 use walkdir::{DirEntry, WalkDir};
 
@@ -38,6 +39,12 @@ impl Specs {
         let sources = self.sources()?;
         let mut includes = IncludedFiles(self);
         Ok(settings(Compiler::default().limits(self.limits.clone()).includes(&mut includes)).compile(&sources))
+    }
+
+    /// The diagrams as PlantUML, and what was wrong with their text.
+    pub fn print(&self) -> Result<(String, Vec<Diagnostic>), String> {
+        let mut includes = IncludedFiles(self);
+        Ok(Compiler::default().limits(self.limits.clone()).includes(&mut includes).print(&self.sources()?))
     }
 
     /// The files in the order named, a folder's by name. One that is named twice is read once.

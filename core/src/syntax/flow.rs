@@ -129,7 +129,7 @@ impl FlowBuilder {
     }
 }
 
-fn yes_or_no(label: &Text) -> Option<bool> {
+pub(super) fn yes_or_no(label: &Text) -> Option<bool> {
     let word = label.text.split([':', ',', '.', '!']).next().unwrap_or_default().trim();
     let is_among = |words: [&str; 3]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
     is_among(["yes", "y", "true"]).then_some(true).or(is_among(["no", "n", "false"]).then_some(false))

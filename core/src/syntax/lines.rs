@@ -66,11 +66,12 @@ pub(super) struct Lines<'a> {
     pub diagnostics: Vec<Diagnostic>,
     /// How many lines were no part of the reader's grammar. It tells the kinds of diagram apart.
     pub unknown: usize,
+    pub has_given_up: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(lines: &'a [Text]) -> Self {
-        Self { rest: lines, diagnostics: Vec::new(), unknown: 0 }
+        Self { rest: lines, diagnostics: Vec::new(), unknown: 0, has_given_up: false }
     }
 
     /// The next line that is not blank.
@@ -146,7 +147,7 @@ impl<'a> Lines<'a> {
     /// Reports a fault after which the remaining lines cannot be understood.
     pub fn give_up(&mut self, error: Diagnostic) {
         self.diagnostics.push(error);
-        self.rest = &[];
+        (self.rest, self.has_given_up) = (&[], true);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds the fenced diagrams and contracts of a Markdown page.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -17,7 +18,13 @@ pub(super) struct Fence {
 pub(super) fn fences(page: &Text) -> Vec<Fence> {
     let mut fences = Vec::new();
     let mut open = None;
-    for (event, range) in Parser::new_ext(page.as_str(), Options::empty()).into_offset_iter() {
+    // CommonMark allows a tab after a closing fence, but the parser does not.
+    let lines = page.text.split('\n').map(|line| {
+        let words = line.trim_end_matches([' ', '\t']);
+        String::from(words) + &" ".repeat(line.len() - words.len())
+    });
+    let copy = lines.collect::<Vec<_>>().join("\n");
+    for (event, range) in Parser::new_ext(&copy, Options::empty()).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
                 let length = page.text[range.clone()].find('\n').unwrap_or(range.len());

@@ -91,7 +91,7 @@ fn near(rest: &str) -> &str {
     &rest[..rest.floor_char_boundary(REACH)]
 }
 
-/// An OCL string is kept as it is. An apostrophe after a letter starts none.
+/// An OCL string is kept as it is, unless it has a character's code. An apostrophe after a letter starts none.
 fn string(rest: &str, plain: &mut String) -> Option<usize> {
     let inner = near(rest).strip_prefix('\'').filter(|_| !plain.ends_with(is_word))?;
     let mut escaped = false;
@@ -100,7 +100,8 @@ fn string(rest: &str, plain: &mut String) -> Option<usize> {
         escaped = c == '\\' && !escaped;
         closes
     })?;
-    plain.push_str(&rest[..length]);
+    let string = Some(&rest[..length]).filter(|string| !string.contains("&#"))?;
+    plain.push_str(string);
     Some(length)
 }
 

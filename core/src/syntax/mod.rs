@@ -11,6 +11,7 @@ mod markup;
 mod mermaid;
 mod ocl;
 mod plantuml;
+pub(crate) mod print;
 mod scanner;
 #[cfg(test)]
 mod tests;

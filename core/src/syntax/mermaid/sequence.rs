@@ -77,7 +77,7 @@ impl Reader<'_, '_> {
     /// A `;` separates statements, and a `#` starts a comment.
     fn line(&mut self, line: &Text) {
         let mut start = 0;
-        while start < line.text.len() {
+        while start < line.text.len() && !self.lines.has_given_up {
             let end = find_sign(&line.text[start..], &[';', '#']).map_or(line.text.len(), |at| start + at);
             let statement = line.slice(start..end).trim();
             if !statement.text.is_empty() && self.statement(&statement).is_none() {

@@ -12,7 +12,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Machine {
     let mut reader = Reader { lines, diagram: MachineBuilder::new(nesting), mentions: 0, declared: None };
     while let Some(line) = reader.lines.next() {
         let mut scanner = Scanner::new(line);
-        while !scanner.is_done() && !is_styling(line) {
+        while !scanner.is_done() && !is_styling(line) && !reader.lines.has_given_up {
             if reader.statement(&mut scanner, line).is_none() {
                 reader.lines.reject(line, "a Mermaid state diagram", &["state", "note", "direction", "classDef"]);
                 break;
@@ -37,10 +37,9 @@ impl Reader<'_, '_> {
             return None;
         }
         match scanner.one_of(&["{", "}", "--", ";", "#"]) {
-            Some("{") => self.diagram.open(Some(declared?), line.span).unwrap_or_else(|error| {
-                scanner.rest();
-                self.lines.give_up(error);
-            }),
+            Some("{") => {
+                self.diagram.open(Some(declared?), line.span).unwrap_or_else(|error| self.lines.give_up(error))
+            }
             Some("}") => self.lines.check(self.diagram.close(line.span)),
             Some("--") => {
                 scanner.run(|c| c == '-');

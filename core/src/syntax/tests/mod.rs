@@ -1,5 +1,6 @@
 //! Tests of the readers, from a file's bytes to its models.
 
+mod any_input;
 mod markdown;
 mod mermaid;
 mod outline;
@@ -7,5 +8,7 @@ mod plantuml_activity;
 mod plantuml_sequence;
 mod plantuml_state;
 mod preprocessor;
+mod print;
+mod samples;
 mod xmi;
 mod xmi_tools;

@@ -105,7 +105,7 @@ fn a_machine_has_its_owner_as_context_and_its_submachines_inside() {
         "Idle -> Busy.In<Junction>: pay(?cents) [cents > 0]",
         "Idle: {total = 0}",
         "Idle: entry / n := 0",
-        "Busy: pay(cents) /",
+        "Busy: pay(cents)",
     ];
     assert_eq!(read.outline(), expected);
     assert_eq!(directives(&read), ["import com.shop.*", "context Till"]);

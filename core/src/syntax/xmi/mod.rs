@@ -29,6 +29,7 @@ use super::drawing::Drawing;
 use super::scanner::Scanner;
 use crate::diagnostic::Diagnostic;
 use crate::model::Body;
+use crate::model::sequence::{Item, Message};
 use crate::source::{Files, Source, Text};
 
 const MACHINES: [&str; 2] = ["StateMachine", "ProtocolStateMachine"];
@@ -137,12 +138,37 @@ fn drawing(behaviour: Element<'_>, name: &str, body: Option<Body>, mut sheet: Sh
     let has_context = written.iter().any(|directive| Scanner::new(directive).keyword("context"));
     let context = sheet.context.filter(|_| !has_context).map(|context| format!("context {context}"));
     let implied = sheet.imports.iter().map(|import| format!("import {import}")).chain(context);
+    // A directive says that the diagram is meant to be checked, which a diagram of prose is not.
+    let has_calls = body.as_ref().is_some_and(has_calls);
+    let implied = implied.filter(|_| has_calls || !written.is_empty());
     Some(Drawing {
         name: (!name.is_empty()).then(|| name.into()),
         span: behaviour.span(),
         directives: implied.map(|directive| behaviour.label(directive)).chain(written.iter().cloned()).collect(),
-        may_have_calls: true,
+        may_have_calls: has_calls,
         body: body.ok_or_else(|| "an empty behaviour".into()),
         diagnostics: sheet.diagnostics,
     })
+}
+
+fn has_calls(body: &Body) -> bool {
+    fn among(items: &[Item]) -> bool {
+        items.iter().any(|item| match item {
+            Item::Message(Message { label, .. }) | Item::Ref { label, .. } => is_call(label),
+            Item::Fragment(fragment) => fragment.operands.iter().any(|operand| among(&operand.items)),
+            _ => false,
+        })
+    }
+    /// A guard or an effect may have brackets too.
+    fn is_call(label: &Text) -> bool {
+        label.text.split(['[', '/']).next().is_some_and(|start| start.contains('('))
+    }
+    match body {
+        Body::Sequence(interaction) => among(&interaction.items),
+        Body::State(machine) => {
+            let descriptions = machine.vertices.iter().flat_map(|vertex| &vertex.descriptions);
+            machine.transitions.iter().map(|transition| &transition.label).chain(descriptions).any(is_call)
+        }
+        Body::Activity(activity) => activity.nodes.iter().any(|node| is_call(&node.label)),
+    }
 }

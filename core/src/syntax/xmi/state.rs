@@ -68,8 +68,7 @@ impl<'x> Reader<'x, '_, '_> {
                 format!("{source} --> {target} : {label}").trim_end_matches([' ', ':']),
             );
             if transition.word("kind") == "internal" || transition.role() == "internalTransition" {
-                let separator = if label.contains(" / ") { "" } else { " /" };
-                self.diagram.vertex(from).descriptions.push(transition.label(label + separator));
+                self.diagram.vertex(from).descriptions.push(transition.label(label));
             } else {
                 self.diagram.transition(from, to, transition.label(label), transition.span());
             }
