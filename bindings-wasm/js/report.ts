@@ -45,6 +45,8 @@ export interface Location {
   column: number;
   end_column: number;
   excerpt: string;
+  /** For a spec in XMI, the element of the model. */
+  element?: string;
 }
 
 export interface Finding extends Location {

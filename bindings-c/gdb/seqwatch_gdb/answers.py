@@ -71,26 +71,31 @@ class Answers:
         methods = (method for ancestor in owner.ancestors() for method in ancestor.methods)
         runs = next((method for method in methods if method.signature == wanted.signature), wanted)
         if not runs.functions:
-            name = f"{symbols.plain(owner.name)}::{wanted.signature[0]}"
-            raise UnanswerableError(f"{name} was not compiled into the program; compile with -fkeep-inline-functions")
+            raise _not_compiled(owner, wanted.name)
         function = max(runs.functions, key=lambda function: function.name.endswith("const"))
         return self._call(function, arguments if runs.kind == "static" else [receiver, *arguments])
 
-    def _equality(self, of: Object) -> gdb.Symbol | None:
-        owner: Class = self._classes.by_id[of.type]
-        return next((ancestor.equality for ancestor in owner.ancestors() if ancestor.equality), None)
+    def _equality(self, of: Object) -> Class | None:
+        """The class whose `operator==` compares the object."""
+        return next((each for each in self._classes.by_id[of.type].ancestors() if each.has_equality), None)
 
     def _equals(self, left: Object, right: Datum) -> Datum:
-        operator = self._equality(left)
-        if operator is None or not isinstance(right, Object) or self._equality(right) is not operator:
+        owner = self._equality(left)
+        if owner is None or not isinstance(right, Object) or self._equality(right) is not owner:
             return False
-        return self._call(operator, [left, right])
+        if owner.equality is None:
+            raise _not_compiled(owner, "operator==")
+        return self._call(owner.equality, [left, right])
 
     def _call(self, function: gdb.Symbol, arguments: list[Datum]) -> Datum:
+        if len(gdb.selected_inferior().threads()) > 1 and not _resumes_all_threads():
+            raise UnanswerableError("to run queries in a program with threads, load the specs before it starts")
         callee = function.value()
         with ExitStack() as cleanup:
             # A query must not leave the program inside itself, or let other threads move.
-            cleanup.enter_context(gdb.with_parameter("unwindonsignal", "on"))
+            if not gdb.parameter("unwindonsignal"):
+                gdb.execute("set unwindonsignal on")
+                cleanup.callback(gdb.execute, "set unwindonsignal off")
             cleanup.enter_context(gdb.with_parameter("scheduler-locking", "on"))
             types = [parameter.type for parameter in callee.type.fields() if parameter.type]
             values = [self._argument(datum, bare(ty), cleanup) for datum, ty in zip(arguments, types, strict=True)]
@@ -102,7 +107,7 @@ class Answers:
         match datum:
             case Object():
                 value = self._value(datum)
-                return value.cast(bare(ty.target())).address if is_pointer else value.cast(ty)
+                return _address(value.cast(bare(ty.target()))) if is_pointer else value.cast(ty)
             case str() if standard.is_character(ty) and len(datum) == 1:
                 return gdb.Value(ord(datum)).cast(ty)
             case str() if is_pointer:
@@ -120,10 +125,31 @@ class Answers:
             case bool() | int() | float() if not is_pointer:
                 # A parameter that is a reference needs an address.
                 value = _in_memory(b"", ty, cleanup)
-                gdb.parse_and_eval(f"*({ty} *) {int(value.address)} = {datum + 0!r}")
+                gdb.parse_and_eval(f"*({ty} *) {int(_address(value))} = {datum + 0!r}")
                 return value
             case Type() | Unknown() | None | str() | int() | float():
                 raise UnanswerableError(f"{datum!r} cannot be passed as a {symbols.plain(str(ty))}")
+
+
+def allow_queries() -> None:
+    """In its usual mode, GDB leaves the other threads stopped for good after a breakpoint has called a function."""
+    if not gdb.selected_inferior().pid:
+        gdb.execute("maintenance set target-non-stop off")
+
+
+def _resumes_all_threads() -> bool:
+    return gdb.execute("maintenance show target-non-stop", to_string=True).rstrip().endswith("is off.")
+
+
+def _not_compiled(owner: Class, method: str) -> UnanswerableError:
+    name = f"{symbols.plain(owner.name)}::{method}"
+    return UnanswerableError(f"{name} was not compiled into the program; compile with -fkeep-inline-functions")
+
+
+def _address(value: gdb.Value) -> gdb.Value:
+    if value.address is None:
+        raise UnanswerableError(f"this {symbols.plain(str(value.type))} is not in memory, so it cannot be passed")
+    return value.address
 
 
 def _in_memory(contents: bytes, ty: gdb.Type, cleanup: ExitStack) -> gdb.Value:

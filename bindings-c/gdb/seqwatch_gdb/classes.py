@@ -30,8 +30,9 @@ class Method:
     def signature(self) -> tuple[str, ...]:
         return (self.name, *(parameter["name"] for parameter in self.parameters))
 
-    def declaration(self) -> Json:
-        modifiers = [self.kind, *["private"] * self.is_private, *["abstract"] * (not self.functions)]
+    def declaration(self, may_be_inlined: bool) -> Json:
+        is_abstract = not (self.functions or may_be_inlined)
+        modifiers = [self.kind, *["private"] * self.is_private, *["abstract"] * is_abstract]
         return {"name": self.name, "modifiers": modifiers, "parameters": self.parameters, "result": self.result}
 
 
@@ -40,11 +41,14 @@ class Class:
     name: str
     type: gdb.Type | None = None
     id: int = 0
+    is_optimised: bool = False
     bases: list[Class] = field(default_factory=list)
     derived: list[Class] = field(default_factory=list)
     fields: list[str] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
     destructors: list[gdb.Symbol] = field(default_factory=list)
+    # The class may declare an `operator==` that was never compiled.
+    has_equality: bool = False
     equality: gdb.Symbol | None = None
 
     def ancestors(self) -> Iterator[Class]:
@@ -61,11 +65,10 @@ class Classes:
         self._by_name: dict[str, Class] = {}
         self._symbols = symbols.read()
         self._nesting = set(map(symbols.plain, self._symbols.types))
-        if not self._symbols.types:
-            raise gdb.GdbError("the program has no C++ classes with debug information; compile it with -g")
+        self.has_any = bool(self._symbols.types)
         for name, base in standard.EXCEPTIONS.items():
             self._declare(Class(name, bases=[self._by_name[base]] if base else []), {"origin": "library"})
-        self.functions = self._declare(Class("functions"), {"origin": "platform"})
+        self.functions = self._declare(Class("the program"), {"origin": "platform"})
         for name in sorted(self._symbols.types):
             self.of(self._symbols.types[name])
 
@@ -107,8 +110,9 @@ class Classes:
             ]
             is_ours = described.name in self._symbols.types
             if is_ours:
-                self._find_methods(described)
-            methods = [method.declaration() for method in described.methods]
+                self._find_methods(described, ty)
+            described.is_optimised = described.name in self._symbols.optimised
+            methods = [method.declaration(described.is_optimised) for method in described.methods]
             origin = "program" if is_ours else "platform"
             self._declare(described, {"origin": origin, "fields": fields, "methods": methods})
 
@@ -126,20 +130,21 @@ class Classes:
         outer, _, simple = symbols.plain(name).rpartition("::")
         return f"{self._spelt(outer)}${simple}" if outer in self._nesting else symbols.plain(name)
 
-    def _find_methods(self, owner: Class) -> None:
+    def _find_methods(self, owner: Class, ty: gdb.Type) -> None:
         methods: dict[tuple[str, ...], Method] = {}
-        for signature in symbols.signatures(owner.name):
+        for signature in symbols.signatures(ty):
             if signature.name.isidentifier():
                 method = self._method(owner, signature)
                 methods.setdefault(method.signature, method)
+            owner.has_equality |= signature.name == "operator=="
+        owner.equality = self._symbols.equalities.get(owner.name)
+        owner.has_equality |= owner.equality is not None
         for name, function in self._symbols.functions[symbols.plain(owner.name)]:
             if not function.name.startswith(owner.name + "::") or function.type is None:
                 continue
             parameters = [parameter.type for parameter in function.type.fields() if not parameter.artificial]
             if name.startswith("~"):
                 owner.destructors.append(function)
-            elif name == "operator==":
-                owner.equality = function
             else:
                 is_static = len(parameters) == len(function.type.fields())
                 method = self._method(owner, Signature(name, parameters, function.type.target(), is_static))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import gdb
 
+from . import symbols
+from .answers import allow_queries
 from .engine import Library, Monitor, Report
 from .run import Run
 
@@ -29,7 +31,12 @@ class Session:
         if not specs:
             raise gdb.GdbError("usage: seqwatch load FILE...")
         self._specs, self._last = specs, None
-        print(f"seqwatch: watching {len(self._start().watched)} methods")
+        allow_queries()
+        run = self._start()
+        run.show_notices()
+        print(f"seqwatch: watching {len(run.watched)} methods")
+        if not run.has_classes:
+            print("seqwatch: the program has no C++ classes with debug information so far; was it compiled with -g?")
 
     def report(self, arguments: list[str]) -> None:
         """Show the verdicts so far, or those of the last run.
@@ -71,9 +78,8 @@ class Session:
             self._start()
 
     def _loaded(self, event: gdb.NewObjFileEvent) -> None:
-        """A program that was compiled again has other symbols."""
-        program = gdb.current_progspace()
-        if self._run is not None and program and event.new_objfile.filename == program.filename:
+        """There are more classes in a library that the program starts with, or in a program that was compiled again."""
+        if self._run and not self._run.has_started and symbols.is_own_file(event.new_objfile.filename or ""):
             self._start()
 
 

@@ -110,7 +110,7 @@ class Monitor:
     def _ask(self, _context: int, question: ctypes._Pointer[abi.Question], reply: int) -> None:
         try:
             answer = self.answer(question.contents)
-        except (UnanswerableError, gdb.error) as error:
+        except (UnanswerableError, RuntimeError, ValueError) as error:
             self._library.call("answer_fail", c_void_p(reply), str(error).split("\n")[0].encode(errors="replace"))
             return
         if isinstance(answer, list):

@@ -44,17 +44,17 @@ class Run:
         self._spent: list[Exit] = []
         self._is_busy = False
         self.has_started = False
+        self.has_classes = self._classes.has_any
         plans = {each: monitor.watched_methods(each.id) for each in self._classes.by_id}
+        for each in [each for each, plan in plans.items() if plan and each.is_optimised]:
+            monitor.cannot_watch(each.id, "optimised code hides calls and values from GDB; compile it with -O0")
+            del plans[each]
         self.watched = {member for plan in plans.values() for member in plan}
         for member in self.watched:
             self._probe(member)
         for each, plan in plans.items():
             if plan:
                 self._follow(each)
-        with gdb.with_parameter("breakpoint pending", "on"):
-            self._break("__cxa_throw", self._throw)
-            self._break("__cxa_begin_catch", lambda _frame: None)
-        self._show_notices()
 
     def report(self) -> Report:
         return self._monitor.report()
@@ -62,7 +62,7 @@ class Run:
     def finish(self) -> Report:
         self._monitor.answer = lambda _question: Unknown()
         self._monitor.finish()
-        self._show_notices()
+        self.show_notices()
         return self.report()
 
     def close(self) -> None:
@@ -105,7 +105,7 @@ class Run:
             self._monitor.cannot_watch(self._classes.functions.id, str(error))
         finally:
             self._is_busy = False
-        return self._show_notices()
+        return self.show_notices()
 
     def _arrive(self, work: Callable[[gdb.Frame], None]) -> None:
         """Ends the calls that an exception has unwound, which no breakpoint sees, before anything else happens."""
@@ -193,6 +193,9 @@ class Run:
         self._thrown[_thread()] = self._objects.exception(stack.raw_argument(frame, 0), thrown)
 
     def _begin(self, frame: gdb.Frame, receiver: Object | None, method: Method | None, is_event: bool) -> None:
+        # Set at the first call, since the C++ library is not loaded before the program starts.
+        self._break("__cxa_throw", self._throw)
+        self._break("__cxa_begin_catch", lambda _frame: None)
         returned = Exit(frame, lambda returned: self._hit(partial(self._return, returned)))
         self._open[_thread()].append(_Open(frame, returned, receiver, method, is_event))
 
@@ -221,7 +224,7 @@ class Run:
         if self._objects.forget(gone):
             self._monitor.feed(EventKind.COLLECTED, _thread(), gone)
 
-    def _show_notices(self) -> bool:
+    def show_notices(self) -> bool:
         """Whether one of them is a reason to stop the program."""
         notices = list(self._monitor.notices())
         for notice in notices:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -49,7 +50,7 @@ def arguments(frame: gdb.Frame, count: int) -> list[gdb.Value | None]:
 def place(frame: gdb.Frame) -> str:
     """A frame as reports show it: `shop::Cart::add(cart.cpp:24)`."""
     line = frame.find_sal()
-    name = symbols.plain(frame.name() or "??").partition("(")[0]
+    name = re.sub(r"(?<!operator)\(.*", "", symbols.plain(frame.name() or "??"))
     return f"{name}({PurePath(line.symtab.filename).name}:{line.line})" if line.symtab else name
 
 

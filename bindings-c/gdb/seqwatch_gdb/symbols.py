@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 import gdb
 
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".cp", ".C")
-_SYSTEM_FOLDERS = ("/usr/lib", "/lib")
+_SYSTEM_FOLDERS = ("/usr/lib", "/lib", "system-supplied DSO")
 _DECLARATION = re.compile(r"(?P<head>.*?)(?P<name>~?\w+|operator==)\((?P<parameters>.*)\)[\w &]*;")
-_DEFINITION = re.compile(r"(?P<owner>.+)::(?P<name>~?\w+|operator==)(<>)?\(\)[\w &]*")
+_DEFINITION = re.compile(r"(?P<owner>.+)::(?P<name>~?\w+)(<>)?\(\)[\w &]*")
 _DECORATION = re.compile(r"(?:(?:const|volatile) )*(?P<core>.*?)(?P<marks>(?:[ *&]|\bconst\b)*)")
 
 
@@ -36,6 +36,10 @@ class Symbols:
     types: dict[str, gdb.Type] = field(default_factory=dict)
     # By the class's name without template arguments: each compiled method, with its plain name.
     functions: dict[str, list[tuple[str, gdb.Symbol]]] = field(default_factory=lambda: defaultdict(list))
+    # The types that optimised code uses.
+    optimised: set[str] = field(default_factory=set)
+    # By the class's name: the `operator==` of two of its objects, a member or not.
+    equalities: dict[str, gdb.Symbol] = field(default_factory=dict)
 
 
 def is_system(name: str) -> bool:
@@ -61,38 +65,63 @@ def plain(name: str) -> str:
 def read() -> Symbols:
     symbols = Symbols()
     seen = set()
-    for symbol in _all_symbols():
+    for symbol, is_optimised in _all_symbols():
+        if is_optimised:
+            symbols.optimised.add(symbol.name)
         if is_system(symbol.name) or symbol.type is None or symbol.name in seen:
             continue
         seen.add(symbol.name)
         if symbol.is_function:
-            if found := _DEFINITION.fullmatch(hollow(symbol.name)):
+            if "operator==" in symbol.name and (compared := _compared(symbol.type)):
+                symbols.equalities[compared] = symbol
+            elif found := _DEFINITION.fullmatch(hollow(symbol.name)):
                 symbols.functions[plain(found["owner"])].append((found["name"], symbol))
         elif symbol.type.code in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_ENUM) and symbol.type.name == symbol.name:
             symbols.types[symbol.name] = symbol.type
     return symbols
 
 
-def _all_symbols() -> Iterator[gdb.Symbol]:
+def _compared(operator: gdb.Type) -> str | None:
+    types = [parameter.type.strip_typedefs() for parameter in operator.fields() if parameter.type]
+    objects = [ty.target() if ty.code in (gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_REF) else ty for ty in types]
+    names = {ty.strip_typedefs().unqualified().name for ty in objects}
+    return names.pop() if len(names) == 1 else None
+
+
+def is_own_file(path: str) -> bool:
+    return not path.startswith(_SYSTEM_FOLDERS)
+
+
+def _all_symbols() -> Iterator[tuple[gdb.Symbol, bool]]:
     for source in _sources():
         for line in gdb.decode_line(f"'{source}':1")[1] or ():
-            yield from line.symtab.global_block()
-            yield from line.symtab.static_block()
+            # GCC records its flags, of which the last level counts.
+            is_optimised = re.findall(r" -O(\w*)", line.symtab.producer or "")[-1:] not in ([], ["0"])
+            for block in (line.symtab.global_block(), line.symtab.static_block()):
+                yield from ((symbol, is_optimised) for symbol in block)
 
 
 def _sources() -> Iterator[str]:
     """The translation units of the program and of its own libraries."""
+    try:
+        listing = gdb.execute("info sources", to_string=True)
+    except gdb.error:
+        # Nothing that is loaded has debug information.
+        return
     is_ours = True
-    for line in gdb.execute("info sources", to_string=True).splitlines():
+    for line in listing.splitlines():
         if line.endswith(":"):
-            is_ours = not line.startswith(_SYSTEM_FOLDERS)
+            is_ours = is_own_file(line)
         elif is_ours:
             yield from (source for source in line.split(", ") if source.endswith(_SOURCE_SUFFIXES))
 
 
-def signatures(name: str) -> Iterator[Signature]:
+def signatures(ty: gdb.Type) -> Iterator[Signature]:
     """The methods that the source of a class declares, compiled or not."""
-    lines = gdb.execute(f"ptype/rT '{name}'", to_string=True).splitlines()
+    # GDB cannot parse every name that it prints, so the type is passed as that of a value.
+    gdb.set_convenience_variable("_seqwatch_type", gdb.Value(0).cast(ty.pointer()))
+    with gdb.with_parameter("language", "c++"):
+        lines = gdb.execute("ptype/rT $_seqwatch_type", to_string=True).splitlines()
     is_private = lines[0].startswith("type = class")
     for line in map(str.strip, lines[1:]):
         if line in ("public:", "protected:", "private:"):
