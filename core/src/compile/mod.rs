@@ -1,5 +1,6 @@
 //! Turns models into a [`Program`]: reads the notation in labels, compiles expressions, and numbers every name.
 
+mod activity;
 pub(crate) mod call;
 pub(crate) mod contract;
 pub(crate) mod directive;
@@ -19,7 +20,7 @@ pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, glob, simpl
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::{Diagram, Models};
-use crate::monitor::{activity, sequence};
+use crate::monitor::sequence;
 use crate::ocl;
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
@@ -112,6 +113,6 @@ pub(crate) fn program(models: &Models, optional: &[bool], mut builder: Builder) 
     let contracts = contract::compile(&models.contracts, &mut builder);
     let sequences = sequence::Specs::default();
     let machines = state::compile(&models.diagrams, optional, &mut builder);
-    let activities = activity::Specs::default();
+    let activities = activity::compile(&models.diagrams, optional, &mut builder);
     builder.finish(contracts, sequences, machines, activities)
 }

@@ -113,7 +113,6 @@ impl Linkage {
         contract::plan(self, ty, &mut plan);
         sequence::plan(self, ty, &mut plan);
         state::plan(self, ty, &mut plan);
-        activity::plan(self, ty, &mut plan);
         plan
     }
 

@@ -176,7 +176,7 @@ impl Monitor {
                 contracts.call(&self.contracts, &frame, call, step);
                 sequences.call(&self.sequences, &frame, call, step);
                 machines.call(&frame, call, step);
-                activities.call(&self.activities, &frame, call, step);
+                activities.meet(&frame, step);
             }
             Event::Return(value) | Event::Throw(value) => {
                 let Some(frame) = frames.pop() else { return };
@@ -184,7 +184,7 @@ impl Monitor {
                 contracts.exit(&self.contracts, &frame, exit, step);
                 sequences.exit(&self.sequences, &frame, exit, step);
                 machines.exit(&frame, exit);
-                activities.exit(&self.activities, &frame, exit, step);
+                activities.meet(&frame, step);
             }
             Event::Constructing(object) => {
                 let Some(frame) = frames.last_mut() else { return };
@@ -192,7 +192,6 @@ impl Monitor {
                 contracts.constructing(&self.contracts, frame, *object, step);
                 sequences.constructing(frame, *object);
                 machines.constructing(frame, *object);
-                activities.constructing(frame, *object);
             }
             Event::Waiting => contracts.waiting(&self.contracts, step),
             Event::Woke => contracts.woke(&self.contracts, step),
@@ -200,7 +199,6 @@ impl Monitor {
                 frames.clear();
                 contracts.end_thread(&self.contracts, step);
                 sequences.end_thread(&self.sequences, step);
-                activities.end_thread(&self.activities, step);
             }
             Event::Collected(_) | Event::RunEnd => {}
         }

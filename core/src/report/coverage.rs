@@ -93,9 +93,10 @@ impl SpecReport {
             kinds.iter().map(|(kind, (reached, all))| format!("{reached}/{all} {}", kind.plural())).collect();
         let mut lines = alloc::vec![format!("reached {}", kinds.join(", "))];
         let mut missed: Vec<&Element> = self.coverage.iter().filter(|element| element.count == 0).collect();
-        if missed.iter().any(|element| element.kind.is_drawn()) {
-            missed.retain(|element| element.kind.is_drawn());
-        }
+        // A missed action explains its missed edges, and those explain the missed paths.
+        let rank = |element: &&Element| (!element.kind.is_drawn(), element.kind == ElementKind::Edge);
+        let plainest = missed.iter().map(rank).min();
+        missed.retain(|element| Some(rank(element)) == plainest);
         missed.sort_by_key(|element| element.line);
         for element in missed.iter().take(MISSED_SHOWN) {
             let label: String = element.label.chars().filter(|c| !c.is_control()).take(100).collect();

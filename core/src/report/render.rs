@@ -156,7 +156,10 @@ fn render(level: Level, title: &str, at: &Location, label: Option<&str>, footer:
     // The renderer trusts messages, but these hold the program's strings, which must not steer a terminal.
     let tame = |c: char| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c };
     let element = at.element.as_ref().map(|element| format!("in the model: {element}"));
-    let footer = element.iter().chain(footer).map(|text| Level::NOTE.no_name().message(text.chars().map(tame).collect::<String>()));
+    let footer = element
+        .iter()
+        .chain(footer)
+        .map(|text| Level::NOTE.no_name().message(text.chars().map(tame).collect::<String>()));
     let renderer = if style == Style::Coloured { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group.elements(footer)]) + "\n\n"
 }

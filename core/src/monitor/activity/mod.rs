@@ -1,60 +1,90 @@
 //! Passes tokens through the instances of activity diagrams.
+//!
+//! Any thread may advance an instance, so all the work is done in an event's second phase.
+
+mod advance;
+mod board;
+pub(crate) mod diagram;
+pub(crate) mod graph;
+mod instance;
+mod link;
+#[cfg(test)]
+mod tests;
+mod turn;
+mod verdict;
 
 use alloc::vec::Vec;
 
+use board::InstanceId;
+pub(crate) use board::Shared;
+pub(crate) use diagram::Specs;
+pub(crate) use link::{Dispatch, dispatch, link, reach};
+use turn::Turn;
+
 use super::{Exit, Frame, Step};
-use crate::event::{Call, Event, Object};
-use crate::link::{Linkage, Plan, Reach, Watch};
-use crate::program::{Program, SpecId};
-use crate::types::{MethodId, TypeId};
+use crate::event::Event;
 
-/// The compiled specs of this kind.
-#[derive(Debug, Default)]
-pub(crate) struct Specs;
-
-/// What to do at a call of one method on one type of receiver.
-#[derive(Debug)]
-pub(crate) struct Dispatch;
-
-/// What threads share.
-#[derive(Clone, Default)]
-pub(crate) struct Shared;
+/// An open call that matters to an instance.
+#[derive(Clone, Copy)]
+struct Open {
+    instance: InstanceId,
+    frame: Frame,
+    is_context: bool,
+}
 
 /// One thread's state.
 #[derive(Clone, Default)]
-pub(crate) struct Local;
-
-/// Checks the specs that name a newly declared type against its members.
-pub(crate) fn link(linkage: &Linkage, ty: TypeId) {}
-
-pub(crate) fn reach(program: &Program, reach: &mut Reach) {}
-
-/// Adds to a type's plan what the dispatches do not say.
-pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {}
-
-/// Adds the values that it needs to `watch`, and the specs that have work at the call to `specs`.
-pub(crate) fn dispatch(
-    linkage: &Linkage,
-    ty: TypeId,
-    method: MethodId,
-    watch: &mut Watch,
-    specs: &mut Vec<SpecId>,
-) -> Dispatch {
-    Dispatch
+pub(crate) struct Local {
+    /// Outermost first.
+    open: Vec<Open>,
+    started: u64,
+    /// The call that the current event starts or ends, if a diagram names it.
+    frame: Option<Frame>,
 }
 
 impl Local {
-    pub fn call(&mut self, shared: &Shared, frame: &Frame, call: &Call<'_>, step: &mut Step<'_>) {}
-
-    pub fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {}
-
-    pub fn constructing(&mut self, frame: &Frame, object: Object) {}
-
-    pub fn end_thread(&mut self, shared: &Shared, step: &mut Step<'_>) {}
+    /// The current event starts or ends this call.
+    #[inline]
+    pub fn meet(&mut self, frame: &Frame, step: &Step<'_>) {
+        self.frame = (!step.linkage.dispatch(frame.dispatch).activity.0.is_empty()).then_some(*frame);
+    }
 
     /// For a host that keeps order: asks now what `share` will want to know, and changes nothing.
-    pub fn rehearse(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {}
+    #[inline]
+    pub fn rehearse(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {
+        if self.has_work(event, step) && step.host.keeps_order() {
+            Turn { local: &mut self.clone(), shared, step, is_rehearsal: true }.take(event);
+        }
+    }
 
     /// The event's second phase.
-    pub fn share(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {}
+    #[inline]
+    pub fn share(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {
+        if self.has_work(event, step) {
+            step.enter_shared();
+            Turn { local: self, shared, step, is_rehearsal: false }.take(event);
+        }
+    }
+
+    #[inline]
+    fn has_work(&self, event: &Event<'_>, step: &Step<'_>) -> bool {
+        match event {
+            Event::ThreadEnd => !self.open.is_empty(),
+            Event::RunEnd => step.linkage.program().activities.0.iter().any(|diagram| diagram.outlives_call),
+            _ => self.frame.is_some(),
+        }
+    }
+}
+
+impl Turn<'_, '_> {
+    fn take(&mut self, event: &Event<'_>) {
+        match (event, self.local.frame.take()) {
+            (Event::Call(call), Some(frame)) => self.call(&frame, call),
+            (Event::Return(result), Some(frame)) => self.exit(&frame, Exit::Return(result)),
+            (Event::Throw(thrown), Some(frame)) => self.exit(&frame, Exit::Throw(thrown)),
+            (Event::ThreadEnd, _) => self.end_thread(),
+            (Event::RunEnd, _) => self.end_run(),
+            _ => {}
+        }
+    }
 }
