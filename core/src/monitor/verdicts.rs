@@ -35,6 +35,8 @@ pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
             Finding::Diagnostic(first) => report.diagnostics.push(Diagnostic { count: *count, ..(**first).clone() }),
         }
     }
+    let mut ids = (0..).map(SpecId);
+    report.specs.retain(|_| ids.next().is_some_and(|id| !program.contracts.only_defines(id) || linkage.is_disabled(id)));
     report
 }
 

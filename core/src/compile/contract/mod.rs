@@ -26,6 +26,7 @@ pub(crate) struct Specs {
     pub clauses: Vec<Clause>,
     /// Indexes into `contracts`, by the name of their context.
     by_context: HashMap<NameId, Vec<usize>>,
+    has_clauses: HashMap<SpecId, bool>,
 }
 
 #[derive(Debug)]
@@ -50,6 +51,11 @@ impl Specs {
         found.into_iter().map(|index| &self.contracts[index])
     }
 
+    /// Whether the spec is a context with nothing but definitions, which no run could exercise.
+    pub fn only_defines(&self, spec: SpecId) -> bool {
+        self.has_clauses.get(&spec) == Some(&false)
+    }
+
     pub fn clauses_of(&self, contract: &Contract) -> &[Clause] {
         &self.clauses[contract.clauses.clone()]
     }
@@ -69,6 +75,7 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
         let key = (model.span.file, format!("{} {name}", model.ty.text));
         let spec = *ids.entry(key).or_insert_with(|| builder.add_spec(name, SpecKind::Contract, model.span));
         builder.spec(spec).checked += model.clauses.len() + model.definitions.len();
+        *specs.has_clauses.entry(spec).or_default() |= !model.clauses.is_empty();
 
         let imports = Imports::new(model.imports.iter().map(String::as_str));
         let mut intern = |ty: &Text| builder.names.intern(ty.as_str(), &imports, spec, ty.span);

@@ -133,8 +133,9 @@ impl Checks {
             });
         }
         for (index, clause) in contract.clauses.clone().zip(all) {
-            let captured = self.captures..self.captures + clause.expr().captures();
-            self.captures = captured.end;
+            let count = clause.expr().captures();
+            let captured = if count == 0 { 0..0 } else { self.captures..self.captures + count };
+            self.captures += count;
             self.is_visit |= clause.reads_state;
             let (slots, outermost_only) = (start..self.layout.len(), contract.outermost_only);
             let check = Check { clause: index, slots, captured, outermost_only };

@@ -14,6 +14,26 @@ use crate::ocl::Known;
 use crate::program::Program;
 use crate::types::{MethodDecl, Origin, TypeId, TypeKind, ValueKind};
 
+/// The platform's classes with methods that its compiler replaces, so that only the call site can see a call.
+const BUILT_IN: [&str; 16] = [
+    "Math",
+    "StrictMath",
+    "System",
+    "Thread",
+    "Class",
+    "String",
+    "StringBuilder",
+    "StringBuffer",
+    "Character",
+    "Byte",
+    "Short",
+    "Integer",
+    "Long",
+    "Float",
+    "Double",
+    "Arrays",
+];
+
 /// Checks the specs that name a newly declared type against its members.
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     let program = linkage.program();
@@ -84,6 +104,10 @@ pub(crate) fn reach(program: &Program, reach: &mut Reach) {
         };
         let signature = operation.signature();
         signature.add_to(&mut reach.through_interfaces);
+        let context = &program.names.get(contract.context).text;
+        if BUILT_IN.contains(&context.trim_start_matches("java.lang.").trim_start_matches("java.util.")) {
+            signature.add_to(&mut reach.everywhere);
+        }
         // Only where two types have a precondition can a call meet one that its static type does not promise.
         if specs.clauses_of(contract).iter().any(|clause| clause.when == When::Entry) {
             let first = *demanding.entry(signature.name().map(String::from)).or_insert(contract.context);
