@@ -49,6 +49,8 @@ limits! {
     scenarios "scenarios" = 1024;
     /// Transition pairs or paths of one diagram that coverage counts.
     combinations "combinations" = 10_000;
+    /// Asynchronous messages of one diagram that are due at one time.
+    awaited "awaited" = 100_000;
     /// Distinct findings kept in full for one spec. Further ones are only counted.
     findings "findings" = 100;
 }

@@ -5,6 +5,7 @@ pub(crate) mod call;
 pub(crate) mod contract;
 pub(crate) mod directive;
 mod element;
+pub(crate) mod sequence;
 mod signature;
 pub(crate) mod state;
 mod type_name;
@@ -20,7 +21,6 @@ pub(crate) use type_name::{Imports, NameId, Rank, TypeNames, dotted, glob, simpl
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::{Diagram, Models};
-use crate::monitor::sequence;
 use crate::ocl;
 use crate::program::{Program, Spec, SpecId};
 use crate::report::SpecKind;
@@ -83,7 +83,7 @@ impl Builder {
     pub fn finish(
         mut self,
         contracts: contract::Specs,
-        sequences: sequence::Specs,
+        sequences: sequence::graph::Specs,
         machines: state::Specs,
         activities: activity::Specs,
     ) -> Program {
@@ -111,7 +111,7 @@ impl Builder {
 /// `optional` says for each diagram whether it was only found in a folder, and so may have nothing to check.
 pub(crate) fn program(models: &Models, optional: &[bool], mut builder: Builder) -> Program {
     let contracts = contract::compile(&models.contracts, &mut builder);
-    let sequences = sequence::Specs::default();
+    let sequences = sequence::compile(models, optional, &mut builder);
     let machines = state::compile(&models.diagrams, optional, &mut builder);
     let activities = activity::compile(&models.diagrams, optional, &mut builder);
     builder.finish(contracts, sequences, machines, activities)

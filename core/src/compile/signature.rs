@@ -40,6 +40,11 @@ impl Signature {
         self.name.as_deref()
     }
 
+    /// Where the name is written.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
     /// Whether this stands for `method` when a receiver of type `ty` gets the call.
     ///
     /// A parameter's type may be written as in the method or in one that it overrides. Where no overload has the very

@@ -45,6 +45,8 @@ pub enum Notice {
     Signal { spec: String, name: String },
     /// A `stop` statement ran.
     Stop { spec: String },
+    /// The scenario of an [`Event::Arm`] raised a signal: one of its own, `error` at a violation, or `end`.
+    Armed { handle: u64, signal: String },
 }
 
 /// The state that belongs to one thread.
@@ -115,7 +117,7 @@ impl Monitor {
             notices: Vec::new(),
             findings: Mutex::new(Findings::new(linkage.program())),
             contracts: contract::Shared::default(),
-            sequences: sequence::Shared::default(),
+            sequences: sequence::Shared::new(linkage.program()),
             machines: state::Shared::default(),
             activities: activity::Shared::default(),
             linkage,
@@ -174,7 +176,7 @@ impl Monitor {
                 let frame = Frame::new(call, self.linkage.dispatch_id(call.target(), call.method), frames.len());
                 frames.push(frame);
                 contracts.call(&self.contracts, &frame, call, step);
-                sequences.call(&self.sequences, &frame, call, step);
+                sequences.call(&self.sequences, frames, call, step);
                 machines.call(&frame, call, step);
                 activities.meet(&frame, step);
             }
@@ -190,8 +192,8 @@ impl Monitor {
                 let Some(frame) = frames.last_mut() else { return };
                 frame.receiver = Some(*object);
                 contracts.constructing(&self.contracts, frame, *object, step);
-                sequences.constructing(frame, *object);
                 machines.constructing(frame, *object);
+                sequences.constructing(frames, *object, &self.linkage);
             }
             Event::Waiting => contracts.waiting(&self.contracts, step),
             Event::Woke => contracts.woke(&self.contracts, step),
@@ -200,12 +202,12 @@ impl Monitor {
                 contracts.end_thread(&self.contracts, step);
                 sequences.end_thread(&self.sequences, step);
             }
-            Event::Collected(_) | Event::RunEnd => {}
+            Event::Collected(_) | Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd => {}
         }
-        sequences.rehearse(&self.sequences, event, step);
+        sequences.rehearse(&self.sequences, frames, event, step);
         machines.rehearse(&self.machines, step);
         activities.rehearse(&self.activities, event, step);
-        sequences.share(&self.sequences, event, step);
+        sequences.share(&self.sequences, frames, event, step);
         machines.share(&self.machines, event, step);
         activities.share(&self.activities, event, step);
         let ends = matches!(event, Event::ThreadEnd | Event::RunEnd);
@@ -223,6 +225,17 @@ impl Monitor {
         self.linkage.fault(open.copied().chain(thread.ledger.working_on).collect(), message);
         self.findings.lock().file(&mut thread.ledger, &self.linkage, true);
         *thread = self.new_thread(thread.ledger.thread);
+    }
+
+    /// Draws the diagram of an [`Event::Arm`] as text, with the position reached and the bindings. One that has ended
+    /// can be drawn until it is disarmed.
+    pub fn display(&self, handle: u64, host: &mut dyn Host) -> Option<String> {
+        self.sequences.display(handle, &self.linkage, host)
+    }
+
+    /// Draws each scenario that is open on a thread.
+    pub fn display_thread(&self, thread: &ThreadMonitor, host: &mut dyn Host) -> Vec<String> {
+        thread.sequences.display(&self.linkage, host)
     }
 
     /// The verdicts so far.

@@ -28,6 +28,7 @@ impl Notice {
             Self::Print(line) => json!({"kind": "print", "text": format!("{line}\n")}),
             Self::Signal { spec, name } => json!({"kind": "signal", "text": "", "spec": spec, "name": name}),
             Self::Stop { spec } => json!({"kind": "stop", "text": "", "spec": spec}),
+            Self::Armed { handle, signal } => json!({"kind": "armed", "text": "", "handle": handle, "name": signal}),
         };
         json.to_string()
     }

@@ -53,6 +53,8 @@ enum WireEvent {
     ThreadEnd,
     Collected(u64),
     RunEnd,
+    Arm(u64, Arc<str>, Vec<Value>),
+    Disarm(u64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -204,6 +206,8 @@ impl From<&Moment> for WireEvent {
             Event::ThreadEnd => Self::ThreadEnd,
             Event::Collected(object) => Self::Collected(object.0),
             Event::RunEnd => Self::RunEnd,
+            Event::Arm { handle, diagram, .. } => Self::Arm(*handle, diagram.clone(), all(&moment.arguments)),
+            Event::Disarm(handle) => Self::Disarm(*handle),
         }
     }
 }
@@ -230,6 +234,11 @@ impl WireEvent {
             Self::ThreadEnd => Event::ThreadEnd,
             Self::Collected(id) => Event::Collected(ObjectId(id)),
             Self::RunEnd => Event::RunEnd,
+            Self::Arm(handle, diagram, arguments) => {
+                values = all(arguments);
+                Event::Arm { handle, diagram, arguments: &[] }
+            }
+            Self::Disarm(handle) => Event::Disarm(handle),
         };
         Moment { arguments: values, ..Moment::new(thread, &event) }
     }

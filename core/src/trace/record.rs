@@ -78,6 +78,11 @@ impl Moment {
             Event::Woke => Event::Woke,
             Event::ThreadEnd => Event::ThreadEnd,
             Event::Collected(object) => Event::Collected(object),
+            Event::Arm { handle, ref diagram, arguments: given } => {
+                arguments.extend_from_slice(given);
+                Event::Arm { handle, diagram: diagram.clone(), arguments: &[] }
+            }
+            Event::Disarm(handle) => Event::Disarm(handle),
             Event::RunEnd => Event::RunEnd,
         };
         Self { thread, bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
@@ -86,6 +91,9 @@ impl Moment {
     pub fn event(&self) -> Event<'_> {
         match &self.bare {
             Event::Call(call) => Event::Call(with_arguments(call, &self.arguments)),
+            Event::Arm { handle, diagram, .. } => {
+                Event::Arm { handle: *handle, diagram: diagram.clone(), arguments: &self.arguments }
+            }
             other => other.clone(),
         }
     }

@@ -34,6 +34,12 @@ pub(super) struct EventLine {
     #[serde(skip_serializing_if = "is_default")]
     event: Option<Plain>,
     #[serde(skip_serializing_if = "is_default")]
+    arm: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    handle: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    disarm: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     on: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     args: Vec<Value>,
@@ -82,6 +88,11 @@ impl EventLine {
             Event::Throw(value) => line.throw = Some(write_value(value, catalog)),
             Event::Constructing(object) => line.constructing = Some(catalog.write_object(*object)),
             Event::Collected(object) => line.collected = Some(object.0),
+            Event::Arm { handle, diagram, arguments } => {
+                (line.arm, line.handle) = (Some(diagram.as_ref().into()), Some(*handle));
+                line.args = write_values(arguments, catalog);
+            }
+            Event::Disarm(handle) => line.disarm = Some(*handle),
             Event::Waiting => line.event = Some(Plain::Waiting),
             Event::Woke => line.event = Some(Plain::Woke),
             Event::ThreadEnd => line.event = Some(Plain::ThreadEnd),
@@ -151,12 +162,17 @@ impl EventLine {
             self.constructing.as_ref().map(|object| catalog.read_object(object).map(Event::Constructing)),
             self.collected.map(|id| Ok(Event::Collected(ObjectId(id)))),
             self.event.map(|event| Ok(plain(event))),
+            self.arm.as_deref().map(|diagram| {
+                let handle = self.handle.ok_or("a line with the key arm needs a handle")?;
+                Ok(Event::Arm { handle, diagram: diagram.into(), arguments: &[] })
+            }),
+            self.disarm.map(|handle| Ok(Event::Disarm(handle))),
         ];
         let names_more = self.on.is_some() || self.from.is_some() || self.declared.is_some() || self.at.is_some();
-        if self.call.is_none() && (names_more || self.chained || !self.args.is_empty()) {
+        if self.call.is_none() && (names_more || self.chained || (self.arm.is_none() && !self.args.is_empty())) {
             return Err("only a call has the keys on, args, from, declared, at and chained".into());
         }
-        only(kinds, "a line", "call, return, throw, constructing, collected, event, type, place and end")
+        only(kinds, "a line", "call, return, throw, constructing, collected, event, arm, disarm, type, place and end")
     }
 
     fn read_call(&self, method: &str, catalog: &Catalog) -> Result<Call<'static>, String> {

@@ -1,0 +1,175 @@
+//! Turns a diagram's items into nodes, from top to bottom.
+
+use alloc::collections::VecDeque;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::Catalogue;
+use super::detached::{self, Detached};
+use super::flow::Flow;
+use super::graph::{DiagramId, Invariant, Kind, LifelineId, Lifelines, MessageId, Node, NodeId, Specs};
+use super::label::Head;
+use crate::compile::call::{after, braced, is_name};
+use crate::compile::{Builder, ElementId};
+use crate::diagnostic::Diagnostic;
+use crate::model::sequence::{Arrow, Interaction, Item};
+use crate::ocl::{self, Expr, Scope, Slot};
+use crate::report::ElementKind;
+use crate::source::{Span, Text};
+
+pub(super) struct Body<'a, 'b> {
+    pub builder: &'b mut Builder,
+    pub specs: &'b mut Specs,
+    pub catalogue: &'b Catalogue,
+    pub id: DiagramId,
+    pub interaction: &'a Interaction,
+    pub heads: &'a [Head],
+    pub scope: Scope,
+    pub flow: Flow,
+    /// The first node of the part that is being built.
+    pub part: NodeId,
+    /// The parts that are still to be built.
+    pub detached: VecDeque<Detached<'a>>,
+    /// The fragments around this point, outermost first.
+    pub around: Vec<Around>,
+    pub above: Option<Above>,
+}
+
+pub(super) struct Around {
+    pub nature: Nature,
+    /// Where the current operand starts.
+    pub operand: NodeId,
+    /// The ends of the `break`s that leave it.
+    pub breaks: Vec<(NodeId, Flow)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nature {
+    Plain,
+    /// `opt` and `break`.
+    Optional,
+    Loop,
+    /// `par`, `critical` and `finally`, which no `break` inside can leave.
+    Closed,
+    Neg,
+}
+
+/// The nearest message above.
+#[derive(Clone, Copy)]
+pub(super) struct Above {
+    pub from: Option<LifelineId>,
+    pub to: Option<LifelineId>,
+    /// The call, if its object or its result is not known until it returns.
+    pub unfinished: Option<MessageId>,
+}
+
+impl<'a> Body<'a, '_> {
+    pub fn items(&mut self, items: &[&'a Item]) {
+        let mut taken = vec![false; items.len()];
+        for (at, item) in items.iter().enumerate() {
+            if taken[at] {
+                continue;
+            }
+            let rest = &items[at + 1..];
+            match item {
+                Item::Message(message) => {
+                    let busy = self.flow.receivers();
+                    self.message(message, rest, || detached::beneath(message, busy, rest, &mut taken[at + 1..]));
+                }
+                Item::Fragment(fragment) => self.fragment(fragment),
+                Item::Ref { over, label, span } => self.reference(over, label, *span),
+                Item::Note { over, text, .. } => self.note(over, &text.trim()),
+                Item::Activate(lifeline) => self.flow.start_bar(*lifeline),
+                Item::Deactivate(lifeline) => {
+                    let is_answered_next = matches!(rest.first(), Some(Item::Message(next))
+                        if next.arrow == Arrow::Dashed && next.from == Some(*lifeline) && next.to == next.from);
+                    self.end_bar(*lifeline, is_answered_next);
+                }
+            }
+        }
+    }
+
+    /// Adds a node that leads to the one added next.
+    pub fn push(&mut self, kind: Kind, span: Span) -> NodeId {
+        let id = self.here();
+        self.specs.nodes.push(Node { kind, span, next: id + 1, senders: Lifelines::NONE, within: Lifelines::NONE });
+        id
+    }
+
+    pub fn here(&self) -> NodeId {
+        self.specs.nodes.len()
+    }
+
+    pub fn is_forbidden(&self) -> bool {
+        self.around.iter().any(|around| around.nature == Nature::Neg)
+    }
+
+    /// How many of the fragments around can be skipped.
+    pub fn optional(&self) -> usize {
+        self.around.iter().filter(|around| matches!(around.nature, Nature::Optional | Nature::Loop)).count()
+    }
+
+    /// Something to count for coverage, unless it must not happen.
+    pub fn element(&mut self, kind: ElementKind, span: Span, suffix: &str) -> Option<ElementId> {
+        let label = format!("{}{suffix}", self.builder.files.slice(span).lines().next().unwrap_or_default());
+        (!self.is_forbidden()).then(|| self.builder.element(self.scope.spec, kind, span, &label))
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.builder.diagnostics.push(diagnostic);
+    }
+
+    /// Gives `this`, `sender` and `receiver` their meaning for the expressions that follow.
+    pub fn focus(&mut self, this: Option<LifelineId>, from: Option<LifelineId>, to: Option<LifelineId>) {
+        let diagram = &self.specs.diagrams[self.id];
+        for (name, lifeline) in [("this", this), ("sender", from), ("receiver", to)] {
+            let is_own = |slot: Slot| self.scope.name(slot) == name;
+            if !self.scope.slot(name).is_some_and(is_own) {
+                self.scope.alias(name, lifeline.unwrap_or(diagram.border));
+            }
+        }
+    }
+
+    pub fn condition(&mut self, text: &Text) -> Option<Expr> {
+        let syntax = ocl::parse_expression(text, self.builder.limits.nesting).map_err(|error| self.report(error));
+        ocl::compile_condition(&syntax.ok()?, &self.scope, self.builder)
+    }
+
+    fn note(&mut self, over: &[LifelineId], text: &Text) {
+        let Above { from, to, unfinished } = self.above.unwrap_or(Above { from: None, to: None, unfinished: None });
+        let this = over.first().copied().or(to).or(from);
+        self.focus(this, from, to);
+        let kind = if text.text.starts_with("do:") {
+            self.block(&after(text, 3)).map(|block| Kind::Block(block, unfinished))
+        } else if let Some(condition) = braced(text).filter(|inside| !is_data(inside.as_str())) {
+            if this.is_none() {
+                let help = String::from("write `note over role : {…}`");
+                self.report(Diagnostic::error(text.span, "this invariant is on no lifeline").with_help(help));
+            }
+            let over = over.iter().copied().chain(this).collect();
+            self.condition(&condition).map(|condition| Kind::Invariant(Invariant { over, condition, is_last: true }))
+        } else {
+            None
+        };
+        if let Some(kind) = kind {
+            let node = self.push(kind, text.span);
+            self.specs.nodes[node].within = self.flow.perhaps_returned(Lifelines::NONE);
+        }
+    }
+
+    fn block(&mut self, text: &Text) -> Option<ocl::Block> {
+        let statements = ocl::parse_statements(text, self.builder.limits.nesting).map_err(|error| self.report(error));
+        let block = ocl::compile_block(&statements.ok()?, &mut self.scope, self.builder)?;
+        self.flow.bound |= block.writes().iter().copied().filter(|&slot| slot < self.heads.len()).collect();
+        Some(block)
+    }
+}
+
+/// Whether the text between a note's braces is a sample of JSON or a list of fields, as notes often show.
+fn is_data(inside: &str) -> bool {
+    let first = inside.split_once([':', ',']).filter(|(_, rest)| !rest.starts_with(':'));
+    let is_key = |key: &str| is_name(key.trim().trim_matches(['"', '\'']).replace('-', "_").as_str());
+    inside.is_empty() || inside.starts_with("...") || first.is_some_and(|(key, _)| is_key(key))
+}

@@ -1,0 +1,332 @@
+//! Sequence diagrams as the monitor walks them: one graph of nodes, numbered in the order drawn.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::{BitOr, BitOrAssign, Range};
+
+use super::sketch::Row;
+use crate::compile::{ElementId, NameId, Signature};
+pub(crate) use crate::model::sequence::LifelineId;
+use crate::ocl::{Block, Expr, Slot};
+use crate::program::SpecId;
+use crate::source::Span;
+
+pub(crate) type DiagramId = usize;
+pub(crate) type NodeId = usize;
+pub(crate) type MessageId = usize;
+pub(crate) type GuardId = usize;
+pub(crate) type FinallyId = usize;
+
+/// Every diagram of a program. Ids index these lists, so a `ref` needs no translation.
+#[derive(Debug, Default)]
+pub(crate) struct Specs {
+    pub diagrams: Vec<Diagram>,
+    pub nodes: Vec<Node>,
+    pub messages: Vec<Message>,
+    pub guards: Vec<Guard>,
+    pub finallys: Vec<Finally>,
+}
+
+/// A set of one diagram's lifelines, and perhaps its outside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Lifelines(u128);
+
+impl Lifelines {
+    pub const MOST: usize = 127;
+    pub const NONE: Self = Self(0);
+    pub const OUTSIDE: Self = Self(1 << Self::MOST);
+
+    /// A diagram with more than [`MOST`](Self::MOST) lifelines never runs, so the rest may share a bit.
+    pub fn of(lifeline: LifelineId) -> Self {
+        Self(1 << lifeline.min(Self::MOST - 1))
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn has(self, lifeline: LifelineId) -> bool {
+        self.meets(Self::of(lifeline))
+    }
+
+    pub fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl BitOr for Lifelines {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Lifelines {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl FromIterator<LifelineId> for Lifelines {
+    fn from_iter<I: IntoIterator<Item = LifelineId>>(lifelines: I) -> Self {
+        lifelines.into_iter().map(Self::of).fold(Self::NONE, Self::bitor)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Diagram {
+    pub spec: SpecId,
+    pub start: Start,
+    /// A lifeline's number is also the slot of its object.
+    pub lifelines: Vec<Lifeline>,
+    pub variables: Vec<Variable>,
+    /// The slot of the caller, for a message from the border.
+    pub border: Slot,
+    pub initial: Vec<(Slot, Expr)>,
+    pub parameters: Vec<Slot>,
+    pub positions: Vec<Slot>,
+    pub result: Option<Slot>,
+    pub ignored: Vec<Ignored>,
+    pub loops: usize,
+    /// The first is where a scenario starts.
+    pub nodes: Range<NodeId>,
+    pub messages: Range<MessageId>,
+    pub guards: Range<GuardId>,
+    pub finallys: Range<FinallyId>,
+    /// Itself, and every diagram that its `ref`s lead to.
+    pub uses: Vec<DiagramId>,
+    /// The messages that can come first.
+    pub first: Vec<MessageId>,
+    pub sketch: Vec<Row>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    /// At any call that can be its first message.
+    Itself,
+    /// From a `ref`, or once it is armed.
+    OnDemand,
+    /// It is a standing prohibition.
+    Standing,
+}
+
+#[derive(Debug)]
+pub(crate) struct Lifeline {
+    /// What expressions and reports call it.
+    pub role: String,
+    /// `None` for an actor, and for a head that is prose.
+    pub ty: Option<NameId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Variable {
+    /// `None` for a slot that the diagram does not name.
+    pub name: Option<String>,
+    /// An expression reads it, so its objects must outlive the event that stored them.
+    pub is_read: bool,
+}
+
+/// An entry of the `ignore` directive.
+#[derive(Debug)]
+pub(crate) struct Ignored {
+    pub receivers: Lifelines,
+    pub signature: Signature,
+}
+
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub span: Span,
+    /// For a fragment, what comes after all of it.
+    pub next: NodeId,
+    /// The lifelines whose calls the next message from here may lie beneath.
+    pub senders: Lifelines,
+    /// The node is passed over if no call on these is open, as after a return that is drawn inside an `alt`.
+    pub within: Lifelines,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind {
+    Call(MessageId),
+    Return(Reply),
+    /// An asynchronous message becomes due. Its call, and what lies beneath that, are a part of the graph of their own.
+    Post(Post),
+    Bind(LifelineId, Expr),
+    Invariant(Invariant),
+    /// A block that needs the outcome of the message above it waits for that message's return.
+    Block(Block, Option<MessageId>),
+    Ref(Ref),
+    Choice(Vec<Branch>),
+    /// The start of each round.
+    Loop(Loop),
+    /// With the loop's node.
+    LoopEnd(NodeId),
+    /// The end of a `break`, with the last node of what it leaves.
+    Break(NodeId),
+    Fork(Vec<Branch>),
+    Join,
+    Critical,
+    CriticalEnd,
+    /// What must not happen starts at the next node.
+    Neg,
+    NegEnd,
+    FinallyEnd(FinallyId),
+    Jump,
+    End,
+}
+
+#[derive(Debug)]
+pub(crate) struct Message {
+    pub diagram: DiagramId,
+    pub node: NodeId,
+    /// The first node of its part of the graph.
+    pub part: NodeId,
+    /// `None` is the border.
+    pub from: Option<LifelineId>,
+    pub to: LifelineId,
+    pub origin: Origin,
+    /// A call on the sender is drawn around it.
+    pub is_nested: bool,
+    /// Its receiver, and its sender unless it is nested, may still be free for it to bind.
+    pub binds: Lifelines,
+    pub creates: bool,
+    pub signature: Signature,
+    pub arguments: Vec<Check>,
+    /// An outcome that is written after the call rather than on a return.
+    pub outcome: Option<Expected>,
+    pub wants_result: bool,
+    /// The node where its return or the end of its bar is drawn, or else its own.
+    pub until: NodeId,
+    pub polarity: Polarity,
+    /// The label, for reports.
+    pub label: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Anyone,
+    Direct(LifelineId),
+    Indirect(LifelineId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Polarity {
+    Expected(ElementId),
+    /// All of a `neg`.
+    Forbidden,
+    /// One of several things in a `neg`.
+    PartOfForbidden,
+}
+
+/// What is done with an argument or a result.
+#[derive(Debug)]
+pub(crate) enum Check {
+    Any,
+    Equals(Expr),
+    /// Must equal what was put in the slot when an asynchronous message became due.
+    Awaited(Slot, Span),
+    Store(Slot, Span),
+}
+
+#[derive(Debug)]
+pub(crate) enum Expected {
+    Returns(Check),
+    Throws(Option<NameId>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Reply {
+    /// A message that it answers. Any other with the same ends will do.
+    pub answers: MessageId,
+    pub expected: Expected,
+    /// It is an arrow, not only the end of a bar.
+    pub is_drawn: bool,
+    pub element: Option<ElementId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Post {
+    /// The node of the call.
+    pub call: NodeId,
+    pub awaited: Vec<(Slot, Expr)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Invariant {
+    pub over: Lifelines,
+    pub condition: Expr,
+    /// No later arrow touches its lifelines.
+    pub is_last: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Ref {
+    pub diagram: DiagramId,
+    pub arguments: Vec<Expr>,
+    pub positions: Vec<LifelineId>,
+    pub result: Check,
+    pub element: Option<ElementId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Branch {
+    pub to: NodeId,
+    pub guard: Option<GuardId>,
+    /// The guards that taking this branch passes over.
+    pub passes: Range<usize>,
+    pub element: Option<ElementId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Guard {
+    pub condition: Expr,
+    /// The first node of its operand.
+    pub operand: NodeId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Loop {
+    /// Its number among its diagram's loops.
+    pub counter: usize,
+    pub least: u32,
+    pub most: Option<u32>,
+    pub body: Branch,
+    /// Its [`Kind::LoopEnd`].
+    pub end: NodeId,
+    /// The lifelines that each round binds afresh.
+    pub locals: Lifelines,
+    /// A round without a call or a return still does something.
+    pub has_effects: bool,
+    /// For no round, one and many.
+    pub counts: [Option<ElementId>; 3],
+}
+
+#[derive(Debug)]
+pub(crate) struct Finally {
+    /// Where the operand that holds it starts.
+    pub scope: NodeId,
+    /// Its own nodes. The last is its [`Kind::FinallyEnd`].
+    pub nodes: Range<NodeId>,
+    /// The lifelines whose call it is part of.
+    pub senders: Lifelines,
+    /// The lifelines that must be bound for it to be due after an exception.
+    pub needs: Lifelines,
+}
+
+impl Message {
+    pub fn sender(&self) -> Option<LifelineId> {
+        match self.origin {
+            Origin::Anyone => None,
+            Origin::Direct(sender) | Origin::Indirect(sender) => Some(sender),
+        }
+    }
+
+    pub fn ends(&self) -> Lifelines {
+        self.from.into_iter().chain([self.to]).collect()
+    }
+}

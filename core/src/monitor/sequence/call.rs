@@ -1,0 +1,259 @@
+//! What the start of a call does to a scenario's alternatives.
+
+use smallvec::SmallVec;
+
+use super::alternative::{Activation, Alternative, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
+use super::fit::{Fit, Seen};
+use super::matcher::{Compared, Failure, Matcher};
+use crate::compile::sequence::graph::{Kind, Lifelines, MessageId, Origin, Polarity};
+use crate::event::{Datum, Sender};
+use crate::ocl::Value;
+
+/// What a call is to one alternative.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relation {
+    Unrelated,
+    Due,
+    /// It fits this arrow, which is not due.
+    Untimely(MessageId),
+    /// It would be untimely, but an `ignore` or an exception excuses it.
+    Excused,
+}
+
+impl Matcher<'_, '_> {
+    /// Fills the round, unless the call is nothing to the scenario. With `is_first`, only a due call is anything.
+    pub fn offer(&mut self, alternatives: &[Alternative], seen: &Seen<'_>, is_first: bool) -> bool {
+        for follower in alternatives.iter().filter(|alt| alt.is_forbidden()) {
+            if self.advance(follower, seen) {
+                self.round.advanced.extend(follower.status.forbidden.map(|forbidden| forbidden.tag));
+            }
+        }
+        let mut relations = SmallVec::<[Relation; 8]>::new();
+        for alt in alternatives {
+            let is_live = !alt.is_forbidden() && (alt.status.mode == Mode::Normal || alt.status.detour.is_some());
+            let is_due = (is_live && self.advance(alt, seen))
+                || (alt.status.mode != Mode::Normal && !alt.is_forbidden() && self.start_cleaning(alt, seen, false));
+            relations.push(if is_due { Relation::Due } else { Relation::Unrelated });
+        }
+        self.round.was_due = relations.contains(&Relation::Due);
+        if is_first && !self.round.was_due && self.round.advanced.is_empty() {
+            return false;
+        }
+        let was_due = self.round.was_due;
+        for (alt, relation) in alternatives.iter().zip(&mut relations).filter(|(alt, _)| !alt.is_forbidden()) {
+            if *relation == Relation::Unrelated && (was_due || !is_first) {
+                *relation = self.relate(alt, seen, was_due);
+            }
+        }
+        self.round.was_due = relations.contains(&Relation::Due);
+        let concerns = |relation: &Relation| matches!(relation, Relation::Due | Relation::Untimely(_));
+        if !relations.iter().any(concerns) && self.round.advanced.is_empty() && self.round.fatal.is_none() {
+            return false;
+        }
+        for (alt, &relation) in alternatives.iter().zip(&relations) {
+            let mut concerned = alternatives.iter().zip(&relations).filter(|(_, relation)| concerns(relation));
+            let stays = match relation {
+                _ if alt.is_forbidden() => true,
+                Relation::Due => false,
+                _ if alt.is_finished() => !self.round.was_due,
+                Relation::Untimely(_) => false,
+                Relation::Excused => true,
+                // One that has only bound less than another shares its fate.
+                Relation::Unrelated => concerned.all(|(other, _)| self.disagree(alt, other)),
+            };
+            let failure = relations.iter().find_map(|relation| match relation {
+                Relation::Untimely(message) if !self.round.was_due => Some(Failure::Unexpected(*message)),
+                _ => None,
+            });
+            if stays {
+                let copy = self.spare.copy(alt);
+                self.keep(copy);
+            } else if let Some(failure) = failure {
+                let copy = self.spare.copy(alt);
+                self.lose(failure, copy);
+            }
+        }
+        true
+    }
+
+    /// Takes the call for each arrow that is due and fits it, and says whether there is any.
+    pub fn advance(&mut self, alt: &Alternative, seen: &Seen<'_>) -> bool {
+        let mut was_due = false;
+        for strand in
+            alt.leaves().filter(|&strand| alt.status.exclusive.is_none_or(|holder| alt.descends(strand, holder)))
+        {
+            let Strand { node, instance, .. } = alt.strands[strand];
+            let node = &self.specs.nodes[node];
+            if let Kind::Call(message) = node.kind
+                && seen.selects(message)
+                && !self.must_wait(alt, strand, node.senders)
+                && let Some(fit) = self.fits(alt, instance, message, seen, true)
+            {
+                was_due = true;
+                let mut next = self.spare.copy(alt);
+                match self.accept(&mut next, strand, message, fit, seen) {
+                    Ok(()) => self.settle(next),
+                    Err(failure) => self.lose(failure, next),
+                }
+            }
+        }
+        was_due
+    }
+
+    /// The direct arrow that is due, and that the call would fit if it were indirect.
+    pub fn missed_by_sender(&self, alternatives: &[Alternative], seen: &Seen<'_>) -> Option<MessageId> {
+        let leaves = alternatives.iter().flat_map(|alt| alt.leaves().map(move |strand| (alt, strand)));
+        leaves.filter(|(alt, _)| !alt.is_forbidden()).find_map(|(alt, strand)| {
+            let Kind::Call(id) = self.specs.nodes[alt.strands[strand].node].kind else { return None };
+            let message = &self.specs.messages[id];
+            let Origin::Direct(sender) = message.origin else { return None };
+            let is_near =
+                seen.selects(id) && self.fits_receiver(alt, alt.strands[strand].instance, message, seen, true);
+            (is_near && self.is_beneath(alt, strand, Lifelines::of(sender))).then_some(id)
+        })
+    }
+
+    fn accept(
+        &mut self,
+        alt: &mut Alternative,
+        strand: StrandId,
+        id: MessageId,
+        fit: Fit,
+        seen: &Seen<'_>,
+    ) -> Result<(), Failure> {
+        let (message, instance) = (&self.specs.messages[id], alt.strands[strand].instance);
+        self.round.matched = Some((id, alt.open.len()));
+        self.bind_ends(alt, instance, id, fit, seen);
+        let touched =
+            self.touch(alt, strand, if message.creates { message.from.into_iter().collect() } else { message.ends() });
+        let compared = self.compare(alt, instance, id, seen);
+        self.check_guards(alt, strand, |_, _, _| true)?;
+        touched.and(compared)?;
+        let (receiver, ty) = (seen.call.receiver, seen.call.target());
+        alt.open.push(Activation { message: id, instance, strand, depth: seen.depth(), receiver, ty });
+        if let Polarity::Expected(element) = message.polarity {
+            alt.reach(Some(element));
+        }
+        self.step_over(alt, strand);
+        Ok(())
+    }
+
+    /// Moves a strand past the arrow that has just happened.
+    pub fn step_over(&self, alt: &mut Alternative, strand: StrandId) {
+        let mut duties = core::mem::take(&mut alt.duties);
+        duties.retain(|duty| {
+            !matches!(duty.task, Task::Forbid(tag) if alt.descends(strand, duty.strand) && !self.round.advanced.contains(&tag))
+        });
+        alt.duties = duties;
+        alt.counters.iter_mut().for_each(|counter| counter.is_empty = false);
+        alt.status.forbidden = alt.status.forbidden.map(|forbidden| Forbidden { has_begun: true, ..forbidden });
+        let chain = core::iter::successors(Some(strand), |&strand| alt.strands[strand].parent);
+        alt.status.exclusive =
+            chain.take_while(|&strand| alt.strands[strand].critical > 0).last().or(alt.status.exclusive);
+        let strand = &mut alt.strands[strand];
+        (strand.node, strand.state) = (self.specs.nodes[strand.node].next, State::Moving);
+    }
+
+    fn bind_ends(&mut self, alt: &mut Alternative, instance: InstanceId, id: MessageId, fit: Fit, seen: &Seen<'_>) {
+        let message = &self.specs.messages[id];
+        let diagram = &self.specs.diagrams[message.diagram];
+        let from = message.from.unwrap_or(diagram.border);
+        if let Fit(Some(sender)) = fit {
+            self.store(alt, instance, from, sender.into());
+        } else if diagram.lifelines.get(from).is_none_or(|from| from.ty.is_none()) && diagram.variables[from].is_read {
+            let caller = if let Sender::Object(caller) = seen.call.sender { caller.into() } else { Value::Null };
+            self.store(alt, instance, from, caller);
+        }
+        match seen.call.receiver {
+            Some(receiver) if alt.slots(instance)[message.to] == Value::Null => {
+                self.store(alt, instance, message.to, receiver.into());
+            }
+            None if message.creates => self.store(alt, instance, message.to, Value::Null),
+            _ => {}
+        }
+    }
+
+    /// Gives the first failure, but stores every argument, for the guards.
+    fn compare(
+        &mut self,
+        alt: &mut Alternative,
+        instance: InstanceId,
+        id: MessageId,
+        seen: &Seen<'_>,
+    ) -> Result<(), Failure> {
+        let mut result = Ok(());
+        for (at, check) in self.specs.messages[id].arguments.iter().enumerate() {
+            let argument = seen.call.arguments.get(at).unwrap_or(&Datum::Unknown);
+            result = result.and(self.apply(alt, instance, check, Compared::Argument(id), argument));
+        }
+        result
+    }
+
+    /// What a call that is not due means. Unless it was due elsewhere, it may start a `finally` or be forbidden.
+    fn relate(&mut self, alt: &Alternative, seen: &Seen<'_>, was_due: bool) -> Relation {
+        if alt.status.mode != Mode::Normal {
+            return Relation::Excused;
+        }
+        let is_ignored = self.is_ignored(alt, seen);
+        if was_due {
+            return if is_ignored { Relation::Excused } else { Relation::Unrelated };
+        }
+        if self.start_cleaning(alt, seen, is_ignored) {
+            return Relation::Due;
+        }
+        if is_ignored {
+            return Relation::Excused;
+        }
+        for (instance, known) in alt.instances.iter().enumerate().filter(|(_, instance)| instance.is_live) {
+            for &id in &seen.dispatch.messages {
+                let message = &self.specs.messages[id];
+                if message.part != known.part || message.polarity == Polarity::PartOfForbidden {
+                    continue;
+                }
+                let Some(fit) = self.fits(alt, instance, id, seen, false) else { continue };
+                if message.polarity != Polarity::Forbidden || self.meets_checks(alt, instance, id, fit, seen) {
+                    return Relation::Untimely(id);
+                }
+            }
+        }
+        Relation::Unrelated
+    }
+
+    fn meets_checks(
+        &mut self,
+        alt: &Alternative,
+        instance: InstanceId,
+        id: MessageId,
+        fit: Fit,
+        seen: &Seen<'_>,
+    ) -> bool {
+        let mut trial = self.spare.copy(alt);
+        self.bind_ends(&mut trial, instance, id, fit, seen);
+        let meets = self.compare(&mut trial, instance, id, seen).is_ok();
+        self.discard(trial);
+        meets
+    }
+
+    fn is_ignored(&self, alt: &Alternative, seen: &Seen<'_>) -> bool {
+        seen.dispatch.ignored.iter().any(|&(diagram, lifeline)| {
+            let mut instances =
+                alt.instances.iter().enumerate().filter(|(_, used)| used.is_live && used.diagram == diagram);
+            instances.any(|(instance, _)| match (seen.call.receiver, alt.slots(instance)[lifeline].as_object()) {
+                (Some(receiver), Some(bound)) => receiver.id == bound.id,
+                (Some(receiver), None) => self.holders(alt, instance, receiver.id).next().is_none(),
+                (None, _) => true,
+            })
+        })
+    }
+
+    /// Whether two alternatives give one lifeline different objects, or one object different lifelines.
+    fn disagree(&self, one: &Alternative, other: &Alternative) -> bool {
+        let lifelines = &self.specs.diagrams[one.instances[0].diagram].lifelines;
+        (0..lifelines.len()).filter(|&id| lifelines[id].ty.is_some()).any(|id| {
+            one.slots(0)[id].as_object().is_some_and(|object| {
+                other.slots(0)[id].as_object().is_some_and(|theirs| theirs.id != object.id)
+                    || self.holders(other, 0, object.id).any(|holder| holder != id)
+            })
+        })
+    }
+}

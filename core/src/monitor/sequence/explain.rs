@@ -1,0 +1,303 @@
+//! Words a scenario's failure: what was due, what happened, and what led there.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::alternative::{Alternative, InstanceId};
+use super::history::Happened;
+use super::matcher::{Compared, Failure, Limit};
+use super::scenario::{Ending, Scenario};
+use crate::compile::sequence::graph::{Kind, MessageId, NodeId, Polarity, Specs};
+use crate::event::Call;
+use crate::link::Linkage;
+use crate::monitor::{Details, Exit, FindingKey, FindingKind, Frame, Step};
+use crate::ocl::{Env, Explanation, Expr, Value};
+use crate::report::Note;
+use crate::source::Span;
+
+/// The event at which a scenario is judged.
+#[derive(Clone, Copy)]
+pub(super) enum Occasion<'a> {
+    /// With its depth.
+    Call(&'a Call<'a>, usize),
+    Exit(&'a Frame, Exit<'a>),
+    Other,
+}
+
+/// Files a failure as the scenario's verdict.
+pub(super) fn report(
+    scenario: &Scenario,
+    failure: &Failure,
+    alt: Option<&Alternative>,
+    occasion: Occasion<'_>,
+    step: &mut Step<'_>,
+) -> Ending {
+    let linkage = step.linkage;
+    let specs = &linkage.program().sequences;
+    let explainer = Explainer { linkage, specs, scenario, alt, occasion };
+    let (kind, ending) = match failure {
+        _ if failure.is_violation() => (FindingKind::Violation, Ending::Violated),
+        _ if failure.is_error() => (FindingKind::Error, Ending::Unchecked),
+        _ => (FindingKind::Inconclusive, Ending::Unchecked),
+    };
+    let (span, reason) = explainer.place(failure);
+    let key = FindingKey::new(kind, specs.diagrams[scenario.diagram].spec, span, reason);
+    let key = match occasion {
+        Occasion::Call(call, _) if ending == Ending::Violated => key.at(call.method, call.place),
+        Occasion::Exit(frame, _) if ending == Ending::Violated => key.at(frame.method, None),
+        _ => key,
+    };
+    step.find(key, |step| explainer.describe(failure, &mut Env::new(linkage, step.host)));
+    ending
+}
+
+/// `auth.verify`, or `new receipt`.
+pub(super) fn arrow(specs: &Specs, message: MessageId) -> String {
+    let message = &specs.messages[message];
+    let role = &specs.diagrams[message.diagram].lifelines[message.to].role;
+    if message.creates { format!("new {role}") } else { format!("{role}.{}", message.signature.name().unwrap_or("_")) }
+}
+
+pub(super) fn note(title: &str, lines: Vec<String>) -> Option<Note> {
+    (!lines.is_empty()).then(|| Note { title: title.into(), lines })
+}
+
+/// The notes with an instance's lifelines and variables.
+pub(super) fn state(specs: &Specs, alt: &Alternative, instance: InstanceId, env: &mut Env<'_>) -> [Option<Note>; 2] {
+    let (diagram, slots) = (&specs.diagrams[alt.instances[instance].diagram], alt.slots(instance));
+    let mut list = |title, named: Vec<(&String, &Value)>| {
+        let pairs = named.into_iter().map(|(name, value)| format!("{name} = {}", env.show(value)));
+        note(title, pairs.reduce(|all, next| format!("{all}, {next}")).into_iter().collect())
+    };
+    let lifelines = diagram.lifelines.iter().zip(slots).filter(|(_, value)| **value != Value::Null);
+    let variables = diagram.variables.iter().zip(slots).skip(diagram.lifelines.len());
+    let variables = variables.filter_map(|(variable, value)| Some((variable.name.as_ref()?, value)));
+    [
+        list("lifelines", lifelines.map(|(lifeline, value)| (&lifeline.role, value)).collect()),
+        list("variables", variables.filter(|(_, value)| **value != Value::Null).collect()),
+    ]
+}
+
+pub(super) fn limit(linkage: &Linkage, limit: Limit) -> String {
+    let limits = &linkage.program().limits;
+    let (what, name, number) = match limit {
+        Limit::Alternatives => ("alternatives are alive in a scenario", "alternatives", limits.alternatives),
+        Limit::Scenarios => ("scenarios are open on a thread", "scenarios", limits.scenarios),
+        Limit::Refs => ("`ref`s are open in a scenario", "scenarios", limits.scenarios),
+        Limit::Awaited => ("asynchronous messages are due", "awaited", limits.awaited),
+    };
+    format!("more {what} than the limit `{name}` ({number}) allows")
+}
+
+struct Explainer<'a> {
+    linkage: &'a Linkage,
+    specs: &'a Specs,
+    scenario: &'a Scenario,
+    alt: Option<&'a Alternative>,
+    occasion: Occasion<'a>,
+}
+
+impl Explainer<'_> {
+    /// What the finding points at, and what tells it from others there.
+    fn place(&self, failure: &Failure) -> (Span, &'static str) {
+        let program = self.linkage.program();
+        let node = |node: NodeId| self.specs.nodes[node].span;
+        let guard = |guard: usize| self.specs.guards[guard].condition.span;
+        match failure {
+            Failure::Missing(due) => (node(*due), "missing"),
+            Failure::Unexpected(fitted) if self.is_forbidden(*fitted) => {
+                (node(self.specs.messages[*fitted].node), "neg")
+            }
+            Failure::Unexpected(fitted) => {
+                (node(self.due().unwrap_or(self.specs.messages[*fitted].node)), "unexpected")
+            }
+            Failure::Early(finally) => (node(self.due().unwrap_or(self.specs.finallys[*finally].nodes.start)), "early"),
+            Failure::Unclean(due) => (node(*due), "finally"),
+            Failure::Value { span, .. } => {
+                let signed = Span { start: span.start.saturating_sub(1), ..*span };
+                (if program.files.slice(signed).starts_with('=') { signed } else { *span }, "value")
+            }
+            Failure::NoException(span) => (*span, "no exception"),
+            Failure::Guard(id, _) => (guard(*id), "guard"),
+            Failure::Passed(id, _) | Failure::Unsure(id) => (guard(*id), "passed over"),
+            Failure::Invariant(at, _) => (node(*at), "invariant"),
+            Failure::Assertion(span, _) => (*span, "assertion"),
+            Failure::Forbidden(at) => (node(*at), "neg"),
+            Failure::Fault(fault) => (fault.span(), "fault"),
+            Failure::Aliased { span, .. } => (*span, "aliased"),
+            Failure::Thrown(at) => (node(*at), "thrown"),
+            Failure::Unfinished(at) => (node(*at), "unfinished"),
+            Failure::Limit(limit) => {
+                let reason = ["alternatives", "scenarios", "refs", "awaited"][*limit as usize];
+                (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, reason)
+            }
+        }
+    }
+
+    fn describe(&self, failure: &Failure, env: &mut Env<'_>) -> Details {
+        let mut notes = Vec::new();
+        let (message, label) = self.headline(failure, env, &mut notes);
+        if !failure.is_violation() && !failure.is_error() {
+            return Details { message, label, ..Details::default() };
+        }
+        if let Failure::Missing(_) | Failure::Unexpected(_) | Failure::Early(_) | Failure::Unclean(_) = failure {
+            notes.extend(note("due", self.all_due()).filter(|due| due.lines.len() > 1));
+            notes.extend(self.scenario.indirect.as_ref().and_then(|(message, call)| {
+                let place = call.place.and_then(|place| self.linkage.place(place));
+                let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
+                let line = self.line(self.specs.messages[*message].node);
+                let hint = format!("to allow that, start the label on line {line} with `<<indirect>>`");
+                note(
+                    "help",
+                    alloc::vec![format!("{} was called{place}, but indirectly", call.show(self.linkage, env)), hint],
+                )
+            }));
+        }
+        if let Occasion::Call(call, depth) = self.occasion {
+            let call = Happened::new(call, depth, Vec::new());
+            let place = call.place.and_then(|place| self.linkage.place(place));
+            let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
+            notes.extend(note("the call", alloc::vec![format!("{}{place}", call.show(self.linkage, env))]));
+        }
+        notes.extend(note("so far", self.scenario.history.lines(self.linkage, env)));
+        if let Some(alt) = self.alt {
+            let instance = match failure {
+                Failure::Guard(_, instance) | Failure::Passed(_, instance) | Failure::Invariant(_, instance) => {
+                    *instance
+                }
+                _ => alt.strands[alt.strands.len() - 1].instance,
+            };
+            notes.extend(state(self.specs, alt, instance, env).into_iter().flatten());
+            let refs =
+                core::iter::successors(alt.instances[instance].caller, |&(outer, _)| alt.instances[outer].caller);
+            let refs = refs.take(8).map(|(_, node)| self.source(node));
+            notes.extend(note("inside", refs.collect()));
+        }
+        Details { message, label, notes, ..Details::default() }
+    }
+
+    fn headline(&self, failure: &Failure, env: &mut Env<'_>, notes: &mut Vec<Note>) -> (String, Option<String>) {
+        let (event, was_due) = (self.event(), Some(String::from("this was due")));
+        let mut explain = |explanation: Explanation| {
+            notes.extend(note("values", explanation.facts));
+            Some(explanation.label)
+        };
+        let mut condition = |condition: &Expr, instance: InstanceId| {
+            self.alt.and_then(|alt| explain(env.explain(condition, alt.slots(instance))))
+        };
+        match failure {
+            Failure::Missing(due) => (format!("{event} while {} was due", self.name(*due)), was_due),
+            Failure::Unexpected(fitted) if !self.is_forbidden(*fitted) => match self.due() {
+                Some(due) => (format!("{event} while {} was due", self.name(due)), was_due),
+                None => (format!("{event} out of turn"), Some("this was not due".into())),
+            },
+            Failure::Unexpected(_) | Failure::Forbidden(_) => {
+                (format!("{event}, which must not happen"), Some("this is in a `neg`".into()))
+            }
+            Failure::Early(_) => {
+                let due = self.due().map_or("more".into(), |due| self.name(due));
+                (format!("the `finally` started while {due} was due, and then {event} normally"), was_due)
+            }
+            Failure::Unclean(due) => (format!("{event} while {} in the `finally` was due", self.name(*due)), was_due),
+            Failure::Value { of, expected, got, .. } => {
+                let message = match of {
+                    Compared::Argument(id) => format!("{} got the wrong argument", arrow(self.specs, *id)),
+                    Compared::Result(id) => format!("{} returned the wrong value", arrow(self.specs, *id)),
+                    Compared::Ref => "a `ref` has the wrong result".into(),
+                };
+                (message, Some(format!("expected {}, got {}", env.show(expected), env.show(got))))
+            }
+            Failure::NoException(_) => (format!("{event} normally"), Some("an exception was due".into())),
+            Failure::Guard(guard, instance) => (
+                format!("{event} although its guard is false"),
+                condition(&self.specs.guards[*guard].condition, *instance),
+            ),
+            Failure::Passed(guard, instance) => {
+                let guard = &self.specs.guards[*guard];
+                condition(&guard.condition, *instance);
+                let first = (guard.operand..self.specs.nodes.len()).find(|&node| self.is_event(node));
+                let skipped = first.map_or("an operand".into(), |node| self.name(node));
+                (format!("{skipped} was skipped although its guard is true"), Some(format!("true when {event}")))
+            }
+            Failure::Invariant(node, instance) => {
+                let label = match &self.specs.nodes[*node].kind {
+                    Kind::Invariant(invariant) => condition(&invariant.condition, *instance),
+                    _ => None,
+                };
+                (format!("a state invariant was false when {event}"), label)
+            }
+            Failure::Assertion(_, explanation) => {
+                (format!("an assertion failed after {event}"), explain(explanation.clone()))
+            }
+            Failure::Fault(fault) => {
+                notes.extend(note("help", fault.help().map(String::from).into_iter().collect()));
+                (fault.message().into(), None)
+            }
+            Failure::Aliased { instance, lifelines, .. } => {
+                let diagram = self.alt.map_or(self.scenario.diagram, |alt| alt.instances[*instance].diagram);
+                let [one, other] = lifelines.map(|id| &self.specs.diagrams[diagram].lifelines[id].role);
+                (format!("`{one}` and `{other}` would be the same object"), None)
+            }
+            Failure::Unsure(_) => ("it is not recorded whether this guard was true on arrival".into(), None),
+            Failure::Thrown(node) => (format!("{} ended in an exception that is not drawn", self.name(*node)), None),
+            Failure::Unfinished(due) => (format!("the scenario was left open while {} was due", self.name(*due)), None),
+            Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),
+        }
+    }
+
+    /// `Authorizer.verify was called`.
+    fn event(&self) -> String {
+        let (method, receiver, verb) = match self.occasion {
+            Occasion::Call(call, _) => (call.method, call.receiver, "was called"),
+            Occasion::Exit(frame, Exit::Return(_)) => (frame.method, frame.receiver, "returned"),
+            Occasion::Exit(frame, Exit::Throw(_)) => (frame.method, frame.receiver, "threw"),
+            Occasion::Other => return "the scenario ended".into(),
+        };
+        let ty = self.linkage.type_label(receiver.map_or(method.owner, |receiver| receiver.ty));
+        format!("{ty}.{} {verb}", self.linkage.method(method).name)
+    }
+
+    fn name(&self, node: NodeId) -> String {
+        match &self.specs.nodes[node].kind {
+            Kind::Call(message) => arrow(self.specs, *message),
+            Kind::Return(reply) => format!("the return of {}", arrow(self.specs, reply.answers)),
+            Kind::Post(post) => self.name(post.call),
+            Kind::End => "the return of its call".into(),
+            _ => format!("line {}", self.line(node)),
+        }
+    }
+
+    fn is_event(&self, node: NodeId) -> bool {
+        matches!(self.specs.nodes[node].kind, Kind::Call(_) | Kind::Return(_) | Kind::Post(_) | Kind::Ref(_))
+    }
+
+    fn is_forbidden(&self, message: MessageId) -> bool {
+        self.specs.messages[message].polarity == Polarity::Forbidden
+    }
+
+    fn waiting<'v>(&'v self, alt: &'v Alternative) -> impl Iterator<Item = NodeId> + 'v {
+        alt.leaves().map(|strand| alt.strands[strand].node).filter(|&node| self.is_event(node))
+    }
+
+    /// The arrow that the failed alternative was waiting for.
+    fn due(&self) -> Option<NodeId> {
+        self.alt.and_then(|alt| self.waiting(alt).next())
+    }
+
+    fn all_due(&self) -> Vec<String> {
+        let mut nodes: Vec<_> = self.scenario.round.losses.iter().flat_map(|(_, alt)| self.waiting(alt)).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes.into_iter().map(|node| self.source(node)).collect()
+    }
+
+    fn line(&self, node: NodeId) -> usize {
+        self.linkage.program().files.locate(self.specs.nodes[node].span).line
+    }
+
+    fn source(&self, node: NodeId) -> String {
+        let location = self.linkage.program().files.locate(self.specs.nodes[node].span);
+        format!("{}:{}: {}", location.file, location.line, location.excerpt.trim())
+    }
+}

@@ -1,0 +1,166 @@
+//! Whether a call fits an arrow: by sender, receiver, name and overload, given the bindings so far.
+
+use core::cell::OnceCell;
+
+use super::Dispatch;
+use super::alternative::{Alternative, InstanceId};
+use super::matcher::Matcher;
+use crate::compile::sequence::graph::{LifelineId, Lifelines, Message, MessageId, Origin};
+use crate::event::{Call, Object, Sender};
+use crate::host::{Answer, Question};
+use crate::monitor::Frame;
+use crate::ocl::Value;
+use crate::types::TypeId;
+
+/// A call that is starting.
+pub(super) struct Seen<'a> {
+    pub call: &'a Call<'a>,
+    /// The calls that are open around it.
+    pub outer: &'a [Frame],
+    pub dispatch: &'a Dispatch,
+    sender: OnceCell<Sender>,
+}
+
+impl<'a> Seen<'a> {
+    pub fn new(call: &'a Call<'a>, outer: &'a [Frame], dispatch: &'a Dispatch) -> Self {
+        Self { call, outer, dispatch, sender: OnceCell::new() }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.outer.len()
+    }
+
+    /// Whether the arrow has the call's name and overload, and its receiver's type.
+    pub fn selects(&self, message: MessageId) -> bool {
+        self.dispatch.messages.binary_search(&message).is_ok()
+    }
+}
+
+/// A fit, with the object that it binds the sender to.
+pub(super) struct Fit(pub Option<Object>);
+
+impl Matcher<'_, '_> {
+    pub fn fits(
+        &mut self,
+        alt: &Alternative,
+        instance: InstanceId,
+        id: MessageId,
+        seen: &Seen<'_>,
+        is_due: bool,
+    ) -> Option<Fit> {
+        let message = &self.specs.messages[id];
+        if !self.fits_receiver(alt, instance, message, seen, is_due) {
+            return None;
+        }
+        let fit = match message.origin {
+            Origin::Anyone => Fit(None),
+            Origin::Direct(sender) => self.fits_directly(alt, instance, message, sender, seen)?,
+            Origin::Indirect(sender) => self.fits_indirectly(alt, instance, message, sender, seen)?,
+        };
+        let is_self = message.from == Some(message.to);
+        let is_distinct = |sender: Object| {
+            self.holders(alt, instance, sender.id).next().is_none()
+                && seen.call.receiver.is_none_or(|receiver| (receiver.id == sender.id) == is_self)
+        };
+        fit.0.is_none_or(is_distinct).then_some(fit)
+    }
+
+    pub fn fits_receiver(
+        &self,
+        alt: &Alternative,
+        instance: InstanceId,
+        message: &Message,
+        seen: &Seen<'_>,
+        is_due: bool,
+    ) -> bool {
+        match (seen.call.receiver, &alt.slots(instance)[message.to]) {
+            (None, bound) if message.creates => !seen.call.chained && (is_due || *bound == Value::Null),
+            (None, _) => !seen.call.chained,
+            (Some(receiver), Value::Object(bound)) => receiver.id == bound.id,
+            (Some(receiver), Value::Null) => {
+                message.binds.has(message.to) && self.holders(alt, instance, receiver.id).next().is_none()
+            }
+            _ => false,
+        }
+    }
+
+    fn fits_directly(
+        &mut self,
+        alt: &Alternative,
+        instance: InstanceId,
+        message: &Message,
+        lifeline: LifelineId,
+        seen: &Seen<'_>,
+    ) -> Option<Fit> {
+        let linkage = self.step.linkage;
+        let name = self.specs.diagrams[message.diagram].lifelines[lifeline].ty?;
+        let bound = alt.slots(instance)[lifeline].as_object();
+        // A call on the class, or a constructor whose object does not exist yet.
+        let unbound_call = || alt.open.iter().rfind(|call| self.is_on(alt, call, instance, Lifelines::of(lifeline)));
+        let class = if bound.is_none() { unbound_call().map(|call| call.ty) } else { None };
+        if bound.is_none() && class.is_none() && (message.is_nested || !message.binds.has(lifeline)) {
+            return None;
+        }
+        let runs_code_of = |ty: TypeId, code: TypeId| linkage.is_subtype(ty, code);
+        match (self.sender(seen), bound, class) {
+            (Sender::Object(sender), Some(bound), _) => (sender.id == bound.id).then_some(Fit(None)),
+            (Sender::Type(code), Some(bound), _) => runs_code_of(bound.ty, code).then_some(Fit(None)),
+            (Sender::Object(sender), _, _) => {
+                linkage.covers(name, sender.ty).then(|| Fit(Some(sender).filter(|_| class.is_none())))
+            }
+            (Sender::Type(code), _, Some(class)) => {
+                (runs_code_of(class, code) || linkage.covers(name, code)).then_some(Fit(None))
+            }
+            (Sender::Type(code), _, _) => {
+                let owner = seen.outer.last().and_then(|frame| frame.receiver);
+                let owner = owner.filter(|owner| linkage.covers(name, owner.ty) && runs_code_of(owner.ty, code));
+                (owner.is_some() || linkage.covers(name, code)).then_some(Fit(owner))
+            }
+            (Sender::Unknown, ..) => None,
+        }
+    }
+
+    fn fits_indirectly(
+        &self,
+        alt: &Alternative,
+        instance: InstanceId,
+        message: &Message,
+        lifeline: LifelineId,
+        seen: &Seen<'_>,
+    ) -> Option<Fit> {
+        if alt.open.iter().any(|call| self.is_on(alt, call, instance, Lifelines::of(lifeline))) {
+            return Some(Fit(None));
+        }
+        let name = self.specs.diagrams[message.diagram].lifelines[lifeline].ty.filter(|_| !message.is_nested)?;
+        let mut frames = seen.outer.iter().rev();
+        match alt.slots(instance)[lifeline].as_object() {
+            Some(bound) => frames.any(|frame| frame.receiver == Some(bound)).then_some(Fit(None)),
+            None if message.binds.has(lifeline) => {
+                let ty = |frame: &Frame| frame.receiver.map_or(frame.method.owner, |receiver| receiver.ty);
+                let is_other = |frame: &Frame| frame.receiver.is_none() || frame.receiver != seen.call.receiver;
+                let is_self = lifeline == message.to;
+                let found =
+                    frames.find(|frame| self.step.linkage.covers(name, ty(frame)) && (is_self || is_other(frame)));
+                found.map(|frame| Fit(frame.receiver))
+            }
+            None => None,
+        }
+    }
+
+    /// Who made the call. Where the host cannot say, it is the innermost open call.
+    fn sender(&mut self, seen: &Seen<'_>) -> Sender {
+        *seen.sender.get_or_init(|| {
+            let innermost = seen.outer.last();
+            let innermost =
+                innermost.map(|frame| frame.receiver.map_or(Sender::Type(frame.method.owner), Sender::Object));
+            match seen.call.sender {
+                Sender::Unknown => match self.step.host.ask(&Question::Caller) {
+                    Answer::Type(code) => Sender::Type(code),
+                    Answer::NotRecorded => innermost.unwrap_or_default(),
+                    _ => Sender::Unknown,
+                },
+                known => known,
+            }
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Joins diagrams to declared types: which methods are which arrows, and what the host must watch.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::compile::sequence::graph::{
+    Check, Diagram, DiagramId, LifelineId, Message, MessageId, NodeId, Origin, Specs, Start,
+};
+use crate::compile::{NameId, Signature};
+use crate::diagnostic::Diagnostic;
+use crate::link::{Linkage, Plan, Reach, Watch};
+use crate::program::{Program, SpecId};
+use crate::types::{MethodId, MethodKind, TypeId};
+
+/// What to do at a call of one method on one type of receiver.
+#[derive(Debug, Default)]
+pub(crate) struct Dispatch {
+    /// The arrows that it can be, in order.
+    pub(super) messages: Vec<MessageId>,
+    /// The lifelines on which an `ignore` names it.
+    pub(super) ignored: Vec<(DiagramId, LifelineId)>,
+    pub(super) concerns: Vec<Concern>,
+}
+
+/// A diagram whose scenarios a call may matter to.
+#[derive(Debug)]
+pub(super) struct Concern {
+    pub diagram: DiagramId,
+    /// It can be an arrow of the diagram, or of one that it uses.
+    pub is_drawn: bool,
+    pub may_be_first: bool,
+    /// The asynchronous messages that it can be.
+    pub awaited: Vec<MessageId>,
+    /// It counts as a check of a standing prohibition.
+    pub is_check: bool,
+}
+
+impl Specs {
+    fn type_of(&self, diagram: DiagramId, lifeline: LifelineId) -> Option<NameId> {
+        self.diagrams[diagram].lifelines[lifeline].ty
+    }
+
+    /// The messages of a diagram and of all that it uses.
+    fn used_messages<'a>(&'a self, diagram: &'a Diagram) -> impl Iterator<Item = &'a Message> {
+        diagram.uses.iter().flat_map(|&used| &self.messages[self.diagrams[used].messages.clone()])
+    }
+
+    /// Every call that a diagram names, with the lifeline that receives it.
+    fn signatures<'a>(&'a self, diagram: &'a Diagram) -> impl Iterator<Item = (LifelineId, &'a Signature)> {
+        let drawn = self.messages[diagram.messages.clone()].iter().map(|message| (message.to, &message.signature));
+        drawn.chain(diagram.ignored.iter().flat_map(|ignored| {
+            (0..diagram.lifelines.len()).filter(|&id| ignored.receivers.has(id)).map(|id| (id, &ignored.signature))
+        }))
+    }
+}
+
+/// Checks the specs that name a newly declared type against its members.
+pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
+    let (program, named) = (linkage.program(), &linkage.ty(ty).named);
+    let specs = &program.sequences;
+    for (id, diagram) in specs.diagrams.iter().enumerate() {
+        let uses = |&name: &NameId| program.names.get(name).uses.iter().any(|&(spec, _)| spec == diagram.spec);
+        if !named.iter().any(uses) {
+            continue;
+        }
+        for (lifeline, signature) in specs.signatures(diagram) {
+            let name = specs.type_of(id, lifeline).filter(|name| named.contains(name));
+            if let Some(name) = name.filter(|&name| !program.names.get(name).is_pattern()) {
+                let problem = signature.missing(linkage, ty).or_else(|| inherited_static(linkage, ty, name, signature));
+                problem.into_iter().for_each(|problem| linkage.refuse(diagram.spec, problem));
+            }
+        }
+        specs.expressions(id).into_iter().for_each(|expression| expression.check(linkage, &[]));
+        specs.blocks(id).for_each(|block| block.check(linkage, &[]));
+    }
+}
+
+/// A static call goes to the type that declares the method, so a subtype's lifeline would never get it.
+fn inherited_static(linkage: &Linkage, ty: TypeId, name: NameId, signature: &Signature) -> Option<Diagnostic> {
+    let mut selected =
+        linkage.methods(ty).filter(|&(id, _)| signature.name().is_some() && signature.selects(linkage, ty, id));
+    let (first, _) = selected.next().filter(|(id, method)| method.kind == MethodKind::Static && id.owner != ty)?;
+    let (written, owner) = (&linkage.program().names.get(name).text, linkage.type_label(first.owner));
+    selected.all(|(_, method)| method.kind == MethodKind::Static).then(|| {
+        Diagnostic::error(
+            signature.span(),
+            format!("`{signature}` is a static method of `{owner}`, not of `{written}`"),
+        )
+        .with_help(format!("draw the call to a lifeline of `{owner}`"))
+    })
+}
+
+pub(crate) fn reach(program: &Program, reach: &mut Reach) {
+    for message in &program.sequences.messages {
+        // A direct call is seen in its sender's code. Any other may go to a lambda or to a class of the platform.
+        if !matches!(message.origin, Origin::Direct(_)) {
+            let is_any = message.signature.name().is_none();
+            message.signature.add_to(if is_any { &mut reach.through_interfaces } else { &mut reach.everywhere });
+        }
+    }
+}
+
+/// Adds to a type's plan what the dispatches do not say.
+pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
+    let specs = &linkage.program().sequences;
+    for message in &specs.messages {
+        if let Origin::Direct(sender) = message.origin
+            && specs.type_of(message.diagram, sender).is_some_and(|name| linkage.covers(name, ty))
+        {
+            message.signature.add_to(&mut plan.sends);
+        }
+    }
+}
+
+/// Adds the values that it needs to `watch`, and the specs that have work at the call to `concerned`.
+pub(crate) fn dispatch(
+    linkage: &Linkage,
+    ty: TypeId,
+    method: MethodId,
+    watch: &mut Watch,
+    concerned: &mut Vec<SpecId>,
+) -> Dispatch {
+    let (specs, declared, mut dispatch) = (&linkage.program().sequences, linkage.method(method), Dispatch::default());
+    let is_on = |diagram, lifeline| specs.type_of(diagram, lifeline).is_some_and(|name| linkage.covers(name, ty));
+    for (id, message) in specs.messages.iter().enumerate() {
+        if is_on(message.diagram, message.to) && message.signature.selects(linkage, ty, method) {
+            dispatch.messages.push(id);
+            let checked = message.arguments.iter().enumerate().filter(|(_, check)| !matches!(check, Check::Any));
+            checked.for_each(|(at, _)| watch.want_argument(at));
+            if message.wants_result {
+                watch.want_result();
+            }
+        }
+    }
+    for (id, diagram) in specs.diagrams.iter().enumerate() {
+        for ignored in diagram.ignored.iter().filter(|ignored| ignored.signature.selects(linkage, ty, method)) {
+            let receivers = (0..diagram.lifelines.len()).filter(|&to| ignored.receivers.has(to) && is_on(id, to));
+            dispatch.ignored.extend(receivers.map(|to| (id, to)));
+        }
+        let selected =
+            dispatch.messages.iter().copied().filter(|&id| diagram.uses.contains(&specs.messages[id].diagram));
+        let is_awaited = |&id: &MessageId| {
+            let message = &specs.messages[id];
+            message.node == message.part && message.part != specs.diagrams[message.diagram].nodes.start
+        };
+        let sends = |message: &Message| {
+            declared.is_nameable()
+                && !message.is_nested
+                && message.sender().is_some_and(|from| is_on(message.diagram, from))
+        };
+        let is_check = diagram.start == Start::Standing
+            && declared.kind != MethodKind::Constructor
+            && diagram.first.iter().any(|&first| {
+                let message = &specs.messages[first];
+                sends(message) || (message.sender().is_none() && dispatch.messages.contains(&first))
+            });
+        // Without a drawn call on its sender, an indirect message needs to know of any.
+        let may_send =
+            specs.used_messages(diagram).any(|message| matches!(message.origin, Origin::Indirect(_)) && sends(message));
+        let is_drawn = selected.clone().next().is_some();
+        if is_drawn || is_check || may_send {
+            let may_be_first = selected.clone().any(|id| diagram.first.contains(&id));
+            let awaited = selected.filter(is_awaited).collect();
+            dispatch.concerns.push(Concern { diagram: id, is_drawn, may_be_first, awaited, is_check });
+            concerned.push(diagram.spec);
+        }
+    }
+    dispatch
+}
+
+/// Whether all that some nodes send to a lifeline are static calls.
+pub(super) fn is_class(linkage: &Linkage, diagram: DiagramId, lifeline: LifelineId, nodes: &Range<NodeId>) -> bool {
+    let specs = &linkage.program().sequences;
+    let Some(ty) = specs.type_of(diagram, lifeline).and_then(|name| linkage.bound(name)) else { return false };
+    let messages = specs.messages[specs.diagrams[diagram].messages.clone()].iter();
+    let mut received = messages.filter(|message| message.to == lifeline && nodes.contains(&message.node)).peekable();
+    let is_static = |message: &Message| {
+        let mut named =
+            linkage.methods(ty).filter(|(_, method)| Some(method.name.as_str()) == message.signature.name());
+        named.all(|(_, method)| method.kind == MethodKind::Static)
+    };
+    received.peek().is_some() && received.all(is_static)
+}

@@ -1,0 +1,330 @@
+//! One run through a diagram: its live alternatives, and the verdict when they run out or finish.
+
+use alloc::vec::Vec;
+
+use super::alternative::{Alternative, Entry, Mode, State, Strand, Task};
+use super::board::{Change, GroupId};
+use super::explain::{Occasion, report};
+use super::history::{Happened, History};
+use super::matcher::{Failure, Matcher, Round, Spare};
+use crate::compile::sequence::graph::{DiagramId, MessageId, NodeId, Start};
+use crate::event::ObjectId;
+use crate::monitor::{Notice, Step};
+use crate::ocl::{Slot, Value};
+
+/// Alternatives that stay undecided for this many entries give up counting them exactly.
+const LONGEST_JOURNAL: usize = 1024;
+
+#[derive(Clone, Default)]
+pub(super) struct Scenario {
+    /// The diagram that gets its verdict.
+    pub diagram: DiagramId,
+    /// Counts up on the thread.
+    pub serial: u64,
+    pub source: Source,
+    pub alternatives: Vec<Alternative>,
+    pub round: Round,
+    pub history: History,
+    /// A call that would have been the due arrow, had it been direct.
+    pub indirect: Option<(MessageId, Happened)>,
+    /// Set once the scenario has parts on other threads.
+    pub group: Option<GroupId>,
+    /// For a standing prohibition, the depth of the call that it is looked for in.
+    pub scope: Option<usize>,
+    /// The depth of the innermost call that an alternative has open.
+    pub depth: Option<usize>,
+    /// If it is between calls and has bound every lifeline, a bit for each object.
+    pub sieve: Option<u64>,
+    /// An alternative that was lost without being wrong. A later violation might be its doing.
+    doubt: Option<(Failure, Alternative)>,
+    /// The asynchronous messages that only some alternatives have sent.
+    tentative: Vec<u64>,
+    pinned: Vec<ObjectId>,
+    unpinned: Vec<ObjectId>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Source {
+    /// Its first call started it.
+    #[default]
+    Call,
+    Armed(u64),
+    /// It is what lies beneath an asynchronous message of another.
+    Awaited,
+}
+
+/// How a scenario has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    Held,
+    Violated,
+    /// In an error, or inconclusively.
+    Unchecked,
+    /// Without a verdict, as when it is disarmed.
+    Dropped,
+}
+
+pub(super) fn sieve_bit(object: ObjectId) -> u64 {
+    1 << (object.0 % 64)
+}
+
+impl Scenario {
+    pub fn matcher<'m, 's>(
+        &'m mut self,
+        spare: &'m mut Spare,
+        step: &'m mut Step<'s>,
+    ) -> (Matcher<'m, 's>, &'m mut Vec<Alternative>) {
+        let specs = &step.linkage.program().sequences;
+        (Matcher { specs, step, spare, round: &mut self.round }, &mut self.alternatives)
+    }
+
+    /// Puts a scenario without alternatives at the first node of a part of a diagram, with some variables set.
+    pub fn begin(
+        &mut self,
+        (diagram, part): (DiagramId, NodeId),
+        values: impl Iterator<Item = (Slot, Value)>,
+        spare: &mut Spare,
+        step: &mut Step<'_>,
+    ) {
+        let (mut matcher, alternatives) = self.matcher(spare, step);
+        let (specs, mut alt) = (matcher.specs, matcher.spare.copy(&Alternative::default()));
+        alt.add_instance(specs, diagram, None);
+        alt.instances[0].part = part;
+        alt.strands.push(Strand { node: part, instance: 0, parent: None, state: State::Moving, critical: 0 });
+        values.for_each(|(slot, value)| matcher.store(&mut alt, 0, slot, value));
+        let is_whole = part == specs.diagrams[diagram].nodes.start;
+        let mut parameters = specs.diagrams[diagram].parameters.iter();
+        let bound = parameters.try_for_each(|&slot| matcher.check_binding(&alt, 0, slot, specs.nodes[part].span));
+        match bound.and_then(|()| if is_whole { matcher.initialize(&mut alt, 0) } else { Ok(()) }) {
+            Ok(()) => matcher.settle(alt),
+            Err(failure) => matcher.lose(failure, alt),
+        }
+        core::mem::swap(alternatives, &mut matcher.round.survivors);
+    }
+
+    /// Whether the round leaves some reading of the scenario alive.
+    pub fn survives(&self) -> bool {
+        self.round.survivors.iter().any(|alt| !alt.is_forbidden())
+    }
+
+    /// Makes the round's survivors the scenario's alternatives. Gives how it ends, if it does.
+    pub fn commit(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Option<Ending> {
+        let is_standing = step.linkage.program().sequences.diagrams[self.diagram].start == Start::Standing;
+        self.rule_out(is_standing, spare);
+        if self.round.fatal.is_some() || !self.survives() {
+            return Some(self.fail(occasion, spare, step));
+        }
+        if self.round.was_due {
+            self.indirect = None;
+            self.doubt.take_if(|(failure, _)| failure.is_error());
+        }
+        while let Some((failure, alt)) = self.round.losses.pop() {
+            if self.doubt.is_none() && !failure.is_violation() && !self.matcher(spare, step).0.is_implausible(&alt) {
+                self.doubt = Some((failure, alt));
+            } else {
+                spare.alternatives.push(alt);
+            }
+        }
+        if let (Occasion::Call(call, depth), Some(matched)) = (occasion, self.round.matched) {
+            self.history.call(call, depth, matched);
+        }
+        core::mem::swap(&mut self.alternatives, &mut self.round.survivors);
+        self.post(spare, step);
+        self.round.clear(spare);
+        if self.alternatives.iter().all(|alt| alt.is_finished() && !alt.is_forbidden()) {
+            return Some(if is_standing { Ending::Dropped } else { self.conclude(occasion, spare, step) });
+        }
+        self.publish(spare, step);
+        self.pin(step);
+        self.depth = self.alternatives.iter().filter_map(|alt| Some(alt.open.last()?.depth)).max();
+        self.sieve = if self.depth.is_none() { self.sift(step) } else { None };
+        None
+    }
+
+    /// Ends the scenario where it stands. It holds if some alternative is complete.
+    pub fn conclude(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Ending {
+        let is_complete =
+            |alt: &Alternative| alt.is_finished() && alt.status.mode == Mode::Normal && !alt.is_forbidden();
+        if self.alternatives.iter().any(is_complete) {
+            spare.alternatives.extend(self.alternatives.extract_if(.., |alt| !is_complete(alt)));
+            while let [first, .., last] = &mut self.alternatives[..] {
+                first.absorb(last);
+                spare.alternatives.extend(self.alternatives.pop());
+            }
+            self.publish(spare, step);
+            return Ending::Held;
+        }
+        let Some(alt) = self.alternatives.iter().rfind(|alt| !alt.is_forbidden()) else { return Ending::Dropped };
+        let failure = match alt.status.mode {
+            Mode::Thrown(node) => Failure::Thrown(node),
+            _ => Failure::Unfinished(alt.strands[alt.leaves().next().unwrap_or_default()].node),
+        };
+        report(self, &failure, Some(alt), occasion, step)
+    }
+
+    /// Lets go of all that an ended scenario holds, so that it can be used again.
+    pub fn release(&mut self, ending: Ending, spare: &mut Spare, step: &mut Step<'_>) {
+        let diagram = self.diagram;
+        if let Some(group) = self.group.take() {
+            let thread = step.thread();
+            spare
+                .changes
+                .extend(self.tentative.drain(..).map(|serial| (diagram, group, Change::Withdraw(thread, serial))));
+            let history = (self.source != Source::Awaited).then(|| self.history.clone());
+            spare.changes.push((
+                diagram,
+                group,
+                if ending == Ending::Held { Change::Held(history) } else { Change::Failed },
+            ));
+        } else if ending == Ending::Held {
+            step.pass(step.linkage.program().sequences.diagrams[diagram].spec);
+        }
+        self.pinned.drain(..).for_each(|object| step.host.unpin(object));
+        spare.alternatives.append(&mut self.alternatives);
+        spare.alternatives.extend(self.doubt.take().map(|(_, alt)| alt));
+        self.round.clear(spare);
+        self.history.clear();
+        (self.source, self.indirect, self.scope, self.depth, self.sieve) = Default::default();
+    }
+
+    /// Applies the `neg`s that have come true, and forgets those that no longer can.
+    fn rule_out(&mut self, is_standing: bool, spare: &mut Spare) {
+        let Round { survivors, losses, completed, .. } = &mut self.round;
+        let forbids = |alt: &Alternative, tag| alt.duties.iter().any(|duty| duty.task == Task::Forbid(tag));
+        for (tag, node, follower) in completed.drain(..) {
+            spare.alternatives.extend(survivors.extract_if(.., |alt| forbids(alt, tag)));
+            losses.push((Failure::Forbidden(node), follower));
+        }
+        let mut at = 0;
+        while let Some(alt) = survivors.get(at) {
+            // A standing prohibition starts afresh at every call, so it needs only what has begun.
+            let is_needed = alt.status.forbidden.is_none_or(|forbidden| {
+                (forbidden.has_begun || !is_standing) && survivors.iter().any(|alt| forbids(alt, forbidden.tag))
+            });
+            if is_needed { at += 1 } else { spare.alternatives.push(survivors.remove(at)) }
+        }
+    }
+
+    /// Reports the loss that says most.
+    fn fail(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Ending {
+        if let Some(failure) = &self.round.fatal {
+            return report(self, failure, None, occasion, step);
+        }
+        let mut losses = core::mem::take(&mut self.round.losses);
+        losses.extend(self.doubt.take());
+        let (mut matcher, _) = self.matcher(spare, step);
+        let mut weight = |(failure, alt): &(Failure, Alternative)| {
+            let kind = match failure {
+                _ if failure.is_error() => 6,
+                _ if !failure.is_violation() => 5,
+                Failure::Forbidden(_) => 4,
+                Failure::Value { .. } | Failure::Invariant(..) | Failure::Assertion(..) => 3,
+                Failure::Guard(..) | Failure::Passed(..) => 2,
+                Failure::NoException(_) => 0,
+                _ => 1,
+            };
+            // Of several arrows that were due, the last is the one that could not be skipped.
+            let outermost = alt.leaves().filter_map(|strand| alt.positions(strand).last()).max();
+            (kind > 1 || !matcher.is_implausible(alt), !(kind > 4 && matcher.is_implausible(alt)), kind, outermost)
+        };
+        let worst = (0..losses.len()).max_by_key(|&at| weight(&losses[at]));
+        self.round.losses = losses;
+        let Some((failure, alt)) = worst.map(|at| &self.round.losses[at]) else { return Ending::Dropped };
+        for entry in &alt.journal {
+            if let Entry::Notice(notice) = entry {
+                self.notify(notice.clone(), step);
+            }
+        }
+        report(self, failure, Some(alt), occasion, step)
+    }
+
+    pub fn notify(&self, notice: Notice, step: &mut Step<'_>) {
+        if let (Notice::Signal { name, .. }, Source::Armed(handle)) = (&notice, self.source) {
+            step.notify(Notice::Armed { handle, signal: name.clone() });
+        }
+        step.notify(notice);
+    }
+
+    /// Lets other threads know of the asynchronous messages that have become due.
+    fn post(&mut self, spare: &mut Spare, step: &mut Step<'_>) {
+        let (specs, thread) = (&step.linkage.program().sequences, step.thread());
+        for ticket in self.round.posted.drain(..) {
+            if !self.alternatives.iter().any(|alt| alt.journal.contains(&Entry::Sent(ticket.serial))) {
+                continue;
+            }
+            let group = *self.group.get_or_insert_with(|| {
+                let name = spare.thread_name.get_or_insert_with(|| step.thread_name().into());
+                spare.changes.push((self.diagram, (thread, self.serial), Change::Open(name.clone())));
+                (thread, self.serial)
+            });
+            ticket.for_each_object(specs, &mut |object| step.host.pin(object.id));
+            self.tentative.push(ticket.serial);
+            spare.changes.push((self.diagram, group, Change::Post(thread, ticket)));
+        }
+    }
+
+    /// Acts on the journal entries that every alternative agrees on.
+    fn publish(&mut self, spare: &mut Spare, step: &mut Step<'_>) {
+        let mut journals = self.alternatives.iter().filter(|alt| !alt.is_forbidden()).map(|alt| &alt.journal);
+        let Some(first) = journals.next() else { return };
+        let common = |journal: &Vec<Entry>| first.iter().zip(journal).take_while(|(one, other)| one == other).count();
+        let agreed = journals.map(common).min().unwrap_or(first.len());
+        let is_too_long = self.alternatives.iter().any(|alt| alt.journal.len() > LONGEST_JOURNAL + agreed);
+        let (thread, group) = (step.thread(), self.group.unwrap_or_default());
+        for (at, entry) in first.iter().enumerate().take(if is_too_long { first.len() } else { agreed }) {
+            match entry {
+                Entry::Reach(element) => step.reach(*element),
+                Entry::Pass(spec) => step.pass(*spec),
+                Entry::Notice(notice) => self.notify(notice.clone(), step),
+                Entry::Sent(serial) if at < agreed => {
+                    self.tentative.retain(|other| other != serial);
+                    spare.changes.push((self.diagram, group, Change::Confirm(thread, *serial)));
+                }
+                Entry::Sent(_) => {}
+            }
+        }
+        for alt in &mut self.alternatives {
+            let done = if is_too_long || alt.is_forbidden() { alt.journal.len() } else { agreed };
+            alt.journal.drain(..done);
+        }
+        let is_sent = |serial| self.alternatives.iter().any(|alt| alt.journal.contains(&Entry::Sent(serial)));
+        let unsent = self.tentative.extract_if(.., |serial| !is_sent(*serial));
+        spare.changes.extend(unsent.map(|serial| (self.diagram, group, Change::Withdraw(thread, serial))));
+    }
+
+    /// Pins exactly the objects that expressions can still ask about.
+    fn pin(&mut self, step: &mut Step<'_>) {
+        if !core::mem::take(&mut self.round.has_stored) {
+            return;
+        }
+        core::mem::swap(&mut self.pinned, &mut self.unpinned);
+        let specs = &step.linkage.program().sequences;
+        for alt in &self.alternatives {
+            for (id, instance) in alt.instances.iter().enumerate() {
+                let slots = specs.diagrams[instance.diagram].variables.iter().zip(alt.slots(id));
+                for (_, value) in slots.filter(|(variable, _)| variable.is_read) {
+                    value.for_each_object(&mut |object| self.pinned.push(object.id));
+                }
+            }
+        }
+        self.pinned.sort_unstable();
+        self.pinned.dedup();
+        let (now, before) = (&self.pinned, &self.unpinned);
+        now.iter().filter(|object| before.binary_search(object).is_err()).for_each(|&object| step.host.pin(object));
+        before.iter().filter(|object| now.binary_search(object).is_err()).for_each(|&object| step.host.unpin(object));
+        self.unpinned.clear();
+    }
+
+    fn sift(&self, step: &Step<'_>) -> Option<u64> {
+        let (specs, mut sieve) = (&step.linkage.program().sequences, 0);
+        for alt in &self.alternatives {
+            for (id, instance) in alt.instances.iter().enumerate().filter(|(_, instance)| instance.is_live) {
+                let lifelines = specs.diagrams[instance.diagram].lifelines.iter().zip(alt.slots(id));
+                for (_, value) in lifelines.filter(|(lifeline, _)| lifeline.ty.is_some()) {
+                    sieve |= sieve_bit(value.as_object()?.id);
+                }
+            }
+        }
+        Some(sieve)
+    }
+}

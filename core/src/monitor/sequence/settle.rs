@@ -1,0 +1,378 @@
+//! Moves an alternative through everything that is no event, splitting it at each choice.
+
+use alloc::vec::Vec;
+
+use super::Notice;
+use super::alternative::{Alternative, Counter, Entry, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
+use super::board::Ticket;
+use super::matcher::{Compared, Failure, Limit, Matcher, add_once};
+use crate::compile::sequence::graph::{Branch, Kind, Lifelines, Loop, NodeId, Post, Ref};
+use crate::ocl::{Block, Effect, FaultKind, Halt, Value};
+
+/// How many alternatives may be tried at one event, for each that may live.
+const TRIES_PER_ALTERNATIVE: usize = 64;
+
+/// Where a node has left a strand.
+enum Move {
+    To(NodeId),
+    /// The strand is no longer moving, or has been put elsewhere.
+    Handled,
+    /// The alternative has split, and its parts are queued.
+    Split,
+    /// It leads to nothing that another alternative does not.
+    Redundant,
+}
+
+impl Matcher<'_, '_> {
+    /// Adds to the survivors every way in which the alternative can get to its next events.
+    pub fn settle(&mut self, alt: Alternative) {
+        self.spare.moving.push(alt);
+        let mut tries = self.step.linkage.program().limits.alternatives.saturating_mul(TRIES_PER_ALTERNATIVE);
+        // The one that is furthest behind goes first, so that ways which meet again are merged before they split again.
+        let place = |alt: &Alternative| moving(alt).map(|strand| alt.strands[strand].node);
+        while let Some(next) = (0..self.spare.moving.len()).min_by_key(|&at| place(&self.spare.moving[at])) {
+            let alt = self.spare.moving.remove(next);
+            if tries == 0 || self.round.fatal.is_some() {
+                self.round.fatal.get_or_insert(Failure::Limit(Limit::Alternatives));
+                self.discard(alt);
+            } else {
+                tries -= 1;
+                self.run(alt);
+            }
+        }
+    }
+
+    /// Like [`settle`](Self::settle), but gives the results instead of keeping them.
+    pub fn settled(&mut self, alt: Alternative) -> Vec<Alternative> {
+        let earlier = core::mem::take(&mut self.round.survivors);
+        self.settle(alt);
+        core::mem::replace(&mut self.round.survivors, earlier)
+    }
+
+    fn queue(&mut self, alt: Alternative) {
+        add_once(&mut self.spare.moving, alt, &mut self.spare.alternatives);
+    }
+
+    fn run(&mut self, mut alt: Alternative) {
+        let mut is_first = true;
+        while let Some(strand) = moving(&alt) {
+            let kind = &self.specs.nodes[alt.strands[strand].node].kind;
+            if !core::mem::take(&mut is_first) && !self.spare.moving.is_empty() && matches!(kind, Kind::Choice(_)) {
+                return self.queue(alt);
+            }
+            match self.pass(&mut alt, strand) {
+                Ok(Move::To(node)) => alt.strands[strand].node = node,
+                Ok(Move::Handled) => {}
+                Ok(Move::Split) => return self.queue(alt),
+                Ok(Move::Redundant) => return self.discard(alt),
+                Err(failure) => return self.lose(failure, alt),
+            }
+        }
+        self.keep(alt);
+    }
+
+    fn pass(&mut self, alt: &mut Alternative, strand: StrandId) -> Result<Move, Failure> {
+        let Strand { node: id, instance, .. } = alt.strands[strand];
+        let node = &self.specs.nodes[id];
+        if node.within != Lifelines::NONE && !self.is_beneath(alt, strand, node.within) {
+            alt.duties.retain(|duty| duty.strand != strand || !matches!(duty.task, Task::Guard(_)));
+            return Ok(Move::To(node.next));
+        }
+        if self.rests(alt, strand) {
+            alt.strands[strand].state = State::Resting;
+            return Ok(Move::Handled);
+        }
+        match &node.kind {
+            Kind::Call(_) | Kind::Return(_) | Kind::Jump => {}
+            Kind::Post(post) => self.post(alt, instance, post)?,
+            Kind::Bind(lifeline, value) => {
+                let value = self.evaluate(alt, instance, value)?;
+                self.store(alt, instance, *lifeline, value);
+                self.check_binding(alt, instance, *lifeline, node.span)?;
+            }
+            Kind::Invariant(_) => alt.add_duty(strand, Task::Invariant(id)),
+            Kind::Block(block, _) => self.execute(alt, instance, block)?,
+            Kind::Ref(reference) => return self.enter(alt, strand, reference),
+            Kind::Choice(branches) => return Ok(self.choose(alt, strand, branches)),
+            Kind::Loop(repeat) => return Ok(self.repeat(alt, strand, repeat)),
+            Kind::LoopEnd(head) => {
+                if let Kind::Loop(repeat) = &self.specs.nodes[*head].kind {
+                    let counter = core::mem::take(&mut alt.counters[alt.instances[instance].counters + repeat.counter]);
+                    alt.reach(repeat.counts[counter.rounds.min(2) as usize]);
+                }
+            }
+            Kind::Break(end) => {
+                for finally in self.specs.diagrams[alt.instances[instance].diagram].finallys.clone() {
+                    let skipped = &self.specs.finallys[finally];
+                    if (skipped.scope..skipped.nodes.start).contains(&id) && skipped.nodes.end <= *end {
+                        alt.add_duty(strand, Task::Skipped(finally));
+                    }
+                }
+            }
+            Kind::Fork(branches) => {
+                alt.strands[strand].state = State::Forked;
+                for branch in branches {
+                    let operand = alt.add_strand(strand, instance, branch.to);
+                    self.take(alt, operand, branch);
+                }
+                return Ok(Move::Handled);
+            }
+            Kind::Join => return Ok(join(alt, strand, node.next)),
+            Kind::Critical => alt.strands[strand].critical += 1,
+            Kind::CriticalEnd => {
+                alt.strands[strand].critical = alt.strands[strand].critical.saturating_sub(1);
+                alt.status.exclusive.take_if(|holder| *holder == strand && alt.strands[strand].critical == 0);
+            }
+            Kind::Neg => self.forbid(alt, strand),
+            Kind::NegEnd => {
+                if let Some(Forbidden { tag, has_begun: true }) = alt.status.forbidden {
+                    let last = self.round.matched.map_or(id, |(message, _)| self.specs.messages[message].node);
+                    let completed = self.spare.copy(alt);
+                    self.round.completed.push((tag, last, completed));
+                }
+                return Ok(Move::Redundant);
+            }
+            Kind::FinallyEnd(finally) => {
+                let is_its_own =
+                    alt.duties.iter().any(|duty| duty.strand == strand && duty.task == Task::Cleaned(*finally));
+                if alt.status.detour == Some(strand) && is_its_own {
+                    self.check_guards(alt, strand, |_, _, _| true)?;
+                    alt.remove_strand(strand);
+                    return Ok(Move::Handled);
+                }
+            }
+            Kind::End => return self.end(alt, strand),
+        }
+        Ok(Move::To(node.next))
+    }
+
+    /// Whether the strand needs an event to get past its node.
+    fn rests(&self, alt: &Alternative, strand: StrandId) -> bool {
+        let Strand { node: id, instance, .. } = alt.strands[strand];
+        let node = &self.specs.nodes[id];
+        match &node.kind {
+            Kind::Call(_) => true,
+            Kind::Return(reply) => self.answered(alt, strand, reply).is_some(),
+            Kind::Block(_, unfinished) => {
+                alt.visible(strand).next().is_some_and(|call| Some(call.message) == *unfinished)
+                    && !matches!(self.specs.nodes[node.next].kind, Kind::Return(_))
+                    && self.may_return(alt, strand, instance, id)
+            }
+            // It is due as early as can be, in case another thread is quick.
+            Kind::Post(post) if !post.awaited.iter().any(|(_, value)| value.asks_host()) => false,
+            Kind::Post(_)
+            | Kind::Bind(..)
+            | Kind::Ref(_)
+            | Kind::Choice(_)
+            | Kind::Loop(_)
+            | Kind::Fork(_)
+            | Kind::End => self.must_wait(alt, strand, node.senders),
+            _ => false,
+        }
+    }
+
+    fn choose(&mut self, alt: &mut Alternative, strand: StrandId, branches: &[Branch]) -> Move {
+        let Some((last, others)) = branches.split_last() else { return Move::Redundant };
+        for branch in others {
+            let mut other = self.spare.copy(alt);
+            self.take(&mut other, strand, branch);
+            self.queue(other);
+        }
+        self.take(alt, strand, last);
+        if others.is_empty() { Move::Handled } else { Move::Split }
+    }
+
+    fn take(&mut self, alt: &mut Alternative, strand: StrandId, branch: &Branch) {
+        alt.strands[strand].node = branch.to;
+        alt.reach(branch.element);
+        branch.guard.into_iter().for_each(|guard| alt.add_duty(strand, Task::Guard(guard)));
+        for guard in branch.passes.clone() {
+            let condition = &self.specs.guards[guard].condition;
+            match self.env().test(condition, alt.slots(alt.strands[strand].instance)) {
+                Ok(true) => alt.add_duty(strand, Task::Passed(guard, true)),
+                Err(fault) if fault.kind() == FaultKind::NotRecorded => {
+                    alt.add_duty(strand, Task::Passed(guard, false))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn repeat(&mut self, alt: &mut Alternative, strand: StrandId, repeat: &Loop) -> Move {
+        let Strand { node: head, instance, .. } = alt.strands[strand];
+        let at = alt.instances[instance].counters + repeat.counter;
+        let Counter { rounds, is_empty } = alt.counters[at];
+        let mut may_end = rounds >= repeat.least;
+        let mut may_go_on = repeat.most.is_none_or(|most| rounds < most);
+        if is_empty {
+            // One round without an event stands for as many as the lower bound needs.
+            if rounds > repeat.least {
+                return Move::Redundant;
+            }
+            may_go_on = repeat.has_effects && !may_end;
+            may_end = !may_go_on;
+        }
+        if !may_go_on {
+            return Move::To(repeat.end);
+        }
+        if may_end {
+            let mut done = self.spare.copy(alt);
+            done.strands[strand].node = repeat.end;
+            self.queue(done);
+        }
+        let highest = repeat.most.unwrap_or(repeat.least.saturating_add(1).max(2));
+        alt.counters[at] = Counter { rounds: highest.min(rounds.saturating_add(1)), is_empty: true };
+        if repeat.locals != Lifelines::NONE {
+            let lifelines = self.specs.diagrams[alt.instances[instance].diagram].lifelines.len();
+            (0..lifelines)
+                .filter(|&id| repeat.locals.has(id))
+                .for_each(|id| self.store(alt, instance, id, Value::Null));
+        }
+        alt.duties.retain(|duty| match duty.task {
+            Task::Cleaned(finally) | Task::Skipped(finally) if duty.instance == instance => {
+                !(head..repeat.end).contains(&self.specs.finallys[finally].nodes.start)
+            }
+            _ => true,
+        });
+        self.take(alt, strand, &repeat.body);
+        Move::Split
+    }
+
+    /// Starts an alternative that follows what must not happen, and ties this one to it.
+    fn forbid(&mut self, alt: &mut Alternative, strand: StrandId) {
+        if alt.is_forbidden() || alt.status.mode != Mode::Normal {
+            return;
+        }
+        let (tag, mut follower) = (self.spare.next_serial(), self.spare.copy(alt));
+        alt.add_duty(strand, Task::Forbid(tag));
+        for other in (0..alt.strands.len()).filter(|&other| !alt.descends(strand, other)) {
+            follower.strands[other].state = State::Done;
+        }
+        follower.duties.retain(|duty| matches!(duty.task, Task::Guard(_)));
+        follower.strands[strand].node += 1;
+        follower.status.forbidden = Some(Forbidden { tag, has_begun: false });
+        self.queue(follower);
+    }
+
+    fn post(&mut self, alt: &mut Alternative, instance: InstanceId, post: &Post) -> Result<(), Failure> {
+        let (Kind::Call(message), false) = (&self.specs.nodes[post.call].kind, alt.is_forbidden()) else {
+            return Ok(());
+        };
+        let mut values = alt.slots(instance).to_vec();
+        for (slot, value) in &post.awaited {
+            values[*slot] = self.evaluate(alt, instance, value)?;
+        }
+        // Alternatives that send the same are told apart by later events, and must not await two calls meanwhile.
+        let is_free = |ticket: &Ticket| !alt.journal.contains(&Entry::Sent(ticket.serial));
+        let mut posted = self.round.posted.iter();
+        let known = posted.find(|ticket| ticket.message == *message && ticket.values == values && is_free(ticket));
+        let serial = known.map(|ticket| ticket.serial).unwrap_or_else(|| {
+            let serial = self.spare.next_serial();
+            self.round.posted.push(Ticket { serial, message: *message, values });
+            serial
+        });
+        alt.journal.push(Entry::Sent(serial));
+        Ok(())
+    }
+
+    fn execute(&mut self, alt: &mut Alternative, instance: InstanceId, block: &Block) -> Result<(), Failure> {
+        let (mut effects, diagram) = (core::mem::take(&mut self.spare.effects), alt.instances[instance].diagram);
+        let halt = self.env().execute(block, alt.slots_mut(instance), &mut effects);
+        let spec = || self.step.linkage.program().spec(self.specs.diagrams[diagram].spec).name.clone();
+        let notices = effects.drain(..).filter_map(|effect| match effect {
+            Effect::Print(text) => Some(Notice::Print(text)),
+            Effect::Signal(name) => Some(Notice::Signal { spec: spec(), name }),
+            Effect::Stop => Some(Notice::Stop { spec: spec() }),
+            Effect::Held | Effect::Notify { .. } => None,
+        });
+        alt.journal.extend(notices.map(Entry::Notice));
+        self.spare.effects = effects;
+        self.round.has_stored |= !block.writes().is_empty();
+        match halt {
+            Ok(()) => {
+                let span = self.step.linkage.program().spec(self.specs.diagrams[diagram].spec).span;
+                block.writes().iter().try_for_each(|&slot| self.check_binding(alt, instance, slot, span))
+            }
+            Err(Halt::Assertion(span, explanation)) => Err(Failure::Assertion(span, explanation)),
+            Err(Halt::Fault(fault)) => Err(fault.into()),
+        }
+    }
+
+    fn enter(&mut self, alt: &mut Alternative, strand: StrandId, reference: &Ref) -> Result<Move, Failure> {
+        let Strand { node, instance: caller, .. } = alt.strands[strand];
+        if alt.instances.len() > self.step.linkage.program().limits.scenarios {
+            return Err(Failure::Limit(Limit::Refs));
+        }
+        let diagram = &self.specs.diagrams[reference.diagram];
+        let instance = alt.add_instance(self.specs, reference.diagram, Some((caller, node)));
+        alt.strands[strand].instance = instance;
+        alt.strands[strand].node = diagram.nodes.start;
+        for (&slot, &lifeline) in diagram.positions.iter().zip(&reference.positions) {
+            self.store(alt, instance, slot, alt.slots(caller)[lifeline].clone());
+        }
+        for (&slot, argument) in diagram.parameters.iter().zip(&reference.arguments) {
+            let value = self.evaluate(alt, caller, argument)?;
+            self.store(alt, instance, slot, value);
+            self.check_binding(alt, instance, slot, argument.span)?;
+        }
+        alt.reach(reference.element);
+        self.initialize(alt, instance)?;
+        Ok(Move::Handled)
+    }
+
+    /// Gives the variables their first values.
+    pub fn initialize(&mut self, alt: &mut Alternative, instance: InstanceId) -> Result<(), Failure> {
+        for (slot, value) in &self.specs.diagrams[alt.instances[instance].diagram].initial {
+            let value = self.evaluate(alt, instance, value)?;
+            self.store(alt, instance, *slot, value);
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, alt: &mut Alternative, strand: StrandId) -> Result<Move, Failure> {
+        let instance = alt.strands[strand].instance;
+        self.check_invariants(alt, strand, |_, _, duty, _| duty.instance == instance)?;
+        self.check_guards(alt, strand, |_, _, duty| duty.instance == instance)?;
+        let Some((caller, node)) = alt.instances[instance].caller else {
+            alt.strands[strand].state = State::Done;
+            return Ok(Move::Handled);
+        };
+        let diagram = &self.specs.diagrams[alt.instances[instance].diagram];
+        if let (Kind::Ref(reference), Some(slot)) = (&self.specs.nodes[node].kind, diagram.result) {
+            self.apply(alt, caller, &reference.result, Compared::Ref, alt.slots(instance)[slot].clone())?;
+        }
+        alt.journal.push(Entry::Pass(diagram.spec));
+        // A `ref` that binds a lifeline of its caller does so for the caller too.
+        if let Kind::Ref(reference) = &self.specs.nodes[node].kind {
+            for (&slot, &lifeline) in diagram.positions.iter().zip(&reference.positions) {
+                if alt.slots(caller)[lifeline] == Value::Null {
+                    self.store(alt, caller, lifeline, alt.slots(instance)[slot].clone());
+                }
+            }
+        }
+        alt.strands[strand].instance = caller;
+        alt.remove_instance(instance);
+        Ok(Move::To(self.specs.nodes[node].next))
+    }
+}
+
+fn moving(alt: &Alternative) -> Option<StrandId> {
+    alt.strands.iter().position(|strand| strand.state == State::Moving)
+}
+
+/// Ends an operand of a `par`, and the `par` with the last of them.
+fn join(alt: &mut Alternative, strand: StrandId, after: NodeId) -> Move {
+    let parent = alt.strands[strand].parent.unwrap_or_default();
+    if alt.status.detour == Some(strand) {
+        alt.remove_strand(strand);
+        return Move::Handled;
+    }
+    alt.strands[strand].state = State::Done;
+    if alt.strands.iter().all(|other| other.parent != Some(parent) || other.state == State::Done) {
+        while let Some(operand) = alt.strands.iter().position(|other| other.parent == Some(parent)) {
+            alt.remove_strand(operand);
+        }
+        (alt.strands[parent].node, alt.strands[parent].state) = (after, State::Moving);
+    }
+    Move::Handled
+}

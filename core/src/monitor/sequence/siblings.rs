@@ -1,0 +1,189 @@
+//! The scenarios of one diagram on one thread: which of them a call is for, and when it starts another.
+
+use smallvec::SmallVec;
+
+use super::Local;
+use super::explain::{Occasion, report};
+use super::fit::Seen;
+use super::history::Happened;
+use super::link::Concern;
+use super::matcher::{Failure, Limit};
+use super::scenario::{Ending, Scenario, Source, sieve_bit};
+use crate::compile::sequence::graph::{DiagramId, Start};
+use crate::monitor::{Frame, Step};
+
+/// How many ended scenarios a thread keeps for their storage.
+const RETIRED_KEPT: usize = 64;
+
+impl Local {
+    pub(super) fn distribute(&mut self, concern: &Concern, seen: &Seen<'_>, step: &mut Step<'_>) {
+        let (id, occasion) = (concern.diagram, Occasion::Call(seen.call, seen.depth()));
+        let diagram = &step.linkage.program().sequences.diagrams[id];
+        let mut concerned = SmallVec::<[u64; 4]>::new();
+        let (mut was_due, mut is_taken, mut opens_one) = (false, false, false);
+        for scenario in &mut self.open[id] {
+            if scenario
+                .sieve
+                .zip(seen.call.receiver)
+                .is_some_and(|(sieve, receiver)| sieve & sieve_bit(receiver.id) == 0)
+            {
+                continue;
+            }
+            let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
+            if !matcher.offer(alternatives, seen, false) {
+                if let Some(message) = matcher.missed_by_sender(alternatives, seen) {
+                    let reused = scenario.indirect.take().map(|(_, call)| call.into_storage());
+                    scenario.indirect =
+                        Some((message, Happened::new(seen.call, seen.depth(), reused.unwrap_or_default())));
+                }
+                scenario.round.clear(&mut self.spare);
+                continue;
+            }
+            concerned.push(scenario.serial);
+            if scenario.source == Source::Call && scenario.round.was_due {
+                was_due = true;
+                is_taken |= scenario.survives();
+                opens_one |= scenario.survives() && scenario.depth.is_none();
+            }
+        }
+        let mut fresh = None;
+        if concern.may_be_first && !was_due && diagram.start != Start::OnDemand {
+            let mut scenario = self.new_scenario(id);
+            scenario.begin((id, diagram.nodes.start), core::iter::empty(), &mut self.spare, step);
+            if self.opens(&mut scenario, seen, step) {
+                (is_taken, opens_one) = (diagram.start == Start::Itself, diagram.start == Start::Itself);
+                fresh = Some(scenario);
+            } else {
+                self.retire(scenario, Ending::Dropped, step);
+            }
+        }
+        if !concerned.is_empty() {
+            let mut concerned = concerned.into_iter().peekable();
+            self.sweep(id, step, |scenario, local, step| {
+                concerned.next_if_eq(&scenario.serial)?;
+                // A call that one scenario explains is not held against another.
+                let is_spared = is_taken && scenario.source == Source::Call && !scenario.survives();
+                if is_spared {
+                    scenario.round.clear(&mut local.spare);
+                    return None;
+                }
+                local.commit(scenario, occasion, step)
+            });
+        }
+        if opens_one {
+            let is_outer = |scenario: &mut Scenario| {
+                scenario.source == Source::Call && scenario.depth.is_some_and(|depth| depth < seen.depth())
+            };
+            self.suspended.extend(self.open[id].extract_if(.., is_outer).map(|scenario| (seen.depth(), scenario)));
+        }
+        if let Some(mut scenario) = fresh {
+            if diagram.start == Start::Standing {
+                scenario.scope = sending_call(&scenario, seen.outer, step);
+            }
+            self.start(scenario, occasion, step);
+        }
+    }
+
+    pub(super) fn new_scenario(&mut self, diagram: DiagramId) -> Scenario {
+        let mut scenario = self.retired.pop().unwrap_or_default();
+        (scenario.diagram, scenario.serial) = (diagram, self.spare.next_serial());
+        scenario
+    }
+
+    /// Whether the call is the first message of a scenario that has just begun, or it could not even begin.
+    pub(super) fn opens(&mut self, scenario: &mut Scenario, seen: &Seen<'_>, step: &mut Step<'_>) -> bool {
+        let is_standing = step.linkage.program().sequences.diagrams[scenario.diagram].start == Start::Standing;
+        let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
+        alternatives.is_empty() || (matcher.offer(alternatives, seen, true) && (scenario.round.was_due || is_standing))
+    }
+
+    /// Commits a scenario's first call, and keeps it if it goes on.
+    pub(super) fn start(&mut self, mut scenario: Scenario, occasion: Occasion<'_>, step: &mut Step<'_>) {
+        if let Some(ending) = self.commit(&mut scenario, occasion, step) {
+            return self.retire(scenario, ending, step);
+        }
+        let (id, limit) = (scenario.diagram, step.linkage.program().limits.scenarios);
+        let is_standing = step.linkage.program().sequences.diagrams[id].start == Start::Standing;
+        if is_standing && self.open[id].iter().any(|known| follows_the_same(known, &scenario)) {
+            return self.retire(scenario, Ending::Dropped, step);
+        }
+        self.open[id].push(scenario);
+        let suspended = || self.suspended.iter().filter(|(_, scenario)| scenario.diagram == id).count();
+        if self.open[id].len() + self.suspended.len() > limit && self.open[id].len() + suspended() > limit {
+            // The one that has been between calls for longest goes, or else the new one.
+            let idle = self.open[id].iter().position(|scenario| scenario.depth.is_none());
+            let last = self.open[id].len() - 1;
+            let scenario = self.open[id].remove(idle.unwrap_or(last));
+            let ending = report(&scenario, &Failure::Limit(Limit::Scenarios), None, Occasion::Other, step);
+            self.note_progress(&scenario, Some(ending), step);
+            self.retire(scenario, ending, step);
+        }
+    }
+
+    pub(super) fn commit(
+        &mut self,
+        scenario: &mut Scenario,
+        occasion: Occasion<'_>,
+        step: &mut Step<'_>,
+    ) -> Option<Ending> {
+        let ending = scenario.commit(occasion, &mut self.spare, step);
+        self.note_progress(scenario, ending, step);
+        if matches!(ending, Some(Ending::Violated | Ending::Unchecked))
+            && let Some((.., has_held)) = self.checks.iter_mut().rfind(|(_, diagram, _)| *diagram == scenario.diagram)
+        {
+            *has_held = false;
+        }
+        ending
+    }
+
+    /// Asks what the report of a scenario that fails at its first call will need.
+    pub(super) fn rehearse_report(&mut self, scenario: &mut Scenario, step: &mut Step<'_>) {
+        if !scenario.survives() {
+            step.thread_name();
+            step.stack();
+        }
+    }
+
+    /// Lets `visit` end some of a diagram's scenarios. The others keep their order.
+    pub(super) fn sweep<'s>(
+        &mut self,
+        diagram: DiagramId,
+        step: &mut Step<'s>,
+        mut visit: impl FnMut(&mut Scenario, &mut Self, &mut Step<'s>) -> Option<Ending>,
+    ) {
+        let Some(mut open) = self.open.get_mut(diagram).map(core::mem::take) else { return };
+        let mut at = 0;
+        while let Some(scenario) = open.get_mut(at) {
+            match visit(scenario, self, step) {
+                Some(ending) => self.retire(open.remove(at), ending, step),
+                None => at += 1,
+            }
+        }
+        self.open[diagram] = open;
+    }
+
+    pub(super) fn retire(&mut self, mut scenario: Scenario, ending: Ending, step: &mut Step<'_>) {
+        scenario.release(ending, &mut self.spare, step);
+        if self.retired.len() < RETIRED_KEPT {
+            self.retired.push(scenario);
+        }
+    }
+}
+
+/// The depth of the outermost open call on the sender of a standing prohibition's first message.
+fn sending_call(scenario: &Scenario, outer: &[Frame], step: &Step<'_>) -> Option<usize> {
+    let is_check = |frame: &&Frame| {
+        let mut concerns = step.linkage.dispatch(frame.dispatch).sequence.concerns.iter();
+        concerns.any(|concern| concern.diagram == scenario.diagram && concern.is_check)
+    };
+    let (message, _) = scenario.round.matched?;
+    step.linkage.program().sequences.messages[message].sender()?;
+    outer.iter().find(is_check).map(|frame| frame.depth)
+}
+
+/// Whether two scenarios of a standing prohibition have seen the same part of it.
+fn follows_the_same(one: &Scenario, other: &Scenario) -> bool {
+    let mut pairs = one.alternatives.iter().zip(&other.alternatives);
+    (one.scope, one.alternatives.len()) == (other.scope, other.alternatives.len())
+        && pairs.all(|(one, other)| (&one.strands, &one.values) == (&other.strands, &other.values))
+}
