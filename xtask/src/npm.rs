@@ -62,5 +62,9 @@ pub fn test() -> Result<()> {
         let file = file?;
         fs::copy(file.path(), project.join(file.file_name()))?;
     }
-    shell::run(shell::command("node", &["--test", "--test-reporter=spec"]).current_dir(project).env("SEQWATCH_CHECKOUT", shell::root()))
+    shell::run(
+        shell::command("node", &["--test", "--test-reporter=spec"])
+            .current_dir(project)
+            .env("SEQWATCH_CHECKOUT", shell::root()),
+    )
 }

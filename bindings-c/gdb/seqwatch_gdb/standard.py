@@ -69,7 +69,11 @@ def elements(container: gdb.Value) -> Iterator[gdb.Value]:
     """What a container, array or smart pointer holds. A map gives keys and values in turn."""
     ty = bare(container.type)
     if template(ty) == "std::array":
-        return elements(container["_M_elems"]) if bare(container["_M_elems"].type).code == gdb.TYPE_CODE_ARRAY else iter(())
+        return (
+            elements(container["_M_elems"])
+            if bare(container["_M_elems"].type).code == gdb.TYPE_CODE_ARRAY
+            else iter(())
+        )
     if ty.code == gdb.TYPE_CODE_ARRAY:
         return (container[index] for index in range(ty.range()[1] + 1))
     printer = gdb.default_visualizer(container)

@@ -1,0 +1,9 @@
+//! Real C and C++ programs, built against an installed copy of the header and libraries.
+
+mod conformance;
+mod gdb;
+mod installed;
+mod live;
+mod manual;
+mod misuse;
+mod script;

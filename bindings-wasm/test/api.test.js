@@ -1,0 +1,106 @@
+// The package as a host meets it.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { load } from "seqwatch";
+
+const engine = await load();
+const BOX = { type: "Box", fields: ["size: int", "lid: Lid"], methods: ["add(long)", "fits(long): boolean"] };
+const ADD = { call: "add", on: "Box#1", args: [1] };
+const refused = (message) => ({ name: "SeqwatchError", message });
+const verdict = (monitor) => monitor.finish().specs[0].verdict;
+
+function requiring(condition, host) {
+  const contents = `context Box::add(n: Integer) pre: ${condition}`;
+  const monitor = engine.compile([{ name: "box.ocl", contents }]).monitor(host);
+  assert.ok(monitor.declare(BOX).methods.includes("add"));
+  return monitor;
+}
+
+test("a faulty spec gives diagnostics, and does not run", () => {
+  const program = engine.compile([{ name: "a.ocl", contents: "context Box\ninv: size >" }]);
+  const [{ severity, file, line }] = program.report().diagnostics;
+  assert.deepEqual([severity, file, line], ["error", "a.ocl", 2]);
+  assert.equal(engine.exitStatus(program.report()), 2);
+  assert.throws(() => program.monitor(), refused(/a\.ocl:2/));
+  assert.throws(() => program.replay(), refused(/a\.ocl:2/));
+});
+
+test("includes and limits are options", () => {
+  const spec = { name: "specs/a.puml", contents: "@startuml\n!include ../parts/b.puml\n@enduml\n" };
+  const includes = [{ name: "parts/b.puml", contents: "[-> Box : add(n)\n" }];
+  assert.equal(engine.compile([spec], { includes }).report().specs[0].checked, 1);
+  assert.match(engine.render(engine.compile([spec]).report()), /no file of this name/);
+  assert.match(engine.render(engine.compile([spec], { limits: { "file-size": 9 } }).report()), /file-size/);
+  assert.throws(() => engine.compile([spec], { limits: { size: 9 } }), refused(/no limit `size`/));
+});
+
+test("feed gives a violation, and then its repeats", () => {
+  const monitor = requiring("n > 1");
+  const kinds = () => [...monitor.feed(ADD), ...monitor.feed({ return: undefined })].map((notice) => notice.kind);
+  assert.deepEqual([kinds(), kinds()], [["violation"], ["repeat"]]);
+  assert.equal(monitor.report().violations[0].count, 2);
+});
+
+test("numbers reach the host as they were fed", () => {
+  const asked = [];
+  const monitor = requiring("fits(n) and fits(3)", (question) => {
+    asked.push(...question.args);
+    return { is: true };
+  });
+  for (const n of [2n ** 62n + 1n, 2 ** 40]) monitor.feed({ ...ADD, args: [n] });
+  assert.deepEqual(asked, [2n ** 62n + 1n, 3, 2 ** 40, 3]);
+});
+
+test("a host may declare a type while it answers, and nothing else", () => {
+  const monitor = requiring("lid.open", (question) => {
+    if (question.field !== "lid") return question.field === "open" ? { is: true } : undefined;
+    assert.throws(() => monitor.feed(ADD), refused(/may only declare/));
+    assert.throws(() => monitor.free(), refused(/cannot free/));
+    monitor.declare({ type: "Lid", fields: ["open: boolean"] });
+    return { is: { ref: "Lid#2" } };
+  });
+  monitor.feed(ADD);
+  assert.equal(verdict(monitor), "held");
+});
+
+test("a host that cannot answer never gives a pass", () => {
+  const hosts = [
+    [undefined, "inconclusive", /size/],
+    [() => assert.fail("no such box"), "error", /no such box/],
+    [() => ({ iss: 1 }), "error", /iss/],
+    [async () => ({ is: 1 }), "error", /promise/],
+  ];
+  for (const [host, expected, words] of hosts) {
+    const monitor = requiring("size > 0", host);
+    monitor.feed(ADD);
+    assert.equal(verdict(monitor), expected);
+    assert.match(engine.render(monitor.report()), words);
+  }
+});
+
+test("a clone goes its own way", () => {
+  const monitor = requiring("size > 0", () => ({ is: 1 }));
+  monitor.feed(ADD);
+  const clone = monitor.clone((question) => ("field" in question ? { is: 0 } : undefined));
+  for (const each of [clone, monitor]) each.feed(ADD);
+  assert.deepEqual([verdict(monitor), verdict(clone), clone.report().specs[0].checks], ["held", "violated", 2]);
+});
+
+test("mistakes are refused, and harm nothing", () => {
+  const monitor = requiring("n > 0");
+  assert.throws(() => monitor.feed({ ...ADD, on: "Bag#1" }), refused(/Bag/));
+  assert.throws(() => monitor.feed({ ...ADD, args: [] }), refused(/add/));
+  assert.throws(() => monitor.feed({ end: true }), refused(/recorded trace/));
+  assert.throws(() => monitor.feed(undefined), refused(/needs exactly one/));
+  assert.throws(() => engine.render({}), refused(/not a report/));
+  assert.throws(() => engine.compile([{ name: "a.ocl" }]), TypeError);
+  const replay = engine.compile([{ name: "a.ocl", contents: "context Box inv: true" }]).replay();
+  assert.throws(() => replay.feed(7), TypeError);
+  assert.throws(() => replay.feed("hello\n"), refused(/byte offset 0/));
+  monitor.feed(ADD);
+  assert.equal(verdict(monitor), "held");
+  assert.throws(() => monitor.feed(ADD), refused(/has finished/));
+  monitor.free();
+  assert.throws(() => monitor.report(), refused(/freed/));
+});
