@@ -42,7 +42,7 @@ limits! {
     /// Steps in the evaluation of one expression.
     steps "steps" = 10_000_000;
     /// Depth of calls of `def`s, and of collections that hold each other.
-    recursion "recursion" = 200;
+    recursion "recursion" = 100;
     /// Live alternatives in one scenario.
     alternatives "alternatives" = 256;
     /// Open scenarios of one diagram on one thread.

@@ -125,6 +125,8 @@ pub struct Program {
     /// How many places in expressions look a member up by the receiver's type.
     pub(crate) member_sites: u32,
     pub(crate) definitions: Vec<ocl::Defined>,
+    /// The types whose instances `allInstances` or `oclIsNew` lists.
+    pub(crate) counted: Vec<NameId>,
     pub(crate) contracts: contract::Specs,
     pub(crate) sequences: sequence::Specs,
     pub(crate) machines: state::Specs,

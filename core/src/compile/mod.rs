@@ -34,6 +34,7 @@ pub(crate) struct Builder {
     pub specs: Vec<Spec>,
     pub names: TypeNames,
     pub definitions: Vec<ocl::Defined>,
+    pub counted: Vec<NameId>,
     /// See [`Compiler::lenient`](crate::Compiler::lenient).
     pub lenient: bool,
     /// See [`Compiler::watch`](crate::Compiler::watch).
@@ -48,8 +49,8 @@ pub(crate) struct MemberSite(pub u32);
 
 impl Builder {
     pub fn new(limits: Limits, files: Files, diagnostics: Vec<Diagnostic>, lenient: bool) -> Self {
-        let (specs, names, definitions, recorded, member_sites, elements) = Default::default();
-        Self { limits, files, diagnostics, specs, names, definitions, lenient, recorded, member_sites, elements }
+        let (specs, names, definitions, counted, recorded, member_sites, elements) = Default::default();
+        Self { limits, files, diagnostics, specs, names, definitions, counted, lenient, recorded, member_sites, elements }
     }
 
     pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {
@@ -100,6 +101,7 @@ impl Builder {
             recorded,
             member_sites,
             definitions: self.definitions,
+            counted: self.counted,
             contracts,
             sequences,
             machines,

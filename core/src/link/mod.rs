@@ -117,8 +117,8 @@ impl Linkage {
     }
 
     fn link(&self, ty: TypeId) {
+        ocl::link(self, ty);
         if !self.ty(ty).named.is_empty() {
-            ocl::check_definitions(self, ty);
             contract::link(self, ty);
             sequence::link(self, ty);
             state::link(self, ty);

@@ -126,7 +126,13 @@ impl Linkage {
             return Some(Watch { arguments: u64::MAX, result: true });
         }
         let dispatch = self.dispatch(self.dispatch_id(ty, method));
-        (!dispatch.specs.is_empty()).then_some(dispatch.watch)
+        let is_counted = || self.method(method).kind == MethodKind::Constructor && self.is_counted(ty);
+        (!dispatch.specs.is_empty() || is_counted()).then_some(dispatch.watch)
+    }
+
+    /// Whether a spec asks for the type's instances. A host need only know of those that it has seen made.
+    pub(crate) fn is_counted(&self, ty: TypeId) -> bool {
+        self.program.counted.iter().any(|&name| self.covers(name, ty))
     }
 
     #[inline]

@@ -4,17 +4,18 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::sync::atomic::AtomicBool;
+use core::sync::atomic::AtomicU32;
 
 use once_cell::race::{OnceBool, OnceBox};
 
+use super::check::Deferred;
 use super::tree::Access;
 use crate::compile::{MemberSite, NameId};
 use crate::diagnostic::Diagnostic;
 use crate::link::{Linkage, Memo};
 use crate::nearest::suggest;
 use crate::program::Program;
-use crate::types::{FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeId, ValueKind};
+use crate::types::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeId, ValueKind};
 
 /// The classes whose methods scalars have, besides OCL's operations.
 pub(super) const SCALAR_CLASSES: [&str; 9] = [
@@ -33,21 +34,23 @@ pub(super) const SCALAR_CLASSES: [&str; 9] = [
 pub(crate) struct Members {
     sites: Box<[Site]>,
     pub(super) scalar_classes: [OnceBox<TypeId>; SCALAR_CLASSES.len()],
+    pub(super) deferred: Deferred,
 }
 
 #[derive(Default)]
 struct Site {
     by_receiver: Memo<Resolved>,
-    /// For an `oclIsNew`, the qualified name of its operand's static class.
-    class: OnceBox<String>,
+    /// For an `oclIsNew`, its operand's static class.
+    class: OnceBox<TypeId>,
 }
 
 impl Members {
     pub fn new(program: &Program) -> Self {
-        Self { sites: (0..program.member_sites).map(|_| Site::default()).collect(), scalar_classes: Default::default() }
+        let sites = (0..program.member_sites).map(|_| Site::default()).collect();
+        Self { sites, scalar_classes: Default::default(), deferred: Deferred::default() }
     }
 
-    pub(super) fn class_at(&self, site: MemberSite) -> &OnceBox<String> {
+    pub(super) fn class_at(&self, site: MemberSite) -> &OnceBox<TypeId> {
         &self.sites[site.0 as usize].class
     }
 }
@@ -69,7 +72,8 @@ pub(super) struct Resolved {
     pub member: Member,
     /// Whether it is declared to be a collection. That is only asked once it has been null.
     pub is_collection: OnceBool,
-    pub warned: AtomicBool,
+    /// A bit for each overload that has been looked at for a warning.
+    pub vetted: AtomicU32,
 }
 
 /// How a receiver's type is searched.
@@ -93,20 +97,33 @@ pub(super) fn resolved<'a>(linkage: &'a Linkage, access: &Access, ty: TypeId, vi
     linkage.members.sites[access.site.0 as usize].by_receiver.get_or(u64::from(ty.0) | variant << 32, || Resolved {
         member: resolve(linkage, access, ty, view),
         is_collection: OnceBool::new(),
-        warned: AtomicBool::new(false),
+        vetted: AtomicU32::new(0),
     })
 }
 
 pub(super) fn resolve(linkage: &Linkage, access: &Access, ty: TypeId, view: View) -> Member {
-    if let Some(index) = definition(linkage, access, ty) {
-        return Member::Definition(index);
-    }
     let context = match view {
         View::Within(name) => linkage.ty(ty).ancestors.iter().find(|&&it| linkage.ty(it).named.contains(&name)),
         _ => None,
     };
+    if access.qualified && matches!(view, View::Within(_)) {
+        return context.map_or(Member::Missing, |&context| as_supertype(linkage, access, ty, context));
+    } else if let Some(index) = definition(linkage, access, ty) {
+        return Member::Definition(index);
+    }
     match context.map_or(Member::Missing, |&context| declared(linkage, access, context, view)) {
         Member::Missing => declared(linkage, access, ty, view),
+        found => found,
+    }
+}
+
+/// A host calls only the method that the object's class has, so one that is overridden is out of reach.
+fn as_supertype(linkage: &Linkage, access: &Access, ty: TypeId, supertype: TypeId) -> Member {
+    match resolve(linkage, access, supertype, View::Object) {
+        Member::Queries(overloads) if overloads.iter().any(|&it| linkage.resolve(ty, it) != it) => {
+            let (name, class) = (&access.name, linkage.type_label(ty));
+            Member::Refused(format!("{class} overrides `{name}`, so that of its supertype cannot be called"))
+        }
         found => found,
     }
 }
@@ -226,6 +243,12 @@ pub(super) fn missing(linkage: &Linkage, access: &Access, types: &[TypeId], view
         Some(arguments) => (format!("{message} that takes {} arguments", arguments.len()), None),
         None => (message, Some(format!("`{name}` needs its arguments"))),
     }
+}
+
+/// An enum's static fields of its own type.
+pub(super) fn constants(linkage: &Linkage, ty: TypeId) -> impl Iterator<Item = FieldId> {
+    let is_constant = move |field: &FieldDecl| field.is_static && field.ty.name == linkage.decl(ty).name;
+    linkage.fields(ty).filter(move |(_, field)| is_constant(field)).map(|(id, _)| id)
 }
 
 pub(super) fn is_array(linkage: &Linkage, ty: TypeId) -> bool {

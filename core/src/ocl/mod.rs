@@ -18,7 +18,7 @@ mod tree;
 mod ty;
 mod value;
 
-pub(crate) use check::{Known, check_definitions};
+pub(crate) use check::{Known, link};
 pub(crate) use compile::{Definition, compile, compile_block, compile_condition, define};
 pub(crate) use eval::{Effect, Env, Explanation, Functions, Halt};
 pub(crate) use member::Members;

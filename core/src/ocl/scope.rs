@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::Type;
 use crate::compile::{Imports, NameId};
 use crate::program::SpecId;
+use crate::source::Text;
 
 /// A variable's place among the values that the caller keeps.
 pub(crate) type Slot = usize;
@@ -34,6 +35,8 @@ pub(super) struct SlotInfo {
     pub ty: Option<Type>,
     /// It has no value yet when the call starts.
     pub at_exit: bool,
+    /// Its type in a signature, which may be a generic parameter and so is resolved only if `oclIsNew` needs it.
+    pub signed: Option<Text>,
 }
 
 impl Scope {
@@ -53,7 +56,7 @@ impl Scope {
 
     /// Takes the next slot. A name that is declared again hides the earlier one.
     pub fn declare(&mut self, name: &str, ty: Option<Type>) -> Slot {
-        self.variables.push(SlotInfo { name: name.into(), ty, at_exit: false });
+        self.variables.push(SlotInfo { name: name.into(), ty, at_exit: false, signed: None });
         self.alias(name, self.len() - 1);
         self.len() - 1
     }
@@ -70,6 +73,11 @@ impl Scope {
         let slot = self.declare(name, ty);
         self.variables[slot].at_exit = true;
         slot
+    }
+
+    /// Says how a signature writes the variable's type.
+    pub fn sign(&mut self, slot: Slot, ty: Option<&Text>) {
+        self.variables[slot].signed = ty.cloned();
     }
 
     pub fn alias(&mut self, name: &str, slot: Slot) {

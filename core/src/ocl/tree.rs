@@ -62,6 +62,17 @@ pub(crate) struct Node {
     pub kind: Kind,
 }
 
+impl Node {
+    pub(super) fn as_type(&self) -> Option<&Type> {
+        if let Kind::Constant(Value::Type(ty)) = &self.kind { Some(ty) } else { None }
+    }
+
+    /// The `T` of `x.oclAsType(T)`.
+    pub(super) fn cast_type(&self) -> Option<&Type> {
+        if let Kind::Universal(Universal::AsType, operands) = &self.kind { operands[1].as_type() } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Constant(Value),
@@ -134,6 +145,8 @@ pub(crate) struct Access {
     /// The argument of `matches`, if it is a literal.
     pub pattern: Option<Regex>,
     pub site: MemberSite,
+    /// Written `x.Type::name`, which passes over what subtypes define.
+    pub qualified: bool,
     /// Written `?.`.
     pub safe: bool,
     /// It stands before `->`.
@@ -176,8 +189,9 @@ pub(super) enum Capture {
     },
     /// `x@pre.m()`: the receiver, and then the result if the receiver is a collection.
     Member(Arc<Node>),
-    /// The instances for an `oclIsNew`, and then `self`.
-    Instances(MemberSite, Span, Option<Slot>),
+    /// The instances for an `oclIsNew`, and then the slot of `self` if it is being constructed. Where the spec does
+    /// not write the class, the static check leaves it at the site.
+    Instances { class: Option<NameId>, site: MemberSite, span: Span, this: Option<Slot> },
 }
 
 impl Capture {

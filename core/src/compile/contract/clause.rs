@@ -135,6 +135,7 @@ fn scope(contract: &model::Contract, when: When, mut scope: Scope) -> Scope {
     };
     if when == When::Return {
         scope.alias(OUTCOME_ALIAS, OUTCOME);
+        scope.sign(OUTCOME, signature.result.as_ref());
     }
     for parameter in &signature.parameters {
         scope.declare(parameter.name.as_ref().map_or("", Text::as_str), None);

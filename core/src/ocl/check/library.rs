@@ -5,19 +5,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Checker, Sort};
+use crate::ocl::CollectionKind;
 use crate::ocl::operation::{Loop, Operation, Universal};
 use crate::ocl::tree::{Iteration, Kind, Node};
-use crate::ocl::{CollectionKind, Type, Value};
 use crate::types::Shape;
-
-fn written_type(node: &Node) -> Option<&Type> {
-    if let Kind::Constant(Value::Type(ty)) = &node.kind { Some(ty) } else { None }
-}
-
-/// The `T` of `x.oclAsType(T)`.
-pub(super) fn cast_type(node: &Node) -> Option<&Type> {
-    if let Kind::Universal(Universal::AsType, operands) = &node.kind { written_type(&operands[1]) } else { None }
-}
 
 /// Which kind of collection comes of an operation is left to the run.
 fn many(element: Sort) -> Sort {
@@ -40,7 +31,8 @@ impl Checker<'_> {
                 self.refuse(source.span, message, String::from("a check must not change the program"))
             }
             // A subclass of it may be a collection.
-            Sort::Any | Sort::Pending(_) | Sort::Class(..) => Sort::Any,
+            Sort::Any | Sort::Class(..) => Sort::Any,
+            Sort::Pending(name) => self.await_class(&name),
             single => Sort::many(CollectionKind::Set, single),
         }
     }
@@ -52,7 +44,7 @@ impl Checker<'_> {
             Universal::IsUndefined | Universal::IsInvalid | Universal::IsSame | Universal::IsNew => Sort::Boolean,
             _ if is_for_each => Sort::Any,
             Universal::IsKindOf | Universal::IsTypeOf => Sort::Boolean,
-            Universal::AsType => Sort::written(self.linkage, written_type(&operands[1])),
+            Universal::AsType => Sort::written(self.linkage, operands[1].as_type()),
             Universal::AsSet | Universal::TypeOf => Sort::Any,
         }
     }
@@ -76,7 +68,7 @@ impl Checker<'_> {
             }
             Op::At if is_map => source.part(1),
             Op::At | Op::First | Op::Last => element,
-            Op::SelectByKind | Op::SelectByType => many(Sort::written(self.linkage, written_type(&operands[1]))),
+            Op::SelectByKind | Op::SelectByType => many(Sort::written(self.linkage, operands[1].as_type())),
             Op::AsSet | Op::AsOrderedSet | Op::AsSequence | Op::AsBag | Op::Keys | Op::Intersection => many(element),
             Op::Values => many(source.part(1)),
             Op::Flatten => many(self.flattened(element)),

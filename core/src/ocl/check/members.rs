@@ -8,16 +8,17 @@ use alloc::vec::Vec;
 use super::{Checker, Sort};
 use crate::compile::MemberSite;
 use crate::nearest::suggest;
+use crate::ocl::CollectionKind;
 use crate::ocl::member::{self, Member, View};
 use crate::ocl::operation::Scalar;
 use crate::ocl::tree::{Access, Node, Receiver};
-use crate::ocl::{CollectionKind, Type};
 use crate::types::{TypeId, TypeKind};
 
 impl Checker<'_> {
     pub fn member(&mut self, access: &Access) -> Sort {
         let linkage = self.linkage;
-        let class = |name| linkage.bound(name).map_or(Sort::Any, |ty| Sort::Class(ty, Vec::new()));
+        let class =
+            |name| linkage.bound(name).map_or_else(|| Sort::unbound(linkage, name), |ty| Sort::Class(ty, Vec::new()));
         let last = match &access.receiver {
             Receiver::Value(source) | Receiver::Own(Some(source), _) => Some((self.sort(source), View::Object)),
             Receiver::Own(None, Some(name)) | Receiver::Class(name) => Some((class(*name), View::Class)),
@@ -37,7 +38,8 @@ impl Checker<'_> {
     fn find(&self, receiver: &Sort, view: View, access: &Access) -> Option<Sort> {
         let is_property = access.arguments.is_none();
         match receiver {
-            Sort::Any | Sort::Pending(_) => Some(Sort::Any),
+            Sort::Any => Some(Sort::Any),
+            Sort::Pending(name) => Some(self.await_class(name)),
             Sort::Tuple(parts) => {
                 parts.iter().find(|(name, _)| is_property && *name == access.name).map(|it| it.1.clone())
             }
@@ -68,7 +70,11 @@ impl Checker<'_> {
             Sort::Real => &["java.lang.Double"],
             _ => &[],
         };
-        names.iter().map(|name| self.linkage.find(name)).collect::<Vec<_>>().into_iter().collect()
+        let found: Vec<_> = names.iter().filter_map(|name| self.linkage.find(name)).collect();
+        if found.len() < names.len() {
+            self.awaited.borrow_mut().extend(names.iter().map(|&name| name.into()));
+        }
+        (found.len() == names.len()).then_some(found)
     }
 
     fn on_class(&self, ty: TypeId, arguments: &[Sort], view: View, access: &Access) -> Option<Sort> {
@@ -140,28 +146,14 @@ impl Checker<'_> {
 
     /// Notes which instances `oclIsNew` has to list at entry.
     pub fn is_new(&mut self, source: &Node, site: MemberSite) -> Sort {
-        let class = match self.sort(source) {
-            Sort::Class(ty, _) => Some(self.linkage.decl(ty).name.clone()),
-            Sort::Pending(name) => Some(name),
-            Sort::Any => self.cast_class(source),
-            other => {
-                return self.refuse(
-                    source.span,
-                    format!("`oclIsNew` is for objects, not for {}", other.describe(self.linkage)),
-                    None,
-                );
+        match self.sort(source) {
+            Sort::Class(ty, _) => {
+                self.linkage.members.class_at(site).get_or_init(|| Box::new(ty));
             }
-        };
-        if let Some(class) = class {
-            self.linkage.members.class_at(site).get_or_init(|| Box::new(class));
+            Sort::Pending(name) => drop(self.await_class(&name)),
+            other => self.expect(source, &other, false, "an object"),
         }
         Sort::Boolean
-    }
-
-    /// The name in a cast to a class that has not been declared yet.
-    fn cast_class(&self, source: &Node) -> Option<String> {
-        let Type::Class(name) = super::library::cast_type(source)? else { return None };
-        Some(self.linkage.program().names.get(*name).text.clone()).filter(|_| self.linkage.bound(*name).is_none())
     }
 }
 

@@ -1,8 +1,9 @@
 //! Checks expressions against the declared types, as far as those are known.
 //!
-//! It refuses only what is certainly wrong. Where a type is `Object`, a type variable or not declared yet, the check
-//! of that part is left to the run-time type.
+//! It refuses only what is certainly wrong. Where a type is `Object` or a type variable, that part is left to the
+//! run-time type. Where it is not declared yet, the check is made again once it is.
 
+mod deferred;
 mod library;
 mod members;
 mod sort;
@@ -10,7 +11,10 @@ mod sort;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::RefCell;
 
+pub(super) use deferred::Deferred;
+use deferred::Subject;
 use sort::Sort;
 
 use super::operation::{Arithmetic, Comparison};
@@ -33,25 +37,41 @@ impl Expr {
     /// Refuses the spec, or warns. A slot that is not listed has the type that its scope gave it.
     pub fn check(&self, linkage: &Linkage, known: &[(Slot, Known<'_>)]) {
         let mut checker = Checker::new(linkage, &self.inputs, known);
-        if self.is_condition { checker.condition(&self.root) } else { drop(checker.sort(&self.root)) }
+        if self.is_condition {
+            checker.condition(&self.root)
+        } else {
+            drop(checker.sort(&self.root))
+        }
+        linkage.members.deferred.add(&checker.awaited.take(), self.span, known, || Subject::Expr(self.clone()));
     }
 }
 
 impl Block {
     /// See [`Expr::check`].
     pub fn check(&self, linkage: &Linkage, known: &[(Slot, Known<'_>)]) {
-        Checker::new(linkage, &self.inputs, known).actions(&self.actions);
+        let mut checker = Checker::new(linkage, &self.inputs, known);
+        checker.actions(&self.actions);
+        let at = checker.first.unwrap_or_default();
+        linkage.members.deferred.add(&checker.awaited.take(), at, known, || Subject::Block(self.clone()));
     }
 }
 
-/// Checks the `def`s on a type that has just been declared.
-pub(crate) fn check_definitions(linkage: &Linkage, ty: TypeId) {
-    for definition in linkage.program().definitions.iter().filter(|it| linkage.ty(ty).named.contains(&it.owner)) {
-        let parameters = definition.parameters.iter().flatten().map(|ty| Sort::written(linkage, ty.as_ref()));
-        let locals = [Sort::Class(ty, Vec::new())].into_iter().chain(parameters).collect();
-        Checker { linkage, spec: definition.spec, slots: Vec::new(), locals }
-            .typed(definition.result.as_ref(), &definition.body);
+/// Checks the `def`s on a type that has just been declared, and whatever was waiting for it.
+pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
+    let definitions = linkage.program().definitions.iter().enumerate();
+    for (index, _) in definitions.filter(|(_, it)| linkage.ty(ty).named.contains(&it.owner)) {
+        check_definition(linkage, index, ty);
     }
+    linkage.members.deferred.resume(linkage, ty);
+}
+
+fn check_definition(linkage: &Linkage, index: usize, ty: TypeId) {
+    let definition = &linkage.program().definitions[index];
+    let mut checker = Checker::empty(linkage, definition.spec);
+    checker.locals.push(Sort::class(linkage, ty, Vec::new()));
+    checker.locals.extend(definition.parameters.iter().flatten().map(|ty| Sort::written(linkage, ty.as_ref())));
+    checker.typed(definition.result.as_ref(), &definition.body);
+    linkage.members.deferred.add(&checker.awaited.take(), definition.body.span, &[], || Subject::Definition(index, ty));
 }
 
 struct Checker<'a> {
@@ -59,9 +79,23 @@ struct Checker<'a> {
     spec: SpecId,
     slots: Vec<(Slot, Sort)>,
     locals: Vec<Sort>,
+    /// The undeclared classes whose members were wanted.
+    awaited: RefCell<Vec<String>>,
+    /// The first expression that was checked.
+    first: Option<Span>,
 }
 
 impl<'a> Checker<'a> {
+    fn empty(linkage: &'a Linkage, spec: SpecId) -> Self {
+        Self { linkage, spec, slots: Vec::new(), locals: Vec::new(), awaited: RefCell::default(), first: None }
+    }
+
+    /// What can be said of the members of a class that is not declared yet.
+    fn await_class(&self, name: &str) -> Sort {
+        self.awaited.borrow_mut().push(name.into());
+        Sort::Any
+    }
+
     fn new(linkage: &'a Linkage, inputs: &Inputs, known: &[(Slot, Known<'_>)]) -> Self {
         let slots = inputs.reads.iter().zip(&inputs.types).map(|(&slot, written)| {
             let declared = match known.iter().find(|(known, _)| *known == slot) {
@@ -71,7 +105,7 @@ impl<'a> Checker<'a> {
             };
             (slot, if declared == Sort::Any { Sort::written(linkage, written.as_ref()) } else { declared })
         });
-        Self { linkage, spec: inputs.spec, slots: slots.collect(), locals: Vec::new() }
+        Self { slots: slots.collect(), ..Self::empty(linkage, inputs.spec) }
     }
 
     /// Gives a sort that raises no further error.
@@ -81,7 +115,7 @@ impl<'a> Checker<'a> {
     }
 
     fn expect(&self, node: &Node, sort: &Sort, fits: bool, wanted: &str) {
-        if !fits && *sort != Sort::Any {
+        if !fits && !matches!(sort, Sort::Any | Sort::Pending(_)) {
             self.refuse(node.span, format!("`{}` is {}, not {wanted}", node.words, sort.describe(self.linkage)), None);
         }
     }
@@ -108,6 +142,7 @@ impl<'a> Checker<'a> {
     }
 
     fn sort(&mut self, node: &Node) -> Sort {
+        self.first.get_or_insert(node.span);
         match &node.kind {
             Kind::Constant(value) => Sort::of(value),
             Kind::Slot(slot) => self.slots.iter().find(|(known, _)| known == slot).map_or(Sort::Any, |it| it.1.clone()),
@@ -173,11 +208,10 @@ impl<'a> Checker<'a> {
         let (a, b) = (self.sort(left), self.sort(right));
         let linkage = self.linkage;
         match (operator, &a, &b) {
-            (Arithmetic::Add, Sort::String, Sort::String | Sort::Any) | (Arithmetic::Add, Sort::Any, Sort::String) => {
-                Sort::String
-            }
+            (Arithmetic::Add, Sort::String, Sort::String | Sort::Any | Sort::Pending(_))
+            | (Arithmetic::Add, Sort::Any | Sort::Pending(_), Sort::String) => Sort::String,
             (Arithmetic::Subtract, _, _) if let Some(all) = a.as_collection(linkage) => all,
-            (Arithmetic::Subtract, Sort::Any, _) => Sort::Any,
+            (Arithmetic::Subtract, Sort::Any | Sort::Pending(_), _) => Sort::Any,
             _ if !(a.could_be_number(linkage) && b.could_be_number(linkage)) => {
                 let (symbol, has_text) = (operator.symbol(), a == Sort::String || b == Sort::String);
                 let message =

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::compile::NameId;
 use crate::link::Linkage;
 use crate::ocl::value::Number;
 use crate::ocl::{CollectionKind, Type, Value};
@@ -22,7 +23,7 @@ pub(super) enum Sort {
     String,
     /// With its generic arguments, if they are known.
     Class(TypeId, Vec<Sort>),
-    /// A class that has not been declared, by its qualified name.
+    /// A class that has not been declared, by its name.
     Pending(String),
     /// With its element, or a map's key and value.
     Collection(CollectionKind, Vec<Sort>),
@@ -56,6 +57,10 @@ impl Sort {
         }
     }
 
+    pub fn unbound(linkage: &Linkage, name: NameId) -> Self {
+        Self::Pending(linkage.program().names.get(name).text.clone())
+    }
+
     /// The sort of a type that a spec writes.
     pub fn written(linkage: &Linkage, ty: Option<&Type>) -> Self {
         let inner = |ty| Self::written(linkage, Some(ty));
@@ -70,9 +75,9 @@ impl Sort {
                 Self::Array([if *dimensions == 1 { inner(element) } else { Self::Any }].into())
             }
             // A pattern stands for many classes, each with members of its own.
-            Some(Type::Class(name)) if !linkage.program().names.get(*name).is_pattern() => {
-                linkage.bound(*name).map_or(Self::Any, |ty| Self::class(linkage, ty, Vec::new()))
-            }
+            Some(Type::Class(name)) if !linkage.program().names.get(*name).is_pattern() => linkage
+                .bound(*name)
+                .map_or_else(|| Self::unbound(linkage, *name), |ty| Self::class(linkage, ty, Vec::new())),
             _ => Self::Any,
         }
     }

@@ -89,8 +89,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn dot(&mut self, syntax: &Syntax, step: &Navigation) -> Kind {
-        let Navigation { source, name, arguments, safe } = step;
+        let Navigation { source, qualifier, name, arguments, safe } = step;
         let arguments = arguments.as_deref();
+        if !qualifier.is_empty() {
+            return self.qualified(syntax, step);
+        }
         if let Some(operation) = Universal::named(&name.text) {
             let source = if operation == Universal::AsSet { self.node(source) } else { self.identity(source) };
             return self.universal(operation, source, name, arguments.unwrap_or_default());
@@ -118,6 +121,19 @@ impl Compiler<'_> {
         self.access(receiver, name, arguments, |access| access.safe = *safe)
     }
 
+    /// `x.Type::name`, unless the dots are those of a package, as in `java.time.DayOfWeek::MONDAY`.
+    fn qualified(&mut self, syntax: &Syntax, step: &Navigation) -> Kind {
+        let arguments = step.arguments.as_deref();
+        let is_prefix = |path: &Vec<Text>| path.len() > 1 || looks_like_type(&path[0]) || !self.has_receiver();
+        if let Some(prefix) = self.type_path(&step.source).filter(is_prefix) {
+            let path = [&prefix[..], &step.qualifier, core::slice::from_ref(&step.name)].concat();
+            return self.name(syntax, &path, false, arguments);
+        }
+        let class = self.class(&step.qualifier, step.qualifier[0].span);
+        let receiver = Receiver::Own(Some(self.node(&step.source)), Some(class));
+        self.access(receiver, &step.name, arguments, |access| (access.qualified, access.safe) = (true, step.safe))
+    }
+
     /// Whether a bare name can be a member of anything.
     fn has_receiver(&self) -> bool {
         self.scope.this.is_some()
@@ -128,6 +144,7 @@ impl Compiler<'_> {
     /// Whether it is written like `Color::Red`.
     fn is_constant(&self, syntax: &Syntax) -> bool {
         matches!(&*syntax.form, Form::Name { path, .. } if path.len() > 1 && is_capitalised(&path[path.len() - 2]))
+            || matches!(&*syntax.form, Form::Dot(step) if !step.qualifier.is_empty())
     }
 
     /// The parts of `a.b.C` or `a::b::C`, unless it starts with a variable.
@@ -136,8 +153,9 @@ impl Compiler<'_> {
             Form::Name { path, escaped: false, arguments: None } => {
                 (path.len() > 1 || !self.is_variable(&path[0].text)).then(|| path.clone())
             }
-            Form::Dot(Navigation { source, name, arguments: None, safe: false }) => {
+            Form::Dot(Navigation { source, qualifier, name, arguments: None, safe: false }) => {
                 let mut path = self.type_path(source)?;
+                path.extend_from_slice(qualifier);
                 // Nothing in capitals follows a class and is a class itself: `Level.INFO` is a constant.
                 let is_member = path.iter().any(is_capitalised) && !looks_like_type(name);
                 path.push(name.clone());
@@ -170,7 +188,11 @@ impl Compiler<'_> {
         self.asks_host = true;
         let class_name = &self.builder.names.get(class).text;
         match Type::basic(class_name) {
-            None | Some(Type::Boolean) => Kind::AllInstances(class),
+            Some(Type::Boolean) => Kind::AllInstances(class),
+            None => {
+                self.builder.counted.push(class);
+                Kind::AllInstances(class)
+            }
             Some(_) => self.refuse(name.span, format!("`allInstances` of `{class_name}` cannot be listed"), None),
         }
     }
@@ -215,6 +237,7 @@ impl Compiler<'_> {
             scalar,
             pattern,
             site: self.builder.member_site(),
+            qualified: false,
             safe: false,
             plural: false,
             trusted: self.scope.trusts_queries,

@@ -15,6 +15,7 @@ use super::{Compiler, at};
 use crate::ocl::operation::Operation;
 use crate::ocl::syntax::{Form, Navigation, Syntax};
 use crate::ocl::tree::{Binder, Capture, Captured, Kind, Node, Receiver};
+use crate::ocl::{Type, compile_type, parse_type};
 use crate::source::Span;
 
 /// How a local would get its values at entry.
@@ -165,9 +166,20 @@ impl Compiler<'_> {
             return self.refuse(span, "`oclIsNew` can only be used in a postcondition, and not under `@pre`", None);
         }
         self.asks_host = true;
+        let written = match &source.kind {
+            Kind::Slot(slot) => self.scope.slot_type(*slot).or_else(|| {
+                let written =
+                    parse_type(self.scope.variables[*slot].signed.as_ref()?, self.builder.limits.nesting).ok()?;
+                Some(compile_type(&written, self.scope, self.builder))
+            }),
+            Kind::Local(index) => self.locals[*index].ty.clone(),
+            _ => source.cast_type().cloned(),
+        };
+        let class = if let Some(Type::Class(name)) = written { Some(name) } else { None };
+        self.builder.counted.extend(class);
         let (site, cell) = (self.builder.member_site(), self.cells);
         self.slots_read.extend(self.scope.this);
-        self.plan(Capture::Instances(site, span, self.scope.this));
+        self.plan(Capture::Instances { class, site, span, this: self.scope.this });
         Kind::IsNew(source.into(), site, cell)
     }
 }

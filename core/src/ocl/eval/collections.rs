@@ -47,6 +47,7 @@ impl Run<'_> {
             (Operation::Max, _) => self.most(Ordering::Greater, items, node),
             (Operation::Min, _) => self.most(Ordering::Less, items, node),
             (Operation::Sum, _) => {
+                self.spend(items.len(), span)?;
                 items.iter().try_fold(0i64.into(), |sum, it| self.compute(Arithmetic::Add, &sum, it, node))
             }
             (Operation::Product, [other]) => self.product(source, other, node),

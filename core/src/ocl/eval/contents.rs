@@ -1,5 +1,6 @@
 //! Reads the program's collections, big numbers and instances as OCL values.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -10,12 +11,12 @@ use super::{Evaluated, Run};
 use crate::compile::NameId;
 use crate::event::{Datum, Object};
 use crate::host::{Answer, Question};
-use crate::ocl::member::is_container;
+use crate::ocl::member::{constants, is_container};
 use crate::ocl::tree::{Elements, Node};
 use crate::ocl::value::{Collection, Decimal, Number};
 use crate::ocl::{CollectionKind, Fault, Type, Value};
 use crate::source::Span;
-use crate::types::{Shape, TypeId};
+use crate::types::{Origin, Shape, TypeId, TypeKind};
 
 /// The fault of an answer that is not the one asked for. `what` names the question.
 #[cold]
@@ -142,6 +143,24 @@ impl Run<'_> {
     pub fn instances(&mut self, ty: TypeId, span: Span) -> Evaluated<Vec<Value>> {
         let (limit, linkage) = (self.limits().collection_size.saturating_add(1), self.linkage);
         let what = || format!("listing the instances of {}", linkage.type_label(ty));
+        if linkage.decl(ty).kind == TypeKind::Enum {
+            let fields =
+                constants(linkage, ty).map(|field| match self.host.ask(&Question::Field { object: None, field }) {
+                    Answer::Value(Datum::Object(constant)) => Ok(constant),
+                    other => Err(unanswered(other, span, &what())),
+                });
+            // A static field such as `DEFAULT` repeats a constant.
+            let mut seen = BTreeSet::new();
+            return fields
+                .filter(|it| it.as_ref().map_or(true, |it| seen.insert(it.id)))
+                .map(|it| it.map(Value::from))
+                .collect();
+        } else if linkage.decl(ty).origin == Origin::Platform {
+            let message =
+                format!("the instances of {} cannot be listed: the JDK makes them unwatched", linkage.type_label(ty));
+            let help = String::from("to say that a result is a fresh copy, write `not result.oclIsSame(field)`");
+            return Err(Fault::mistake(span, message).with_help(help));
+        }
         let instances = self.list(&Question::Instances { ty, limit }, span, what)?;
         self.room_for(instances.len(), span).map(|()| instances)
     }

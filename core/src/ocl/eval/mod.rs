@@ -7,6 +7,7 @@ mod arithmetic;
 mod budget;
 mod collections;
 mod contents;
+mod copies;
 mod equality;
 mod explain;
 mod index;
@@ -16,6 +17,7 @@ mod loops;
 mod maps;
 mod navigate;
 mod ordered;
+mod overloads;
 mod pre;
 mod query;
 mod show;
@@ -85,8 +87,11 @@ impl<'a> Env<'a> {
 
     /// Takes what [`capture`](Self::capture) gave for the expression that is about to be evaluated.
     #[must_use]
-    pub fn with_pre(self, captured: &'a [Value]) -> Self {
-        Self { captured, ..self }
+    pub fn with_pre<'b>(self, captured: &'b [Value]) -> Env<'b>
+    where
+        'a: 'b,
+    {
+        Env { linkage: self.linkage, host: self.host, captured, functions: self.functions }
     }
 
     #[must_use]

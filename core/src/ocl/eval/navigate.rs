@@ -49,7 +49,7 @@ impl<'r> Run<'r> {
         };
         let it = Use { access, node, arguments: &arguments };
         match (&receiver, context) {
-            (Value::Null, Some(class)) => self.on_class(class, it),
+            (Value::Null, Some(class)) if !access.qualified => self.on_class(class, it),
             _ => self.navigate(&receiver, context.map_or(View::Object, View::Within), it),
         }
     }
@@ -115,7 +115,7 @@ impl<'r> Run<'r> {
             Value::Collection(all) => self.collect_member(all, it),
             Value::Tuple(tuple) => match tuple.part(&access.name).filter(|_| access.arguments.is_none()) {
                 Some(part) => Ok(part.clone()),
-                None => Err(Fault::invalid(access.name_span, format!("the tuple has no part `{}`", access.name))
+                None => Err(Fault::mistake(access.name_span, format!("the tuple has no part `{}`", access.name))
                     .with_help(crate::nearest::suggest(&access.name, tuple.names.iter().map(|name| name.as_str())))),
             },
             Value::Null if access.scalar == Some(Scalar::ToString) => Ok("null".into()),
@@ -187,6 +187,6 @@ impl<'r> Run<'r> {
         let elements = access.implicit.iter().filter_map(|&index| self.local(index).as_object());
         let types: Vec<TypeId> = elements.map(|object| object.ty).chain([ty]).collect();
         let (message, help) = member::missing(self.linkage, access, &types, view);
-        Fault::invalid(access.name_span, message).with_help(help)
+        Fault::mistake(access.name_span, message).with_help(help)
     }
 }

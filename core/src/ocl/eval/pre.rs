@@ -2,19 +2,17 @@
 
 use alloc::format;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::contents::unanswered;
 use super::loops::companion;
 use super::navigate::Use;
-use super::walk::{held, invalid, read};
+use super::walk::{held, read};
 use super::{Evaluated, Run};
-use crate::compile::MemberSite;
-use crate::event::ObjectId;
+use crate::compile::{MemberSite, NameId};
+use crate::host::Answer;
 use crate::ocl::CollectionKind::{Map, Sequence};
-use crate::ocl::member::{View, is_container};
-use crate::ocl::operation::Operation;
+use crate::ocl::member::View;
 use crate::ocl::tree::{Binder, Capture, Captured, Kind, Node, Receiver};
 use crate::ocl::value::Collection;
 use crate::ocl::{Fault, FaultKind, Value};
@@ -37,8 +35,8 @@ impl Run<'_> {
                     self.take_member(node).unwrap_or_else(|fault| (Value::Fault(fault), Value::Unknown));
                 into.extend([receiver, result]);
             }
-            Capture::Instances(site, span, this) => {
-                into.push(kept(self.take_instances(*site, *span)));
+            Capture::Instances { class, site, span, this } => {
+                into.push(kept(self.take_instances(*class, *site, *span)));
                 let is_unborn = this.is_some_and(|slot| matches!(self.slots.get(slot), Some(Value::Null)));
                 into.push(this.filter(|_| is_unborn).map_or(Value::Null, Value::from));
             }
@@ -49,32 +47,6 @@ impl Run<'_> {
     fn take(&mut self, source: &Node, copies: bool) -> Evaluated {
         let value = self.value(source)?;
         if copies { self.copy(value, &mut Vec::new(), source) } else { Ok(value) }
-    }
-
-    /// The value with the contents of each of the program's collections in it, but for one that holds itself.
-    fn copy(&mut self, value: Value, around: &mut Vec<ObjectId>, node: &Node) -> Evaluated {
-        let is_open = |run: &Self, value: &Value, around: &[ObjectId]| match value {
-            Value::Object(object) => is_container(run.linkage, object.ty) && !around.contains(&object.id),
-            _ => matches!(value, Value::Collection(_)),
-        };
-        if !is_open(self, &value, around) {
-            return Ok(value);
-        }
-        let all = self.coerce(value, node)?;
-        around.extend(all.origin.map(|origin| origin.id));
-        let copied = if all.items.iter().chain(&all.values).any(|part| is_open(self, part, around)) {
-            self.deeper(1, node.span, |run| {
-                let mut column = |parts: &[Value]| {
-                    parts.iter().map(|it| run.copy(it.clone(), around, node)).collect::<Evaluated<_>>()
-                };
-                let (items, values) = (column(&all.items)?, column(&all.values)?);
-                run.admit(Collection::new(all.kind, items, values, all.origin).into(), node.span)
-            })
-        } else {
-            Ok(Value::Collection(all.clone()))
-        };
-        around.truncate(around.len() - usize::from(all.origin.is_some()));
-        copied
     }
 
     /// For `x@pre.m()`: `x`, and the result if it has to be taken now.
@@ -169,53 +141,20 @@ impl Run<'_> {
         }
     }
 
-    /// The program's method of a collection, on a copy. The common ones can be answered from its contents.
-    pub fn on_copy(&mut self, copy: &Arc<Collection>, Use { access, node, arguments }: Use<'_>) -> Evaluated {
-        let is_map = copy.kind == Map;
-        let operation = match (access.name.as_str(), arguments) {
-            ("size" | "length", []) => Operation::Size,
-            ("isEmpty" | "empty", []) => Operation::IsEmpty,
-            ("isPresent" | "present", []) => Operation::NotEmpty,
-            ("contains", [_]) if !is_map => Operation::Includes,
-            ("containsKey", [_]) => Operation::Includes,
-            ("containsAll", [_]) => Operation::IncludesAll,
-            ("containsValue", [_]) => Operation::IncludesValue,
-            ("keySet", []) => Operation::Keys,
-            ("values", []) => Operation::Values,
-            ("getFirst" | "firstElement" | "first" | "get", []) => Operation::First,
-            ("getLast" | "lastElement" | "last", []) => Operation::Last,
-            ("equals", [other]) => {
-                return self.equal(&Value::Collection(copy.clone()), other, node.span).map(Value::Bool);
-            }
-            ("get", [key]) if is_map => {
-                return Ok(self.locate(copy, key, node.span)?.map_or(Value::Null, |at| copy.values[at].clone()));
-            }
-            ("get" | "elementAt", [Value::Int(at, _)]) => {
-                let item = usize::try_from(*at).ok().and_then(|at| copy.items.get(at));
-                return item
-                    .cloned()
-                    .ok_or_else(|| invalid(node, format_args!("asks for index {at} of {}", copy.items.len())));
-            }
-            ("indexOf", [item]) => return Ok(self.locate(copy, item, node.span)?.map_or(-1, |at| at as i64).into()),
-            _ => {
-                let help =
-                    format!("call it at entry, as `x.{}@pre(…)`, or use OCL's operations with `->`", access.name);
-                return Err(invalid(node, "calls the program on a copy of a collection").with_help(help));
-            }
-        };
-        self.apply(operation, copy, arguments, node)
-    }
-
     /// The sorted ids of the instances. They are only numbers, so nothing is kept alive for them.
-    fn take_instances(&mut self, site: MemberSite, span: Span) -> Evaluated {
-        let Some(class) = self.linkage.members.class_at(site).get() else {
+    fn take_instances(&mut self, class: Option<NameId>, site: MemberSite, span: Span) -> Evaluated {
+        let inferred = self.linkage.members.class_at(site).get().filter(|&&ty| self.linkage.is_counted(ty));
+        let Some(found) = class.map(|name| self.class(name)).or(inferred.copied().map(Ok)) else {
             let help = String::from("say which, as in `x.oclAsType(Order).oclIsNew()`");
             return Err(Fault::invalid(span, "`oclIsNew` needs to know the object's class beforehand").with_help(help));
         };
-        let ty =
-            self.declared(class).map_err(|answer| unanswered(answer, span, &format!("finding the type {class}")))?;
-        let mut ids: Vec<i64> =
-            self.instances(ty, span)?.iter().filter_map(|it| Some(it.as_object()?.id.0 as i64)).collect();
+        let instances = match found {
+            Ok(ty) => self.instances(ty, span)?,
+            // A class that is not loaded has no instances yet.
+            Err(Answer::Failed(_)) => Vec::new(),
+            Err(other) => return Err(unanswered(other, span, "the class for `oclIsNew`")),
+        };
+        let mut ids: Vec<i64> = instances.iter().filter_map(|it| Some(it.as_object()?.id.0 as i64)).collect();
         ids.sort_unstable();
         Ok(sequence(ids.into_iter().map(Value::from).collect()))
     }

@@ -8,11 +8,11 @@ use core::fmt::Write;
 use super::Run;
 use crate::event::{Datum, Object, Width};
 use crate::host::{Answer, Question};
-use crate::ocl::member::is_container;
+use crate::ocl::member::{constants, is_container};
 use crate::ocl::value::{Collection, Number};
 use crate::ocl::{CollectionKind, FaultKind, Type, Value};
 use crate::source::Span;
-use crate::types::{FieldId, Origin, TypeKind};
+use crate::types::{Origin, TypeKind};
 
 /// About how many characters of a value a report shows.
 const ROOM: usize = 120;
@@ -91,12 +91,7 @@ impl Run<'_> {
     fn enum_constant(&mut self, object: Object) -> Option<String> {
         let linkage = self.linkage;
         let enums = linkage.ty(object.ty).ancestors.iter().filter(|&&ty| linkage.decl(ty).kind == TypeKind::Enum);
-        let mut constants = enums.flat_map(|&owner| {
-            let fields = (0..).zip(&linkage.decl(owner).fields);
-            fields
-                .filter(move |(_, it)| it.is_static && it.ty.name == linkage.decl(owner).name)
-                .map(move |(index, _)| FieldId { owner, index })
-        });
+        let mut constants = enums.flat_map(|&owner| constants(linkage, owner));
         let is_it = |answer| matches!(answer, Answer::Value(Datum::Object(found)) if found.id == object.id);
         let field = constants.find(|&field| is_it(self.host.ask(&Question::Field { object: None, field })))?;
         Some(format!("{}::{}", linkage.type_label(field.owner), linkage.field(field).name))

@@ -50,7 +50,7 @@ impl Run<'_> {
         let source = self.value(&operands[0]);
         if matches!(operation, Universal::IsUndefined | Universal::IsInvalid) {
             return match source {
-                Err(fault) if fault.kind() == FaultKind::Invalid => Ok(true.into()),
+                Err(fault) if fault.kind() == FaultKind::Invalid && !fault.is_mistake() => Ok(true.into()),
                 _ => Ok((source? == Value::Null && operation == Universal::IsUndefined).into()),
             };
         }

@@ -143,8 +143,11 @@ impl Parser<'_> {
 
     fn dot(&mut self, start: usize, source: Syntax) -> Parsed<Syntax> {
         let safe = self.next().is("?.");
-        let name = self.name()?;
-        self.call(start, |arguments| Form::Dot(Navigation { source, name, arguments, safe }))
+        let (mut qualifier, mut name) = (Vec::new(), self.name()?);
+        while self.eat("::") {
+            qualifier.push(replace(&mut name, self.name()?));
+        }
+        self.call(start, |arguments| Form::Dot(Navigation { source, qualifier, name, arguments, safe }))
     }
 
     fn arrow(&mut self, start: usize, source: Syntax) -> Parsed<Syntax> {
@@ -155,7 +158,7 @@ impl Parser<'_> {
             iterators = self.iterators(name.as_str() == "iterate")?;
             arguments = Some(self.list(")", Self::expression)?);
         }
-        self.since(start, Form::Arrow(Navigation { source, name, arguments, safe }, iterators))
+        self.since(start, Form::Arrow(Navigation { source, qualifier: Vec::new(), name, arguments, safe }, iterators))
     }
 
     /// Takes everything up to and with a `|`, if the arguments start with variables.

@@ -76,6 +76,8 @@ pub(super) enum Form {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Navigation {
     pub source: Syntax,
+    /// The `Type` of `x.Type::name`.
+    pub qualifier: Vec<Text>,
     pub name: Text,
     pub arguments: Option<Vec<Syntax>>,
     /// Written `?.` or `?->`.

@@ -24,16 +24,28 @@ struct Cause {
     span: Span,
     message: String,
     help: Option<String>,
+    is_mistake: bool,
 }
 
 impl Fault {
     #[cold]
     pub fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Self {
-        Self(Arc::new(Cause { kind, span, message: message.into(), help: None }))
+        Self(Arc::new(Cause { kind, span, message: message.into(), help: None, is_mistake: false }))
     }
 
     pub fn invalid(span: Span, message: impl Into<String>) -> Self {
         Self::new(FaultKind::Invalid, span, message)
+    }
+
+    /// An `invalid` that is the spec's own doing. `oclIsUndefined` does not take it in, or a typo would pass.
+    pub fn mistake(span: Span, message: impl Into<String>) -> Self {
+        let mut fault = Self::invalid(span, message);
+        Arc::make_mut(&mut fault.0).is_mistake = true;
+        fault
+    }
+
+    pub fn is_mistake(&self) -> bool {
+        self.0.is_mistake
     }
 
     /// Takes a `String` or an `Option<String>`.
