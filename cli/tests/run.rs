@@ -1,6 +1,7 @@
 //! `seqwatch run` as a user meets it: reports, exit statuses and refusals.
 
 mod agent;
+mod formats;
 mod project;
 mod traces;
 

@@ -75,7 +75,7 @@ fn damaged_files_give_diagnostics_and_sound_models() {
             let outcome = std::panic::catch_unwind(|| {
                 let read = Read::with(&Source::new(name, text.as_str()), &mut Folder(&[]), &limits);
                 assert!(
-                    !read.diagrams.is_empty() || !read.diagnostics.is_empty(),
+                    read.diagrams.len() + read.contracts.len() > 0 || !read.diagnostics.is_empty(),
                     "the file was passed over in silence"
                 );
                 for diagram in &read.diagrams {

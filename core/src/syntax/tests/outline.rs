@@ -6,6 +6,7 @@ use alloc::{format, vec};
 
 use crate::limits::Limits;
 use crate::model::activity::{Activity, NodeKind};
+use crate::model::contract::Contract;
 use crate::model::sequence::{Arrow, Interaction, Item};
 use crate::model::state::{Machine, VertexKind};
 use crate::model::{Body, Diagram, Models};
@@ -16,6 +17,7 @@ use crate::syntax::{self, Reading};
 pub(super) struct Read {
     pub files: Files,
     pub diagrams: Vec<Diagram>,
+    pub contracts: Vec<Contract>,
     /// Each as `line: severity: message`.
     pub diagnostics: Vec<String>,
 }
@@ -45,13 +47,13 @@ impl Read {
         let models = Models::default();
         let mut reading = Reading { limits, includes, files: &mut files, models, diagnostics: &mut found };
         syntax::read(source, &mut reading);
-        let diagrams = reading.models.diagrams;
+        let Models { diagrams, contracts } = reading.models;
         found.sort_by_key(|diagnostic| diagnostic.span);
         let diagnostics = found.iter().map(|found| {
             let severity = format!("{:?}", found.severity).to_lowercase();
             format!("{}: {severity}: {}", files.locate(found.span).line, found.message)
         });
-        Self { diagnostics: diagnostics.collect(), diagrams, files }
+        Self { diagnostics: diagnostics.collect(), diagrams, contracts, files }
     }
 
     /// The diagrams, and then the diagnostics.

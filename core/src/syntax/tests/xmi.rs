@@ -6,6 +6,7 @@ use alloc::{format, vec};
 
 use super::outline::{Folder, Read};
 use crate::limits::Limits;
+use crate::model::contract::{Clause, Subject};
 use crate::model::sequence::Item;
 use crate::source::Source;
 
@@ -146,6 +147,42 @@ fn an_action_forks_and_joins_only_flows_that_run_side_by_side() {
     ];
     assert_eq!(read.outline(), expected);
     assert_eq!(directives(&read), ["import com.shop.*", "context Till.pay(?cents)"]);
+}
+
+#[test]
+fn constraints_in_ocl_become_contracts() {
+    let rule =
+        |attributes: &str, body: &str| format!("<ownedRule {attributes}>{}</ownedRule>\n", ocl("specification", body));
+    let rules = [
+        rule(r#"name="solvent""#, "total >= 0"),
+        rule(r#"constrainedElement="log2""#, "post quiet: result = null"),
+        format!(
+            r#"<ownedOperation name="add" precondition="p"><ownedParameter name="n"/>{}</ownedOperation>"#,
+            rule(r#"xmi:id="p""#, "n > 0")
+        ),
+        rule("", "context Bank inv: open"),
+        r#"<ownedRule><specification xmi:type="uml:LiteralString" value="must be nice"/></ownedRule>"#.into(),
+    ];
+    let read = Read::file("a.uml", model(&rules.concat()));
+    let contracts = read.contracts.iter().map(|contract| {
+        let operation = match &contract.subject {
+            Subject::Operation(it) => {
+                format!("::{}({:?})", it.name.text, it.parameters[0].ty.as_ref().map(|ty| ty.as_str()))
+            }
+            _ => String::new(),
+        };
+        let Clause { kind, name, expression, .. } = &contract.clauses[0];
+        format!("{}{operation} {} {name:?} {}", contract.ty.text, kind.noun(), expression.text)
+    });
+    let expected = [
+        "Bank invariant None open",
+        r#"Till invariant Some("solvent") total >= 0"#,
+        r#"Till::log(Some("String")) postcondition Some("quiet") result = null"#,
+        "Till::add(None) precondition None n > 0",
+    ];
+    assert_eq!(contracts.collect::<Vec<_>>(), expected);
+    assert_eq!(read.contracts[1].imports, ["com.shop.*"]);
+    assert_eq!(read.diagnostics, ["16: note: this constraint is not checked"]);
 }
 
 #[test]

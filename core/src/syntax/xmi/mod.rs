@@ -5,6 +5,7 @@
 mod activity;
 mod collaboration;
 mod comments;
+mod constraint;
 mod element;
 mod interaction;
 mod layout;
@@ -111,7 +112,7 @@ pub(super) fn read(text: &Text, reading: &mut Reading<'_>) -> Result<(Vec<Drawin
             drawings.extend(drawing(behaviour, page.name.unwrap_or(behaviour.name()), body, sheet));
         }
     }
-    let has_contracts = false;
+    let has_contracts = constraint::read(&model, reading);
     if model.is_exhausted() {
         let error =
             Diagnostic::error(text.span_of(0..0), format!("the model's references come to more than {budget} bytes"));
