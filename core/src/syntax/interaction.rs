@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::lines::Lines;
-use super::{lines, too_deep};
+use super::lines::{Lines, Unclosed};
+use super::too_deep;
 use crate::diagnostic::Diagnostic;
 use crate::model::sequence::{Arrow, Fragment, Interaction, Item, Lifeline, LifelineId, Message, Operand, Operator};
 use crate::source::{Span, Text};
@@ -138,9 +138,9 @@ impl InteractionBuilder {
         Ok(())
     }
 
-    pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Interaction {
+    pub fn finish(mut self, unclosed: Unclosed, diagnostics: &mut Vec<Diagnostic>) -> Interaction {
         while let Some(fragment) = self.open.pop() {
-            diagnostics.push(lines::unclosed(fragment.operands[0].span, "end"));
+            diagnostics.push(unclosed(fragment.operands[0].span, "end"));
             self.push(Item::Fragment(fragment));
         }
         let mut lifelines: Vec<_> = self.lifelines.into_iter().enumerate().collect();

@@ -154,3 +154,11 @@ impl<'a> Lines<'a> {
 pub(super) fn unclosed(opening: Span, wanted: &str) -> Diagnostic {
     Diagnostic::error(opening, format!("this is never closed with `{wanted}`"))
 }
+
+/// PlantUML draws a diagram whose last blocks are never closed, and many that people keep are like that.
+pub(super) fn left_open(opening: Span, wanted: &str) -> Diagnostic {
+    Diagnostic::warning(opening, format!("this is never closed with `{wanted}`, so it runs to the end of the diagram"))
+}
+
+/// [`unclosed`] or [`left_open`], as the format has it.
+pub(super) type Unclosed = fn(Span, &str) -> Diagnostic;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::lines::{self, Lines};
+use super::lines::{Lines, Unclosed};
 use super::too_deep;
 use crate::diagnostic::Diagnostic;
 use crate::model::state::{Machine, Region, RegionId, Transition, Vertex, VertexId, VertexKind};
@@ -164,8 +164,8 @@ impl MachineBuilder {
         self.ancestors(region).any(|ancestor| ancestor == state)
     }
 
-    pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Machine {
-        diagnostics.extend(self.outer.iter().map(|scope| lines::unclosed(scope.opening, "}")));
+    pub fn finish(mut self, unclosed: Unclosed, diagnostics: &mut Vec<Diagnostic>) -> Machine {
+        diagnostics.extend(self.outer.iter().map(|scope| unclosed(scope.opening, "}")));
         let is_too_deep = |vertex: &&Vertex| self.ancestors(vertex.region).count() > self.nesting;
         if let Some(vertex) = self.machine.vertices.iter().find(is_too_deep) {
             diagnostics.push(too_deep(vertex.span, "states", self.nesting));

@@ -64,7 +64,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Interaction {
     }
     let unclosed = reader.open.iter().filter(|block| !block.is_fragment);
     reader.lines.diagnostics.extend(unclosed.map(|block| lines::unclosed(block.opening, "end")));
-    reader.diagram.finish(&mut reader.lines.diagnostics)
+    reader.diagram.finish(lines::unclosed, &mut reader.lines.diagnostics)
 }
 
 struct Reader<'r, 'a> {

@@ -3,7 +3,7 @@
 use super::{find_sign, is_styling};
 use crate::model::state::{Machine, VertexId, VertexKind};
 use crate::source::{Span, Text};
-use crate::syntax::lines::Lines;
+use crate::syntax::lines::{Lines, unclosed};
 use crate::syntax::machine::{MachineBuilder, warn_of_checking_note};
 use crate::syntax::markup;
 use crate::syntax::scanner::{Scanner, is_only, is_word};
@@ -19,7 +19,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Machine {
             }
         }
     }
-    reader.diagram.finish(&mut reader.lines.diagnostics)
+    reader.diagram.finish(unclosed, &mut reader.lines.diagnostics)
 }
 
 struct Reader<'r, 'a> {

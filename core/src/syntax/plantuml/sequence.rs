@@ -10,7 +10,7 @@ use super::styling;
 use crate::model::sequence::{Arrow, Interaction, Item, LifelineId, Operator};
 use crate::source::{Span, Text};
 use crate::syntax::interaction::{InteractionBuilder, warn_of_two_heads};
-use crate::syntax::lines::Lines;
+use crate::syntax::lines::{Lines, left_open};
 use crate::syntax::markup;
 use crate::syntax::scanner::{Scanner, is_only};
 
@@ -58,7 +58,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Interaction {
             reader.lines.reject(line, "a PlantUML sequence diagram", &KEYWORDS);
         }
     }
-    reader.diagram.finish(&mut reader.lines.diagnostics)
+    reader.diagram.finish(left_open, &mut reader.lines.diagnostics)
 }
 
 struct Reader<'r, 'a> {

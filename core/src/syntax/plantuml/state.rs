@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 use super::{link, styling};
 use crate::model::state::{Machine, VertexId, VertexKind};
 use crate::source::{Span, Text};
-use crate::syntax::lines::Lines;
+use crate::syntax::lines::{Lines, left_open};
 use crate::syntax::machine::{MachineBuilder, warn_of_checking_note};
 use crate::syntax::markup;
 use crate::syntax::scanner::{Scanner, is_only, is_word};
@@ -63,7 +63,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Option<Machine> {
             reader.lines.reject(line, "a PlantUML state diagram", &["state", "note"]);
         }
     }
-    let mut machine = reader.diagram.finish(&mut reader.lines.diagnostics);
+    let mut machine = reader.diagram.finish(left_open, &mut reader.lines.diagnostics);
     let mut incoming = alloc::vec![0; machine.vertices.len()];
     machine.transitions.iter().for_each(|transition| incoming[transition.to] += 1);
     for bar in reader.bars {

@@ -12,6 +12,7 @@ use super::samples;
 use crate::limits::Limits;
 use crate::model::Body;
 use crate::model::activity::NodeKind;
+use crate::program::Compiler;
 use crate::source::Source;
 use crate::syntax::print;
 
@@ -65,7 +66,7 @@ fn check_promises(body: &Body) {
 /// `SEQWATCH_ROUNDS` makes it a longer search.
 #[test]
 fn damaged_files_give_diagnostics_and_sound_models() {
-    let rounds = std::env::var("SEQWATCH_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("SEQWATCH_ROUNDS").map_or(100, |rounds| rounds.parse().unwrap());
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
     let mut limits = Limits::default();
     limits.set("expansion=50000").unwrap();
@@ -82,6 +83,7 @@ fn damaged_files_give_diagnostics_and_sound_models() {
                     check_promises(&diagram.body);
                     print::plantuml(diagram);
                 }
+                Compiler::default().limits(limits.clone()).compile(&[Source::new(name, text.as_str())]).report();
             });
             assert!(outcome.is_ok(), "{text}");
         }

@@ -47,7 +47,7 @@ impl Read {
         let models = Models::default();
         let mut reading = Reading { limits, includes, files: &mut files, models, diagnostics: &mut found };
         syntax::read(source, &mut reading);
-        let Models { diagrams, contracts } = reading.models;
+        let Models { diagrams, contracts, .. } = reading.models;
         found.sort_by_key(|diagnostic| diagnostic.span);
         let diagnostics = found.iter().map(|found| {
             let severity = format!("{:?}", found.severity).to_lowercase();

@@ -95,6 +95,15 @@ fn connectors_and_labels_carry_the_flow() {
 }
 
 #[test]
+fn a_block_that_is_left_open_keeps_its_other_branch() {
+    let warning = "2: warning: this is never closed with `endif`, so it runs to the end of the diagram";
+    assert_edges(
+        "if (x) then\n:a;\nstop",
+        &["initial -> <x>", "<x> -true> a", "a -> final", "<x> -false> flowfinal", warning],
+    );
+}
+
+#[test]
 fn every_fault_is_reported() {
     let read = Read::plantuml("start\n:a()\n:b();\nendif\nbreak\ngoto x\nwhile (x)\nstpo");
     let expected = [
@@ -102,7 +111,7 @@ fn every_fault_is_reported() {
         "5: error: this line belongs to no open `if`",
         "6: error: this `break` is outside any loop",
         "7: error: there is no `label x`",
-        "8: error: this is never closed with `endwhile`",
+        "8: warning: this is never closed with `endwhile`, so it runs to the end of the diagram",
         "9: error: cannot read this line of a PlantUML activity diagram",
     ];
     assert_eq!(read.diagnostics, expected);

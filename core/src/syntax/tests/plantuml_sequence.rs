@@ -154,7 +154,7 @@ fn every_fault_is_reported() {
         "4: error: this `end` has nothing to close",
         "5: error: cannot read this line of a PlantUML sequence diagram",
         "6: error: this `return` has no message to answer",
-        "7: error: this is never closed with `end`",
+        "7: warning: this is never closed with `end`, so it runs to the end of the diagram",
         "8: error: this is never closed with `end note`",
     ];
     assert_eq!(read.diagnostics, expected);

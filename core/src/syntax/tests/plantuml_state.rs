@@ -68,7 +68,7 @@ fn every_fault_is_reported() {
     let expected = [
         "3: error: cannot read this line of a PlantUML state diagram",
         "4: error: there is no state to close here",
-        "5: error: this is never closed with `}`",
+        "5: warning: this is never closed with `}`, so it runs to the end of the diagram",
         "6: error: cannot read this line of a PlantUML state diagram",
     ];
     assert_eq!(read.diagnostics, expected);

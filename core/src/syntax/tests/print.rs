@@ -80,7 +80,7 @@ fn flows(activity: &Activity) -> Vec<String> {
     lines
 }
 
-pub(super) fn meaning(diagram: &Diagram) -> Vec<String> {
+fn meaning(diagram: &Diagram) -> Vec<String> {
     let body = match &diagram.body {
         Body::Sequence(interaction) => sequence(interaction),
         Body::State(machine) => states(machine),

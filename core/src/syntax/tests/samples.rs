@@ -26,6 +26,7 @@ end note
 return =50%";
 
 const STATE: &str = "\
+' seqwatch: context Till
 [*] --> Open : made
 state \"is open\" as Open {
   [*] --> Idle
@@ -43,6 +44,7 @@ c --> ==bar==
 note left of c : why";
 
 const ACTIVITY: &str = "\
+' seqwatch: context Till.m(?x)
 |Till|
 start
 :a(

@@ -13,6 +13,7 @@ use super::notation::{self, Expression};
 use super::{Sheet, collaboration};
 use crate::model::sequence::{Fragment, Interaction, Item, LifelineId, Message, Operand, Operator};
 use crate::syntax::interaction::InteractionBuilder;
+use crate::syntax::lines::unclosed;
 use crate::syntax::too_deep;
 
 /// What one fragment draws, with the number of its first message if the tool numbers them.
@@ -47,7 +48,7 @@ pub(super) fn read(interaction: Element<'_>, page: &Page<'_>, sheet: &mut Sheet<
     }
     drawn.extend(collaboration::in_order(loose).into_iter().map(|message| reader.message(message)));
     in_order(drawn).1.into_iter().for_each(|item| reader.diagram.push(item));
-    Some(reader.diagram.finish(&mut reader.sheet.diagnostics))
+    Some(reader.diagram.finish(unclosed, &mut reader.sheet.diagnostics))
 }
 
 /// What has no number stays behind what the file puts before it.
@@ -90,7 +91,7 @@ impl<'x> Reader<'x, '_, '_> {
             .or(owner);
         let is_actor = ty.is_some_and(|ty| ty.kind() == "Actor");
         let role = [written.split([':', '<']).next().unwrap_or_default().trim(), part.name()];
-        let role = role.into_iter().find(|role| notation::is_name(role) && *role != "self").unwrap_or_default();
+        let role = role.into_iter().find(|role| notation::is_name(role) && !is_made_up(role)).unwrap_or_default();
         let head = match ty
             .filter(|_| !is_actor)
             .map(|ty| self.sheet.use_type(ty))
@@ -233,6 +234,11 @@ impl<'x> Reader<'x, '_, '_> {
         }
         (first, vec![Item::Fragment(Fragment { operator, operands })])
     }
+}
+
+/// A name such as `Lifeline2`, which a tool gave.
+fn is_made_up(name: &str) -> bool {
+    matches!(name.trim_end_matches(|c: char| c.is_ascii_digit()), "self" | "Lifeline")
 }
 
 fn guard(operand: Element<'_>, is_loop: bool) -> String {

@@ -11,6 +11,7 @@ use super::element::Element;
 use super::notation::{self, Expression};
 use super::trigger::Labels;
 use crate::model::state::{Machine, RegionId, VertexId, VertexKind};
+use crate::syntax::lines::unclosed;
 use crate::syntax::machine::MachineBuilder;
 use crate::syntax::too_deep;
 
@@ -30,7 +31,7 @@ pub(super) fn read(machine: Element<'_>, sheet: &mut Sheet<'_>) -> Option<Machin
     if let Some(ty) = reader.labels.context() {
         reader.sheet.context = Some(reader.sheet.use_type(ty).into()).filter(|name: &String| notation::is_name(name));
     }
-    Some(reader.diagram.finish(&mut reader.sheet.diagnostics)).filter(|machine| !machine.vertices.is_empty())
+    Some(reader.diagram.finish(unclosed, &mut reader.sheet.diagnostics)).filter(|machine| !machine.vertices.is_empty())
 }
 
 struct Reader<'x, 'r, 's> {

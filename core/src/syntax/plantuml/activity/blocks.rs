@@ -50,7 +50,7 @@ impl Kind {
             Self::Switch => ("switch", "endswitch"),
             Self::While => ("while", "endwhile"),
             Self::Repeat => ("repeat", "repeat while"),
-            Self::Fork => ("fork", "end fork"),
+            Self::Fork => ("fork` or `split", "end fork` or `end split"),
         }
     }
 }
@@ -295,7 +295,18 @@ impl Blocks {
     }
 
     pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Activity {
-        diagnostics.extend(self.open.iter().map(|block| lines::unclosed(block.opening, block.kind.keywords().1)));
+        while let Some(&Block { kind, opening, .. }) = self.open.last() {
+            let none = || Text::empty_at(opening);
+            let end = match kind {
+                Kind::If | Kind::Else => Statement::EndIf,
+                Kind::Switch => Statement::EndSwitch,
+                Kind::While => Statement::EndWhile(none()),
+                Kind::Repeat => Statement::RepeatWhile(Test { question: none(), yes: none(), no: none() }),
+                Kind::Fork => Statement::EndFork { joins: true },
+            };
+            diagnostics.push(lines::left_open(opening, kind.keywords().1));
+            diagnostics.extend(self.add(end, opening).err());
+        }
         let lost = self.gotos.iter().filter(|name| !self.labels.contains(name.as_str()));
         diagnostics.extend(lost.map(|name| Diagnostic::error(name.span, format!("there is no `label {}`", name.text))));
         if let Some(last) = self.exits.last() {
