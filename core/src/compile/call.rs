@@ -66,7 +66,14 @@ impl CallLabel {
         if arguments.iter().any(|argument| is_ellipsis(argument.as_str())) {
             return None;
         }
-        let arguments = arguments.iter().map(Argument::parse).collect();
+        let arguments: Vec<_> = arguments.iter().map(Argument::parse).collect();
+        // `fails (twice)` is a word and an aside, while `getText (id)` and `save (=order)` are calls.
+        let is_word = qualifier.is_none() && name.text.chars().skip(1).all(char::is_lowercase);
+        let is_plain = |argument: &Argument| argument.slot == Slot::Any && argument.ty.is_none();
+        let is_aside = !more && outcome.is_none() && !arguments.is_empty() && arguments.iter().all(is_plain);
+        if text[..open].ends_with(char::is_whitespace) && is_word && is_aside {
+            return None;
+        }
         Some(Self { qualifier, name, arguments, more, outcome, span: label.span })
     }
 
@@ -245,7 +252,9 @@ mod tests {
 
     #[test]
     fn leaves_prose_alone() {
-        for prose in ["", "pays", "set state (Running)", "load() is called", "f(", "(x)", "1(x)", "f(.., x)"] {
+        for prose in
+            ["", "pays", "Fails (R1)", "set state (Running)", "load() is called", "f(", "(x)", "1(x)", "f(.., x)"]
+        {
             assert!(CallLabel::parse(&text(prose)).is_none(), "{prose}");
             assert!(near_miss(&text(prose)).is_none(), "{prose}");
         }

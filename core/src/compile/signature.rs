@@ -35,7 +35,7 @@ impl Signature {
         Self { name: (name.text != "_").then(|| name.text.clone()), parameters, more, span: name.span }
     }
 
-    /// `None` stands for any name.
+    /// `None` stands for any method but a constructor.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
@@ -92,7 +92,7 @@ impl Signature {
         let (written, declared) = (self.parameters.len(), method.parameters.len());
         let mut pairs = self.parameters.iter().zip(&method.parameters);
         !method.is_synthetic
-            && self.name.as_ref().is_none_or(|name| *name == method.name)
+            && self.name.as_ref().map_or(method.kind != MethodKind::Constructor, |name| *name == method.name)
             && (written == declared || (self.more && written < declared))
             && pairs.all(|(written, declared)| written.as_ref().is_none_or(|written| test(written, declared)))
     }

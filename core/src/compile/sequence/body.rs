@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use super::Catalogue;
 use super::detached::{self, Detached};
-use super::flow::Flow;
+use super::flow::{Flow, Level};
 use super::graph::{DiagramId, Invariant, Kind, LifelineId, Lifelines, MessageId, Node, NodeId, Specs};
 use super::label::Head;
 use crate::compile::call::{after, braced, is_name};
@@ -106,9 +106,9 @@ impl<'a> Body<'a, '_> {
         self.around.iter().any(|around| around.nature == Nature::Neg)
     }
 
-    /// How many of the fragments around can be skipped.
-    pub fn optional(&self) -> usize {
-        self.around.iter().filter(|around| matches!(around.nature, Nature::Optional | Nature::Loop)).count()
+    pub fn level(&self) -> Level {
+        let optional = self.around.iter().filter(|around| matches!(around.nature, Nature::Optional | Nature::Loop));
+        Level { fragments: self.around.len(), optional: optional.count() }
     }
 
     /// Something to count for coverage, unless it must not happen.

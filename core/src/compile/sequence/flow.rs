@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::graph::{LifelineId, Lifelines, MessageId};
 
-/// Calls nested deeper than this are forgotten, the outermost apart.
-const DEEPEST: usize = 256;
+/// How many nested calls, and how many ways to one call, are kept in mind. It keeps huge diagrams linear.
+const REMEMBERED: usize = 256;
 
 /// A solid arrow that nothing has closed yet.
 #[derive(Clone, Debug)]
@@ -17,7 +17,14 @@ pub(super) struct Open {
     pub messages: Vec<MessageId>,
     /// The lifelines of the checked calls that a message from `to` may lie beneath.
     pub anchors: Lifelines,
-    /// How many fragments that can be skipped were around it.
+    pub level: Level,
+}
+
+/// How deep in fragments something is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Level {
+    pub fragments: usize,
+    /// How many of them can be skipped.
     pub optional: usize,
 }
 
@@ -51,7 +58,8 @@ impl Flow {
     /// The receiver of the call around a note or a `ref` over these lifelines, if that call may be over already.
     pub fn perhaps_returned(&self, over: Lifelines) -> Lifelines {
         let mut checked = self.open.iter().filter(|open| !open.messages.is_empty());
-        let around = checked.clone().rfind(|open| over.has(open.to)).or_else(|| checked.next());
+        let around =
+            checked.clone().find(|open| over.has(open.to)).or_else(|| checked.find(|open| open.from.is_none()));
         around.map_or(Lifelines::NONE, |open| Lifelines::of(open.to).common(self.returned))
     }
 
@@ -61,24 +69,27 @@ impl Flow {
         while self.open.len() > kept && self.open.pop_if(|open| is_checked || open.messages.is_empty()).is_some() {}
     }
 
-    pub fn call(&mut self, from: Option<LifelineId>, to: LifelineId, message: Option<MessageId>, optional: usize) {
+    pub fn call(&mut self, from: Option<LifelineId>, to: LifelineId, message: Option<MessageId>, level: Level) {
         let inherited = from.map_or(Lifelines::NONE, |from| self.anchors(from));
         let anchors = if message.is_some() { Lifelines::of(to) } else { inherited | self.anchors(to) };
         if message.is_some() && !self.is_called(to) {
             self.returned = self.returned.without(anchors);
         }
-        self.open.push(Open { from, to, messages: message.into_iter().collect(), anchors, optional });
+        self.open.push(Open { from, to, messages: message.into_iter().collect(), anchors, level });
         self.forget_the_deepest();
     }
 
     /// Ends the call that a dashed arrow answers, if there is one.
-    pub fn answer(&mut self, from: LifelineId, to: Option<LifelineId>) -> Option<Open> {
+    pub fn answer(&mut self, from: LifelineId, to: Option<LifelineId>, level: Level) -> Option<Open> {
         let at = self.open.iter().rposition(|open| open.to == from && open.from == to)?;
         if self.open[at].messages.is_empty() {
             return Some(self.open.remove(at));
         }
-        self.returned |= Lifelines::of(from);
-        self.open.drain(at..).next()
+        let answered = self.open.drain(at..).next();
+        if !self.is_called(from) && answered.as_ref().is_some_and(|open| open.level.fragments < level.fragments) {
+            self.returned |= Lifelines::of(from);
+        }
+        answered
     }
 
     pub fn start_bar(&mut self, lifeline: LifelineId) {
@@ -107,6 +118,7 @@ impl Flow {
                 own.messages.extend(open.messages);
                 own.messages.sort_unstable();
                 own.messages.dedup();
+                own.messages.drain(..own.messages.len().saturating_sub(REMEMBERED));
             } else {
                 self.open.push(open);
             }
@@ -125,10 +137,10 @@ impl Flow {
     }
 
     fn forget_the_deepest(&mut self) {
-        if let Some(excess @ 1..) = self.open.len().checked_sub(DEEPEST) {
+        if let Some(excess @ 1..) = self.open.len().checked_sub(REMEMBERED) {
             self.open.drain(1..=excess);
         }
-        if self.bars.len() > DEEPEST {
+        if self.bars.len() > REMEMBERED {
             self.bars.remove(1);
         }
     }

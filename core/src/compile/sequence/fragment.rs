@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::body::{Around, Body, Nature};
 use super::flow::Flow;
@@ -16,8 +17,7 @@ use crate::source::{Span, Text};
 
 impl<'a> Body<'a, '_> {
     pub fn fragment(&mut self, fragment: &'a Fragment) {
-        let (first, start) = (&fragment.operands[0], self.here());
-        let within = self.flow.perhaps_returned(Lifelines::NONE);
+        let first = &fragment.operands[0];
         match fragment.operator {
             Operator::Alt => self.enclose(Nature::Plain, |body| body.choice(fragment, &first.label, true)),
             Operator::Opt => self.enclose(Nature::Optional, |body| body.choice(fragment, &first.label, true)),
@@ -28,7 +28,6 @@ impl<'a> Body<'a, '_> {
                 self.push(Kind::Critical, first.span);
                 self.enclose(Nature::Closed, |body| body.choice(fragment, &first.label, false));
                 self.push(Kind::CriticalEnd, first.span);
-                return;
             }
             Operator::Group => match (after_word(&first.label, "neg"), after_word(&first.label, "finally")) {
                 (Some(label), _) => self.neg(fragment, &label),
@@ -36,7 +35,6 @@ impl<'a> Body<'a, '_> {
                 _ => self.enclose(Nature::Plain, |body| body.choice(fragment, &first.label, false)),
             },
         }
-        self.specs.nodes[start].within = within;
     }
 
     /// Builds something that a `break` may leave, and leads each one that does to the node after it.
@@ -78,6 +76,12 @@ impl<'a> Body<'a, '_> {
             let taken = core::mem::replace(&mut self.flow, before);
             self.flow.merge(taken);
         }
+        let operands = branches.iter().map(|branch| branch.to).zip(ends.iter().copied().chain([end]));
+        let silent: Vec<_> =
+            operands.map(|(start, end)| start..end).filter(|nodes| self.is_silent(nodes.clone())).collect();
+        if passed == 0 && silent.len() > 1 {
+            silent.into_iter().for_each(|nodes| self.warn_of_undecided(nodes));
+        }
         ends.into_iter().chain([node]).for_each(|node| self.specs.nodes[node].next = end);
         self.specs.nodes[node].kind = Kind::Choice(branches);
     }
@@ -110,6 +114,19 @@ impl<'a> Body<'a, '_> {
         Branch { to, guard, passes: 0..0, element }
     }
 
+    /// Whether the nodes pass without an event on the scenario's own thread.
+    fn is_silent(&self, nodes: Range<NodeId>) -> bool {
+        !self.specs.nodes[nodes].iter().any(|node| matches!(node.kind, Kind::Call(_) | Kind::Return(_) | Kind::Ref(_)))
+    }
+
+    fn warn_of_undecided(&mut self, nodes: Range<NodeId>) {
+        if let Some(post) = self.specs.nodes[nodes].iter().find(|node| matches!(node.kind, Kind::Post(_))) {
+            let message = "nothing decides whether this asynchronous message is sent, so it is not demanded";
+            let help = String::from("put it in an `opt` with a guard, or beside a call in the same operand");
+            self.report(Diagnostic::warning(post.span, message).with_help(help));
+        }
+    }
+
     fn has_events_from(&self, start: NodeId) -> bool {
         let is_event = |kind: &Kind| matches!(kind, Kind::Call(_) | Kind::Return(_) | Kind::Post(_) | Kind::Ref(_));
         self.specs.nodes[start..].iter().any(|node| is_event(&node.kind))
@@ -127,6 +144,9 @@ impl<'a> Body<'a, '_> {
             let tail = body.push(Kind::Jump, *span);
             body.specs.nodes[tail].next = head;
         });
+        if least == 0 && self.is_silent(head..self.here()) {
+            self.warn_of_undecided(head..self.here());
+        }
         if least == 0 {
             let taken = core::mem::replace(&mut self.flow, before);
             self.flow.merge(taken);

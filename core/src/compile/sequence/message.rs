@@ -152,7 +152,7 @@ impl<'a> Body<'a, '_> {
         });
         let unfinished = (creates || call.outcome.is_some()).then_some(id);
         self.above = Some(Above { from: drawn.from, to: drawn.to, unfinished });
-        self.flow.call(self.end(drawn.from), to, Some(id), self.optional());
+        self.flow.call(self.end(drawn.from), to, Some(id), self.level());
     }
 
     /// An outcome in the label of a call with nothing beneath it is the same as a return drawn right under it.
@@ -171,7 +171,7 @@ impl<'a> Body<'a, '_> {
         };
         let (to, from) = (self.specs.messages[id].to, self.end(drawn.from));
         if !goes_on
-            && let Some(open) = self.flow.answer(to, from)
+            && let Some(open) = self.flow.answer(to, from, self.level())
             && let Some(expected) = self.specs.messages[id].outcome.take()
         {
             self.reply(&open, expected, drawn.span, false);
@@ -206,7 +206,7 @@ impl<'a> Body<'a, '_> {
         let outcome = Outcome::parse(&message.label);
         let (from, to) = (self.end(message.from), self.end(message.to));
         if message.arrow == Arrow::Dashed {
-            let open = from.and_then(|from| self.flow.answer(from, to));
+            let open = from.and_then(|from| self.flow.answer(from, to, self.level()));
             if let Some(open) = open.filter(|open| !open.messages.is_empty()) {
                 let expected = outcome.map_or(Expected::Returns(Check::Any), |outcome| self.expected(&outcome));
                 self.reply(&open, expected, message.span, true);
@@ -214,7 +214,7 @@ impl<'a> Body<'a, '_> {
             }
         } else if let Some(to) = to {
             self.flow.resume(from, false);
-            self.flow.call(from, to, None, self.optional());
+            self.flow.call(from, to, None, self.level());
         }
         let (why, help) = match (outcome, CallLabel::parse(&message.label)) {
             (Some(Outcome::Returns(Slot::Any)), _) => return false,
@@ -235,7 +235,7 @@ impl<'a> Body<'a, '_> {
     }
 
     fn reply(&mut self, open: &Open, expected: Expected, span: Span, is_drawn: bool) {
-        let (node, is_certain) = (self.here(), self.optional() == open.optional);
+        let (node, is_certain) = (self.here(), self.level().optional == open.level.optional);
         for &id in &open.messages {
             let message = &mut self.specs.messages[id];
             message.wants_result |= reads_result(&expected);

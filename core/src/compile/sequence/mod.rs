@@ -92,8 +92,7 @@ fn build(
     let (before, span) = (counts(specs), builder.spec(scope.spec).span);
     let (diagram, mut flow) = (&mut specs.diagrams[id], Flow::default());
     diagram.nodes.start = before[0];
-    flow.bound =
-        diagram.parameters.iter().chain(&diagram.positions).copied().filter(|&slot| slot < heads.len()).collect();
+    flow.bound = diagram.parameters.iter().copied().filter(|&slot| slot < heads.len()).collect();
     let (part, detached, around, above) = (before[0], VecDeque::new(), Vec::new(), None);
     let mut body =
         Body { builder, specs, catalogue, id, interaction, heads, scope, flow, part, detached, around, above };

@@ -199,6 +199,11 @@ impl Alternative {
         (0..self.strands.len()).filter(|&strand| self.is_leaf(strand))
     }
 
+    /// The leaves that no `critical` in another holds up.
+    pub fn callable(&self) -> impl Iterator<Item = StrandId> + '_ {
+        self.leaves().filter(|&strand| self.status.exclusive.is_none_or(|holder| self.descends(strand, holder)))
+    }
+
     /// The strand's instance with its node, then each instance around that with the node of its `ref`.
     pub fn positions(&self, strand: StrandId) -> impl Iterator<Item = (InstanceId, NodeId)> + '_ {
         let Strand { instance, node, .. } = self.strands[strand];

@@ -44,7 +44,6 @@ impl Local {
             if is_it && is_rehearsal {
                 self.rehearse_report(&mut scenario, step);
             }
-            // Another thread may take this ticket first, but then the next is one that the rehearsal has not seen.
             self.retire(scenario, Ending::Dropped, step);
             if is_it && is_rehearsal {
                 return;

@@ -40,9 +40,13 @@ impl Matcher<'_, '_> {
             return false;
         }
         let was_due = self.round.was_due;
+        // A `finally` that comes in its place, but past a true guard, may be there because of an exception.
+        let is_guard = |(failure, _): &(Failure, _)| matches!(failure, Failure::Guard(..) | Failure::Passed(..));
+        let may_be_early =
+            !self.round.survivors.iter().any(|alt| !alt.is_forbidden()) && self.round.losses.iter().all(is_guard);
         for (alt, relation) in alternatives.iter().zip(&mut relations).filter(|(alt, _)| !alt.is_forbidden()) {
             if *relation == Relation::Unrelated && (was_due || !is_first) {
-                *relation = self.relate(alt, seen, was_due);
+                *relation = self.relate(alt, seen, was_due, may_be_early);
             }
         }
         self.round.was_due = relations.contains(&Relation::Due);
@@ -79,9 +83,7 @@ impl Matcher<'_, '_> {
     /// Takes the call for each arrow that is due and fits it, and says whether there is any.
     pub fn advance(&mut self, alt: &Alternative, seen: &Seen<'_>) -> bool {
         let mut was_due = false;
-        for strand in
-            alt.leaves().filter(|&strand| alt.status.exclusive.is_none_or(|holder| alt.descends(strand, holder)))
-        {
+        for strand in alt.callable() {
             let Strand { node, instance, .. } = alt.strands[strand];
             let node = &self.specs.nodes[node];
             if let Kind::Call(message) = node.kind
@@ -189,17 +191,17 @@ impl Matcher<'_, '_> {
         result
     }
 
-    /// What a call that is not due means. Unless it was due elsewhere, it may start a `finally` or be forbidden.
-    fn relate(&mut self, alt: &Alternative, seen: &Seen<'_>, was_due: bool) -> Relation {
+    /// What a call means to an alternative in which it is not due. `was_due` says whether it is in another.
+    fn relate(&mut self, alt: &Alternative, seen: &Seen<'_>, was_due: bool, may_be_early: bool) -> Relation {
         if alt.status.mode != Mode::Normal {
             return Relation::Excused;
         }
         let is_ignored = self.is_ignored(alt, seen);
+        if may_be_early && self.start_cleaning(alt, seen, is_ignored) {
+            return Relation::Due;
+        }
         if was_due {
             return if is_ignored { Relation::Excused } else { Relation::Unrelated };
-        }
-        if self.start_cleaning(alt, seen, is_ignored) {
-            return Relation::Due;
         }
         if is_ignored {
             return Relation::Excused;

@@ -189,6 +189,13 @@ impl Explainer<'_> {
         match failure {
             Failure::Missing(due) => (format!("{event} while {} was due", self.name(*due)), was_due),
             Failure::Unexpected(fitted) if !self.is_forbidden(*fitted) => match self.due() {
+                Some(due) if due == self.specs.messages[*fitted].node => {
+                    let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
+                    (
+                        format!("{event} before {} returned", open.unwrap_or_default()),
+                        Some("this was not due yet".into()),
+                    )
+                }
                 Some(due) => (format!("{event} while {} was due", self.name(due)), was_due),
                 None => (format!("{event} out of turn"), Some("this was not due".into())),
             },
@@ -263,6 +270,7 @@ impl Explainer<'_> {
             Kind::Call(message) => arrow(self.specs, *message),
             Kind::Return(reply) => format!("the return of {}", arrow(self.specs, reply.answers)),
             Kind::Post(post) => self.name(post.call),
+            Kind::Ref(_) => format!("the `ref` on line {}", self.line(node)),
             Kind::End => "the return of its call".into(),
             _ => format!("line {}", self.line(node)),
         }
@@ -277,7 +285,7 @@ impl Explainer<'_> {
     }
 
     fn waiting<'v>(&'v self, alt: &'v Alternative) -> impl Iterator<Item = NodeId> + 'v {
-        alt.leaves().map(|strand| alt.strands[strand].node).filter(|&node| self.is_event(node))
+        alt.callable().map(|strand| alt.strands[strand].node).filter(|&node| self.is_event(node))
     }
 
     /// The arrow that the failed alternative was waiting for.

@@ -186,9 +186,10 @@ impl Matcher<'_, '_> {
         self.spare.alternatives.push(alt);
     }
 
-    /// What must not happen has not happened if it fails, but it may have if it cannot be checked.
+    /// What must not happen has not happened if it fails, but it may have if it cannot be checked. Past a limit,
+    /// no alternative can be trusted.
     pub fn lose(&mut self, failure: Failure, alt: Alternative) {
-        if !alt.is_forbidden() {
+        if !alt.is_forbidden() && !matches!(failure, Failure::Limit(_)) {
             return self.round.losses.push((failure, alt));
         }
         if !failure.is_violation() && !matches!(failure, Failure::Aliased { .. }) {

@@ -8,14 +8,17 @@ mod alternative;
 mod armed;
 mod awaited;
 mod board;
+mod branches;
 mod call;
 mod cleanup;
 mod display;
 mod duties;
+mod effects;
 mod exit;
 mod explain;
 mod fit;
 mod history;
+mod instances;
 mod link;
 mod matcher;
 mod nesting;
@@ -105,7 +108,9 @@ impl Local {
             if concern.is_check {
                 self.checks.push((seen.depth(), concern.diagram, true));
             }
-            if concern.is_drawn {
+            // A check ends with its first violation, as a scenario does.
+            let check = self.checks.iter().rfind(|(_, diagram, _)| *diagram == concern.diagram);
+            if concern.is_drawn && check.is_none_or(|&(.., has_held)| has_held) {
                 self.distribute(concern, &seen, step);
             }
         }

@@ -3,17 +3,18 @@
 use alloc::vec::Vec;
 
 use super::Notice;
-use super::alternative::{Alternative, Counter, Entry, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
+use super::alternative::{Alternative, Entry, Forbidden, InstanceId, State, Strand, StrandId, Task};
 use super::board::Ticket;
-use super::matcher::{Compared, Failure, Limit, Matcher, add_once};
-use crate::compile::sequence::graph::{Branch, Kind, Lifelines, Loop, NodeId, Post, Ref};
-use crate::ocl::{Block, Effect, FaultKind, Halt, Value};
+use super::branches::join;
+use super::matcher::{Failure, Limit, Matcher, add_once};
+use crate::compile::sequence::graph::{Kind, Lifelines, NodeId, Post};
+use crate::ocl::{Block, Effect, Halt};
 
 /// How many alternatives may be tried at one event, for each that may live.
 const TRIES_PER_ALTERNATIVE: usize = 64;
 
 /// Where a node has left a strand.
-enum Move {
+pub(super) enum Move {
     To(NodeId),
     /// The strand is no longer moving, or has been put elsewhere.
     Handled,
@@ -49,7 +50,7 @@ impl Matcher<'_, '_> {
         core::mem::replace(&mut self.round.survivors, earlier)
     }
 
-    fn queue(&mut self, alt: Alternative) {
+    pub fn queue(&mut self, alt: Alternative) {
         add_once(&mut self.spare.moving, alt, &mut self.spare.alternatives);
     }
 
@@ -171,89 +172,6 @@ impl Matcher<'_, '_> {
         }
     }
 
-    fn choose(&mut self, alt: &mut Alternative, strand: StrandId, branches: &[Branch]) -> Move {
-        let Some((last, others)) = branches.split_last() else { return Move::Redundant };
-        for branch in others {
-            let mut other = self.spare.copy(alt);
-            self.take(&mut other, strand, branch);
-            self.queue(other);
-        }
-        self.take(alt, strand, last);
-        if others.is_empty() { Move::Handled } else { Move::Split }
-    }
-
-    fn take(&mut self, alt: &mut Alternative, strand: StrandId, branch: &Branch) {
-        alt.strands[strand].node = branch.to;
-        alt.reach(branch.element);
-        branch.guard.into_iter().for_each(|guard| alt.add_duty(strand, Task::Guard(guard)));
-        for guard in branch.passes.clone() {
-            let condition = &self.specs.guards[guard].condition;
-            match self.env().test(condition, alt.slots(alt.strands[strand].instance)) {
-                Ok(true) => alt.add_duty(strand, Task::Passed(guard, true)),
-                Err(fault) if fault.kind() == FaultKind::NotRecorded => {
-                    alt.add_duty(strand, Task::Passed(guard, false))
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn repeat(&mut self, alt: &mut Alternative, strand: StrandId, repeat: &Loop) -> Move {
-        let Strand { node: head, instance, .. } = alt.strands[strand];
-        let at = alt.instances[instance].counters + repeat.counter;
-        let Counter { rounds, is_empty } = alt.counters[at];
-        let mut may_end = rounds >= repeat.least;
-        let mut may_go_on = repeat.most.is_none_or(|most| rounds < most);
-        if is_empty {
-            // One round without an event stands for as many as the lower bound needs.
-            if rounds > repeat.least {
-                return Move::Redundant;
-            }
-            may_go_on = repeat.has_effects && !may_end;
-            may_end = !may_go_on;
-        }
-        if !may_go_on {
-            return Move::To(repeat.end);
-        }
-        if may_end {
-            let mut done = self.spare.copy(alt);
-            done.strands[strand].node = repeat.end;
-            self.queue(done);
-        }
-        let highest = repeat.most.unwrap_or(repeat.least.saturating_add(1).max(2));
-        alt.counters[at] = Counter { rounds: highest.min(rounds.saturating_add(1)), is_empty: true };
-        if repeat.locals != Lifelines::NONE {
-            let lifelines = self.specs.diagrams[alt.instances[instance].diagram].lifelines.len();
-            (0..lifelines)
-                .filter(|&id| repeat.locals.has(id))
-                .for_each(|id| self.store(alt, instance, id, Value::Null));
-        }
-        alt.duties.retain(|duty| match duty.task {
-            Task::Cleaned(finally) | Task::Skipped(finally) if duty.instance == instance => {
-                !(head..repeat.end).contains(&self.specs.finallys[finally].nodes.start)
-            }
-            _ => true,
-        });
-        self.take(alt, strand, &repeat.body);
-        Move::Split
-    }
-
-    /// Starts an alternative that follows what must not happen, and ties this one to it.
-    fn forbid(&mut self, alt: &mut Alternative, strand: StrandId) {
-        if alt.is_forbidden() || alt.status.mode != Mode::Normal {
-            return;
-        }
-        let (tag, mut follower) = (self.spare.next_serial(), self.spare.copy(alt));
-        alt.add_duty(strand, Task::Forbid(tag));
-        for other in (0..alt.strands.len()).filter(|&other| !alt.descends(strand, other)) {
-            follower.strands[other].state = State::Done;
-        }
-        follower.duties.retain(|duty| matches!(duty.task, Task::Guard(_)));
-        follower.strands[strand].node += 1;
-        follower.status.forbidden = Some(Forbidden { tag, has_begun: false });
-        self.queue(follower);
-    }
-
     fn post(&mut self, alt: &mut Alternative, instance: InstanceId, post: &Post) -> Result<(), Failure> {
         let (Kind::Call(message), false) = (&self.specs.nodes[post.call].kind, alt.is_forbidden()) else {
             return Ok(());
@@ -297,82 +215,8 @@ impl Matcher<'_, '_> {
             Err(Halt::Fault(fault)) => Err(fault.into()),
         }
     }
-
-    fn enter(&mut self, alt: &mut Alternative, strand: StrandId, reference: &Ref) -> Result<Move, Failure> {
-        let Strand { node, instance: caller, .. } = alt.strands[strand];
-        if alt.instances.len() > self.step.linkage.program().limits.scenarios {
-            return Err(Failure::Limit(Limit::Refs));
-        }
-        let diagram = &self.specs.diagrams[reference.diagram];
-        let instance = alt.add_instance(self.specs, reference.diagram, Some((caller, node)));
-        alt.strands[strand].instance = instance;
-        alt.strands[strand].node = diagram.nodes.start;
-        for (&slot, &lifeline) in diagram.positions.iter().zip(&reference.positions) {
-            self.store(alt, instance, slot, alt.slots(caller)[lifeline].clone());
-        }
-        for (&slot, argument) in diagram.parameters.iter().zip(&reference.arguments) {
-            let value = self.evaluate(alt, caller, argument)?;
-            self.store(alt, instance, slot, value);
-            self.check_binding(alt, instance, slot, argument.span)?;
-        }
-        alt.reach(reference.element);
-        self.initialize(alt, instance)?;
-        Ok(Move::Handled)
-    }
-
-    /// Gives the variables their first values.
-    pub fn initialize(&mut self, alt: &mut Alternative, instance: InstanceId) -> Result<(), Failure> {
-        for (slot, value) in &self.specs.diagrams[alt.instances[instance].diagram].initial {
-            let value = self.evaluate(alt, instance, value)?;
-            self.store(alt, instance, *slot, value);
-        }
-        Ok(())
-    }
-
-    fn end(&mut self, alt: &mut Alternative, strand: StrandId) -> Result<Move, Failure> {
-        let instance = alt.strands[strand].instance;
-        self.check_invariants(alt, strand, |_, _, duty, _| duty.instance == instance)?;
-        self.check_guards(alt, strand, |_, _, duty| duty.instance == instance)?;
-        let Some((caller, node)) = alt.instances[instance].caller else {
-            alt.strands[strand].state = State::Done;
-            return Ok(Move::Handled);
-        };
-        let diagram = &self.specs.diagrams[alt.instances[instance].diagram];
-        if let (Kind::Ref(reference), Some(slot)) = (&self.specs.nodes[node].kind, diagram.result) {
-            self.apply(alt, caller, &reference.result, Compared::Ref, alt.slots(instance)[slot].clone())?;
-        }
-        alt.journal.push(Entry::Pass(diagram.spec));
-        // A `ref` that binds a lifeline of its caller does so for the caller too.
-        if let Kind::Ref(reference) = &self.specs.nodes[node].kind {
-            for (&slot, &lifeline) in diagram.positions.iter().zip(&reference.positions) {
-                if alt.slots(caller)[lifeline] == Value::Null {
-                    self.store(alt, caller, lifeline, alt.slots(instance)[slot].clone());
-                }
-            }
-        }
-        alt.strands[strand].instance = caller;
-        alt.remove_instance(instance);
-        Ok(Move::To(self.specs.nodes[node].next))
-    }
 }
 
 fn moving(alt: &Alternative) -> Option<StrandId> {
     alt.strands.iter().position(|strand| strand.state == State::Moving)
-}
-
-/// Ends an operand of a `par`, and the `par` with the last of them.
-fn join(alt: &mut Alternative, strand: StrandId, after: NodeId) -> Move {
-    let parent = alt.strands[strand].parent.unwrap_or_default();
-    if alt.status.detour == Some(strand) {
-        alt.remove_strand(strand);
-        return Move::Handled;
-    }
-    alt.strands[strand].state = State::Done;
-    if alt.strands.iter().all(|other| other.parent != Some(parent) || other.state == State::Done) {
-        while let Some(operand) = alt.strands.iter().position(|other| other.parent == Some(parent)) {
-            alt.remove_strand(operand);
-        }
-        (alt.strands[parent].node, alt.strands[parent].state) = (after, State::Moving);
-    }
-    Move::Handled
 }
