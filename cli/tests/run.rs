@@ -3,6 +3,7 @@
 mod agent;
 mod formats;
 mod project;
+mod sequence;
 mod traces;
 
 use std::io::{BufRead, BufReader};

@@ -1,0 +1,57 @@
+//! What is refused, what is warned of, and what is prose.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{World, diagram};
+use crate::report::Severity::{self, Error, Warning};
+use crate::{Compiler, Source};
+
+#[track_caller]
+fn says(body: &str, severity: Severity, words: &str) {
+    let report = Compiler::default().compile(&[Source::new("test.puml", diagram("Test", body))]).report();
+    let text =
+        |found: &crate::report::Diagnostic| alloc::format!("{} {}", found.message, found.help.as_deref().unwrap_or(""));
+    let found: Vec<(Severity, String)> = report.diagnostics.iter().map(|found| (found.severity, text(found))).collect();
+    assert!(found.iter().any(|(level, text)| *level == severity && text.contains(words)), "{body}\n{found:#?}");
+}
+
+#[test]
+fn refuses_what_cannot_be_checked() {
+    says("' seqwatch: ignor b.x()\n[-> a : run(_)", Error, "did you mean `ignore`?");
+    says("' seqwatch: ignore d.x()\n[-> a : run(_)", Error, "there is no role `d`");
+    says("' seqwatch: var a = 1\n[-> a : run(_)", Error, "already a role");
+    says("[-> a : run(=missing)", Error, "missing");
+    says("[-> a : run(_)\nloop 3, 1\na -> b : x(_)\nend", Error, "less than its first");
+    says("[-> a : run(_)\nref over a : Tset()", Error, "did you mean `Test`?");
+    says("[-> a : run(_)\nref over a : Test(1)", Error, "takes 0 argument(s), not 1");
+    says("[-> a : run(_)\nref over a : Test() returns ?r", Error, "no variable `result`");
+    says("opt\n[-> a : run(_)\nend\nref over a : Test()", Error, "back to itself");
+    says("a -> b : says hello", Error, "nothing to check");
+}
+
+#[test]
+fn warns_of_what_ends_up_unchecked() {
+    says("[-> a : run(_)\na -> b : x(=1", Warning, "not a call");
+    says("[-> a : run(_)\nb --> a : ?r", Warning, "answers no call");
+    says("[-> a : run(_)\na --> b : x(=1)", Warning, "dashed");
+    says("[-> a : run(_)\nopt\na ->> b : x(_)\nend", Warning, "not demanded");
+    says("[-> a : run(_)\na -> \"The Bank\" : x(=1)", Warning, "has no type");
+}
+
+#[test]
+fn counts_prose_and_leaves_sample_data_alone() {
+    let body = "[-> a : run(_)\na -> b : asks (politely)\nb --> a : fine\nnote over a : {\"id\": 1}\nref over a : the usual\n[<-- a";
+    let report = Compiler::default().compile(&[Source::new("test.puml", diagram("Test", body))]).report();
+    assert_eq!((report.specs[0].checked, report.specs[0].prose, report.diagnostics.len()), (Some(2), Some(3), 0));
+}
+
+#[test]
+fn names_the_nearest_member_and_the_overloads() {
+    for (call, help) in
+        [("rnu(_)", "did you mean `run`?"), ("run()", "it has `run(Object)`"), ("run(n: int)", "it has")]
+    {
+        let found = World::link(&diagram("Test", &alloc::format!("[-> a : {call}")), &[]).diagnostics_from(0);
+        assert!(found[0].help.as_ref().is_some_and(|text| text.starts_with(help)), "{found:#?}");
+    }
+}
