@@ -132,5 +132,9 @@ fn is_loosely(written: &str, declared: &TypeRef) -> bool {
         "String" => Some(ValueKind::String),
         _ => None,
     };
-    is_exactly(written, declared) || declared.variable.is_some() || kind == Some(declared.kind)
+    let is_alike = matches!(
+        (written, declared.name.as_str()),
+        ("Integer", "java.math.BigInteger") | ("Real", "java.math.BigDecimal") | ("String", "java.lang.CharSequence")
+    );
+    is_exactly(written, declared) || declared.variable.is_some() || kind == Some(declared.kind) || is_alike
 }
