@@ -20,6 +20,8 @@ const ENTITIES: [(&str, char); 9] = [
     ("laquo", '\u{ab}'),
     ("raquo", '\u{bb}'),
 ];
+/// It comes with text that is pasted from a page or a chat, and looks like any space.
+pub(super) const NO_BREAK_SPACE: char = '\u{a0}';
 /// How far ahead the end of a tag, link or string is looked for, which keeps a pass linear.
 const REACH: usize = 512;
 
@@ -68,7 +70,7 @@ fn rewrite(label: &Text, mut markup: impl FnMut(&str, &mut String) -> Option<usi
     let mut rest = label.as_str();
     while let Some(c) = rest.chars().next() {
         let length = markup(rest, &mut plain).unwrap_or_else(|| {
-            plain.push(c);
+            plain.push(if c == NO_BREAK_SPACE { ' ' } else { c });
             c.len_utf8()
         });
         rest = &rest[length..];

@@ -137,7 +137,7 @@ impl Reader<'_, '_> {
             text = lines::run_on(text, further);
         }
         let mut scanner = Scanner::new(&text);
-        let lowercase = text.text.to_ascii_lowercase().replace('\t', " ");
+        let lowercase = text.text.to_ascii_lowercase().replace('\t', " ").replace(markup::NO_BREAK_SPACE, "  ");
         let length = [" as ", "@{"].iter().filter_map(|end| lowercase.find(end)).min();
         let name = scanner.take(length.unwrap_or(text.text.len())).trim();
         let settings = scanner.between("@{", "}").unwrap_or_default();

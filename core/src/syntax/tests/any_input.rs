@@ -109,6 +109,14 @@ fn how_a_file_is_saved_makes_no_difference() {
 }
 
 #[test]
+fn a_pasted_space_that_does_not_break_is_a_space() {
+    let read =
+        Read::file("a.mmd", "sequenceDiagram\nparticipant a as a: A\na->>a: m() returns =1".replace(' ', "\u{a0}"));
+    assert_eq!(read.interaction().lifelines[0].head.text, "a: A");
+    assert_eq!(read.outline(), ["a -> a: m() returns =1"]);
+}
+
+#[test]
 fn a_file_that_is_no_spec_is_refused_with_the_cause() {
     for (name, bytes, cause) in [
         ("a.puml", vec![], "nothing to check: the file is empty"),
