@@ -50,7 +50,7 @@ impl BaselineFile {
         } else if !fixed.is_empty() {
             terminal::show("seqwatch: --update-baseline drops the entries that are fixed\n");
         }
-        report.violations.iter_mut().for_each(|violation| violation.known = baseline.knows(violation));
+        baseline.mark(&mut report);
         Ok(report)
     }
 }

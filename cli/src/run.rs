@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
 use seqwatch_core::{Linkage, Monitor, Program, Report};
+use seqwatch_load::journal;
 
 use crate::agent::AgentOptions;
 use crate::options::{Checking, JsonFile};
@@ -51,7 +52,12 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
     // A build tool starts its JVMs in other folders.
     options.path("base", &std::env::current_dir()?)?;
     checking.specs.iter().for_each(|spec| options.value("spec", spec));
-    checking.reading.include_dirs.iter().try_for_each(|folder| options.path("include", folder))?;
+    checking.reading.include_dirs.iter().try_for_each(|folder| options.path("include-dir", folder))?;
+    checking
+        .baseline
+        .existing()
+        .into_iter()
+        .try_for_each(|file| options.path("baseline", &std::path::absolute(file)?))?;
     checking.reading.limits.iter().for_each(|limit| options.value("limit", limit));
     options.output("json", &reports.join("%p.json"))?;
     if terminal::style() == Style::Coloured {
@@ -62,16 +68,19 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
 
 /// Merges the reports that the JVMs left, in the order that they ended.
 pub fn gather(program: Program, reports: &Path) -> Result<Report> {
-    let mut merged = Monitor::new(Arc::new(Linkage::new(Arc::new(program)))).report();
+    let blank = Monitor::new(Arc::new(Linkage::new(Arc::new(program)))).report();
+    let mut merged = blank.clone();
     let mut files = fs::read_dir(reports)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
     files.sort_by_cached_key(|file| (file.metadata().and_then(|found| found.modified()).ok(), file.clone()));
     let mut faults =
         Vec::from_iter(files.is_empty().then(|| "the command started no JVM that could be watched".into()));
     for file in files {
-        match serde_json::from_slice(&fs::read(&file)?) {
+        let left = fs::read(&file)?;
+        match serde_json::from_slice(&left) {
             Ok(report) => merged.merge(report),
             Err(_) => {
+                merged.merge(journal::recover(&left, &blank));
                 let pid = file.file_stem().unwrap_or_default().display();
                 faults.push(format!("the run is incomplete: the JVM {pid} crashed, was killed, or is still running"));
             }

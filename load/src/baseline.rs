@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
+use seqwatch_core::Report;
 use seqwatch_core::report::{Blame, Violation};
 use serde::{Deserialize, Serialize};
 
@@ -94,6 +95,10 @@ impl Baseline {
     pub fn to_json(&self) -> String {
         // Every key is a string, so this cannot fail.
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+
+    pub fn mark(&self, report: &mut Report) {
+        report.violations.iter_mut().for_each(|violation| violation.known = self.knows(violation));
     }
 
     pub fn knows(&self, violation: &Violation) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod bundled;
+pub mod journal;
 pub mod trace_files;
 
 use std::collections::HashSet;

@@ -4,17 +4,19 @@ use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 use seqwatch_load::Specs;
+use seqwatch_load::baseline::Baseline;
 
 use crate::recording::Recording;
 
-const KNOWN: &str = "spec=PATH, include=DIR, base=DIR, limit=NAME=N, json=FILE, record=FILE, watch=PATTERN, \
-    redact=PATTERN, strict, colour and launched";
+const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, json=FILE, baseline=FILE, record=FILE, \
+    watch=PATTERN, redact=PATTERN, strict, colour and launched";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub specs: Specs,
     /// Each of these files gets the report.
     pub json: Vec<PathBuf>,
+    pub baseline: Baseline,
     pub recording: Recording,
     pub strict: bool,
     pub colour: bool,
@@ -32,10 +34,13 @@ impl Options {
                 None if option == "launched" => options.launched = true,
                 Some((name, "")) => return Err(format!("the agent option `{name}=` lacks its value")),
                 Some(("spec", value)) => options.specs.names.push(decode(value)?),
-                Some(("include", value)) => options.specs.include_dirs.push(decode(value)?.into()),
+                Some(("include-dir", value)) => options.specs.include_dirs.push(decode(value)?.into()),
                 Some(("base", value)) => options.specs.base = decode(value)?.into(),
                 Some(("limit", value)) => options.specs.limits.set(&decode(value)?)?,
                 Some(("json", value)) => options.json.push(output_file(value)?),
+                Some(("baseline", value)) => {
+                    options.baseline.known.extend(Baseline::read(decode(value)?.as_ref())?.known)
+                }
                 Some(("record", value)) => options.recording.file = Some(output_file(value)?),
                 Some(("watch", value)) => options.recording.watch.push(decode(value)?),
                 Some(("redact", value)) => options.recording.redact.push(decode(value)?),
@@ -66,6 +71,7 @@ impl Options {
             self.specs.limits = other.specs.limits;
         }
         self.json.extend(other.json);
+        self.baseline.known.extend(other.baseline.known);
         self.recording.merge(other.recording);
         self.strict |= other.strict;
         self.colour |= other.colour;

@@ -5,14 +5,19 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use parking_lot::Mutex;
-use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
+use seqwatch_core::report::{Cause, Diagnostic, Severity, Style, Violation};
 use seqwatch_core::{Linkage, Notice, Report};
+use seqwatch_load::baseline::Baseline;
+use seqwatch_load::journal;
 
 use crate::options::Options;
 
 pub struct Output {
     style: Style,
     json: Vec<PathBuf>,
+    baseline: Baseline,
+    /// The command's own report file, which holds a line for each violation until the report replaces them.
+    journal: Option<PathBuf>,
     /// How many of the linkage's diagnostics have been shown.
     shown: Mutex<usize>,
 }
@@ -23,18 +28,38 @@ impl Output {
         let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let coloured = options.colour || (!options.launched && stderr().is_terminal() && !refused);
         let style = if coloured { Style::Coloured } else { Style::Plain };
-        let output = Self { style, json: options.json.clone(), shown: Mutex::new(0) };
+        let journal = options.json.first().filter(|_| options.launched).cloned();
+        let output = Self {
+            style,
+            json: options.json.clone(),
+            baseline: options.baseline.clone(),
+            journal,
+            shown: Mutex::new(0),
+        };
         output.write_json("")?;
         Ok(output)
     }
 
     pub fn notice(&self, notice: &Notice) {
         match notice {
-            Notice::Violation(violation) => show(&violation.render(self.style)),
+            Notice::Violation(violation) => self.violation(violation),
             Notice::Diagnostic(diagnostic) => self.diagnostic(diagnostic),
             Notice::Print(text) => show(&format!("{text}\n")),
             _ => {}
         }
+    }
+
+    fn violation(&self, violation: &Violation) {
+        if !self.baseline.knows(violation) {
+            show(&violation.render(self.style));
+        }
+        let journal = self.journal.as_ref().and_then(|file| fs::File::options().append(true).open(file).ok());
+        // If this fails, so will the report, and that is when to say so.
+        let _ = journal.map(|mut file| file.write_all(journal::line(violation).as_bytes()));
+    }
+
+    pub fn mark_known(&self, report: &mut Report) {
+        self.baseline.mark(report);
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) {
