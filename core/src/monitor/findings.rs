@@ -38,11 +38,13 @@ pub(crate) struct FindingKey {
     pub reason: &'static str,
     pub method: Option<MethodId>,
     pub place: Option<PlaceId>,
+    /// Stands in for the place of a call that was not seen where it was made: a digest of the caller's frame.
+    pub caller: Option<u32>,
 }
 
 impl FindingKey {
     pub fn new(kind: FindingKind, spec: SpecId, span: Span, reason: &'static str) -> Self {
-        Self { kind, spec, span, reason, method: None, place: None }
+        Self { kind, spec, span, reason, method: None, place: None, caller: None }
     }
 
     /// Keeps findings in different methods, or from different call sites, apart.
@@ -215,6 +217,7 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
             let thread = thread.unwrap_or_default();
             let method = key.method.map(|id| format!("{}.{}", linkage.type_label(id.owner), linkage.method(id).name));
             let place = key.place.and_then(|place| linkage.place(place)).map(String::from);
+            let place = place.or_else(|| key.caller.and(stack.get(1).cloned()));
             let (count, known) = (1, false);
             let violation =
                 Violation { spec, location, message, label, notes, count, blame, method, place, known, thread, stack };

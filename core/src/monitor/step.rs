@@ -99,6 +99,13 @@ impl<'a> Step<'a> {
         self.ledger.pending.push((key, Some(details)));
     }
 
+    /// A key that keeps the callers of a method apart, even where calls are not watched, at the price of a stack.
+    pub fn by_caller(&mut self, key: FindingKey, frame: &Frame) -> FindingKey {
+        let stack = if frame.place.is_none() { self.stack() } else { Vec::new() };
+        let caller = stack.get(1).map(|caller| crc32fast::hash(caller.as_bytes()));
+        FindingKey { caller, ..key.at(frame.method, frame.place) }
+    }
+
     pub fn notify(&mut self, notice: Notice) {
         self.ledger.notices.push(notice);
     }

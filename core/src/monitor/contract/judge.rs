@@ -111,7 +111,7 @@ impl Judge<'_> {
         let key = FindingKey::new(kind, clause.spec, clause.span, reason);
         // An object that stays broken is one finding, whichever methods meet it. So is a clause that cannot be checked.
         let key = match (kind, clause.when, self.moment) {
-            (FindingKind::Violation, When::Entry, _) => key.at(self.frame.method, self.frame.place),
+            (FindingKind::Violation, When::Entry, _) => step.by_caller(key, self.frame),
             (FindingKind::Violation, _, Moment::Return | Moment::Throw(_)) => key.at(self.frame.method, None),
             _ => key,
         };
