@@ -1,9 +1,16 @@
 //! `seqwatch run` as a user meets it: reports, exit statuses and refusals.
 
+mod activities;
 mod agent;
+<<<<<<< Updated upstream
 mod formats;
 mod project;
 mod sequence;
+=======
+mod drafts;
+mod project;
+mod reports;
+>>>>>>> Stashed changes
 mod traces;
 
 use std::io::{BufRead, BufReader};
@@ -46,7 +53,7 @@ fn the_first_example_points_at_the_arrow_and_the_line() {
     for jdk in jdks() {
         let outcome = project.run_java(jdk, &["-s", "."], &["Main.java"]);
         outcome.exits(1).says("login.puml:13:35").says("expected 'ada', got 'hunter2'");
-        outcome.says("Gateway.admit(Main.java:24)");
+        outcome.says("Gateway.admit(Main.java:39)");
         assert!(!outcome.stderr.contains('\x1b'), "colour in a pipe");
         assert!(!outcome.stderr.to_lowercase().contains("warning"), "{}", outcome.stderr);
         assert_eq!(outcome.stdout, "admitted: false\n".repeat(3));
@@ -82,7 +89,7 @@ fn bad_specs_stop_the_run_before_the_program_starts() {
     run(&["-s", "absent.puml"]).says("cannot read absent.puml");
     run(&["-s", "jdk:nothing"]).says("jdk:contracts");
     run(&["-s", "add.ocl", "--limit", "stepz=4"]).says("no limit `stepz`");
-    run(&["-s", "add.ocl", "--json", "absent/report.json"]).says("cannot write absent/report.json");
+    run(&["-s", "add.ocl", "--json", "add.ocl/report.json"]).says("cannot write add.ocl/report.json");
     run(&[]).says("-s");
 }
 
@@ -120,7 +127,13 @@ fn a_request_to_end_still_gives_the_report() {
 #[test]
 fn a_killed_jvm_makes_the_run_incomplete() {
     let project = counter();
-    let script =
-        format!("mkfifo out; '{}' -cp classes Main 1 wait > out & read line < out; kill -9 $!; wait; exit 0", java());
-    project.seqwatch(&["run", "-s", "add.ocl", "--", "sh", "-c", &script]).exits(3).says("incomplete");
+    let script = format!(
+        "rm -f out; mkfifo out; '{}' -cp classes Main $0 wait > out & read line < out; kill -9 $!; wait; exit 0",
+        java()
+    );
+    let run = |amount| {
+        project.seqwatch(&["run", "-s", "add.ocl", "--json", "report.json", "--", "sh", "-c", &script, amount])
+    };
+    run("1").exits(3).says("incomplete");
+    assert_eq!(run("0").exits(1).says("incomplete").verdicts(), ["violated"]);
 }

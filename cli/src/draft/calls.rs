@@ -156,7 +156,7 @@ pub fn suggest(run: &Run) -> Result<String> {
         let mut found = Vec::from_iter(found);
         found.sort_by_key(|(_, called)| std::cmp::Reverse(called.len()));
         for (name, called) in found.iter().take(SHOWN) {
-            writeln!(text, "{option} {name:50}  # {counted}: {}", called.len())?;
+            writeln!(text, "{option:8} {name:50}  # {counted}: {}", called.len())?;
         }
     }
     Ok(text)
