@@ -2,15 +2,11 @@
 
 mod activities;
 mod agent;
-<<<<<<< Updated upstream
+mod drafts;
 mod formats;
 mod project;
-mod sequence;
-=======
-mod drafts;
-mod project;
 mod reports;
->>>>>>> Stashed changes
+mod sequence;
 mod traces;
 
 use std::io::{BufRead, BufReader};
