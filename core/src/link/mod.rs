@@ -42,6 +42,7 @@ pub(crate) struct Type {
     /// The names that mean it or a supertype, sorted.
     pub covered_by: Box<[NameId]>,
     pub shape: Option<Shape>,
+    pub contracts: contract::Bindings,
     /// By method, for calls that this type receives.
     dispatch: Box<[Memo<DispatchId>]>,
 }
@@ -106,7 +107,8 @@ impl Linkage {
         let shape = decl.shape.or_else(|| ancestors[1..].iter().find_map(|&parent| self.decl(parent).shape));
         directory.by_name.entry(dotted(&decl.name)).or_insert(id);
         let dispatch = decl.methods.iter().map(|_| Memo::default()).collect();
-        self.types.push(Type { decl, ancestors, named: named.into(), covered_by: covered_by.into(), shape, dispatch });
+        let (named, covered_by, contracts) = (named.into(), covered_by.into(), contract::Bindings::default());
+        self.types.push(Type { decl, ancestors, named, covered_by, shape, contracts, dispatch });
         self.journal.push(Declared::Type(id));
         for name in &self.ty(id).named {
             self.bound[name.0 as usize].get_or_init(|| Box::new(id));

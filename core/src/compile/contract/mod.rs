@@ -43,12 +43,12 @@ pub(crate) struct Contract {
 }
 
 impl Specs {
-    /// The contracts whose context is one of `names`, in the order written.
-    pub fn on(&self, names: &[NameId]) -> impl Iterator<Item = &Contract> + use<'_> {
+    /// The contracts whose context is one of `names`, in the order written, with their indexes.
+    pub fn on(&self, names: &[NameId]) -> impl Iterator<Item = (usize, &Contract)> + use<'_> {
         let mut found: Vec<usize> =
             names.iter().filter_map(|name| self.by_context.get(name)).flatten().copied().collect();
         found.sort_unstable();
-        found.into_iter().map(|index| &self.contracts[index])
+        found.into_iter().map(|index| (index, &self.contracts[index]))
     }
 
     /// Whether the spec is a context with nothing but definitions, which no run could exercise.

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::link::binding;
+use super::binding::{Binding, bindings};
 use crate::compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
 use crate::link::{Linkage, Plan, Watch};
 use crate::program::SpecId;
@@ -65,13 +65,13 @@ pub(crate) fn dispatch(
 ) -> Dispatch {
     let (mut checks, before) = (Checks::default(), specs.len());
     let decl = linkage.method(method);
-    for (contract, context) in binding(linkage, ty) {
+    for (contract, binding @ &Binding { context, .. }) in bindings(linkage, ty) {
         // Every class inherits from the platform's core, and a probe there would be run by the whole program.
         let is_basic = method.owner != ty && is_core(linkage, method.owner);
         let selected =
             contract.operation.as_ref().and_then(|operation| operation.selects(linkage, context, ty, method));
         let hidden = selected.filter(|_| !is_basic || linkage.decl(context).origin != Origin::Platform);
-        let is_visit = !is_basic && must_see(linkage, contract, context, ty, method);
+        let is_visit = !is_basic && must_see(linkage, contract, binding, ty, method);
         if let Some(hidden) = hidden {
             checks.add_operation(linkage, contract, context, hidden, watch);
         } else if !is_visit {
@@ -91,9 +91,9 @@ pub(crate) fn dispatch(
 /// Adds to a type's plan what the dispatches do not say.
 pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
     let decl = linkage.decl(ty);
-    for (contract, context) in binding(linkage, ty) {
+    for (contract, binding) in bindings(linkage, ty) {
         let takes_pre = clauses(linkage, contract).iter().any(|clause| clause.expr().has_pre());
-        plan.waits |= takes_pre || follows_state(linkage, contract, context);
+        plan.waits |= takes_pre || binding.follows_state;
         plan.inside_platform |= decl.origin == Origin::Platform && decl.kind != TypeKind::Interface;
     }
 }
@@ -163,7 +163,7 @@ fn is_core(linkage: &Linkage, ty: TypeId) -> bool {
 }
 
 /// Whether the contract must know of a call even if it says nothing about that method.
-fn must_see(linkage: &Linkage, contract: &Contract, context: TypeId, ty: TypeId, method: MethodId) -> bool {
+fn must_see(linkage: &Linkage, contract: &Contract, binding: &Binding, ty: TypeId, method: MethodId) -> bool {
     let decl = linkage.method(method);
     let is_inherited_from_platform = method.owner != ty && linkage.decl(method.owner).origin == Origin::Platform;
     if decl.kind == MethodKind::Static || !decl.is_nameable() || (is_inherited_from_platform && decl.is_private) {
@@ -178,16 +178,6 @@ fn must_see(linkage: &Linkage, contract: &Contract, context: TypeId, ty: TypeId,
     decl.kind == MethodKind::Instance
         && !decl.is_private
         && !is_inherited_from_platform
-        && follows_state(linkage, contract, context)
+        && binding.follows_state
         && (decl.writes_fields || holds_objects())
-}
-
-/// Whether the contract speaks of an object's state and gives reason to think that it changes. One on a platform type
-/// binds so many classes that only `@pre` is reason enough.
-fn follows_state(linkage: &Linkage, contract: &Contract, context: TypeId) -> bool {
-    let mut stateful = clauses(linkage, contract).iter().filter(|clause| clause.reads_state);
-    let Some(operation) = &contract.operation else { return stateful.next().is_some() };
-    let is_own = linkage.decl(context).origin != Origin::Platform;
-    stateful.any(|clause| is_own || clause.expr().has_pre())
-        && operation.methods(linkage, context).any(|(id, _)| linkage.method(id).kind == MethodKind::Instance)
 }

@@ -1,4 +1,4 @@
-//! Checks contracts against the types that they name, and says which of them bind a type.
+//! Checks contracts against the types that they name, and says which call sites they need.
 
 use alloc::format;
 use alloc::string::String;
@@ -6,13 +6,13 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
+use super::binding::binds;
 use crate::compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, Operation, SELF, When};
-use crate::compile::{dotted, glob, simple_name};
 use crate::diagnostic::Diagnostic;
 use crate::link::{Linkage, Reach};
 use crate::ocl::Known;
 use crate::program::Program;
-use crate::types::{MethodDecl, Origin, TypeId, TypeKind, ValueKind};
+use crate::types::{MethodDecl, TypeId, ValueKind};
 
 /// The platform's classes with methods that its compiler replaces, so that only the call site can see a call.
 const BUILT_IN: [&str; 16] = [
@@ -37,7 +37,7 @@ const BUILT_IN: [&str; 16] = [
 /// Checks the specs that name a newly declared type against its members.
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     let program = linkage.program();
-    for contract in program.contracts.on(&linkage.ty(ty).named) {
+    for (_, contract) in program.contracts.on(&linkage.ty(ty).named) {
         let clauses = program.contracts.clauses_of(contract);
         let is_pattern = program.names.get(contract.context).is_pattern();
         if is_pattern && !binds(linkage, contract, ty) {
@@ -116,39 +116,4 @@ pub(crate) fn reach(program: &Program, reach: &mut Reach) {
             }
         }
     }
-}
-
-/// The contracts that bind objects of a type, each with the most general type that its context means.
-pub(super) fn binding(linkage: &Linkage, ty: TypeId) -> impl Iterator<Item = (&Contract, TypeId)> {
-    let contracts = linkage.program().contracts.on(&linkage.ty(ty).covered_by);
-    contracts.filter(move |contract| binds(linkage, contract, ty)).filter_map(move |contract| {
-        let named = linkage.ty(ty).ancestors.iter().filter(|&&one| linkage.ty(one).named.contains(&contract.context));
-        let has_operation = |&&one: &&TypeId| match &contract.operation {
-            Some(operation) if linkage.program().names.get(contract.context).is_pattern() => {
-                operation.methods(linkage, one).next().is_some()
-            }
-            _ => true,
-        };
-        Some((contract, *named.filter(has_operation).min()?))
-    })
-}
-
-fn binds(linkage: &Linkage, contract: &Contract, ty: TypeId) -> bool {
-    let decl = linkage.decl(ty);
-    let is_named_outright = || linkage.ty(ty).named.contains(&contract.context) && decl.name != "java.lang.Object";
-    let is_left_out = |&one: &TypeId| {
-        let name = dotted(&linkage.decl(one).name);
-        let fits = |pattern: &String| glob(pattern, if pattern.contains('.') { &name } else { simple_name(&name) });
-        contract.except_like.iter().any(fits)
-    };
-    decl.kind != TypeKind::Proxy
-        && (decl.origin != Origin::Platform || is_named_outright())
-        && !contract.except.iter().any(|&name| linkage.covers(name, ty))
-        && (contract.except_like.is_empty() || !linkage.ty(ty).ancestors.iter().any(is_left_out))
-}
-
-/// Whether the contract that a clause belongs to binds objects of a type.
-pub(super) fn binds_clause(linkage: &Linkage, clause: usize, ty: TypeId) -> bool {
-    let contracts = &linkage.program().contracts.contracts;
-    binds(linkage, &contracts[contracts.partition_point(|contract| contract.clauses.end <= clause)], ty)
 }

@@ -3,15 +3,19 @@
 //! A thread keeps three stacks, of its open calls, their values and their `@pre` values, so a call allocates nothing
 //! once the stacks have grown.
 
+mod binding;
 mod dispatch;
 mod judge;
 mod link;
 mod preconditions;
+#[cfg(test)]
+mod tests;
 mod visits;
 mod wording;
 
 use alloc::vec::Vec;
 
+pub(crate) use binding::Bindings;
 use dispatch::{Checks, Source};
 pub(crate) use dispatch::{Dispatch, dispatch, plan};
 use judge::{Doubt, Judge, Moment};
@@ -154,7 +158,7 @@ impl Local {
             };
             // A constructor also runs for the objects of subtypes, and the contract may leave those out.
             let built = frame.receiver.filter(|built| is_constructor && built.ty != frame.method.owner);
-            if is_due && built.is_none_or(|built| link::binds_clause(linkage, check.clause, built.ty)) {
+            if is_due && built.is_none_or(|built| binding::binds_clause(linkage, check.clause, built.ty)) {
                 judge.check(check, open.doubt, step);
             }
         }

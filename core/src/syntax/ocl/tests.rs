@@ -154,7 +154,7 @@ fn patterns_and_generic_types_are_contexts() {
 #[test]
 fn every_fault_in_a_file_is_reported() {
     let text = "inv: early\ncontext A\n  inv named x > 0\n  inv:\n  inv: x >\ncontext A::m(x : , y)\n  pre: 1 +\n\
-                context m()\n  pre: true\ncontext A::m()\n  inv: true\n  post: 'open\n  def: f(Integer) = 1\n\
+                context m()\n  pre: true\ncontext A::m()\n  inv: true\n  post: a ! b\n  def: f(Integer) = 1\n\
                 library 'x.oclstdlib'\n-- seqwatch: nonsense\ncontext A\n  pre: true\n/* open";
     let report = Program::compile(&[Source::new("a.ocl", text)]).report();
     let lines: Vec<usize> = report.diagnostics.iter().map(|found| found.location.line).collect();
