@@ -2,6 +2,7 @@
 
 mod activities;
 mod agent;
+mod contracts;
 mod drafts;
 mod formats;
 mod project;
