@@ -5,6 +5,7 @@ mod agent;
 mod contracts;
 mod drafts;
 mod formats;
+mod ocl;
 mod project;
 mod reports;
 mod sequence;

@@ -9,6 +9,7 @@ use core::sync::atomic::AtomicU32;
 use once_cell::race::{OnceBool, OnceBox};
 
 use super::check::Deferred;
+use super::operation::Scalar;
 use super::tree::Access;
 use crate::compile::{MemberSite, NameId};
 use crate::diagnostic::Diagnostic;
@@ -219,6 +220,9 @@ pub(super) fn missing(linkage: &Linkage, access: &Access, types: &[TypeId], view
     let (name, owner) = (&access.name, types.first().map_or("it", |&ty| linkage.type_label(ty)));
     let mut known: Vec<&str> = Vec::new();
     for &ty in types {
+        if SCALAR_CLASSES.contains(&linkage.decl(ty).name.as_str()) {
+            known.extend(Scalar::NAMES);
+        }
         let definitions = linkage.program().definitions.iter().filter(|it| linkage.covers(it.owner, ty));
         known.extend(definitions.map(|it| it.name.as_str()));
         known.extend(linkage.fields(ty).map(|(_, field)| field.name.as_str()));

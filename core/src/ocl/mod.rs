@@ -20,13 +20,13 @@ mod value;
 
 pub(crate) use check::{Known, link};
 pub(crate) use compile::{Definition, compile, compile_block, compile_condition, define};
-pub(crate) use eval::{Effect, Env, Explanation, Functions, Halt};
+#[allow(unused_imports, reason = "only test generation gives functions a meaning")]
+pub(crate) use eval::Functions;
+pub(crate) use eval::{Effect, Env, Explanation, Halt};
 pub(crate) use member::Members;
 pub(crate) use scope::{Scope, Slot};
 pub use standalone::{Evaluation, evaluate};
-pub(crate) use syntax::{
-    Parser, Statement, Syntax, Token, TokenKind, TypeSyntax, parse_expression, parse_statements, parse_type,
-};
+pub(crate) use syntax::{Parser, Syntax, Token, TokenKind, TypeSyntax, parse_expression, parse_statements, parse_type};
 pub(crate) use tree::{Block, Defined, Expr};
 pub(crate) use ty::{Type, compile_type};
 pub(crate) use value::{CollectionKind, Fault, FaultKind, Value};

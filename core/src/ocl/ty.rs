@@ -5,9 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{CollectionKind, Scope, TypeSyntax};
-use crate::compile::{Builder, NameId, simple_name};
-use crate::link::Linkage;
-use crate::types::{Origin, TypeId, TypeRef, ValueKind};
+use crate::compile::{Builder, NameId};
+use crate::types::TypeId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
@@ -44,28 +43,6 @@ impl Type {
             "UnlimitedNatural" => Self::UnlimitedNatural,
             _ => return None,
         })
-    }
-
-    /// Whether a signature that says this type can mean the parameter.
-    pub fn fits(&self, linkage: &Linkage, parameter: &TypeRef) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Void => parameter.kind == ValueKind::Void,
-            Self::Boolean => parameter.kind == ValueKind::Boolean,
-            Self::Integer | Self::UnlimitedNatural => parameter.kind == ValueKind::Integer,
-            Self::Real => parameter.kind == ValueKind::Real,
-            Self::String => parameter.kind == ValueKind::String,
-            Self::Collection(..) => parameter.kind == ValueKind::Object,
-            Self::Array(element, dimensions) => (0..*dimensions)
-                .try_fold(parameter, |array, _| array.arguments.first().filter(|_| array.name.ends_with("[]")))
-                .is_some_and(|inner| element.fits(linkage, inner)),
-            Self::Class(name) => {
-                let name = linkage.program().names.get(*name);
-                name.rank(&parameter.name, Origin::Program).is_some() || name.text == simple_name(&parameter.name)
-            }
-            Self::Declared(ty) => linkage.decl(*ty).name == parameter.name,
-            Self::Invalid | Self::Tuple(_) => false,
-        }
     }
 }
 

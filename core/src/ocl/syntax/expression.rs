@@ -158,7 +158,10 @@ impl Parser<'_> {
             iterators = self.iterators(name.as_str() == "iterate")?;
             arguments = Some(self.list(")", Self::expression)?);
         }
-        self.since(start, Form::Arrow(Navigation { source, qualifier: Vec::new(), name, arguments, safe }, iterators))
+        self.since(
+            start,
+            Form::Arrow(Navigation { source, qualifier: Vec::new(), name, arguments, safe }, iterators.into()),
+        )
     }
 
     /// Takes everything up to and with a `|`, if the arguments start with variables.

@@ -61,7 +61,7 @@ pub(super) enum Form {
     /// A type that cannot be taken for a name: `Set(Integer)`, `int[]`.
     Type(TypeSyntax),
     Dot(Navigation),
-    Arrow(Navigation, Iterators),
+    Arrow(Navigation, Box<Iterators>),
     AtPre(Syntax),
     Not(Syntax),
     Negate(Syntax),
