@@ -61,6 +61,14 @@ impl Linkage {
         specs.iter().all(|&spec| self.program.spec(spec).kind == SpecKind::State)
     }
 
+    /// Whether the call can matter when the platform's own code makes it. A machine's `read` does not, its `close` does.
+    #[doc(hidden)]
+    pub fn matters_inside_platform(&self, ty: TypeId, method: MethodId) -> bool {
+        self.is_recorded(ty, method)
+            || !self.only_moves_machines(ty, method)
+            || self.dispatch(self.dispatch_id(ty, method)).state.moves()
+    }
+
     /// Whether a spec has a type pattern, which any type might fit.
     #[doc(hidden)]
     pub fn has_patterns(&self) -> bool {

@@ -75,9 +75,12 @@ impl Classes {
         if !class.is_relevant() {
             return;
         }
-        let plan = self.linkage.plan(ty);
+        let mut plan = self.linkage.plan(ty);
         if !*self.ty(ty).probes_callees.get_or_init(|| !class.is_platform() || plan.inside_platform) {
             return;
+        }
+        if class.is_platform() {
+            plan.methods.retain(|&method| self.linkage.matters_inside_platform(ty, method));
         }
         for ancestor in class.ancestors() {
             let owner = if Arc::ptr_eq(&ancestor, class) { Some(ty) } else { ancestor.declared() };

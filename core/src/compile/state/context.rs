@@ -4,11 +4,11 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::chart::{Chart, VertexKind};
-use super::machine::Role;
+use super::chart::{Chart, Vertex, VertexKind};
+use super::machine::{Exempt, Role};
+use crate::compile::Builder;
 use crate::compile::call::{is_name, is_type, split};
 use crate::compile::directive::{Directives, declarations};
-use crate::compile::{Builder, NameId};
 use crate::diagnostic::Diagnostic;
 use crate::nearest::suggest;
 use crate::program::SpecId;
@@ -57,24 +57,24 @@ pub(super) fn roles(context: &Text, directives: &Directives, spec: SpecId, build
     (!roles.is_empty()).then_some(roles)
 }
 
-pub(super) fn exempt(directives: &Directives, spec: SpecId, builder: &mut Builder) -> Vec<NameId> {
-    let mut names = Vec::new();
+pub(super) fn exempt(directives: &Directives, spec: SpecId, builder: &mut Builder) -> Vec<Exempt> {
+    let mut callers = Vec::new();
     for ty in directives.all("exempt").flat_map(|list| split(list, ",")) {
-        if is_type(ty.as_str()) {
-            names.push(builder.names.intern(ty.as_str(), &directives.imports, spec, ty.span));
+        if ty.text == "libraries" {
+            callers.push(Exempt::Libraries);
+        } else if is_type(ty.as_str()) {
+            callers.push(Exempt::Type(builder.names.intern(ty.as_str(), &directives.imports, spec, ty.span)));
         } else {
             builder.diagnostics.push(Diagnostic::error(ty.span, "`exempt` takes types, with commas between them"));
         }
     }
-    names
+    callers
 }
 
 /// Marks the states that `must-end-in` names, and gives its place.
 pub(super) fn mark_ends(chart: &mut Chart, directives: &Directives, diagnostics: &mut Vec<Diagnostic>) -> Option<Span> {
     for name in directives.all("must-end-in").flat_map(|list| split(list, ",")) {
-        let can_end = |vertex: &super::chart::Vertex| {
-            vertex.is_drawn && matches!(vertex.kind, VertexKind::State | VertexKind::Final)
-        };
+        let can_end = |vertex: &Vertex| vertex.is_drawn && matches!(vertex.kind, VertexKind::State | VertexKind::Final);
         let wanted = name.text.trim_matches('"');
         let Some(state) = chart.vertices.iter().position(|vertex| can_end(vertex) && vertex.name == wanted) else {
             let known = chart.vertices.iter().filter(|vertex| can_end(vertex)).map(|vertex| vertex.name.as_str());

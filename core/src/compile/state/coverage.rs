@@ -53,7 +53,7 @@ fn words(chart: &Chart, id: TransitionId, label: &Label) -> String {
     let transition = &chart.transitions[id];
     let (from, to) = (&chart.vertices[transition.from].name, &chart.vertices[transition.to].name);
     let calls: Vec<&str> = label.calls.iter().map(|(_, text)| text.as_str()).collect();
-    let guard = label.guard.as_ref().map_or(String::new(), |guard| format!(" [{}]", guard.text.text));
+    let guard = label.guard_words();
     let sign = if calls.is_empty() && guard.is_empty() { "" } else { " :" };
     format!("{from} -> {to}{sign} {}{guard}", calls.join(", "))
 }

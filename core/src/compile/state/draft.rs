@@ -38,7 +38,10 @@ impl Draft {
             }
         }
         (0..draft.chart.vertices.len()).for_each(|vertex| draft.classify(vertex, diagnostics));
-        draft.prose.sort();
+        if draft.checked == 0 && draft.prose.is_empty() {
+            // Where no arrow has a label, none is checked.
+            draft.prose.extend(drawn.transitions.iter().map(|arrow| arrow.span));
+        }
         draft
     }
 

@@ -1,5 +1,6 @@
 //! Takes apart `trigger, … [guard] / statements`, and the lines in a state's box.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -7,6 +8,9 @@ use crate::compile::call::{CallLabel, after, after_word, braced, find_outside, n
 use crate::diagnostic::Diagnostic;
 use crate::ocl::{self, Syntax};
 use crate::source::{Span, Text};
+
+/// The characters of a guard that reports repeat.
+const LONGEST_GUARD: usize = 48;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Label {
@@ -62,6 +66,16 @@ impl Label {
             }
         }
         label
+    }
+
+    /// The guard as reports show it after a trigger.
+    pub fn guard_words(&self) -> String {
+        let Some(guard) = &self.guard else { return String::new() };
+        let words = guard.text.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        match words.char_indices().nth(LONGEST_GUARD) {
+            Some((cut, _)) => format!(" [{}…]", &words[..cut]),
+            None => format!(" [{words}]"),
+        }
     }
 
     /// Where the guard is, if it is prose.

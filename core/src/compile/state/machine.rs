@@ -44,11 +44,17 @@ pub(crate) struct Machine {
     pub has_prose: bool,
     /// The `must-end-in` directive.
     pub must_end: Option<Span>,
-    /// Types whose calls move instances but never create or violate one.
-    pub exempt: Vec<NameId>,
+    /// Code whose calls move instances but never create or violate one.
+    pub exempt: Vec<Exempt>,
     pub prospects: Prospects,
     #[expect(dead_code, reason = "the directives are checked here, and only a test generator reads them")]
     pub generation: Generation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Exempt {
+    Libraries,
+    Type(NameId),
 }
 
 #[derive(Debug)]

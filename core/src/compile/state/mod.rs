@@ -21,7 +21,7 @@ use alloc::vec::Vec;
 pub(crate) use chart::{Cause, Chart, Guard, RegionId, TransitionId, Vertex, VertexId, VertexKind};
 use draft::Draft;
 use generation::Generation;
-pub(crate) use machine::{Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
+pub(crate) use machine::{Exempt, Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
 pub(crate) use mention::{Index, Source};
 use prospect::Prospects;
 

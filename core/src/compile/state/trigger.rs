@@ -34,7 +34,7 @@ pub(super) fn compile(
     let mut compiler = Compiler { chart, roles, scope, builder, mentions: Vec::new() };
     let mut triggers = Vec::new();
     for (transition, label) in labels.iter().enumerate() {
-        let guard = label.guard.as_ref().map_or(String::new(), |guard| format!(" [{}]", guard.text.text));
+        let guard = label.guard_words();
         for (call, text) in &label.calls {
             match compiler.trigger(transition, call, format!("{}{guard}", text.text)) {
                 Ok(trigger) => triggers.push(trigger),

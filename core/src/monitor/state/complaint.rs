@@ -74,7 +74,8 @@ impl Turn<'_, '_> {
         };
         // An object that calls itself is inside one of its own methods, so this is not the thread's outermost call.
         let is_own = matches!(self.call.sender, Sender::Object(sender) if Some(sender) == frame.receiver);
-        if kind == FindingKind::Violation && (is_own || self.is_exempt()) {
+        let loses_instance = is_explained && complaint.is_refusal() && self.part.moves();
+        if kind == FindingKind::Violation && !loses_instance && (is_own || self.is_exempt()) {
             return;
         }
         let is_explained = is_explained && kind != FindingKind::Inconclusive;

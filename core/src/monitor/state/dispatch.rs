@@ -17,6 +17,13 @@ pub(crate) struct Dispatch {
     pub(super) parts: Vec<Part>,
 }
 
+impl Dispatch {
+    /// Whether the call can change an instance that exists.
+    pub fn moves(&self) -> bool {
+        self.parts.iter().any(Part::moves)
+    }
+}
+
 /// What the call means to one machine.
 #[derive(Debug, Default)]
 pub(super) struct Part {
@@ -174,7 +181,7 @@ impl Part {
             let starts_matter =
                 machine.must_end.is_some() || machine.reads_objects || !machine.initial_values.is_empty();
             part.constructs = starts_matter || linkage.decl(ty).origin != Origin::Platform;
-            part.is_platform |= means_platform(linkage, role, ty);
+            part.is_platform |= linkage.decl(ty).origin == Origin::Platform;
         }
         // A synchronized method of the platform may be seen only from its call site, which is outside the lock.
         let is_synchronized = decl.is_synchronized && linkage.decl(method.owner).origin != Origin::Platform;

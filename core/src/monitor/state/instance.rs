@@ -109,15 +109,29 @@ impl Instance {
         if left == 0 {
             return if may_end { Fate::Spent } else { Fate::Stranded };
         }
-        let outlook = &machine.prospects.after_loss[usize::from(self.out_of_reach(machine, left))];
+        if self.could_come_back(machine) {
+            return Fate::Lives;
+        }
+        let out_of_reach = self.out_of_reach(machine, left);
+        let can_grow = (left | out_of_reach).count_ones() < machine.roles.len() as u32;
+        let outlook = &machine.prospects.after_loss[usize::from(out_of_reach)];
         let mut states = self.now.innermost(chart);
-        if !may_end && !states.clone().any(|state| outlook.can_end[state]) {
+        if !may_end && !can_grow && !states.clone().any(|state| outlook.can_end[state]) {
             Fate::Stranded
         } else if may_end && !states.any(|state| outlook.can_fail[state]) {
             Fate::Spent
         } else {
             Fate::Lives
         }
+    }
+
+    /// Whether a call that is still possible could copy it afresh from the instance that it came from.
+    fn could_come_back(&self, machine: &Machine) -> bool {
+        let bound = self.now.bound(machine);
+        machine.mentions.iter().filter(|mention| mention.roles & self.gone == 0).any(|mention| {
+            let mut sources = mention.lookups.iter().filter(|lookup| lookup.extends);
+            sources.any(|lookup| machine.indexes[lookup.index].bound | mention.roles == bound)
+        })
     }
 
     /// The roles that are gone, and those that no call on the objects that are `left` can bring any more.

@@ -13,6 +13,8 @@ mod overlap;
 mod shards;
 mod stepper;
 mod table;
+#[cfg(test)]
+mod tests;
 mod turn;
 mod visit;
 mod words;

@@ -11,7 +11,7 @@ use super::stepper::{Configuration, Ending, Offer, Stepper, Trail};
 use super::table::Handle;
 use super::visit::Visit;
 use super::{OpenCall, Shared};
-use crate::compile::state::{Machine, Mentions, Source, TriggerId, bits};
+use crate::compile::state::{Exempt, Machine, Mentions, Source, TriggerId, bits};
 use crate::event::{Datum, Object, Sender};
 use crate::host::{Answer, Question};
 use crate::monitor::Step;
@@ -187,7 +187,10 @@ impl<'a> Turn<'a, '_> {
         };
         let linkage = self.step.linkage;
         (self.part.is_platform && linkage.decl(caller).origin == Origin::Platform)
-            || self.machine.exempt.iter().any(|&name| linkage.covers(name, caller))
+            || self.machine.exempt.iter().any(|&exempt| match exempt {
+                Exempt::Libraries => linkage.decl(caller).origin == Origin::Library,
+                Exempt::Type(name) => linkage.covers(name, caller),
+            })
     }
 
     /// Steps `scratch.now`.

@@ -36,7 +36,7 @@ pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
     let mut triggers: Vec<_> =
         machine.triggers.iter().filter(|it| !it.creates && now.is_active(chart, it.source)).collect();
     triggers.retain(|trigger| chart.transitions[trigger.transition].cause == Cause::Call);
-    triggers.sort_by_key(|trigger| trigger.transition);
+    triggers.sort_by_key(|trigger| (trigger.transition, trigger.span));
     let mut calls: Vec<String> = Vec::new();
     for trigger in triggers {
         if !calls.contains(&trigger.text) {

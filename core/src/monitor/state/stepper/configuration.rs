@@ -13,7 +13,7 @@ pub(crate) struct Configuration {
     /// The active vertex of each region, then what histories remember.
     places: SmallVec<[u32; 4]>,
     /// The object of each role, or null, then the variables.
-    pub values: SmallVec<[Value; 3]>,
+    pub values: SmallVec<[Value; 4]>,
 }
 
 impl Clone for Configuration {

@@ -27,7 +27,8 @@ impl Stepper<'_> {
         if target.kind != VertexKind::Junction || target.rests || target.automatic.is_empty() {
             return Ok(true);
         }
-        if depth > self.linkage.program().limits.nesting {
+        self.junctions += 1;
+        if depth > self.linkage.program().limits.nesting || self.junctions > LONGEST_DETOUR {
             return Err(Stop::Endless(target.span));
         }
         let branch = self.first_open(transition.to, depth + 1)?;

@@ -113,6 +113,8 @@ pub(crate) struct Stepper<'a> {
     completed: SmallVec<[VertexId; 4]>,
     /// The branches of junctions that were chosen before any effect ran.
     route: SmallVec<[TransitionId; 4]>,
+    /// How many junctions were tried, since backing out of them could take exponential time.
+    junctions: usize,
 }
 
 impl<'a> Stepper<'a> {
@@ -125,8 +127,8 @@ impl<'a> Stepper<'a> {
         trail: &'a mut Trail,
     ) -> Self {
         trail.clear();
-        let (explains, passing, completed, route) = Default::default();
-        Self { machine, linkage, host, now, trail, explains, passing, completed, route }
+        let (explains, passing, completed, route, junctions) = Default::default();
+        Self { machine, linkage, host, now, trail, explains, passing, completed, route, junctions }
     }
 
     /// Sets the variables and enters the initial states of a [`Configuration::new`] whose roles are set.
