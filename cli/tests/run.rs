@@ -6,6 +6,7 @@ mod contracts;
 mod drafts;
 mod formats;
 mod ocl;
+mod machines;
 mod project;
 mod reports;
 mod sequence;

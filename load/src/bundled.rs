@@ -2,9 +2,25 @@
 
 use seqwatch_core::Source;
 
+macro_rules! bundled {
+    ($set:literal, $file:literal) => {
+        ($set, concat!("jdk:", $file), include_str!(concat!("../../specs/jdk/", $file)))
+    };
+}
+
 /// The name that `-s` takes, the file name that reports show, and the text.
-const BUNDLED: &[(&str, &str, &str)] =
-    &[("jdk:contracts", "jdk:contracts.ocl", include_str!("../../specs/jdk/contracts.ocl"))];
+const BUNDLED: &[(&str, &str, &str)] = &[
+    bundled!("jdk:contracts", "contracts.ocl"),
+    bundled!("jdk:protocols", "protocols/stale-iterator.puml"),
+    bundled!("jdk:protocols", "protocols/stale-map-iterator.puml"),
+    bundled!("jdk:protocols", "protocols/iterator-remove.puml"),
+    bundled!("jdk:protocols", "protocols/file-stream.puml"),
+    bundled!("jdk:protocols", "protocols/file-channel.puml"),
+    bundled!("jdk:protocols", "protocols/file-walk.puml"),
+    bundled!("jdk:protocols", "protocols/jdbc.puml"),
+    bundled!("jdk:protocols", "protocols/executor.puml"),
+    bundled!("jdk:protocols", "protocols/matcher.puml"),
+];
 
 /// The files that a name such as `jdk:contracts` stands for, or `None` if it is not that kind of name. `jdk` is all.
 pub(crate) fn named(name: &str) -> Option<Result<Vec<Source>, String>> {

@@ -31,10 +31,11 @@ pub fn run() -> Result<()> {
     for home in jdks::find()? {
         let classes = scratch.path().join("classes");
         shell::run(shell::command(home.join("bin/javac"), &["xtask/bench/Calls.java", "-d"]).arg(&classes))?;
-        let agent = format!("-agentpath:{}=spec=xtask/bench", agent.trim());
+        let (library, agent) = (agent.trim(), format!("-agentpath:{}=spec=xtask/bench", agent.trim()));
         let version = shell::read(&mut shell::command(home.join("bin/java"), &["--version"]))?;
         println!("\n{}", version.lines().next().unwrap_or_default());
         Bench { java: home.join("bin/java"), classes, agent }.measure(&bare)?;
+        crate::bench_machines::measure(&home, library)?;
     }
     Ok(())
 }
@@ -94,7 +95,7 @@ impl Bench {
     }
 }
 
-fn medians<T: Copy, const N: usize>(
+pub fn medians<T: Copy, const N: usize>(
     times: usize,
     contenders: [T; N],
     measure: impl Fn(T) -> Result<f64>,

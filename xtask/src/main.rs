@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, tests and measures the project.
 
 mod bench;
+mod bench_machines;
 mod codegen;
 mod java;
 mod jdks;
@@ -21,6 +22,8 @@ enum Task {
     Lint,
     /// Measure the cost of a watched call and the added start-up time
     Bench,
+    /// Run the tests that take minutes, on an optimised build
+    Soak,
     /// Print the homes of the JDKs that the tests run on, one a line
     Jdks,
     /// Write the C header afresh
@@ -37,6 +40,7 @@ fn main() -> anyhow::Result<()> {
     match task {
         Task::Test => test::all(),
         Task::Lint => test::lint(),
+        Task::Soak => test::soak(),
         Task::Bench => bench::run(),
         Task::Header => codegen::write_header(),
         Task::Npm => npm::release(),

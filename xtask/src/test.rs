@@ -44,3 +44,9 @@ pub fn lint() -> Result<()> {
     step("ruff and mypy", python::lint)?;
     step("npm package, tsc and eslint", npm::lint)
 }
+
+/// Runs the ignored tests whose names say `soak`, one at a time, with their figures shown.
+pub fn soak() -> Result<()> {
+    let only = ["soak", "--ignored", "--nocapture", "--test-threads=1"];
+    shell::run(shell::cargo(&["test", "--release", "-p", "seqwatch", "--test", "run", "--"]).args(only))
+}
