@@ -16,6 +16,13 @@ use crate::types::{Origin, TypeDecl};
 #[derive(Default)]
 pub(super) struct Claims(HashMap<NameId, Vec<(Rank, String)>>);
 
+impl Linkage {
+    /// The qualified name of the type with the best claim to a plain name, declared or not.
+    pub(crate) fn best_claimant(&self, name: NameId) -> Option<String> {
+        Some(self.directory.lock().claims.0.get(&name)?.first()?.1.clone())
+    }
+}
+
 impl Claims {
     pub fn expect(&mut self, program: &Program, name: &str, origin: Origin) {
         for &id in program.names.ending_like(name) {

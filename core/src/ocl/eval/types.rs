@@ -180,7 +180,8 @@ impl Run<'_> {
         }
         let written = linkage.program().names.get(name);
         let mut last = Answer::NotRecorded;
-        for candidate in written.candidates().map(|(_, it)| it).chain([written.text.clone()]) {
+        let candidates = written.candidates().map(|(_, it)| it).chain([written.text.clone()]);
+        for candidate in linkage.best_claimant(name).into_iter().chain(candidates) {
             last = self.declared(&candidate).err().unwrap_or(last);
             if let Some(ty) = linkage.bound(name) {
                 return Ok(ty);
