@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::report::Severity;
 use seqwatch_core::trace::Recorder;
@@ -16,6 +17,8 @@ pub struct Checker {
     recorder: Option<Arc<Recorder>>,
     output: Output,
     options: Options,
+    /// Daemon threads run on after the report, in a JVM that refuses more and more of what the agent asks.
+    is_over: AtomicBool,
 }
 
 /// The core's state for one thread. It is gone once the thread has ended, and later events are dropped.
@@ -35,7 +38,13 @@ impl Checker {
         if program.report().specs.is_empty() && !options.specs.names.is_empty() {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
         }
-        Ok(Self { monitor: Monitor::new(Arc::new(Linkage::new(Arc::new(program)))), recorder: None, output, options })
+        Ok(Self {
+            monitor: Monitor::new(Arc::new(Linkage::new(Arc::new(program)))),
+            recorder: None,
+            output,
+            options,
+            is_over: AtomicBool::new(false),
+        })
     }
 
     pub fn options(&self) -> &Options {
@@ -62,7 +71,7 @@ impl Checker {
 
     /// Every event of the run passes through here.
     pub fn feed(&self, checked: &mut Checked, event: &Event<'_>, host: &mut dyn Host) {
-        let Some(thread) = &mut checked.0 else { return };
+        let Some(thread) = checked.0.as_mut().filter(|_| !self.is_over.load(Ordering::Relaxed)) else { return };
         let feed = || match &self.recorder {
             Some(recorder) => recorder.feed_thread(&self.monitor, thread, event, host),
             None => self.monitor.feed_thread(thread, event, host),
@@ -86,13 +95,17 @@ impl Checker {
     }
 
     pub fn show_link_problems(&self) {
-        self.output.catch_up(self.linkage());
+        if !self.is_over.load(Ordering::Relaxed) {
+            self.output.catch_up(self.linkage());
+        }
     }
 
     /// Writes the report, and gives the exit status that is to replace the program's, if any.
     pub fn conclude(&self) -> Option<u8> {
         self.show_link_problems();
+        self.is_over.store(true, Ordering::Relaxed);
         let mut report = self.monitor.report();
+        self.output.mark_known(&mut report);
         let mut has_failed = false;
         for diagnostic in self.recorder.iter().flat_map(|recorder| recorder.finish()) {
             has_failed |= diagnostic.severity == Severity::Error;

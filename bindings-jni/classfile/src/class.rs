@@ -114,6 +114,11 @@ impl<'a> ClassFile<'a> {
         self.pool.method_references().any(|method| wanted(&method.owner, &method.name))
     }
 
+    /// The classes that its code uses, that it inherits from, and that are nested with it.
+    pub fn named_classes(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        self.pool.class_names()
+    }
+
     pub fn fields(&self) -> Result<Vec<Member<'a>>> {
         self.members(&mut Reader::at(self.bytes, self.fields_start))
     }

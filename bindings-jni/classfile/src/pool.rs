@@ -108,6 +108,10 @@ impl<'a> Pool<'a> {
         Ok(Reference { owner, name: decode(name)?, descriptor: decode(descriptor)? })
     }
 
+    pub fn class_names(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        (1..self.count()).filter_map(|index| self.class_name(index).ok())
+    }
+
     pub fn method_references(&self) -> impl Iterator<Item = Reference<'a>> {
         let is_method = |&index: &u16| matches!(self.entry(index), Ok((tag::METHOD | tag::INTERFACE_METHOD, _)));
         (1..self.count()).filter(is_method).filter_map(|index| self.reference(index).ok())

@@ -83,3 +83,16 @@ fn mavens_own_classes_are_watched_only_when_named_in_full() {
         project.seqwatch(&["run", "-s", "maven.ocl", "--", "mvn", "--version"]).exits(status);
     }
 }
+
+#[test]
+fn a_class_of_a_source_file_can_be_named_before_it_loads() {
+    let main = "package shop; public class Main {
+        enum Size { SMALL, LARGE }
+        static void order(String name) {}
+        public static void main(String[] args) { order(\"LARGE\"); } }";
+    let spec = "context Main::order(name : String)\n  pre: name = Size::LARGE.name()\n";
+    let project = Project::new(&[("shop/Main.java", main), ("order.ocl", spec)]);
+    for jdk in jdks() {
+        assert_eq!(run(&project, jdk, &["-s", "order.ocl"], &["shop/Main.java"]).exits(0).verdicts(), ["held"]);
+    }
+}

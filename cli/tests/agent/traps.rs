@@ -15,10 +15,9 @@ fn an_intrinsic_is_still_seen_once_compiled() {
 }
 
 #[test]
-fn a_method_reference_to_the_jdk_is_seen() {
-    let spec =
-        "@startuml\n' seqwatch: context java.io.InputStream\n[*] --> New\nNew --> Asked : available()\n@enduml\n";
-    trap("references", ("stream.puml", spec), |outcome| assert_eq!(checks(outcome.exits(0)), 2));
+fn a_method_reference_to_a_native_method_of_the_jdk_is_seen() {
+    let spec = "@startuml\n' seqwatch: context Object\n[*] --> New\nNew --> Hashed : hashCode()\n@enduml\n";
+    trap("references", ("object.puml", spec), |outcome| assert_eq!(checks(outcome.exits(0)), 2));
 }
 
 #[test]
@@ -64,7 +63,7 @@ fn exceptions_and_threads_read_as_they_do_unwatched() {
 
 #[test]
 fn checking_goes_on_after_the_stack_overflows() {
-    let spec = format!("{ADD}context Counter::descend(depth : Integer) : Integer\n  pre: depth >= count\n");
+    let spec = format!("{ADD}context Counter::descend(depth : Integer) : Integer\n  pre: depth >= peek()\n");
     trap("overflow", ("deep.ocl", &spec), |outcome| {
         assert_eq!(outcome.exits(0).stdout, "overflowed\n".repeat(3));
         assert_eq!(outcome.report["specs"][0]["checks"], 4);

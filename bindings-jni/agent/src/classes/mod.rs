@@ -10,7 +10,7 @@ mod loaders;
 mod reflect;
 mod survey;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,6 +36,8 @@ pub struct Classes {
     image: Option<JdkImage>,
     /// The qualified names that specs give in full or by an import.
     named_outright: Vec<String>,
+    /// The classes there whose simple names specs mention.
+    on_class_path: Mutex<HashSet<String>>,
     platform: RwLock<HashMap<String, Arc<Class>>>,
     loaders: Mutex<Loaders>,
     /// By [`TypeId`].
@@ -46,8 +48,18 @@ pub struct Classes {
 impl Classes {
     pub fn new(linkage: Arc<Linkage>, tool: Jvmti) -> Self {
         let image = tool.property("java.home").and_then(|home| JdkImage::open(Path::new(&home)).ok());
-        let (backlog, platform, loaders, types, declaring) = Default::default();
-        Self { named_outright: linkage.candidates(), linkage, backlog, image, platform, loaders, types, declaring }
+        let (backlog, on_class_path, platform, loaders, types, declaring) = Default::default();
+        Self {
+            named_outright: linkage.candidates(),
+            linkage,
+            backlog,
+            image,
+            on_class_path,
+            platform,
+            loaders,
+            types,
+            declaring,
+        }
     }
 
     pub fn ty(&self, ty: TypeId) -> &Type {

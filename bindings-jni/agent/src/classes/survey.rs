@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::{env, fs};
 
+use jni::objects::JObject;
 use seqwatch_classfile::{ClassFile, ClassPath, Flags};
+use seqwatch_core::Origin;
 
 use super::Classes;
 use crate::jvm::Jvmti;
@@ -18,6 +20,7 @@ impl Classes {
             // A folder on the path may hold other class folders, whose classes are not what their paths say.
             if ClassFile::parse(&found.bytes).is_ok_and(|file| file.name == name) {
                 self.linkage.expect(&name.replace('/', "."), found.origin);
+                self.on_class_path.lock().insert(name);
             }
         }
         let in_jdk = |name: &String| spellings(name).find(|name| self.is_open_to_specs(name));
@@ -25,6 +28,15 @@ impl Classes {
             self.named_outright.iter().filter_map(in_jdk).filter_map(|name| self.platform(&name)).collect::<Vec<_>>();
         found.iter().for_each(|class| self.linkage.expect(&class.name.replace('/', "."), class.origin));
         found.iter().for_each(|class| _ = self.declare(class));
+    }
+
+    /// The classes of a source file are on no path, but each that is compiled from it names the ones that it uses.
+    pub fn survey_source(&self, file: &ClassFile<'_>, loader: &JObject<'_>) {
+        for name in file.named_classes().filter(|name| !name.starts_with('[') && !self.is_platform(name, loader)) {
+            if !self.on_class_path.lock().contains(&*name) {
+                self.linkage.expect(&name.replace('/', "."), Origin::Program);
+            }
+        }
     }
 
     /// A class that the JDK keeps to itself must not take a simple name from the program's. Nested ones never do.

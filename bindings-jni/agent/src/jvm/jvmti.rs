@@ -3,12 +3,12 @@
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
+use jni::JavaVM;
 use jni::objects::{JClass, JObject};
 use jni::sys::{self, jclass, jint, jlong, jmethodID, jobject};
-use jni::{JNIEnv, JavaVM};
 use seqwatch_classfile::Flags;
 
-use super::Result;
+use super::{Callbacks, Result, VmEvent};
 
 const VERSION_11: jint = 0x300B_0000;
 /// The bits of `can_generate_native_method_bind_events` and `can_retransform_classes`.
@@ -23,42 +23,6 @@ pub struct Jvmti(*const *const *const c_void);
 unsafe impl Send for Jvmti {}
 // SAFETY: as above.
 unsafe impl Sync for Jvmti {}
-
-#[derive(Clone, Copy)]
-pub enum VmEvent {
-    Init = 50,
-    Death = 51,
-    ClassFile = 54,
-    ClassPrepare = 56,
-    NativeBind = 67,
-}
-
-type OnInit = extern "system" fn(Jvmti, JNIEnv<'_>, jobject);
-type OnDeath = extern "system" fn(Jvmti, JNIEnv<'_>);
-type OnClassFile = unsafe extern "system" fn(
-    Jvmti,
-    JNIEnv<'_>,
-    JClass<'_>,
-    JObject<'_>,
-    *const c_char,
-    JObject<'_>,
-    jint,
-    *const u8,
-    &mut jint,
-    &mut *mut u8,
-);
-type OnClassPrepare = extern "system" fn(Jvmti, JNIEnv<'_>, jobject, JClass<'_>);
-type OnNativeBind = extern "system" fn(Jvmti, *mut sys::JNIEnv, jobject, jmethodID, *mut c_void, &mut *mut c_void);
-
-/// The start of `jvmtiEventCallbacks`.
-#[repr(C)]
-pub struct Callbacks(OnInit, OnDeath, [usize; 2], OnClassFile, usize, OnClassPrepare, [usize; 10], OnNativeBind);
-
-impl Callbacks {
-    pub fn new(init: OnInit, death: OnDeath, file: OnClassFile, prepare: OnClassPrepare, bind: OnNativeBind) -> Self {
-        Self(init, death, [0; 2], file, 0, prepare, [0; 10], bind)
-    }
-}
 
 /// A field or a method.
 pub struct Member<Id> {

@@ -1,15 +1,17 @@
 //! The JVM as the rest of the agent uses it: JNI, JVMTI, and the calls into our Java runtime.
 
+mod events;
 mod jvmti;
 mod runtime;
 mod slots;
 
 use std::fmt;
 
+pub use events::{Callbacks, VmEvent};
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JString, JValue};
 use jni::signature::ReturnType;
-pub use jvmti::{Callbacks, Jvmti, VmEvent};
+pub use jvmti::Jvmti;
 pub use runtime::{PROBE_CLASS, Runtime};
 pub use slots::{Slot, Tag};
 

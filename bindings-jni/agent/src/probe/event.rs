@@ -9,6 +9,7 @@ use jni::sys::{jint, jlong};
 use parking_lot::Mutex;
 use seqwatch_core::{Call, Datum, Event, ObjectId, Sender, ThreadId, TypeId};
 
+use super::headroom;
 use crate::agent::guarded;
 use crate::checker::Checked;
 use crate::host::{Holdings, LiveHost, Situation};
@@ -24,6 +25,7 @@ const COLLECTED: jint = 6;
 const THREAD_END: jint = 7;
 const CHAINED: jint = 1 << 8;
 const THROUGH_PROXY: jint = 1 << 9;
+const NO_ROOM: jlong = -1;
 
 /// How long the end of the run waits for a thread that is in the middle of an event, where a query may block for ever.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -70,6 +72,9 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
     slots: JObject<'local>,
     receiver: JObject<'local>,
 ) -> jlong {
+    if event & 0xff == CALL && headroom::is_lacking() {
+        return NO_ROOM;
+    }
     // SAFETY: by the contract above.
     let (Some(peer), Some(subject)) = (unsafe { ((peer as *const Peer).as_ref(), (subject as *const Peer).as_ref()) })
     else {

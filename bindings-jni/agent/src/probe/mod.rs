@@ -1,7 +1,9 @@
-//! The native methods of the Java runtime. `link` decides what each probe does, and `event` takes what they see.
+//! The native methods of the Java runtime. `linker` decides what each probe does, and `event` takes what they see.
 
 mod event;
+mod headroom;
 mod link;
+mod linker;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
@@ -20,10 +22,13 @@ extern "system" fn Java_java_lang_SeqwatchLinks_resolve<'local>(
     receiver: JClass<'_>,
     as_mock: jboolean,
 ) -> JObject<'local> {
+    if headroom::is_lacking() {
+        return JObject::null();
+    }
     // SAFETY: the copy is used on this thread, and only after the original is done with.
     let again = unsafe { env.unsafe_clone() };
     let link = guarded(env, "linking a probe", |agent, jvm| {
-        let link = jvm.scoped(0, |jvm| link::resolve(agent, jvm, site, &receiver, as_mock != 0));
+        let link = jvm.scoped(0, |jvm| linker::resolve(agent, jvm, site, &receiver, as_mock != 0));
         match link.and_then(|link| link.to_java(jvm, &receiver)) {
             // The program was about to meet this error itself, and the next call will try again.
             Err(_) if jvm.is_exhausted() => Ok(JObject::null()),

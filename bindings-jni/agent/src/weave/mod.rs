@@ -135,9 +135,12 @@ fn define(
     if DEFINING.with_borrow(|defining| defining.contains(&key)) {
         return Ok(None);
     }
-    let origin = origin::of(jvm, domain)?;
+    let location = origin::of(jvm, domain)?;
+    if location.is_source() {
+        agent.classes.survey_source(file, loader);
+    }
     DEFINING.with_borrow_mut(|defining| defining.push(key));
-    let class = agent.classes.defining(jvm, (file, bytes), loader, origin);
+    let class = agent.classes.defining(jvm, (file, bytes), loader, location.origin());
     DEFINING.with_borrow_mut(Vec::pop);
     if let Ok(Some(class)) = &class
         && class.is_relevant()

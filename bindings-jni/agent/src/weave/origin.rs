@@ -9,7 +9,10 @@ use crate::jvm::{Jvm, Result};
 const TO_PATH: [(&str, &str); 3] =
     [("codesource", "Ljava/security/CodeSource;"), ("location", "Ljava/net/URL;"), ("file", "Ljava/lang/String;")];
 
-pub(super) fn of(jvm: &mut Jvm<'_>, domain: &JObject<'_>) -> Result<Origin> {
+/// In lower case, and empty if the loader did not say.
+pub(super) struct Location(String);
+
+pub(super) fn of(jvm: &mut Jvm<'_>, domain: &JObject<'_>) -> Result<Location> {
     jvm.scoped(0, |jvm| {
         let mut object = jvm.env.new_local_ref(domain)?;
         for (name, descriptor) in TO_PATH {
@@ -17,9 +20,19 @@ pub(super) fn of(jvm: &mut Jvm<'_>, domain: &JObject<'_>) -> Result<Origin> {
                 object = jvm.env.get_field(&object, name, descriptor)?.l()?;
             }
         }
-        let path = if object.is_null() { String::new() } else { jvm.text(&object)?.to_lowercase() };
-        // A jar inside a jar is `app.jar!/lib/a.jar!/`, and the application's classes there are `app.jar!/classes!/`.
-        let path = path.trim_end_matches(['!', '/']);
-        Ok(if path.ends_with(".jar") || path.ends_with(".zip") { Origin::Library } else { Origin::Program })
+        Ok(Location(if object.is_null() { String::new() } else { jvm.text(&object)?.to_lowercase() }))
     })
+}
+
+impl Location {
+    pub fn origin(&self) -> Origin {
+        // A jar inside a jar is `app.jar!/lib/a.jar!/`, and the application's classes there are `app.jar!/classes!/`.
+        let path = self.0.trim_end_matches(['!', '/']);
+        if path.ends_with(".jar") || path.ends_with(".zip") { Origin::Library } else { Origin::Program }
+    }
+
+    /// Whether `java Main.java` compiled the class.
+    pub fn is_source(&self) -> bool {
+        self.0.ends_with(".java")
+    }
 }

@@ -1,10 +1,9 @@
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -88,7 +87,7 @@ public final class Traps {
         ExecutorService pool = Runtime.version().feature() < 21
             ? Executors.newFixedThreadPool(8)
             : (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        for (var done : pool.invokeAll(java.util.Collections.nCopies(900, Executors.callable(Traps::count)))) done.get();
+        for (var done : pool.invokeAll(Collections.nCopies(900, Executors.callable(Traps::count)))) done.get();
         pool.shutdown();
     }
 
@@ -140,8 +139,7 @@ public final class Traps {
     }
 
     static void references() {
-        List<InputStream> streams = List.of(new ByteArrayInputStream(new byte[0]), new ByteArrayInputStream(new byte[1]));
-        streams.stream().map(ByteArrayInputStream.class::cast).mapToInt(ByteArrayInputStream::available).sum();
+        Stream.of(new Object(), new Object()).forEach(Object::hashCode);
     }
 
     enum Colour { RED, GREEN }

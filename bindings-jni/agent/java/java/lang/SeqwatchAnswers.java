@@ -106,6 +106,11 @@ final class SeqwatchAnswers {
         return Thread.currentThread().getName();
     }
 
+    /** Throws unless the stack has room for this many frames. */
+    static int descend(int frames) {
+        return frames == 0 ? 0 : descend(frames - 1) + 1;
+    }
+
     static Object box(char tag, long bits) {
         return switch (tag) {
             case 'Z' -> Boolean.valueOf(bits != 0);

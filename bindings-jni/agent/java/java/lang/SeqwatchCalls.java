@@ -82,9 +82,12 @@ final class SeqwatchCalls {
             proxy = null;
         }
         frame.proxy = link.mode == SeqwatchLink.DEFER ? frame : proxy;
-        if (link.mode == SeqwatchLink.REPORT) channel.call(frame);
-        else if (link.mode == SeqwatchLink.WAIT && top != root) channel.waiting(frame);
         top = frame;
+        // Should reporting overflow the stack, the program never gets the token.
+        frame.abandoned = true;
+        if (link.mode == SeqwatchLink.REPORT) channel.call(frame);
+        else if (link.mode == SeqwatchLink.WAIT && frame.outer != root) channel.waiting(frame);
+        frame.abandoned = false;
         return frame;
     }
 

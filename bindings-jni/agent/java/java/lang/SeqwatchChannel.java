@@ -2,7 +2,10 @@ package java.lang;
 
 import jdk.internal.misc.Unsafe;
 
-/** Sends one thread's events to the native side. Slot 0 has the receiver, slot 1 the sender or outcome, and the arguments follow. */
+/**
+ * Sends one thread's events to the native side. Slot 0 has the receiver, slot 1 the sender or the outcome, and the
+ * arguments follow.
+ */
 final class SeqwatchChannel {
     private static final int CALL = 0;
     private static final int RETURN = 1;
@@ -15,6 +18,7 @@ final class SeqwatchChannel {
     private static final int RUN_END = 8;
     private static final int CHAINED = 1 << 8;
     private static final int THROUGH_PROXY = 1 << 9;
+    private static final long NO_ROOM = -1;
 
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
 
@@ -35,10 +39,11 @@ final class SeqwatchChannel {
 
     /**
      * Feeds an event of the thread {@code subject}. It gives the address of the ids to pin, negated for those to unpin
-     * and ending in 0, or else 0.
+     * and ending in 0, or else 0. A call is not fed if the stack is nearly full, and gives {@code NO_ROOM}.
      */
     private static native long feed(
-        long peer, long subject, int event, int link, int origin, long address, int held, SeqwatchSlots slots, Object receiver);
+        long peer, long subject, int event, int link, int origin, long address, int held,
+        SeqwatchSlots slots, Object receiver);
 
     SeqwatchLink link(int site, Class<?> type) {
         busy = true;
@@ -60,9 +65,8 @@ final class SeqwatchChannel {
                 slots.put(2 + index, tags[index], frame.bits[index], frame.references[index]);
             }
             int withArguments = slots.heldCount;
-            send(CALL | (frame.chained ? CHAINED : 0), frame);
+            send(CALL, frame);
             held = withArguments;
-            frame.reported = true;
         } finally {
             busy = false;
             slots.release(held);
@@ -74,7 +78,7 @@ final class SeqwatchChannel {
         SeqwatchLink link = frame.link;
         busy = true;
         try {
-            if (link.forMocks == null) link.forMocks = SeqwatchLinks.resolve(link.site, link.get(), true);
+            if (link.forMocks == null) link.forMocks = SeqwatchLinks.make(link.site, link.get(), true);
             SeqwatchIdentities.of(frame.receiver).type = link.forMocks.type;
         } finally {
             busy = false;
@@ -123,7 +127,6 @@ final class SeqwatchChannel {
     void waiting(SeqwatchFrame frame) {
         frame.receiver = null;
         signal(WAITING, frame, SeqwatchSlots.NULL, 0, null);
-        frame.reported = true;
     }
 
     void woke(SeqwatchFrame frame) {
@@ -148,14 +151,17 @@ final class SeqwatchChannel {
         if (receiver == null) {
             slots.put(0, SeqwatchSlots.NULL, 0, null);
         } else {
-            if (frame.identity == null || frame.identity.get() != receiver) frame.identity = SeqwatchIdentities.of(receiver);
+            boolean isCached = frame.identity != null && frame.identity.get() == receiver;
+            if (!isCached) frame.identity = SeqwatchIdentities.of(receiver);
             slots.putObject(0, frame.identity, -1);
         }
         long own = peer();
-        int flags = frame.throughProxy ? THROUGH_PROXY : 0;
+        int flagged = event | (frame.chained ? CHAINED : 0) | (frame.throughProxy ? THROUGH_PROXY : 0);
         int origin = frame.origin == null ? -1 : frame.origin.id;
-        long pins = feed(own, own, event | flags, frame.link.id, origin, slots.address, slots.heldCount, slots, receiver);
-        if (event == RETURN || event == THROW) frame.reported = false;
+        long pins = feed(own, own, flagged, frame.link.id, origin, slots.address, slots.heldCount, slots, receiver);
+        if (pins == NO_ROOM) throw new StackOverflowError();
+        // No call may come before this line, for it could overflow the stack.
+        frame.reported = event != RETURN && event != THROW && event != WOKE;
         pin(pins);
         if (event == RETURN) reportCollected();
     }

@@ -103,7 +103,9 @@ final class SeqwatchIdentities {
         SeqwatchIdentity find(int hash, Object object) {
             SeqwatchIdentity[] all = buckets;
             SeqwatchIdentity identity = all[bucket(hash, all)];
-            while (identity != null && !(identity.hash == hash && identity.get() == object)) identity = identity.nextByHash;
+            while (identity != null && !(identity.hash == hash && identity.get() == object)) {
+                identity = identity.nextByHash;
+            }
             return identity;
         }
 

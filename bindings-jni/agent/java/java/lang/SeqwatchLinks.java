@@ -12,7 +12,14 @@ final class SeqwatchLinks {
     private SeqwatchLinks() {}
 
     /** Declares the class to the core if need be. A call without a receiver has the class {@code Void}. */
-    static native SeqwatchLink resolve(int site, Class<?> type, boolean asMock);
+    static SeqwatchLink make(int site, Class<?> type, boolean asMock) {
+        SeqwatchLink link = resolve(site, type, asMock);
+        if (link == null) throw new StackOverflowError();
+        return link;
+    }
+
+    /** Null if the stack is nearly full. */
+    private static native SeqwatchLink resolve(int site, Class<?> type, boolean asMock);
 
     static SeqwatchLink known(int site, Class<?> type) {
         SeqwatchLink[][] all = sites;
@@ -30,7 +37,7 @@ final class SeqwatchLinks {
     /** The thread must be busy. */
     static SeqwatchLink find(int site, Class<?> type) {
         SeqwatchLink link = known(site, type);
-        return link != null ? link : add(site, type, resolve(site, type, false));
+        return link != null ? link : add(site, type, make(site, type, false));
     }
 
     static SeqwatchLink typeOf(Object object) {

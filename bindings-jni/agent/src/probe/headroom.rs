@@ -1,0 +1,38 @@
+//! Tells when a thread's stack is too full to check a call.
+//!
+//! Java code that overflows the stack gets an error, but native code ends the process, and the JVM promises it only
+//! some 80 KB. So a watched call that starts with less than a safe margin overflows there and then.
+
+use std::ops::Range;
+
+const MARGIN: usize = 192 << 10;
+
+thread_local! {
+    /// The addresses of the margin. This is about the carrier's stack, which is what a virtual thread runs on.
+    static DANGER: Range<usize> = stack().map_or(0..0, |stack| stack.start..stack.start + MARGIN.min(stack.len() / 2));
+}
+
+#[inline]
+pub(super) fn is_lacking() -> bool {
+    let here = 0_u8;
+    DANGER.with(|danger| danger.contains(&(&raw const here).addr()))
+}
+
+#[cfg(target_os = "linux")]
+fn stack() -> Option<Range<usize>> {
+    let (mut attributes, mut start, mut size) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut(), 0);
+    // SAFETY: the first call initialises the attributes, which the others use only if it succeeded.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        libc::pthread_attr_getstack(attributes.as_ptr(), &mut start, &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    Some(start.addr()..start.addr() + size)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn stack() -> Option<Range<usize>> {
+    None
+}

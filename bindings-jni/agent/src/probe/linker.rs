@@ -1,0 +1,180 @@
+//! Decides what a probe does, the first time that it meets a class of receiver.
+
+use std::sync::Arc;
+
+use jni::objects::JClass;
+use seqwatch_classfile::Invoke;
+use seqwatch_core::{MethodId, MethodKind, PlaceId, TypeId, TypeKind};
+
+use super::link::{AT_CALLEE, CONSTRUCTOR, CallSite, Link, Mode, NO_SENDER, ONLY_KNOWN, SUPER, Target};
+use crate::agent::Agent;
+use crate::classes::{Class, Classes};
+use crate::jvm::{Jvm, Result, Tag};
+use crate::weave::{Callee, SiteKind};
+
+pub(super) fn resolve(
+    agent: &Agent,
+    jvm: &mut Jvm<'_>,
+    site: i32,
+    receiver: &JClass<'_>,
+    as_mock: bool,
+) -> Result<Link> {
+    let mut linker = Linker { agent, classes: &agent.classes, jvm, receiver, as_mock };
+    let link = match agent.weaver.site(site).map(|site| (site.class.upgrade(), &site.kind)) {
+        None => linker.type_alone()?,
+        Some((_, SiteKind::Entry { method, delegate })) => linker.entry(*method, delegate.get())?,
+        Some((Some(caller), SiteKind::Call { invoke, callee, text, place })) => {
+            let declare = |text: &str| *place.get_or_init(|| agent.classes.linkage.declare_place(text.into()));
+            let link = linker.call(&caller, *invoke, callee, || text.as_deref().map(declare))?;
+            Link { flags: link.flags | if text.is_none() { NO_SENDER } else { 0 }, ..link }
+        }
+        Some((_, &SiteKind::Wait(arity))) => {
+            let id = agent.links.add(Target { method: None, arity, call_site: None });
+            Link { mode: Mode::Wait, id, tags: vec![Tag::UNKNOWN; arity + 1], ..Link::default() }
+        }
+        Some((None, _)) => Link::default(),
+    };
+    agent.checker.show_link_problems();
+    Ok(Link { site, ..link })
+}
+
+struct Linker<'a, 'local> {
+    agent: &'a Agent,
+    classes: &'a Classes,
+    jvm: &'a mut Jvm<'local>,
+    receiver: &'a JClass<'a>,
+    as_mock: bool,
+}
+
+impl Linker<'_, '_> {
+    fn type_alone(&mut self) -> Result<Link> {
+        let class = self.classes.of(self.jvm, self.receiver)?;
+        let mode = if class.is_relevant() { Mode::Report } else { Mode::Ignore };
+        Ok(Link { mode, ty: self.declare(&class)?.0 as i32, ..Link::default() })
+    }
+
+    fn entry(&mut self, method: MethodId, delegate: Option<&Callee>) -> Result<Link> {
+        let mut ty = method.owner;
+        if self.classes.method(method).kind == MethodKind::Instance {
+            let class = self.classes.of(self.jvm, self.receiver)?;
+            if !class.is_relevant() {
+                return Ok(Link::default());
+            }
+            ty = self.declare(&class)?;
+        }
+        if !self.classes.ty(ty).probes_callees() {
+            return Ok(Link::default());
+        }
+        let mut link = self.watch(ty, method, self.reporting(ty, method), || None);
+        link.flags |= AT_CALLEE | if self.skips_strangers(ty, method) { ONLY_KNOWN } else { 0 };
+        link.delegate =
+            delegate.map_or(0, |delegate| self.agent.links.constructor_key(&delegate.owner, &delegate.descriptor));
+        Ok(link)
+    }
+
+    /// Whether the JDK's own calls can be dropped on objects without an id, which spares nearly all of them. A stream
+    /// is the exception: closing a later stage closes the first, which a machine may know.
+    fn skips_strangers(&self, ty: TypeId, method: MethodId) -> bool {
+        let class = &self.classes.ty(ty).class;
+        class.is_platform()
+            && !class.name.starts_with("java/util/stream/")
+            && self.agent.checker.options().recording.file.is_none()
+            && self.classes.linkage.only_moves_machines(ty, method)
+    }
+
+    fn call(
+        &mut self,
+        caller: &Arc<Class>,
+        invoke: Invoke,
+        callee: &Callee,
+        place: impl Fn() -> Option<PlaceId>,
+    ) -> Result<Link> {
+        let has_receiver = !matches!(invoke, Invoke::Static | Invoke::New);
+        let class = if has_receiver {
+            // A null receiver comes as `Void`, and the call is about to throw.
+            Some(self.classes.of(self.jvm, self.receiver)?).filter(|class| class.name != "java/lang/Void")
+        } else {
+            let loader = caller.loader(self.jvm)?;
+            self.classes.named(self.jvm, &callee.owner, &loader)?
+        };
+        let Some(class) = class.filter(|class| class.is_relevant()) else { return Ok(Link::default()) };
+        let mut ty = self.declare(&class)?;
+        let owner =
+            class.ancestors().into_iter().find(|ancestor| *ancestor.name == *callee.owner).unwrap_or(class.clone());
+        let Some(mut method) = self.find_method(&owner, callee) else { return Ok(Link::default()) };
+        match invoke {
+            Invoke::Virtual | Invoke::Interface => method = self.classes.linkage.resolve(ty, method),
+            Invoke::Super => method = self.classes.linkage.resolve(self.classes.declare(&owner), method),
+            Invoke::Static => ty = method.owner,
+            _ => {}
+        }
+        let mode = if self.as_mock {
+            ty = self.classes.declare_mock(&class);
+            Mode::Report
+        } else if self.callee_reports(ty, method) {
+            Mode::Announce
+        } else {
+            self.reporting(ty, method)
+        };
+        let declared = has_receiver.then(|| self.classes.declare(&owner));
+        Ok(self.watch(ty, method, mode, || {
+            Some(CallSite { caller: self.classes.declare(caller), declared, place: place() })
+        }))
+    }
+
+    /// A call is best reported inside its method, and so inside its lock. But a probe in a JDK method that the
+    /// compiler treats as an intrinsic would vanish, and no such method is synchronized or a constructor that matters.
+    fn callee_reports(&self, ty: TypeId, method: MethodId) -> bool {
+        let (owner, decl) = (&self.classes.ty(method.owner).class, self.classes.method(method));
+        self.classes.ty(ty).probes_callees()
+            && owner.weaving.lock().has_probe(method)
+            && (!owner.is_platform() || decl.is_synchronized || decl.kind == MethodKind::Constructor)
+    }
+
+    fn reporting(&self, ty: TypeId, method: MethodId) -> Mode {
+        let is_proxy = |ty| self.classes.ty(ty).decl.kind == TypeKind::Proxy;
+        let decl = self.classes.method(method);
+        let is_generated = is_proxy(method.owner) || (is_proxy(ty) && decl.is_abstract);
+        if is_generated && decl.kind == MethodKind::Instance { Mode::Defer } else { Mode::Report }
+    }
+
+    /// The method that an instruction names. A covariant bridge is not declared, so the result's type plays no part.
+    fn find_method(&self, owner: &Arc<Class>, callee: &Callee) -> Option<MethodId> {
+        let name = if &*callee.name == "<init>" { "new" } else { &callee.name };
+        let parameters = &callee.descriptor[..=callee.descriptor.rfind(')')?];
+        owner.ancestors().iter().find_map(|class| {
+            let owner = self.classes.declare(class);
+            let methods = &self.classes.ty(owner).decl.methods;
+            let index =
+                methods.iter().position(|method| method.name == name && method.descriptor.starts_with(parameters));
+            index.map(|index| MethodId { owner, index: index as u32 })
+        })
+    }
+
+    fn declare(&mut self, class: &Arc<Class>) -> Result<TypeId> {
+        let ty = self.classes.declare(class);
+        self.classes.backlog.clear(self.agent, self.jvm)?;
+        Ok(ty)
+    }
+
+    fn watch(&self, ty: TypeId, method: MethodId, mode: Mode, call_site: impl FnOnce() -> Option<CallSite>) -> Link {
+        let (links, linkage, decl) = (&self.agent.links, &self.classes.linkage, self.classes.method(method));
+        let ignored = Link { ty: ty.0 as i32, ..Link::default() };
+        let Some(watch) = linkage.watch(ty, method).filter(|_| !decl.is_synthetic) else { return ignored };
+        let tag = |wanted, name: &str| if wanted || name == "void" { Tag::of(name) } else { Tag::UNKNOWN };
+        let parameters = decl.parameters.iter().enumerate();
+        let mut tags: Vec<u8> =
+            parameters.map(|(index, parameter)| tag(watch.argument(index), &parameter.name)).collect();
+        let (arity, virtual_call) = (tags.len(), linkage.resolve(ty, method));
+        let (flags, key, shape) = if decl.kind == MethodKind::Constructor {
+            tags.push(Tag::REFERENCE);
+            (CONSTRUCTOR, links.constructor_key(&self.classes.ty(method.owner).class.name, &decl.descriptor), 0)
+        } else {
+            tags.push(tag(watch.result(), &decl.result.name));
+            let shape = if decl.kind == MethodKind::Instance { links.key(format!("{}/{arity}", decl.name)) } else { 0 };
+            (if virtual_call == method { 0 } else { SUPER }, links.key(format!("{virtual_call:?}")), shape)
+        };
+        let id = links.add(Target { method: Some(method), arity, call_site: call_site() });
+        Link { mode, flags, id, method: key, shape, tags, ..ignored }
+    }
+}
