@@ -1,13 +1,14 @@
 //! `seqwatch check`: checks recorded runs, and merges their reports.
 
 use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
-use seqwatch_core::report::Cause;
+use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::Replay;
 use seqwatch_core::{Notice, Program, Report};
 use seqwatch_load::trace_files;
@@ -37,7 +38,13 @@ impl Check {
         let shown = merged.diagnostics.len();
         let progress = trace_input::progress(&files)?;
         for file in &files {
-            merged.merge(replay(file, &program, &progress)?);
+            match catch_unwind(AssertUnwindSafe(|| replay(file, &program, &progress))) {
+                Ok(report) => merged.merge(report?),
+                Err(_) => {
+                    let message = format!("seqwatch failed while checking {}", file.display());
+                    merged.diagnostics.push(Diagnostic::new(Severity::Error, Cause::Check, message));
+                }
+            }
         }
         drop(progress);
         // Not as they come: the end of a trace may show that it lacks what a finding rests on.

@@ -1,18 +1,22 @@
 //! Runs `Conformance.java` on the agent, built with its entry point for tests.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use seqwatch_conformance::{Case, cases, check_all};
 use seqwatch_testkit::{jdks, stdout_of};
+use serde_json::Value;
 
+/// It builds where and as the command's build script does, so that only the agent's own crate is compiled again.
 fn build_agent() -> PathBuf {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("");
-    let build = ["build", "--package", "seqwatch-agent", "--features", "conformance", "--target-dir"];
-    stdout_of(Command::new(env!("CARGO")).args(build).arg(&target));
-    target.join(format!("debug/{DLL_PREFIX}seqwatch_agent{DLL_SUFFIX}"))
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug/agent");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--package=seqwatch-agent", "--features=conformance", "--target=host-tuple"]);
+    let messages = stdout_of(cargo.args(["--message-format=json-render-diagnostics", "--target-dir"]).arg(folder));
+    let mut messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).expect("JSON"));
+    let agent = messages.rfind(|message| message["target"]["name"] == "seqwatch_agent").expect("the agent");
+    agent["filenames"][0].as_str().expect("its file").into()
 }
 
 fn option(name: &str, path: &Path) -> String {

@@ -21,6 +21,8 @@ public class Main {
         synchronized void deposit(int amount) { balance += amount; }
         synchronized void freeze() {}
         synchronized void thaw() {}
+        void enter() { balance++; Thread.yield(); }
+        void leave() { balance--; }
         boolean admits(String guess) { return password.equals(guess); }
     }
 
@@ -45,6 +47,7 @@ public class Main {
             }
             case "race" -> {
                 Thread[] threads = new Thread[4];
+                var unguarded = new java.util.concurrent.atomic.AtomicReference<>(new Account());
                 for (int t = 0; t < threads.length; t++) {
                     threads[t] = new Thread(() -> {
                         for (int i = 0; i < count; i++) {
@@ -52,6 +55,11 @@ public class Main {
                             Thread.yield();
                             account.thaw();
                             account.deposit(i % 3 - 1);
+                            Account shared = unguarded.get();
+                            shared.enter();
+                            shared.leave();
+                            if (i % 2 == 0) unguarded.set(new Account());
+                            if (i % 300 == 0) { shared.enter(); System.gc(); }
                         }
                         account.freeze();
                     });
@@ -113,14 +121,16 @@ fn run_script(project: &Project, options: &str, script: &str) -> Command {
 #[test]
 fn racing_threads_replay_to_the_very_same_report() {
     let project = bank();
+    project.write("room.puml", FROZEN.replace("freeze", "enter").replace("thaw", "leave"));
+    project.write("enter.ocl", "context Account::enter() post: balance = balance@pre + 1");
     for (jdk, trace) in jdks().iter().zip(["run.trace", "run.jsonl"].into_iter().cycle()) {
-        let specs = "-s deposit.ocl -s frozen.puml";
+        let specs = "-s deposit.ocl -s frozen.puml -s room.puml -s enter.ocl";
         let live = project.run_java(
             jdk,
             &words(&format!("{specs} --record {trace}")),
-            &words("-cp classes bank.Main race 1000"),
+            &words("-cp classes bank.Main race 500"),
         );
-        assert_eq!(live.exits(1).verdicts(), ["violated", "violated"]);
+        live.exits(1).says("violation: Account::deposit").says("violation: frozen");
         assert_eq!(check(&project, &format!("{specs} {trace}")).exits(1).report, live.report);
     }
 }

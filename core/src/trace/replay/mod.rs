@@ -30,13 +30,21 @@ pub struct Replay {
     /// For a trace that holds only some of the run.
     gaps: Option<Gaps>,
     thread_names: BTreeMap<ThreadId, Arc<str>>,
+    events: u64,
     run_has_ended: bool,
 }
 
 impl Replay {
     pub fn new(program: Arc<Program>) -> Self {
         let monitor = Monitor::new(Arc::new(Linkage::new(program)));
-        Self { decoder: Decoder::default(), monitor, gaps: None, thread_names: BTreeMap::new(), run_has_ended: false }
+        Self {
+            decoder: Decoder::default(),
+            monitor,
+            gaps: None,
+            thread_names: BTreeMap::new(),
+            events: 0,
+            run_has_ended: false,
+        }
     }
 
     /// Checks all that the chunk completes.
@@ -66,11 +74,12 @@ impl Replay {
     pub fn finish(&mut self) -> Result<Report, TraceError> {
         self.decoder.close();
         self.feed(&[])?;
-        let Ending::Cut(offset) = self.decoder.ending() else { return Ok(self.report()) };
+        if self.decoder.ending() == Ending::Whole {
+            return Ok(self.report());
+        }
         // The run's end would find fault with what is still due, and that may be in the part that was lost.
         self.monitor.end_threads(&mut NoHost);
-        let message =
-            format!("the trace was cut short: it was checked up to byte offset {offset}, and has no end mark");
+        let message = format!("the trace was cut short after event {}, and has no end mark", self.events);
         let mut cut = Diagnostic::new(Severity::Error, Cause::Check, message);
         cut.help = Some("the program was killed or is still running, or the disk was full".into());
         let mut report = self.report();
@@ -119,6 +128,7 @@ impl Replay {
     }
 
     fn play(&mut self, moment: &Moment) {
+        self.events += 1;
         for entry in moment.answers.iter() {
             if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
                 self.thread_names.insert(moment.thread, name.clone());
