@@ -3,6 +3,7 @@
 mod bench;
 mod bench_machines;
 mod codegen;
+mod guava;
 mod java;
 mod jdks;
 mod npm;
@@ -22,8 +23,16 @@ enum Task {
     Lint,
     /// Measure the cost of a watched call and the added start-up time
     Bench,
+<<<<<<< Updated upstream
     /// Run the tests that take minutes, on an optimised build
     Soak,
+=======
+    /// Look for false alarms of the JDK's contracts in guava-testlib's suites
+    Guava {
+        /// The command to try, if not a fresh optimised build
+        seqwatch: Option<std::path::PathBuf>,
+    },
+>>>>>>> Stashed changes
     /// Print the homes of the JDKs that the tests run on, one a line
     Jdks,
     /// Write the C header afresh
@@ -42,6 +51,7 @@ fn main() -> anyhow::Result<()> {
         Task::Lint => test::lint(),
         Task::Soak => test::soak(),
         Task::Bench => bench::run(),
+        Task::Guava { seqwatch } => guava::run(seqwatch),
         Task::Header => codegen::write_header(),
         Task::Npm => npm::release(),
         Task::TestNpm => npm::lint().and_then(|()| npm::test()),

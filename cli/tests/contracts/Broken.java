@@ -23,7 +23,7 @@ public class Broken {
         }
 
         @Override public int size() { return size; }
-        @Override public Iterator<String> iterator() { return Collections.emptyIterator(); }
+        @Override public Iterator<String> iterator() { return new ArrayList<String>().iterator(); }
         @Override public boolean isEmpty() { return true; }
         @Override public boolean add(String element) {
             change(false);

@@ -103,6 +103,27 @@ fn every_clause_of_the_jdks_contracts_can_fail() {
 }
 
 #[test]
+fn the_jdks_contracts_use_up_no_cursor_and_take_no_other_lock() {
+    let project = Project::new(&[("Fragile.java", include_str!("Fragile.java"))]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.run_java(&jdks()[0], &["-s", "jdk:contracts"], &["-cp", "classes", "Fragile"]);
+    assert_eq!(outcome.exits(0).stdout, "2 [a, b]\n2 [a, b]\ntrue 0, with 0 locks taken inside another\n");
+}
+
+#[test]
+fn lint_warns_of_queries_that_do_not_mean_what_they_seem_to() {
+    let java = "class Doc { java.util.List<String> lines; java.util.concurrent.atomic.AtomicInteger version;
+                            String name; void save() {} }";
+    let spec = "context Doc::save() pre: lines.remove(0) <> '' and version.incrementAndGet() > 0 and name->size() < 9
+                post: version.get() > version@pre.get()";
+    let project = Project::new(&[("Doc.java", java), ("a.ocl", spec)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.seqwatch(&["lint", "--classpath", "classes", "a.ocl"]);
+    outcome.exits(0).says("`List.remove` changes its object").says("`AtomicInteger.incrementAndGet` changes");
+    outcome.says("as a set of one element").says("`get@pre()`");
+}
+
+#[test]
 fn the_jdks_contracts_find_bugs_in_released_libraries() {
     let flat_map = "var map = new org.apache.commons.collections.map.Flat3Map();
                     map.put(1, 'a'); map.put(2, 'b'); map.put(3, 'c'); map.remove(1);";

@@ -30,6 +30,8 @@ pub(crate) struct Clause {
     /// It may speak of the object's state, which another thread can change under it.
     pub reads_state: bool,
     pub skips_invalid: bool,
+    /// Its user did not write it and gets no warning about it, so it must not risk a deadlock.
+    pub is_bundled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,8 +114,9 @@ pub(super) fn compile(
     let element = builder.element(spec, ElementKind::Clause, clause.span, label);
     let head = words.strip_suffix(clause.expression.as_str());
     let span = if head.is_some_and(|head| !head.contains('\n')) { clause.expression.span } else { clause.span };
-    let skips_invalid = contract.skips_invalid;
-    let mut clause = Clause { spec, element, span, title, when, test, message, reads_state: false, skips_invalid };
+    let (skips_invalid, is_bundled) = (contract.skips_invalid, outer.trusts_queries);
+    let mut clause =
+        Clause { spec, element, span, title, when, test, message, reads_state: false, skips_invalid, is_bundled };
     clause.reads_state = clause.reads(SELF) && clause.exprs().any(Expr::asks_host);
     Some(clause)
 }

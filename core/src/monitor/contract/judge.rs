@@ -5,7 +5,7 @@ use super::visits::{Visits, Window};
 use crate::compile::contract::{Clause, Test, When};
 use crate::event::Object;
 use crate::monitor::{FindingKey, FindingKind, Frame, Step};
-use crate::ocl::{Env, Fault, FaultKind, Value};
+use crate::ocl::{Caution, Env, Fault, FaultKind, Value};
 
 /// A call at one of its ends, with the values that its clauses see.
 #[derive(Clone, Copy)]
@@ -44,8 +44,11 @@ impl Judge<'_> {
     }
 
     pub fn env<'a>(&'a self, check: &Check, step: &'a mut Step<'_>) -> (Env<'a>, &'a [Value]) {
+        let is_locked = || step.linkage.method(self.frame.method).is_synchronized;
+        let caution =
+            self.clause(check, step).is_bundled.then(|| Caution { own: self.frame.receiver, is_locked: is_locked() });
         let env = Env::new(step.linkage, step.host).with_pre(&self.captured[check.captured.clone()]);
-        (env, &self.values[check.slots.clone()])
+        (env.with_caution(caution), &self.values[check.slots.clone()])
     }
 
     /// Evaluates and counts a clause. Gives whether it was violated.

@@ -54,8 +54,12 @@ struct Open {
     /// Its precondition is false, so it owes nothing.
     is_excused: bool,
     doubt: Option<Doubt>,
-    /// A bit for each of the first invariants that was false on entry already.
+    /// A bit for each of the first invariants that was false on entry already, and is not held against this call.
     broken: u64,
+}
+
+fn bit(index: usize) -> u64 {
+    1_u64.checked_shl(index as u32).unwrap_or(0)
 }
 
 fn checks<'a>(linkage: &'a Linkage, frame: &Frame) -> Option<&'a Checks> {
@@ -87,7 +91,7 @@ impl Local {
             Judge { shared, frame, window, moment: Moment::Entry, values: &self.values[values..], captured: &[] };
         if is_outermost && !is_unborn {
             for (index, check) in checks.invariants.iter().enumerate() {
-                open.broken |= u64::from(judge.check(check, None, step)) << index.min(63);
+                open.broken |= if judge.check(check, None, step) { bit(index) } else { 0 };
             }
         }
         if !checks.preconditions.is_empty() {
@@ -165,8 +169,9 @@ impl Local {
         let is_finished = !is_constructor || frame.receiver.is_some_and(|built| built.ty == frame.method.owner);
         if open.is_outermost && is_finished {
             for (index, check) in checks.invariants.iter().enumerate() {
-                let was_broken = open.broken >> index.min(63) & 1 == 1;
-                Judge { moment: if was_broken { Moment::Entry } else { moment }, ..judge }.check(check, None, step);
+                if open.broken & bit(index) == 0 {
+                    judge.check(check, None, step);
+                }
             }
         }
         fill(&mut self.values[open.values..], &Datum::Null, None);

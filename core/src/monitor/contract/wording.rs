@@ -31,6 +31,10 @@ impl Judge<'_> {
             (_, Moment::Entry) => format!("{title} was already false when a call began"),
             _ => format!("{title} does not hold after {method}"),
         };
+        if clause.when != When::Entry && self.moment == Moment::Entry {
+            let cause = "not this call, but an earlier one or code that changed the object from outside its methods";
+            details.notes.insert(1, Note::new("broken by", [cause.into()]));
+        }
         details.blame = Some(if clause.when == When::Entry { Blame::Caller } else { Blame::Callee });
         let (mut env, slots) = self.env(check, step);
         if let Some(Ok(Value::Str(own))) = clause.message.as_ref().map(|message| env.evaluate(message, slots)) {

@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Checker, Sort};
+use crate::diagnostic::Diagnostic;
 use crate::ocl::CollectionKind;
 use crate::ocl::operation::{Loop, Operation, Universal};
 use crate::ocl::tree::{Iteration, Kind, Node};
@@ -33,6 +34,12 @@ impl Checker<'_> {
             // A subclass of it may be a collection.
             Sort::Any | Sort::Class(..) => Sort::Any,
             Sort::Pending(name) => self.await_class(&name),
+            Sort::String => {
+                let message = format!("`->` takes the string `{}` as a set of one element", source.words);
+                let help = String::from("`.size()` is a string's length, and `.oclIsUndefined()` tests for null");
+                self.linkage.advise(Diagnostic::warning(source.span, message).with_help(help));
+                Sort::many(CollectionKind::Set, Sort::String)
+            }
             single => Sort::many(CollectionKind::Set, single),
         }
     }

@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 
 use super::{Checker, Sort};
 use crate::compile::MemberSite;
+use crate::diagnostic::Diagnostic;
 use crate::nearest::suggest;
 use crate::ocl::CollectionKind;
 use crate::ocl::member::{self, Member, View};
 use crate::ocl::operation::Scalar;
-use crate::ocl::tree::{Access, Node, Receiver};
+use crate::ocl::tree::{Access, Kind, Node, Receiver};
 use crate::types::{TypeId, TypeKind};
 
 impl Checker<'_> {
@@ -24,6 +25,9 @@ impl Checker<'_> {
             Receiver::Own(None, Some(name)) | Receiver::Class(name) => Some((class(*name), View::Class)),
             _ => None,
         };
+        if let (Receiver::Value(source), Some((Sort::Class(ty, _), _))) = (&access.receiver, &last) {
+            self.doubt_old_holder(source, *ty, access);
+        }
         self.sorts(access.arguments.as_deref().unwrap_or_default());
         let elements = access.implicit.iter().map(|&index| (self.locals[index].clone(), View::Object));
         let receivers: Vec<(Sort, View)> = elements.chain(last).collect();
@@ -32,6 +36,19 @@ impl Checker<'_> {
         found
             .or_else(|| self.collected(&receivers[0].0, access).filter(|_| collects))
             .unwrap_or_else(|| self.missing(&receivers, access))
+    }
+
+    /// `x@pre` keeps the contents of a collection, but of any other object only which one it was.
+    fn doubt_old_holder(&self, source: &Node, ty: TypeId, access: &Access) {
+        const HOLDERS: [&str; 4] =
+            ["java.util.concurrent.atomic.", "java.lang.StringBu", "java.util.BitSet", "java.util.Date"];
+        let name = &self.linkage.decl(ty).name;
+        if matches!(source.kind, Kind::Captured(_)) && HOLDERS.iter().any(|holder| name.starts_with(holder)) {
+            let message =
+                format!("`{}` is the same object as before, so `{}` is read at exit", source.words, access.name);
+            let help = format!("for its value at entry, put `@pre` after the name: `{}@pre()`", access.name);
+            self.linkage.advise(Diagnostic::warning(access.name_span, message).with_help(help));
+        }
     }
 
     /// The member's sort, or `None` if the receiver certainly lacks it.
@@ -91,9 +108,9 @@ impl Checker<'_> {
             Member::Field(field) => within(&linkage.field(field).ty, field.owner),
             Member::Definition(index) => Sort::written(linkage, linkage.program().definitions[index].result.as_ref()),
             Member::Queries(overloads) => {
-                if let [only] = overloads[..] {
-                    member::doubt(linkage, access, only).into_iter().for_each(|warning| linkage.advise(warning));
-                }
+                // Which overload is called is left to the run, so only what holds for all is certain.
+                let doubts: Option<Vec<_>> = overloads.iter().map(|&it| member::doubt(linkage, access, it)).collect();
+                doubts.into_iter().flatten().take(1).for_each(|warning| linkage.advise(warning));
                 overloads.iter().map(|&it| within(&linkage.method(it).result, it.owner)).reduce(Sort::join)?
             }
         })

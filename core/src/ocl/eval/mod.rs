@@ -36,6 +36,7 @@ pub(crate) use statements::{Effect, Halt};
 pub(super) use strings::whole_match;
 
 use super::{Expr, Fault, Value};
+use crate::event::Object;
 use crate::host::Host;
 use crate::link::Linkage;
 use crate::source::Span;
@@ -54,6 +55,16 @@ pub(crate) struct Env<'a> {
     host: &'a mut dyn Host,
     captured: &'a [Value],
     functions: Option<&'a dyn Functions>,
+    caution: Option<Caution>,
+}
+
+/// Makes a query invalid if it could take a lock that the program would not have taken, and so deadlock it.
+#[derive(Clone, Copy)]
+pub(crate) struct Caution {
+    /// The object whose call is being checked. It may be asked anything.
+    pub own: Option<Object>,
+    /// The check runs inside that object's lock, so no other object is asked at all.
+    pub is_locked: bool,
 }
 
 /// What lasts for one evaluation, or for one block of statements.
@@ -76,13 +87,14 @@ struct Run<'r> {
     host: &'r mut dyn Host,
     captured: &'r [Value],
     functions: Option<&'r dyn Functions>,
+    caution: Option<Caution>,
     slots: &'r [Value],
     work: &'r mut Work,
 }
 
 impl<'a> Env<'a> {
     pub fn new(linkage: &'a Linkage, host: &'a mut dyn Host) -> Self {
-        Self { linkage, host, captured: &[], functions: None }
+        Self { linkage, host, captured: &[], functions: None, caution: None }
     }
 
     /// Takes what [`capture`](Self::capture) gave for the expression that is about to be evaluated.
@@ -91,7 +103,12 @@ impl<'a> Env<'a> {
     where
         'a: 'b,
     {
-        Env { linkage: self.linkage, host: self.host, captured, functions: self.functions }
+        Env { linkage: self.linkage, host: self.host, captured, functions: self.functions, caution: self.caution }
+    }
+
+    #[must_use]
+    pub fn with_caution(self, caution: Option<Caution>) -> Self {
+        Self { caution, ..self }
     }
 
     #[must_use]
@@ -102,7 +119,8 @@ impl<'a> Env<'a> {
 
     #[inline]
     fn run<'r>(&'r mut self, slots: &'r [Value], work: &'r mut Work) -> Run<'r> {
-        Run { linkage: self.linkage, host: self.host, captured: self.captured, functions: self.functions, slots, work }
+        let Self { linkage, captured, functions, caution, .. } = *self;
+        Run { linkage, host: self.host, captured, functions, caution, slots, work }
     }
 
     /// A slot past the end of `slots` is unknown.

@@ -160,6 +160,8 @@ fn every_fault_in_a_file_is_reported() {
     let lines: Vec<usize> = report.diagnostics.iter().map(|found| found.location.line).collect();
     assert_eq!(lines, [1, 3, 4, 5, 6, 8, 11, 12, 13, 14, 15, 17, 18], "{:#?}", report.diagnostics);
     assert_eq!(outline("contxt A\n inv: a\n inv: b"), ["1: expected `context`, found `contxt`"]);
+    let unclosed = outline("context A\n inv: a = 'x\n inv: b = 'y'");
+    assert_eq!(unclosed.last().map(String::as_str), Some("2: this quote is not closed on its line"));
     assert_eq!(outline("-- only words"), ["1: nothing to check: there is no context"]);
 }
 

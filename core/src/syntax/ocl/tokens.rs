@@ -97,7 +97,16 @@ pub(super) fn split<'a>(text: &'a Text, diagnostics: &mut Vec<Diagnostic>) -> (V
             tokens.push(Token { kind: Kind::End, text: "", start: end, column: 0, starts_line: true });
             return (tokens, directives);
         }
+        // A string may run over several lines, but one that takes in a clause has lost its closing quote.
+        if words.lines().skip(1).any(starts_clause) {
+            diagnostics.push(Diagnostic::error(text.span_of(start..start + 1), "this quote is not closed on its line"));
+        }
         line_start = between.rfind('\n').map_or(line_start, |at| end + at + 1);
         tokens.push(Token { kind, text: words, start, column: start - line_start, starts_line });
     }
+}
+
+fn starts_clause(line: &str) -> bool {
+    let word = line.trim_start().split([' ', ':']).next().unwrap_or_default();
+    ["context", "inv", "pre", "post", "def"].iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
 }
