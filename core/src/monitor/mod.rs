@@ -70,6 +70,10 @@ impl ThreadMonitor {
         !self.ledger.notices.is_empty()
     }
 
+    pub(crate) fn has_new_violation(&self) -> bool {
+        self.ledger.notices.iter().any(|notice| matches!(notice, Notice::Violation(_)))
+    }
+
     pub(crate) fn id(&self) -> ThreadId {
         self.ledger.thread
     }

@@ -61,8 +61,8 @@ impl Recorder {
         let mut host = RecordingHost::new(Moment::new(thread.id(), event), host, &self.writer);
         self.ask_ahead(thread, event, &mut host);
         monitor.feed_thread(thread, event, &mut host);
-        // A host may end the process over a finding.
-        host.is_urgent = thread.has_notices();
+        // A host may end the process over a violation.
+        host.is_urgent = thread.has_new_violation();
     }
 
     /// Hands the sink everything so far. A host calls it now and then, to bound what a killed process loses.
