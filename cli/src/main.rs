@@ -44,7 +44,7 @@ Exit status:
 
 #[derive(Subcommand)]
 enum Verb {
-    /// Run a command, and check every JVM that it starts
+    /// Run a command, and check its JVM, or every JVM of a build tool or script
     #[command(after_help = "Example:\n  seqwatch run -s docs/login.puml -- java -cp classes Main")]
     Run(run::Run),
     /// Check recorded runs, with no JVM and no class files

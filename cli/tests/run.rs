@@ -89,6 +89,7 @@ fn bad_specs_stop_the_run_before_the_program_starts() {
     run(&["-s", "jdk:nothing"]).says("jdk:contracts");
     run(&["-s", "add.ocl", "--limit", "stepz=4"]).says("no limit `stepz`");
     run(&["-s", "add.ocl", "--json", "add.ocl/report.json"]).says("cannot write add.ocl/report.json");
+    run(&["-s", "add.ocl", "--json", "add.ocl"]).says("would be overwritten");
     run(&[]).says("-s");
 }
 

@@ -3,12 +3,13 @@
 mod junit;
 mod sarif;
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use seqwatch_core::Report;
+use seqwatch_core::{Program, Report};
 
 #[derive(Args)]
 pub struct Exports {
@@ -35,6 +36,8 @@ impl Exports {
 /// Makes the file's folder too: `mvn clean` removes `target`, where reports usually go, in the middle of a run.
 pub fn write_if_asked(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
+    let is_spec = |extension: &OsStr| extension != "xml" && Program::EXTENSIONS.iter().any(|known| extension == *known);
+    ensure!(!(path.exists() && path.extension().is_some_and(is_spec)), "{} is a spec, and would be overwritten", path.display());
     let text = text()?;
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
     written.with_context(|| format!("cannot write {}", path.display()))

@@ -47,7 +47,7 @@ pub(crate) enum Outcome {
 impl CallLabel {
     /// Gives `None` for prose.
     pub fn parse(label: &Text) -> Option<Self> {
-        let label = label.trim();
+        let label = without_number(&label.trim());
         let text = label.as_str();
         let open = text.find('(')?;
         let close = open + 1 + find_outside(&text[open + 1..], ")")?;
@@ -60,7 +60,10 @@ impl CallLabel {
             return None;
         }
         let rest = after(&label, close + 1);
-        let outcome = if matches!(rest.as_str(), "" | ";") { None } else { Some(Outcome::parse(&rest)?) };
+        let is_result_type =
+            rest.text.strip_prefix(':').is_some_and(|ty| is_type(ty.split(['<', '[']).next().unwrap_or(ty).trim()));
+        let outcome =
+            if is_result_type || matches!(rest.as_str(), "" | ";") { None } else { Some(Outcome::parse(&rest)?) };
         let mut arguments = split(&label.slice(open + 1..close), ",");
         let more = arguments.pop_if(|last| is_ellipsis(last.as_str())).is_some();
         if arguments.iter().any(|argument| is_ellipsis(argument.as_str())) {
@@ -120,14 +123,27 @@ impl Outcome {
     }
 }
 
-/// Warns of prose that uses the notation for arguments, and so was meant to be checked.
+/// A label without UML's sequence number: `1.2: pay()`.
+fn without_number(label: &Text) -> Text {
+    let rest = label.text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let number = &label.text[..label.text.len() - rest.len()];
+    let rest = rest.strip_prefix([':', ')']).or(number.ends_with('.').then_some(rest));
+    rest.filter(|_| number.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or_else(|| label.clone(), |rest| after(label, label.text.len() - rest.len()))
+}
+
+/// Warns of prose that was meant to be checked: it uses the notation for arguments, or has a call among other signs.
 pub(crate) fn near_miss(label: &Text) -> Option<Diagnostic> {
-    let (_, arguments) = label.text.split_once('(')?;
+    let (before, arguments) = label.text.split_once('(')?;
+    let lead = before.trim_end_matches(|c| is_name_part(c) || c == '.');
+    let rest = find_outside(arguments, ")").map_or("", |close| arguments[close + 1..].trim());
+    let has_signs =
+        lead.trim_end().ends_with(['=', ']']) || (lead.is_empty() && rest.contains(['(', '{', '[', '\'', '=', '>']));
     let is_slot = |argument: &str| {
         let value = argument.trim_start().strip_prefix(['=', '?']);
         value.is_some_and(|value| value.starts_with(|first: char| first.is_alphanumeric() || first == '\''))
     };
-    arguments.split(',').any(is_slot).then(|| {
+    (arguments.split(',').any(is_slot) || (has_signs && lead != before)).then(|| {
         let help = "a call is `name(arguments)`, then at most `returns …` or `throws Type`; `..` is the last argument";
         Diagnostic::warning(label.span, "this label is not a call, so it is not checked").with_help(Some(help.into()))
     })
@@ -259,7 +275,16 @@ mod tests {
             assert!(near_miss(&text(prose)).is_none(), "{prose}");
         }
         assert!(Outcome::parse(&text("throws it all away")).is_none());
-        assert!(near_miss(&text("verify(=user, =passwd")).is_some());
+        for meant in ["verify(=user, =passwd", "x = done()", "[ok] done()", "pay() {1 = 2}", "start() or finish()"] {
+            assert!(near_miss(&text(meant)).is_some(), "{meant}");
+        }
+    }
+
+    #[test]
+    fn a_sequence_number_and_a_result_type_are_passed_over() {
+        for label in ["1: done()", "1.2. done()", "3) done()", "done() : void", "done(): List<String>"] {
+            assert_eq!(CallLabel::parse(&text(label)).expect(label).name.as_str(), "done");
+        }
     }
 
     #[test]

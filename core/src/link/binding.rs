@@ -9,8 +9,35 @@ use hashbrown::HashMap;
 use super::Linkage;
 use crate::compile::{NameId, Rank, dotted};
 use crate::diagnostic::Diagnostic;
+use crate::monitor::Details;
 use crate::program::Program;
+use crate::report::Note;
 use crate::types::{Origin, TypeDecl};
+
+impl Linkage {
+    /// Whether nothing that the host has declared or expects answers to the name. It is probably misspelt.
+    pub(crate) fn is_unknown(&self, name: NameId) -> bool {
+        self.bound(name).is_none() && !self.directory.lock().claims.is_claimed(name)
+    }
+
+    /// The words for a call that was due and could not have come, because its type is unknown.
+    pub(crate) fn blame_unknown(&self, name: NameId) -> Option<Details> {
+        let written = self.program.names.get(name);
+        if written.is_pattern() || !self.is_unknown(name) {
+            return None;
+        }
+        let help = [
+            "`seqwatch lint --classpath` finds the nearest name",
+            "a type of the JDK outside java.lang and java.util needs `seqwatch: import`",
+        ];
+        Some(Details {
+            message: format!("this run has no type `{}`", written.text),
+            label: Some("this was due".into()),
+            notes: [Note::new("help", help.map(String::from))].into(),
+            ..Details::default()
+        })
+    }
+}
 
 /// By plain name, the types known so far that it could mean.
 #[derive(Default)]

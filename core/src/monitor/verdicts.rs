@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::findings::{Finding, Findings, Tally};
-use crate::compile::ElementId;
+use crate::compile::{ElementId, NameId};
 use crate::link::Linkage;
 use crate::program::SpecId;
 use crate::report::{Diagnostic, Element, Report, Verdict, Violation};
@@ -19,6 +19,10 @@ pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
         spec.checks = Some(tally.passed + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
         spec.reason = (verdict == Verdict::Unexercised).then(|| why_unexercised(linkage, id));
+        if matches!(verdict, Verdict::Held | Verdict::Violated) && !spec.is_bundled() {
+            let unknown = names(linkage, id).filter(|&(name, _)| linkage.is_unknown(name));
+            spec.unknown_types = unknown.map(|(_, text)| text.into()).collect();
+        }
         spec
     });
     let mut report = Report::new(specs.collect(), linkage.report().diagnostics);
@@ -36,7 +40,9 @@ pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
         }
     }
     let mut ids = (0..).map(SpecId);
-    report.specs.retain(|_| ids.next().is_some_and(|id| !program.contracts.only_defines(id) || linkage.is_disabled(id)));
+    report
+        .specs
+        .retain(|_| ids.next().is_some_and(|id| !program.contracts.only_defines(id) || linkage.is_disabled(id)));
     report
 }
 
@@ -54,9 +60,15 @@ fn verdict(tally: &Tally, disabled: bool) -> Verdict {
     }
 }
 
+/// The type names that a spec uses.
+fn names(linkage: &Linkage, spec: SpecId) -> impl Iterator<Item = (NameId, &str)> {
+    let used = linkage.program().names.iter().filter(move |(_, name)| name.uses.iter().any(|&(user, _)| user == spec));
+    used.map(|(id, name)| (id, &*name.text))
+}
+
 fn why_unexercised(linkage: &Linkage, spec: SpecId) -> String {
-    let used = linkage.program().names.iter().filter(|(_, name)| name.uses.iter().any(|&(user, _)| user == spec));
-    let unmet: Vec<&str> = used.filter(|&(id, _)| linkage.bound(id).is_none()).map(|(_, name)| &*name.text).collect();
+    let unmet: Vec<&str> =
+        names(linkage, spec).filter(|&(id, _)| linkage.bound(id).is_none()).map(|(_, text)| text).collect();
     if unmet.is_empty() {
         "no call matched it".into()
     } else {

@@ -34,6 +34,11 @@ impl SpecReport {
         let sum = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(|a, b| a + b);
         self.checks = sum(self.checks, other.checks);
         self.inconclusive = sum(self.inconclusive, other.inconclusive);
+        match (self.verdict, other.verdict) {
+            (None | Some(Verdict::Unexercised), _) => self.unknown_types = other.unknown_types,
+            (_, None | Some(Verdict::Unexercised)) => {}
+            _ => self.unknown_types.retain(|name| other.unknown_types.contains(name)),
+        }
         self.verdict = self.verdict.into_iter().chain(other.verdict).min();
         if self.coverage.is_empty() {
             self.coverage = other.coverage;

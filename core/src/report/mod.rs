@@ -46,6 +46,9 @@ pub struct SpecReport {
     /// Why it was not exercised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The names and patterns in it that meant no type of the run, so that what is drawn for them was not checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknown_types: Vec<String>,
     /// How many messages, transitions, actions or clauses are checked. Only when the specs were only read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<usize>,
@@ -202,11 +205,11 @@ impl Report {
     /// The status that a command ends with because of this report, or `None` if the report gives no cause.
     ///
     /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none was exercised.
-    /// With `strict`, any unexercised spec or inconclusive check gives 3 too.
+    /// With `strict`, any unexercised spec, inconclusive check or unknown type gives 3 too.
     pub fn exit_status(&self, strict: bool) -> Option<u8> {
         let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
         let is = |spec: &SpecReport, verdict| spec.verdict == Some(verdict);
-        let doubtful = |spec: &SpecReport| is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0);
+        let doubtful = |spec: &SpecReport| is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0) || !spec.unknown_types.is_empty();
         if has_error(Cause::Spec) {
             Some(2)
         } else if self.violations.iter().any(|violation| !violation.known) {
@@ -232,8 +235,8 @@ impl Violation {
 
 impl SpecReport {
     pub(crate) fn new(name: String, kind: SpecKind, file: String, line: usize) -> Self {
-        let (verdict, checks, inconclusive, reason, checked, prose, prose_at, coverage) = Default::default();
-        Self { name, kind, file, line, verdict, checks, inconclusive, reason, checked, prose, prose_at, coverage }
+        let (verdict, checks, inconclusive, reason, unknown_types, checked, prose, prose_at, coverage) = Default::default();
+        Self { name, kind, file, line, verdict, checks, inconclusive, reason, unknown_types, checked, prose, prose_at, coverage }
     }
 }
 

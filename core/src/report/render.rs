@@ -78,7 +78,9 @@ impl Report {
             let (word, colour) = verdict.appearance();
             let word = style.paint(colour, &format!("{word:>12}"));
             let _ = writeln!(text, "{word}  {:width$}  {}", spec.name, self.counts(spec));
-            for line in spec.coverage_lines() {
+            let warning = style.paint(AnsiColor::Yellow, "warning");
+            let unknown = |name| format!("{warning}: this run has no type `{name}`, so nothing was checked for it");
+            for line in spec.unknown_types.iter().map(unknown).chain(spec.coverage_lines()) {
                 let _ = writeln!(text, "{:16}{line}", "");
             }
         }

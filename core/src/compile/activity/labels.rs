@@ -9,7 +9,7 @@ use crate::compile::call::{CallLabel, Outcome, Slot as Written, braced, is_type}
 use crate::compile::directive::Directives;
 use crate::compile::{Builder, NameId, simple_name};
 use crate::diagnostic::Diagnostic;
-use crate::model::activity::Activity;
+use crate::model::activity::{Activity, NodeKind};
 use crate::monitor::activity::diagram::{Ending, Guard, GuardId, Pattern, Term};
 use crate::monitor::activity::graph::Graph;
 use crate::ocl::{self, Expr, Scope, Slot};
@@ -86,7 +86,11 @@ impl<'a> Labels<'a> {
                 guards.len() - 1
             };
             let is_question = edges().any(|(_, edge)| edge.answer.is_some());
-            let mut head = braced(&drawn.label).and_then(|head| self.expression(&head, is_question));
+            let asked = braced(&drawn.label.slice(0..drawn.label.text.trim_end_matches(['?', ' ']).len()));
+            if drawn.kind == NodeKind::Decision && asked.is_none() && !drawn.label.text.is_empty() {
+                self.prose(&drawn.label);
+            }
+            let mut head = asked.and_then(|head| self.expression(&head, is_question));
             if let Some(guard) = head.take_if(|_| is_question).map(|question| add(question, None)) {
                 edges().for_each(|(id, edge)| conditions[id].extend(edge.answer.map(|answer| (guard, answer))));
             }
@@ -111,6 +115,15 @@ impl<'a> Labels<'a> {
             }
         }
         (guards, conditions)
+    }
+
+    /// Lists a decision that is not checked, with a warning if it reads like an expression.
+    fn prose(&mut self, label: &Text) {
+        self.builder.spec(self.scope.spec).prose.push(label.span);
+        if label.text.contains(['{', '=', '<', '>']) {
+            let warning = Diagnostic::warning(label.span, "this decision is prose, so either branch may be taken");
+            self.builder.diagnostics.push(warning.with_help(String::from("a guard is OCL in braces: `{size > 0}`")));
+        }
     }
 
     fn term(&mut self, written: &Written) -> Term {

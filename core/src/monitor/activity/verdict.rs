@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::advance::{End, Evaluated, Passage};
-use super::diagram::{Diagram, GuardId};
+use super::diagram::{Diagram, Guard, GuardId};
 use super::graph::{Goal, Role, Search};
 use super::instance::{Alternative, Instance};
 use crate::monitor::{Details, FindingKey, FindingKind, Step};
@@ -108,15 +108,20 @@ impl Diagram {
         let goals: Vec<Goal> = goals.chain(actions.is_empty().then_some(Goal::End)).collect();
         let (span, message, label) = match self.obstacle(instance, &goals, step) {
             Some(Obstacle::Guard(reading, guard, value)) => {
-                let expr = &self.guards[guard].expr;
-                let facts =
-                    Env::new(step.linkage, step.host).explain(expr, &instance.alternatives[reading].values).facts;
-                let facts: String = facts.iter().map(|fact| format!(", {fact}")).collect();
+                let (Guard { expr, subject }, values) = (&self.guards[guard], &instance.alternatives[reading].values);
+                let mut env = Env::new(step.linkage, step.host);
+                let facts: String = match subject.as_ref().and_then(|subject| env.evaluate(subject, values).ok()) {
+                    Some(subject) => format!(" for {}", env.show(&subject)),
+                    None => env.explain(expr, values).facts.iter().map(|fact| format!(", {fact}")).collect(),
+                };
                 let message = format!("{event}, but the guard leads elsewhere");
                 (expr.span, message, format!("this was {value}{facts}"))
             }
             Some(Obstacle::Action { action, is_running }) => {
                 let due = &self.actions[action].call;
+                if let Some(details) = step.linkage.blame_unknown(due.ty) {
+                    return Charge { kind: FindingKind::Error, span: due.span, reason: "unknown type", details };
+                }
                 let label = if is_running { "this had not returned" } else { "this was due" };
                 (due.span, format!("{event} before {}", due.name), label.into())
             }
@@ -185,13 +190,7 @@ impl Diagram {
         let values = self.variables.iter().zip(&instance.alternatives[0].values).skip(1);
         let values =
             values.map(|(name, value)| format!("{name} = {}", Env::new(linkage, step.host).show(value))).collect();
-        let mut unmet: Vec<String> = (self.actions.iter().map(|action| action.call.ty))
-            .filter(|&ty| linkage.bound(ty).is_none())
-            .map(|ty| linkage.program().names.get(ty).text.clone())
-            .collect();
-        unmet.sort();
-        unmet.dedup();
-        let notes = [("allowed", due), ("so far", so_far), ("variables", values), ("types not met", unmet)];
+        let notes = [("allowed", due), ("so far", so_far), ("variables", values)];
         notes.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(title, lines)| Note::new(title, lines)).collect()
     }
 }

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::board::{Effect, Posting, Ticket, Turn, digest};
+use super::board::{Effect, Posting, Ticket, Turn, digest, fingerprint};
 use super::explain::{self, Occasion, arrow, note};
 use super::fit::Seen;
 use super::link::Concern;
@@ -31,6 +31,10 @@ impl Local {
         loop {
             let next = |&message: &MessageId| board.lock().next(message, digest(specs, message, argument), after);
             let Some((key, posting)) = concern.awaited.iter().filter_map(next).min_by_key(|(key, _)| key.turn) else {
+                for &message in concern.awaited.iter().filter(|_| !is_rehearsal) {
+                    let call = (message, fingerprint(specs, message, argument));
+                    board.lock().note_stray(call, step.thread(), step.linkage.program().limits.awaited);
+                }
                 return;
             };
             after = Some(key.turn);
@@ -89,9 +93,22 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
     let (linkage, mut dropped) = (step.linkage, Vec::new());
     let specs = &linkage.program().sequences;
     let pop = |dropped: &mut Vec<_>| shared.boards[diagram].lock().pop(dropped);
-    while let Some((group, ticket)) = pop(&mut dropped) {
+    while let Some((group, posting)) = pop(&mut dropped) {
+        let ticket = &posting.ticket;
         let (message, spec) = (&specs.messages[ticket.message], specs.diagrams[diagram].spec);
-        if !step.work_on(spec) {
+        if !step.work_on(spec) || explain::blames_type(ticket.message, spec, step) {
+            continue;
+        }
+        // The task may well have run before the call that queued it returned.
+        if shared.boards[diagram].lock().came_early(specs, &posting) {
+            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "came early");
+            let message = format!("another thread called {} before it was due", arrow(specs, ticket.message));
+            let help = "draw this arrow before the return of the call that starts the work".into();
+            step.find(key, |_| Details {
+                message,
+                notes: Vec::from_iter(note("help", [help].into())),
+                ..Details::default()
+            });
             continue;
         }
         step.find(

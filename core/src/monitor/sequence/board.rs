@@ -83,6 +83,8 @@ pub(super) struct Board {
     queue: BTreeMap<Key, Posting>,
     keys: BTreeMap<(GroupId, ThreadId, u64), Key>,
     groups: BTreeMap<GroupId, Group>,
+    /// The calls that no ticket was waiting for, by the [`fingerprint`] of their values, each with its thread.
+    strays: BTreeMap<(MessageId, u64), ThreadId>,
 }
 
 impl Ticket {
@@ -111,7 +113,28 @@ pub(super) fn digest(specs: &Specs, message: MessageId, value: impl Fn(usize, us
     digest.max(ANY + 1)
 }
 
+/// Like a digest, with objects taken by identity.
+pub(super) fn fingerprint(specs: &Specs, message: MessageId, value: impl Fn(usize, usize) -> Value) -> u64 {
+    digest(specs, message, |at, slot| {
+        let value = value(at, slot);
+        value.as_object().map_or(value, |object| Value::from(object.id.0 as i64))
+    })
+}
+
 impl Board {
+    pub fn note_stray(&mut self, call: (MessageId, u64), thread: ThreadId, limit: usize) {
+        if self.strays.len() >= limit {
+            self.strays.pop_first();
+        }
+        self.strays.insert(call, thread);
+    }
+
+    /// Whether another thread made the call that a posting waits for, at a time when nothing was waiting for it.
+    pub fn came_early(&self, specs: &Specs, Posting { thread, ticket, .. }: &Posting) -> bool {
+        let values = fingerprint(specs, ticket.message, |_, slot| ticket.values[slot].clone());
+        self.strays.get(&(ticket.message, values)).is_some_and(|caller| caller != thread)
+    }
+
     /// The tickets that leave the board go to `dropped`, to be unpinned once it is unlocked.
     pub fn apply(
         &mut self,
@@ -194,10 +217,10 @@ impl Board {
     }
 
     /// Takes some scenario that is still waiting, with the first message that it waits for.
-    pub fn pop(&mut self, dropped: &mut Vec<Arc<Ticket>>) -> Option<(Group, Arc<Ticket>)> {
+    pub fn pop(&mut self, dropped: &mut Vec<Arc<Ticket>>) -> Option<(Group, Posting)> {
         let (&(group, ..), key) = self.keys.first_key_value()?;
-        let ticket = self.queue.get(key)?.ticket.clone();
-        Some((self.remove(group, dropped)?, ticket))
+        let posting = self.queue.get(key)?.clone();
+        Some((self.remove(group, dropped)?, posting))
     }
 
     fn keys_of(&self, group: GroupId) -> impl Iterator<Item = (GroupId, ThreadId, u64)> + '_ {

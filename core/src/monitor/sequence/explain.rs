@@ -13,6 +13,7 @@ use crate::event::Call;
 use crate::link::Linkage;
 use crate::monitor::{Details, Exit, FindingKey, FindingKind, Frame, Step};
 use crate::ocl::{Env, Explanation, Expr, Value};
+use crate::program::SpecId;
 use crate::report::Note;
 use crate::source::Span;
 
@@ -36,6 +37,16 @@ pub(super) fn report(
     let linkage = step.linkage;
     let specs = &linkage.program().sequences;
     let explainer = Explainer { linkage, specs, scenario, alt, occasion };
+    let due = match failure {
+        Failure::Missing(due) | Failure::Unclean(due) => Some(*due),
+        Failure::Unexpected(fitted) if !explainer.is_forbidden(*fitted) => explainer.due(),
+        _ => None,
+    };
+    if let Some(&Kind::Call(message)) = due.map(|due| &specs.nodes[due].kind)
+        && blames_type(message, specs.diagrams[scenario.diagram].spec, step)
+    {
+        return Ending::Unchecked;
+    }
     let (kind, ending) = match failure {
         _ if failure.is_violation() => (FindingKind::Violation, Ending::Violated),
         _ if failure.is_error() => (FindingKind::Error, Ending::Unchecked),
@@ -50,6 +61,16 @@ pub(super) fn report(
     };
     step.find(key, |step| explainer.describe(failure, &mut Env::new(linkage, step.host)));
     ending
+}
+
+/// Files an error, not a violation, if a message that did not come is to a type that does not exist.
+pub(super) fn blames_type(message: MessageId, spec: SpecId, step: &mut Step<'_>) -> bool {
+    let specs = &step.linkage.program().sequences;
+    let message = &specs.messages[message];
+    let details =
+        specs.diagrams[message.diagram].lifelines[message.to].ty.and_then(|ty| step.linkage.blame_unknown(ty));
+    let key = FindingKey::new(FindingKind::Error, spec, specs.nodes[message.node].span, "unknown type");
+    details.map(|details| step.find(key, |_| details)).is_some()
 }
 
 /// `auth.verify`, or `new receipt`.
@@ -179,6 +200,14 @@ impl Explainer<'_> {
 
     fn headline(&self, failure: &Failure, env: &mut Env<'_>, notes: &mut Vec<Note>) -> (String, Option<String>) {
         let (event, was_due) = (self.event(), Some(String::from("this was due")));
+        if let (Failure::Missing(_) | Failure::Unexpected(_), Some(help)) = (failure, self.callback(failure)) {
+            let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
+            notes.extend(note("help", alloc::vec![help]));
+            return (
+                format!("{event} before {} returned", open.unwrap_or_default()),
+                Some("this was not due yet".into()),
+            );
+        }
         let mut explain = |explanation: Explanation| {
             notes.extend(note("values", explanation.facts));
             Some(explanation.label)
@@ -251,6 +280,21 @@ impl Explainer<'_> {
             Failure::Unfinished(due) => (format!("the scenario was left open while {} was due", self.name(*due)), None),
             Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),
         }
+    }
+
+    /// Advice, if the call that was due next came from inside its sender's previous call, as a callback does.
+    fn callback(&self, failure: &Failure) -> Option<String> {
+        let due = if let Failure::Missing(due) = failure { *due } else { self.due()? };
+        let (Occasion::Call(call, _), &Kind::Call(due)) = (self.occasion, &self.specs.nodes[due].kind) else {
+            return None;
+        };
+        let (due, open) = (&self.specs.messages[due], &self.specs.messages[self.alt?.open.last()?.message]);
+        let from =
+            due.from.filter(|&from| open.from == Some(from) && open.to != from && open.diagram == due.diagram)?;
+        let role = |lifeline: usize| &self.specs.diagrams[due.diagram].lifelines[lifeline].role;
+        let help =
+            format!("if that is meant, draw the way back above it: `{} -> {} : calls back`", role(open.to), role(from));
+        due.signature.selects(self.linkage, call.target(), call.method).then_some(help)
     }
 
     /// `Authorizer.verify was called`.
