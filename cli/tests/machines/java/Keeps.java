@@ -13,6 +13,23 @@ import org.h2.jdbcx.JdbcConnectionPool;
 
 /** Keeps each bundled rule, in the ways that look most like breaking it. */
 public class Keeps {
+    /** Has a way to move that is not {@code next}. */
+    static final class Cells implements Iterator<Integer> {
+        @Override public boolean hasNext() {
+            return true;
+        }
+
+        @Override public Integer next() {
+            return nextInt();
+        }
+
+        int nextInt() {
+            return 1;
+        }
+
+        @Override public void remove() {}
+    }
+
     static void iterators() {
         List<Integer> numbers = new ArrayList<>(List.of(1, 2, 3, 4));
         for (Iterator<Integer> each = numbers.iterator(); each.hasNext(); ) {
@@ -33,6 +50,9 @@ public class Keeps {
         ListIterator<Integer> backwards = numbers.listIterator(numbers.size());
         backwards.previous();
         backwards.remove();
+        Cells cells = new Cells();
+        cells.nextInt();
+        cells.remove();
 
         Map<String, Integer> counts = new HashMap<>();
         counts.put("a", null);

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::compile::call::{CallLabel, after, after_word, braced, find_outside, near_miss, split};
+use crate::compile::call::{CallLabel, after, after_word, braced, find_outside, is_name, near_miss, split};
 use crate::diagnostic::Diagnostic;
 use crate::ocl::{self, Syntax};
 use crate::source::{Span, Text};
@@ -18,6 +18,8 @@ pub(super) struct Label {
     pub calls: Vec<(CallLabel, Text)>,
     /// The triggers that are not calls.
     pub prose: Option<Span>,
+    /// Of those, the single words, which might be methods.
+    pub words: Vec<Text>,
     pub guard: Option<GuardLabel>,
     pub effect: Option<Text>,
 }
@@ -60,7 +62,8 @@ impl Label {
                 Some(call) => label.calls.push((call, trigger)),
                 None if trigger.text.is_empty() => {}
                 None => {
-                    diagnostics.extend(near_miss(&trigger));
+                    diagnostics.extend(near_miss(&trigger).or_else(|| begins_like_a_call(&trigger)));
+                    label.words.extend(Some(trigger.clone()).filter(|word| is_name(word.as_str())));
                     label.prose = Some(label.prose.map_or(trigger.span, |earlier| earlier.to(trigger.span)));
                 }
             }
@@ -82,6 +85,13 @@ impl Label {
     pub fn prose_guard(&self) -> Option<Span> {
         self.guard.as_ref().filter(|guard| matches!(guard.meaning, Meaning::Prose)).map(|guard| guard.text.span)
     }
+}
+
+fn begins_like_a_call(trigger: &Text) -> Option<Diagnostic> {
+    trigger.text.split_once('(').filter(|(callee, _)| callee.split('.').all(is_name)).map(|_| {
+        let help = String::from("a label is `m(), n() returns =x [guard] / statements`");
+        Diagnostic::warning(trigger.span, "this label is not a call, so it is not checked").with_help(help)
+    })
 }
 
 /// Where the `/` before an effect stands. Blanks around it may be left out where it cannot be a division.

@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::chart::{Cause, Chart, VertexId, VertexKind};
+use super::chart::{Cause, Chart, Guard, VertexId, VertexKind};
 use super::draft::Draft;
+use super::machine::{Machine, Trigger};
 use crate::compile::call::{CallLabel, Outcome, Slot};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Files, Span, Text};
@@ -48,6 +49,26 @@ pub(super) fn check(draft: &Draft, diagram: Span, files: &Files) -> Vec<Diagnost
         }
     }
     found
+}
+
+/// A trigger without an outcome fires at entry, but whoever draws a choice after it mostly means what the call did.
+pub(super) fn early_choices(machine: &Machine) -> impl Iterator<Item = Diagnostic> {
+    let chart = &machine.chart;
+    let is_early = |trigger: &&Trigger| {
+        let target = chart.transitions[trigger.transition].to;
+        let reads_object = |guard: &Guard| matches!(guard, Guard::Test(test) if test.asks_host());
+        chart.vertices[target].kind == VertexKind::Choice
+            && trigger.outcome.is_none()
+            && !machine.mentions[trigger.mention].needs_result()
+            && chart.outgoing(target).any(|branch| reads_object(&branch.guard))
+    };
+    machine.triggers.iter().filter(is_early).map(|trigger| {
+        let message = "the choice after this trigger sees the object as it is before the call";
+        let help = String::from(
+            "to choose by what the call did, add `returns`; to choose before it, put the guards on the trigger",
+        );
+        Diagnostic::warning(trigger.span, message).with_help(help)
+    })
 }
 
 fn missing_initials(chart: &Chart, diagram: Span, found: &mut Vec<Diagnostic>) {

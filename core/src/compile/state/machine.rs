@@ -11,7 +11,7 @@ use crate::compile::{NameId, Signature};
 use crate::link::Linkage;
 use crate::ocl::{Block, Expr, Known, Slot, Value};
 use crate::program::SpecId;
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 /// A bit for each role.
 pub(crate) type Roles = u8;
@@ -42,6 +42,8 @@ pub(crate) struct Machine {
     /// An expression may look at the watched objects after an instance has been created.
     pub reads_objects: bool,
     pub has_prose: bool,
+    /// The triggers that are one word of prose.
+    pub words: Vec<Text>,
     /// The `must-end-in` directive.
     pub must_end: Option<Span>,
     /// Code whose calls move instances but never create or violate one.

@@ -119,6 +119,7 @@ fn assemble(
         slots: scope.len(),
         indexes: mention::plan_indexes(&mut mentions, ordinary, created.into_iter()),
         has_prose: chart.transitions.iter().any(|transition| transition.cause == Cause::Prose),
+        words: draft.labels.iter().flat_map(|label| label.words.iter().cloned()).collect(),
         exempt: context::exempt(directives, spec, builder),
         generation: Generation::read(directives, &scope, builder),
         prospects: Prospects::default(),
@@ -136,6 +137,7 @@ fn assemble(
     let later: Vec<bool> =
         machine.code().filter(|&(_, at_creation)| !at_creation).map(|(code, _)| code.asks_host()).collect();
     (machine.is_plain, machine.reads_objects) = (later.is_empty(), later.contains(&true));
+    builder.diagnostics.extend(lint::early_choices(&machine));
     machine.prospects = Prospects::new(&machine);
     Some(machine)
 }

@@ -22,7 +22,8 @@ impl Turn<'_, '_> {
             return None;
         }
         let started = self.stepper().start();
-        let instance = self.instance(false);
+        let mut instance = self.instance(false);
+        instance.birth.had_calls = self.scratch.passed_over == Some(object);
         self.admit(instance, started.err())
     }
 
@@ -131,7 +132,7 @@ impl Turn<'_, '_> {
     fn birth(&mut self, is_first_sight: bool) -> Birth {
         let place = self.call.frame.place;
         let stack = (place.is_none() && self.machine.must_end.is_some()).then(|| self.step.stack().into());
-        Birth { thread: self.thread.clone(), place, stack, is_first_sight }
+        Birth { thread: self.thread.clone(), place, stack, is_first_sight, had_calls: false }
     }
 
     fn instance(&mut self, is_first_sight: bool) -> Instance {

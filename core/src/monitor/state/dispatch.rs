@@ -78,6 +78,15 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
         }
         for slot in (0..machine.roles.len()).filter(|&slot| is_meant(machine.roles[slot].ty)) {
             machine.code().for_each(|(code, _)| code.check(linkage, &[(slot, Known::Type(ty))]));
+            for word in
+                machine.words.iter().filter(|word| linkage.methods(ty).any(|(_, method)| method.name == word.text))
+            {
+                let message = format!("`{}` is prose, so it is not checked", word.text);
+                linkage.advise(
+                    Diagnostic::warning(word.span, message)
+                        .with_help(format!("for the method, write `{}(..)`", word.text)),
+                );
+            }
         }
     }
 }

@@ -53,6 +53,8 @@ pub(super) struct Birth {
     /// Only taken if the place is unknown and may have to be reported.
     pub stack: Option<Arc<[String]>>,
     pub is_first_sight: bool,
+    /// Its constructor called a method that would have moved it.
+    pub had_calls: bool,
 }
 
 /// What lies ahead of an instance.

@@ -28,6 +28,8 @@ pub(super) struct Scratch {
     pub trail: Trail,
     pub found: Vec<Handle>,
     reached: Vec<Reached>,
+    /// The last object that an inner call would have moved.
+    pub passed_over: Option<Object>,
     /// The instances that were rehearsed with, each with its count of calls then.
     pub rehearsed: Vec<(Handle, u32)>,
 }
@@ -66,8 +68,13 @@ impl<'a> Turn<'a, '_> {
     /// The call's own `visits` start at `self.call.visits`.
     pub fn run(&mut self, visits: &mut Vec<Visit>) {
         let part = self.part;
-        if self.call.is_chained || self.call.frame.receiver.is_some_and(|receiver| self.is_inside(|it| it == receiver))
-        {
+        if self.call.is_chained {
+            return;
+        }
+        if let Some(receiver) = self.call.frame.receiver.filter(|&receiver| self.is_inside(|it| it == receiver)) {
+            if part.moves() {
+                self.scratch.passed_over = Some(receiver);
+            }
             return;
         }
         let at_entry = self.ending.is_none();

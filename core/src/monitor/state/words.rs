@@ -72,5 +72,9 @@ pub(super) fn background(instance: &Instance, machine: &Machine, linkage: &Linka
         format!("{from} -> {to} : {}  ({times}{})", trigger.text, whereabouts(thread, *place, linkage))
     };
     let title = format!("last transitions of {}", objects(instance, machine, linkage));
-    Some(Note { title, lines: instance.history.iter().map(line).collect() }).filter(|note| !note.lines.is_empty())
+    let unseen = instance.birth.had_calls && instance.history.is_empty();
+    let hint =
+        unseen.then(|| "none: the machine starts when construction ends, so the constructor's calls took none".into());
+    Some(Note { title, lines: instance.history.iter().map(line).chain(hint).collect() })
+        .filter(|note| !note.lines.is_empty())
 }
