@@ -108,11 +108,12 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
 fn is_only_prose(source: &Source, refused: Span, files: &Files) -> bool {
     let text = Text::new(files.text(refused.file), refused);
     let is_page = source.found_in_folder && Format::of(&source.name) == Some(Format::Markdown);
-    is_page && !text.text.is_empty() && markdown::fences(&text).is_empty()
+    is_page && !text.text.is_empty() && markdown::fences(&text).0.is_empty()
 }
 
 fn page(text: &Text, source: &Source, reading: &mut Reading<'_>) {
-    let fences = markdown::fences(text);
+    let (fences, strays) = markdown::fences(text);
+    reading.diagnostics.extend(strays);
     if fences.is_empty() && !source.found_in_folder {
         let cause = "the page has no fenced `mermaid`, `plantuml` or `ocl` block";
         reading.diagnostics.push(no_spec(text.span_of(0..0), cause, false));

@@ -47,3 +47,12 @@ fn in_a_folder_only_a_diagram_that_could_be_checked_must_be_right() {
     let misspelt = in_folder("a.mmd", "sequencediagram\na->>b: m()");
     assert_eq!(misspelt[0], "1: warning: Mermaid has no such kind of diagram");
 }
+
+#[test]
+fn a_directive_outside_a_block_that_is_read_is_warned_of() {
+    let page =
+        "```\n' seqwatch: name A\n```\n\n```text\n' seqwatch: name B\n```\n\n::: mermaid\n%% seqwatch: name C\n:::";
+    let expected =
+        [2, 10].map(|line| alloc::format!("{line}: warning: the diagram with this directive is not checked"));
+    assert_eq!(in_folder("a.md", page), expected);
+}
