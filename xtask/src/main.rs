@@ -23,16 +23,13 @@ enum Task {
     Lint,
     /// Measure the cost of a watched call and the added start-up time
     Bench,
-<<<<<<< Updated upstream
     /// Run the tests that take minutes, on an optimised build
     Soak,
-=======
     /// Look for false alarms of the JDK's contracts in guava-testlib's suites
     Guava {
         /// The command to try, if not a fresh optimised build
         seqwatch: Option<std::path::PathBuf>,
     },
->>>>>>> Stashed changes
     /// Print the homes of the JDKs that the tests run on, one a line
     Jdks,
     /// Write the C header afresh
