@@ -122,7 +122,11 @@ pub enum Event<'a> {
     /// Lets a sequence diagram run one scenario, from the next call on any thread that can be its first message. The
     /// arguments are for its parameters, then its positions: see [`Program::can_arm`](crate::Program::can_arm). The
     /// host chooses the handle, and never uses it for a second scenario.
-    Arm { handle: u64, diagram: Arc<str>, arguments: &'a [Datum] },
+    Arm {
+        handle: u64,
+        diagram: Arc<str>,
+        arguments: &'a [Datum],
+    },
     /// Drops an armed scenario without a verdict, or forgets one that has ended.
     Disarm(u64),
     /// The last event of a run, after the end of every thread.

@@ -37,7 +37,11 @@ impl Exports {
 pub fn write_if_asked(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
     let Some(path) = path else { return Ok(()) };
     let is_spec = |extension: &OsStr| extension != "xml" && Program::EXTENSIONS.iter().any(|known| extension == *known);
-    ensure!(!(path.exists() && path.extension().is_some_and(is_spec)), "{} is a spec, and would be overwritten", path.display());
+    ensure!(
+        !(path.exists() && path.extension().is_some_and(is_spec)),
+        "{} is a spec, and would be overwritten",
+        path.display()
+    );
     let text = text()?;
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
     written.with_context(|| format!("cannot write {}", path.display()))

@@ -13,13 +13,6 @@ use crate::source::Span;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ElementId(pub u32);
 
-impl ElementId {
-    /// The element that was added `count` after this one.
-    pub fn plus(self, count: usize) -> Self {
-        Self(self.0 + count as u32)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Element {
     pub spec: SpecId,

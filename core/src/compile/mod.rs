@@ -50,7 +50,19 @@ pub(crate) struct MemberSite(pub u32);
 impl Builder {
     pub fn new(limits: Limits, files: Files, diagnostics: Vec<Diagnostic>, lenient: bool) -> Self {
         let (specs, names, definitions, counted, recorded, member_sites, elements) = Default::default();
-        Self { limits, files, diagnostics, specs, names, definitions, counted, lenient, recorded, member_sites, elements }
+        Self {
+            limits,
+            files,
+            diagnostics,
+            specs,
+            names,
+            definitions,
+            counted,
+            lenient,
+            recorded,
+            member_sites,
+            elements,
+        }
     }
 
     pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {

@@ -209,7 +209,9 @@ impl Report {
     pub fn exit_status(&self, strict: bool) -> Option<u8> {
         let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
         let is = |spec: &SpecReport, verdict| spec.verdict == Some(verdict);
-        let doubtful = |spec: &SpecReport| is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0) || !spec.unknown_types.is_empty();
+        let doubtful = |spec: &SpecReport| {
+            is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0) || !spec.unknown_types.is_empty()
+        };
         if has_error(Cause::Spec) {
             Some(2)
         } else if self.violations.iter().any(|violation| !violation.known) {
@@ -235,8 +237,23 @@ impl Violation {
 
 impl SpecReport {
     pub(crate) fn new(name: String, kind: SpecKind, file: String, line: usize) -> Self {
-        let (verdict, checks, inconclusive, reason, unknown_types, checked, prose, prose_at, coverage) = Default::default();
-        Self { name, kind, file, line, verdict, checks, inconclusive, reason, unknown_types, checked, prose, prose_at, coverage }
+        let (verdict, checks, inconclusive, reason, unknown_types, checked, prose, prose_at, coverage) =
+            Default::default();
+        Self {
+            name,
+            kind,
+            file,
+            line,
+            verdict,
+            checks,
+            inconclusive,
+            reason,
+            unknown_types,
+            checked,
+            prose,
+            prose_at,
+            coverage,
+        }
     }
 }
 

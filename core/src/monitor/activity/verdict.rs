@@ -181,7 +181,7 @@ impl Diagram {
         let at = |place: Option<_>| {
             place.and_then(|place| linkage.place(place)).map_or(String::new(), |at| format!(", at {at}"))
         };
-        let due = self.due(instance, step).into_iter().map(|action| drawn(action).into()).collect();
+        let due: Vec<String> = self.due(instance, step).into_iter().map(|action| drawn(action).into()).collect();
         let so_far = instance
             .history
             .iter()
