@@ -3,6 +3,7 @@
 //! A type's supertypes are declared before it, so what a type means to the specs is settled at its declaration and
 //! never changes. That is why everything here can be appended and then read without a lock.
 
+mod again;
 mod ahead;
 mod binding;
 mod hierarchy;
@@ -70,6 +71,8 @@ pub struct Linkage {
     bound: Box<[once_cell::race::OnceBox<TypeId>]>,
     problems: problems::Problems,
     pub(crate) members: ocl::Members,
+    /// The program ran before these specs came, so an object that was not seen made may be in any state.
+    pub(crate) is_late: bool,
 }
 
 impl Linkage {
@@ -83,6 +86,7 @@ impl Linkage {
             bound: program.names.iter().map(|_| Default::default()).collect(),
             problems: problems::Problems::new(program.specs.len()),
             members: ocl::Members::new(&program),
+            is_late: false,
             program,
         }
     }

@@ -247,6 +247,13 @@ impl Monitor {
         self.report_without(|_| false)
     }
 
+    /// The verdicts so far, with the checks that have passed on a thread that has not ended.
+    pub fn report_with(&self, thread: &ThreadMonitor) -> Report {
+        let mut findings = self.findings.lock().clone();
+        findings.add_tallies(&thread.ledger);
+        verdicts::report(&self.linkage, &findings)
+    }
+
     /// The verdicts, as if the specs that are `withdrawn` had made no check.
     pub(crate) fn report_without(&self, withdrawn: impl Fn(SpecId) -> bool) -> Report {
         let mut findings = self.findings.lock().clone();

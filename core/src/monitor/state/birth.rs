@@ -36,7 +36,7 @@ impl Turn<'_, '_> {
                 (outer.frame, linkage.method(outer.frame.method).kind == MethodKind::Constructor);
             is_constructor && frame.receiver.is_none() && linkage.is_subtype(object.ty, frame.method.owner)
         });
-        if is_unfinished || self.is_exempt() {
+        if is_unfinished || linkage.is_late || self.is_exempt() {
             return;
         }
         self.blank(&[Some(object)]);
