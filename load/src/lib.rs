@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod bundled;
+pub mod console;
 pub mod journal;
 pub mod trace_files;
 
