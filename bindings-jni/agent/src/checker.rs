@@ -1,19 +1,22 @@
 //! Feeds events to the core's monitor, shows what it finds, and concludes the run.
 
+mod steering;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::report::Severity;
 use seqwatch_core::trace::Recorder;
-use seqwatch_core::{Event, Host, Linkage, Monitor, Program, ThreadId, ThreadMonitor};
+use seqwatch_core::{Event, Host, Linkage, Monitor, Notice, Program, ThreadId, ThreadMonitor};
 
 use crate::agent::panic_message;
+use crate::latest::Latest;
 use crate::options::Options;
 use crate::output::{self, Output};
 
 pub struct Checker {
-    monitor: Monitor,
+    monitor: Latest<Monitor>,
     recorder: Option<Arc<Recorder>>,
     output: Output,
     options: Options,
@@ -21,8 +24,16 @@ pub struct Checker {
     is_over: AtomicBool,
 }
 
-/// The core's state for one thread. It is gone once the thread has ended, and later events are dropped.
-pub struct Checked(Option<ThreadMonitor>);
+/// The core's state for one thread.
+pub struct Checked {
+    id: ThreadId,
+    /// It is gone once the thread has ended, and later events are dropped.
+    thread: Option<ThreadMonitor>,
+    /// Of the monitor that it belongs to.
+    generation: usize,
+    /// Its specs came in while the program ran, and no call of the thread has been checked against them yet.
+    pub may_be_in_unseen_call: bool,
+}
 
 impl Checker {
     /// The error says why the program must not start.
@@ -38,13 +49,8 @@ impl Checker {
         if program.report().specs.is_empty() && !options.specs.names.is_empty() {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
         }
-        Ok(Self {
-            monitor: Monitor::new(Arc::new(Linkage::new(Arc::new(program)))),
-            recorder: None,
-            output,
-            options,
-            is_over: AtomicBool::new(false),
-        })
+        let monitor = Latest::new(Monitor::new(Arc::new(Linkage::new(Arc::new(program)))));
+        Ok(Self { monitor, recorder: None, output, options, is_over: AtomicBool::new(false) })
     }
 
     pub fn options(&self) -> &Options {
@@ -65,27 +71,33 @@ impl Checker {
         Ok(())
     }
 
-    pub fn new_thread(&self, thread: ThreadId) -> Checked {
-        Checked(Some(self.monitor.new_thread(thread)))
+    pub fn new_thread(&self, id: ThreadId) -> Checked {
+        let generation = self.monitor.generation();
+        let thread = Some(self.monitor.at(generation).new_thread(id));
+        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0 }
     }
 
-    /// Every event of the run passes through here.
-    pub fn feed(&self, checked: &mut Checked, event: &Event<'_>, host: &mut dyn Host) {
-        let Some(thread) = checked.0.as_mut().filter(|_| !self.is_over.load(Ordering::Relaxed)) else { return };
+    /// Every event of the run passes through here. It gives what has come up, which has been shown.
+    pub fn feed(&self, checked: &mut Checked, event: &Event<'_>, host: &mut dyn Host) -> Vec<Notice> {
+        let thread = checked.thread.as_mut().filter(|_| !self.is_over.load(Ordering::Relaxed));
+        let Some(thread) = thread else { return Vec::new() };
+        let monitor = self.monitor.at(checked.generation);
         let feed = || match &self.recorder {
-            Some(recorder) => recorder.feed_thread(&self.monitor, thread, event, host),
-            None => self.monitor.feed_thread(thread, event, host),
+            Some(recorder) => recorder.feed_thread(monitor, thread, event, host),
+            None => monitor.feed_thread(thread, event, host),
         };
         if let Err(panic) = catch_unwind(AssertUnwindSafe(feed)) {
-            self.monitor.fault(thread, panic_message(&*panic));
+            monitor.fault(thread, panic_message(&*panic));
             self.show_link_problems();
         }
+        let mut notices = Vec::new();
         if thread.has_notices() {
-            thread.notices().for_each(|notice| self.output.notice(&notice));
+            notices.extend(thread.notices().inspect(|notice| self.output.notice(notice)));
         }
         if matches!(event, Event::ThreadEnd) {
-            checked.0 = None;
+            checked.thread = None;
         }
+        notices
     }
 
     /// Stops every spec, because the agent has failed in a way that may lose any event.
@@ -104,8 +116,7 @@ impl Checker {
     pub fn conclude(&self) -> Option<u8> {
         self.show_link_problems();
         self.is_over.store(true, Ordering::Relaxed);
-        let mut report = self.monitor.report();
-        self.output.mark_known(&mut report);
+        let mut report = self.report(None);
         let mut has_failed = false;
         for diagnostic in self.recorder.iter().flat_map(|recorder| recorder.finish()) {
             has_failed |= diagnostic.severity == Severity::Error;

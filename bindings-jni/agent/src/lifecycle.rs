@@ -15,7 +15,7 @@ use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
 use crate::options::Options;
 use crate::probe::Links;
 use crate::weave::{self, Weaver, on_class_file, on_class_prepare, on_native_bind};
-use crate::{build_tool, output};
+use crate::{build_tool, console, output};
 
 const BAD_USAGE: c_int = 2;
 
@@ -38,10 +38,14 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         let (vm, text) = unsafe { (JavaVM::from_raw(vm), (!options.is_null()).then(|| CStr::from_ptr(options))) };
         let text = text.unwrap_or_default().to_str().map_err(|_| "the agent's options are not UTF-8")?;
         let mut options = Options::parse(text)?;
-        let tool = Jvmti::new(&vm.map_err(|error| error.to_string())?).map_err(|failure| failure.to_string())?;
+        let vm = vm.map_err(|error| error.to_string())?;
+        let tool = Jvmti::new(&vm).map_err(|failure| failure.to_string())?;
         if options.launched && tool.property("sun.java.command").is_some_and(|command| build_tool::is_daemon(&command))
         {
             return Ok(());
+        }
+        if let Some(socket) = &options.console {
+            console::open(&vm, socket)?;
         }
         let mut loaded = LOADED.lock();
         if let Some(earlier) = loaded.take() {
@@ -76,6 +80,7 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;
             agent.classes.survey(tool);
+            console::begin()?;
             weave::begin(agent, jvm)
         });
         Ok(())

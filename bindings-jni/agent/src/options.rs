@@ -6,10 +6,11 @@ use percent_encoding::percent_decode_str;
 use seqwatch_load::Specs;
 use seqwatch_load::baseline::Baseline;
 
+use crate::reaction::OnViolation;
 use crate::recording::Recording;
 
 const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, json=FILE, baseline=FILE, record=FILE, \
-    watch=PATTERN, redact=PATTERN, strict, colour and launched";
+    watch=PATTERN, redact=PATTERN, on-violation=report|throw|break, strict, colour and launched";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -18,6 +19,9 @@ pub struct Options {
     pub json: Vec<PathBuf>,
     pub baseline: Baseline,
     pub recording: Recording,
+    pub on_violation: OnViolation,
+    /// The socket of `seqwatch debug`.
+    pub console: Option<PathBuf>,
     pub strict: bool,
     pub colour: bool,
     /// `seqwatch run` started the JVM, and itself shows what compiling found, the summary and the exit status.
@@ -41,6 +45,8 @@ impl Options {
                 Some(("baseline", value)) => {
                     options.baseline.known.extend(Baseline::read(decode(value)?.as_ref())?.known)
                 }
+                Some(("on-violation", value)) => options.on_violation = OnViolation::parse(value)?,
+                Some(("console", value)) => options.console = Some(decode(value)?.into()),
                 Some(("record", value)) => options.recording.file = Some(output_file(value)?),
                 Some(("watch", value)) => options.recording.watch.push(decode(value)?),
                 Some(("redact", value)) => options.recording.redact.push(decode(value)?),
@@ -49,7 +55,7 @@ impl Options {
         }
         options.recording.joins = options.launched;
         options.recording.validate()?;
-        if options.specs.names.is_empty() && options.recording.watch.is_empty() {
+        if options.specs.names.is_empty() && options.recording.watch.is_empty() && options.console.is_none() {
             return Err("there is nothing to check against: give the agent `spec=FILE` or `spec=FOLDER`".into());
         }
         Ok(options)
@@ -73,6 +79,7 @@ impl Options {
         self.json.extend(other.json);
         self.baseline.known.extend(other.baseline.known);
         self.recording.merge(other.recording);
+        self.on_violation = self.on_violation.max(other.on_violation);
         self.strict |= other.strict;
         self.colour |= other.colour;
     }

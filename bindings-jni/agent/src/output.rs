@@ -75,6 +75,13 @@ impl Output {
         }
     }
 
+    /// Another linkage takes over while `change` runs.
+    pub fn start_again(&self, change: impl FnOnce()) {
+        let mut shown = self.shown.lock();
+        change();
+        *shown = 0;
+    }
+
     pub fn summary(&self, report: &Report) {
         show(&report.render_summary(self.style));
     }

@@ -1,6 +1,7 @@
 //! Declares classes to the core, and notes which probes their plans need.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_classfile::{ClassFile, describe, describe_name};
 use seqwatch_core::{FieldDecl, FieldId, MethodDecl, MethodId, TypeDecl, TypeId, TypeKind};
@@ -14,12 +15,12 @@ pub struct Type {
     pub decl: Arc<TypeDecl>,
     pub handles: Handles,
     /// Calls that its objects receive are seen inside the methods, and not only at call sites.
-    probes_callees: OnceLock<bool>,
+    probes_callees: AtomicBool,
 }
 
 impl Type {
     pub fn probes_callees(&self) -> bool {
-        self.probes_callees.get() == Some(&true)
+        self.probes_callees.load(Ordering::Acquire)
     }
 }
 
@@ -67,20 +68,24 @@ impl Classes {
     fn add_type(&self, class: &Arc<Class>, decl: TypeDecl) -> TypeId {
         let (handles, decl) = (Handles::new(&decl), Arc::new(decl));
         let _in_order = self.declaring.lock();
-        self.types.push(Type { class: class.clone(), decl: decl.clone(), handles, probes_callees: OnceLock::new() });
+        self.types.push(Type { class: class.clone(), decl: decl.clone(), handles, probes_callees: false.into() });
         self.linkage.declare(decl)
     }
 
-    fn follow_plan(&self, class: &Arc<Class>, ty: TypeId) {
+    pub(super) fn follow_plan(&self, class: &Arc<Class>, ty: TypeId) {
         if !class.is_relevant() {
             return;
         }
         let mut plan = self.linkage.plan(ty);
-        if !*self.ty(ty).probes_callees.get_or_init(|| !class.is_platform() || plan.inside_platform) {
+        let probes_callees = !class.is_platform() || plan.inside_platform;
+        self.ty(ty).probes_callees.store(probes_callees, Ordering::Release);
+        if !probes_callees {
             return;
         }
         if class.is_platform() {
             plan.methods.retain(|&method| self.linkage.matters_inside_platform(ty, method));
+        } else if crate::console::get().is_some() {
+            self.probe_in_full(class, ty);
         }
         for ancestor in class.ancestors() {
             let owner = if Arc::ptr_eq(&ancestor, class) { Some(ty) } else { ancestor.declared() };

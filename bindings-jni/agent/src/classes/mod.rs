@@ -8,6 +8,7 @@ mod class;
 mod declare;
 mod loaders;
 mod reflect;
+mod relink;
 mod survey;
 
 use std::collections::{HashMap, HashSet};
@@ -26,10 +27,11 @@ pub use survey::spellings;
 
 use crate::build_tool;
 use crate::jvm::{Jvm, Jvmti, Result};
+use crate::latest::Latest;
 use crate::weave::Backlog;
 
 pub struct Classes {
-    pub linkage: Arc<Linkage>,
+    pub linkage: Latest<Arc<Linkage>>,
     /// The classes that lack probes which a later type's plan asked for.
     pub backlog: Backlog,
     /// Without one, as when it is compressed, JDK classes are known by reflection alone.
@@ -51,7 +53,7 @@ impl Classes {
         let (backlog, on_class_path, platform, loaders, types, declaring) = Default::default();
         Self {
             named_outright: linkage.candidates(),
-            linkage,
+            linkage: Latest::new(linkage),
             backlog,
             image,
             on_class_path,
@@ -169,7 +171,10 @@ impl Classes {
         source: Source,
     ) -> Class {
         heading.origin = origin;
-        let may_be_covered = supertypes.iter().any(|parent| parent.may_be_covered) || self.linkage.may_name(&heading);
+        // The console may load any spec later.
+        let may_be_covered = crate::console::get().is_some()
+            || supertypes.iter().any(|parent| parent.may_be_covered)
+            || self.linkage.may_name(&heading);
         Class::new(name, &heading, supertypes, may_be_covered, source)
     }
 }

@@ -1,33 +1,39 @@
 //! Looks, before the program starts, for the classes that the specs' names could mean.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::{env, fs};
 
 use jni::objects::JObject;
 use seqwatch_classfile::{ClassFile, ClassPath, Flags};
-use seqwatch_core::Origin;
+use seqwatch_core::{Linkage, Origin};
 
-use super::Classes;
+use super::{Class, Classes};
 use crate::jvm::Jvmti;
 
 impl Classes {
     /// Tells the core of the candidates on the class path, so that a simple name goes to the best of them and not to
     /// the first that loads, and declares those of the JDK.
     pub fn survey(&self, tool: Jvmti) {
+        self.claim(&self.linkage, tool).iter().for_each(|class| _ = self.declare(class));
+    }
+
+    /// Gives the JDK's classes among the candidates.
+    pub(super) fn claim(&self, linkage: &Linkage, tool: Jvmti) -> Vec<Arc<Class>> {
         let path = class_path(tool);
-        for name in path.classes(|name| self.linkage.mentions(name)) {
+        for name in path.classes(|name| linkage.mentions(name)) {
             let Ok(Some(found)) = path.find(&name) else { continue };
             // A folder on the path may hold other class folders, whose classes are not what their paths say.
             if ClassFile::parse(&found.bytes).is_ok_and(|file| file.name == name) {
-                self.linkage.expect(&name.replace('/', "."), found.origin);
+                linkage.expect(&name.replace('/', "."), found.origin);
                 self.on_class_path.lock().insert(name);
             }
         }
         let in_jdk = |name: &String| spellings(name).find(|name| self.is_open_to_specs(name));
         let found =
-            self.named_outright.iter().filter_map(in_jdk).filter_map(|name| self.platform(&name)).collect::<Vec<_>>();
-        found.iter().for_each(|class| self.linkage.expect(&class.name.replace('/', "."), class.origin));
-        found.iter().for_each(|class| _ = self.declare(class));
+            linkage.candidates().iter().filter_map(in_jdk).filter_map(|name| self.platform(&name)).collect::<Vec<_>>();
+        found.iter().for_each(|class| linkage.expect(&class.name.replace('/', "."), class.origin));
+        found
     }
 
     /// The classes of a source file are on no path, but each that is compiled from it names the ones that it uses.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod caller;
+mod direct;
 mod handles;
 mod members;
 mod objects;

@@ -14,6 +14,8 @@ pub enum VmEvent {
     Death = 51,
     ClassFile = 54,
     ClassPrepare = 56,
+    FramePop = 61,
+    Breakpoint = 62,
     NativeBind = 67,
 }
 
@@ -31,7 +33,7 @@ type OnClassFile = unsafe extern "system" fn(
     &mut jint,
     &mut *mut u8,
 );
-type OnClassPrepare = extern "system" fn(Jvmti, JNIEnv<'_>, jobject, JClass<'_>);
+pub(super) type OnClassPrepare = extern "system" fn(Jvmti, JNIEnv<'_>, jobject, JClass<'_>);
 type OnNativeBind = extern "system" fn(Jvmti, *mut sys::JNIEnv, jobject, jmethodID, *mut c_void, &mut *mut c_void);
 
 /// The start of `jvmtiEventCallbacks`.

@@ -44,9 +44,16 @@ macro_rules! call {
     }};
 }
 
+// It follows the macro, which it uses.
+mod debugging;
+
 impl Jvmti {
     /// It does not ask for early class hooks, which would turn class sharing off.
     pub fn new(vm: &JavaVM) -> Result<Self> {
+        Self::with_capabilities(vm, &CAPABILITIES)
+    }
+
+    fn with_capabilities(vm: &JavaVM, bits: &[usize]) -> Result<Self> {
         let (vm, mut tool) = (vm.get_java_vm_pointer(), null_mut());
         // SAFETY: the pointer is a live JVM's, and `GetEnv` writes one pointer.
         let status = unsafe { (**vm).GetEnv.map(|get| get(vm, &mut tool, VERSION_11)) };
@@ -55,7 +62,7 @@ impl Jvmti {
         }
         let tool = Self(tool.cast());
         let mut capabilities = [0_u32; 4];
-        for bit in CAPABILITIES {
+        for &bit in bits {
             capabilities[bit / 32] |= 1 << if cfg!(target_endian = "big") { 31 - bit % 32 } else { bit % 32 };
         }
         call!(tool, 142, capabilities.as_ptr() => *const u32)?;

@@ -11,7 +11,7 @@ pub use events::{Callbacks, VmEvent};
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JString, JValue};
 use jni::signature::ReturnType;
-pub use jvmti::Jvmti;
+pub use jvmti::{Jvmti, Member};
 pub use runtime::{PROBE_CLASS, Runtime};
 pub use slots::{Slot, Tag};
 

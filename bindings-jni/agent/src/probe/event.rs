@@ -14,6 +14,7 @@ use crate::agent::guarded;
 use crate::checker::Checked;
 use crate::host::{Holdings, LiveHost, Situation};
 use crate::jvm::{Result, Slot, Tag};
+use crate::{console, reaction};
 
 const CALL: jint = 0;
 const RETURN: jint = 1;
@@ -31,11 +32,11 @@ const NO_ROOM: jlong = -1;
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// The native state of one Java thread, which holds its address.
-struct Peer {
+pub(super) struct Peer {
     /// Another thread takes the lock only to end this one.
-    checked: Mutex<Checked>,
+    pub checked: Mutex<Checked>,
     /// Only the thread itself touches this.
-    own: UnsafeCell<(Holdings, Vec<Datum>)>,
+    pub own: UnsafeCell<(Holdings, Vec<Datum>)>,
 }
 
 #[unsafe(no_mangle)]
@@ -112,7 +113,13 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
         let checked =
             if kind == THREAD_END { subject.checked.try_lock_for(PATIENCE) } else { Some(subject.checked.lock()) };
         if let Some(mut checked) = checked {
-            agent.checker.feed(&mut checked, &event, &mut host);
+            let notices = match console::get() {
+                None => agent.checker.feed(&mut checked, &event, &mut host),
+                Some(console) => console::feed((agent, console), &mut checked, &event, &mut host)?,
+            };
+            if !notices.is_empty() {
+                reaction::react(agent, &event, &notices, &mut host)?;
+            }
         }
         Ok(holdings.pins_address())
     })

@@ -4,11 +4,13 @@ mod event;
 mod headroom;
 mod link;
 mod linker;
+mod loan;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jint};
 pub use link::{Links, Target};
+pub use loan::borrow;
 use seqwatch_core::TypeId;
 
 use crate::agent::guarded;

@@ -10,6 +10,7 @@ use seqwatch_core::{CallSites, MethodId, Plan, TypeDecl, TypeId, TypeKind};
 
 use crate::agent::Agent;
 use crate::classes::Class;
+use crate::console;
 use crate::jvm::{Jvm, Result};
 
 /// What the runtime itself stands on, and what runs while a virtual thread has no identity. Calls of these classes
@@ -42,6 +43,8 @@ pub struct Probes {
 pub struct Weaving {
     /// The JVM has the class, or may have, so more probes need a retransformation.
     pub is_defined: bool,
+    /// It has every probe that any spec could need, for the console.
+    pub is_full: bool,
     pub(super) wanted: Probes,
     applied: Probes,
     /// The methods that hold a probe.
@@ -81,16 +84,20 @@ impl Backlog {
         let wanted = &mut weaving.wanted;
         wanted.methods.extend(plan.methods.iter().filter(|method| method.owner == ty));
         // The JDK's calls have no sender that a spec could name, and its waits matter only where it is checked.
-        if !class.is_platform() {
+        if !class.is_platform() && !wanted.sends.all {
             wanted.sends.names.extend(plan.sends.names.iter().cloned());
             wanted.sends.all |= plan.sends.all;
         }
         wanted.waits |= plan.waits && (!class.is_platform() || !wanted.methods.is_empty());
         if weaving.is_defined && weaving.wanted != weaving.applied {
-            let mut entries = self.entries.lock();
-            entries.push((self.next_number.fetch_add(1, Ordering::Relaxed), class.clone()));
-            self.has_any.store(true, Ordering::Release);
+            self.push(class);
         }
+    }
+
+    pub(super) fn push(&self, class: &Arc<Class>) {
+        let mut entries = self.entries.lock();
+        entries.push((self.next_number.fetch_add(1, Ordering::Relaxed), class.clone()));
+        self.has_any.store(true, Ordering::Release);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -140,7 +147,7 @@ fn retransform(agent: &Agent, jvm: &mut Jvm<'_>, batch: &[(u64, Arc<Class>)], wa
         }
     }
     if mirrors.is_empty() || jvm.tool().retransform(&mirrors).is_ok() {
-        return Ok(());
+        return console::on_retransformed(jvm, &mirrors);
     }
     for (class, mirror) in classes.into_iter().zip(mirrors.chunks(1)) {
         if let Err(failure) = jvm.tool().retransform(mirror) {
@@ -148,5 +155,5 @@ fn retransform(agent: &Agent, jvm: &mut Jvm<'_>, batch: &[(u64, Arc<Class>)], wa
             agent.classes.linkage.cannot_watch(agent.classes.declare(class), &failure.to_string());
         }
     }
-    Ok(())
+    console::on_retransformed(jvm, &mirrors)
 }

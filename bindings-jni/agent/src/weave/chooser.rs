@@ -120,6 +120,9 @@ impl Chooser for Choices<'_> {
             let decl = self.agent.classes.method(id);
             decl.name == name && decl.descriptor == method.descriptor
         });
+        // A native method takes no probe, which is no fault unless a spec asked for it.
+        let is_spare = method.flags.has(Flags::NATIVE) && self.class.weaving.lock().is_full;
+        let chosen = chosen.filter(|&id| !is_spare || self.agent.classes.linkage.watch(id.owner, id).is_some());
         self.current = chosen.map(|method| self.add(SiteKind::Entry { method, delegate: OnceLock::new() }));
         self.entries.extend(self.current.zip(chosen));
         self.current

@@ -17,12 +17,13 @@ use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jobject};
 pub use method_refs::on_native_bind;
 use seqwatch_classfile::ClassFile;
-use seqwatch_core::Reach;
+use seqwatch_core::{Reach, TypeKind};
 pub use site::{Callee, Site, SiteKind};
 
 use crate::agent::{Agent, guarded};
 use crate::classes::{Class, direct_supertypes};
 use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
+use crate::latest::Latest;
 
 thread_local! {
     /// The classes whose hooks are running. A virtual thread cannot leave its carrier while it is in native code.
@@ -30,14 +31,14 @@ thread_local! {
 }
 
 pub struct Weaver {
-    reach: Reach,
+    reach: Latest<Reach>,
     /// Site 0 is the runtime's own, so each entry's site is one more than its index.
     sites: boxcar::Vec<Site>,
 }
 
 impl Weaver {
     pub fn new(reach: Reach) -> Self {
-        Self { reach, sites: boxcar::Vec::new() }
+        Self { reach: Latest::new(reach), sites: boxcar::Vec::new() }
     }
 
     pub fn site(&self, number: i32) -> Option<&Site> {
@@ -79,6 +80,20 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         Ok(())
     })?;
     agent.classes.backlog.clear(agent, jvm)
+}
+
+/// Gives loaded classes the probes that new specs need, and has every probe decide again what it does.
+pub fn catch_up(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
+    let reach = agent.classes.linkage.reach();
+    if reach != *agent.weaver.reach {
+        agent.weaver.reach.replace(reach);
+        let may_lack =
+            |class: &Class| !class.is_platform() && !class.weaving.lock().is_full && class.kind != TypeKind::Lambda;
+        let lacking = agent.classes.declared().filter(|(class, _)| may_lack(class) && !class.name.starts_with('['));
+        lacking.for_each(|(class, _)| agent.classes.backlog.push(class));
+    }
+    agent.classes.backlog.clear(agent, jvm)?;
+    jvm.call(&jvm.runtime.forget_links, &[]).map(drop)
 }
 
 fn depth(jvm: &mut Jvm<'_>, class: &JClass<'_>) -> Result<usize> {

@@ -24,7 +24,9 @@ final class SeqwatchChannel {
 
     /** The thread is running our code or a spec's query, so its calls are not events. */
     boolean busy;
-    private final SeqwatchSlots slots = new SeqwatchSlots();
+    /** The thread is busy only because it runs a listener, which may use the API. */
+    boolean listening;
+    final SeqwatchSlots slots = new SeqwatchSlots();
     private final long threadId;
     /** The native side's state for the thread. It is made at the first event. */
     private volatile long peer;
@@ -44,6 +46,25 @@ final class SeqwatchChannel {
     private static native long feed(
         long peer, long subject, int event, int link, int origin, long address, int held,
         SeqwatchSlots slots, Object receiver);
+
+    /** Does the native side's {@code work} with the thread's state. It gives what {@link #feed} does. */
+    private static native long serve(long peer, long work, int held, SeqwatchSlots slots);
+
+    /** Lets the console or the API work on this thread between two events. */
+    void lend(long work) {
+        boolean inListener = listening;
+        if (busy && !inListener) return;
+        int held = slots.heldCount;
+        busy = true;
+        listening = false;
+        try {
+            slots.reserve(2);
+            pin(serve(peer(), work, held, slots));
+        } finally {
+            busy = listening = inListener;
+            slots.release(held);
+        }
+    }
 
     SeqwatchLink link(int site, Class<?> type) {
         busy = true;

@@ -44,6 +44,12 @@ final class SeqwatchLinks {
         return find(TYPES, object.getClass());
     }
 
+    /** Has every probe decide again what it does, because the console has changed the specs. */
+    static synchronized void forget() {
+        sizes = new int[sites.length];
+        sites = new SeqwatchLink[sites.length][];
+    }
+
     private static synchronized SeqwatchLink add(int site, Class<?> type, SeqwatchLink link) {
         SeqwatchLink raced = known(site, type);
         if (raced != null) return raced;

@@ -59,7 +59,11 @@ public final class SeqwatchProbe {
 
     /** The arguments are complete. */
     public static Object start(Object token) {
-        return token == null ? null : ((SeqwatchFrame) token).calls.start((SeqwatchFrame) token);
+        if (token == null) return null;
+        SeqwatchCalls calls = ((SeqwatchFrame) token).calls;
+        SeqwatchFrame frame = calls.start((SeqwatchFrame) token);
+        if (calls.channel.slots.news != null) SeqwatchNews.beforeCall(calls, frame);
+        return frame;
     }
 
     /** The call returns nothing. */
@@ -113,6 +117,9 @@ public final class SeqwatchProbe {
         } catch (VirtualMachineError exhausted) {
             // The program keeps its own result or exception. The frame is closed once there is room.
             frame.abandoned = true;
+            return;
         }
+        SeqwatchChannel channel = frame.calls.channel;
+        if (channel.slots.news != null) SeqwatchNews.afterCall(channel, threw ? (Throwable) value : null);
     }
 }

@@ -25,6 +25,8 @@ final class SeqwatchSlots {
     /** The objects of open calls and of the current event, which keeps them alive and near at hand. */
     private Object[] held = new Object[8];
     int heldCount;
+    /** What the native side has left for the thread to act on once its event is over. Nearly always null. */
+    SeqwatchNews news;
 
     void reserve(int slots) {
         if (slots <= capacity) return;

@@ -81,6 +81,7 @@ final class SeqwatchThreads {
         entries.sort(new ById());
         for (Entry entry : entries) entry.end(channel);
         channel.endRun();
+        SeqwatchNews.deliver(channel, null);
     }
 
     private static SeqwatchCalls arrive(Thread thread, long id) {

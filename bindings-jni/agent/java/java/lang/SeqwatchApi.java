@@ -1,0 +1,48 @@
+package java.lang;
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * What the Java API's jar calls, by reflection, so that it needs nothing to compile or to load. The jar and the agent
+ * may be of different releases, so the public methods here must stay as they are.
+ */
+public final class SeqwatchApi {
+    /** One for each copy of the jar. */
+    private static volatile Consumer<?>[] listeners = {};
+
+    private SeqwatchApi() {}
+
+    /** Lets a diagram run one scenario, and gives its handle. */
+    public static native long arm(String diagram, Object[] arguments);
+
+    /** Drops a scenario. */
+    public static native void disarm(long handle);
+
+    /** The scenario as text, or null if it has been dropped. */
+    public static native String display(long handle);
+
+    /** The report so far, as JSON. */
+    public static native String report();
+
+    private static native void wantNews();
+
+    /** The listener gets items of four texts: a kind, a spec or a handle, a message or a signal, and the details. */
+    public static synchronized void listen(Consumer<String[]> listener) {
+        Consumer<?>[] more = Arrays.copyOf(listeners, listeners.length + 1);
+        more[listeners.length] = listener;
+        listeners = more;
+        wantNews();
+    }
+
+    @SuppressWarnings("unchecked")
+    static void tell(String[] item) {
+        for (Consumer<?> listener : listeners) ((Consumer<String[]>) listener).accept(item);
+    }
+
+    /** The native side calls this to get at the current thread's state. */
+    static void lend(long work) {
+        SeqwatchCalls calls = SeqwatchThreads.current();
+        if (calls != null) calls.channel.lend(work);
+    }
+}

@@ -1,0 +1,89 @@
+//! The native methods of `SeqwatchApi.java`, which the Java API's jar calls.
+
+use std::sync::atomic::Ordering;
+
+use jni::JNIEnv;
+use jni::objects::{JClass, JObject, JObjectArray};
+use jni::sys::jlong;
+use seqwatch_core::Event;
+
+use crate::agent::{Agent, guarded};
+use crate::checker::Checked;
+use crate::host::LiveHost;
+use crate::jvm::{Jvm, Result};
+use crate::probe::borrow;
+use crate::reaction::HAS_LISTENERS;
+
+const NOT_NOW: &str = "seqwatch cannot be called from a spec's query, or after the end of the run";
+
+/// Does a call's work. What it cannot do is the caller's problem, and does not stop the specs.
+fn serve<'local, T: Default>(
+    env: JNIEnv<'local>,
+    work: impl FnOnce(&'static Agent, &mut Jvm<'local>) -> Result<T>,
+) -> T {
+    let served = guarded(env, "serving the Java API", |agent, jvm| {
+        work(agent, jvm).or_else(|failure| {
+            let message = jvm.explain(failure);
+            let class = if message == NOT_NOW { "IllegalStateException" } else { "IllegalArgumentException" };
+            jvm.env.throw_new(format!("java/lang/{class}"), message)?;
+            Ok(T::default())
+        })
+    });
+    served.unwrap_or_default()
+}
+
+fn on_thread<T>(jvm: &mut Jvm<'_>, work: impl FnOnce(&mut Checked, &mut LiveHost<'_, '_>) -> Result<T>) -> Result<T> {
+    borrow(jvm, work)?.ok_or(NOT_NOW.to_owned())?
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_arm(
+    env: JNIEnv<'_>,
+    _: JClass<'_>,
+    diagram: JObject<'_>,
+    arguments: JObjectArray<'_>,
+) -> jlong {
+    serve(env, |agent, jvm| {
+        let (diagram, mut objects) = (jvm.text(&diagram)?, Vec::new());
+        for index in 0..jvm.env.get_array_length(&arguments)? {
+            let object = jvm.env.get_object_array_element(&arguments, index)?;
+            objects.push(jvm.env.new_global_ref(jvm.env.auto_local(object))?);
+        }
+        on_thread(jvm, |checked, host| {
+            let arguments = objects.iter().map(|object| host.datum_of(object)).collect::<Result<Vec<_>>>()?;
+            Ok(agent.checker.arm(checked, &diagram, &arguments, host)? as jlong)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_disarm(env: JNIEnv<'_>, _: JClass<'_>, handle: jlong) {
+    serve(env, |agent, jvm| {
+        borrow(jvm, |checked, host| agent.checker.feed(checked, &Event::Disarm(handle as u64), host)).map(drop)
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_display<'local>(
+    env: JNIEnv<'local>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> JObject<'local> {
+    serve(env, |agent, jvm| {
+        let text = on_thread(jvm, |_, host| Ok(agent.checker.monitor().display(handle as u64, host)))?;
+        Ok(text.map(|text| jvm.string(&text)).transpose()?.map(JObject::from).unwrap_or_default())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_report<'local>(env: JNIEnv<'local>, _: JClass<'_>) -> JObject<'local> {
+    serve(env, |agent, jvm| {
+        let report = on_thread(jvm, |checked, _| Ok(agent.checker.report(checked.thread())))?;
+        Ok(jvm.string(&report.to_json())?.into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_wantNews(_: JNIEnv<'_>, _: JClass<'_>) {
+    HAS_LISTENERS.store(true, Ordering::Relaxed);
+}

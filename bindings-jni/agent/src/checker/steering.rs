@@ -1,0 +1,64 @@
+//! What the console and the Java API do to a run that is under way: arm diagrams, and replace the specs.
+//!
+//! New specs get a new monitor. Each thread moves over to it by itself, and the reports of all are joined.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use seqwatch_core::report::Verdict;
+use seqwatch_core::{Datum, Event, Host, Linkage, Monitor, Report, ThreadMonitor};
+
+use super::{Checked, Checker};
+
+static NEXT_HANDLE: AtomicU64 = AtomicU64::new(1);
+
+impl Checked {
+    pub fn thread(&self) -> Option<&ThreadMonitor> {
+        self.thread.as_ref()
+    }
+}
+
+impl Checker {
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    /// Gives the handle of the scenario.
+    pub fn arm(
+        &self,
+        checked: &mut Checked,
+        diagram: &str,
+        arguments: &[Datum],
+        host: &mut dyn Host,
+    ) -> Result<u64, String> {
+        self.linkage().program().can_arm(diagram, arguments.len())?;
+        let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
+        self.feed(checked, &Event::Arm { handle, diagram: diagram.into(), arguments }, host);
+        Ok(handle)
+    }
+
+    pub fn replace(&self, linkage: Arc<Linkage>) {
+        self.output.start_again(|| self.monitor.replace(Monitor::new(linkage)));
+        self.show_link_problems();
+    }
+
+    /// Moves the thread over to the newest specs, if it is not there.
+    pub fn renew(&self, checked: &mut Checked, host: &mut dyn Host) {
+        if checked.generation != self.monitor.generation() && checked.thread.is_some() {
+            self.feed(checked, &Event::ThreadEnd, host);
+            *checked = self.new_thread(checked.id);
+        }
+    }
+
+    /// The verdicts so far, with the passed checks of ended threads and of this one.
+    pub fn report(&self, thread: Option<&ThreadMonitor>) -> Report {
+        let mut report = thread.map_or_else(|| self.monitor.report(), |thread| self.monitor.report_with(thread));
+        for replaced in self.monitor.all().take(self.monitor.generation()) {
+            let mut earlier = replaced.report();
+            earlier.specs.retain(|spec| spec.verdict != Some(Verdict::Unexercised));
+            report.merge(earlier);
+        }
+        self.output.mark_known(&mut report);
+        report
+    }
+}

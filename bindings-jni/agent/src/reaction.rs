@@ -1,0 +1,79 @@
+//! What follows a finding beyond showing it: the API's listeners hear of it, and `on-violation=` throws or breaks.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use seqwatch_core::report::{Severity, Style, Violation};
+use seqwatch_core::{Event, Notice};
+
+use crate::agent::Agent;
+use crate::host::LiveHost;
+use crate::jvm::Result;
+
+pub static HAS_LISTENERS: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OnViolation {
+    #[default]
+    Report,
+    Break,
+    Throw,
+}
+
+impl OnViolation {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "report" => Ok(Self::Report),
+            "break" => Ok(Self::Break),
+            "throw" => Ok(Self::Throw),
+            _ => Err(format!("the agent option `on-violation=` takes report, throw or break, not `{text}`")),
+        }
+    }
+}
+
+/// Whether the event is a step of the thread that feeds it. Only then is there an offending call to stop at.
+pub fn is_own(event: &Event<'_>) -> bool {
+    !matches!(event, Event::ThreadEnd | Event::RunEnd | Event::Collected(_))
+}
+
+#[cold]
+pub fn react(agent: &Agent, event: &Event<'_>, notices: &[Notice], host: &mut LiveHost<'_, '_>) -> Result<()> {
+    let options = agent.checker.options();
+    let reaction = match options.on_violation {
+        OnViolation::Throw => Some("throw"),
+        // The console is the debugger then, and has stopped already.
+        OnViolation::Break if crate::console::get().is_none() => Some("break"),
+        OnViolation::Break | OnViolation::Report => None,
+    };
+    for notice in notices {
+        if HAS_LISTENERS.load(Ordering::Relaxed) {
+            tell_listeners(notice, host)?;
+        }
+        if let (Notice::Violation(violation) | Notice::Repeat(violation), Some(reaction)) = (notice, reaction)
+            && is_own(event)
+            && !options.baseline.knows(violation)
+        {
+            host.post([reaction, &violation.spec, &violation.message, &text(notice, violation)])?;
+        }
+    }
+    Ok(())
+}
+
+fn tell_listeners(notice: &Notice, host: &mut LiveHost<'_, '_>) -> Result<()> {
+    match notice {
+        Notice::Violation(found) | Notice::Repeat(found) => {
+            host.post(["violation", &found.spec, &found.message, &text(notice, found)])
+        }
+        Notice::Diagnostic(found) if found.severity == Severity::Error => {
+            host.post(["error", found.spec.as_deref().unwrap_or_default(), &found.message, &found.render(Style::Plain)])
+        }
+        Notice::Signal { spec, name } => host.post(["signal", spec, name, &format!("{spec}: signal {name}")]),
+        Notice::Armed { handle, signal } => host.post(["armed", &handle.to_string(), signal, ""]),
+        _ => Ok(()),
+    }
+}
+
+/// The core words only the first of a violation's repeats.
+fn text(notice: &Notice, violation: &Violation) -> String {
+    let remark = "\nThis is a repeat, and the values and places above are those of the first time.";
+    violation.render(Style::Plain).trim_end().to_owned() + if matches!(notice, Notice::Repeat(_)) { remark } else { "" }
+}
