@@ -17,6 +17,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("include-dirs", "include_dirs"),
     ("limits", "limits"),
     ("strict", "strict"),
+    ("on-violation", "on_violation"),
     ("min-coverage", "min_coverage"),
     ("baseline", "baseline"),
     ("json", "json"),

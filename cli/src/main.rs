@@ -14,6 +14,7 @@ mod launch;
 mod lint;
 mod options;
 mod print;
+mod reaction;
 mod recording;
 mod run;
 mod terminal;

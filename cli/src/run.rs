@@ -13,6 +13,7 @@ use seqwatch_load::journal;
 
 use crate::agent::AgentOptions;
 use crate::options::{Checking, JsonFile};
+use crate::reaction::Reaction;
 use crate::recording::{self, Recording};
 use crate::{launch, terminal};
 
@@ -22,6 +23,8 @@ pub struct Run {
     checking: Checking,
     #[command(flatten)]
     recording: Recording,
+    #[command(flatten)]
+    reaction: Reaction,
     /// The command, such as java or mvn test
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -35,6 +38,7 @@ impl Run {
         let reports = tempfile::tempdir().context("cannot make a temporary folder")?;
         let mut options = agent_options(&self.checking, reports.path())?;
         self.recording.prepare(&mut options)?;
+        self.reaction.prepare(&mut options);
         let mut child = launch::start(&mut launch::command(&self.command, &options.jvm_option()?)?)?;
         let own_status = launch::wait(&mut child)?;
         let mut report = gather(program, reports.path())?;
