@@ -9,6 +9,7 @@ use crate::{jdks, shell};
 
 /// Each folder that holds Java files at its top is one program.
 pub fn lint() -> Result<()> {
+    crate::jar::build()?;
     let scratch = tempfile::tempdir()?;
     let javac = jdks::find()?.remove(0).join("bin/javac");
     for folder in entries("examples")?.into_iter().chain(["xtask/bench".into()]).filter(|entry| entry.is_dir()) {

@@ -4,6 +4,7 @@ mod bench;
 mod bench_machines;
 mod codegen;
 mod guava;
+mod jar;
 mod java;
 mod jdks;
 mod npm;
@@ -34,6 +35,8 @@ enum Task {
     Jdks,
     /// Write the C header afresh
     Header,
+    /// Build the Java API's jar, and print its path
+    Jar,
     /// Pack an optimised build of the npm package, and print its path
     Npm,
     /// Lint and test only the npm package
@@ -50,6 +53,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench => bench::run(),
         Task::Guava { seqwatch } => guava::run(seqwatch),
         Task::Header => codegen::write_header(),
+        Task::Jar => jar::build().map(|jar| println!("{}", jar.display())),
         Task::Npm => npm::release(),
         Task::TestNpm => npm::lint().and_then(|()| npm::test()),
         Task::Jdks => jdks::find().map(|homes| homes.iter().for_each(|home| println!("{}", home.display()))),
