@@ -1,10 +1,13 @@
 //! `seqwatch run` as a user meets it: reports, exit statuses and refusals.
 
+#![cfg(test)]
+
 mod activities;
 mod agent;
 mod contracts;
 mod drafts;
 mod formats;
+mod lint;
 mod machines;
 mod ocl;
 mod project;

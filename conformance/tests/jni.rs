@@ -1,5 +1,7 @@
 //! Runs `Conformance.java` on the agent, built with its entry point for tests.
 
+#![cfg(test)]
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,5 +1,7 @@
 //! The Rust driver. With `BLESS=1` it writes each report that has changed, and shows it for review.
 
+#![cfg(test)]
+
 use std::error::Error;
 use std::sync::Arc;
 use std::{env, fs};

@@ -1,5 +1,7 @@
 //! Real C and C++ programs, built against an installed copy of the header and libraries.
 
+#![cfg(test)]
+
 mod conformance;
 mod gdb;
 mod installed;

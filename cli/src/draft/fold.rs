@@ -58,9 +58,9 @@ pub fn fold(mut log: Log) -> Pattern {
     }
     let firsts: BTreeSet<_> = log.iter().map(|sequence| sequence[0]).collect();
     let lasts: BTreeSet<_> = log.iter().filter_map(|sequence| sequence.last()).collect();
-    let ends_round: [&dyn Fn(&usize, &usize) -> bool; 2] =
-        [&|a, b| lasts.contains(a) && firsts.contains(b), &|_, b| firsts.contains(b)];
-    let cut = |ends: &dyn Fn(&usize, &usize) -> bool| -> Log {
+    type Ends<'a> = &'a dyn Fn(&usize, &usize) -> bool;
+    let ends_round: [Ends<'_>; 2] = [&|a, b| lasts.contains(a) && firsts.contains(b), &|_, b| firsts.contains(b)];
+    let cut = |ends: Ends<'_>| -> Log {
         log.iter().flat_map(|sequence| sequence.chunk_by(|a, b| !ends(a, b))).map(Vec::from).collect()
     };
     let rounds = ends_round.into_iter().map(cut).find(|rounds| *rounds != log).unwrap_or_else(|| cut(&|_, _| true));

@@ -1,7 +1,5 @@
 //! A user's project in a temporary folder, and the command run in it.
 
-#![allow(dead_code, reason = "each test program uses its own part of this")]
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

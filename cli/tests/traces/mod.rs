@@ -217,6 +217,21 @@ fn a_call_that_was_not_watched_is_not_taken_for_one_that_was_not_made() {
 }
 
 #[test]
+fn a_gap_in_a_trace_is_held_against_the_spec_that_has_it_and_no_other() {
+    let project = bank();
+    run(&project, "-s payment.puml --record run.trace", "pay 5").exits(0);
+    project.write("defs.ocl", "context Teller def: limit : Integer = 9");
+    project.write("more.puml", PAYMENT.replace("@enduml", "t -> a : freeze()\n@enduml"));
+    let replayed = check(&project, "-s defs.ocl -s payment.puml -s more.puml run.trace");
+    assert_eq!(replayed.says("the calls that Teller makes").verdicts(), ["held", "inconclusive"]);
+
+    run(&project, "--record run.trace --watch bank.*", "pay 5").exits(0);
+    let rule = "participant \":Account\" as a\nparticipant \":Teller\" as t\ngroup neg\na -> t : _(..)\nend";
+    project.write("rule.puml", format!("@startuml\n{rule}\n@enduml"));
+    assert_eq!(check(&project, "--strict -s rule.puml run.trace").exits(0).verdicts(), ["held"]);
+}
+
+#[test]
 fn redacted_values_are_checked_in_the_run_and_absent_from_the_trace() {
     let project = bank();
     project.write("secret.ocl", "context Account inv: password.toUpperCase().size() > 3 inv: key->notEmpty()");

@@ -22,6 +22,7 @@ pub(crate) use findings::{Details, FindingKey, FindingKind};
 use findings::{Findings, Ledger};
 use parking_lot::Mutex;
 pub(crate) use step::{Exit, Frame, Step};
+pub(crate) use verdicts::drop_definitions;
 
 use crate::event::{Event, ThreadId};
 use crate::host::Host;
@@ -244,7 +245,7 @@ impl Monitor {
 
     /// The verdicts so far.
     pub fn report(&self) -> Report {
-        self.report_without(|_| false)
+        verdicts::report(&self.linkage, &self.findings_so_far())
     }
 
     /// The verdicts so far, with the checks that have passed on a thread that has not ended.
@@ -254,12 +255,16 @@ impl Monitor {
         verdicts::report(&self.linkage, &findings)
     }
 
-    /// The verdicts, as if the specs that are `withdrawn` had made no check.
+    /// The verdicts, as if the specs that are `withdrawn` had made no check. Each spec is at the index of its id.
     pub(crate) fn report_without(&self, withdrawn: impl Fn(SpecId) -> bool) -> Report {
+        verdicts::report_by_id(&self.linkage, &self.findings_so_far().without(withdrawn))
+    }
+
+    fn findings_so_far(&self) -> Findings {
         let mut findings = self.findings.lock().clone();
         for thread in self.threads.values() {
             findings.add_tallies(&thread.ledger);
         }
-        verdicts::report(&self.linkage, &findings.without(withdrawn))
+        findings
     }
 }

@@ -11,6 +11,11 @@ use crate::program::SpecId;
 use crate::report::{Diagnostic, Element, Report, Verdict, Violation};
 
 pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
+    drop_definitions(report_by_id(linkage, findings), linkage)
+}
+
+/// Each spec is at the index of its id.
+pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
     let program = linkage.program();
     let specs = (0..).map(SpecId).zip(&findings.tallies).map(|(id, tally)| {
         let mut spec = program.spec_report(program.spec(id));
@@ -39,10 +44,13 @@ pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
             Finding::Diagnostic(first) => report.diagnostics.push(Diagnostic { count: *count, ..(**first).clone() }),
         }
     }
-    let mut ids = (0..).map(SpecId);
     report
-        .specs
-        .retain(|_| ids.next().is_some_and(|id| !program.contracts.only_defines(id) || linkage.is_disabled(id)));
+}
+
+/// Leaves out the contexts that only define things for others. After this, a spec's id is no longer its index.
+pub(crate) fn drop_definitions(mut report: Report, linkage: &Linkage) -> Report {
+    let (mut ids, contracts) = ((0..).map(SpecId), &linkage.program().contracts);
+    report.specs.retain(|_| ids.next().is_some_and(|id| !contracts.only_defines(id) || linkage.is_disabled(id)));
     report
 }
 

@@ -1,5 +1,7 @@
 //! Tests of the class-file crate, most of them on real JVMs.
 
+#![cfg(test)]
+
 mod behaviour;
 mod class_path;
 mod describe;

@@ -9,6 +9,8 @@ use crate::event::{Call, Datum};
 use crate::monitor::{Exit, Step};
 use crate::ocl::{Env, Expr, Fault, Value};
 
+type Routes = SmallVec<[(Route, Option<Fault>); 1]>;
+
 /// Why an instance cannot go on.
 #[derive(Clone, Debug)]
 pub(super) enum End<'a> {
@@ -178,12 +180,7 @@ impl Diagram {
     }
 
     /// The ways to a goal, each with the fault of a guard on it that could not be evaluated. The sure ones come first.
-    fn routes(
-        &self,
-        goal: Goal,
-        from: &Alternative,
-        step: &mut Step<'_>,
-    ) -> Result<SmallVec<[(Route, Option<Fault>); 1]>, Exhausted> {
+    fn routes(&self, goal: Goal, from: &Alternative, step: &mut Step<'_>) -> Result<Routes, Exhausted> {
         let (steps, mut evaluated) = (step.linkage.program().limits.steps, Evaluated::new());
         let mut is_open = |edge| matches!(self.passage(edge, from, &mut evaluated, step), Passage::Open);
         let sure = Search::new(&self.graph, steps, &mut is_open).routes(goal, &from.tokens)?;

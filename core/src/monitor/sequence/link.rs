@@ -9,7 +9,7 @@ use crate::compile::sequence::graph::{
 };
 use crate::compile::{NameId, Signature};
 use crate::diagnostic::Diagnostic;
-use crate::link::{Linkage, Plan, Reach, Watch};
+use crate::link::{CallSites, Linkage, Plan, Reach, Watch};
 use crate::program::{Program, SpecId};
 use crate::types::{MethodId, MethodKind, TypeId};
 
@@ -34,6 +34,18 @@ pub(super) struct Concern {
     pub awaited: Vec<MessageId>,
     /// It counts as a check of a standing prohibition.
     pub is_check: bool,
+}
+
+impl Dispatch {
+    /// Whether the spec is a diagram that cares about the call, but has no arrow with its name.
+    pub fn is_only_any_call(&self, spec: SpecId, program: &Program) -> bool {
+        let specs = &program.sequences;
+        let mut arrows = self.messages.iter().map(|&id| &specs.messages[id]);
+        let mut diagrams = self.concerns.iter().map(|concern| &specs.diagrams[concern.diagram]);
+        diagrams.find(|diagram| diagram.spec == spec).is_some_and(|diagram| {
+            arrows.all(|arrow| arrow.signature.name().is_none() || !diagram.uses.contains(&arrow.diagram))
+        })
+    }
 }
 
 impl Specs {
@@ -103,14 +115,23 @@ pub(crate) fn reach(program: &Program, reach: &mut Reach) {
 
 /// Adds to a type's plan what the dispatches do not say.
 pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
-    let specs = &linkage.program().sequences;
-    for message in &specs.messages {
+    let sends = sends(linkage, ty, |_| true);
+    plan.sends.all |= sends.all;
+    plan.sends.names.extend(sends.names);
+}
+
+/// The direct calls that the chosen specs, and the diagrams that they use, draw from a type.
+pub(crate) fn sends(linkage: &Linkage, ty: TypeId, is_chosen: impl Fn(SpecId) -> bool) -> CallSites {
+    let (specs, mut sends) = (&linkage.program().sequences, CallSites::default());
+    let chosen = specs.diagrams.iter().filter(|diagram| is_chosen(diagram.spec));
+    for message in chosen.flat_map(|diagram| specs.used_messages(diagram)) {
         if let Origin::Direct(sender) = message.origin
             && specs.type_of(message.diagram, sender).is_some_and(|name| linkage.covers(name, ty))
         {
-            message.signature.add_to(&mut plan.sends);
+            message.signature.add_to(&mut sends);
         }
     }
+    sends
 }
 
 /// Adds the values that it needs to `watch`, and the specs that have work at the call to `concerned`.

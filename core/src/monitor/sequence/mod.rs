@@ -34,7 +34,7 @@ use alloc::vec::Vec;
 
 use explain::Occasion;
 use fit::Seen;
-pub(crate) use link::{Dispatch, dispatch, link, plan, reach};
+pub(crate) use link::{Dispatch, dispatch, link, plan, reach, sends};
 use matcher::Spare;
 use parking_lot::Mutex;
 use scenario::{Ending, Scenario};

@@ -45,7 +45,7 @@ pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
     }
     match calls.len() {
         0 => "no call".into(),
-        ..=MOST_ALLOWED => calls.join(", "),
+        1..=MOST_ALLOWED => calls.join(", "),
         all => format!("{} and {} more", calls[..MOST_ALLOWED].join(", "), all - MOST_ALLOWED),
     }
 }

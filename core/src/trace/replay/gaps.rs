@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 use crate::compile::{glob, simple_name};
 use crate::event::{Datum, Event};
 use crate::link::{Dispatch, Linkage, Plan};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, drop_definitions, sequence};
 use crate::program::SpecId;
 use crate::report::{Cause, Diagnostic, Report, Severity, SpecKind, Verdict};
 use crate::trace::catalog::OpenCall;
@@ -72,7 +72,7 @@ impl Gaps {
         for ty in (0..).map(TypeId).take_while(|&ty| linkage.declaration(ty).is_some()) {
             self.compare_plans(ty, linkage, &mut missing);
         }
-        self.find_unmet_names(&monitor.report(), linkage, &mut missing);
+        self.find_unmet_names(&monitor.report_without(|_| false), linkage, &mut missing);
         missing.retain(|&spec, _| !linkage.is_disabled(spec));
         let mut report = monitor.report_without(|spec| missing.get(&spec).is_some_and(|lack| lack.spoils_findings));
         for (&spec, missing) in &missing {
@@ -84,7 +84,7 @@ impl Gaps {
                 spec.verdict = Some(Verdict::Inconclusive);
             }
         }
-        report
+        drop_definitions(report, linkage)
     }
 
     fn compare_plans(&self, ty: TypeId, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
@@ -101,7 +101,13 @@ impl Gaps {
         for &method in needed.methods.iter().filter(|method| !recorded.methods.contains(method)) {
             // A static method is its owner's business.
             if linkage.method(method).kind == MethodKind::Instance || method.owner == ty {
-                for &spec in &linkage.dispatch(linkage.dispatch_id(ty, method)).specs {
+                let dispatch = linkage.dispatch(linkage.dispatch_id(ty, method));
+                // A rule about any call is not about those that every object has, and `--watch` leaves them out.
+                let is_universal = linkage.decl(method.owner).name == "java.lang.Object";
+                for &spec in &dispatch.specs {
+                    if is_universal && dispatch.sequence.is_only_any_call(spec, linkage.program()) {
+                        continue;
+                    }
                     lacks(spec, format!("the calls of {name}.{}", linkage.method(method).name));
                 }
             }
@@ -110,11 +116,13 @@ impl Gaps {
             return;
         }
         let has_code = decl.kind == TypeKind::Class || decl.kind == TypeKind::Enum;
-        let has_sends =
-            recorded.sends.all || (!needed.sends.all && needed.sends.names.is_subset(&recorded.sends.names));
+        let has_sends = |spec| {
+            let needed = sequence::sends(linkage, ty, |sender| sender == spec);
+            recorded.sends.all || (!needed.all && needed.names.is_subset(&recorded.sends.names))
+        };
         let names = linkage.ty(ty).covered_by.iter().map(|&name| linkage.program().names.get(name));
         for &(spec, _) in names.flat_map(|name| &name.uses) {
-            if has_code && !has_sends && !is_contract(spec) {
+            if has_code && !has_sends(spec) {
                 lacks(spec, format!("the calls that {name} makes"));
             }
             if has_code && needed.waits && !recorded.waits && is_contract(spec) {

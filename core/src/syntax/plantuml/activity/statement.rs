@@ -237,7 +237,7 @@ fn clauses(text: &Text) -> Option<Vec<(&'static str, Text)>> {
         let next = after.keyword_in(&["then", "is", "equals", "equal", "not"]);
         let is_last = !after.peek().contains(')') && is_over(after) && next.is_none_or(|next| next == "then");
         let trailing = if next.is_some() { after.keyword("when") } else { is_arrow_after(keyword, &mut after) };
-        if !is_last && !trailing && !(next.is_some() && after.eat("(")) {
+        if !(is_last || trailing || next.is_some() && after.eat("(")) {
             continue;
         }
         clauses.push((keyword, text.slice(words)));

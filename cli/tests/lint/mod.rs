@@ -1,8 +1,6 @@
 //! `seqwatch lint`, with and without a class path.
 
-mod project;
-
-use project::{Outcome, Project};
+use crate::project::{Outcome, Project};
 use seqwatch_testkit::jdks;
 
 const SHOP: &str = r#"
