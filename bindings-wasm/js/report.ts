@@ -19,6 +19,7 @@ export interface Spec {
   inconclusive?: number;
   /** Why it was not exercised. */
   reason?: string;
+  excluded?: string[];
   /** In a program's own report: how many elements are checked, and how many are only drawn. */
   checked?: number;
   prose?: number;
@@ -61,6 +62,7 @@ export interface Finding extends Location {
 export interface Violation extends Finding {
   spec: string;
   blame: "caller" | "callee" | null;
+  test?: string;
   thread: string;
   stack: string[];
 }

@@ -107,7 +107,7 @@ pub enum Event<'a> {
     Call(Call<'a>),
     /// A constructor returns its object.
     Return(Datum),
-    /// The exception, as an object.
+    /// The exception, as an object. `Null` is a coroutine that suspends, and whose real end will not be reported.
     Throw(Datum),
     /// The innermost open call is a constructor, and its object exists from here on.
     Constructing(Object),

@@ -63,6 +63,8 @@ pub enum Question<'a> {
     Stack,
     /// The thread's name, as a string.
     ThreadName,
+    /// The name of the test that is running, as a string, or `Null` if none is or it cannot be told which.
+    Test,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use crate::compile::{self, Builder, Element, Imports, NameId, TypeNames};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
+use crate::link::Selection;
 use crate::model::Models;
 use crate::monitor::{activity, contract, sequence, state};
 use crate::ocl;
@@ -49,6 +50,7 @@ pub struct Compiler<'a> {
     includes: Option<&'a mut dyn Includes>,
     lenient: bool,
     watch: Vec<String>,
+    selection: Selection,
 }
 
 impl<'a> Compiler<'a> {
@@ -74,13 +76,20 @@ impl<'a> Compiler<'a> {
         Self { watch: patterns.into(), ..self }
     }
 
+    /// Holds to the specs only the classes that fit a pattern in `include`, if it has any, and none in `exclude`. A
+    /// pattern is a qualified or a simple name, in which `*` stands for any characters.
+    #[must_use]
+    pub fn classes(self, include: &[String], exclude: &[String]) -> Self {
+        Self { selection: Selection::new(include, exclude), ..self }
+    }
+
     /// Always gives a program. Look at [`Program::has_errors`] before running it.
     pub fn compile(mut self, sources: &[Source]) -> Program {
         let (mut files, mut diagnostics) = Default::default();
         let (models, optional) = self.read(sources, &mut files, &mut diagnostics);
         let mut builder = Builder::new(self.limits, files, diagnostics, self.lenient);
         builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
-        compile::program(&models, &optional, builder)
+        Program { selection: self.selection, ..compile::program(&models, &optional, builder) }
     }
 
     /// The diagrams as PlantUML, whatever their format, and the faults in their text. Labels are not compiled.
@@ -122,6 +131,7 @@ pub struct Program {
     pub(crate) names: TypeNames,
     /// See [`Compiler::watch`].
     pub(crate) recorded: Vec<NameId>,
+    pub(crate) selection: Selection,
     /// How many places in expressions look a member up by the receiver's type.
     pub(crate) member_sites: u32,
     pub(crate) definitions: Vec<ocl::Defined>,

@@ -26,6 +26,9 @@ pub struct Specs {
     /// Where to look for an included file that is not beside the file that includes it.
     pub include_dirs: Vec<PathBuf>,
     pub limits: Limits,
+    /// See [`Compiler::classes`].
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
     /// What relative paths start from, if not the working directory. Reports keep the relative names.
     pub base: PathBuf,
 }
@@ -40,7 +43,8 @@ impl Specs {
     pub fn compile_with(&self, settings: impl FnOnce(Compiler<'_>) -> Compiler<'_>) -> Result<Program, String> {
         let sources = self.sources()?;
         let mut includes = IncludedFiles(self);
-        Ok(settings(Compiler::default().limits(self.limits.clone()).includes(&mut includes)).compile(&sources))
+        let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.include, &self.exclude);
+        Ok(settings(compiler.includes(&mut includes)).compile(&sources))
     }
 
     /// The diagrams as PlantUML, and what was wrong with their text.
@@ -96,6 +100,14 @@ impl Specs {
             .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         Ok(Source::new(path.to_string_lossy(), bytes))
     }
+}
+
+/// Refuses what could fit no class, such as a path or a list.
+pub fn class_pattern(text: String) -> Result<String, String> {
+    if text.is_empty() || text.ends_with('.') || text.contains(|c: char| !c.is_alphanumeric() && !"._$*".contains(c)) {
+        return Err(format!("`{text}` is no pattern of classes; write one name, with `*` for any part: com.shop.*"));
+    }
+    Ok(text)
 }
 
 fn is_searched(entry: &DirEntry) -> bool {

@@ -111,6 +111,7 @@ impl Builder {
             elements,
             names,
             recorded,
+            selection: Default::default(),
             member_sites,
             definitions: self.definitions,
             counted: self.counted,

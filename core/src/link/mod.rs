@@ -11,6 +11,7 @@ mod memo;
 mod plan;
 mod problems;
 mod recording;
+mod selection;
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
@@ -25,6 +26,7 @@ use parking_lot::Mutex;
 pub use plan::{CallSites, Plan, Reach, Watch};
 pub(crate) use plan::{Dispatch, DispatchId};
 pub(crate) use recording::Declared;
+pub(crate) use selection::Selection;
 
 use crate::compile::{NameId, dotted, simple_name};
 use crate::event::{Object, PlaceId};
@@ -44,6 +46,7 @@ pub(crate) struct Type {
     pub covered_by: Box<[NameId]>,
     pub shape: Option<Shape>,
     pub contracts: contract::Bindings,
+    is_excluded: bool,
     /// By method, for calls that this type receives.
     dispatch: Box<[Memo<DispatchId>]>,
 }
@@ -112,7 +115,8 @@ impl Linkage {
         directory.by_name.entry(dotted(&decl.name)).or_insert(id);
         let dispatch = decl.methods.iter().map(|_| Memo::default()).collect();
         let (named, covered_by, contracts) = (named.into(), covered_by.into(), contract::Bindings::default());
-        self.types.push(Type { decl, ancestors, named, covered_by, shape, contracts, dispatch });
+        let is_excluded = self.program.selection.excludes(&decl);
+        self.types.push(Type { decl, ancestors, named, covered_by, shape, contracts, is_excluded, dispatch });
         self.journal.push(Declared::Type(id));
         for name in &self.ty(id).named {
             self.bound[name.0 as usize].get_or_init(|| Box::new(id));

@@ -65,6 +65,8 @@ pub(crate) struct Details {
     pub blame: Option<Blame>,
     /// The current thread's name, if left out.
     pub thread: Option<String>,
+    /// The current test, if `thread` is left out.
+    pub test: Option<Arc<str>>,
     /// The current stack, if left out.
     pub stack: Option<Vec<String>>,
 }
@@ -210,7 +212,7 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
     let program = linkage.program();
     let spec = program.spec(key.spec).name.clone();
     let location = program.files.locate(key.span);
-    let Details { message, label, notes, blame, thread, stack } = details;
+    let Details { message, label, notes, blame, thread, test, stack } = details;
     let stack = stack.unwrap_or_default();
     let (severity, cause) = match key.kind {
         FindingKind::Violation => {
@@ -218,9 +220,22 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
             let method = key.method.map(|id| format!("{}.{}", linkage.type_label(id.owner), linkage.method(id).name));
             let place = key.place.and_then(|place| linkage.place(place)).map(String::from);
             let place = place.or_else(|| key.caller.and(stack.get(1).cloned()));
-            let (count, known) = (1, false);
-            let violation =
-                Violation { spec, location, message, label, notes, count, blame, method, place, known, thread, stack };
+            let (count, known, test) = (1, false, test.as_deref().map(String::from));
+            let violation = Violation {
+                spec,
+                location,
+                message,
+                label,
+                notes,
+                count,
+                blame,
+                method,
+                place,
+                known,
+                test,
+                thread,
+                stack,
+            };
             return Finding::Violation(Arc::new(violation));
         }
         FindingKind::Error => (Severity::Error, Cause::Check),

@@ -1,6 +1,7 @@
 //! What every kind of monitor is handed with an event.
 
 use alloc::string::{String, ToString};
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::Notice;
@@ -92,6 +93,9 @@ impl<'a> Step<'a> {
             return self.ledger.pending.push((key, None));
         }
         let mut details = describe(self);
+        if key.kind == FindingKind::Violation && details.thread.is_none() {
+            details.test = self.test();
+        }
         if key.kind != FindingKind::Inconclusive {
             details.thread = details.thread.or_else(|| Some(self.thread_name()));
             details.stack = details.stack.or_else(|| Some(self.stack()));
@@ -115,6 +119,16 @@ impl<'a> Step<'a> {
             Answer::Value(Datum::Str(name)) => name.to_string(),
             _ => self.thread().0.to_string(),
         }
+    }
+
+    pub fn test(&mut self) -> Option<Arc<str>> {
+        if let Answer::Value(Datum::Str(name)) = self.host.ask(&Question::Test) { Some(name) } else { None }
+    }
+
+    /// Whether the current call was made by a class that the run does not check.
+    pub fn is_caller_excluded(&mut self) -> bool {
+        self.linkage.excludes_any()
+            && matches!(self.host.ask(&Question::Caller), Answer::Type(caller) if self.linkage.is_excluded(caller))
     }
 
     pub fn stack(&mut self) -> Vec<String> {

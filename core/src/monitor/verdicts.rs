@@ -28,6 +28,7 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
             let unknown = names(linkage, id).filter(|&(name, _)| linkage.is_unknown(name));
             spec.unknown_types = unknown.map(|(_, text)| text.into()).collect();
         }
+        spec.excluded = linkage.excluded_from(id);
         spec
     });
     let mut report = Report::new(specs.collect(), linkage.report().diagnostics);

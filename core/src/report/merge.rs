@@ -40,6 +40,9 @@ impl SpecReport {
             _ => self.unknown_types.retain(|name| other.unknown_types.contains(name)),
         }
         self.verdict = self.verdict.into_iter().chain(other.verdict).min();
+        self.excluded.extend(other.excluded);
+        self.excluded.sort_unstable();
+        self.excluded.dedup();
         if self.coverage.is_empty() {
             self.coverage = other.coverage;
         } else {

@@ -46,6 +46,9 @@ pub struct SpecReport {
     /// Why it was not exercised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The classes that it covers and the run was told not to check, sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excluded: Vec<String>,
     /// The names and patterns in it that meant no type of the run, so that what is drawn for them was not checked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unknown_types: Vec<String>,
@@ -126,6 +129,9 @@ pub struct Violation {
     /// A baseline lists it, so it does not fail the run.
     #[serde(default, skip_serializing_if = "core::ops::Not::not")]
     pub known: bool,
+    /// The test that was running, as `com.shop.CartTest.addsUp`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
     pub thread: String,
     /// Innermost frame first.
     pub stack: Vec<String>,
@@ -249,6 +255,7 @@ impl SpecReport {
             inconclusive,
             reason,
             unknown_types,
+            excluded: Vec::new(),
             checked,
             prose,
             prose_at,

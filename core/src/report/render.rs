@@ -34,7 +34,8 @@ impl Violation {
             Blame::Caller => "the caller is to blame".to_string(),
             Blame::Callee => "the callee is to blame".to_string(),
         });
-        let mut footer = Vec::from_iter(whereabouts(Some(&self.thread), &self.stack));
+        let mut footer = Vec::from_iter(self.test.iter().map(|test| format!("in the test {test}")));
+        footer.extend(whereabouts(Some(&self.thread), &self.stack));
         footer.extend(blame.into_iter().chain(self.notes.iter().map(Note::render)).chain(repeats(self.count)));
         let title = format!("{}: {}", self.spec, self.message);
         render(Level::ERROR.with_name("violation"), &title, &self.location, self.label.as_deref(), &footer, style)
@@ -80,7 +81,7 @@ impl Report {
             let _ = writeln!(text, "{word}  {:width$}  {}", spec.name, self.counts(spec));
             let warning = style.paint(AnsiColor::Yellow, "warning");
             let unknown = |name| format!("{warning}: this run has no type `{name}`, so nothing was checked for it");
-            for line in spec.unknown_types.iter().map(unknown).chain(spec.coverage_lines()) {
+            for line in spec.unknown_types.iter().map(unknown).chain(spec.exclusion()).chain(spec.coverage_lines()) {
                 let _ = writeln!(text, "{:16}{line}", "");
             }
         }
@@ -107,6 +108,14 @@ impl Report {
             let _ = write!(text, ", {inconclusive} inconclusive");
         }
         text
+    }
+}
+
+impl SpecReport {
+    fn exclusion(&self) -> Option<String> {
+        let (first, others) = self.excluded.split_first()?;
+        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        Some(format!("excluded: {first}{others}"))
     }
 }
 

@@ -30,6 +30,7 @@ pub enum Asked {
     Caller,
     Stack,
     ThreadName,
+    Test,
 }
 
 impl Asked {
@@ -45,6 +46,7 @@ impl Asked {
             Question::Caller => Self::Caller,
             Question::Stack => Self::Stack,
             Question::ThreadName => Self::ThreadName,
+            Question::Test => Self::Test,
         }
     }
 
@@ -60,6 +62,7 @@ impl Asked {
             Self::Caller => Question::Caller,
             Self::Stack => Question::Stack,
             Self::ThreadName => Question::ThreadName,
+            Self::Test => Question::Test,
         }
     }
 }
@@ -193,7 +196,7 @@ fn hash(hasher: &DefaultHashBuilder, question: &Question<'_>) -> u64 {
         Question::Hash(object) | Question::Contents { object, .. } => object.hash(state),
         Question::Instances { ty, .. } => ty.hash(state),
         Question::Type(name) => name.hash(state),
-        Question::Caller | Question::Stack | Question::ThreadName => {}
+        Question::Caller | Question::Stack | Question::ThreadName | Question::Test => {}
     }
     state.finish()
 }

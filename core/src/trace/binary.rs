@@ -89,6 +89,7 @@ enum WireQuestion {
     Caller,
     Stack,
     ThreadName,
+    Test,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -259,6 +260,7 @@ impl From<&Asked> for WireQuestion {
             Asked::Caller => Self::Caller,
             Asked::Stack => Self::Stack,
             Asked::ThreadName => Self::ThreadName,
+            Asked::Test => Self::Test,
         }
     }
 }
@@ -279,6 +281,7 @@ impl From<WireQuestion> for Asked {
             WireQuestion::Caller => Self::Caller,
             WireQuestion::Stack => Self::Stack,
             WireQuestion::ThreadName => Self::ThreadName,
+            WireQuestion::Test => Self::Test,
         }
     }
 }

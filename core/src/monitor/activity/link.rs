@@ -83,7 +83,7 @@ pub(crate) fn dispatch(
     let mut concerns = Vec::new();
     for (index, diagram) in linkage.program().activities.0.iter().enumerate() {
         let actions: Vec<_> = (0..diagram.actions.len()).filter(|&at| selects(&diagram.actions[at].call)).collect();
-        let is_context = selects(&diagram.context);
+        let is_context = !linkage.is_opaque(ty, method) && selects(&diagram.context);
         if is_context || !actions.is_empty() {
             specs.push(diagram.spec);
             concerns.push(Concern { diagram: index, is_context, actions });

@@ -52,6 +52,7 @@ pub(super) fn binds(linkage: &Linkage, contract: &Contract, ty: TypeId) -> bool 
     let clauses = linkage.program().contracts.clauses_of(contract);
     let is_bundled_collection = contract.outermost_only && clauses.iter().any(|clause| clause.is_bundled);
     decl.kind != TypeKind::Proxy
+        && !linkage.is_excluded(ty)
         && (decl.origin != Origin::Platform || is_named_outright())
         && !contract.except.iter().any(|&name| linkage.covers(name, ty))
         && !(is_bundled_collection && may_be_read_once(linkage, ty))

@@ -58,6 +58,9 @@ impl Judge<'_> {
 
     #[cold]
     fn reject(&self, misses: &[Miss<'_>], step: &mut Step<'_>) -> Option<bool> {
+        if step.is_caller_excluded() {
+            return None;
+        }
         let is_false = |miss: &&Miss<'_>| matches!(miss.outcome, Ok(false));
         let undecided = |miss: &&Miss<'_>| !misses.iter().filter(is_false).any(|other| other.ty == miss.ty);
         if misses.iter().any(|miss| undecided(&miss)) {

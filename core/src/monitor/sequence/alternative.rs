@@ -40,6 +40,8 @@ pub(super) struct Status {
     pub exclusive: Option<StrandId>,
     /// Set on one that follows what must not happen.
     pub forbidden: Option<Forbidden>,
+    /// It has passed over a node beneath an opaque call.
+    pub has_skipped: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,6 +112,8 @@ pub(super) struct Activation {
     pub depth: usize,
     pub receiver: Option<Object>,
     pub ty: TypeId,
+    /// A mock answers it, or an excluded class.
+    pub is_opaque: bool,
 }
 
 /// Something that a later event settles.

@@ -130,6 +130,7 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
                         .into_iter()
                         .collect(),
                     thread: Some(group.thread.as_ref().into()),
+                    test: group.test.clone(),
                     stack: Some(place.map(Into::into).into_iter().collect()),
                     ..Details::default()
                 }

@@ -28,8 +28,8 @@ pub(super) struct Ticket {
 /// What a scenario tells the board.
 #[derive(Clone)]
 pub(super) enum Change {
-    /// It is about to post its first ticket, from the thread of this name.
-    Open(Arc<str>),
+    /// It is about to post its first ticket, from the thread and the test of these names.
+    Open(Arc<str>, Option<Arc<str>>),
     /// Some alternative has sent the message.
     Post(ThreadId, Ticket),
     /// Every alternative has.
@@ -65,6 +65,7 @@ pub(super) struct Posting {
 #[derive(Clone)]
 pub(super) struct Group {
     pub thread: Arc<str>,
+    pub test: Option<Arc<str>>,
     pub history: Option<History>,
     /// The parts that are running on some thread.
     running: usize,
@@ -144,7 +145,9 @@ impl Board {
         dropped: &mut Vec<Arc<Ticket>>,
     ) -> Effect {
         match change {
-            Change::Open(thread) => drop(self.groups.insert(group, Group { thread, history: None, running: 1 })),
+            Change::Open(thread, test) => {
+                _ = self.groups.insert(group, Group { thread, test, history: None, running: 1 })
+            }
             Change::Post(_, ticket) if !self.groups.contains_key(&group) => dropped.push(Arc::new(ticket)),
             Change::Post(_, ticket) if self.queue.len() >= limit => {
                 dropped.push(Arc::new(ticket));

@@ -23,9 +23,17 @@ impl Matcher<'_, '_> {
 
     pub fn take(&mut self, alt: &mut Alternative, strand: StrandId, branch: &Branch) {
         alt.strands[strand].node = branch.to;
-        alt.reach(branch.element);
+        let is_left_out = |matcher: &Self, alt: &Alternative, node| {
+            matcher.is_hidden(alt, strand, node) || (alt.status.has_skipped && matcher.is_bypassed(alt, strand, node))
+        };
+        if !is_left_out(self, alt, branch.to) {
+            alt.reach(branch.element);
+        }
         branch.guard.into_iter().for_each(|guard| alt.add_duty(strand, Task::Guard(guard)));
         for guard in branch.passes.clone() {
+            if is_left_out(self, alt, self.specs.guards[guard].operand) {
+                continue;
+            }
             let condition = &self.specs.guards[guard].condition;
             match self.env().test(condition, alt.slots(alt.strands[strand].instance)) {
                 Ok(true) => alt.add_duty(strand, Task::Passed(guard, true)),

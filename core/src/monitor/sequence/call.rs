@@ -16,7 +16,7 @@ enum Relation {
     Due,
     /// It fits this arrow, which is not due.
     Untimely(MessageId),
-    /// It would be untimely, but an `ignore` or an exception excuses it.
+    /// It would be untimely, but an `ignore`, an exception or an opaque call around it excuses it.
     Excused,
 }
 
@@ -132,7 +132,8 @@ impl Matcher<'_, '_> {
         self.check_guards(alt, strand, |_, _, _| true)?;
         touched.and(compared)?;
         let (receiver, ty) = (seen.call.receiver, seen.call.target());
-        alt.open.push(Activation { message: id, instance, strand, depth: seen.depth(), receiver, ty });
+        let (depth, is_opaque) = (seen.depth(), seen.dispatch.is_opaque);
+        alt.open.push(Activation { message: id, instance, strand, depth, receiver, ty, is_opaque });
         if let Polarity::Expected(element) = message.polarity {
             alt.reach(Some(element));
         }
@@ -167,7 +168,7 @@ impl Matcher<'_, '_> {
             self.store(alt, instance, from, caller);
         }
         match seen.call.receiver {
-            Some(receiver) if alt.slots(instance)[message.to] == Value::Null => {
+            Some(receiver) if matches!(alt.slots(instance)[message.to], Value::Null | Value::Unknown) => {
                 self.store(alt, instance, message.to, receiver.into());
             }
             None if message.creates => self.store(alt, instance, message.to, Value::Null),
@@ -193,7 +194,7 @@ impl Matcher<'_, '_> {
 
     /// What a call means to an alternative in which it is not due. `was_due` says whether it is in another.
     fn relate(&mut self, alt: &Alternative, seen: &Seen<'_>, was_due: bool, may_be_early: bool) -> Relation {
-        if alt.status.mode != Mode::Normal {
+        if alt.status.mode != Mode::Normal || alt.is_in_opaque_call() {
             return Relation::Excused;
         }
         let is_ignored = self.is_ignored(alt, seen);

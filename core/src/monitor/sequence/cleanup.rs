@@ -6,6 +6,7 @@ use super::alternative::{Activation, Alternative, InstanceId, Mode, StrandId, Ta
 use super::fit::Seen;
 use super::matcher::{Failure, Matcher};
 use crate::compile::sequence::graph::{FinallyId, Lifelines, NodeId};
+use crate::event::Datum;
 use crate::monitor::Exit;
 use crate::ocl::Value;
 
@@ -47,7 +48,8 @@ impl Matcher<'_, '_> {
                 return self.leave(alt, exit);
             }
             alt.remove_strand(detour);
-        } else if throws || matches!(mode, Mode::Thrown(_)) {
+        } else if (throws || matches!(mode, Mode::Thrown(_))) && !matches!(exit, Exit::Throw(Datum::Null)) {
+            // A coroutine that has only suspended may yet come to its `finally`.
             let owed = self.owed(&alt).find(|owed| owed.owner == Some(call.depth) && self.is_bound(&alt, owed));
             if let Some(owed) = owed {
                 for next in self.detour(alt, &owed) {

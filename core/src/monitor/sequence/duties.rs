@@ -85,10 +85,16 @@ impl Matcher<'_, '_> {
         }
     }
 
-    /// Whether the invariant is about an object that the scenario never met.
+    /// Whether the invariant is about an object that the scenario never met, a mock, or one of an excluded class.
     fn is_absent(&self, alt: &Alternative, instance: InstanceId, invariant: &Invariant) -> bool {
+        let linkage = self.step.linkage;
         let is_unbound = |&slot: &usize| {
-            slot < Lifelines::MOST && invariant.over.has(slot) && alt.slots(instance)[slot] == Value::Null
+            slot < Lifelines::MOST
+                && invariant.over.has(slot)
+                && match &alt.slots(instance)[slot] {
+                    Value::Object(object) => linkage.is_excluded(object.ty) || linkage.is_mock(object.ty),
+                    value => *value == Value::Null || (*value == Value::Unknown && alt.status.has_skipped),
+                }
         };
         invariant.condition.reads().iter().any(is_unbound)
     }

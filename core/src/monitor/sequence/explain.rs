@@ -47,7 +47,11 @@ pub(super) fn report(
     {
         return Ending::Unchecked;
     }
+    // What a mock returns is no fault of the program.
+    let is_excused = failure.is_violation()
+        && matches!(occasion, Occasion::Exit(frame, _) if linkage.dispatch(frame.dispatch).sequence.is_opaque);
     let (kind, ending) = match failure {
+        _ if is_excused => (FindingKind::Inconclusive, Ending::Unchecked),
         _ if failure.is_violation() => (FindingKind::Violation, Ending::Violated),
         _ if failure.is_error() => (FindingKind::Error, Ending::Unchecked),
         _ => (FindingKind::Inconclusive, Ending::Unchecked),
@@ -59,7 +63,11 @@ pub(super) fn report(
         Occasion::Exit(frame, _) if ending == Ending::Violated => key.at(frame.method, None),
         _ => key,
     };
-    step.find(key, |step| explainer.describe(failure, &mut Env::new(linkage, step.host)));
+    step.find(key, |step| {
+        let mut details = explainer.describe(failure, &mut Env::new(linkage, step.host));
+        details.message.extend(is_excused.then_some(", but a mock or an excluded class answered the call"));
+        details
+    });
     ending
 }
 

@@ -80,6 +80,9 @@ impl Matcher<'_, '_> {
             (Some(receiver), Value::Null) => {
                 message.binds.has(message.to) && self.holders(alt, instance, receiver.id).next().is_none()
             }
+            (Some(receiver), Value::Unknown) => {
+                is_due && alt.status.has_skipped && self.holders(alt, instance, receiver.id).next().is_none()
+            }
             _ => false,
         }
     }
@@ -148,7 +151,7 @@ impl Matcher<'_, '_> {
     }
 
     /// Who made the call. Where the host cannot say, it is the innermost open call.
-    fn sender(&mut self, seen: &Seen<'_>) -> Sender {
+    pub fn sender(&mut self, seen: &Seen<'_>) -> Sender {
         *seen.sender.get_or_init(|| {
             let innermost = seen.outer.last();
             let innermost =

@@ -50,7 +50,9 @@ impl Matcher<'_, '_> {
         if let (Kind::Ref(reference), Some(slot)) = (&self.specs.nodes[node].kind, diagram.result) {
             self.apply(alt, caller, &reference.result, Compared::Ref, alt.slots(instance)[slot].clone())?;
         }
-        alt.journal.push(Entry::Pass(diagram.spec));
+        if alt.open.last().is_none_or(|call| !call.is_opaque || call.instance == instance) {
+            alt.journal.push(Entry::Pass(diagram.spec));
+        }
         // A `ref` that binds a lifeline of its caller does so for the caller too.
         if let Kind::Ref(reference) = &self.specs.nodes[node].kind {
             for (&slot, &lifeline) in diagram.positions.iter().zip(&reference.positions) {

@@ -21,6 +21,8 @@ pub(crate) struct Dispatch {
     /// The lifelines on which an `ignore` names it.
     pub(super) ignored: Vec<(DiagramId, LifelineId)>,
     pub(super) concerns: Vec<Concern>,
+    /// A mock answers it, or an excluded class.
+    pub(super) is_opaque: bool,
 }
 
 /// A diagram whose scenarios a call may matter to.
@@ -143,6 +145,7 @@ pub(crate) fn dispatch(
     concerned: &mut Vec<SpecId>,
 ) -> Dispatch {
     let (specs, declared, mut dispatch) = (&linkage.program().sequences, linkage.method(method), Dispatch::default());
+    dispatch.is_opaque = linkage.is_opaque(ty, method);
     let is_on = |diagram, lifeline| specs.type_of(diagram, lifeline).is_some_and(|name| linkage.covers(name, ty));
     for (id, message) in specs.messages.iter().enumerate() {
         if is_on(message.diagram, message.to) && message.signature.selects(linkage, ty, method) {
@@ -174,7 +177,8 @@ pub(crate) fn dispatch(
             && declared.kind != MethodKind::Constructor
             && diagram.first.iter().any(|&first| {
                 let message = &specs.messages[first];
-                sends(message) || (message.sender().is_none() && dispatch.messages.contains(&first))
+                (sends(message) && !dispatch.is_opaque)
+                    || (message.sender().is_none() && dispatch.messages.contains(&first))
             });
         // Without a drawn call on its sender, an indirect message needs to know of any.
         let may_send =

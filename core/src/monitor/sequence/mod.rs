@@ -22,6 +22,7 @@ mod instances;
 mod link;
 mod matcher;
 mod nesting;
+mod opaque;
 mod scenario;
 mod settle;
 mod siblings;

@@ -75,7 +75,11 @@ impl Matcher<'_, '_> {
     fn pass(&mut self, alt: &mut Alternative, strand: StrandId) -> Result<Move, Failure> {
         let Strand { node: id, instance, .. } = alt.strands[strand];
         let node = &self.specs.nodes[id];
-        if node.within != Lifelines::NONE && !self.is_beneath(alt, strand, node.within) {
+        let is_hidden = self.is_hidden(alt, strand, id);
+        if is_hidden || self.is_bypassed(alt, strand, id) {
+            if is_hidden || alt.status.has_skipped {
+                self.forget(alt, strand, id);
+            }
             alt.duties.retain(|duty| duty.strand != strand || !matches!(duty.task, Task::Guard(_)));
             return Ok(Move::To(node.next));
         }
@@ -145,6 +149,12 @@ impl Matcher<'_, '_> {
             Kind::End => return self.end(alt, strand),
         }
         Ok(Move::To(node.next))
+    }
+
+    /// Whether the call that the node is drawn beneath is over, or was never made.
+    pub fn is_bypassed(&self, alt: &Alternative, strand: StrandId, node: NodeId) -> bool {
+        let within = self.specs.nodes[node].within;
+        within != Lifelines::NONE && !self.is_beneath(alt, strand, within)
     }
 
     /// Whether the strand needs an event to get past its node.

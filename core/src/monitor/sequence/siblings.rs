@@ -92,9 +92,12 @@ impl Local {
 
     /// Whether the call is the first message of a scenario that has just begun, or it could not even begin.
     pub(super) fn opens(&mut self, scenario: &mut Scenario, seen: &Seen<'_>, step: &mut Step<'_>) -> bool {
-        let is_standing = step.linkage.program().sequences.diagrams[scenario.diagram].start == Start::Standing;
+        let start = step.linkage.program().sequences.diagrams[scenario.diagram].start;
         let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
-        alternatives.is_empty() || (matcher.offer(alternatives, seen, true) && (scenario.round.was_due || is_standing))
+        alternatives.is_empty()
+            || (matcher.offer(alternatives, seen, true)
+                && (matcher.round.was_due || start == Start::Standing)
+                && matcher.round.matched.is_none_or(|(first, _)| matcher.may_open(first, start, seen)))
     }
 
     /// Commits a scenario's first call, and keeps it if it goes on.

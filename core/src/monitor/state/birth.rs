@@ -18,7 +18,7 @@ impl Turn<'_, '_> {
     pub fn construct(&mut self, object: Object) -> Option<Visit> {
         let object = self.identify(0, object);
         self.blank(&[Some(object)]);
-        if self.is_exempt() {
+        if self.step.linkage.is_excluded(object.ty) || self.is_exempt() {
             return None;
         }
         let started = self.stepper().start();
@@ -36,7 +36,7 @@ impl Turn<'_, '_> {
                 (outer.frame, linkage.method(outer.frame.method).kind == MethodKind::Constructor);
             is_constructor && frame.receiver.is_none() && linkage.is_subtype(object.ty, frame.method.owner)
         });
-        if is_unfinished || linkage.is_late || self.is_exempt() {
+        if is_unfinished || linkage.is_late || linkage.is_excluded(object.ty) || self.is_exempt() {
             return;
         }
         self.blank(&[Some(object)]);
@@ -56,7 +56,8 @@ impl Turn<'_, '_> {
 
     /// The call may be the trigger of an initial transition.
     pub fn create(&mut self, target: &Target, visits: &mut Vec<Visit>) {
-        if self.part.creating >> target.mention & 1 == 0 || self.is_exempt() {
+        let is_excluded = || target.objects.iter().flatten().any(|object| self.step.linkage.is_excluded(object.ty));
+        if self.part.creating >> target.mention & 1 == 0 || is_excluded() || self.is_exempt() {
             return;
         }
         self.blank(&target.objects);
@@ -132,7 +133,8 @@ impl Turn<'_, '_> {
     fn birth(&mut self, is_first_sight: bool) -> Birth {
         let place = self.call.frame.place;
         let stack = (place.is_none() && self.machine.must_end.is_some()).then(|| self.step.stack().into());
-        Birth { thread: self.thread.clone(), place, stack, is_first_sight, had_calls: false }
+        let test = self.machine.must_end.and_then(|_| self.step.test());
+        Birth { thread: self.thread.clone(), place, stack, test, is_first_sight, had_calls: false }
     }
 
     fn instance(&mut self, is_first_sight: bool) -> Instance {

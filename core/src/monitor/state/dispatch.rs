@@ -169,8 +169,8 @@ impl Part {
         }
         let (decl, role) = (linkage.method(method), machine.roles[0].ty);
         let mut part = Self { machine: index, ..Self::default() };
-        let fits_role =
-            |trigger: &Trigger| !trigger.has_role_receiver || machine.roles.len() > 1 || linkage.covers(role, ty);
+        let is_followed = linkage.covers(role, ty) && !linkage.is_excluded(ty);
+        let fits_role = |trigger: &Trigger| !trigger.has_role_receiver || machine.roles.len() > 1 || is_followed;
         for (id, trigger) in
             machine.triggers.iter().enumerate().filter(|(_, it)| fits_role(it) && selects(it, linkage, ty, method))
         {
@@ -185,7 +185,7 @@ impl Part {
             part.with_outcome |= Mentions::from(needs_result || trigger.outcome.is_some()) << trigger.mention;
             part.is_platform |= means_platform(linkage, trigger.owner, ty);
         }
-        if machine.is_for_every_object && decl.kind == MethodKind::Constructor && linkage.covers(role, ty) {
+        if machine.is_for_every_object && decl.kind == MethodKind::Constructor && is_followed {
             // The platform makes iterators by the million, and starting at first sight mostly comes to the same.
             let starts_matter =
                 machine.must_end.is_some() || machine.reads_objects || !machine.initial_values.is_empty();

@@ -81,6 +81,7 @@ pub(super) fn report(instance: &Instance, how: &str, step: &mut Step<'_>) {
             label: Some(format!("it must end in {}", ends.join(" or "))),
             notes: birth.place.map(|_| made).into_iter().chain(words::background(instance, machine, linkage)).collect(),
             thread: Some(birth.thread.to_string()),
+            test: birth.test.clone(),
             stack: Some(stack),
             ..Details::default()
         }

@@ -52,6 +52,8 @@ pub(super) struct Birth {
     pub place: Option<PlaceId>,
     /// Only taken if the place is unknown and may have to be reported.
     pub stack: Option<Arc<[String]>>,
+    /// Only taken if it may have to be reported.
+    pub test: Option<Arc<str>>,
     pub is_first_sight: bool,
     /// Its constructor called a method that would have moved it.
     pub had_calls: bool,

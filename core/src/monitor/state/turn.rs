@@ -181,7 +181,7 @@ impl<'a> Turn<'a, '_> {
 
     /// Whether the call is one that moves instances but never creates or violates one.
     pub fn is_exempt(&mut self) -> bool {
-        if !self.part.is_platform && self.machine.exempt.is_empty() {
+        if !self.part.is_platform && self.machine.exempt.is_empty() && !self.step.linkage.excludes_any() {
             return false;
         }
         let caller = match self.call.sender {
@@ -194,6 +194,7 @@ impl<'a> Turn<'a, '_> {
         };
         let linkage = self.step.linkage;
         (self.part.is_platform && linkage.decl(caller).origin == Origin::Platform)
+            || linkage.is_excluded(caller)
             || self.machine.exempt.iter().any(|&exempt| match exempt {
                 Exempt::Libraries => linkage.decl(caller).origin == Origin::Library,
                 Exempt::Type(name) => linkage.covers(name, caller),

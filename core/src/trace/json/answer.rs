@@ -61,6 +61,7 @@ enum AboutThread {
     Caller,
     Stack,
     ThreadName,
+    Test,
 }
 
 /// The entry of `"self"` for an answer, if it is the value of a field or of a plain query of `subject`.
@@ -120,6 +121,7 @@ impl AnswerLine {
             Asked::Caller => line.ask = Some(AboutThread::Caller),
             Asked::Stack => line.ask = Some(AboutThread::Stack),
             Asked::ThreadName => line.ask = Some(AboutThread::ThreadName),
+            Asked::Test => line.ask = Some(AboutThread::Test),
         }
         line
     }
@@ -151,6 +153,7 @@ impl AnswerLine {
                 AboutThread::Caller => Ok(Asked::Caller),
                 AboutThread::Stack => Ok(Asked::Stack),
                 AboutThread::ThreadName => Ok(Asked::ThreadName),
+                AboutThread::Test => Ok(Asked::Test),
             }),
         ];
         let asked = only(questions, "an answer", "field, query, equals, hash, contents, instances, find and ask")?;

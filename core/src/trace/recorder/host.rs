@@ -18,11 +18,13 @@ pub(super) struct RecordingHost<'a> {
     pub names_thread: bool,
     /// The event goes to the sink at once.
     pub is_urgent: bool,
+    /// The trace has it only where it changes.
+    test: Option<Answer>,
 }
 
 impl<'a> RecordingHost<'a> {
     pub fn new(moment: Moment, live: &'a mut dyn Host, writer: &'a Mutex<Writer>) -> Self {
-        Self { moment, live, writer, turn: None, names_thread: false, is_urgent: false }
+        Self { moment, live, writer, turn: None, names_thread: false, is_urgent: false, test: None }
     }
 }
 
@@ -35,6 +37,9 @@ fn runs_code(question: &Question<'_>) -> bool {
 impl Host for RecordingHost<'_> {
     /// A question has one answer in an event, however the program moves meanwhile, since a replay has only one.
     fn ask(&mut self, question: &Question<'_>) -> Answer {
+        if *question == Question::Test {
+            return self.test.get_or_insert_with(|| self.live.ask(question)).clone();
+        }
         if let Some(answer) = self.moment.answers.find(question, PartialEq::eq) {
             return answer.clone();
         }
@@ -73,6 +78,11 @@ impl Drop for RecordingHost<'_> {
         let thread = self.moment.thread;
         if self.names_thread && !writer.knows(thread) {
             self.ask(&Question::ThreadName);
+        }
+        if let Answer::Value(test) = self.ask(&Question::Test)
+            && writer.changes_test(thread, &test)
+        {
+            self.moment.answers.push(Asked::Test, Answer::Value(test));
         }
         writer.put_event(core::mem::replace(&mut self.moment, Moment::new(thread, &Event::ThreadEnd)));
         if self.is_urgent {

@@ -1,13 +1,14 @@
 //! Puts events in a trace, each after the declarations that the linkage has gained since the last.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
 
 use super::Sink;
 use super::redact::Redactor;
-use crate::event::{Datum, ThreadId};
+use crate::event::{Datum, Event, ThreadId};
 use crate::link::{Declared, Linkage, Plan};
 use crate::trace::{Answers, Encoder, Encoding, Moment, Record};
 
@@ -20,16 +21,27 @@ pub(super) struct Writer {
     failure: Option<String>,
     /// How many entries of the linkage's journal have been written.
     declared: usize,
+    /// The test that the trace last named, for each thread that is in one.
+    tests: BTreeMap<ThreadId, Datum>,
 }
 
 impl Writer {
     pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
         let (encoder, redactor) = (Encoder::new(encoding), Redactor::new(redact));
-        Self { linkage, encoder, redactor, sink: Some(sink), failure: None, declared: 0 }
+        Self { linkage, encoder, redactor, sink: Some(sink), failure: None, declared: 0, tests: BTreeMap::new() }
     }
 
     pub fn knows(&self, thread: ThreadId) -> bool {
         self.sink.is_none() || self.encoder.catalog().knows(thread)
+    }
+
+    /// Notes the thread's test, and says whether the trace has to.
+    pub fn changes_test(&mut self, thread: ThreadId, test: &Datum) -> bool {
+        let changes = self.tests.get(&thread).unwrap_or(&Datum::Null) != test;
+        if changes {
+            self.tests.insert(thread, test.clone());
+        }
+        changes
     }
 
     pub fn idle_patterns(&self) -> impl Iterator<Item = &str> {
@@ -38,6 +50,9 @@ impl Writer {
 
     pub fn put_event(&mut self, mut moment: Moment) {
         self.catch_up();
+        if moment.bare == Event::ThreadEnd {
+            self.tests.remove(&moment.thread);
+        }
         if self.sink.is_none() {
             return;
         }

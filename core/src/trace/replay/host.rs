@@ -59,6 +59,8 @@ pub(super) struct TraceHost<'a> {
     pub linkage: &'a Linkage,
     /// The last that the trace gave.
     pub thread_name: Option<&'a Arc<str>>,
+    /// The same.
+    pub test: Option<&'a Datum>,
     /// Their places stand in for a stack that was not recorded.
     pub open_calls: &'a [OpenCall],
     /// A question went unanswered that a check may need.
@@ -75,6 +77,7 @@ impl Host for TraceHost<'_> {
             Question::ThreadName => {
                 return self.thread_name.map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
             }
+            Question::Test => Some(Answer::Value(self.test.cloned().unwrap_or(Datum::Null))),
             Question::Stack => {
                 let places = self.open_calls.iter().rev().filter_map(|call| self.linkage.place(call.place?));
                 Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))

@@ -31,6 +31,7 @@ pub struct Replay {
     gaps: Option<Gaps>,
     thread_names: BTreeMap<ThreadId, Arc<str>>,
     events: u64,
+    tests: BTreeMap<ThreadId, Datum>,
     run_has_ended: bool,
 }
 
@@ -42,6 +43,7 @@ impl Replay {
             monitor,
             gaps: None,
             thread_names: BTreeMap::new(),
+            tests: BTreeMap::new(),
             events: 0,
             run_has_ended: false,
         }
@@ -130,8 +132,12 @@ impl Replay {
     fn play(&mut self, moment: &Moment) {
         self.events += 1;
         for entry in moment.answers.iter() {
-            if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
-                self.thread_names.insert(moment.thread, name.clone());
+            match entry {
+                (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
+                    self.thread_names.insert(moment.thread, name.clone());
+                }
+                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.thread, test.clone()),
+                _ => {}
             }
         }
         if moment.bare == Event::RunEnd {
@@ -143,6 +149,7 @@ impl Replay {
             moment,
             linkage: &linkage,
             thread_name: self.thread_names.get(&moment.thread),
+            test: self.tests.get(&moment.thread),
             open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
             lacked: false,
             overlaps: Overlaps::default(),
@@ -153,6 +160,7 @@ impl Replay {
         }
         if moment.bare == Event::ThreadEnd {
             self.thread_names.remove(&moment.thread);
+            self.tests.remove(&moment.thread);
         }
     }
 

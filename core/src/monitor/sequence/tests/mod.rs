@@ -4,6 +4,7 @@ mod arming;
 mod compiling;
 mod cost;
 mod generate;
+mod opaque;
 mod reference;
 
 use alloc::collections::BTreeMap;
