@@ -10,31 +10,35 @@ use tempfile::NamedTempFile;
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 
 pub fn print_path() -> Result<u8> {
-    println!("{}", unpack()?.display());
+    println!("{}", library()?.display());
     Ok(0)
 }
 
-/// Puts the library in the user's own cache, unless it is there already.
-fn unpack() -> Result<PathBuf> {
+fn library() -> Result<PathBuf> {
+    unpack(env!("AGENT_NAME"), LIBRARY)
+}
+
+/// Puts a file that the command carries in the user's own cache, unless it is there already.
+pub fn unpack(name: &str, contents: &[u8]) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("there is no cache folder for the agent: set HOME or XDG_CACHE_HOME")?;
     let folder = cache.join("seqwatch").join(env!("AGENT_DIGEST"));
-    let path = folder.join(env!("AGENT_NAME"));
-    if path.metadata().is_ok_and(|found| found.len() == LIBRARY.len() as u64) {
+    let path = folder.join(name);
+    if path.metadata().is_ok_and(|found| found.len() == contents.len() as u64) {
         return Ok(path);
     }
-    write_library(&folder, &path)
+    write_whole(&folder, &path, contents)
         .with_context(|| format!("cannot unpack the agent to {} (XDG_CACHE_HOME moves it)", folder.display()))?;
     Ok(path)
 }
 
-fn write_library(folder: &Path, path: &Path) -> std::io::Result<()> {
+fn write_whole(folder: &Path, path: &Path, contents: &[u8]) -> std::io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
     // Another run may be loading the file right now, so it appears whole or not at all.
     let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(LIBRARY)?;
+    file.write_all(contents)?;
     file.persist(path)?;
     Ok(())
 }
@@ -66,7 +70,7 @@ impl AgentOptions {
 
     /// The whole JVM option.
     pub fn jvm_option(&self) -> Result<String> {
-        let library = unpack()?;
+        let library = library()?;
         let library = utf8(&library)?;
         if library.contains('=') {
             bail!(

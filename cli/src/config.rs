@@ -16,6 +16,8 @@ const SETTINGS: &[(&str, &str)] = &[
     ("specs", "specs"),
     ("include-dirs", "include_dirs"),
     ("limits", "limits"),
+    ("include", "include"),
+    ("exclude", "exclude"),
     ("strict", "strict"),
     ("on-violation", "on_violation"),
     ("min-coverage", "min_coverage"),

@@ -7,23 +7,34 @@ use std::process::{Child, Command, ExitStatus};
 
 use anyhow::{Context, Result};
 
+use crate::agent::unpack;
+
 const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+const GRADLE_SCRIPT: &str = include_str!("launch.gradle");
+/// Where that script looks for the agent's option. The script itself never changes, so Gradle compiles it once.
+const GRADLE_VARIABLE: &str = "SEQWATCH_TOOL_OPTION";
 
 /// The user's command, with `agent` among the JVM's options.
 ///
-/// `java` itself takes it as an argument. Any other command, such as a build tool, passes it on through the
-/// environment, and each JVM then prints a line that says so.
+/// `java` itself takes it as an argument, which leaves the program's environment as it is. Gradle gets a script. Any
+/// other command passes it on through the environment, and each JVM then prints a line that says so.
 pub fn command(words: &[OsString], agent: &str) -> Result<Command> {
     let (program, arguments) = words.split_first().context("there is no command to run")?;
     let mut command = Command::new(program);
-    if Path::new(program).file_stem().is_some_and(|name| name == "java") {
-        command.arg(agent);
-    } else {
-        let mut options = env::var_os(TOOL_OPTIONS).unwrap_or_default();
-        let quote = if agent.contains('"') { '\'' } else { '"' };
-        options.push(format!("{}{quote}{agent}{quote}", if options.is_empty() { "" } else { " " }));
-        command.env(TOOL_OPTIONS, options);
-    }
+    let quote = if agent.contains('"') { '\'' } else { '"' };
+    let quoted = format!("{quote}{agent}{quote}");
+    match Path::new(program).file_stem().and_then(|name| name.to_str()) {
+        Some("java") => command.arg(agent),
+        Some("gradle" | "gradlew") => {
+            let script = unpack("seqwatch.gradle", GRADLE_SCRIPT.as_bytes())?;
+            command.arg("--init-script").arg(script).env(GRADLE_VARIABLE, quoted)
+        }
+        _ => {
+            let mut options = env::var_os(TOOL_OPTIONS).unwrap_or_default();
+            options.push(if options.is_empty() { quoted } else { format!(" {quoted}") });
+            command.env(TOOL_OPTIONS, options)
+        }
+    };
     command.args(arguments);
     Ok(command)
 }

@@ -17,6 +17,7 @@ mod print;
 mod reaction;
 mod recording;
 mod run;
+mod selection;
 mod terminal;
 mod trace_input;
 

@@ -10,6 +10,7 @@ use seqwatch_load::Specs;
 use crate::baseline::BaselineFile;
 use crate::coverage::Coverage;
 use crate::exports::{Exports, write_if_asked};
+use crate::selection::Selection;
 use crate::terminal;
 
 /// How specs are read.
@@ -39,6 +40,8 @@ pub struct Checking {
     pub specs: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub selection: Selection,
     /// Write the report as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -62,7 +65,8 @@ impl Checking {
         if self.specs.is_empty() {
             bail!("there is nothing to check against: name a spec file or folder with -s");
         }
-        let program = self.reading.specs(&self.specs)?.compile().map_err(|message| anyhow!(message))?;
+        let program =
+            self.selection.apply(self.reading.specs(&self.specs)?).compile().map_err(|message| anyhow!(message))?;
         let report = program.report();
         terminal::show_diagnostics(&report.diagnostics);
         if program.has_errors() {

@@ -63,6 +63,7 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
         .into_iter()
         .try_for_each(|file| options.path("baseline", &std::path::absolute(file)?))?;
     checking.reading.limits.iter().for_each(|limit| options.value("limit", limit));
+    checking.selection.prepare(&mut options);
     options.output("json", &reports.join("%p.json"))?;
     if terminal::style() == Style::Coloured {
         options.flag("colour");

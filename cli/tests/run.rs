@@ -10,6 +10,7 @@ mod formats;
 mod lint;
 mod machines;
 mod ocl;
+mod others;
 mod project;
 mod reports;
 mod sequence;

@@ -3,11 +3,15 @@
 //! Everything here panics on failure, so a test never passes because a tool is missing, and the message says what to
 //! install.
 
+mod conda;
 mod jdk;
 mod maven;
 
+use std::path::PathBuf;
 use std::process::{Command, Output};
+use std::{env, fs};
 
+pub use conda::conda_program;
 pub use jdk::{Jdk, jdks};
 pub use maven::{class_path, maven_class_path, maven_jar};
 
@@ -16,6 +20,14 @@ pub use maven::{class_path, maven_class_path, maven_jar};
 pub fn stdout_of(command: &mut Command) -> String {
     let output = run(command, "");
     String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// A folder in the user's cache, which checkouts share.
+pub fn cache(name: &str) -> PathBuf {
+    let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = base.unwrap_or_else(|| env::home_dir().expect("a home folder").join(".cache")).join(name);
+    fs::create_dir_all(&cache).expect("a cache folder");
+    cache
 }
 
 #[track_caller]

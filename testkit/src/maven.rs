@@ -63,11 +63,7 @@ fn split(coordinates: &str) -> [&str; 3] {
 }
 
 fn cache() -> PathBuf {
-    let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-    let cache = base.unwrap_or_else(|| env::home_dir().expect("a home folder").join(".cache"));
-    let cache = cache.join("seqwatch-case-jars");
-    fs::create_dir_all(&cache).expect("the jar cache");
-    cache
+    crate::cache("seqwatch-case-jars")
 }
 
 fn maven(folder: &Path, arguments: &[&str]) {

@@ -40,8 +40,8 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         let mut options = Options::parse(text)?;
         let vm = vm.map_err(|error| error.to_string())?;
         let tool = Jvmti::new(&vm).map_err(|failure| failure.to_string())?;
-        if options.launched && tool.property("sun.java.command").is_some_and(|command| build_tool::is_daemon(&command))
-        {
+        let is_daemon = tool.property("sun.java.command").is_some_and(|command| build_tool::is_daemon(&command));
+        if (options.launched && is_daemon) || options.is_left_over() {
             return Ok(());
         }
         if let Some(socket) = &options.console {

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
-use seqwatch_load::Specs;
 use seqwatch_load::baseline::Baseline;
+use seqwatch_load::{Specs, class_pattern};
 
 use crate::reaction::OnViolation;
 use crate::recording::Recording;
 
-const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, json=FILE, baseline=FILE, record=FILE, \
-    watch=PATTERN, redact=PATTERN, on-violation=report|throw|break, strict, colour and launched";
+const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, include=PATTERN, exclude=PATTERN, \
+    json=FILE, baseline=FILE, record=FILE, watch=PATTERN, redact=PATTERN, \
+    on-violation=report|throw|break, strict, colour and launched";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -41,6 +42,8 @@ impl Options {
                 Some(("include-dir", value)) => options.specs.include_dirs.push(decode(value)?.into()),
                 Some(("base", value)) => options.specs.base = decode(value)?.into(),
                 Some(("limit", value)) => options.specs.limits.set(&decode(value)?)?,
+                Some(("include", value)) => options.specs.include.push(class_pattern(decode(value)?)?),
+                Some(("exclude", value)) => options.specs.exclude.push(class_pattern(decode(value)?)?),
                 Some(("json", value)) => options.json.push(output_file(value)?),
                 Some(("baseline", value)) => {
                     options.baseline.known.extend(Baseline::read(decode(value)?.as_ref())?.known)
@@ -61,6 +64,11 @@ impl Options {
         Ok(options)
     }
 
+    /// Whether the command that launched the JVM is over, and only a daemon has kept its environment.
+    pub fn is_left_over(&self) -> bool {
+        self.launched && self.json.first().and_then(|report| report.parent()).is_some_and(|folder| !folder.exists())
+    }
+
     /// Adds the options of a second `-agentpath`, so that the JVM is watched once, for both.
     pub fn merge(&mut self, mut other: Self) {
         if other.launched && !self.launched {
@@ -76,6 +84,8 @@ impl Options {
         if self.specs.limits == Default::default() {
             self.specs.limits = other.specs.limits;
         }
+        self.specs.include.extend(other.specs.include);
+        self.specs.exclude.extend(other.specs.exclude);
         self.json.extend(other.json);
         self.baseline.known.extend(other.baseline.known);
         self.recording.merge(other.recording);

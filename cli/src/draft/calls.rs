@@ -50,6 +50,7 @@ pub fn gather(run: &Run, subject: &str) -> Result<Vec<Seen>> {
             Event::Call(call) => {
                 let receiver = call.receiver.map_or(call.method.owner, |object| object.ty);
                 let named = (types.method(call.method).name == method).then(|| types.named(receiver, word)).flatten();
+                let named = named.filter(|_| !types.is_opaque(receiver, call.method));
                 let around = stack
                     .last()
                     .and_then(Option::as_ref)

@@ -56,6 +56,11 @@ impl Types {
         self.0.declaration(ty).expect("the decoder lets no undeclared type through")
     }
 
+    /// Whether a mock answers the call.
+    pub fn is_opaque(&self, ty: TypeId, method: MethodId) -> bool {
+        self.0.is_opaque(ty, method)
+    }
+
     pub fn method(&self, method: MethodId) -> &MethodDecl {
         &self.decl(method.owner).methods[method.index as usize]
     }

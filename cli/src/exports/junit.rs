@@ -38,7 +38,8 @@ fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
     if let Some(first) = new().next() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         let text: String = new().map(|violation| violation.render(Style::Plain)).collect();
-        status.set_message(&*first.message).set_type("violation").set_description(text);
+        let test = first.test.as_ref().map(|test| format!(", in the test {test}")).unwrap_or_default();
+        status.set_message(first.message.clone() + &test).set_type("violation").set_description(text);
         return status;
     }
     let diagnostics = || report.diagnostics.iter().filter(|found| found.spec.as_ref() == Some(&spec.name));

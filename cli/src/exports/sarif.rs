@@ -42,7 +42,11 @@ pub fn write(report: &Report) -> Value {
 
 fn violation(found: &Violation) -> Value {
     let place = found.place.as_ref().or(found.stack.first()).map(|place| format!("at {place}"));
-    let text = [Some(&found.message), found.label.as_ref(), place.as_ref()].into_iter().flatten().map(String::as_str);
+    let test = found.test.as_ref().map(|test| format!("in the test {test}"));
+    let text = [Some(&found.message), found.label.as_ref(), place.as_ref(), test.as_ref()]
+        .into_iter()
+        .flatten()
+        .map(String::as_str);
     let mut result =
         result(&found.spec, Severity::Error, &Vec::from_iter(text).join("; "), &found.location, found.count);
     let frames =
@@ -51,6 +55,9 @@ fn violation(found: &Violation) -> Value {
         json!([{"message": message(&format!("thread {}", found.thread)), "frames": Vec::from_iter(frames)}]);
     if let Some(entry) = Entry::of(found) {
         result["partialFingerprints"] = json!({"seqwatch/v1": json!(entry).to_string()});
+    }
+    if let Some(test) = &found.test {
+        result["properties"] = json!({"test": test});
     }
     if found.known {
         result["suppressions"] = json!([{"kind": "external", "justification": "in the baseline"}]);

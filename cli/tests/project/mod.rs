@@ -7,6 +7,7 @@ use std::process::Command;
 use seqwatch_testkit::Jdk;
 use serde_json::Value;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 pub struct Project(TempDir);
 
@@ -33,10 +34,16 @@ impl Project {
 
     /// A copy of a folder under `examples/`.
     pub fn example(name: &str) -> Self {
-        let project = Self::new(&[]);
-        for entry in fs::read_dir(checkout().join("examples").join(name)).expect("the example") {
-            let entry = entry.expect("a file of the example");
-            fs::copy(entry.path(), project.path().join(entry.file_name())).expect("a copy");
+        Self::copy_of(&format!("examples/{name}"))
+    }
+
+    /// A copy of a folder of the checkout, without what a build has left in it.
+    pub fn copy_of(folder: &str) -> Self {
+        let (project, folder) = (Self::new(&[]), checkout().join(folder));
+        let entries = WalkDir::new(&folder).into_iter().filter_entry(|entry| entry.file_name() != "target");
+        for entry in entries.map(|entry| entry.expect("a file")).filter(|entry| entry.file_type().is_file()) {
+            let name = entry.path().strip_prefix(&folder).expect("a file in the folder");
+            project.write(&name.to_string_lossy(), fs::read(entry.path()).expect("its contents"));
         }
         project
     }
@@ -114,6 +121,14 @@ impl Outcome {
     pub fn says(&self, text: &str) -> &Self {
         assert!(self.stderr.contains(text), "standard error lacks {text:?}:\n{}", self.stderr);
         self
+    }
+
+    /// A field of each violation, sorted. One that is absent is empty.
+    pub fn violations(&self, field: &str) -> Vec<&str> {
+        let violations = self.report["violations"].as_array().into_iter().flatten();
+        let mut values: Vec<_> = violations.map(|found| found[field].as_str().unwrap_or_default()).collect();
+        values.sort_unstable();
+        values
     }
 
     /// The verdict of each spec, in order.

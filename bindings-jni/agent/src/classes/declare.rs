@@ -14,6 +14,7 @@ pub struct Type {
     pub class: Arc<Class>,
     pub decl: Arc<TypeDecl>,
     pub handles: Handles,
+    pub is_mock: bool,
     /// Calls that its objects receive are seen inside the methods, and not only at call sites.
     probes_callees: AtomicBool,
 }
@@ -68,7 +69,14 @@ impl Classes {
     fn add_type(&self, class: &Arc<Class>, decl: TypeDecl) -> TypeId {
         let (handles, decl) = (Handles::new(&decl), Arc::new(decl));
         let _in_order = self.declaring.lock();
-        self.types.push(Type { class: class.clone(), decl: decl.clone(), handles, probes_callees: false.into() });
+        let is_mock = decl.name.ends_with("$Mock$") || decl.name.contains("$MockitoMock$");
+        self.types.push(Type {
+            class: class.clone(),
+            decl: decl.clone(),
+            handles,
+            is_mock,
+            probes_callees: false.into(),
+        });
         self.linkage.declare(decl)
     }
 

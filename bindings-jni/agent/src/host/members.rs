@@ -10,7 +10,7 @@ use super::handles::{self, FieldKey};
 use crate::jvm::{Result, Tag};
 
 impl<'local> LiveHost<'_, 'local> {
-    /// Whether the answer is a primitive of the event's receiver, which is the common case and needs no JNI scope.
+    /// Whether the answer needs no JNI scope. A primitive of the event's receiver is the common case.
     pub(super) fn needs_no_references(&self, question: &Question<'_>) -> bool {
         let handles = |owner| &self.agent.classes.ty(owner).handles;
         let (object, tag) = match *question {
@@ -25,7 +25,7 @@ impl<'local> LiveHost<'_, 'local> {
                     handles(method.owner).known_method(method.index).filter(|_| is_instance).map(|known| known.result),
                 )
             }
-            _ => return false,
+            _ => return *question == Question::Test,
         };
         self.situation.receiver.is_some_and(|(id, _)| id == object.id) && tag.is_some_and(|tag| tag != Tag::REFERENCE)
     }

@@ -6,6 +6,7 @@ mod direct;
 mod handles;
 mod members;
 mod objects;
+mod running;
 
 use jni::objects::{JObject, JValue};
 use seqwatch_core::{Answer, Datum, Host, ObjectId, Question, TypeId, Width};
@@ -58,6 +59,14 @@ impl<'a, 'local> LiveHost<'a, 'local> {
         let (runtime, slots) = (self.jvm.runtime, JValue::from(self.slots));
         let at_most = |limit: usize| JValue::Int(limit.try_into().unwrap_or(i32::MAX));
         Ok(match *question {
+            // A mock's fields mean nothing, and a query would use up its answers and count as a call on it.
+            Question::Field { object: Some(object), .. }
+            | Question::Query { receiver: &Datum::Object(object), .. }
+            | Question::Contents { object, .. }
+                if self.agent.classes.ty(object.ty).is_mock =>
+            {
+                Answer::NotRecorded
+            }
             Question::Field { object, field } => Answer::Value(self.field(object, field)?),
             Question::Query { receiver, method, arguments } => Answer::Value(self.query(receiver, method, arguments)?),
             Question::Equals(one, other) => {
@@ -91,6 +100,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
                 self.list(address)?
             }
             Question::ThreadName => Answer::Value(Datum::Str(self.thread_name()?.into())),
+            Question::Test => Answer::Value(self.test()?),
             _ => Answer::NotRecorded,
         })
     }

@@ -23,6 +23,8 @@ pub(super) const SUPER: i32 = 2;
 pub(super) const CONSTRUCTOR: i32 = 4;
 pub(super) const NO_SENDER: i32 = 8;
 pub(super) const ONLY_KNOWN: i32 = 16;
+pub(super) const STUBS: i32 = 32;
+pub(super) const SUSPENDS: i32 = 64;
 
 #[derive(Default)]
 pub(super) struct Link {

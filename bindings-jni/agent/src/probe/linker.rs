@@ -6,7 +6,9 @@ use jni::objects::JClass;
 use seqwatch_classfile::Invoke;
 use seqwatch_core::{MethodId, MethodKind, PlaceId, TypeId, TypeKind};
 
-use super::link::{AT_CALLEE, CONSTRUCTOR, CallSite, Link, Mode, NO_SENDER, ONLY_KNOWN, SUPER, Target};
+use super::link::{
+    AT_CALLEE, CONSTRUCTOR, CallSite, Link, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target,
+};
 use crate::agent::Agent;
 use crate::classes::{Class, Classes};
 use crate::jvm::{Jvm, Result, Tag};
@@ -23,10 +25,11 @@ pub(super) fn resolve(
     let link = match agent.weaver.site(site).map(|site| (site.class.upgrade(), &site.kind)) {
         None => linker.type_alone()?,
         Some((_, SiteKind::Entry { method, delegate })) => linker.entry(*method, delegate.get())?,
-        Some((Some(caller), SiteKind::Call { invoke, callee, text, place })) => {
+        Some((Some(caller), SiteKind::Call { invoke, callee, text, place, stubs })) => {
             let declare = |text: &str| *place.get_or_init(|| agent.classes.linkage.declare_place(text.into()));
             let link = linker.call(&caller, *invoke, callee, || text.as_deref().map(declare))?;
-            Link { flags: link.flags | if text.is_none() { NO_SENDER } else { 0 }, ..link }
+            let stubs = if stubs.get().is_some() { STUBS } else { 0 };
+            Link { flags: link.flags | stubs | if text.is_none() { NO_SENDER } else { 0 }, ..link }
         }
         Some((_, &SiteKind::Wait(arity))) => {
             let id = agent.links.add(Target { method: None, arity, call_site: None });
@@ -50,7 +53,11 @@ impl Linker<'_, '_> {
     fn type_alone(&mut self) -> Result<Link> {
         let class = self.classes.of(self.jvm, self.receiver)?;
         let mode = if class.is_relevant() { Mode::Report } else { Mode::Ignore };
-        Ok(Link { mode, ty: self.declare(&class)?.0 as i32, ..Link::default() })
+        let mut ty = self.declare(&class)?;
+        if self.as_mock && class.kind != TypeKind::Proxy {
+            ty = self.classes.declare_mock(&class);
+        }
+        Ok(Link { mode, ty: ty.0 as i32, ..Link::default() })
     }
 
     fn entry(&mut self, method: MethodId, delegate: Option<&Callee>) -> Result<Link> {
@@ -166,7 +173,7 @@ impl Linker<'_, '_> {
         let mut tags: Vec<u8> =
             parameters.map(|(index, parameter)| tag(watch.argument(index), &parameter.name)).collect();
         let (arity, virtual_call) = (tags.len(), linkage.resolve(ty, method));
-        let (flags, key, shape) = if decl.kind == MethodKind::Constructor {
+        let (mut flags, key, shape) = if decl.kind == MethodKind::Constructor {
             tags.push(Tag::REFERENCE);
             (CONSTRUCTOR, links.constructor_key(&self.classes.ty(method.owner).class.name, &decl.descriptor), 0)
         } else {
@@ -174,6 +181,9 @@ impl Linker<'_, '_> {
             let shape = if decl.kind == MethodKind::Instance { links.key(format!("{}/{arity}", decl.name)) } else { 0 };
             (if virtual_call == method { 0 } else { SUPER }, links.key(format!("{virtual_call:?}")), shape)
         };
+        if decl.descriptor.ends_with("Lkotlin/coroutines/Continuation;)Ljava/lang/Object;") {
+            (flags, tags[arity - 1]) = (flags | SUSPENDS, Tag::REFERENCE);
+        }
         let id = links.add(Target { method: Some(method), arity, call_site: call_site() });
         Link { mode, flags, id, method: key, shape, tags, ..ignored }
     }

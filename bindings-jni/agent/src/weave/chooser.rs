@@ -10,7 +10,7 @@ use seqwatch_classfile::{
 use seqwatch_core::{CallSites, MethodId, TypeKind};
 
 use super::backlog::Probes;
-use super::{Callee, Site, SiteKind};
+use super::{Callee, Site, SiteKind, hooks};
 use crate::agent::Agent;
 use crate::classes::Class;
 use crate::jvm::PROBE_CLASS;
@@ -38,12 +38,14 @@ pub(super) struct Choices<'a> {
     entries: Vec<(u32, MethodId)>,
     /// The site of the method whose calls are being asked about.
     current: Option<u32>,
+    /// Set once that method is seen to call a mocking library.
+    stubs: Arc<OnceLock<()>>,
 }
 
 impl<'a> Choices<'a> {
     pub fn new(agent: &'a Agent, class: &'a Arc<Class>, file: &'a ClassFile<'a>, wanted: &'a Probes) -> Self {
-        let (source_file, entries) = Default::default();
-        let mut choices = Self { agent, class, file, wanted, has_calls: false, source_file, entries, current: None };
+        let (source_file, entries, current, stubs) = Default::default();
+        let mut choices = Self { agent, class, file, wanted, has_calls: false, source_file, entries, current, stubs };
         choices.has_calls =
             file.refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(name, true));
         choices
@@ -130,11 +132,17 @@ impl Chooser for Choices<'_> {
 
     /// A bridge only passes on the call that it was given.
     fn looks_into(&mut self, method: &Method<'_>) -> bool {
+        if self.has_calls {
+            self.stubs = Arc::default();
+        }
         (self.has_calls && !method.flags.has(Flags::BRIDGE)) || (method.name == "<init>" && self.current.is_some())
     }
 
     fn call(&mut self, call: &CallSite<'_>) -> Option<u32> {
         let callee = || Callee { owner: call.owner.into(), name: call.name.into(), descriptor: call.descriptor.into() };
+        if hooks::is_mocking(call.owner) {
+            self.stubs.get_or_init(|| ());
+        }
         if call.kind == Invoke::Delegation {
             if let SiteKind::Entry { delegate, .. } = &self.agent.weaver.site(self.current? as i32)?.kind {
                 delegate.get_or_init(callee);
@@ -152,7 +160,7 @@ impl Chooser for Choices<'_> {
         }
         let is_method_reference = self.file.name != self.class.name;
         let (text, place) = ((!is_method_reference).then(|| self.place(call).into()), OnceLock::new());
-        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place }))
+        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs: self.stubs.clone() }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod chooser;
+mod hooks;
 mod method_refs;
 mod origin;
 mod site;
@@ -131,7 +132,7 @@ pub unsafe extern "system" fn on_class_file(
         // The JVM will refuse what does not parse, with a better message than ours.
         let Ok(file) = ClassFile::parse(bytes) else { return Ok(()) };
         let class = if is_platform { platform } else { define(agent, jvm, (&file, bytes), &loader, &domain)? };
-        if let Some(spliced) = class.and_then(|class| weave(agent, &class, &file)) {
+        if let Some(spliced) = hooks::add(&file, class.and_then(|class| weave(agent, &class, &file))) {
             (*new_bytes, *new_length) = (tool.hand_over(&spliced)?, spliced.len() as jint);
         }
         Ok(())

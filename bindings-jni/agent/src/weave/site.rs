@@ -1,6 +1,6 @@
 //! What is remembered of each probe, until a receiver's class decides what it does.
 
-use std::sync::{OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use seqwatch_classfile::Invoke;
 use seqwatch_core::{MethodId, PlaceId};
@@ -17,7 +17,8 @@ pub enum SiteKind {
     /// At the entry of a method. A constructor learns its delegate when its code is read.
     Entry { method: MethodId, delegate: OnceLock<Callee> },
     /// Around a call. `text` is the place as a stack trace shows it, which a method reference does not have.
-    Call { invoke: Invoke, callee: Callee, text: Option<Box<str>>, place: OnceLock<PlaceId> },
+    /// `stubs` is set if the calling method also calls a mocking library.
+    Call { invoke: Invoke, callee: Callee, text: Option<Box<str>>, place: OnceLock<PlaceId>, stubs: Arc<OnceLock<()>> },
     /// Around a wait, which has this many parameters.
     Wait(usize),
 }

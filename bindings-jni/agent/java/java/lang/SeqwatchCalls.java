@@ -71,7 +71,7 @@ final class SeqwatchCalls {
     /** Opens the call, and gives its token: null if it only continues the call around it. */
     SeqwatchFrame start(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (continues(frame)) {
+        if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame)) {
             frame.clear();
             return null;
         }
@@ -113,6 +113,7 @@ final class SeqwatchCalls {
         if (frame.depth > top.depth) return;
         while (top != frame) close(true, 0, threw ? value : null);
         if (threw) closeThrowing(value);
+        else if (frame.link.suspends && SeqwatchCoroutines.isSuspension(value)) close(true, 0, value);
         else close(false, bits, value);
     }
 
@@ -140,7 +141,7 @@ final class SeqwatchCalls {
      */
     private void reportUnclaimed(SeqwatchFrame frame, boolean failed) {
         if (frame.link.mode == SeqwatchLink.DEFER) {
-            channel.call(frame);
+            if (frame.origin == null || !frame.origin.stubs) channel.call(frame);
         } else if (frame.link.mode == SeqwatchLink.ANNOUNCE && frame.receiver != null && !failed) {
             channel.callMock(frame);
         }

@@ -104,7 +104,7 @@ final class SeqwatchChannel {
         } finally {
             busy = false;
         }
-        if (link.forMocks.mode == SeqwatchLink.IGNORE) return;
+        if (link.forMocks.mode == SeqwatchLink.IGNORE || link.stubs) return;
         frame.link = link.forMocks;
         call(frame);
     }
@@ -136,7 +136,8 @@ final class SeqwatchChannel {
     void exit(SeqwatchFrame frame, boolean threw, long bits, Object value) {
         SeqwatchLink link = frame.link;
         if (threw) {
-            signal(THROW, frame, value == null ? SeqwatchSlots.UNKNOWN : SeqwatchSlots.REFERENCE, 0, value);
+            Object thrown = SeqwatchCoroutines.isSuspension(value) ? null : value;
+            signal(THROW, frame, value == null ? SeqwatchSlots.UNKNOWN : SeqwatchSlots.REFERENCE, 0, thrown);
         } else {
             if (link.isConstructor && frame.receiver == null) constructing(frame, value);
             if (link.isConstructor) frame.identity.unfinished = frame.chained;

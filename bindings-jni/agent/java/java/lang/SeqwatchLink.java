@@ -20,6 +20,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int CONSTRUCTOR = 4;
     private static final int NO_SENDER = 8;
     private static final int ONLY_KNOWN = 16;
+    private static final int STUBS = 32;
+    private static final int SUSPENDS = 64;
 
     final int mode;
     final boolean atCallee;
@@ -30,6 +32,10 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean hasSender;
     /** Unless the program makes the call, it matters only if the receiver has an id. */
     final boolean onlyKnown;
+    /** The calling method uses a mocking library, so a call that a mock answers is stubbing or verifying. */
+    final boolean stubs;
+    /** A Kotlin function that may suspend. */
+    final boolean suspends;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -54,6 +60,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         isConstructor = (numbers[1] & CONSTRUCTOR) != 0;
         hasSender = (numbers[1] & NO_SENDER) == 0;
         onlyKnown = (numbers[1] & ONLY_KNOWN) != 0;
+        stubs = (numbers[1] & STUBS) != 0;
+        suspends = (numbers[1] & SUSPENDS) != 0;
         id = numbers[2];
         site = numbers[3];
         type = numbers[4];

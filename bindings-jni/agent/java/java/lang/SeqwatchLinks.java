@@ -50,6 +50,10 @@ final class SeqwatchLinks {
         sites = new SeqwatchLink[sites.length][];
     }
 
+    static int typeOfMocks(Class<?> type) {
+        return make(TYPES, type, true).type;
+    }
+
     private static synchronized SeqwatchLink add(int site, Class<?> type, SeqwatchLink link) {
         SeqwatchLink raced = known(site, type);
         if (raced != null) return raced;

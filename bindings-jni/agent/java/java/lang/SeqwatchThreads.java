@@ -65,6 +65,10 @@ final class SeqwatchThreads {
         }
     }
 
+    static long currentId() {
+        return MEMORY.getLong(Thread.currentThread(), ID);
+    }
+
     /** Ends every thread and then the run. The native side calls it when the JVM dies. */
     static void endRun() {
         SeqwatchCalls calls = current();

@@ -1,0 +1,134 @@
+package java.lang;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Optional;
+
+/**
+ * What the probes in JUnit and Mockito call, by the same protocol as {@link SeqwatchProbe}. An object of this class is
+ * the token. Those libraries cannot be seen from here, hence the reflection.
+ */
+public final class SeqwatchHooks {
+    private static final int PLATFORM_NODE = 0;
+    private static final int JUNIT4_CLASS = 1;
+    private static final int JUNIT4_STARTED = 2;
+    private static final int JUNIT4_FINISHED = 3;
+    private static final int MOCK_CREATION = 4;
+
+    private final int site;
+    /** The receiver, or the argument where that says more. */
+    private Object subject;
+    /** The test or class that runs until the method ends. */
+    private String running;
+
+    private SeqwatchHooks(Object subject, int site) {
+        this.subject = subject;
+        this.site = site;
+    }
+
+    private static native void begin(long thread, String test);
+
+    private static native void end(long thread, String test);
+
+    /** A method is entered. */
+    public static Object enter(Object receiver, int site) {
+        return new SeqwatchHooks(receiver, site);
+    }
+
+    /** Its only argument. */
+    public static Object arg(Object token, Object value) {
+        SeqwatchHooks hook = (SeqwatchHooks) token;
+        if (hook.site != JUNIT4_CLASS) hook.subject = value;
+        return token;
+    }
+
+    /** The arguments are complete. */
+    public static Object start(Object token) {
+        ((SeqwatchHooks) token).act(null);
+        return token;
+    }
+
+    /** The method returns nothing. */
+    public static void returned(Object token) {
+        String running = ((SeqwatchHooks) token).running;
+        if (running != null) end(SeqwatchThreads.currentId(), running);
+    }
+
+    /** The method returns a mock. */
+    public static void returned(Object mock, Object token) {
+        ((SeqwatchHooks) token).act(mock);
+    }
+
+    /** The method throws. */
+    public static void threw(Throwable thrown, Object token) {
+        returned(token);
+    }
+
+    private void act(Object mock) {
+        SeqwatchCalls calls = SeqwatchThreads.current();
+        if (calls == null || calls.channel.busy) return;
+        calls.channel.busy = true;
+        try {
+            long thread = SeqwatchThreads.currentId();
+            if (site == PLATFORM_NODE) running = nameOfNode(subject);
+            if (site == JUNIT4_CLASS) running = nameOfRunner(subject);
+            if (running != null) begin(thread, running);
+            if (site == JUNIT4_STARTED) begin(thread, nameOfDescription(subject));
+            if (site == JUNIT4_FINISHED) end(thread, nameOfDescription(subject));
+            if (site == MOCK_CREATION && mock != null) mark(mock, subject);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError unlikeAnyKnown) {
+            // The test goes unnamed, or the mock is found out at its first watched call.
+        } finally {
+            calls.channel.busy = false;
+        }
+    }
+
+    /** Null for an engine. Methods and invocations are named as in Surefire's and Gradle's XML reports. */
+    private static String nameOfNode(Object task) throws ReflectiveOperationException {
+        Field field = task.getClass().getDeclaredField("testDescriptor");
+        field.setAccessible(true);
+        Object node = field.get(task);
+        if (present(node, "getParent") == null) return null;
+        String name = (String) get(node, "getLegacyReportingName");
+        for (; node != null; node = present(node, "getParent")) {
+            Object source = present(node, "getSource");
+            String kind = source == null ? "" : source.getClass().getSimpleName();
+            if (kind.equals("ClassSource") || kind.equals("MethodSource")) {
+                String owner = (String) get(source, "getClassName");
+                return name.startsWith(owner) ? name : join(owner, name.replace("()", ""));
+            }
+        }
+        return name;
+    }
+
+    /** Null for a suite without a class. */
+    private static String nameOfRunner(Object runner) throws ReflectiveOperationException {
+        return get(get(runner, "getTestClass"), "getJavaClass") instanceof Class<?> type ? type.getName() : null;
+    }
+
+    private static String nameOfDescription(Object description) throws ReflectiveOperationException {
+        return join((String) get(description, "getClassName"), (String) get(description, "getMethodName"));
+    }
+
+    private static String join(String owner, String method) {
+        return method == null ? owner : owner.concat(".").concat(method);
+    }
+
+    /** A spy has real state, and runs real code until it is stubbed. */
+    private static void mark(Object mock, Object settings) throws ReflectiveOperationException {
+        if (get(settings, "getDefaultAnswer") instanceof Enum<?> answer && answer.name().equals("CALLS_REAL_METHODS")) {
+            return;
+        }
+        SeqwatchIdentities.of(mock).type = SeqwatchLinks.typeOfMocks(mock.getClass());
+    }
+
+    private static Object present(Object object, String getter) throws ReflectiveOperationException {
+        return ((Optional<?>) get(object, getter)).orElse(null);
+    }
+
+    private static Object get(Object object, String getter) throws ReflectiveOperationException {
+        Method method = object.getClass().getMethod(getter);
+        method.setAccessible(true);
+        return method.invoke(object);
+    }
+}

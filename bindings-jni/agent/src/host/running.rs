@@ -1,0 +1,67 @@
+//! The tests that are running, as `SeqwatchHooks.java` tells of them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use jni::JNIEnv;
+use jni::objects::{JClass, JObject};
+use jni::sys::jlong;
+use parking_lot::RwLock;
+use seqwatch_core::Datum;
+
+use super::LiveHost;
+use crate::agent::guarded;
+use crate::jvm::Result;
+
+/// Each test or class of tests with the id of its thread, outermost first.
+static RUNNING: RwLock<Vec<(jlong, Arc<str>)>> = RwLock::new(Vec::new());
+/// Spares a program without tests the lock.
+static HAS_TESTS: AtomicBool = AtomicBool::new(false);
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchHooks_begin(
+    env: JNIEnv<'_>,
+    _: JClass<'_>,
+    thread: jlong,
+    test: JObject<'_>,
+) {
+    if let Some(test) = guarded(env, "naming a test", |_, jvm| jvm.text(&test)) {
+        HAS_TESTS.store(true, Ordering::Relaxed);
+        RUNNING.write().push((thread, test.into()));
+    }
+}
+
+/// Whatever began inside the test ends with it. A runner may end a test on another thread than it began on.
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchHooks_end(env: JNIEnv<'_>, _: JClass<'_>, thread: jlong, test: JObject<'_>) {
+    let Some(test) = guarded(env, "naming a test", |_, jvm| jvm.text(&test)) else { return };
+    let mut running = RUNNING.write();
+    let named = running.iter().enumerate().filter(|(_, (_, name))| **name == *test);
+    if let Some((at, &(thread, _))) = named.max_by_key(|(_, (owner, _))| *owner == thread) {
+        running.extract_if(at.., |(owner, _)| *owner == thread).for_each(drop);
+    }
+}
+
+impl LiveHost<'_, '_> {
+    /// The thread's own test. A thread without one works for the test that is running, if that is the only one.
+    pub(super) fn test(&mut self) -> Result<Datum> {
+        if !HAS_TESTS.load(Ordering::Relaxed) || self.situation.ended_thread.is_some() {
+            return Ok(Datum::Null);
+        }
+        let named = |entry: Option<&(_, Arc<str>)>| entry.map_or(Datum::Null, |(_, name)| Datum::Str(name.clone()));
+        let running = RUNNING.read();
+        if running.iter().all(|(thread, _)| *thread == running[0].0) {
+            return Ok(named(running.last()));
+        }
+        drop(running);
+        let own = self.jvm.call(&self.jvm.runtime.thread_id, &[])?.j()?;
+        let running = RUNNING.read();
+        let only = running.last().filter(|(_, last)| running.iter().all(|(_, other)| lies_in(last, other)));
+        Ok(named(running.iter().rfind(|(thread, _)| *thread == own).or(only)))
+    }
+}
+
+/// Whether one name is the other, or that of a method, a nested class or an invocation in it.
+fn lies_in(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '$', '[']))
+}

@@ -1,0 +1,31 @@
+//! `--include` and `--exclude`.
+
+use clap::Args;
+use seqwatch_load::Specs;
+
+use crate::agent::AgentOptions;
+
+#[derive(Args)]
+pub struct Selection {
+    /// Check only these classes, as in 'com.shop.*', and the JDK's
+    #[arg(long, value_name = "PATTERN", value_parser = pattern)]
+    include: Vec<String>,
+    /// Do not check these classes, as in 'com.shop.generated.*' or '*Test'
+    #[arg(long, value_name = "PATTERN", value_parser = pattern)]
+    exclude: Vec<String>,
+}
+
+impl Selection {
+    pub fn apply(&self, specs: Specs) -> Specs {
+        Specs { include: self.include.clone(), exclude: self.exclude.clone(), ..specs }
+    }
+
+    pub fn prepare(&self, options: &mut AgentOptions) {
+        self.include.iter().for_each(|pattern| options.value("include", pattern));
+        self.exclude.iter().for_each(|pattern| options.value("exclude", pattern));
+    }
+}
+
+fn pattern(text: &str) -> Result<String, String> {
+    seqwatch_load::class_pattern(text.into())
+}

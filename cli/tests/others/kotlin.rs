@@ -1,0 +1,30 @@
+//! What Kotlin's compiler makes of coroutines.
+
+use seqwatch_testkit::{class_path, jdks, maven_class_path};
+
+use super::run_and_replay;
+use crate::project::Project;
+
+#[test]
+fn suspending_is_no_return_and_resuming_no_call() {
+    let project = Project::copy_of("cli/tests/others/kotlin");
+    let compiler = class_path(maven_class_path(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.2.20"]));
+    let jars = maven_class_path(&["org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2"]);
+    let mut kotlinc = jdks()[0].tool("java");
+    kotlinc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &compiler]);
+    kotlinc.args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-Werror", "Main.kt"]);
+    project.finish(kotlinc.args(["-d", "classes", "-cp", &class_path(&jars)])).exits(0);
+
+    let path = class_path(jars.into_iter().chain(["classes".into()]));
+    for jdk in jdks() {
+        let run =
+            |amount| run_and_replay(&project, jdk, &["-s", "."], &["-Xverify:all", "-cp", &path, "MainKt", amount]);
+        let held = run("2");
+        assert_eq!(held.exits(0).stdout, "9\n7\n");
+        assert_eq!(held.verdicts(), ["held"; 3]);
+        assert_eq!(Vec::from_iter((0..3).map(|spec| &held.report["specs"][spec]["checks"])), [3, 2, 2]);
+        assert_eq!(held.report["specs"][2]["inconclusive"], 1);
+        assert_eq!(run("0").exits(1).violations("spec"), ["Account::withdraw"]);
+        assert_eq!(run("6").exits(1).violations("spec"), ["Ledger::post"]);
+    }
+}

@@ -1,0 +1,24 @@
+//! Fetches programs that Debian lacks, or has too old, from conda-forge into a per-user cache.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+
+/// The program of the package `name=version`. It comes without the package's dependencies.
+pub fn conda_program(name: &str, version: &str) -> PathBuf {
+    let (tools, package) = (crate::cache("seqwatch-tools"), format!("{name}={version}"));
+    let prefix = tools.join(format!("{name}-{version}"));
+    let program = prefix.join("bin").join(name);
+    let lock = File::create(tools.join(format!("{name}.lock"))).expect("a lock file");
+    lock.lock().expect("the lock");
+    if !program.exists() {
+        let _ = fs::remove_dir_all(&prefix);
+        let install = format!(
+            "install micromamba, or run `conda create --no-deps -c conda-forge --prefix {} {package}`",
+            prefix.display()
+        );
+        let options = ["create", "--yes", "--quiet", "--no-deps", "-c", "conda-forge", &package, "--prefix"];
+        crate::run(Command::new("micromamba").args(options).arg(&prefix), &install);
+    }
+    program
+}
