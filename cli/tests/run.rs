@@ -4,6 +4,7 @@
 
 mod activities;
 mod agent;
+mod builds;
 mod contracts;
 mod drafts;
 mod formats;
