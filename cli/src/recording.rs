@@ -40,6 +40,7 @@ impl Recording {
     pub fn prepare(&self, options: &mut AgentOptions) -> Result<()> {
         let Some(path) = &self.record else { return Ok(()) };
         let unwritable = || format!("cannot write {}", path.display());
+        path.parent().map_or(Ok(()), fs::create_dir_all).with_context(unwritable)?;
         if is_per_process(path) {
             tempfile::tempfile_in(std::path::absolute(path)?.with_file_name("")).with_context(unwritable)?;
         } else if !path.exists() || path.is_file() || path.is_dir() {

@@ -32,6 +32,8 @@ pub fn further(first: &Path) -> Vec<PathBuf> {
 /// With `joins`, a trace that is there already belongs to the same command, and is kept. Without, it is from an
 /// earlier run, and is replaced along with its further files.
 pub fn claim(first: &Path, joins: bool) -> io::Result<(File, PathBuf)> {
+    // `mvn clean` may have removed the folder since the command began.
+    first.parent().filter(|_| joins).map_or(Ok(()), fs::create_dir_all)?;
     let file = OpenOptions::new().write(true).create(true).truncate(false).open(first)?;
     // A pipe or a device has nothing to lose.
     if !file.metadata()?.is_file() {

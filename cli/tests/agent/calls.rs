@@ -146,7 +146,7 @@ fn the_proxies_and_mocks_of_libraries_are_too() {
     let expected = [
         "WClient.order(proxy, 1) { WStore.save(1) from WClient = 2 } = 2",
         "WClient.order(proxy, 2) { WStore.save(2) from WClient = 3 } = 3",
-        "WClient.order(WStore, 3) { mock.save(3) from WClient = 9 } = 9",
+        "WClient.order(mock, 3) { mock.save(3) from WClient = 9 } = 9",
         "WClient.order(WStore, 4) { WStore.save(4) from WClient = 5 } = 5",
     ];
     let path = class_path(jars.iter().chain([&classes]));

@@ -9,17 +9,24 @@ use crate::project::{Outcome, Project};
 
 fn run(project: &Project, jdk: &Jdk, options: &[&str], maven: &[&str]) -> Outcome {
     let mut command = project.command(&["run", "-s", "specs", "--json", "report.json"]);
-    command.args(options).args(["--", "mvn", "-B", "-ntp", "test"]).args(maven);
+    command.args(options).args(["--", "mvn", "-B", "-ntp", "clean", "test"]).args(maven);
     project.finish(command.env("JAVA_HOME", &jdk.home).env("MAVEN_OPTS", QUICK))
 }
 
 /// One of the tests passes only if the build's own `argLine` is kept.
 fn forks(jdk: &Jdk) {
     let project = shop();
-    let outcome = run(&project, jdk, &["--record", "run.trace"], &["-DforkCount=2", "-DreuseForks=false"]);
+    let outcome = run(&project, jdk, &["--record", "target/run.trace"], &["-DforkCount=2", "-DreuseForks=false"]);
     assert_all_modules_checked(&outcome);
     assert!(outcome.says("run.jvm3.trace;").stdout.contains("BUILD SUCCESS"), "{}", outcome.stdout);
-    assert_all_modules_checked(&project.seqwatch(&["check", "-s", "specs", "--json", "report.json", "run.trace"]));
+    assert_all_modules_checked(&project.seqwatch(&[
+        "check",
+        "-s",
+        "specs",
+        "--json",
+        "report.json",
+        "target/run.trace",
+    ]));
 }
 
 fn no_fork(jdk: &Jdk) {

@@ -13,9 +13,10 @@ fn an_excluded_class_is_not_blamed_but_still_moves_machines() {
             let options = [&["-s", ".", "-s", "jdk:protocols"], options].concat();
             run_and_replay(&project, jdk, &options, &[&["-cp", &path, "shop.Main"], arguments].concat())
         };
-        assert_eq!(run(&[], &[]).exits(1).violations("spec").len(), 5);
+        assert_eq!(run(&[], &[]).exits(1).violations("spec").len(), 6);
         let held = run(&["--exclude", "Old*"], &[]);
         assert_eq!(held.exits(0).says("excluded: shop.Main$OldDoor").verdicts()[..3], ["held"; 3]);
+        assert_eq!(held.report["diagnostics"], json!([]));
         assert_eq!(held.report["specs"][0]["excluded"], json!(["shop.Main$OldDoor"]));
         let options = ["--include", "shop.*", "--exclude", "Old*"];
         assert_eq!(run(&options, &["faulty"]).exits(1).violations("spec"), ["Doors"]);

@@ -166,7 +166,7 @@ fn a_full_disk_stops_the_recording_and_nothing_else() {
     assert_eq!(live.report["specs"][0]["checks"], 40_000);
     let replayed = check(&project, "-s deposit.ocl run.trace");
     assert_eq!(replayed.exits(3).says("was cut short").verdicts(), ["held"]);
-    run(&project, "-s deposit.ocl --record nowhere/run.trace", "pay 1").exits(2).says("cannot write nowhere/run.trace");
+    run(&project, "-s deposit.ocl --record run.trace/below", "pay 1").exits(2).says("cannot write run.trace/below");
 }
 
 #[test]

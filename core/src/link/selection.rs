@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use super::Linkage;
 use crate::compile::{dotted, glob, simple_name};
 use crate::program::SpecId;
-use crate::types::{MethodId, Origin, TypeDecl, TypeId, TypeKind};
+use crate::types::{MethodId, MethodKind, Origin, TypeDecl, TypeId, TypeKind};
 
 /// The patterns of [`Compiler::classes`](crate::Compiler::classes).
 #[derive(Debug, Default)]
@@ -63,9 +63,10 @@ impl Linkage {
         is_generated || self.is_mock(ty) || self.is_excluded(ty)
     }
 
-    /// A proxy type without methods of its own stands for the mocks of its supertype.
+    /// A proxy type without instance methods of its own stands for the mocks of its supertype.
     pub(crate) fn is_mock(&self, ty: TypeId) -> bool {
-        self.decl(ty).kind == TypeKind::Proxy && self.decl(ty).methods.is_empty()
+        let decl = self.decl(ty);
+        decl.kind == TypeKind::Proxy && decl.methods.iter().all(|method| method.kind != MethodKind::Instance)
     }
 
     /// The names of the excluded classes that a spec covers. Generated ones have no name that lasts.

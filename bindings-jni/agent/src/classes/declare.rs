@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_classfile::{ClassFile, describe, describe_name};
-use seqwatch_core::{FieldDecl, FieldId, MethodDecl, MethodId, TypeDecl, TypeId, TypeKind};
+use seqwatch_core::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, TypeDecl, TypeId, TypeKind};
 
 use super::{Class, Classes, Source};
 use crate::host::Handles;
@@ -48,13 +48,23 @@ impl Classes {
         })
     }
 
-    /// A subtype for mocks that share their class with real objects, as Mockito's inline mocks do.
+    /// A subtype for mocks that share their class with real objects, as Mockito's inline mocks do. It has
+    /// a copy of each constructor and static method, to stand for the calls of those that a mock answers.
     pub fn declare_mock(&self, class: &Arc<Class>) -> TypeId {
         *class.mock.get_or_init(|| {
             let mut decl = describe_name(&format!("{}$Mock$", class.name));
             (decl.kind, decl.origin, decl.supertypes) = (TypeKind::Proxy, class.origin, vec![self.declare(class)]);
+            let methods = self.ty(self.declare(class)).decl.methods.iter().filter(|_| !class.is_platform());
+            decl.methods = methods.filter(|method| method.kind != MethodKind::Instance).cloned().collect();
             self.add_type(class, decl)
         })
+    }
+
+    /// That copy of a method.
+    pub fn mocked(&self, method: MethodId) -> Option<MethodId> {
+        let owner = self.declare_mock(&self.ty(method.owner).class);
+        let index = self.ty(owner).decl.methods.iter().position(|copy| copy == self.method(method))?;
+        Some(MethodId { owner, index: index as u32 })
     }
 
     pub fn method(&self, method: MethodId) -> &MethodDecl {

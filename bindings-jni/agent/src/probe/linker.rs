@@ -115,8 +115,12 @@ impl Linker<'_, '_> {
             Invoke::Static => ty = method.owner,
             _ => {}
         }
-        let mode = if self.as_mock {
+        let mode = if self.as_mock && has_receiver {
             ty = self.classes.declare_mock(&class);
+            Mode::Report
+        } else if self.as_mock {
+            let Some(mocked) = self.classes.mocked(method) else { return Ok(Link::default()) };
+            (ty, method) = (mocked.owner, mocked);
             Mode::Report
         } else if self.callee_reports(ty, method) {
             Mode::Announce

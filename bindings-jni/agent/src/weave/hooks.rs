@@ -14,11 +14,9 @@ const HOOKS: [(&str, &str, &str); 5] = [
     ("org/mockito/internal/util/MockUtil", "createMock", "(Lorg/mockito/mock/MockCreationSettings;)Ljava/lang/Object;"),
 ];
 
-/// The packages of the libraries with which tests stub and verify.
-const MOCKING: [&str; 3] = ["org/mockito/", "org/easymock/", "io/mockk/"];
-
+/// Whether tests stub and verify with the class.
 pub(super) fn is_mocking(class: &str) -> bool {
-    MOCKING.iter().any(|package| class.starts_with(package))
+    class.starts_with("org/mockito/")
 }
 
 /// The class with its hooks, if it has any. `woven` is the class with its other probes, if it has any of those.

@@ -58,9 +58,6 @@ impl Judge<'_> {
 
     #[cold]
     fn reject(&self, misses: &[Miss<'_>], step: &mut Step<'_>) -> Option<bool> {
-        if step.is_caller_excluded() {
-            return None;
-        }
         let is_false = |miss: &&Miss<'_>| matches!(miss.outcome, Ok(false));
         let undecided = |miss: &&Miss<'_>| !misses.iter().filter(is_false).any(|other| other.ty == miss.ty);
         if misses.iter().any(|miss| undecided(&miss)) {
@@ -68,6 +65,9 @@ impl Judge<'_> {
                 self.fail(miss.check, &miss.outcome, None, &[], step);
             }
             return None;
+        }
+        if step.is_caller_excluded() {
+            return Some(false);
         }
         // The most general type's clauses are reported. Those after a false one often have no value, and add nothing.
         let (first, others): (Vec<_>, Vec<_>) =

@@ -128,7 +128,7 @@ final class SeqwatchCalls {
 
     private void close(boolean threw, long bits, Object value) {
         SeqwatchFrame frame = top;
-        if (!frame.reported && !frame.passedOn) reportUnclaimed(frame, threw && !(value instanceof Exception));
+        if (!frame.reported && !frame.passedOn) reportUnclaimed(frame, threw, value);
         if (frame.reported && frame.link.mode == SeqwatchLink.WAIT) channel.woke(frame);
         else if (frame.reported) channel.exit(frame, threw, bits, value);
         top = frame.outer;
@@ -139,11 +139,11 @@ final class SeqwatchCalls {
      * Reports, now that it is over, a call that no code of the program took: a proxy had no target, or a mocking
      * library that rewrites classes answered ahead of the callee's probe.
      */
-    private void reportUnclaimed(SeqwatchFrame frame, boolean failed) {
+    private void reportUnclaimed(SeqwatchFrame frame, boolean threw, Object value) {
         if (frame.link.mode == SeqwatchLink.DEFER) {
             if (frame.origin == null || !frame.origin.stubs) channel.call(frame);
-        } else if (frame.link.mode == SeqwatchLink.ANNOUNCE && frame.receiver != null && !failed) {
-            channel.callMock(frame);
+        } else if (frame.link.mode == SeqwatchLink.ANNOUNCE && (!threw || value instanceof Exception)) {
+            channel.callMock(frame, frame.link.isConstructor && !threw ? value : frame.receiver);
         }
     }
 }

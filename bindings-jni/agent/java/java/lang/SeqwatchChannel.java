@@ -94,13 +94,14 @@ final class SeqwatchChannel {
         }
     }
 
-    /** From here on the receiver has a type of its own, which contracts and machines skip. */
-    void callMock(SeqwatchFrame frame) {
+    /** From here on the mock has a type of its own, which contracts and machines skip. A static call has none. */
+    void callMock(SeqwatchFrame frame, Object mock) {
         SeqwatchLink link = frame.link;
         busy = true;
         try {
             if (link.forMocks == null) link.forMocks = SeqwatchLinks.make(link.site, link.get(), true);
-            SeqwatchIdentities.of(frame.receiver).type = link.forMocks.type;
+            if (frame.receiver == null && link.forMocks.mode == SeqwatchLink.IGNORE) return;
+            if (mock != null) SeqwatchIdentities.of(mock).type = link.forMocks.type;
         } finally {
             busy = false;
         }
