@@ -7,6 +7,8 @@ mod classes;
 mod config;
 mod convert;
 mod coverage;
+#[cfg(unix)]
+mod debug;
 mod draft;
 mod eval;
 mod exports;
@@ -49,6 +51,10 @@ enum Verb {
     /// Run a command, and check its JVM, or every JVM of a build tool or script
     #[command(after_help = "Example:\n  seqwatch run -s docs/login.puml -- java -cp classes Main")]
     Run(run::Run),
+    /// Run a command under a console that stops it, shows its objects, and starts monitors on them
+    #[cfg(unix)]
+    #[command(after_help = "Example:\n  seqwatch debug -s docs/login.puml -- java -cp classes Main")]
+    Debug(debug::Debug),
     /// Check recorded runs, with no JVM and no class files
     #[command(after_help = "Example:\n  seqwatch check -s docs/ run.trace")]
     Check(check::Check),
@@ -88,6 +94,8 @@ fn main() -> ExitCode {
     let words = config::apply(Arguments::command(), std::env::args_os().collect());
     let status = words.and_then(|words| match Arguments::parse_from(words).verb {
         Verb::Run(run) => run.execute(),
+        #[cfg(unix)]
+        Verb::Debug(debug) => debug.execute(),
         Verb::Check(check) => check.execute(),
         Verb::Convert(convert) => convert.execute(),
         Verb::Draft(draft) => draft.execute(),

@@ -4,8 +4,11 @@
 
 mod activities;
 mod agent;
+mod api;
 mod builds;
 mod contracts;
+#[cfg(unix)]
+mod debug;
 mod drafts;
 mod formats;
 mod lint;
@@ -13,9 +16,11 @@ mod machines;
 mod ocl;
 mod others;
 mod project;
+mod reactions;
 mod reports;
 mod sequence;
 mod traces;
+mod transcript;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};

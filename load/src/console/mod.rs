@@ -9,7 +9,7 @@ use std::io::{self, BufRead, Write};
 
 pub use parse::parse;
 pub use script::{is_complete, mentions, statements};
-use serde::de::DeserializeOwned;
+pub use serde::de::DeserializeOwned as Message;
 use serde::{Deserialize, Serialize};
 
 /// A variable's name includes its `$`. Expressions are as they were typed.
@@ -31,7 +31,7 @@ pub enum Command {
     },
     /// Without a variable, the scenarios that are open on the thread.
     Display(Option<String>),
-    Print(String),
+    Print(Vec<String>),
     Where,
     Monitors,
     DeleteRule(usize),
@@ -75,6 +75,7 @@ pub struct MethodName {
     pub parameters: Option<Vec<String>>,
 }
 
+/// The console answers a text with `()` once it has shown it.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     Say(String),
@@ -88,7 +89,7 @@ pub fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
 }
 
 /// `None` once the other side has gone.
-pub fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> Option<T> {
+pub fn receive<T: Message>(from: &mut impl BufRead) -> Option<T> {
     let mut line = String::new();
     from.read_line(&mut line).ok()?;
     serde_json::from_str(&line).ok()

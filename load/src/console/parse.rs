@@ -21,7 +21,11 @@ pub fn parse(text: &str) -> Result<Command, String> {
         ("on", rest) => Command::On(rule(rest)?),
         ("create", rest) => create(rest).ok_or("write `create $X Diagram(argument, …)`")?,
         ("print", "") => return Err("write `print` and an expression".into()),
-        ("print", expression) => Command::Print(expression.into()),
+        // Only `let` has commas outside brackets.
+        ("print", expression) if expression.split_whitespace().any(|word| word == "let") => {
+            Command::Print(vec![expression.into()])
+        }
+        ("print", expressions) => Command::Print(split(expressions, &[','])),
         ("delete", rest) => match (rest.parse(), first_word(rest)) {
             (Ok(number), _) => Command::DeleteRule(number),
             _ if is_variable(rest) => Command::DeleteVariable(rest.into()),
@@ -110,7 +114,7 @@ fn trigger(text: &str) -> Option<Trigger> {
     let name = if member == "new" { "<init>" } else { member };
     let method = MethodName { class: owner.into(), name: name.into(), parameters };
     Some(match kind {
-        "reach" => Trigger::Reach { class: method.class, line: member.parse().ok()? },
+        "reach" => Trigger::Reach { class: owner.trim_end_matches(".java").into(), line: member.parse().ok()? },
         "enter" => Trigger::Enter(method),
         "exit" => Trigger::Exit(method),
         "catch" => Trigger::Catch { subject: method.class, signal: member.into() },

@@ -8,7 +8,10 @@ fn a_script_is_cut_outside_strings_and_blocks() {
     let block = vec![Command::Assign { variable: "$a".into(), expression: "@this".into() }, Command::Stop];
     let method = MethodName { class: "A".into(), name: "<init>".into(), parameters: Some(Vec::new()) };
     let rule = Rule { trigger: Trigger::Enter(method), text: "enter A.<init>()".into(), block };
-    assert_eq!(commands, [Command::Print("'a;b'".into()), Command::Where, Command::On(rule), Command::Quit].map(Ok));
+    assert_eq!(
+        commands,
+        [Command::Print(vec!["'a;b'".into()]), Command::Where, Command::On(rule), Command::Quit].map(Ok)
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-use seqwatch_load::console::{Command, Reply, receive, send};
+use seqwatch_load::console::{Command, Message, Reply, receive, send};
 
 trait Stream: Read + Write + Send {}
 
@@ -23,28 +23,27 @@ impl Channel {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    /// Waits until the text has been shown, so that it stays in order with the program's own output.
     pub fn say(&mut self, text: impl Into<String>) {
-        self.send(&Reply::Say(text.into()));
+        self.exchange::<()>(&Reply::Say(text.into()));
     }
 
-    pub fn send(&mut self, reply: &Reply) {
-        if self.0.as_mut().is_some_and(|stream| send(stream.get_mut(), reply).is_err()) {
-            self.lose();
-        }
+    pub fn complain(&mut self, message: String) {
+        self.exchange::<()>(&Reply::Error(message));
     }
 
     /// Waits for the next command. There is none once the console has gone.
     pub fn ask(&mut self, names: Vec<String>) -> Option<Command> {
-        self.send(&Reply::Ready(names));
-        let command = receive(self.0.as_mut()?);
-        if command.is_none() {
-            self.lose();
-        }
-        command
+        self.exchange(&Reply::Ready(names))
     }
 
-    fn lose(&mut self) {
-        self.0 = None;
-        crate::output::show_error("the console has gone, so the program runs on without it");
+    fn exchange<T: Message>(&mut self, reply: &Reply) -> Option<T> {
+        let stream = self.0.as_mut()?;
+        let answer = send(stream.get_mut(), reply).ok().and_then(|()| receive(stream));
+        if answer.is_none() {
+            self.0 = None;
+            crate::output::show_error("the console has gone, so the program runs on without it");
+        }
+        answer
     }
 }

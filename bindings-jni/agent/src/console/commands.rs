@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use seqwatch_load::console::{Command, Reply, Rule, Trigger};
+use seqwatch_load::console::{Command, Rule, Trigger};
 
 use super::{Variable, Visit, frame};
 use crate::jvm::Result;
@@ -57,7 +57,11 @@ impl Visit<'_, '_, '_> {
     /// What is worth completing.
     fn names(&mut self) -> Vec<String> {
         let mut names: Vec<_> = self.local_names().iter().map(|name| format!("@{name}")).collect();
-        names.extend(self.session.variables.keys().cloned().chain(self.spec_names()));
+        names.extend(self.spec_names().into_iter().chain(["@this".into()]));
+        for (name, variable) in &self.session.variables {
+            let endings: &[_] = if let Variable::Monitor(_) = variable { &[".display()", ".error"] } else { &[] };
+            names.extend(endings.iter().chain(&[""]).map(|ending| format!("{name}{ending}")));
+        }
         for (_, ty) in self.agent.classes.declared().filter(|(class, _)| class.weaving.lock().is_full) {
             let decl = &self.agent.classes.ty(ty).decl;
             let class = decl.name.rsplit(['.', '$']).next().unwrap_or_default();
@@ -71,7 +75,7 @@ impl Visit<'_, '_, '_> {
     fn attempt(&mut self, command: &Command) -> bool {
         let Err(failure) = self.execute(command) else { return true };
         let message = self.host.jvm().explain(failure);
-        self.session.channel.send(&Reply::Error(message));
+        self.session.channel.complain(message);
         false
     }
 
@@ -95,9 +99,9 @@ impl Visit<'_, '_, '_> {
                 let text = self.display(variable.as_deref())?;
                 self.session.channel.say(text);
             }
-            Command::Print(expression) => {
-                let text = self.show(expression)?;
-                self.session.channel.say(text);
+            Command::Print(expressions) => {
+                let texts = expressions.iter().map(|expression| self.show(expression)).collect::<Result<Vec<_>>>()?;
+                self.session.channel.say(texts.join(" "));
             }
             Command::Where => {
                 let frames = self.host.frames()?;
@@ -165,7 +169,7 @@ impl Visit<'_, '_, '_> {
     }
 
     fn list(&mut self) {
-        let mut lines = vec![format!("Specs: {}", self.spec_names().join(", "))];
+        let mut lines = vec![format!("Specs: {}", self.spec_list())];
         for name in Vec::from_iter(self.session.variables.keys().cloned()) {
             let text = self.display(Some(&name)).or_else(|_| self.show(&name)).unwrap_or_default();
             lines.push(format!("{name} = {}", text.lines().next().unwrap_or_default()));

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use jni::objects::JClass;
 use jni::sys::{jboolean, jlong, jmethodID, jobject};
 use jni::{JNIEnv, JavaVM};
-use seqwatch_core::{Event, Notice};
+use seqwatch_core::{Datum, Event, Notice};
 use seqwatch_load::console::Trigger;
 
 use super::breakpoints::AT_MAIN;
@@ -155,15 +155,24 @@ impl Visit<'_, '_, '_> {
         }
     }
 
-    fn step(&self, event: &Event<'_>) -> Option<String> {
+    fn step(&mut self, event: &Event<'_>) -> Option<String> {
         let method = self.host.method().filter(|_| self.session.is_stepping)?;
-        let what = match event {
-            Event::Call(_) => "is called",
-            Event::Return(_) => "returns",
-            Event::Throw(_) => "throws",
-            _ => return None,
-        };
         let classes = &self.agent.classes;
-        Some(format!("{}.{} {what}", classes.ty(method.owner).decl.name, classes.method(method).name))
+        let name = format!("{}.{}", classes.ty(method.owner).decl.name, classes.method(method).name);
+        // An event has only the values that the specs need.
+        let mut shown = |value: &Datum| {
+            let is_known = *value != Datum::Unknown;
+            is_known.then(|| classes.linkage.evaluate("value", None, &[("value", value.clone())], self.host).literal)?
+        };
+        Some(match event {
+            Event::Call(call) => {
+                let arguments = Vec::from_iter(call.arguments.iter().map(|value| shown(value).unwrap_or("_".into())));
+                format!("{name}({}) is called", arguments.join(", "))
+            }
+            Event::Return(_) if classes.method(method).result.name == "void" => format!("{name} returns"),
+            Event::Return(value) => format!("{name} returns {}", shown(value).unwrap_or_default()).trim_end().into(),
+            Event::Throw(value) => format!("{name} throws {}", shown(value).unwrap_or_default()).trim_end().into(),
+            _ => return None,
+        })
     }
 }

@@ -33,6 +33,10 @@ impl Visit<'_, '_, '_> {
         self.agent.checker.linkage().program().report().specs.into_iter().map(|spec| spec.name).collect()
     }
 
+    pub(super) fn spec_list(&self) -> String {
+        Some(self.spec_names().join(", ")).filter(|list| !list.is_empty()).unwrap_or("none".into())
+    }
+
     /// A diagram that is not loaded is looked for in a file of its name.
     pub(super) fn load_diagram(&mut self, name: &str) -> Result<()> {
         if !self.spec_names().iter().any(|known| known == name) {
@@ -101,7 +105,7 @@ impl Visit<'_, '_, '_> {
             .inspect_err(|failure| agent.checker.fault(&format!("loading: {failure}")))?;
         let open = frame::outermost_watched(agent, self.console.tool, 0, jvm);
 
-        let mut text = format!("{diagnostics}Specs loaded: {}.", self.spec_names().join(", "));
+        let mut text = format!("{diagnostics}Specs loaded: {}.", self.spec_list());
         let monitors = self.session.variables.extract_if(.., |_, variable| matches!(variable, Variable::Monitor(_)));
         text.extend(monitors.map(|(name, _)| format!("\nThe monitor {name} is gone with the earlier specs.")));
         text.extend(open.map(|call| format!("\nThis thread is checked again once its open call of {call} has ended.")));

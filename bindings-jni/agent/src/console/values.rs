@@ -47,6 +47,11 @@ impl Visit<'_, '_, '_> {
     }
 
     pub(super) fn datum(&mut self, expression: &str) -> Result<Datum> {
+        // A rule may keep a local at every call, and evaluating costs time for each class that is loaded.
+        let is_word = |name: &&str| name.chars().all(|next| next.is_alphanumeric() || next == '_');
+        if let Some(local) = expression.strip_prefix('@').filter(is_word) {
+            return self.local(local);
+        }
         let datum = self.evaluate(expression)?.datum;
         Ok(datum.ok_or_else(|| format!("`{expression}` is no object, string, number or Boolean of the program"))?)
     }
