@@ -1,5 +1,6 @@
 //! Moves line numbers, local variable scopes and type annotations along with their instructions.
 
+use super::handlers::Handlers;
 use super::layout::Layout;
 use super::original::Original;
 use crate::annotation;
@@ -9,8 +10,7 @@ use crate::reader::{Put, Reader};
 pub(super) struct DebugInfo<'a> {
     pub original: &'a Original<'a>,
     pub layout: &'a Layout<'a>,
-    /// The new index of each old entry of the exception table.
-    pub moved_handlers: &'a [usize],
+    pub handlers: &'a Handlers,
 }
 
 impl DebugInfo<'_> {
@@ -52,8 +52,15 @@ impl DebugInfo<'_> {
         Ok(body)
     }
 
+    /// A variable of the whole method stays in scope in the stubs, where a debugger meets an exception that leaves it.
     fn local_variable(&self, reader: &mut Reader<'_>, body: &mut [u8]) -> Result<()> {
-        self.scope(reader, body)?;
+        let mut ahead = reader.clone();
+        if (ahead.u16()?, usize::from(ahead.u16()?)) == (0, self.original.code.attribute.bytes.len()) {
+            reader.u16()?;
+            replace(reader, body, |_| self.layout.end() + self.handlers.code.len())?;
+        } else {
+            self.scope(reader, body)?;
+        }
         reader.take(6).map(drop)
     }
 
@@ -62,7 +69,7 @@ impl DebugInfo<'_> {
         let target = reader.u8()?;
         match target {
             0x40 | 0x41 => drop(reader.list(|reader| self.scope(reader, body).and_then(|()| reader.u16()))?),
-            0x42 => replace(reader, body, |entry| self.moved_handlers.get(entry).copied().unwrap_or(entry))?,
+            0x42 => replace(reader, body, |entry| self.handlers.moved.get(entry).copied().unwrap_or(entry))?,
             0x43..=0x4b => replace(reader, body, |pc| match self.original.code.index_at(pc) {
                 Ok(index) => self.layout.bare(index).start,
                 Err(_) => self.boundary(pc),

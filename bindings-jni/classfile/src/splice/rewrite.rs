@@ -34,7 +34,7 @@ pub(super) fn rewrite(
         }
     }
 
-    let mut attributes = DebugInfo { original, layout: &layout, moved_handlers: &handlers.moved }.attributes()?;
+    let mut attributes = DebugInfo { original, layout: &layout, handlers: &handlers }.attributes()?;
     if let Some(table) = StackMap::new(original, &layout, probes.locals).write(&handlers, &mut asm.constants)? {
         attributes.push((asm.constants.text(b"StackMapTable")?, table));
     }
