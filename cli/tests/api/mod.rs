@@ -45,7 +45,7 @@ fn a_program_arms_diagrams_listens_and_reads_the_report() {
         let specs = ["-s", "pay.puml", "-s", "card.ocl"];
         let live = project.run_java(jdk, &[&specs[..], &["--record", "run.trace"]].concat(), &["-cp", &path, "Main"]);
         assert_eq!(live.exits(1).says("a listener's own fault").stdout, WATCHED);
-        assert_eq!(live.report["specs"][0]["checks"], 2);
+        assert_eq!(live.report["specs"][1]["checks"], 2);
         // The listener's own wrong call is no event.
         assert_eq!(live.report["violations"][1]["count"], 1);
         assert_eq!(live.report["violations"].as_array().map(Vec::len), Some(2));
