@@ -19,6 +19,7 @@ mod project;
 mod reactions;
 mod reports;
 mod sequence;
+mod spring;
 mod traces;
 mod transcript;
 

@@ -6,14 +6,17 @@ mod link;
 mod linker;
 mod loan;
 
+use std::sync::Arc;
+
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jint};
 pub use link::{Links, Target};
 pub use loan::borrow;
-use seqwatch_core::TypeId;
+use seqwatch_core::{MethodDecl, TypeId};
 
 use crate::agent::guarded;
+use crate::classes::Class;
 use crate::weave::SiteKind;
 
 #[unsafe(no_mangle)]
@@ -68,4 +71,30 @@ extern "system" fn Java_java_lang_SeqwatchCalls_inherits(
     let (ty, supertype) = (TypeId(ty as u32), TypeId(supertype as u32));
     let inherits = guarded(env, "comparing types", |agent, _| Ok(agent.classes.linkage.is_subtype(ty, supertype)));
     inherits.unwrap_or(false).into()
+}
+
+/// A proxy stands for its target only if they share a type that the proxy was made for, and that has the method. A
+/// Spring Data repository calls a general implementation, which is no object of the repository's own interface.
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchCalls_standsFor(
+    env: JNIEnv<'_>,
+    _: JClass<'_>,
+    link: jint,
+    proxy: jint,
+    target: jint,
+) -> jboolean {
+    let stands_for = guarded(env, "comparing types", |agent, _| {
+        let classes = &agent.classes;
+        let Some(called) = agent.links.target(link).and_then(|link| link.method) else { return Ok(false) };
+        let is_like = |method: &MethodDecl| {
+            let called = classes.method(called);
+            (&method.name, method.parameters.len()) == (&called.name, called.parameters.len())
+        };
+        let has_method = |class: &Arc<Class>| classes.ty(classes.declare(class)).decl.methods.iter().any(is_like);
+        Ok(classes.ty(TypeId(proxy as u32)).class.supertypes.iter().any(|made_for| {
+            classes.linkage.is_subtype(TypeId(target as u32), classes.declare(made_for))
+                && made_for.ancestors().iter().any(has_method)
+        }))
+    });
+    stands_for.unwrap_or(false).into()
 }

@@ -16,6 +16,9 @@ final class SeqwatchCalls {
     /** Whether the second type is a proper supertype of the first. */
     private static native boolean inherits(int type, int supertype);
 
+    /** Whether an object of the type {@code target} can be what a proxy's call, given by its link's id, is meant for. */
+    private static native boolean standsFor(int link, int proxy, int target);
+
     /** Whether the innermost call may be on its way into this link's method. */
     boolean expects(SeqwatchLink link) {
         return top != root && (top.delegating || top.link.method == link.method && !top.link.atCallee);
@@ -76,7 +79,8 @@ final class SeqwatchCalls {
             return null;
         }
         SeqwatchFrame proxy = top.proxy;
-        if (proxy != null && link.mode != SeqwatchLink.ANNOUNCE && link.shape == proxy.link.shape) {
+        if (proxy != null && link.mode != SeqwatchLink.ANNOUNCE && link.shape == proxy.link.shape
+                && forwards(proxy.link, link)) {
             frame.takeOver(proxy);
             frame.throughProxy = true;
             proxy = null;
@@ -89,6 +93,18 @@ final class SeqwatchCalls {
         else if (link.mode == SeqwatchLink.WAIT && frame.outer != root) channel.waiting(frame);
         frame.abandoned = false;
         return frame;
+    }
+
+    private boolean forwards(SeqwatchLink proxy, SeqwatchLink target) {
+        if (proxy.forwardsTo == target.type) return true;
+        channel.busy = true;
+        try {
+            if (!standsFor(proxy.id, proxy.type, target.type)) return false;
+        } finally {
+            channel.busy = false;
+        }
+        proxy.forwardsTo = target.type;
+        return true;
     }
 
     /** Joins a callee's probe to its call site's. True if the call has been reported, there or by an override. */

@@ -51,6 +51,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final byte[] tags;
     /** The link to use instead for a receiver that turns out to be a mock. */
     SeqwatchLink forMocks;
+    /** For a proxy, the type of the last target that it forwarded to. */
+    int forwardsTo = -1;
 
     SeqwatchLink(Class<?> receiver, int[] numbers, byte[] tags) {
         super(receiver);
