@@ -186,6 +186,18 @@ fn takes_and_drops_specs_in_the_middle_of_a_run() {
 }
 
 #[test]
+fn new_specs_wait_for_the_end_of_a_call_that_they_did_not_see_start() {
+    let project = bank();
+    project.write("sum.ocl", "context Account inv: balance = entries->sum()");
+    for (trigger, is_inside) in [("reach Account.15", true), ("enter Account.deposit", false)] {
+        let outcome =
+            script(&project, &jdks()[0], &[], &format!("on {trigger}; continue; load spec sum.ocl; delete 1"));
+        assert_eq!(outcome.exits(0).verdicts(), ["held"]);
+        assert_eq!(outcome.stderr.contains("checked again once its open call"), is_inside, "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn reads_commands_from_a_pipe_and_through_a_launcher() {
     let project = bank();
     project.write("commands", "\u{feff}on reach Main.25: {\r\n  print 'round', @round\r\n}\r\nhelp step\r\n");

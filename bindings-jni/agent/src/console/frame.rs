@@ -41,7 +41,7 @@ pub(super) fn outermost_watched(agent: &Agent, tool: Jvmti, skipped: usize, jvm:
 }
 
 impl Visit<'_, '_, '_> {
-    fn depth(&mut self) -> jint {
+    pub(super) fn depth(&mut self) -> jint {
         frames(self.console.tool, self.host.jvm()).first().map_or(0, |&(depth, _)| depth)
     }
 

@@ -103,7 +103,9 @@ impl Visit<'_, '_, '_> {
         // With probes missing, the new specs would raise false alarms.
         crate::weave::catch_up(agent, jvm)
             .inspect_err(|failure| agent.checker.fault(&format!("loading: {failure}")))?;
-        let open = frame::outermost_watched(agent, self.console.tool, 0, jvm);
+        // A method that is at its very start has yet to meet its probe.
+        let is_entering = self.console.tool.location(self.depth()).is_ok_and(|(_, location)| location == 0);
+        let open = frame::outermost_watched(agent, self.console.tool, is_entering.into(), self.host.jvm());
 
         let mut text = format!("{diagnostics}Specs loaded: {}.", self.spec_list());
         let monitors = self.session.variables.extract_if(.., |_, variable| matches!(variable, Variable::Monitor(_)));

@@ -74,11 +74,17 @@ impl Jvmti {
         Ok(self.take_list(lines, count))
     }
 
-    /// The variables in scope. It fails for a class that was compiled without them.
-    pub fn locals(self, depth: jint) -> Result<Vec<Local>> {
-        let (mut method, mut location, mut count, mut entries) = (null_mut(), 0, 0, null_mut());
+    /// The frame's method, and how far into its code it is.
+    pub fn location(self, depth: jint) -> Result<(jmethodID, jlong)> {
+        let (mut method, mut location) = (null_mut(), 0);
         call!(self, 19, null_mut() => jobject, depth => jint, &mut method => &mut jmethodID,
             &mut location => &mut jlong)?;
+        Ok((method, location))
+    }
+
+    /// The variables in scope. It fails for a class that was compiled without them.
+    pub fn locals(self, depth: jint) -> Result<Vec<Local>> {
+        let ((method, location), mut count, mut entries) = (self.location(depth)?, 0, null_mut());
         call!(self, 72, method => jmethodID, &mut count => &mut jint, &mut entries => &mut *mut Entry)?;
         let in_scope = |entry: Entry| {
             let (name, descriptor) = (self.take_text(entry.name), self.take_text(entry.descriptor));
