@@ -4,6 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::event::{Datum, Object, ObjectId};
+use crate::ocl::Dissection;
 use crate::types::{FieldId, MethodId, TypeId};
 
 /// A live program, a recording, or callbacks in another language.
@@ -37,6 +38,10 @@ pub trait Host {
     fn overlapped(&mut self, _object: ObjectId, saw: bool) -> bool {
         saw
     }
+
+    /// An expression has failed. A host that wants the value of each of its parts gives `dissect` a host to ask.
+    #[doc(hidden)]
+    fn offer_parts(&mut self, _dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {}
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -21,6 +21,9 @@ mod model;
 mod monitor;
 mod nearest;
 mod ocl;
+mod picture;
+#[doc(hidden)]
+pub mod playback;
 mod program;
 pub mod report;
 mod source;

@@ -84,12 +84,16 @@ impl<'a> Compiler<'a> {
     }
 
     /// Always gives a program. Look at [`Program::has_errors`] before running it.
-    pub fn compile(mut self, sources: &[Source]) -> Program {
+    pub fn compile(self, sources: &[Source]) -> Program {
+        self.compile_with_models(sources).0
+    }
+
+    pub(crate) fn compile_with_models(mut self, sources: &[Source]) -> (Program, Models) {
         let (mut files, mut diagnostics) = Default::default();
         let (models, optional) = self.read(sources, &mut files, &mut diagnostics);
         let mut builder = Builder::new(self.limits, files, diagnostics, self.lenient);
         builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
-        Program { selection: self.selection, ..compile::program(&models, &optional, builder) }
+        (Program { selection: self.selection, ..compile::program(&models, &optional, builder) }, models)
     }
 
     /// The diagrams as PlantUML, whatever their format, and the faults in their text. Labels are not compiled.

@@ -27,6 +27,11 @@ impl Source {
         Self { found_in_folder: true, ..self }
     }
 
+    #[doc(hidden)]
+    pub fn was_found_in_folder(&self) -> bool {
+        self.found_in_folder
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

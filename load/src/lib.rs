@@ -3,6 +3,7 @@
 pub mod baseline;
 mod bundled;
 pub mod console;
+mod gather;
 pub mod journal;
 pub mod trace_files;
 
@@ -11,6 +12,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use gather::Gathered;
 use seqwatch_core::report::Diagnostic;
 use seqwatch_core::{Compiler, Includes, Limits, Program, Source};
 use walkdir::{DirEntry, WalkDir};

@@ -7,6 +7,7 @@
 pub(crate) mod activity;
 pub(crate) mod contract;
 mod findings;
+pub(crate) mod glance;
 mod reached;
 pub(crate) mod sequence;
 pub(crate) mod state;

@@ -55,7 +55,7 @@ impl SpecReport {
 }
 
 impl Violation {
-    fn repeats(&self, other: &Violation) -> bool {
+    pub(crate) fn repeats(&self, other: &Violation) -> bool {
         (&self.spec, &self.location, &self.message) == (&other.spec, &other.location, &other.message)
             && (&self.method, &self.place) == (&other.method, &other.place)
     }

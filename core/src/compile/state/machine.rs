@@ -28,6 +28,8 @@ pub(crate) struct Machine {
     /// The objects of an instance. They take its first slots, and its variables the rest.
     pub roles: Vec<Role>,
     pub slots: usize,
+    /// The name of each slot.
+    pub variables: Vec<String>,
     pub initial_values: Vec<(Slot, Expr)>,
     /// How many regions a history remembers.
     pub memories: usize,

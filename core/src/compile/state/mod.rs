@@ -117,6 +117,7 @@ fn assemble(
     let mut machine = Machine {
         spec,
         slots: scope.len(),
+        variables: (0..scope.len()).map(|slot| scope.name(slot).into()).collect(),
         indexes: mention::plan_indexes(&mut mentions, ordinary, created.into_iter()),
         has_prose: chart.transitions.iter().any(|transition| transition.cause == Cause::Prose),
         words: draft.labels.iter().flat_map(|label| label.words.iter().cloned()).collect(),

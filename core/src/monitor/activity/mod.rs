@@ -5,6 +5,7 @@
 mod advance;
 mod board;
 pub(crate) mod diagram;
+mod glance;
 pub(crate) mod graph;
 mod instance;
 mod link;

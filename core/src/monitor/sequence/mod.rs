@@ -17,6 +17,7 @@ mod effects;
 mod exit;
 mod explain;
 mod fit;
+mod glance;
 mod history;
 mod instances;
 mod link;

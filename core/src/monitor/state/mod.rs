@@ -7,6 +7,7 @@ mod birth;
 mod complaint;
 mod dispatch;
 mod end;
+mod glance;
 mod index;
 mod instance;
 mod overlap;

@@ -9,6 +9,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::dissect::Parts;
 use super::{Env, Evaluated, Run, Work};
 use crate::ocl::operation::{Logic, Loop, Universal};
 use crate::ocl::syntax::Words;
@@ -43,6 +44,7 @@ pub(super) struct Trail {
     pub compared: Option<(Value, Value)>,
     /// The last part that was false of itself, with its operator and operands if it compares.
     culprit: Option<(Span, Option<Comparing>)>,
+    pub parts: Option<Parts>,
 }
 
 impl Env<'_> {
@@ -54,6 +56,7 @@ impl Env<'_> {
 
 impl Run<'_> {
     pub fn explain(&mut self, root: &Node) -> Explanation {
+        self.offer_parts(root);
         self.work.steps = 0;
         self.work.trail = Some(Box::default());
         let outcome = self.value(root);
@@ -85,6 +88,9 @@ impl Run<'_> {
 
     #[inline(never)]
     pub fn traced(&mut self, node: &Node) -> Evaluated {
+        if self.parts().is_some() {
+            return self.dissected(node);
+        }
         let value = self.untraced(node)?;
         if let Some(trail) = &mut self.work.trail {
             trail.record(node, &value);

@@ -8,6 +8,7 @@ mod budget;
 mod collections;
 mod contents;
 mod copies;
+mod dissect;
 mod equality;
 mod explain;
 mod index;
@@ -30,7 +31,9 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use dissect::Dissection;
 pub(crate) use explain::Explanation;
+pub(crate) use show::show_plain;
 use smallvec::SmallVec;
 pub(crate) use statements::{Effect, Halt};
 pub(super) use strings::whole_match;

@@ -24,16 +24,6 @@ impl Run<'_> {
 
     pub fn show_within(&mut self, value: &Value, room: usize) -> String {
         match value {
-            Value::Null => "null".into(),
-            Value::Fault(fault) if fault.kind() != FaultKind::NotRecorded => "invalid".into(),
-            Value::Unknown | Value::Fault(_) => "(not recorded)".into(),
-            Value::Bool(truth) => truth.to_string(),
-            Value::Int(whole, _) => whole.to_string(),
-            Value::Real(_, Width::Any) if *value == Value::UNLIMITED => "*".into(),
-            Value::Real(real, Width::Bits32) => format!("{:?}", *real as f32),
-            Value::Real(real, _) => format!("{real:?}"),
-            Value::Big(exact) => exact.to_string(),
-            Value::Str(_) | Value::Char(_) => quote(value.as_text(&mut [0; 4]).unwrap_or_default(), room.max(ROOM / 2)),
             Value::Object(object) => self.show_object(*object, room),
             Value::Collection(all) => format!("{}{}", all.kind.name(), self.show_elements(all, room)),
             Value::Tuple(tuple) => {
@@ -43,6 +33,7 @@ impl Run<'_> {
                 format!("Tuple{}", self.show_list(tuple.values.len(), room, part))
             }
             Value::Type(ty) => self.show_type(ty),
+            plain => show_plain(plain, room),
         }
     }
 
@@ -114,6 +105,22 @@ impl Run<'_> {
             Type::Declared(class) => self.linkage.type_label(*class).into(),
             _ => format!("{ty:?}"),
         }
+    }
+}
+
+/// A value that needs no host to be shown.
+pub(crate) fn show_plain(value: &Value, room: usize) -> String {
+    match value {
+        Value::Null => "null".into(),
+        Value::Fault(fault) if fault.kind() != FaultKind::NotRecorded => "invalid".into(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Int(whole, _) => whole.to_string(),
+        Value::Real(_, Width::Any) if *value == Value::UNLIMITED => "*".into(),
+        Value::Real(real, Width::Bits32) => format!("{:?}", *real as f32),
+        Value::Real(real, _) => format!("{real:?}"),
+        Value::Big(exact) => exact.to_string(),
+        Value::Str(_) | Value::Char(_) => quote(value.as_text(&mut [0; 4]).unwrap_or_default(), room.max(ROOM / 2)),
+        _ => "(not recorded)".into(),
     }
 }
 

@@ -4,8 +4,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::event::{Datum, ObjectId};
-use crate::host::{Answer, Host, Question};
+use crate::host::{Answer, Host, NoHost, Question};
 use crate::link::Linkage;
+use crate::ocl::Dissection;
 use crate::trace::Moment;
 use crate::trace::catalog::OpenCall;
 
@@ -66,6 +67,7 @@ pub(super) struct TraceHost<'a> {
     /// A question went unanswered that a check may need.
     pub lacked: bool,
     pub overlaps: Overlaps,
+    pub dissections: Option<&'a mut Vec<Dissection>>,
 }
 
 impl Host for TraceHost<'_> {
@@ -87,6 +89,13 @@ impl Host for TraceHost<'_> {
         };
         self.lacked |= derived.is_none();
         derived.unwrap_or(Answer::NotRecorded)
+    }
+
+    /// Through a host of its own, since a value that is only shown is not one that a check lacked.
+    fn offer_parts(&mut self, dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {
+        if let Some(dissections) = &mut self.dissections {
+            dissections.push(dissect(&mut self.moment.host(self.linkage, &mut NoHost)));
+        }
     }
 
     fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {

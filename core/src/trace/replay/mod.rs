@@ -16,6 +16,7 @@ use crate::event::{Datum, Event, PlaceId, ThreadId};
 use crate::host::{Answer, NoHost};
 use crate::link::Linkage;
 use crate::monitor::{Monitor, Notice};
+use crate::ocl::Dissection;
 use crate::program::Program;
 use crate::report::{Cause, Diagnostic, Report, Severity};
 use crate::types::TypeId;
@@ -33,6 +34,8 @@ pub struct Replay {
     events: u64,
     tests: BTreeMap<ThreadId, Datum>,
     run_has_ended: bool,
+    /// Once it is set, it takes the expressions that failed at the last event.
+    pub(crate) dissections: Option<Vec<Dissection>>,
 }
 
 impl Replay {
@@ -46,6 +49,7 @@ impl Replay {
             tests: BTreeMap::new(),
             events: 0,
             run_has_ended: false,
+            dissections: None,
         }
     }
 
@@ -61,6 +65,11 @@ impl Replay {
         self.decoder.push(chunk);
     }
 
+    /// Says that there are no more bytes, so that a last line without a line break can be stepped over.
+    pub(crate) fn close(&mut self) {
+        self.decoder.close();
+    }
+
     /// Applies the next record and gives it, or gives `None` if more bytes are needed.
     pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
         let offset = self.decoder.offset();
@@ -74,7 +83,7 @@ impl Replay {
 
     /// Ends the trace. If it was cut, what is still open is inconclusive, and the report has an error that says so.
     pub fn finish(&mut self) -> Result<Report, TraceError> {
-        self.decoder.close();
+        self.close();
         self.feed(&[])?;
         if self.decoder.ending() == Ending::Whole {
             return Ok(self.report());
@@ -131,6 +140,7 @@ impl Replay {
 
     fn play(&mut self, moment: &Moment) {
         self.events += 1;
+        self.dissections.iter_mut().for_each(Vec::clear);
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
@@ -153,6 +163,7 @@ impl Replay {
             open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
             lacked: false,
             overlaps: Overlaps::default(),
+            dissections: self.dissections.as_mut(),
         };
         self.monitor.feed(moment.thread, &moment.event(), &mut host);
         if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().last_call) {

@@ -1,0 +1,172 @@
+//! What the replay page needs beyond a report: pictures, the run as rows, and the monitor's position at any event.
+//!
+//! It speaks JSON, which only `bindings-wasm/page` reads, so any release may change it. A [`Playback`] scans its traces
+//! once, a slice at a time, and leaves checkpoints on the way. A seek goes on from the nearest. Events are numbered from
+//! 0, through all the traces.
+
+mod checkpoints;
+mod cursor;
+mod log;
+mod position;
+mod scan;
+mod scenarios;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod violations;
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use cursor::{Cursor, Trace};
+use log::Log;
+use scan::Scan;
+use selection::{Filter, Selection};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::picture::{self, Picture};
+use crate::program::{Compiler, Program};
+use crate::source::Source;
+use crate::trace::Decoder;
+
+/// The most bytes in the traces of one page.
+pub const TRACE_LIMIT: usize = 256 << 20;
+
+/// Specs, and the traces to check them against.
+pub struct Playback {
+    program: Arc<Program>,
+    pictures: Vec<Picture>,
+    traces: Vec<Trace>,
+    /// It does not depend on the specs, so it outlasts them.
+    log: Log,
+    scan: Scan,
+    /// Where the last seek ended.
+    cursor: Option<Cursor>,
+    selection: Selection,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "ask", rename_all = "lowercase")]
+enum Request {
+    Pictures,
+    /// Checks so many more events, and says whether any are left.
+    Scan {
+        events: usize,
+    },
+    Outcome,
+    Position {
+        event: usize,
+        filter: Filter,
+    },
+    /// The rows from the `first` of those that the filter leaves.
+    Rows {
+        filter: Filter,
+        first: usize,
+        count: usize,
+    },
+    /// The event so many rows from this one.
+    Step {
+        filter: Filter,
+        event: usize,
+        by: isize,
+    },
+    Search {
+        filter: Filter,
+        event: usize,
+        forwards: bool,
+        text: String,
+    },
+    /// The nearest event past this one that violates something.
+    Violation {
+        event: usize,
+        forwards: bool,
+    },
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        let program = Arc::new(Program::compile(&[]));
+        let (pictures, traces, log, cursor, selection) = Default::default();
+        Self { scan: Scan::new(&program), program, pictures, traces, log, cursor, selection }
+    }
+}
+
+impl Playback {
+    /// Replaces the specs. Without a trace, a diagram that has nothing to check is only a warning.
+    pub fn compile(&mut self, compiler: Compiler<'_>, sources: &[Source]) {
+        let compiler = if self.traces.is_empty() { compiler.lenient() } else { compiler };
+        let (program, models) = compiler.compile_with_models(sources);
+        self.pictures = picture::draw(&models, &program);
+        self.program = Arc::new(program);
+        self.restart();
+    }
+
+    /// Replaces the traces, unless one of these does not even start as a trace.
+    pub fn open(&mut self, traces: Vec<(String, Vec<u8>)>) -> Result<(), String> {
+        for (name, bytes) in &traces {
+            let mut decoder = Decoder::default();
+            decoder.push(&bytes[..bytes.len().min(1 << 20)]);
+            decoder.next_record().map_err(|error| format!("{name}: {error}"))?;
+        }
+        self.traces = traces.into_iter().map(|(name, bytes)| Trace { name, bytes }).collect();
+        self.log = Log::default();
+        self.restart();
+        Ok(())
+    }
+
+    fn restart(&mut self) {
+        (self.scan, self.cursor, self.selection) = (Scan::new(&self.program), None, Selection::default());
+    }
+
+    pub fn ask(&mut self, request: &str) -> Result<String, String> {
+        let answer = match serde_json::from_str(request).map_err(|error| error.to_string())? {
+            Request::Pictures => json!(self.pictures),
+            Request::Scan { events } => json!(self.scan.advance(events, &self.traces, &mut self.log)),
+            Request::Outcome => self.outcome(),
+            Request::Position { event, filter } => {
+                let row = self.select(filter).rank(event);
+                self.position(event, row)
+            }
+            Request::Rows { filter, first, count } => {
+                let selection = self.select(filter);
+                let (total, events) =
+                    (selection.len(), Vec::from_iter((first..).map_while(|row| selection.get(row)).take(count)));
+                let violations = &self.scan.violations;
+                let row = |&event: &usize| self.log.row(event, violations.at(event).next().is_some());
+                json!({"total": total, "first": first, "rows": Vec::from_iter(events.iter().map(row))})
+            }
+            Request::Step { filter, event, by } => json!(self.select(filter).step(event, by)),
+            Request::Search { filter, event, forwards, text } => {
+                self.select(filter);
+                json!(self.selection.search(event, forwards, &text, &self.log))
+            }
+            Request::Violation { event, forwards } => json!(self.scan.violations.nearest(event, forwards)),
+        };
+        Ok(answer.to_string())
+    }
+
+    fn select(&mut self, filter: Filter) -> &Selection {
+        let spec = filter.picture.and_then(|picture| self.pictures.get(picture)?.spec);
+        self.selection.update(filter, spec, &self.log, &self.scan);
+        &self.selection
+    }
+
+    fn outcome(&mut self) -> Value {
+        let report = self.scan.report();
+        self.scan.violations.keep(&report);
+        json!({
+            "report": report,
+            "sites": self.scan.violations.sites(&self.pictures, &self.program),
+            "marks": self.scan.violations.marks(self.log.len()),
+            "events": self.log.len(),
+            "scanned": self.scan.events(),
+            "progress": self.scan.progress(&self.traces),
+            "isDone": self.scan.is_done(&self.traces),
+            "refusal": self.scan.refusal,
+            "threads": self.log.threads(&self.traces),
+        })
+    }
+}
