@@ -3,6 +3,7 @@
 //! A refusal reaches JavaScript as a thrown string. Anything else that is thrown means that the instance is broken.
 
 mod monitor;
+mod playback;
 mod program;
 mod replay;
 

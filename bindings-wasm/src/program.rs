@@ -10,6 +10,8 @@ use wasm_bindgen::prelude::wasm_bindgen;
 pub struct Files {
     specs: Vec<Source>,
     includes: Vec<Source>,
+    include_dirs: Vec<String>,
+    classes: (Vec<String>, Vec<String>),
     limits: Limits,
 }
 
@@ -28,12 +30,33 @@ impl Files {
         self.includes.push(Source::new(name, contents));
     }
 
+    #[wasm_bindgen(js_name = specInFolder)]
+    pub fn spec_in_folder(&mut self, name: String, contents: Vec<u8>) {
+        self.specs.push(Source::new(name, contents).found_in_folder());
+    }
+
+    #[wasm_bindgen(js_name = includeDir)]
+    pub fn include_dir(&mut self, folder: String) {
+        self.include_dirs.push(folder);
+    }
+
+    pub fn classes(&mut self, include: Vec<String>, exclude: Vec<String>) {
+        self.classes = (include, exclude);
+    }
+
     pub fn limit(&mut self, setting: &str) -> Result<(), String> {
         self.limits.set(setting)
     }
 
     pub fn compile(&self) -> Program {
-        Program(Compiler::default().limits(self.limits.clone()).includes(&mut &*self).compile(&self.specs).into())
+        Program(self.with_compiler(|compiler, specs| compiler.compile(specs)).into())
+    }
+}
+
+impl Files {
+    pub(crate) fn with_compiler<T>(&self, compile: impl FnOnce(Compiler<'_>, &[Source]) -> T) -> T {
+        let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.classes.0, &self.classes.1);
+        compile(compiler.includes(&mut &*self), &self.specs)
     }
 }
 
@@ -43,7 +66,8 @@ impl Includes for &Files {
             let wanted = parts(wanted);
             self.includes.iter().chain(&self.specs).find(|file| parts(file.name()) == wanted)
         };
-        let found = named(&format!("{from}/../{path}")).or_else(|| named(path));
+        let in_folder = || self.include_dirs.iter().find_map(|folder| named(&format!("{folder}/{path}")));
+        let found = named(&format!("{from}/../{path}")).or_else(in_folder).or_else(|| named(path));
         found.cloned().ok_or_else(|| "no file of this name was given in `includes`".into())
     }
 }

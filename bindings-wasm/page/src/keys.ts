@@ -1,0 +1,70 @@
+/** The keyboard. The help dialog lists this table. */
+
+import { savePicture } from "./picture/save";
+import { save, specs } from "./state/files";
+import { follows, picture, pictures, show, shown } from "./state/replay";
+import { step, toEnd, toViolation, togglePlay } from "./state/transport";
+import { editing, isDark, showsCoverage, showsHelp, toggleFit, zoomBy } from "./state/view";
+
+export function toggleEditor(): void {
+  const file = picture.value?.file ?? specs.value[0]?.name;
+  editing.value = editing.value || file === undefined ? undefined : { file, line: picture.value?.line ?? 1 };
+}
+
+function turnTo(by: number): void {
+  const count = pictures.value.length;
+  if (count > 0) show((shown.value + by + count) % count);
+}
+
+const flip = (setting: { value: boolean }) => () => (setting.value = !setting.value);
+const stride = (event: KeyboardEvent) => (event.shiftKey ? 10 : 1);
+
+/** What to list, what it does, and the action of each `KeyboardEvent.key`. */
+export const KEYS: [string[], string, Record<string, (event: KeyboardEvent) => unknown>][] = [
+  [["Space"], "Play or pause", { " ": togglePlay }],
+  [
+    ["←", "→"],
+    "Step back or on; ten steps with Shift",
+    { ArrowLeft: (event) => step(-stride(event)), ArrowRight: (event) => step(stride(event)) },
+  ],
+  [["PgUp", "PgDn"], "A hundred steps", { PageUp: () => step(-100), PageDown: () => step(100) }],
+  [["Home", "End"], "First or last event", { Home: () => toEnd(false), End: () => toEnd(true) }],
+  [["P", "N"], "Previous or next violation", { p: () => toViolation(false), n: () => toViolation(true) }],
+  [["/"], "Search the run", { "/": () => document.getElementById("search")?.focus() }],
+  [["[", "]"], "Previous or next spec", { "[": turnTo.bind(null, -1), "]": turnTo.bind(null, 1) }],
+  [["F"], "Follow the run from spec to spec", { f: flip(follows) }],
+  [["C"], "Coverage", { c: flip(showsCoverage) }],
+  [
+    ["−", "+", "0"],
+    "Zoom out, zoom in, fit",
+    { "-": zoomBy.bind(null, 0.8), "+": zoomBy.bind(null, 1.25), "=": zoomBy.bind(null, 1.25), "0": toggleFit },
+  ],
+  [["E"], "Edit the spec; Esc leaves the editor", { e: toggleEditor }],
+  [["Ctrl+S"], "Save the spec", {}],
+  [["S"], "Save the picture as SVG", { s: savePicture }],
+  [["O"], "Open files", { o: () => document.getElementById("files")?.click() }],
+  [["T"], "Light or dark", { t: flip(isDark) }],
+  [["?"], "This list", { "?": flip(showsHelp) }],
+];
+
+export function onKey(event: KeyboardEvent): void {
+  const target = event.target instanceof HTMLElement ? event.target : document.body;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const file = specs.value.find(({ name }) => name === editing.value?.file);
+  if (key === "s" && (event.ctrlKey || event.metaKey) && file) {
+    event.preventDefault();
+    save(file);
+  }
+  // AltGr, which some layouts need for brackets, comes as Ctrl and Alt.
+  const isChord = event.metaKey || event.ctrlKey !== event.altKey;
+  if (event.defaultPrevented || isChord || target.closest("dialog")) return;
+  if (target.isContentEditable || target.matches("select, input[type=search]")) {
+    if (key === "Escape") document.getElementById("picture")?.focus();
+    return;
+  }
+  if (key === " " && target.matches("button, summary, input[type=checkbox]")) return;
+  const action = KEYS.find(([, , actions]) => key in actions)?.[2][key];
+  if (!action) return;
+  event.preventDefault();
+  action(event);
+}

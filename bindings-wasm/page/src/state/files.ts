@@ -1,0 +1,147 @@
+/** The specs and traces that are open, and the ways in which they come: embedded, dropped, edited, or the example. */
+
+import { batch, signal } from "@preact/signals";
+
+import { decode } from "../engine/assets";
+import type { Specs, Trace } from "../engine/protocol";
+import { keepFragment, restoreEvent } from "./fragment";
+import { beginRun, engine, revive } from "./replay";
+import { type SpecFile, baseName, contentsOf, download, isUnsaved, specFile } from "./spec-file";
+import { complain, editing, message } from "./view";
+
+/** In MiB, as in the core. */
+const TRACE_LIMIT = 256;
+const SPEC_LIMIT = 32;
+
+const SPEC = /\.(puml|plantuml|pu|wsd|mmd|mermaid|md|markdown|mdx|uml|xmi|xml|emx|ocl)$/i;
+const INCLUDED = /\.(iuml|inc|txt)$/i;
+
+/** The pause in typing after which a spec is checked again, in milliseconds. */
+const PAUSE = 120;
+
+const EXAMPLE = import.meta.glob<string>("../../example/*.{puml,mmd,ocl,jsonl}", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+
+export const specs = signal<SpecFile[]>([]);
+export const traces = signal<Trace[]>([]);
+/** Until what the page holds has been opened. */
+export const isStarting = signal(true);
+
+let settings: Specs["settings"] = [];
+let typing: number | undefined;
+
+async function compile(): Promise<void> {
+  clearTimeout(typing);
+  if (revive()) await engine.send({ traces: traces.value });
+  const files = specs.value.map((file) => ({ name: file.name, role: file.role, contents: contentsOf(file) }));
+  await engine.send({ specs: { files, settings } });
+}
+
+/** The last traces stay if these are refused. */
+async function replaceTraces(fresh: Trace[]): Promise<void> {
+  if (revive()) await engine.send({ traces: traces.value });
+  await engine.send({ traces: fresh });
+  traces.value = fresh;
+  beginRun();
+}
+
+/** Opens what `--html` put in the page. */
+export async function openEmbedded(): Promise<void> {
+  const embedded: Trace[] = [];
+  for (const element of document.querySelectorAll<HTMLElement>("script[data-role]")) {
+    const [role, name] = [element.dataset.role ?? "", decodeURIComponent(element.dataset.name ?? "")];
+    if (role === "trace") embedded.push({ name, contents: new Blob([decode(element)]) });
+    else if (role === "spec" || role === "found" || role === "include") {
+      specs.value = [...specs.value, specFile(name, role, decode(element))];
+    } else settings.push({ role, value: name });
+    element.remove();
+  }
+  await replaceTraces(embedded).catch(complain);
+  if (embedded.length > 0) restoreEvent();
+  await compile();
+  keepFragment();
+}
+
+/** Traces replace the run. A spec replaces the one of its name, or else joins the others. */
+export async function openFiles(files: File[]): Promise<void> {
+  const refusals: string[] = [];
+  const isText = ({ name }: File) => SPEC.test(name) || INCLUDED.test(name);
+  const refuse = (error: unknown) => refusals.push(error instanceof Error ? error.message : String(error));
+  for (const file of files.filter(isText)) await addSpec(file).catch(refuse);
+  const others = files.filter((file) => !isText(file));
+  if (others.length > 0) await readTraces(others).then(replaceTraces).catch(refuse);
+  message.value = refusals.join("\n") || undefined;
+  await compile();
+}
+
+async function addSpec(file: File): Promise<void> {
+  if (file.size > SPEC_LIMIT << 20) throw new Error(`${file.name}: a spec has at most ${String(SPEC_LIMIT)} MiB`);
+  const fresh = specFile(file.name, SPEC.test(file.name) ? "spec" : "include", await read(file));
+  if (fresh.text.includes("\0")) throw new Error(`${file.name}: the file is not text`);
+  const namesakes = specs.value.filter(({ name }) => baseName(name) === file.name);
+  const old = namesakes.length === 1 ? namesakes[0] : namesakes.find(({ name }) => name === file.name);
+  if (old && isUnsaved(old) && !confirm(`Replace ${old.name}, and lose your edits to it?`)) return;
+  const replace = (each: SpecFile) => (each === old ? { ...fresh, name: old.name, role: old.role } : each);
+  specs.value = old ? specs.value.map(replace) : [...specs.value, fresh];
+}
+
+async function readTraces(files: File[]): Promise<Trace[]> {
+  if (files.reduce((size, file) => size + file.size, 0) > TRACE_LIMIT << 20) {
+    const names = files.map(({ name }) => name).join(", ");
+    throw new Error(`${names}: a page holds at most ${String(TRACE_LIMIT)} MiB of traces. Use \`seqwatch check\``);
+  }
+  const empty = files.find((file) => file.size === 0);
+  if (empty) throw new Error(`${empty.name}: the file is empty`);
+  // `run.trace` comes before `run.jvm2.trace`.
+  const sorted = files.toSorted((one, other) => one.name.length - other.name.length);
+  return Promise.all(sorted.map(async (file) => ({ name: file.name, contents: new Blob([await read(file)]) })));
+}
+
+async function read(file: File): Promise<Uint8Array<ArrayBuffer>> {
+  const contents = await file.arrayBuffer().catch(() => {
+    throw new Error(`${file.name}: this cannot be read. If it is a folder, drop the files in it`);
+  });
+  return new Uint8Array(contents);
+}
+
+export function openExample(): Promise<void> {
+  return openFiles(Object.entries(EXAMPLE).map(([path, text]) => new File([text], baseName(path))));
+}
+
+export async function closeAll(): Promise<void> {
+  if (specs.value.some(isUnsaved) && !confirm("Close everything, and lose your edits?")) return;
+  settings = [];
+  batch(() => {
+    specs.value = [];
+    editing.value = message.value = undefined;
+  });
+  await replaceTraces([]);
+  await compile();
+}
+
+export async function closeSpec(file: SpecFile): Promise<void> {
+  if (isUnsaved(file) && !confirm(`Close ${file.name}, and lose your edits to it?`)) return;
+  batch(() => {
+    specs.value = specs.value.filter(({ name }) => name !== file.name);
+    editing.value = specs.value[0] && { file: specs.value[0].name };
+  });
+  await compile();
+}
+
+function change(name: string, changes: Partial<SpecFile>): void {
+  specs.value = specs.value.map((file) => (file.name === name ? { ...file, ...changes } : file));
+}
+
+export function edit(name: string, text: string): void {
+  change(name, { text });
+  clearTimeout(typing);
+  typing = setTimeout(() => void compile(), PAUSE);
+}
+
+export function save(file: SpecFile): void {
+  download(baseName(file.name), new Blob([contentsOf(file)], { type: "application/octet-stream" }));
+  change(file.name, { saved: file.text });
+}
