@@ -14,6 +14,7 @@ use seqwatch_core::{Notice, Program, Report};
 use seqwatch_load::trace_files;
 
 use crate::options::{Checking, JsonFile};
+use crate::page::{self, Html};
 use crate::terminal;
 use crate::trace_input::{self, TraceInput};
 
@@ -21,6 +22,8 @@ use crate::trace_input::{self, TraceInput};
 pub struct Check {
     #[command(flatten)]
     checking: Checking,
+    #[command(flatten)]
+    html: Html,
     /// A trace in either encoding, or - for standard input. The traces of a run's further JVMs come with it
     #[arg(required = true, value_name = "TRACE")]
     traces: Vec<PathBuf>,
@@ -28,10 +31,12 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<u8> {
-        let files = self.files();
+        let files = with_further(&self.traces);
         if self.checking.json.as_ref().is_some_and(|json| files.iter().any(|file| is_same_file(file, json))) {
             bail!("--json names one of the traces, and would overwrite it");
         }
+        let page = self.html.prepare(&self.checking, &files)?;
+        page.iter().try_for_each(|_| page::check_traces(&files))?;
         let mut json = JsonFile::create(self.checking.json.as_ref())?;
         let program = Arc::new(self.checking.compile(&mut json)?);
         let mut merged = Replay::new(program.clone()).report();
@@ -52,15 +57,17 @@ impl Check {
         let new = merged.violations.iter().filter(|violation| !baseline.knows(violation));
         new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
         terminal::show_diagnostics(merged.diagnostics[shown..].iter().filter(|d| d.cause != Cause::Inconclusive));
-        Ok(self.checking.conclude(&merged, &mut json)?.unwrap_or(0))
+        let status = self.checking.conclude(&merged, &mut json)?;
+        page.iter().try_for_each(|page| page.write(&files))?;
+        Ok(status.unwrap_or(0))
     }
+}
 
-    /// Each file once, however it is named.
-    fn files(&self) -> Vec<PathBuf> {
-        let all = self.traces.iter().flat_map(|first| [first.clone()].into_iter().chain(trace_files::further(first)));
-        let mut seen = HashSet::new();
-        all.filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()))).collect()
-    }
+/// The traces and those of their further JVMs, each once, however it is named.
+pub fn with_further(traces: &[PathBuf]) -> Vec<PathBuf> {
+    let all = traces.iter().flat_map(|first| [first.clone()].into_iter().chain(trace_files::further(first)));
+    let mut seen = HashSet::new();
+    all.filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()))).collect()
 }
 
 pub fn is_same_file(one: &Path, other: &Path) -> bool {

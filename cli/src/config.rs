@@ -25,6 +25,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("json", "json"),
     ("junit", "junit"),
     ("sarif", "sarif"),
+    ("html", "html"),
     ("lcov", "lcov"),
     ("record", "record"),
     ("watch", "watch"),
@@ -37,7 +38,7 @@ const FOR_LINT: [&str; 3] = ["specs", "include-dirs", "limits"];
 /// The command line, with the settings of the nearest file put in after its subcommand.
 pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
     let name = words.get(1).and_then(|word| word.to_str()).unwrap_or_default().to_owned();
-    let verb = command.find_subcommand(&name).filter(|_| ["run", "check", "debug", "lint"].contains(&&*name));
+    let verb = command.find_subcommand(&name).filter(|_| ["run", "check", "view", "debug", "lint"].contains(&&*name));
     let (Some(verb), Some(folder)) = (verb, nearest()?) else { return Ok(words) };
     // A request for help is an error here, and needs no settings.
     let Ok(given) = verb.clone().ignore_errors(true).try_get_matches_from(&words[1..]) else { return Ok(words) };

@@ -15,6 +15,7 @@ mod exports;
 mod launch;
 mod lint;
 mod options;
+mod page;
 mod print;
 mod reaction;
 mod recording;
@@ -22,6 +23,7 @@ mod run;
 mod selection;
 mod terminal;
 mod trace_input;
+mod view;
 
 use std::process::ExitCode;
 
@@ -58,6 +60,9 @@ enum Verb {
     /// Check recorded runs, with no JVM and no class files
     #[command(after_help = "Example:\n  seqwatch check -s docs/ run.trace")]
     Check(check::Check),
+    /// Replay a recorded run in a browser
+    #[command(after_help = "Example:\n  seqwatch view -s docs/ run.trace")]
+    View(view::View),
     /// Rewrite a trace as JSON Lines, as binary, or for Perfetto
     #[command(after_help = "Example:\n  seqwatch convert run.trace run.jsonl")]
     Convert(convert::Convert),
@@ -97,6 +102,7 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         Verb::Debug(debug) => debug.execute(),
         Verb::Check(check) => check.execute(),
+        Verb::View(view) => view.execute(),
         Verb::Convert(convert) => convert.execute(),
         Verb::Draft(draft) => draft.execute(),
         Verb::Lint(lint) => lint.execute(),

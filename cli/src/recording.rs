@@ -4,36 +4,56 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use clap::Args;
+use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
+use clap::{ArgGroup, Args};
 use indicatif::ProgressBar;
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{Ending, Record};
 use seqwatch_core::{Event, Report};
 use seqwatch_load::trace_files;
+use tempfile::TempDir;
 
 use crate::agent::AgentOptions;
 use crate::terminal;
 use crate::trace_input::TraceInput;
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("traced").multiple(true))]
 pub struct Recording {
     /// Write a trace for `seqwatch check`, as JSON Lines if the name ends in .jsonl. It holds the program's values
-    #[arg(long, value_name = "TRACE")]
+    #[arg(long, value_name = "TRACE", group = "traced")]
     record: Option<PathBuf>,
     /// Also record every call of these classes, as in 'com.shop.*', for specs that are written later
-    #[arg(long, value_name = "PATTERN", requires = "record", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "PATTERN", requires = "traced", value_parser = NonEmptyStringValueParser::new())]
     watch: Vec<String>,
     /// Keep the values of these fields and methods out of the trace, as in password or 'Vault.*'
-    #[arg(long, value_name = "PATTERN", requires = "record", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "PATTERN", requires = "traced", value_parser = NonEmptyStringValueParser::new())]
     redact: Vec<String>,
+    /// Holds the trace of a run that is recorded only for its page.
+    #[arg(skip)]
+    scratch: Option<TempDir>,
 }
 
 impl Recording {
     /// Whether there is something to record even without a spec.
     pub fn watches(&self) -> bool {
         !self.watch.is_empty()
+    }
+
+    pub fn file(&self) -> &[PathBuf] {
+        self.record.as_slice()
+    }
+
+    /// Records even without `--record`, and gives the first trace, which can be read back after the run.
+    pub fn insist(&mut self) -> Result<PathBuf> {
+        if let Some(path) = &self.record {
+            let is_plain = !is_per_process(path) && (path.is_file() || !path.exists());
+            ensure!(is_plain, "--html needs --record to name an ordinary file, without %p");
+            return Ok(path.clone());
+        }
+        let scratch = self.scratch.insert(tempfile::tempdir().context("cannot make a temporary folder")?);
+        Ok(self.record.insert(scratch.path().join("run.trace")).clone())
     }
 
     /// Clears away the last recording, which also finds a bad path early, and tells the agent.
@@ -77,7 +97,9 @@ impl Recording {
         }
         let names = kept.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ");
         let advice = if kept.len() > 1 { "; checking the first checks them all" } else { "" };
-        terminal::show(&format!("seqwatch: recorded {names}{advice}\n"));
+        if self.scratch.is_none() {
+            terminal::show(&format!("seqwatch: recorded {names}{advice}\n"));
+        }
         Ok(())
     }
 }

@@ -13,9 +13,10 @@ use seqwatch_load::journal;
 
 use crate::agent::AgentOptions;
 use crate::options::{Checking, JsonFile};
+use crate::page::Html;
 use crate::reaction::Reaction;
 use crate::recording::{self, Recording};
-use crate::{launch, terminal};
+use crate::{check, launch, terminal};
 
 #[derive(Args)]
 pub struct Run {
@@ -24,6 +25,8 @@ pub struct Run {
     #[command(flatten)]
     recording: Recording,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     reaction: Reaction,
     /// The command, such as java or mvn test
     #[arg(last = true, required = true, value_name = "COMMAND")]
@@ -31,7 +34,9 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn execute(self) -> Result<u8> {
+    pub fn execute(mut self) -> Result<u8> {
+        let page = self.html.prepare(&self.checking, self.recording.file())?;
+        let trace = page.as_ref().map(|_| self.recording.insist()).transpose()?;
         let mut json = JsonFile::create(self.checking.json.as_ref())?;
         let only_records = self.checking.specs.is_empty() && self.recording.watches();
         let program = if only_records { Program::compile(&[]) } else { self.checking.compile(&mut json)? };
@@ -44,6 +49,15 @@ impl Run {
         let mut report = gather(program, reports.path())?;
         self.recording.tidy()?;
         recording::sift_warnings(&mut report, fs::read_dir(reports.path())?.count());
+        if let Some(page) = page {
+            let mut traces = check::with_further(trace.as_slice());
+            traces.retain(|trace| trace.metadata().is_ok_and(|found| found.len() > 0));
+            // The verdicts stand without it.
+            let fault =
+                page.write(&traces).err().map(|why| Diagnostic::new(Severity::Error, Cause::Check, format!("{why:#}")));
+            terminal::show_diagnostics(&fault);
+            report.diagnostics.extend(fault);
+        }
         let failed = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         Ok(self.checking.conclude(&report, &mut json)?.filter(|_| failed || !only_records).unwrap_or(own_status))
     }

@@ -7,12 +7,14 @@ use anyhow::Result;
 
 use crate::{jdks, shell};
 
+const OTHERS: [&str; 2] = ["xtask/bench", "bindings-wasm/page/example"];
+
 /// Each folder that holds Java files at its top is one program.
 pub fn lint() -> Result<()> {
     crate::jar::build()?;
     let scratch = tempfile::tempdir()?;
     let javac = jdks::find()?.remove(0).join("bin/javac");
-    for folder in entries("examples")?.into_iter().chain(["xtask/bench".into()]).filter(|entry| entry.is_dir()) {
+    for folder in entries("examples")?.into_iter().chain(OTHERS.map(PathBuf::from)).filter(|entry| entry.is_dir()) {
         let mut sources = entries(&folder)?;
         sources.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
         if !sources.is_empty() {
@@ -20,7 +22,8 @@ pub fn lint() -> Result<()> {
             shell::run(shell::command(&javac, &options).arg(scratch.path()).args(sources))?;
         }
     }
-    Ok(())
+    let trees = ["-Xlint:all", "-Werror", "examples/btree/Main.java", "bindings-wasm/page/bench/Trees.java", "-d"];
+    shell::run(shell::command(&javac, &trees).arg(scratch.path()))
 }
 
 fn entries(folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {

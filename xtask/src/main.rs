@@ -2,12 +2,14 @@
 
 mod bench;
 mod bench_machines;
+mod bench_page;
 mod codegen;
 mod guava;
 mod jar;
 mod java;
 mod jdks;
 mod npm;
+mod page;
 mod python;
 mod shell;
 mod test;
@@ -24,6 +26,8 @@ enum Task {
     Lint,
     /// Measure the cost of a watched call and the added start-up time
     Bench,
+    /// Measure the replay page on a million events
+    BenchPage,
     /// Run the tests that take minutes, on an optimised build
     Soak,
     /// Look for false alarms of the JDK's contracts in guava-testlib's suites
@@ -41,6 +45,10 @@ enum Task {
     Npm,
     /// Lint and test only the npm package
     TestNpm,
+    /// Build the replay page for `--features page`, optimised, and print its path
+    Page,
+    /// Lint and test only the replay page
+    TestPage,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -52,10 +60,13 @@ fn main() -> anyhow::Result<()> {
         Task::Soak => test::soak(),
         Task::Bench => bench::run(),
         Task::Guava { seqwatch } => guava::run(seqwatch),
+        Task::BenchPage => bench_page::run(),
         Task::Header => codegen::write_header(),
         Task::Jar => jar::build().map(|jar| println!("{}", jar.display())),
         Task::Npm => npm::release(),
         Task::TestNpm => npm::lint().and_then(|()| npm::test()),
+        Task::Page => page::build(true).map(|page| println!("{}", page.display())),
+        Task::TestPage => page::test_alone(),
         Task::Jdks => jdks::find().map(|homes| homes.iter().for_each(|home| println!("{}", home.display()))),
     }
 }

@@ -14,13 +14,13 @@ fn npm(folder: impl AsRef<Path>, arguments: &[&str]) -> Result<String> {
     shell::read(shell::command("npm", &["--no-audit", "--no-fund"]).args(arguments).current_dir(folder))
 }
 
-fn tool(name: &str) -> Result<()> {
+pub fn tool(name: &str, arguments: &[&str]) -> Result<()> {
     let package = shell::root().join(PACKAGE);
-    shell::run(shell::command(package.join("node_modules/.bin").join(name), &[]).current_dir(package))
+    shell::run(shell::command(package.join("node_modules/.bin").join(name), arguments).current_dir(package))
 }
 
 /// Fills `dist/`, which checks the types.
-fn build(profile: Profile) -> Result<()> {
+pub fn build(profile: Profile) -> Result<()> {
     ensure!(shell::is_installed("npm"), "the npm package needs Node 20 or later: `sudo apt-get install nodejs npm`");
     let dist = Path::new(PACKAGE).join("dist");
     if dist.exists() {
@@ -32,7 +32,7 @@ fn build(profile: Profile) -> Result<()> {
         fs::copy(licence, dist.join(licence))?;
     }
     npm(PACKAGE, &["ci"])?;
-    tool("tsc")
+    tool("tsc", &[])
 }
 
 fn pack(into: &Path) -> Result<PathBuf> {
@@ -49,7 +49,7 @@ pub fn release() -> Result<()> {
 /// Leaves a build in `dist/`, since the types of the glue come from it.
 pub fn lint() -> Result<()> {
     build(Profile::Debug)?;
-    tool("eslint")
+    tool("eslint", &[])
 }
 
 /// Runs the tests in a project outside the checkout that has installed the package which [`lint`] built.

@@ -5,7 +5,7 @@ use std::env;
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo, step};
-use crate::{codegen, java, jdks, npm, python};
+use crate::{codegen, java, jdks, npm, page, python};
 
 /// The programs that only a system's package manager can install, each with its Debian package.
 const SYSTEM_PACKAGES: &[(&str, &str)] = &[
@@ -29,8 +29,10 @@ pub fn all() -> Result<()> {
     lint()?;
     step("npm package tests", npm::test)?;
     step("tests", || {
-        shell::run(cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]).env(jdks::VARIABLE, &homes))
-    })
+        let mut tests = cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]);
+        shell::run(tests.args(page::FEATURE).env(jdks::VARIABLE, &homes))
+    })?;
+    step("replay page tests", page::test)
 }
 
 pub fn lint() -> Result<()> {
@@ -42,7 +44,8 @@ pub fn lint() -> Result<()> {
     step("code generators", codegen::lint)?;
     step("C header", codegen::check_header)?;
     step("ruff and mypy", python::lint)?;
-    step("npm package, tsc and eslint", npm::lint)
+    step("npm package, tsc and eslint", npm::lint)?;
+    step("replay page, tsc and vite", page::lint)
 }
 
 /// Runs the ignored tests whose names say `soak`, one at a time, with their figures shown.
