@@ -14,6 +14,8 @@ extern crate std;
 mod compile;
 mod diagnostic;
 mod event;
+#[doc(hidden)]
+pub mod explore;
 mod host;
 mod limits;
 mod link;

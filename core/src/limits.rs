@@ -53,6 +53,12 @@ limits! {
     awaited "awaited" = 100_000;
     /// Distinct findings kept in full for one spec. Further ones are only counted.
     findings "findings" = 100;
+    /// States of a machine and its threads that test generation explores.
+    states "states" = 1_000_000;
+    /// Different states and values of the machine alone that test generation explores.
+    valuations "valuations" = 50_000;
+    /// Calls that test generation makes to get anywhere.
+    sequence_length "sequence-length" = 200;
 }
 
 impl Limits {

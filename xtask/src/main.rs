@@ -28,6 +28,8 @@ enum Task {
     Bench,
     /// Measure the replay page on a million events
     BenchPage,
+    /// Measure how fast test generation explores a model, and in how much memory
+    BenchExplore,
     /// Run the tests that take minutes, on an optimised build
     Soak,
     /// Look for false alarms of the JDK's contracts in guava-testlib's suites
@@ -61,6 +63,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench => bench::run(),
         Task::Guava { seqwatch } => guava::run(seqwatch),
         Task::BenchPage => bench_page::run(),
+        Task::BenchExplore => shell::run(&mut shell::cargo(&["bench", "-p", "seqwatch-core", "--bench", "explore"])),
         Task::Header => codegen::write_header(),
         Task::Jar => jar::build().map(|jar| println!("{}", jar.display())),
         Task::Npm => npm::release(),

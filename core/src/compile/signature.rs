@@ -45,6 +45,13 @@ impl Signature {
         self.span
     }
 
+    /// The types written for the arguments, if this can stand for a call of that name with so many.
+    pub fn written_types(&self, name: &str, arguments: usize) -> Option<&[Option<String>]> {
+        let written = self.parameters.len();
+        let fits = written == arguments || (self.more && written < arguments);
+        (fits && self.name().is_none_or(|own| own == name)).then_some(&self.parameters)
+    }
+
     /// Whether this stands for `method` when a receiver of type `ty` gets the call.
     ///
     /// A parameter's type may be written as in the method or in one that it overrides. Where no overload has the very

@@ -25,6 +25,10 @@ impl Imports {
     pub fn new<'a>(imports: impl IntoIterator<Item = &'a str>) -> Self {
         Self(imports.into_iter().map(dotted).collect())
     }
+
+    pub fn all(&self) -> &[String] {
+        &self.0
+    }
 }
 
 /// How good a claim a type has to a name. The least wins.

@@ -21,9 +21,7 @@ mod value;
 pub(crate) use check::{Known, link};
 pub(crate) use compile::{Definition, compile, compile_block, compile_condition, define};
 pub use eval::Dissection;
-#[allow(unused_imports, reason = "only test generation gives functions a meaning")]
-pub(crate) use eval::Functions;
-pub(crate) use eval::{Caution, Effect, Env, Explanation, Halt, show_plain};
+pub(crate) use eval::{Caution, Effect, Env, Explanation, Functions, Halt, show_plain};
 pub(crate) use member::Members;
 pub(crate) use scope::{Scope, Slot};
 pub use standalone::{Evaluation, evaluate};

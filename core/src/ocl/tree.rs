@@ -225,6 +225,18 @@ impl Block {
         &self.writes
     }
 
+    /// Whether it says `notify` or `notifyAll` anywhere.
+    pub fn notifies(&self) -> bool {
+        fn notifies(action: &Action) -> bool {
+            match action {
+                Action::If(_, then, otherwise) => then.iter().chain(otherwise).any(notifies),
+                Action::For(_, body) => body.iter().any(notifies),
+                other => matches!(other, Action::Notify { .. }),
+            }
+        }
+        self.actions.iter().any(notifies)
+    }
+
     /// See [`Expr::asks_host`].
     pub fn asks_host(&self) -> bool {
         self.inputs.asks_host

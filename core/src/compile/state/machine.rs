@@ -51,7 +51,6 @@ pub(crate) struct Machine {
     /// Code whose calls move instances but never create or violate one.
     pub exempt: Vec<Exempt>,
     pub prospects: Prospects,
-    #[expect(dead_code, reason = "the directives are checked here, and only a test generator reads them")]
     pub generation: Generation,
 }
 

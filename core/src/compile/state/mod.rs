@@ -6,7 +6,7 @@ mod context;
 mod coverage;
 mod draft;
 mod fork;
-mod generation;
+pub(crate) mod generation;
 mod label;
 mod lint;
 mod machine;
@@ -18,10 +18,10 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-pub(crate) use chart::{Cause, Chart, Guard, RegionId, TransitionId, Vertex, VertexId, VertexKind};
+pub(crate) use chart::{Cause, Chart, Guard, RegionId, Transition, TransitionId, Vertex, VertexId, VertexKind};
 use draft::Draft;
 use generation::Generation;
-pub(crate) use machine::{Exempt, Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
+pub(crate) use machine::{Code, Exempt, Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
 pub(crate) use mention::{Index, Source};
 use prospect::Prospects;
 

@@ -12,7 +12,7 @@ mod index;
 mod instance;
 mod overlap;
 mod shards;
-mod stepper;
+pub(crate) mod stepper;
 mod table;
 #[cfg(test)]
 mod tests;

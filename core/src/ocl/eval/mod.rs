@@ -115,7 +115,6 @@ impl<'a> Env<'a> {
     }
 
     #[must_use]
-    #[allow(dead_code, reason = "only test generation gives functions a meaning")]
     pub fn with_functions(self, functions: &'a dyn Functions) -> Self {
         Self { functions: Some(functions), ..self }
     }

@@ -40,7 +40,7 @@ impl Configuration {
         Some(self.places[place]).filter(|&vertex| vertex != NOWHERE).map(|vertex| vertex as VertexId)
     }
 
-    pub(super) fn set(&mut self, place: usize, vertex: Option<VertexId>) {
+    pub fn set(&mut self, place: usize, vertex: Option<VertexId>) {
         self.places[place] = vertex.map_or(NOWHERE, |vertex| vertex as u32);
     }
 

@@ -21,8 +21,8 @@ struct Selection {
 }
 
 impl Stepper<'_> {
-    /// Every guard is evaluated before any effect runs.
-    pub(super) fn take(&mut self, offer: &Offer<'_>) -> Result<Reaction, Stop> {
+    /// Reacts as drawn, with no regard to prose. Every guard is evaluated before any effect runs.
+    pub fn take(&mut self, offer: &Offer<'_>) -> Result<Reaction, Stop> {
         let machine = self.machine;
         let mut selection = Selection::default();
         self.select(&machine.chart.top, offer, &mut selection)?;
