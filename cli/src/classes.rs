@@ -96,7 +96,7 @@ fn simple_name(class: &str) -> &str {
     class.rsplit(['/', '$']).next().unwrap_or(class)
 }
 
-fn java_home() -> Result<PathBuf> {
+pub fn java_home() -> Result<PathBuf> {
     if let Some(home) = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
         return Ok(home.into());
     }

@@ -22,7 +22,7 @@ pub struct Coverage {
     min_coverage: Option<f64>,
 }
 
-fn percentage(text: &str) -> Result<f64, &'static str> {
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("it is not a number from 0 to 100")
 }

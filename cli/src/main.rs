@@ -10,8 +10,10 @@ mod coverage;
 #[cfg(unix)]
 mod debug;
 mod draft;
+mod drive;
 mod eval;
 mod exports;
+mod java;
 mod launch;
 mod lint;
 mod options;
@@ -22,6 +24,7 @@ mod recording;
 mod run;
 mod selection;
 mod terminal;
+mod testgen;
 mod trace_input;
 mod view;
 
@@ -69,6 +72,14 @@ enum Verb {
     /// Write a first spec from a recorded run, or list what one could be about
     #[command(after_help = "Example:\n  seqwatch draft run.trace --method Till.checkout -o docs/checkout.md")]
     Draft(draft::Draft),
+    /// Generate concurrent tests from a state machine, and write or run them
+    #[command(after_help = "Example:\n  seqwatch testgen docs/buffer.puml --run --classpath target/classes")]
+    Testgen(testgen::Testgen),
+    /// Feed a method, an object or a program with inputs until the specs are covered or one fails
+    #[command(
+        after_help = "Example:\n  seqwatch drive -s docs/ --classpath target/classes --method 'Shop.price(1..99, _)'"
+    )]
+    Drive(Box<drive::Drive>),
     /// Read specs without running anything, and show what will be checked
     #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
     Lint(lint::Lint),
@@ -105,6 +116,8 @@ fn main() -> ExitCode {
         Verb::View(view) => view.execute(),
         Verb::Convert(convert) => convert.execute(),
         Verb::Draft(draft) => draft.execute(),
+        Verb::Testgen(testgen) => testgen.execute(),
+        Verb::Drive(drive) => drive.execute(),
         Verb::Lint(lint) => lint.execute(),
         Verb::Eval(eval) => eval.execute(),
         Verb::Print(print) => print.execute(),

@@ -11,6 +11,7 @@ mod contracts;
 mod debug;
 mod drafts;
 mod formats;
+mod generation;
 mod lint;
 mod machines;
 mod ocl;

@@ -1,0 +1,147 @@
+//! The package and imports under which generated Java means by a name what the spec does.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use seqwatch_classfile::{ClassFile, ClassPath, describe};
+use seqwatch_core::{Origin, TypeDecl};
+
+use crate::classes::java_home;
+
+/// The user's classes and the JDK's.
+pub struct Classes(ClassPath);
+
+impl Classes {
+    pub fn open(entries: &OsStr) -> Result<Self> {
+        let (mut path, home) = (ClassPath::new(), java_home()?);
+        path.add_jdk(&home).with_context(|| format!("cannot read the classes of the JDK at {}", home.display()))?;
+        path.add(entries);
+        Ok(Self(path))
+    }
+
+    /// The internal name of the class that a simple or dotted name means.
+    pub fn resolve(&self, name: &str, imports: &[String]) -> Result<Option<(String, Origin)>> {
+        let (name, mut found) = (name.replace('$', "."), Vec::new());
+        for class in self.0.named(name.rsplit('.').next().unwrap_or(&name)) {
+            let (full, Some(origin)) = (dotted(&class), self.0.find(&class)?.map(|it| it.origin)) else { continue };
+            let Some(outer) = full.strip_suffix(&name).filter(|it| it.is_empty() || it.ends_with('.')) else {
+                continue;
+            };
+            let ranks = [
+                outer.is_empty() && name.contains('.'),
+                imports.iter().any(|import| format!("{full}.").starts_with(&format!("{import}."))),
+                imports.contains(&format!("{outer}*")),
+                ["java.lang.", "java.util."].contains(&outer),
+                origin == Origin::Program,
+                origin == Origin::Library,
+            ];
+            found.extend(ranks.iter().position(|&holds| holds).map(|rank| (rank, class, origin)));
+        }
+        found.sort();
+        match &found[..] {
+            [first, second, ..] if first.0 == second.0 => {
+                bail!("`{name}` could mean {} or {}: write the qualified name", dotted(&first.1), dotted(&second.1))
+            }
+            _ => Ok(found.into_iter().next().map(|(_, class, origin)| (class, origin))),
+        }
+    }
+
+    /// The class of this internal name, and then its supertypes.
+    pub fn lineage(&self, class: &str) -> Result<Vec<TypeDecl>> {
+        let (mut names, mut decls) = (vec![class.to_owned()], Vec::new());
+        let mut next = 0;
+        while let Some(name) = names.get(next).cloned() {
+            next += 1;
+            let Some(found) = self.0.find(&name)? else { continue };
+            let file = ClassFile::parse(&found.bytes).with_context(|| format!("cannot read the class {name}"))?;
+            let parents = file.super_name.iter().chain(&file.interfaces).map(|parent| parent.to_string());
+            names.extend(Vec::from_iter(parents.filter(|parent| !names.contains(parent))));
+            decls.push(describe(&file)?);
+        }
+        Ok(decls)
+    }
+}
+
+fn dotted(class: &str) -> String {
+    class.replace(['/', '$'], ".")
+}
+
+fn is_dotted_name(text: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_';
+    text.split('.').all(|part| part.starts_with(|c: char| !c.is_numeric()) && part.chars().all(is_part))
+}
+
+/// What a generated file starts with.
+#[derive(Clone, Default)]
+pub struct Header {
+    package: String,
+    imports: BTreeSet<String>,
+}
+
+impl Header {
+    /// Tests go into the package of the class `context`, where they can reach what it does not export. `code` is the
+    /// Java whose names need imports.
+    pub fn new(context: &str, imports: &[String], code: &str, classes: Option<&Classes>) -> Result<Self> {
+        let mut header = Self::default();
+        header.imports.extend(imports.iter().filter(|it| is_dotted_name(it.trim_end_matches(".*"))).cloned());
+        let Some(classes) = classes else {
+            let imported = imports.iter().find(|import| import.ends_with(&format!(".{context}")));
+            let qualified = imported.map_or(context, String::as_str);
+            let package = qualified.split('.').take_while(|part| part.starts_with(char::is_lowercase));
+            let package = Vec::from_iter(package).join(".");
+            if !package.is_empty() && package != qualified && is_dotted_name(qualified) {
+                header.imports.insert(qualified.into());
+                header.package = if package.starts_with("java") { String::new() } else { package };
+            }
+            // Two imports of whole packages could both have a name.
+            header.imports.extend((!imports.iter().any(|it| it.ends_with('*'))).then(|| "java.util.*".into()));
+            return Ok(header);
+        };
+        let own = classes.resolve(context, imports)?;
+        if let Some((class, Origin::Program)) = &own {
+            header.package = dotted(class.rsplit_once('/').unwrap_or_default().0);
+        }
+        let unquoted = code.split('"').step_by(2);
+        let paths = unquoted.flat_map(|code| code.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)));
+        let names = paths.filter_map(|path| path.split('.').next()).filter(|name| name.starts_with(char::is_uppercase));
+        for name in BTreeSet::from_iter(names) {
+            let is_context = own.as_ref().is_some_and(|(class, _)| class.rsplit(['/', '$']).next() == Some(name));
+            match if is_context { own.clone() } else { classes.resolve(name, imports)? } {
+                Some((class, _)) if class.contains(['/', '$']) => _ = header.imports.insert(dotted(&class)),
+                Some(_) => header.package.clear(),
+                None => {}
+            }
+        }
+        let is_implied = |package: &str| package == "java.lang" || package == header.package;
+        header.imports.retain(|import| import.rsplit_once('.').is_some_and(|(package, _)| !is_implied(package)));
+        Ok(header)
+    }
+
+    pub fn in_package(self, package: Option<&String>) -> Result<Self> {
+        let Some(package) = package else { return Ok(self) };
+        ensure!(package.is_empty() || is_dotted_name(package), "`{package}` is not the name of a package");
+        let earlier = Some(format!("{}.*", self.package)).filter(|_| !self.package.is_empty());
+        Ok(Self { package: package.clone(), imports: self.imports.into_iter().chain(earlier).collect() })
+    }
+
+    pub fn package_line(&self) -> String {
+        if self.package.is_empty() { String::new() } else { format!("package {};\n\n", self.package) }
+    }
+
+    pub fn text(&self, more_imports: &[&str]) -> String {
+        let imports = self.imports.iter().map(String::as_str).chain(more_imports.iter().copied());
+        let imports: String = imports.map(|import| format!("import {import};\n")).collect();
+        format!("{}{imports}{}", self.package_line(), if imports.is_empty() { "" } else { "\n" })
+    }
+
+    pub fn qualified(&self, class: &str) -> String {
+        if self.package.is_empty() { class.into() } else { format!("{}.{class}", self.package) }
+    }
+
+    /// Where a class goes under a source root.
+    pub fn file(&self, class: &str) -> PathBuf {
+        self.package.split('.').chain([&*format!("{class}.java")]).collect()
+    }
+}
