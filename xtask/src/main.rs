@@ -4,6 +4,7 @@ mod bench;
 mod bench_machines;
 mod bench_page;
 mod codegen;
+mod dist;
 mod guava;
 mod jar;
 mod java;
@@ -37,6 +38,12 @@ enum Task {
         /// The command to try, if not a fresh optimised build
         seqwatch: Option<std::path::PathBuf>,
     },
+    /// Build the archive for this platform and the npm package, and print their paths
+    Dist {
+        /// Without optimising, to try the packaging
+        #[arg(long)]
+        dev: bool,
+    },
     /// Print the homes of the JDKs that the tests run on, one a line
     Jdks,
     /// Write the C header afresh
@@ -64,6 +71,7 @@ fn main() -> anyhow::Result<()> {
         Task::Guava { seqwatch } => guava::run(seqwatch),
         Task::BenchPage => bench_page::run(),
         Task::BenchExplore => shell::run(&mut shell::cargo(&["bench", "-p", "seqwatch-core", "--bench", "explore"])),
+        Task::Dist { dev } => dist::build(!dev),
         Task::Header => codegen::write_header(),
         Task::Jar => jar::build().map(|jar| println!("{}", jar.display())),
         Task::Npm => npm::release(),

@@ -35,7 +35,7 @@ pub fn build(profile: Profile) -> Result<()> {
     tool("tsc", &[])
 }
 
-fn pack(into: &Path) -> Result<PathBuf> {
+pub fn pack(into: &Path) -> Result<PathBuf> {
     Ok(into.join(npm(PACKAGE, &["pack", "--silent", "--pack-destination", &into.to_string_lossy()])?.trim()))
 }
 

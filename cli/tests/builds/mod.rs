@@ -1,5 +1,7 @@
 //! Maven, Gradle and build servers, as `docs/builds.md` and `docs/tutorial.md` describe them.
 
+#[cfg(target_os = "linux")]
+mod archive;
 mod gradle;
 mod maven;
 mod servers;
