@@ -10,6 +10,7 @@ mod contracts;
 #[cfg(unix)]
 mod debug;
 mod drafts;
+mod filters;
 mod formats;
 mod generation;
 mod lint;

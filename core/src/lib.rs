@@ -16,6 +16,8 @@ mod diagnostic;
 mod event;
 #[doc(hidden)]
 pub mod explore;
+#[doc(hidden)]
+pub mod filter;
 mod host;
 mod limits;
 mod link;

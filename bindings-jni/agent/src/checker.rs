@@ -6,9 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use seqwatch_core::filter::Passed;
 use seqwatch_core::report::Severity;
 use seqwatch_core::trace::Recorder;
-use seqwatch_core::{Event, Host, Linkage, Monitor, Notice, Program, ThreadId, ThreadMonitor};
+use seqwatch_core::{Event, Host, Linkage, MethodId, Monitor, Notice, Program, ThreadId, ThreadMonitor, TypeId};
 
 use crate::agent::panic_message;
 use crate::latest::Latest;
@@ -98,6 +99,12 @@ impl Checker {
             checked.thread = None;
         }
         notices
+    }
+
+    pub fn count_passed(&self, checked: &mut Checked, ty: TypeId, method: MethodId, passed: Passed) {
+        if let Some(thread) = &mut checked.thread {
+            self.monitor.at(checked.generation).count_passed(thread, ty, method, passed);
+        }
     }
 
     /// Stops every spec, because the agent has failed in a way that may lose any event.

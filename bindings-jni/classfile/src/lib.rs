@@ -5,6 +5,7 @@
 //! are in the JVM's internal form here: `java/util/Map$Entry`.
 //!
 //! [`ClassPath`] finds classes that are not loaded, and [`describe`] declares a class to the core.
+//! [`compile_filter`] writes a class of its own for a method's contracts.
 //!
 //! # The probe protocol
 //!
@@ -34,6 +35,7 @@ mod code;
 mod describe;
 mod descriptor;
 mod error;
+mod filter;
 mod pool;
 mod reader;
 mod splice;
@@ -42,4 +44,5 @@ pub use class::{ClassFile, Flags, Member};
 pub use class_path::{ClassPath, Found, JdkImage};
 pub use describe::{describe, describe_field, describe_heading, describe_method, describe_name};
 pub use error::Malformed;
+pub use filter::{Layout, compile_filter};
 pub use splice::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced, add_field, splice};

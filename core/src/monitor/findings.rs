@@ -74,6 +74,8 @@ pub(crate) struct Details {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tally {
     pub passed: u64,
+    /// Those of the passed checks that a filter made.
+    pub filtered: u64,
     pub violated: u64,
     pub errors: u64,
     pub inconclusive: u64,
@@ -160,6 +162,7 @@ impl Findings {
     pub fn add_tallies(&mut self, ledger: &Ledger) {
         for (total, part) in self.tallies.iter_mut().zip(&ledger.tallies) {
             total.passed += part.passed;
+            total.filtered += part.filtered;
         }
         self.reached.add(&ledger.reached);
     }

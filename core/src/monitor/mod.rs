@@ -26,10 +26,12 @@ pub(crate) use step::{Exit, Frame, Step};
 pub(crate) use verdicts::drop_definitions;
 
 use crate::event::{Event, ThreadId};
-use crate::host::Host;
+use crate::filter::Passed;
+use crate::host::{Host, NoHost};
 use crate::link::Linkage;
 use crate::program::SpecId;
 use crate::report::{Diagnostic, Report, Violation};
+use crate::types::{MethodId, TypeId};
 
 /// Something that a host may want to act on at once. The report holds the findings in any case.
 #[derive(Clone, Debug, PartialEq)]
@@ -221,6 +223,12 @@ impl Monitor {
             step.enter_shared();
             self.findings.lock().file(ledger, &self.linkage, ends);
         }
+    }
+
+    /// Counts the calls of a method on a type that its [`Filter`](crate::filter::Filter) has passed on a thread.
+    #[doc(hidden)]
+    pub fn count_passed(&self, thread: &mut ThreadMonitor, ty: TypeId, method: MethodId, passed: Passed) {
+        contract::count_passed(ty, method, passed, &mut Step::new(&self.linkage, &mut NoHost, &mut thread.ledger));
     }
 
     /// Says that feeding an event to this thread panicked. The specs that the event concerned stop, with the verdict

@@ -75,6 +75,13 @@ impl<'a> Step<'a> {
         self.ledger.tallies[spec.0 as usize].passed += 1;
     }
 
+    /// Counts checks that passed in a host's filter.
+    pub fn pass_filtered(&mut self, spec: SpecId, times: u64) {
+        let tally = &mut self.ledger.tallies[spec.0 as usize];
+        tally.passed += times;
+        tally.filtered += times;
+    }
+
     /// Counts an element for coverage.
     #[inline]
     pub fn reach(&mut self, element: ElementId) {

@@ -23,6 +23,7 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
         spec.verdict = Some(verdict);
         spec.checks = Some(tally.passed + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
+        spec.filtered = Some(tally.filtered).filter(|&count| count > 0);
         spec.reason = (verdict == Verdict::Unexercised).then(|| why_unexercised(linkage, id));
         if matches!(verdict, Verdict::Held | Verdict::Violated) && !spec.is_bundled() {
             let unknown = names(linkage, id).filter(|&(name, _)| linkage.is_unknown(name));

@@ -7,6 +7,7 @@
 mod check;
 mod compile;
 mod eval;
+mod formula;
 mod member;
 mod operation;
 mod scope;
@@ -22,6 +23,7 @@ pub(crate) use check::{Known, link};
 pub(crate) use compile::{Definition, compile, compile_block, compile_condition, define};
 pub use eval::Dissection;
 pub(crate) use eval::{Caution, Effect, Env, Explanation, Functions, Halt, show_plain};
+pub(crate) use formula::{Inputs, Translator};
 pub(crate) use member::Members;
 pub(crate) use scope::{Scope, Slot};
 pub use standalone::{Evaluation, evaluate};

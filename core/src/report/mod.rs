@@ -43,6 +43,9 @@ pub struct SpecReport {
     pub checks: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inconclusive: Option<u64>,
+    /// How many of the checks passed in code that the host compiled from the clauses, and never reached a monitor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filtered: Option<u64>,
     /// Why it was not exercised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -243,7 +246,7 @@ impl Violation {
 
 impl SpecReport {
     pub(crate) fn new(name: String, kind: SpecKind, file: String, line: usize) -> Self {
-        let (verdict, checks, inconclusive, reason, unknown_types, checked, prose, prose_at, coverage) =
+        let (verdict, checks, inconclusive, filtered, reason, unknown_types, checked, prose, prose_at, coverage) =
             Default::default();
         Self {
             name,
@@ -253,6 +256,7 @@ impl SpecReport {
             verdict,
             checks,
             inconclusive,
+            filtered,
             reason,
             unknown_types,
             excluded: Vec::new(),

@@ -161,6 +161,14 @@ impl Host for LiveHost<'_, '_> {
         }
     }
 
+    fn overlapped(&mut self, _: ObjectId, saw: bool) -> bool {
+        if saw || self.agent.links.filters.is_empty() {
+            return saw;
+        }
+        let answer = self.jvm.call(&self.jvm.runtime.overlapped, &[]).and_then(|answer| Ok(answer.z()?));
+        answer.inspect_err(|_| self.jvm.forget_exception()).unwrap_or(true)
+    }
+
     fn pin(&mut self, object: ObjectId) {
         self.holdings.pins.push(object.0 as i64);
     }

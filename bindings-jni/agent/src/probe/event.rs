@@ -7,8 +7,10 @@ use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jlong};
 use parking_lot::Mutex;
+use seqwatch_core::filter::Passed;
 use seqwatch_core::{Call, Datum, Event, ObjectId, Sender, ThreadId, TypeId};
 
+use super::filter::AtEntry;
 use super::headroom;
 use crate::agent::guarded;
 use crate::checker::Checked;
@@ -24,8 +26,10 @@ const WAITING: jint = 4;
 const WOKE: jint = 5;
 const COLLECTED: jint = 6;
 const THREAD_END: jint = 7;
+const PASSED: jint = 9;
 const CHAINED: jint = 1 << 8;
 const THROUGH_PROXY: jint = 1 << 9;
+const DEFERRED: jint = 1 << 10;
 const NO_ROOM: jlong = -1;
 
 /// How long the end of the run waits for a thread that is in the middle of an event, where a query may block for ever.
@@ -96,6 +100,15 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
             through_proxy: event & THROUGH_PROXY != 0,
         };
         let mut host = LiveHost::new(agent, jvm, &slots, situation, holdings, held);
+        if kind == PASSED {
+            let (number, outermost, nested) = (slot(1).bits as usize, slot(2).bits as u64, slot(3).bits as u64);
+            if let Some((it, mut checked)) = agent.links.filters.get(number).zip(subject.checked.try_lock_for(PATIENCE))
+            {
+                agent.checker.count_passed(&mut checked, it.ty, it.method, Passed { outermost, nested });
+            }
+            return Ok(0);
+        }
+        let is_deferred = event & DEFERRED != 0;
         let event = match (kind, target.and_then(|target| Some((target.method?, target.arity)))) {
             (CALL, Some((method, arity))) => {
                 arguments.clear();
@@ -114,6 +127,14 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
             if kind == THREAD_END { subject.checked.try_lock_for(PATIENCE) } else { Some(subject.checked.lock()) };
         if let Some(mut checked) = checked {
             let notices = match console::get() {
+                None if is_deferred => {
+                    let filtered = target.and_then(|target| agent.links.filters.get(*target.filter.get()?));
+                    let first = 2 + target.map_or(0, |target| target.arity);
+                    let kept = filtered.iter().flat_map(|filtered| &filtered.snapshot).zip(first..);
+                    let snapshot =
+                        kept.map(|(&field, at)| Ok((field, host.datum(slot(at))?))).collect::<Result<_>>()?;
+                    agent.checker.feed(&mut checked, &event, &mut AtEntry { host: &mut host, snapshot })
+                }
                 None => agent.checker.feed(&mut checked, &event, &mut host),
                 Some(console) => console::feed((agent, console), &mut checked, &event, &mut host)?,
             };

@@ -1,11 +1,13 @@
 //! What a probe does for one class of receiver. `SeqwatchLink.java` keeps a copy, and explains the parts.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use jni::objects::{JClass, JObject};
 use parking_lot::Mutex;
 use seqwatch_core::{MethodId, PlaceId, TypeId};
 
+use super::filter::Filters;
 use crate::jvm::{Jvm, Result};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,6 +27,8 @@ pub(super) const NO_SENDER: i32 = 8;
 pub(super) const ONLY_KNOWN: i32 = 16;
 pub(super) const STUBS: i32 = 32;
 pub(super) const SUSPENDS: i32 = 64;
+pub(super) const VISITS: i32 = 128;
+pub(super) const MAY_FILTER: i32 = 256;
 
 #[derive(Default)]
 pub(super) struct Link {
@@ -45,6 +49,10 @@ pub struct Target {
     pub method: Option<MethodId>,
     pub arity: usize,
     pub call_site: Option<CallSite>,
+    /// For a call without a receiver, the method's owner.
+    pub receiver: TypeId,
+    /// Its number among the [`Filters`], once it has one.
+    pub filter: OnceLock<usize>,
 }
 
 pub struct CallSite {
@@ -56,6 +64,7 @@ pub struct CallSite {
 
 #[derive(Default)]
 pub struct Links {
+    pub filters: Filters,
     targets: boxcar::Vec<Target>,
     /// Small numbers from 1 that stand for texts, which Java compares.
     keys: Mutex<HashMap<String, i32>>,

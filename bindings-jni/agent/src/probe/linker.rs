@@ -1,13 +1,14 @@
 //! Decides what a probe does, the first time that it meets a class of receiver.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jni::objects::JClass;
 use seqwatch_classfile::Invoke;
 use seqwatch_core::{MethodId, MethodKind, PlaceId, TypeId, TypeKind};
 
+use super::filter;
 use super::link::{
-    AT_CALLEE, CONSTRUCTOR, CallSite, Link, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target,
+    AT_CALLEE, CONSTRUCTOR, CallSite, Link, MAY_FILTER, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target, VISITS,
 };
 use crate::agent::Agent;
 use crate::classes::{Class, Classes};
@@ -32,7 +33,13 @@ pub(super) fn resolve(
             Link { flags: link.flags | stubs | if text.is_none() { NO_SENDER } else { 0 }, ..link }
         }
         Some((_, &SiteKind::Wait(arity))) => {
-            let id = agent.links.add(Target { method: None, arity, call_site: None });
+            let id = agent.links.add(Target {
+                method: None,
+                arity,
+                call_site: None,
+                receiver: TypeId(0),
+                filter: OnceLock::new(),
+            });
             Link { mode: Mode::Wait, id, tags: vec![Tag::UNKNOWN; arity + 1], ..Link::default() }
         }
         Some((None, _)) => Link::default(),
@@ -74,9 +81,14 @@ impl Linker<'_, '_> {
         }
         let mut link = self.watch(ty, method, self.reporting(ty, method), || None);
         link.flags |= AT_CALLEE | if self.skips_strangers(ty, method) { ONLY_KNOWN } else { 0 };
+        link.flags |= if self.may_filter(ty) { MAY_FILTER } else { 0 };
         link.delegate =
             delegate.map_or(0, |delegate| self.agent.links.constructor_key(&delegate.owner, &delegate.descriptor));
         Ok(link)
+    }
+
+    fn may_filter(&self, ty: TypeId) -> bool {
+        filter::is_allowed(self.agent) && !self.classes.ty(ty).class.is_platform()
     }
 
     /// Whether the JDK's own calls can be dropped on objects without an id, which spares nearly all of them. A stream
@@ -188,7 +200,15 @@ impl Linker<'_, '_> {
         if decl.descriptor.ends_with("Lkotlin/coroutines/Continuation;)Ljava/lang/Object;") {
             (flags, tags[arity - 1]) = (flags | SUSPENDS, Tag::REFERENCE);
         }
-        let id = links.add(Target { method: Some(method), arity, call_site: call_site() });
+        let visits = decl.kind == MethodKind::Instance && self.may_filter(ty) && linkage.visits(ty, method);
+        let flags = flags | if visits { VISITS } else { 0 };
+        let id = links.add(Target {
+            method: Some(method),
+            arity,
+            call_site: call_site(),
+            receiver: ty,
+            filter: OnceLock::new(),
+        });
         Link { mode, flags, id, method: key, shape, tags, ..ignored }
     }
 }

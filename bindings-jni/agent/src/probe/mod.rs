@@ -1,6 +1,7 @@
 //! The native methods of the Java runtime. `linker` decides what each probe does, and `event` takes what they see.
 
 mod event;
+mod filter;
 mod headroom;
 mod link;
 mod linker;

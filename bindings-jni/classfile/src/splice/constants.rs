@@ -7,7 +7,7 @@ use crate::ClassFile;
 use crate::pool::tag;
 use crate::reader::Put;
 
-pub(super) struct Constants {
+pub(crate) struct Constants {
     count: u16,
     added: Vec<u8>,
     indices: HashMap<Vec<u8>, u16>,
@@ -16,6 +16,16 @@ pub(super) struct Constants {
 impl Constants {
     pub fn new(class: &ClassFile<'_>) -> Self {
         Constants { count: class.pool.count(), added: Vec::new(), indices: HashMap::new() }
+    }
+
+    /// For a new class.
+    pub fn none() -> Self {
+        Constants { count: 1, added: Vec::new(), indices: HashMap::new() }
+    }
+
+    /// The pool of a new class, with its count.
+    pub fn alone(&self) -> Vec<u8> {
+        [&self.count.to_be_bytes(), &self.added[..]].concat()
     }
 
     /// The start of the class file, up to the end of the grown pool.
@@ -37,6 +47,10 @@ impl Constants {
         let mut entry = vec![tag::INTEGER];
         entry.put_u32(value);
         self.add(entry)
+    }
+
+    pub fn long(&mut self, value: i64) -> Result<u16, Obstacle> {
+        self.add([&[tag::LONG], &value.to_be_bytes()[..]].concat())
     }
 
     pub fn class(&mut self, name: &[u8]) -> Result<u16, Obstacle> {
@@ -62,7 +76,7 @@ impl Constants {
             return Ok(index);
         }
         let index = self.count;
-        self.count = index.checked_add(1).ok_or(Obstacle::PoolFull)?;
+        self.count = index.checked_add(if entry[0] == tag::LONG { 2 } else { 1 }).ok_or(Obstacle::PoolFull)?;
         self.added.extend_from_slice(&entry);
         self.indices.insert(entry, index);
         Ok(index)

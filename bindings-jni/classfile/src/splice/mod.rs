@@ -22,7 +22,7 @@ pub use chooser::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced
 pub use field::add_field;
 
 use self::assembler::Assembler;
-use self::constants::Constants;
+pub(crate) use self::constants::Constants;
 use self::original::Original;
 use self::probes::{Choice, ChosenCall};
 use crate::code::CodeAttribute;

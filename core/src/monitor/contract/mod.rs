@@ -5,6 +5,7 @@
 
 mod binding;
 mod dispatch;
+mod filter;
 mod judge;
 mod link;
 mod preconditions;
@@ -18,6 +19,7 @@ use alloc::vec::Vec;
 pub(crate) use binding::Bindings;
 use dispatch::{Checks, Source};
 pub(crate) use dispatch::{Dispatch, dispatch, plan};
+pub(crate) use filter::count_passed;
 use judge::{Doubt, Judge, Moment};
 pub(crate) use link::{link, reach};
 pub(crate) use visits::Visits as Shared;

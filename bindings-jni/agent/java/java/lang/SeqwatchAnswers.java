@@ -29,6 +29,11 @@ final class SeqwatchAnswers {
         return identity == null ? null : identity.get();
     }
 
+    static boolean overlapped() {
+        SeqwatchCalls calls = SeqwatchThreads.current();
+        return calls == null || calls.overlapped();
+    }
+
     static long value(SeqwatchSlots slots, Object value) {
         slots.putValue(0, value);
         return slots.address;

@@ -3,11 +3,13 @@ package java.lang;
 /** One thread's open calls. It turns what several probes see of one call into one pair of events. */
 final class SeqwatchCalls {
     final SeqwatchChannel channel;
+    private final SeqwatchDeferrals deferrals;
     private final SeqwatchFrame root = new SeqwatchFrame(this, null);
     private SeqwatchFrame top = root;
 
     SeqwatchCalls(SeqwatchChannel channel) {
         this.channel = channel;
+        deferrals = channel.deferrals;
     }
 
     /** Whether the thread's real stack holds that many activations of the constructor of this site. */
@@ -89,8 +91,7 @@ final class SeqwatchCalls {
         top = frame;
         // Should reporting overflow the stack, the program never gets the token.
         frame.abandoned = true;
-        if (link.mode == SeqwatchLink.REPORT) channel.call(frame);
-        else if (link.mode == SeqwatchLink.WAIT && frame.outer != root) channel.waiting(frame);
+        if (link.mode == SeqwatchLink.REPORT ? !deferrals.defer(frame) : link.mode == SeqwatchLink.WAIT) report(frame);
         frame.abandoned = false;
         return frame;
     }
@@ -107,6 +108,17 @@ final class SeqwatchCalls {
         return true;
     }
 
+    private void report(SeqwatchFrame frame) {
+        deferrals.catchUp(frame);
+        if (frame.link.mode != SeqwatchLink.WAIT) channel.call(frame);
+        else if (frame.outer != root) channel.waiting(frame);
+    }
+
+    /** For the call whose event the core is judging. */
+    boolean overlapped() {
+        return top != root && deferrals.overlapped(top);
+    }
+
     /** Joins a callee's probe to its call site's. True if the call has been reported, there or by an override. */
     private boolean continues(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
@@ -115,7 +127,7 @@ final class SeqwatchCalls {
             frame.takeOver(top);
             return top.reported;
         }
-        return link.isSuper && top.reported;
+        return link.isSuper && (top.reported || top.deferred);
     }
 
     void constructing(SeqwatchFrame frame, Object self) {
@@ -144,11 +156,16 @@ final class SeqwatchCalls {
 
     private void close(boolean threw, long bits, Object value) {
         SeqwatchFrame frame = top;
+        if (!frame.deferred || threw || !deferrals.pass(frame, bits, value)) reportEnd(frame, threw, bits, value);
+        top = frame.outer;
+        frame.clear();
+    }
+
+    private void reportEnd(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+        if (frame.deferred) deferrals.catchUp(frame);
         if (!frame.reported && !frame.passedOn) reportUnclaimed(frame, threw, value);
         if (frame.reported && frame.link.mode == SeqwatchLink.WAIT) channel.woke(frame);
         else if (frame.reported) channel.exit(frame, threw, bits, value);
-        top = frame.outer;
-        frame.clear();
     }
 
     /**
@@ -157,8 +174,9 @@ final class SeqwatchCalls {
      */
     private void reportUnclaimed(SeqwatchFrame frame, boolean threw, Object value) {
         if (frame.link.mode == SeqwatchLink.DEFER) {
-            if (frame.origin == null || !frame.origin.stubs) channel.call(frame);
+            if (frame.origin == null || !frame.origin.stubs) report(frame);
         } else if (frame.link.mode == SeqwatchLink.ANNOUNCE && (!threw || value instanceof Exception)) {
+            deferrals.catchUp(frame);
             channel.callMock(frame, frame.link.isConstructor && !threw ? value : frame.receiver);
         }
     }

@@ -16,8 +16,10 @@ final class SeqwatchChannel {
     private static final int COLLECTED = 6;
     private static final int THREAD_END = 7;
     private static final int RUN_END = 8;
+    private static final int PASSED = 9;
     private static final int CHAINED = 1 << 8;
     private static final int THROUGH_PROXY = 1 << 9;
+    private static final int DEFERRED = 1 << 10;
     private static final long NO_ROOM = -1;
 
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
@@ -27,12 +29,14 @@ final class SeqwatchChannel {
     /** The thread is busy only because it runs a listener, which may use the API. */
     boolean listening;
     final SeqwatchSlots slots = new SeqwatchSlots();
+    final SeqwatchDeferrals deferrals;
     private final long threadId;
     /** The native side's state for the thread. It is made at the first event. */
     private volatile long peer;
 
     SeqwatchChannel(long threadId) {
         this.threadId = threadId;
+        deferrals = new SeqwatchDeferrals(this, threadId);
     }
 
     private static native long open(long threadId);
@@ -58,6 +62,7 @@ final class SeqwatchChannel {
         busy = true;
         listening = false;
         try {
+            deferrals.reportPassed(this);
             slots.reserve(2);
             pin(serve(peer(), work, held, slots));
         } finally {
@@ -75,18 +80,31 @@ final class SeqwatchChannel {
         }
     }
 
+    SeqwatchIdentity identify(SeqwatchFrame frame) {
+        busy = true;
+        try {
+            return frame.identity = SeqwatchIdentities.of(frame.receiver);
+        } finally {
+            busy = false;
+        }
+    }
+
     void call(SeqwatchFrame frame) {
         byte[] tags = frame.link.tags;
         int held = frame.heldBefore = slots.heldCount;
         busy = true;
         try {
-            slots.reserve(tags.length + 1);
+            slots.reserve(2 + frame.count);
             putSender(frame);
             for (int index = 0; index < tags.length - 1; index++) {
                 slots.put(2 + index, tags[index], frame.bits[index], frame.references[index]);
             }
+            for (int index = tags.length - 1; frame.deferred && index < frame.count; index++) {
+                byte tag = frame.link.filter.tags[index - (tags.length - 1)];
+                slots.put(2 + index, tag, frame.bits[index], frame.references[index]);
+            }
             int withArguments = slots.heldCount;
-            send(CALL, frame);
+            send(frame.deferred ? CALL | DEFERRED : CALL, frame);
             held = withArguments;
         } finally {
             busy = false;
@@ -200,7 +218,18 @@ final class SeqwatchChannel {
 
     /** Ends another thread, which is dead or which the end of the run has overtaken. */
     void endThread(SeqwatchChannel other, String name) {
-        if (other.peer != 0) sendBare(THREAD_END, other.peer, name);
+        if (other.peer == 0) return;
+        other.deferrals.reportPassed(this);
+        sendBare(THREAD_END, other.peer, name);
+    }
+
+    /** Counts the calls that a filter has passed on this or another thread. */
+    void passed(SeqwatchChannel on, int filter, long outermost, long nested) {
+        slots.reserve(4);
+        slots.put(1, (byte) 'J', filter, null);
+        slots.put(2, (byte) 'J', outermost, null);
+        slots.put(3, (byte) 'J', nested, null);
+        sendBare(PASSED, on.peer, null);
     }
 
     void endRun() {
@@ -222,7 +251,7 @@ final class SeqwatchChannel {
         slots.release(held);
     }
 
-    private long peer() {
+    long peer() {
         if (peer == 0) peer = open(threadId);
         return peer;
     }

@@ -1,5 +1,7 @@
 package java.lang;
 
+import java.util.Arrays;
+
 /** An open call of one thread, and its probes' token. There is one for each depth, used again and again. */
 final class SeqwatchFrame {
     private static final long[] NO_BITS = {};
@@ -19,7 +21,8 @@ final class SeqwatchFrame {
     Object sender;
     long[] bits = NO_BITS;
     Object[] references = NO_REFERENCES;
-    private int count;
+    /** How many of the values are in use: the arguments, and then a filter's snapshot. */
+    int count;
 
     /** The nearest call of a proxy that a call beneath this one could be the forwarding of. */
     SeqwatchFrame proxy;
@@ -36,6 +39,18 @@ final class SeqwatchFrame {
     boolean chained;
     /** The call is over, but there was no stack or heap left to say so. */
     boolean abandoned;
+    /** It is a constructor, or beneath one. */
+    boolean inConstructor;
+
+    // For SeqwatchDeferrals.
+    boolean deferred;
+    boolean wasDeferred;
+    /** The thread owned the receiver when the call began, and counts the call among its visits. */
+    boolean owns;
+    /** 1 if that visit is inside another. */
+    int nested;
+    /** If the thread did not own the receiver, what its identity said then of deferred calls. */
+    long stamp;
 
     SeqwatchFrame(SeqwatchCalls calls, SeqwatchFrame outer) {
         this.calls = calls;
@@ -54,7 +69,15 @@ final class SeqwatchFrame {
         this.sender = link.hasSender ? sender : null;
         origin = link.atCallee ? null : link;
         count = 0;
-        reported = passedOn = throughProxy = delegating = chained = abandoned = false;
+        reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = false;
+        inConstructor = outer.inConstructor | link.isConstructor;
+        nested = 0;
+    }
+
+    void widen(int width) {
+        if (width <= bits.length) return;
+        references = Arrays.copyOf(references, width);
+        bits = Arrays.copyOf(bits, width);
     }
 
     void add(long value) {
@@ -75,6 +98,8 @@ final class SeqwatchFrame {
 
     /** Lets go of the program's objects. */
     void clear() {
+        if (owns) identity.visits--;
+        owns = false;
         receiver = sender = null;
         for (int index = 0; index < count; index++) references[index] = null;
     }

@@ -10,6 +10,12 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     int type;
     /** Its constructor is running, or has thrown. */
     boolean unfinished;
+    /** The thread that may defer calls on it, as {@link SeqwatchDeferrals} explains. */
+    volatile long owner;
+    /** How many calls the owner has open on it. */
+    int visits;
+    /** The low half counts the deferred calls that are open, and the high half those that have been. */
+    long deferred;
     SeqwatchIdentity nextByHash;
     SeqwatchIdentity nextById;
     private int pins;

@@ -22,6 +22,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int ONLY_KNOWN = 16;
     private static final int STUBS = 32;
     private static final int SUSPENDS = 64;
+    private static final int VISITS = 128;
+    private static final int MAY_FILTER = 256;
 
     final int mode;
     final boolean atCallee;
@@ -36,6 +38,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean stubs;
     /** A Kotlin function that may suspend. */
     final boolean suspends;
+    /** Contracts keep track of the threads that are in such calls, and some of the class's calls may be deferred. */
+    final boolean visits;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -53,6 +57,9 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     SeqwatchLink forMocks;
     /** For a proxy, the type of the last target that it forwarded to. */
     int forwardsTo = -1;
+    SeqwatchFilter filter;
+    /** About how many calls it has had, or -1 once it is settled whether it has a filter. */
+    int heat;
 
     SeqwatchLink(Class<?> receiver, int[] numbers, byte[] tags) {
         super(receiver);
@@ -64,6 +71,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         onlyKnown = (numbers[1] & ONLY_KNOWN) != 0;
         stubs = (numbers[1] & STUBS) != 0;
         suspends = (numbers[1] & SUSPENDS) != 0;
+        visits = (numbers[1] & VISITS) != 0;
+        heat = (numbers[1] & MAY_FILTER) != 0 && !isConstructor ? 0 : -1;
         id = numbers[2];
         site = numbers[3];
         type = numbers[4];

@@ -1,0 +1,148 @@
+package java.lang;
+
+import java.util.Arrays;
+import jdk.internal.misc.Unsafe;
+
+/**
+ * Keeps from the core the calls of one thread that a {@link SeqwatchFilter} passes, and counts them.
+ *
+ * <p>Such a call is deferred. It is reported after all, with the values that it began with, when its filter is not sure
+ * at its end or when anything beneath it is reported. So the deferred calls are always the innermost ones.
+ *
+ * <p>The core cannot see that a deferred call overlaps another thread's. So only the first thread to visit an object
+ * may defer, and only until another comes. What overlaps at that moment is worked out here.
+ */
+final class SeqwatchDeferrals {
+    /** A filter takes a class of its own, which is not worth it for a method that is seldom called. */
+    private static final int WARM = 100;
+    private static final long NOBODY = 0;
+    private static final long SHARED = -1;
+
+    private static final Unsafe MEMORY = Unsafe.getUnsafe();
+    private static final long OWNER = MEMORY.objectFieldOffset(SeqwatchIdentity.class, "owner");
+
+    private final SeqwatchChannel channel;
+    private final long thread;
+    /** For each filter by its number, the outermost and the nested calls that it has passed. */
+    private long[] passed = {};
+    /** How many calls are deferred now. */
+    int open;
+
+    SeqwatchDeferrals(SeqwatchChannel channel, long thread) {
+        this.channel = channel;
+        this.thread = thread;
+    }
+
+    /** Has the native side give the link its filter, if the core has one. False if the stack is nearly full. */
+    private static native boolean equip(SeqwatchLink link, int id);
+
+    /** Whether a call that is to be reported can wait. */
+    boolean defer(SeqwatchFrame frame) {
+        SeqwatchLink link = frame.link;
+        if (link.visits && !visit(frame)) return false;
+        SeqwatchFilter filter = link.filter;
+        if (filter == null) return warm(link);
+        if (frame.inConstructor) return false;
+        if (frame.bits.length < filter.width || passed.length <= filter.counter) makeRoom(frame, filter);
+        frame.count = filter.width;
+        if (filter.enter(frame.receiver, frame.bits, frame.references, frame.nested) != SeqwatchFilter.TRUE) return false;
+        if (link.visits) {
+            frame.identity.deferred++;
+            MEMORY.storeStoreFence();
+        }
+        frame.deferred = frame.wasDeferred = true;
+        open++;
+        return true;
+    }
+
+    /** Whether the thread owns the receiver, and the core takes it for a finished object of the link's class. */
+    private boolean visit(SeqwatchFrame frame) {
+        SeqwatchIdentity identity = frame.identity;
+        if (identity == null || identity.get() != frame.receiver) identity = channel.identify(frame);
+        if (identity.owner != thread && !claim(identity, frame)) return false;
+        frame.owns = true;
+        frame.nested = identity.visits++ == 0 ? 0 : 1;
+        return !identity.unfinished && identity.type == frame.link.type;
+    }
+
+    private boolean claim(SeqwatchIdentity identity, SeqwatchFrame frame) {
+        if (identity.owner == NOBODY && MEMORY.compareAndSetLong(identity, OWNER, NOBODY, thread)) return true;
+        if (identity.owner != SHARED) identity.owner = SHARED;
+        frame.stamp = identity.deferred;
+        return false;
+    }
+
+    private boolean warm(SeqwatchLink link) {
+        if (link.heat < 0 || ++link.heat < WARM) return false;
+        channel.busy = true;
+        try {
+            if (equip(link, link.id)) link.heat = -1;
+        } finally {
+            channel.busy = false;
+        }
+        return false;
+    }
+
+    private void makeRoom(SeqwatchFrame frame, SeqwatchFilter filter) {
+        channel.busy = true;
+        try {
+            frame.widen(filter.width);
+            if (passed.length > filter.counter) return;
+            // The end of the run may report the counts for this thread, and needs its native state for that.
+            channel.peer();
+            passed = Arrays.copyOf(passed, 2 * filter.counter + 2);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    /** Whether a deferred call that returns has kept its contracts, and so is over. */
+    boolean pass(SeqwatchFrame frame, long bits, Object value) {
+        SeqwatchFilter filter = frame.link.filter;
+        long holds = filter.exit(frame.receiver, frame.bits, frame.references, frame.nested, bits, value);
+        if (holds != SeqwatchFilter.TRUE) return false;
+        passed[filter.counter + frame.nested]++;
+        end(frame);
+        return true;
+    }
+
+    private void end(SeqwatchFrame frame) {
+        frame.deferred = false;
+        open--;
+        if (!frame.link.visits) return;
+        MEMORY.storeStoreFence();
+        frame.identity.deferred += (1L << 32) - 1;
+    }
+
+    /** Reports the deferred calls, outermost first. None of them is beneath {@code frame}. */
+    void catchUp(SeqwatchFrame frame) {
+        for (int left = open; left > 0; frame = frame.outer) {
+            if (frame.deferred) left--;
+        }
+        while (open > 0) {
+            frame = frame.inner;
+            if (!frame.deferred) continue;
+            if (!frame.reported) channel.call(frame);
+            end(frame);
+        }
+    }
+
+    /** Whether another thread has been in the receiver during this call, in a way that the core could not see. */
+    boolean overlapped(SeqwatchFrame frame) {
+        if (!frame.link.visits || frame.identity == null) return false;
+        MEMORY.loadFence();
+        if (frame.owns) return frame.wasDeferred && frame.identity.owner != thread;
+        return (int) frame.stamp != 0 || frame.identity.deferred != frame.stamp;
+    }
+
+    /** Tells the core, through a busy thread's channel, what has been counted since the last time. */
+    void reportPassed(SeqwatchChannel by) {
+        long[] counts = passed;
+        for (int counter = 0; counter < counts.length; counter += 2) {
+            long outermost = counts[counter];
+            long nested = counts[counter + 1];
+            counts[counter] = counts[counter + 1] = 0;
+            if (outermost + nested > 0) by.passed(channel, counter / 2, outermost, nested);
+        }
+    }
+}
