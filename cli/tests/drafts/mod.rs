@@ -24,7 +24,7 @@ fn a_method_is_folded_and_its_values_are_followed() {
     let to_page = ["draft", "run.trace", "--method", "Till.checkout", "-o", "docs/checkout.md"];
     project.seqwatch(&to_page).exits(0);
     project.seqwatch(&to_page).exits(2).says("replaces nothing");
-    project.run_java(&jdks()[1], &["-s", "docs", "--strict"], &JAVA).exits(0);
+    project.run_java(jdks().last().unwrap(), &["-s", "docs", "--strict"], &JAVA).exits(0);
     project.edit("Main.java", "payments.charge(due)", "payments.charge(due + 1)");
     project.compile(&jdks()[0], &[]);
     project.run_java(&jdks()[0], &["-s", "docs"], &JAVA).exits(1).says("expected 200, got 201");

@@ -99,6 +99,11 @@ impl Diagram {
     }
 
     fn without_token(&self, instance: &Instance, actions: &[usize], step: &mut Step<'_>) -> Charge {
+        for due in self.due(instance, step).into_iter().map(|action| &self.actions[action].call) {
+            if let Some(details) = step.linkage.blame_unknown(due.ty) {
+                return Charge { kind: FindingKind::Error, span: due.span, reason: "unknown type", details };
+            }
+        }
         let (event, reason) = match actions.first() {
             Some(&action) => (format!("{} was called", self.actions[action].call.name), "early"),
             None if instance.outlives => ("the run ended".into(), "unfinished"),
@@ -119,9 +124,6 @@ impl Diagram {
             }
             Some(Obstacle::Action { action, is_running }) => {
                 let due = &self.actions[action].call;
-                if let Some(details) = step.linkage.blame_unknown(due.ty) {
-                    return Charge { kind: FindingKind::Error, span: due.span, reason: "unknown type", details };
-                }
                 let label = if is_running { "this had not returned" } else { "this was due" };
                 (due.span, format!("{event} before {}", due.name), label.into())
             }
