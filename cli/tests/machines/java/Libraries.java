@@ -10,7 +10,8 @@ import org.jsoup.nodes.*;
 import org.jsoup.parser.Parser;
 import org.jsoup.safety.Safelist;
 
-/** Uses H2, Gson and jsoup correctly, through files and from several threads, for as many rounds as it is told. */
+/** Uses H2, Gson and jsoup correctly, through files and from several threads, for as many rounds as it is told.
+ * With a second argument it uses only H2. */
 public class Libraries {
     static final String URL = "jdbc:h2:./data/shop";
 
@@ -108,6 +109,7 @@ public class Libraries {
     public static void main(String[] args) throws Exception {
         int rounds = Integer.parseInt(args[0]);
         h2(rounds);
+        if (args.length > 1) return;
         gson(rounds);
         jsoup(rounds);
     }

@@ -1,0 +1,78 @@
+//! The agent under load. Each test has a long form, which `cargo xtask soak` runs.
+
+use seqwatch_testkit::{Jdk, jdks};
+
+use crate::project::{Outcome, Project};
+
+fn project() -> Project {
+    let project =
+        Project::new(&[("Endure.java", include_str!("Endure.java")), ("ledger.md", include_str!("ledger.md"))]);
+    project.compile(&jdks()[0], &["--release", "17", "-Xlint:all", "-Werror"]);
+    project
+}
+
+fn endure(project: &Project, jdk: &Jdk, options: &str, loads: &str) -> Outcome {
+    let java = format!("{options} -cp classes Endure {loads}");
+    project.run_java(jdk, &["-s", "ledger.md"], &java.split(' ').collect::<Vec<_>>())
+}
+
+/// The checks that were made of a spec, none of them inconclusive.
+fn checks(outcome: &Outcome, name: &str) -> u64 {
+    let spec = outcome.report["specs"].as_array().unwrap().iter().find(|spec| spec["name"] == name).unwrap();
+    assert_eq!(spec["inconclusive"], 0, "{}", outcome.stderr);
+    spec["checks"].as_u64().unwrap()
+}
+
+fn every_load_holds(jdk: &Jdk, collector: &str, [threads, crowd, loaders, exhaustion]: [u64; 4]) {
+    let loads = format!("threads={threads} crowd={crowd} loaders={loaders} exhaustion={exhaustion}");
+    let heap = 32 + threads / 100;
+    let outcome = endure(&project(), jdk, &format!("-Xcheck:jni -Xmx{heap}m -Xss400k -XX:+Use{collector}GC"), &loads);
+    // The JVM prints its complaints about JNI among the output.
+    assert_eq!(outcome.exits(0).stdout, "", "{collector}");
+    let rounds = 2 * threads + 64 * crowd + 110 * loaders + 2 * exhaustion;
+    assert_eq!((checks(&outcome, "Book"), checks(&outcome, "Ledger")), (rounds, 3 * rounds), "{collector}");
+}
+
+#[test]
+fn threads_loaders_and_exhaustion_lose_no_check() {
+    for (collector, jdk) in ["G1", "Z", "Serial"].into_iter().zip(jdks().iter().cycle()) {
+        every_load_holds(jdk, collector, [300, 10, 3, 1]);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn soak_threads_loaders_and_exhaustion() {
+    for jdk in jdks() {
+        ["G1", "Z", "Serial"]
+            .into_iter()
+            .for_each(|collector| every_load_holds(jdk, collector, [100_000, 2000, 300, 5]));
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn soak_a_hundred_million_events() {
+    let outcome = endure(&project(), jdks().last().unwrap(), "-Xms64m -Xmx64m -XX:+AlwaysPreTouch", "events=100000000");
+    let resident: Vec<u64> = outcome.exits(0).stdout.lines().map(|kb| kb.parse().unwrap()).collect();
+    println!("resident kB after each tenth: {resident:?}");
+    assert_eq!(checks(&outcome, "Book"), 100_000_000 / 8);
+    assert!(resident[9] < resident[4] + 4096, "{resident:?}");
+}
+
+fn a_clause_fails_quietly(calls: u64) {
+    let outcome = endure(&project(), &jdks()[0], "-Xmx8m", &format!("failing={calls}"));
+    assert_eq!(outcome.exits(1).report["violations"][0]["count"], calls);
+    assert!(outcome.stderr.lines().count() < 60, "{}", outcome.stderr);
+}
+
+#[test]
+fn a_clause_that_always_fails_floods_nothing() {
+    a_clause_fails_quietly(10_000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn soak_a_clause_that_always_fails() {
+    a_clause_fails_quietly(3_000_000);
+}
