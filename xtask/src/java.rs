@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::{jdks, shell};
 
-const OTHERS: [&str; 2] = ["xtask/bench", "bindings-wasm/page/example"];
+const OTHERS: [&str; 2] = ["xtask/bench/subjects", "bindings-wasm/page/example"];
 
 /// Each folder that holds Java files at its top is one program.
 pub fn lint() -> Result<()> {

@@ -1,10 +1,10 @@
 //! `cargo xtask`: builds, tests and measures the project.
 
 mod bench;
-mod bench_machines;
 mod bench_page;
 mod codegen;
 mod dist;
+mod fuzz;
 mod guava;
 mod jar;
 mod java;
@@ -25,14 +25,16 @@ enum Task {
     Test,
     /// Run only the linters and type checkers
     Lint,
-    /// Measure the cost of a watched call and the added start-up time
-    Bench,
+    /// Measure what watching and checking cost, beside other tools
+    Bench(bench::Options),
     /// Measure the replay page on a million events
     BenchPage,
     /// Measure how fast test generation explores a model, and in how much memory
     BenchExplore,
     /// Run the tests that take minutes, on an optimised build
     Soak,
+    /// Fuzz the readers of specs, traces and class files
+    Fuzz(fuzz::Options),
     /// Look for false alarms of the JDK's contracts in guava-testlib's suites
     Guava {
         /// The command to try, if not a fresh optimised build
@@ -66,8 +68,9 @@ fn main() -> anyhow::Result<()> {
     match task {
         Task::Test => test::all(),
         Task::Lint => test::lint(),
+        Task::Fuzz(options) => fuzz::run(options),
         Task::Soak => test::soak(),
-        Task::Bench => bench::run(),
+        Task::Bench(options) => bench::run(options),
         Task::Guava { seqwatch } => guava::run(seqwatch),
         Task::BenchPage => bench_page::run(),
         Task::BenchExplore => shell::run(&mut shell::cargo(&["bench", "-p", "seqwatch-core", "--bench", "explore"])),

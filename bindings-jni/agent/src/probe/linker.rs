@@ -8,7 +8,8 @@ use seqwatch_core::{MethodId, MethodKind, PlaceId, TypeId, TypeKind};
 
 use super::filter;
 use super::link::{
-    AT_CALLEE, CONSTRUCTOR, CallSite, Link, MAY_FILTER, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target, VISITS,
+    AT_CALLEE, CONSTRUCTOR, CallSite, Link, MAY_FILTER, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target,
+    VISITS,
 };
 use crate::agent::Agent;
 use crate::classes::{Class, Classes};
