@@ -181,8 +181,11 @@ fn narrow(target: &mut dyn Target, failed: Trial, time: Duration) -> Result<Tria
     Ok(failed)
 }
 
+/// The same input, run in two JVMs.
+type Twice = (Trial, Trial);
+
 /// Runs the kept inputs again in a new JVM, to see which results are steady, and what is found when a run ends.
-fn repeat(target: &mut dyn Target, kept: &[Trial], is_needed: bool) -> Result<(Vec<(Trial, Trial)>, Option<Report>)> {
+fn repeat(target: &mut dyn Target, kept: &[Trial], is_needed: bool) -> Result<(Vec<Twice>, Option<Report>)> {
     target.finish()?;
     let pairs = kept.iter().filter(|_| is_needed).map(|trial| Ok((trial.clone(), target.run(&trial.calls)?)));
     Ok((pairs.collect::<Result<_>>()?, target.finish()?))

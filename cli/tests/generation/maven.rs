@@ -92,7 +92,11 @@ fn soak_generated_tests_pass_100_times_while_every_core_is_busy() {
     );
     let outcomes = std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_over.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let on_monitor = mvn_test(&project);
         project.write("src/main/java/Buffer.java", on_locks);

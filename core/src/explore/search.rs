@@ -30,13 +30,15 @@ struct Successor {
     distance: usize,
 }
 
+/// The least length of a whole sequence, the least that is left of it, the node, and its states.
+type Candidate = (usize, usize, usize, Vec<State>);
+
 /// The sets of states that are yet to be expanded, the most promising first.
 #[derive(Default)]
 struct Frontier {
     /// Each node's parent, and the action that leads from it.
     nodes: Vec<(usize, Option<Action>)>,
-    /// The least length of a whole sequence, the least that is left of it, the node, and its states.
-    heap: BinaryHeap<Reverse<(usize, usize, usize, Vec<State>)>>,
+    heap: BinaryHeap<Reverse<Candidate>>,
     depths: HashMap<Key, usize>,
 }
 

@@ -76,8 +76,9 @@ fn select(filter: &Filter, spec: Option<SpecId>, log: &Log, scan: &Scan) -> Vec<
     let mut is_left = vec![filter.picture.is_none(); log.len()];
     let stretches = scan.scenarios.stretches.iter().filter(|stretch| Some(stretch.spec) == spec);
     for stretch in stretches.filter(|stretch| filter.scenario.is_none_or(|number| number == stretch.number)) {
-        for event in stretch.first as usize..=(stretch.last as usize).min(scan.events() - 1) {
-            is_left[event] |= log.thread(event) == stretch.thread;
+        let end = (stretch.last as usize).saturating_add(1).min(scan.events());
+        for (event, is_left) in is_left.iter_mut().enumerate().take(end).skip(stretch.first as usize) {
+            *is_left |= log.thread(event) == stretch.thread;
         }
     }
     let named =

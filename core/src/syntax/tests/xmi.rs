@@ -231,7 +231,7 @@ fn the_declared_encoding_is_used() {
     let declared =
         [br#"<?xml version="1.0" encoding = 'Shift_JIS'?>"#, &shift_jis[text.find('\n').unwrap()..]].concat();
     let utf16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    for bytes in vec![declared, utf16] {
+    for bytes in [declared, utf16] {
         assert_eq!(Read::file("a.xml", bytes).outline(), Read::file("a.xml", text.as_str()).outline());
     }
     assert_eq!(Read::file("a.xml", shift_jis).outline(), ["14: error: the file is not valid UTF-8"]);
