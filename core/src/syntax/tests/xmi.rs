@@ -1,8 +1,8 @@
 //! XMI as Papyrus writes it, and files that are refused.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 
 use super::outline::{Folder, Read};
 use crate::limits::Limits;
