@@ -22,8 +22,10 @@ pub fn lint() -> Result<()> {
             shell::run(shell::command(&javac, &options).arg(scratch.path()).args(sources))?;
         }
     }
-    let trees = ["-Xlint:all", "-Werror", "examples/btree/Main.java", "bindings-wasm/page/bench/Trees.java", "-d"];
-    shell::run(shell::command(&javac, &trees).arg(scratch.path()))
+    // The example is one file, so that `java` can run it, and the benchmark uses a class in there.
+    let trees = ["examples/btree/Main.java", "bindings-wasm/page/bench/Trees.java"];
+    let options = ["-Xlint:all,-auxiliaryclass", "-Werror", "-d"];
+    shell::run(shell::command(&javac, &options).arg(scratch.path()).args(trees))
 }
 
 fn entries(folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
