@@ -21,7 +21,7 @@ const ENTITIES: [(&str, char); 9] = [
     ("raquo", '\u{bb}'),
 ];
 /// It comes with text that is pasted from a page or a chat, and looks like any space.
-pub(super) const NO_BREAK_SPACE: char = '\u{a0}';
+const NO_BREAK_SPACE: char = '\u{a0}';
 /// How far ahead the end of a tag, link or string is looked for, which keeps a pass linear.
 const REACH: usize = 512;
 

@@ -137,9 +137,13 @@ impl Reader<'_, '_> {
             text = lines::run_on(text, further);
         }
         let mut scanner = Scanner::new(&text);
-        let lowercase = text.text.to_ascii_lowercase().replace('\t', " ").replace(markup::NO_BREAK_SPACE, "  ");
-        let length = [" as ", "@{"].iter().filter_map(|end| lowercase.find(end)).min();
-        let name = scanner.take(length.unwrap_or(text.text.len())).trim();
+        let lowercase = scanner.peek().to_ascii_lowercase();
+        let is_word = |&at: &usize| {
+            lowercase[..at].ends_with(char::is_whitespace) && lowercase[at + 2..].starts_with(char::is_whitespace)
+        };
+        let alias = lowercase.match_indices("as").map(|(at, _)| at).find(is_word);
+        let length = alias.into_iter().chain(lowercase.find("@{")).min();
+        let name = scanner.take(length.unwrap_or(lowercase.len())).trim();
         let settings = scanner.between("@{", "}").unwrap_or_default();
         let head = if scanner.keyword("as") { Some(scanner.rest()) } else { setting(&settings, "alias") };
         let id = scanner.is_done().then(|| self.lifeline(&name))??;
