@@ -70,7 +70,7 @@ impl TestClass<'_> {
         if self.is_partial {
             text += "// Coverage is partial: the model was too large to explore in full.\n";
         }
-        text += "@SuppressWarnings({\"unchecked\", \"rawtypes\"})\n";
+        text += "@SuppressWarnings({\"cast\", \"unchecked\", \"rawtypes\"})\n";
         let _ = writeln!(text, "class {name} extends SeqwatchClock {{");
         let _ = writeln!(
             text,
