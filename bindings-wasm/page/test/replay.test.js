@@ -130,12 +130,14 @@ test("an edit of each kind of spec checks the run again", async () => {
     ["Checkout", "./checkout.puml", "=total", "=total.min(100)"],
     ["Order", "./order.mmd", "Open --> Cancelled", "Shipped --> Cancelled"],
     ["Fulfil", "./fulfil.puml", ":pack(=order);", ":perhaps pack;"],
-    ["Cart::add", "./cart.ocl", "0 < price", "-9 < price"],
   ];
   for (const [name, ...edit] of edits) {
     await retype(...edit);
     await sees(page, "#specs button", new RegExp(`^${name}[a-z]+held`));
   }
+  // The run never evaluated the postcondition of the call that broke the precondition, so its values are not there.
+  await retype("./cart.ocl", "0 < price", "-9 < price");
+  await sees(page, "#specs button", /^Cart::add[a-z]+inconclusive, 14 checks, 1 inconclusive/);
   await sees(page, ".token-keyword", "context");
   assert.deepEqual(await saved("Control+s"), { name: "cart.ocl", text: shop.read("cart.ocl").replace("0 <", "-9 <") });
 

@@ -30,7 +30,7 @@ fn every_load_holds(jdk: &Jdk, collector: &str, [threads, crowd, loaders, exhaus
     // The JVM prints its complaints about JNI among the output.
     assert_eq!(outcome.exits(0).stdout, "", "{collector}");
     let rounds = 2 * threads + 64 * crowd + 110 * loaders + 2 * exhaustion;
-    assert_eq!((checks(&outcome, "Book"), checks(&outcome, "Ledger")), (rounds, 3 * rounds), "{collector}");
+    assert_eq!((checks(&outcome, "Book"), checks(&outcome, "Shift")), (rounds, 3 * rounds), "{collector}");
 }
 
 #[test]
