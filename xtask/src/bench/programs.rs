@@ -27,9 +27,10 @@ fn milliseconds(command: &mut Command) -> Result<f64> {
 pub fn start_up(lab: &Lab) -> Result<()> {
     let specs = lab.scratch.path().join("twenty");
     fs::create_dir_all(&specs)?;
-    // Each copy of these has four specs, since the contracts have two contexts.
-    for copy in 0..5 {
-        for name in ["counter.ocl", "door.puml", "order.puml"] {
+    // The contracts are two specs, and their copies would merge.
+    fs::copy("xtask/bench/specs/counter.ocl", specs.join("counter.ocl"))?;
+    for copy in 0..9 {
+        for name in ["door.puml", "order.puml"] {
             let text = fs::read_to_string(format!("xtask/bench/specs/{name}"))?;
             fs::write(specs.join(format!("{copy}-{name}")), text.replace("@startuml ", &format!("@startuml C{copy}")))?;
         }
