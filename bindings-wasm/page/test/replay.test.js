@@ -1,7 +1,7 @@
 // The page of a live JVM that breaks a spec of each kind.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { after, afterEach, before, test } from "node:test";
 
 import { drop, launch, listed, listing, open, project, sees } from "./browser.js";
@@ -172,4 +172,14 @@ test("the empty page's example is this run", async () => {
   await page.getByRole("button", { name: "Try the example" }).click();
   await marked("failed", "charge(=total)");
   assert.deepEqual((await page.evaluate(listed)).specs, listing(JSON.parse(shop.read("run.json"))).specs);
+});
+
+test("a call that is missing inside a `ref` is named, and its diagram does not pass for held", async () => {
+  const tree = project("examples/btree");
+  writeFileSync(tree.path("Main.java"), tree.read("Main.java").replace("slot++;", "{}"));
+  tree.seqwatch(1, ["run", "-s", ".", "--html", "run.html", "--", "java", "Main.java"]);
+  page = await open(browser, tree.path("run.html"));
+  await marked("failed", "insert(=key)");
+  await marked("pill", "violated in TreeInsert");
+  await sees(page, ".comparison dd", "insert(=key)");
 });

@@ -17,6 +17,9 @@ function comparison({ label = "", notes = [], excerpt, column, end_column: end }
   if (values) return [values[1] ?? "", values[2] ?? ""];
   const pointed = Array.from(excerpt).slice(column - 1, end - 1).join("");
   if (/ is false$/.test(label)) return [pointed, label];
+  // A label's "this" is what the report underlines, which is not in sight here.
+  if (label === "this was due") return [pointed, event];
+  if (label.startsWith("this ")) return [pointed + label.slice("this".length), event];
   const allowed = /^allowed here: (.*)$/s.exec(label)?.[1] ?? notes.find(({ title }) => title === "allowed")?.lines.join("\n");
   return [allowed ?? (label || pointed), event];
 }

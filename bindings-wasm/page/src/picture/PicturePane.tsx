@@ -9,6 +9,7 @@ import { editing, showsCoverage, toggleFit, zoomBy } from "../state/view";
 import { Clauses } from "./Clauses";
 import { Graph } from "./Graph";
 import { Sequence } from "./Sequence";
+import { flagged } from "./marks";
 import { savePicture } from "./save";
 
 function drawing(drawn: Picture): JSX.Element {
@@ -30,14 +31,22 @@ function Failure(): JSX.Element | null {
   ) : null;
 }
 
+/** A diagram that held by itself may have been violated where another refers to it. */
+function Pill({ drawn }: { drawn: Picture }): JSX.Element | null {
+  const verdict = specOf(drawn)?.verdict;
+  const [number] = flagged.value.values();
+  const other = number === undefined || verdict === "violated" ? undefined : outcome.value?.report.violations[number]?.spec;
+  if (other !== undefined && other !== drawn.name) return <span class="pill violated cut">violated in {other}</span>;
+  return verdict ? <span class={`pill ${verdict}`}>{verdict}</span> : null;
+}
+
 export function PicturePane(): JSX.Element {
   const drawn = picture.value;
-  const verdict = drawn && specOf(drawn)?.verdict;
   return (
     <section id="picture" class="pane" aria-label="Picture" tabIndex={-1}>
       <div class="toolbar">
         <h2 title={drawn?.name}>{drawn?.name ?? "No spec"}</h2>
-        {verdict && <span class={`pill ${verdict}`}>{verdict}</span>}
+        {drawn && <Pill drawn={drawn} />}
         <span class="spacer" />
         <Toggle setting={follows} hint="Show the spec that each event has a part in (F)">
           Follow
