@@ -34,7 +34,10 @@ export function Graph({ graph, isMachine }: { graph: Model; isMachine: boolean }
       {layout.regions.map((box) => (
         <rect class="frame dashed" rx="6" {...box} />
       ))}
-      {layout.edges.map(({ edge, path, words, at, badge }) => (
+      {layout.loops.map((path) => (
+        <Arrow path={path} isOpen />
+      ))}
+      {layout.edges.map(({ edge, path, isShared, words, at, badge }) => (
         <Part
           key={edge.part}
           id={edge.part}
@@ -42,7 +45,9 @@ export function Graph({ graph, isMachine }: { graph: Model; isMachine: boolean }
           halo={at && grow({ ...at, width: words.width, height: words.height }, 3, 1)}
           badge={badge}
         >
-          <Arrow path={path} isOpen />
+          <g class={isShared ? "shared" : undefined}>
+            <Arrow path={path} isOpen />
+          </g>
           {at && <Label words={words} at={at} />}
         </Part>
       ))}
@@ -55,12 +60,12 @@ function nameOf({ node: { shape, text } }: Node): string {
 }
 
 function node(laid: Node): JSX.Element {
-  const { box, title, lane, lines, isComposite, middle } = laid;
+  const { box, title, lane, lines, isComposite, middle, tally } = laid;
   const rule = box.y + Math.max(17, title.height) + 15;
   let top = rule + 5;
   return (
     <g key={laid.node.part} class={isComposite ? "composite" : undefined}>
-      <Part id={laid.node.part} name={nameOf(laid)} badge={{ x: box.x + box.width - (showsCoverage.value ? 34 : 10), y: box.y - 1 }}>
+      <Part id={laid.node.part} name={nameOf(laid)} badge={showsCoverage.value ? tally : { x: box.x + box.width - 10, y: box.y - 1 }}>
         {shape(laid)}
         {(isComposite || lines.length > 0) && <line class="frame" x1={box.x} x2={box.x + box.width} y1={rule} y2={rule} />}
         <Label words={lane} at={{ x: middle, y: box.y + 7 }} centred kind="guard" />

@@ -4,17 +4,28 @@ import ELK, { type ELK as Elk, type ElkNode } from "elkjs/lib/elk-api.js";
 
 import { asset } from "../engine/assets";
 import type { Graph } from "../engine/protocol";
+import { beside, corner, covered } from "./graph-badges";
 import { type Sized, meet, size } from "./graph-nodes";
 import { BADGE, type Box, type Point, type Words, wrap } from "./text";
 
 export interface GraphLayout {
   box: Box;
   /** A state comes before what is inside it. */
-  nodes: (Sized & { box: Box; isComposite: boolean; middle: number })[];
+  nodes: (Sized & { box: Box; isComposite: boolean; middle: number; tally: Point })[];
   /** Only those that have a sibling. */
   regions: Box[];
-  edges: { edge: Graph["edges"][number]; path: Point[]; words: Words; at: Point | undefined; badge: Point }[];
+  edges: { edge: Edge; path: Point[]; isShared: boolean; words: Words; at: Point | undefined; badge: Point }[];
+  /** The loops that several edges share. */
+  loops: Point[][];
 }
+
+type Edge = Graph["edges"][number];
+
+/** The edges that are drawn as one line, with their labels one below the other. */
+type Bundle = { edge: Edge; words: Words }[];
+
+/** Between the labels of a bundle. */
+const LEADING = 6;
 
 /** Up to this many nodes, a machine is laid out both ways, and the one that fits a wide pane better is taken. */
 const SMALL = 40;
@@ -52,9 +63,19 @@ async function choose(graph: Graph, isMachine: boolean): Promise<GraphLayout> {
   return shrinking(right) < shrinking(down) ? right : down;
 }
 
+/** The labelled loops of a node share a line, since ELK would draw the outer ones through the labels of the inner. */
+function bundle(edges: Edge[]): Bundle[] {
+  const bundles = new Map<Edge | number, Bundle>();
+  for (const edge of edges) {
+    const key = edge.from === edge.to && edge.text !== "" ? edge.from : edge;
+    bundles.set(key, [...(bundles.get(key) ?? []), { edge, words: wrap(edge.text, 220) }]);
+  }
+  return [...bundles.values()];
+}
+
 async function flow(graph: Graph, isDown: boolean): Promise<GraphLayout> {
   const sizes = graph.nodes.map((node) => size(node, isDown));
-  const labels = graph.edges.map(({ text }) => wrap(text, 220));
+  const bundles = bundle(graph.edges);
   const members = (region: number) => sizes.flatMap((sized, id) => (sized.node.region === region ? [vertex(sized, id)] : []));
   const inside = (state: number | null): ElkNode[] => {
     const regions = graph.regions.flatMap((owner, region) => (owner === state ? [region] : []));
@@ -79,8 +100,10 @@ async function flow(graph: Graph, isDown: boolean): Promise<GraphLayout> {
   const laid: ElkNode = await (await elk).layout({
     id: "root",
     children: inside(null),
-    edges: graph.edges.map(({ from, to }, id) => {
-      const { width, height } = labels[id] ?? { width: 0, height: 0 };
+    edges: bundles.map((bundled, id) => {
+      const { from, to } = bundled[0]?.edge ?? {};
+      const width = Math.max(...bundled.map(({ words }) => words.width));
+      const height = bundled.reduce((sum, { words }) => sum + words.height + LEADING, -LEADING);
       const label = { text: "-", width: width + BADGE + 6, height };
       return { id: `e${String(id)}`, sources: [String(from)], targets: [String(to)], labels: width > 0 ? [label] : [] };
     }),
@@ -94,7 +117,7 @@ async function flow(graph: Graph, isDown: boolean): Promise<GraphLayout> {
       "elk.json.edgeCoords": "ROOT",
     },
   });
-  return read(laid, graph, sizes, labels);
+  return read(laid, sizes, bundles);
 }
 
 function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
@@ -102,17 +125,13 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
 }
 
 /** A label's box has room for a badge too. The words take the side that is nearer to their edge. */
-function place(room: Box | undefined, words: Words, path: Point[]): { at: Point | undefined; badge: Point } {
-  if (!room) {
-    const [one = { x: 0, y: 0 }, other = one] = path.slice((path.length >> 1) - 1);
-    return { at: undefined, badge: { x: (one.x + other.x) / 2 + 5, y: (one.y + other.y) / 2 } };
-  }
-  const y = room.y + room.height / 2;
+function place(room: Box, words: Words, path: Point[]): { at: Point; badge: Point } {
+  const [left, y] = [room.x + room.width - words.width - 2, room.y + words.height / 2];
   const outside = (value: number, one: number, other: number) => Math.max(0, Math.min(one, other) - value, value - Math.max(one, other));
   const distance = (x: number) =>
     Math.min(...path.map((to, at) => Math.hypot(outside(x, (path[at - 1] ?? to).x, to.x), outside(y, (path[at - 1] ?? to).y, to.y))));
   return distance(room.x + room.width) + 8 < distance(room.x)
-    ? { at: { x: room.x + BADGE + 4, y: room.y }, badge: { x: room.x + 1, y } }
+    ? { at: { x: left, y: room.y }, badge: { x: left - BADGE - 3, y } }
     : { at: { x: room.x + 2, y: room.y }, badge: { x: room.x + words.width + 6, y } };
 }
 
@@ -127,7 +146,7 @@ function titlePlace({ x, y, width }: Box, title: Words, segments: [Point, Point]
   return widest.room > title.width + 6 ? widest.right - widest.room / 2 : middle;
 }
 
-function read(laid: ElkNode, graph: Graph, sizes: Sized[], labels: Words[]): GraphLayout {
+function read(laid: ElkNode, sizes: Sized[], bundles: Bundle[]): GraphLayout {
   const descend = (node: ElkNode): ElkNode[] => (node.children ?? []).flatMap((child) => [child, ...descend(child)]);
   const all = descend(laid);
   const nodes = all.flatMap((node) => {
@@ -135,18 +154,37 @@ function read(laid: ElkNode, graph: Graph, sizes: Sized[], labels: Words[]): Gra
     return sized ? [{ ...sized, box: boxOf(node), isComposite: Boolean(node.children?.length) }] : [];
   });
   const byPart = new Map(nodes.map((node) => [node.node.part, node]));
-  const edges = graph.edges.flatMap((edge, id) => {
+  const routes = bundles.map((bundled, id) => {
     const { sections = [], labels: [label] = [] } = laid.edges?.[id] ?? {};
     const path = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [startPoint, ...bendPoints, endPoint]);
-    for (const end of [edge.from, edge.to]) {
+    for (const end of bundled.slice(0, 1).flatMap(({ edge }) => [edge.from, edge.to])) {
       const [point, outer, node] = [path[0], path[1], byPart.get(end)];
       if (point && outer && node) path[0] = meet(outer, point, node.node, node.box);
       path.reverse();
     }
-    const words = labels[id];
-    return words ? [{ edge, path, words, ...place(label && boxOf(label), words, path) }] : [];
+    return { bundled, path, room: label && boxOf(label) };
   });
-  const segments = edges.flatMap(({ path }) => path.map((to, at): [Point, Point] => [path[at - 1] ?? to, to]));
-  const titled = nodes.map((node) => ({ ...node, middle: titlePlace(node.box, node.title, node.isComposite ? segments : []) }));
-  return { box: boxOf(laid), nodes: titled, regions: all.filter(({ id }) => id.startsWith("r")).map(boxOf), edges };
+  const ends = routes.flatMap(({ path }) => [...path.slice(0, 1), ...path.slice(-1)]);
+  const segments = routes.flatMap(({ path }) => path.map((to, at): [Point, Point] => [path[at - 1] ?? to, to]));
+  const titled = nodes.map((node) => ({
+    ...node,
+    middle: titlePlace(node.box, node.title, node.isComposite ? segments : []),
+    tally: corner(node.box, ends),
+  }));
+  const taken = [
+    ...titled.flatMap(({ box, isComposite }) => (isComposite ? [] : [box])),
+    ...titled.flatMap(({ title, tally }) => (title.width > 0 ? [covered(tally)] : [])),
+    ...routes.flatMap(({ room }) => room ?? []),
+  ];
+  const edges = routes.flatMap(({ bundled, path, room }) => {
+    let y = room?.y ?? 0;
+    return bundled.map(({ edge, words }) => {
+      const placed = room ? place({ ...room, y }, words, path) : { at: undefined, badge: beside(path, taken) };
+      taken.push(covered(placed.badge));
+      y += words.height + LEADING;
+      return { edge, path, isShared: bundled.length > 1, words, ...placed };
+    });
+  });
+  const loops = routes.filter(({ bundled }) => bundled.length > 1).map(({ path }) => path);
+  return { box: boxOf(laid), nodes: titled, regions: all.filter(({ id }) => id.startsWith("r")).map(boxOf), edges, loops };
 }

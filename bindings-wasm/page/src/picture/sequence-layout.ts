@@ -2,7 +2,7 @@
 
 import type { Fragment, Interaction, Item, Message, Overlay } from "../engine/protocol";
 import { BORDER, type Column, LOOP, columns, noteAnchor, wordsOf } from "./sequence-columns";
-import { BADGE, type Box, type Point, type Words, measure, wrap } from "./text";
+import { BADGE, type Box, LINE, type Point, type Words, measure, wrap } from "./text";
 
 export interface Frame {
   box: Box;
@@ -78,7 +78,7 @@ export class SequenceLayout {
     const created = message.creates && from !== to ? this.heads[to] : undefined;
     const start = this.#edge(from, to >= from);
     const end = created ? created.x + (Math.sign(from - to) * created.width) / 2 : this.#edge(to, to <= from, Number(activates));
-    const y = this.#y + Math.max(words.height + 4, created ? this.headHeight / 2 : 10);
+    const y = this.#y + Math.max(Math.max(LINE, words.height) + 4, created ? this.headHeight / 2 : 0);
     const at = { x: Math.min(start, end) + (end < start ? 14 : 8), y: y - words.height - 3 };
     const loop = [start + LOOP, start + LOOP, end].map((x, corner) => ({ x, y: y + Math.min(corner, 1) * 13 }));
     const path = [{ x: start, y }, ...(from === to ? loop : [{ x: end, y }])];
@@ -115,12 +115,12 @@ export class SequenceLayout {
       this.#y = start + Math.max(22, words.height + 6) + 2;
       const extent = this.#items(items);
       inside = extent && inside ? join(extent, inside) : (extent ?? inside);
-      return { part, top: start, words, indent: number === 0 ? tab + 8 : 8 };
+      return { part, top: start, words };
     });
     const [left, right] = inside ?? [this.#x(0) - 20, this.#x(0) + 20];
-    const width = Math.max(right - left + 20, ...laid.map(({ words, indent }) => indent + words.width + BADGE + 14));
+    const width = Math.max(right - left + 20, ...laid.map(({ words }) => tab + 8 + words.width + BADGE + 14));
     const box = { x: left - 10, y: top, width, height: this.#y + 2 - top };
-    const placed = laid.map((operand) => ({ ...operand, at: { x: box.x + operand.indent, y: operand.top + 3 } }));
+    const placed = laid.map((operand) => ({ ...operand, at: { x: box.x + tab + 8, y: operand.top + 3 } }));
     this.frames.unshift({ box, keyword, tab, operands: placed });
     this.#y += 12;
     return [box.x, box.x + width];

@@ -92,8 +92,9 @@ export function RunDrawing({ window, width, height }: { window: Rows; width: num
   };
   return (
     <svg ref={svg} class="drawing" role="presentation" width={full} height={height}>
-      {lifelines.map(({ id, name }) => {
-        const text = measure(name, "bold") > gap - 22 ? shorten(name, gap - 22) : name;
+      {lifelines.map(({ id, name }, column) => {
+        const room = headRoom(lifelines, column, gap);
+        const text = measure(name, "bold") > room ? shorten(name, room) : name;
         const wide = measure(text, "bold") + 16;
         return (
           <g key={id} class="head" aria-hidden="true" transform={translate({ x: xs.get(id) ?? 0, y: 0 })} onClick={narrow.bind(null, { object: name })}>
@@ -109,6 +110,13 @@ export function RunDrawing({ window, width, height }: { window: Rows; width: num
       {window.rows.map(row)}
     </svg>
   );
+}
+
+/** A long name may take what its neighbours leave. */
+function headRoom(lifelines: Lifeline[], column: number, gap: number): number {
+  const share = gap - 22;
+  const neighbours = [column - 1, column + 1].map((at) => measure(lifelines[at]?.name ?? "", "bold"));
+  return share + Math.max(0, Math.min(gap / 2, share - Math.max(...neighbours)));
 }
 
 /** An object's number is what tells it from its neighbours, so that stays. */
