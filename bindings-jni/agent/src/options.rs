@@ -66,7 +66,7 @@ impl Options {
 
     /// Whether the command that launched the JVM is over, and only a daemon has kept its environment.
     pub fn is_left_over(&self) -> bool {
-        self.launched && self.json.first().and_then(|report| report.parent()).is_some_and(|folder| !folder.exists())
+        self.launched && self.json.first().is_some_and(|report| !report.with_file_name(".").exists())
     }
 
     /// Adds the options of a second `-agentpath`, so that the JVM is watched once, for both.
