@@ -109,6 +109,7 @@ impl Drive {
         terminal::show(&format!("seed {seed}\n"));
         let blank = Monitor::new(Arc::new(Linkage::new(specs.clone()))).report();
         let mut search = Search::run(target, blank.clone(), &rows, seed, &budget)?;
+        target.remark().into_iter().for_each(|remark| terminal::show(&format!("{remark}\n")));
 
         let time = Duration::from_secs(self.seconds.unwrap_or(MINUTE));
         let failed = search.failed.take().map(|failed| narrow(target, failed, time)).transpose()?;
@@ -168,6 +169,7 @@ fn narrow(target: &mut dyn Target, failed: Trial, time: Duration) -> Result<Tria
         return Ok(failed);
     }
     terminal::show(&format!("an input failed: {}\n", target.describe(&failed.calls)));
+    terminal::show(&format!("looking for a simpler one, for at most {} s\n", time.as_secs()));
     let shrunk = search::shrink(target, failed.clone(), time)?;
     if shrunk.endings.contains(&trial::Ending::Lost) {
         return Ok(shrunk);

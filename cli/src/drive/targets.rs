@@ -100,7 +100,11 @@ impl Drive {
         let spec = specs.report().specs.iter().position(is_own).context("the machine is not in the report")?;
         let object = self.object(specs, &classes, &class, methods, Some(&machine))?;
         let header = object.plan.header.clone();
-        Ok((Box::new(Walker { object, walk, spec }), header, format!("{}WalksTest", class_name(&machine.name))))
+        Ok((
+            Box::new(Walker { object, walk, spec, refused: 0 }),
+            header,
+            format!("{}WalksTest", class_name(&machine.name)),
+        ))
     }
 
     fn object(
@@ -127,6 +131,7 @@ impl Drive {
         let imports = machine.map_or(&[][..], |machine| &machine.imports);
         let code = format!("{} {}", class.name, subject.as_deref().unwrap_or_default());
         let header = Header::new(&class.name, imports, &code, Some(classes))?.in_package(self.package.as_ref())?;
+        let subject = subject.map(|code| header.spell(&code));
         let ends = machines.iter().filter_map(|machine| machine.must_end.clone()).collect();
         let plan = Plan { header, class: class.name.clone(), subject, methods, ends };
         Object::new(plan, &self.classpath, &self.checking, self.timeout)

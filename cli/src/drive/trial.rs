@@ -56,6 +56,11 @@ pub trait Target {
         Ok(None)
     }
 
+    /// What the inputs so far left unchecked, if the counts of a search do not show it.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
     /// The input as the user would write it.
     fn describe(&self, calls: &[Call]) -> String;
 

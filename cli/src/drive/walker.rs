@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use fastrand::Rng;
 use seqwatch_core::Report;
 use seqwatch_core::explore::{Leave, Literal, Observed, Refusal, Walk};
-use seqwatch_core::report::Style;
+use seqwatch_core::report::{Blame, Style, Violation};
 
 use super::methods::{Call, Method};
 use super::object::Object;
@@ -21,6 +21,8 @@ pub struct Walker<'a> {
     pub walk: Walk<'a>,
     /// The machine's place among the specs of a report.
     pub spec: usize,
+    /// How many walks have ended at a call that the machine turned out not to allow.
+    pub refused: usize,
 }
 
 pub fn refused(refusal: Refusal) -> anyhow::Error {
@@ -42,16 +44,19 @@ impl Walker<'_> {
             return Ok(false);
         }
         let (ending, report) = self.object.make(&call)?;
+        let Some(report) = report else { return Ok(false) };
+        let reached = Vec::from_iter(trial::reached(&report).filter(|it| it.0 == self.spec).map(|it| it.1));
         let machine = &trial.report.specs[self.spec].name;
-        let is_refused =
-            |report: &Report| leave == Leave::Perhaps && report.violations.iter().any(|it| it.spec == *machine);
-        let Some(report) = report.filter(|report| !is_refused(report)) else { return Ok(false) };
+        let is_refusal = |it: &Violation| it.spec == *machine && it.blame != Some(Blame::Callee);
+        if leave == Leave::Perhaps && reached.is_empty() && report.violations.iter().any(is_refusal) {
+            self.refused += 1;
+            return Ok(false);
+        }
         let observed = match &ending {
             Ending::Threw(names) => Observed::Threw(names.clone()),
             Ending::Returned(Some(result)) => Observed::Returned(Some(result.value.clone())),
             _ => Observed::Returned(None),
         };
-        let reached = Vec::from_iter(trial::reached(&report).filter(|it| it.0 == self.spec).map(|it| it.1));
         self.walk.advance(&name, &arguments, &observed, &reached);
         trial.report.merge(report);
         trial.calls.push(call);
@@ -138,6 +143,10 @@ impl Target for Walker<'_> {
 
     fn finish(&mut self) -> Result<Option<Report>> {
         self.object.finish()
+    }
+
+    fn remark(&self) -> Option<String> {
+        (self.refused > 0).then(|| format!("{} walks ended at a call that no guard allowed", self.refused))
     }
 
     fn describe(&self, calls: &[Call]) -> String {

@@ -89,3 +89,27 @@ fn a_program_gets_arguments_and_standard_input() {
     let failed = seqwatch(&project, jdk, &[&words[..], &[java.to_str().unwrap(), "-cp", "classes", "Fares"]].concat());
     failed.exits(1).says(r#"failing input: arguments ["100"], standard input "SINGLE\n""#);
 }
+
+#[test]
+fn a_guard_on_the_object_excuses_a_refused_call_but_no_wrong_result() {
+    let pile = "class Pile {
+        java.util.List<Integer> all = new java.util.ArrayList<>();
+        int size;
+        void push(int item) { all.add(size++, item); }
+        int pop() { return --size < 0 ? -1 : all.remove(size); }
+    }";
+    let spec = "@startuml Pile
+' seqwatch: context Pile
+' seqwatch: var items : Sequence(Integer) = Sequence{-1}
+[*] --> Used
+Used --> Used : push(?x) / items := items->prepend(x)
+Used --> Used : pop() returns =items->first() [self.size >= 0] / items := items->subSequence(2, items->size())
+@enduml";
+    let (project, jdk) = (Project::new(&[("Pile.java", pile), ("pile.puml", spec)]), &jdks()[0]);
+    project.compile(jdk, &[]);
+    drive(&project, jdk, &["--inputs", "20"]).exits(0).says("walks ended at a call that no guard allowed");
+    project.edit("Pile.java", "remove(size)", "remove(0)");
+    project.compile(jdk, &[]);
+    let failed = drive(&project, jdk, &["--inputs", "50"]);
+    assert_eq!(failed.exits(1).report["violations"][0]["blame"], "callee");
+}

@@ -14,7 +14,7 @@ use crate::compile::state::{Cause, Machine, TriggerId, VertexId};
 use crate::event::Sender;
 use crate::monitor::{Details, FindingKey, FindingKind};
 use crate::ocl::{Env, Explanation, Fault, FaultKind, Value};
-use crate::report::Note;
+use crate::report::{Blame, Note};
 use crate::source::Span;
 
 #[derive(Clone)]
@@ -26,8 +26,8 @@ pub(super) struct Complaint {
 
 #[derive(Clone)]
 pub(super) enum Trouble {
-    /// No transition is enabled. With it, why not each that the state has for the call.
-    Refused(Vec<(TriggerId, String)>),
+    /// No transition is enabled. With it, why not each that the state has for the call, and who is to blame if known.
+    Refused(Vec<(TriggerId, String)>, Option<Blame>),
     Invariant(VertexId, Explanation),
     /// An invariant could not be evaluated.
     Unchecked(Fault),
@@ -38,12 +38,12 @@ pub(super) enum Trouble {
 impl Complaint {
     /// Whether the call was left without a transition.
     pub fn is_refusal(&self) -> bool {
-        matches!(self.trouble, Trouble::Refused(_) | Trouble::Stopped(Stop::NoBranch(_)))
+        matches!(self.trouble, Trouble::Refused(..) | Trouble::Stopped(Stop::NoBranch(_)))
     }
 
     /// Whether another order of overlapping calls could have avoided it. `doubt` is the instance's when the call ended.
     pub fn is_explained(&self, doubt: Doubt, was_overlapped: bool, ticket: Ticket) -> bool {
-        let is_about_values = !matches!(&self.trouble, Trouble::Refused(reasons) if reasons.is_empty());
+        let is_about_values = !matches!(&self.trouble, Trouble::Refused(reasons, _) if reasons.is_empty());
         match doubt.max(self.instance.traffic.doubt) {
             Doubt::State => true,
             Doubt::Variables if is_about_values => true,
@@ -57,8 +57,9 @@ impl Turn<'_, '_> {
     pub fn report(&mut self, complaint: &Complaint, is_explained: bool) {
         let (machine, frame, instance) = (self.machine, self.call.frame, &complaint.instance);
         let (kind, span, reason) = match &complaint.trouble {
-            Trouble::Refused(reasons) => {
-                (FindingKind::Violation, machine.chart.vertices[self.refusing(instance, reasons)].span, "refused")
+            Trouble::Refused(reasons, blame) => {
+                let span = machine.chart.vertices[self.refusing(instance, reasons)].span;
+                (FindingKind::Violation, span, if blame.is_some() { "result" } else { "refused" })
             }
             Trouble::Invariant(_, explanation) => (FindingKind::Violation, explanation.span, "invariant"),
             Trouble::Assertion(span, _) => (FindingKind::Violation, *span, "assertion"),
@@ -132,7 +133,7 @@ fn describe(complaint: &Complaint, machine: &Machine, part: &Part, call: &str) -
     let state = words::state(now, chart);
     let values = |explanation: &Explanation| Note { title: "values".into(), lines: explanation.facts.clone() };
     let (message, label, note) = match &complaint.trouble {
-        Trouble::Refused(reasons) => {
+        Trouble::Refused(reasons, _) => {
             let defers = |&id: &TriggerId| {
                 let trigger = &machine.triggers[id];
                 now.is_active(chart, trigger.source) && chart.transitions[trigger.transition].cause == Cause::Deferral
@@ -169,6 +170,7 @@ fn describe(complaint: &Complaint, machine: &Machine, part: &Part, call: &str) -
         message,
         label,
         notes: note.filter(|note| !note.lines.is_empty()).into_iter().collect(),
+        blame: if let Trouble::Refused(_, blame) = complaint.trouble { blame } else { None },
         ..Details::default()
     }
 }

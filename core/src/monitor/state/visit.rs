@@ -19,6 +19,7 @@ use super::turn::{Reached, Target, Turn};
 use crate::compile::state::{Mentions, TransitionId, VertexId};
 use crate::monitor::Notice;
 use crate::ocl::{Effect, Env};
+use crate::report::Blame;
 
 /// What the end of a call has to do for an instance that it reached.
 #[derive(Clone)]
@@ -148,7 +149,8 @@ impl Turn<'_, '_> {
     /// Says why `scratch.now` refuses the call.
     pub fn explain(&mut self, offer: &Offer<'_>) -> Trouble {
         self.stepper().explain(offer);
-        Trouble::Refused(core::mem::take(&mut self.scratch.trail.reasons))
+        let trail = &mut self.scratch.trail;
+        Trouble::Refused(core::mem::take(&mut trail.reasons), trail.has_wrong_result.then_some(Blame::Callee))
     }
 
     fn commit(&mut self, instance: &mut Instance, visit: &mut Visit) {

@@ -87,6 +87,8 @@ pub(crate) struct Trail {
     pub failed_assertions: Vec<(Span, Explanation)>,
     /// Only when explaining: why each trigger for the call was not enabled.
     pub reasons: Vec<(TriggerId, String)>,
+    /// Only when explaining: some trigger would have been enabled by another result.
+    pub has_wrong_result: bool,
 }
 
 impl Trail {
@@ -97,6 +99,7 @@ impl Trail {
         self.effects.clear();
         self.failed_assertions.clear();
         self.reasons.clear();
+        self.has_wrong_result = false;
     }
 }
 

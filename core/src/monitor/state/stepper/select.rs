@@ -116,10 +116,16 @@ impl Stepper<'_> {
             }
             _ => None,
         };
-        for (pattern, value) in trigger.arguments.iter().zip(offer.arguments).chain(result) {
+        for (pattern, value) in trigger.arguments.iter().zip(offer.arguments) {
             if !self.matches(id, pattern, value, selection)? {
                 return Ok(false);
             }
+        }
+        if let Some((pattern, value)) = result
+            && !self.matches(id, pattern, value, selection)?
+        {
+            self.trail.has_wrong_result |= self.explains && matches!(self.is_open(trigger.transition, 0), Ok(true));
+            return Ok(false);
         }
         let Guard::Test(guard) = &self.machine.chart.transitions[trigger.transition].guard else {
             return self.is_open(trigger.transition, 0);
