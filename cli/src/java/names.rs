@@ -1,10 +1,12 @@
 //! The package and imports under which generated Java means by a name what the spec does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
+use regex_lite::{Captures, Regex};
 use seqwatch_classfile::{ClassFile, ClassPath, describe};
 use seqwatch_core::{Origin, TypeDecl};
 
@@ -78,6 +80,8 @@ fn is_dotted_name(text: &str) -> bool {
 pub struct Header {
     package: String,
     imports: BTreeSet<String>,
+    /// The full names of nested classes in the unnamed package, which Java cannot import.
+    nested: BTreeMap<String, String>,
 }
 
 impl Header {
@@ -109,8 +113,11 @@ impl Header {
         for name in BTreeSet::from_iter(names) {
             let is_context = own.as_ref().is_some_and(|(class, _)| class.rsplit(['/', '$']).next() == Some(name));
             match if is_context { own.clone() } else { classes.resolve(name, imports)? } {
-                Some((class, _)) if class.contains(['/', '$']) => _ = header.imports.insert(dotted(&class)),
-                Some(_) => header.package.clear(),
+                Some((class, _)) if class.contains('/') => _ = header.imports.insert(dotted(&class)),
+                Some((class, _)) => {
+                    header.package.clear();
+                    header.nested.extend(class.contains('$').then(|| (name.into(), dotted(&class))));
+                }
                 None => {}
             }
         }
@@ -123,7 +130,7 @@ impl Header {
         let Some(package) = package else { return Ok(self) };
         ensure!(package.is_empty() || is_dotted_name(package), "`{package}` is not the name of a package");
         let earlier = Some(format!("{}.*", self.package)).filter(|_| !self.package.is_empty());
-        Ok(Self { package: package.clone(), imports: self.imports.into_iter().chain(earlier).collect() })
+        Ok(Self { package: package.clone(), imports: self.imports.into_iter().chain(earlier).collect(), ..self })
     }
 
     pub fn package_line(&self) -> String {
@@ -134,6 +141,14 @@ impl Header {
         let imports = self.imports.iter().map(String::as_str).chain(more_imports.iter().copied());
         let imports: String = imports.map(|import| format!("import {import};\n")).collect();
         format!("{}{imports}{}", self.package_line(), if imports.is_empty() { "" } else { "\n" })
+    }
+
+    /// The code, with the names in full that no import stands for.
+    pub fn spell(&self, code: &str) -> String {
+        static TOKEN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\.?\w+"#).expect("a valid pattern"));
+        let spelt = |token: &Captures<'_>| self.nested.get(&token[0]).map_or(&token[0], String::as_str).to_owned();
+        TOKEN.replace_all(code, spelt).into()
     }
 
     pub fn qualified(&self, class: &str) -> String {

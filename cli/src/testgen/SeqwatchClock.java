@@ -268,6 +268,7 @@ abstract class SeqwatchClock {
         if (wanted instanceof Earlier) return Objects.equals(resultOf(((Earlier) wanted).step), seen);
         if (wanted instanceof Number && seen instanceof Number) {
             double a = ((Number) wanted).doubleValue();
+            if (wanted instanceof Double && seen instanceof Float) return (float) a == (Float) seen;
             if (wanted instanceof Double || !Double.isFinite(((Number) seen).doubleValue())) {
                 return a == ((Number) seen).doubleValue();
             }

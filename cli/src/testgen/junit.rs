@@ -84,8 +84,8 @@ impl TestClass<'_> {
             let _ = writeln!(
                 text,
                 "        var subject = build(() -> {});\n{}        check();\n    }}",
-                self.expression,
-                body(test)
+                self.header.spell(self.expression),
+                self.header.spell(&body(test))
             );
         }
         let clock = self.header.package_line() + CLOCK;

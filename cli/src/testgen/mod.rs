@@ -147,6 +147,7 @@ impl Testgen {
                 return Ok(0);
             }
         };
+        findings.diagnose(model.unchecked());
         let Some(expression) = expression.filter(|_| self.run || self.out.is_some()) else {
             let text = if self.calls.is_some() { suite.tests[0].table() } else { listing::tables(&suite) };
             // A reader that has seen enough may close the pipe.

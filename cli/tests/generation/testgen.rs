@@ -129,3 +129,28 @@ fn the_model_alone_gives_traces_flaws_and_refusals() {
     project.edit("buffer.puml", "put(0..2)", "put(n)");
     testgen(&[]).exits(2).says("`n` of `put` has no finite domain");
 }
+
+#[test]
+fn floats_and_nested_enumerations_compare_and_an_unchecked_invariant_is_named() {
+    let lamp = "class Lamp {
+        enum Mode { DIM }
+        Mode mode = Mode.DIM;
+        Mode mode() { return mode; }
+        float level() { return 0.1f; }
+        String name() { return \"Mode\"; }
+    }";
+    let spec = "@startuml Lamp
+' seqwatch: context Lamp
+' seqwatch: subject new Lamp()
+' seqwatch: threads a as User : mode(), level(), name()
+[*] --> Lit
+Lit : {self.mode <> null}
+Lit --> Lit : mode() returns =Mode::DIM, level() returns =0.1, name() returns ='Mode'
+@enduml";
+    let (project, jdk) = (Project::new(&[("Lamp.java", lamp), ("lamp.puml", spec)]), &jdks()[0]);
+    project.compile(jdk, &[]);
+    run(&project, jdk, &[]).exits(0).says("generated tests do not check this invariant");
+    project.edit("Lamp.java", "0.1f", "0.2f");
+    project.compile(jdk, &[]);
+    run(&project, jdk, &[]).exits(1);
+}

@@ -65,6 +65,8 @@ pub struct Model<'p> {
     pub(super) arrows: Interner<Vec<Arrow>>,
     pub(super) fates: HashMap<Attempt, Fate>,
     pub(super) offers: HashMap<(ConfigurationId, usize), Rc<[CallId]>>,
+    /// The invariants met so far that the variables alone do not decide.
+    pub(super) undecided: Vec<Span>,
 }
 
 impl<'p> Model<'p> {
@@ -94,6 +96,7 @@ impl<'p> Model<'p> {
             arrows: Interner::default(),
             fates: HashMap::new(),
             offers: HashMap::new(),
+            undecided: Vec::new(),
         }
     }
 
@@ -116,6 +119,15 @@ impl<'p> Model<'p> {
         let notes = notes.into_iter().map(|(title, lines)| Note::new(title, lines)).collect();
         let (label, blame, method, place, known, test, thread, stack) = Default::default();
         Violation { spec, location, message, label, notes, count: 1, blame, method, place, known, test, thread, stack }
+    }
+
+    /// A warning for each invariant that exploring has met, and that no generated test can check.
+    pub fn unchecked(&self) -> Vec<report::Diagnostic> {
+        let warning = |&span: &Span| {
+            let help = String::from("to check it too, run the tests under `seqwatch run`, or use `seqwatch drive`");
+            Diagnostic::warning(span, "generated tests do not check this invariant").with_help(help)
+        };
+        self.undecided.iter().map(|span| self.resolve(&warning(span))).collect()
     }
 
     pub(super) fn span(&self) -> Span {

@@ -145,8 +145,12 @@ impl Model<'_> {
         let chart = &self.machine.chart;
         let states = entered.iter().flat_map(|&state| chart.lineage(state)).filter(|&it| now.is_active(chart, it));
         let mut env = Env::new(&self.linkage, &mut self.objects);
-        if states.flat_map(|it| &chart.vertices[it].invariants).any(|it| env.test(it, &now.values) == Ok(false)) {
-            return None;
+        for invariant in states.flat_map(|it| &chart.vertices[it].invariants) {
+            match env.test(invariant, &now.values) {
+                Ok(false) => return None,
+                Err(_) if !self.undecided.contains(&invariant.span) => self.undecided.push(invariant.span),
+                _ => {}
+            }
         }
         Some(Move {
             to: self.configurations.intern(now),
