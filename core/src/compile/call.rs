@@ -25,6 +25,8 @@ pub(crate) struct Argument {
     pub slot: Slot,
     /// The parameter's type, which picks an overload.
     pub ty: Option<Text>,
+    /// The argument, if it is only a name, which stands for any value.
+    pub bare: Option<Text>,
 }
 
 /// What is done with an argument or a result.
@@ -94,7 +96,8 @@ impl Argument {
             Some((name, _)) => (text.slice(0..name.len()).trim(), Some(after(text, name.len() + 1))),
             None => (text.clone(), None),
         };
-        Self { slot: Slot::parse(&value).unwrap_or(Slot::Any), ty }
+        let bare = is_name(text.as_str()).then(|| text.clone());
+        Self { slot: Slot::parse(&value).unwrap_or(Slot::Any), ty, bare }
     }
 }
 

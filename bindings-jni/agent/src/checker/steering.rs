@@ -31,7 +31,7 @@ impl Checker {
         arguments: &[Datum],
         host: &mut dyn Host,
     ) -> Result<u64, String> {
-        self.linkage().program().can_arm(diagram, arguments.len())?;
+        self.linkage().can_arm(diagram, arguments)?;
         let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
         self.feed(checked, &Event::Arm { handle, diagram: diagram.into(), arguments }, host);
         Ok(handle)

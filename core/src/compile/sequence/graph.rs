@@ -194,6 +194,7 @@ pub(crate) struct Message {
     pub is_nested: bool,
     /// Its receiver, and its sender unless it is nested, may still be free for it to bind.
     pub binds: Lifelines,
+    pub is_in_loop: bool,
     pub creates: bool,
     pub signature: Signature,
     pub arguments: Vec<Check>,

@@ -1,5 +1,6 @@
 //! Compiles arrows: calls, returns, bindings and asynchronous messages.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -13,7 +14,7 @@ use crate::compile::call::{CallLabel, Outcome, Slot, near_miss};
 use crate::diagnostic::Diagnostic;
 use crate::model::sequence::{Arrow, Item, Message};
 use crate::report::ElementKind;
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 impl<'a> Body<'a, '_> {
     /// `beneath` takes the items that lie beneath the message, should it be asynchronous.
@@ -124,6 +125,7 @@ impl<'a> Body<'a, '_> {
         if creates {
             self.flow.bound |= Lifelines::of(to);
         }
+        call.arguments.iter().flat_map(|argument| &argument.bare).for_each(|name| self.warn_if_meant(name));
         let mut awaited = awaited.map(Vec::into_iter);
         let check = |argument: &crate::compile::call::Argument| match (&argument.slot, &mut awaited) {
             (Slot::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Check::Any),
@@ -141,6 +143,7 @@ impl<'a> Body<'a, '_> {
             origin,
             is_nested,
             binds,
+            is_in_loop: self.around.iter().any(|around| around.nature == Nature::Loop),
             creates,
             signature: call.signature(),
             arguments,
@@ -153,6 +156,16 @@ impl<'a> Body<'a, '_> {
         let unfinished = (creates || call.outcome.is_some()).then_some(id);
         self.above = Some(Above { from: drawn.from, to: drawn.to, unfinished });
         self.flow.call(self.end(drawn.from), to, Some(id), self.level());
+    }
+
+    /// An argument that is the name of a role or a variable looks as if it were checked.
+    fn warn_if_meant(&mut self, name: &Text) {
+        let is_known = |slot: usize| self.heads.get(slot).is_none_or(|head| head.ty.is_some());
+        let word = name.as_str();
+        if word != "_" && self.scope.slot(word).is_some_and(is_known) {
+            let warning = Diagnostic::warning(name.span, format!("`{word}` here stands for any value"));
+            self.report(warning.with_help(format!("write `={word}` to check it, `?{word}` to set it, or else `_`")));
+        }
     }
 
     /// An outcome in the label of a call with nothing beneath it is the same as a return drawn right under it.
@@ -229,7 +242,7 @@ impl<'a> Body<'a, '_> {
                 return false;
             }
         };
-        let warning = Diagnostic::warning(message.label.span, alloc::format!("{why}, so it is not checked"));
+        let warning = Diagnostic::warning(message.label.span, format!("{why}, so it is not checked"));
         self.report(warning.with_help(String::from(help)));
         false
     }

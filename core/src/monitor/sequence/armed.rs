@@ -14,9 +14,10 @@ use super::explain::Occasion;
 use super::fit::Seen;
 use super::scenario::{Ending, Scenario, Source};
 use super::{Local, Shared, display};
-use crate::compile::sequence::graph::{DiagramId, Start};
+use crate::compile::sequence::graph::{DiagramId, Lifeline, Start};
 use crate::diagnostic::Diagnostic;
 use crate::event::Datum;
+use crate::link::Linkage;
 use crate::monitor::{Notice, Step};
 use crate::nearest::suggest;
 use crate::ocl::{Env, Value};
@@ -79,11 +80,32 @@ impl Program {
     }
 }
 
+impl Linkage {
+    /// Like [`Program::can_arm`], but it also refuses an argument that cannot be its lifeline's object.
+    #[doc(hidden)]
+    pub fn can_arm(&self, diagram: &str, arguments: &[Datum]) -> Result<(), String> {
+        self.armable(diagram, arguments).map(drop)
+    }
+
+    fn armable(&self, name: &str, arguments: &[Datum]) -> Result<DiagramId, String> {
+        let program = self.program();
+        let id = program.armable(name, arguments.len())?;
+        let diagram = &program.sequences.diagrams[id];
+        for (&slot, argument) in diagram.parameters.iter().chain(&diagram.positions).zip(arguments) {
+            let Some(Lifeline { role, ty: Some(ty) }) = diagram.lifelines.get(slot) else { continue };
+            if !matches!(argument, Datum::Object(object) if self.covers(*ty, object.ty)) {
+                return Err(format!("`{role}` of `{name}` must be an object of type {}", program.names.get(*ty).text));
+            }
+        }
+        Ok(id)
+    }
+}
+
 impl Armory {
     pub fn arm(&self, handle: u64, diagram: &str, arguments: &[Datum], step: &mut Step<'_>) {
         self.disarm(handle, step);
         let program = step.linkage.program();
-        match program.armable(diagram, arguments.len()) {
+        match step.linkage.armable(diagram, arguments) {
             Ok(diagram) => {
                 objects(arguments).for_each(|object| step.host.pin(object));
                 self.all.lock().insert(handle, Armed { diagram, arguments: arguments.into(), progress: None });

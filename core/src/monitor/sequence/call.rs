@@ -1,5 +1,7 @@
 //! What the start of a call does to a scenario's alternatives.
 
+use alloc::format;
+
 use smallvec::SmallVec;
 
 use super::alternative::{Activation, Alternative, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
@@ -7,6 +9,7 @@ use super::fit::{Fit, Seen};
 use super::matcher::{Compared, Failure, Matcher};
 use crate::compile::sequence::graph::{Kind, Lifelines, MessageId, Origin, Polarity};
 use crate::event::{Datum, Sender};
+use crate::monitor::{Details, FindingKey, FindingKind};
 use crate::ocl::Value;
 
 /// What a call is to one alternative.
@@ -113,6 +116,32 @@ impl Matcher<'_, '_> {
                 seen.selects(id) && self.fits_receiver(alt, alt.strands[strand].instance, message, seen, true);
             (is_near && self.is_beneath(alt, strand, Lifelines::of(sender))).then_some(id)
         })
+    }
+
+    /// Warns of a call that would be a loop's next round, had an earlier round not bound its receiver's lifeline.
+    pub fn warn_of_other_receiver(&mut self, alternatives: &[Alternative], seen: &Seen<'_>) {
+        let (specs, Some(receiver)) = (self.specs, seen.call.receiver) else { return };
+        let leaves = alternatives.iter().flat_map(|alt| alt.leaves().map(move |strand| (alt, alt.strands[strand])));
+        let missed = leaves.filter(|(alt, _)| !alt.is_forbidden()).find_map(|(alt, Strand { node, instance, .. })| {
+            let Kind::Call(id) = specs.nodes[node].kind else { return None };
+            let (message, slots) = (&specs.messages[id], alt.slots(instance));
+            let Origin::Direct(from) = message.origin else { return None };
+            let is_missed = message.is_in_loop
+                && message.binds.has(message.to)
+                && seen.selects(id)
+                && slots[message.to].as_object().is_some()
+                && slots[from].as_object().map(Sender::Object) == Some(seen.call.sender)
+                && self.holders(alt, instance, receiver.id).next().is_none();
+            is_missed.then_some(message)
+        });
+        let Some(message) = missed else { return };
+        let diagram = &specs.diagrams[message.diagram];
+        let role = &diagram.lifelines[message.to].role;
+        self.step.find(FindingKey::new(FindingKind::Warning, diagram.spec, message.label, "receiver"), |_| Details {
+            message: format!("this loop also calls other objects than its first `{role}`, and those are not checked"),
+            label: Some(format!("to check each, put the `participant` line of `{role}` inside the loop")),
+            ..Details::default()
+        });
     }
 
     fn accept(

@@ -31,6 +31,7 @@ impl Local {
             }
             let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
             if !matcher.offer(alternatives, seen, false) {
+                matcher.warn_of_other_receiver(alternatives, seen);
                 if let Some(message) = matcher.missed_by_sender(alternatives, seen) {
                     let reused = scenario.indirect.take().map(|(_, call)| call.into_storage());
                     scenario.indirect =

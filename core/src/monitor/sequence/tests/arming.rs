@@ -107,4 +107,8 @@ fn says_why_a_diagram_cannot_be_armed() {
     assert_eq!(program.can_arm("Test", 2), Ok(()));
     assert_eq!(program.can_arm("Test", 1).expect_err("too few"), "`Test(b, wanted)` cannot take 1 argument(s)");
     assert!(program.can_arm("Tset", 2).expect_err("no such name").contains("did you mean `Test`?"));
+    for wrong in [Datum::Null, Datum::Object(C), super::int(1)] {
+        let refusal = world.monitor.linkage().can_arm("Test", &[wrong, Datum::Null]);
+        assert_eq!(refusal.expect_err("no B"), "`b` of `Test` must be an object of type B");
+    }
 }

@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{World, diagram};
+use super::{A, B, World, diagram, int, object};
 use crate::report::Severity::{self, Error, Warning};
 use crate::{Compiler, Source};
 
@@ -33,6 +33,8 @@ fn refuses_what_cannot_be_checked() {
 #[test]
 fn warns_of_what_ends_up_unchecked() {
     says("[-> a : run(_)\na -> b : x(=1", Warning, "not a call");
+    says("[-> a : run(b)\na -> b : x(_)", Warning, "`b` here stands for any value");
+    says("[-> a : run(?n)\na -> b : x(n)", Warning, "write `=n`");
     says("[-> a : run(_)\nb --> a : ?r", Warning, "answers no call");
     says("[-> a : run(_)\na --> b : x(=1)", Warning, "dashed");
     says("[-> a : run(_)\nopt\na ->> b : x(_)\nend", Warning, "not demanded");
@@ -53,5 +55,18 @@ fn names_the_nearest_member_and_the_overloads() {
     {
         let found = World::link(&diagram("Test", &alloc::format!("[-> a : {call}")), &[]).diagnostics_from(0);
         assert!(found[0].help.as_ref().is_some_and(|text| text.starts_with(help)), "{found:#?}");
+    }
+}
+
+#[test]
+fn warns_of_a_loop_that_goes_on_with_another_object() {
+    for (second, warnings) in [(B, 0), (object(1, 9), 1)] {
+        let mut world = World::new("[-> a : run(_)\nloop\na -> b : x(_)\nend");
+        world.enter(A, "run", int(0));
+        world.call(B, "x", 1);
+        world.call(second, "x", 2);
+        world.leave(int(0));
+        let found = world.finish().diagnostics;
+        assert_eq!(found.iter().filter(|it| it.message.contains("than its first `b`")).count(), warnings);
     }
 }
