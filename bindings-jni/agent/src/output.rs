@@ -100,8 +100,16 @@ impl Output {
 }
 
 pub fn show_error(message: &str) {
-    let error = Diagnostic::new(Severity::Error, Cause::Spec, format!("seqwatch: {message}"));
-    show(&format!("{}\n", error.render(Style::Plain).trim_end()));
+    show_own(Severity::Error, message);
+}
+
+pub fn show_warning(message: &str) {
+    show_own(Severity::Warning, message);
+}
+
+fn show_own(severity: Severity, message: &str) {
+    let diagnostic = Diagnostic::new(severity, Cause::Spec, format!("seqwatch: {message}"));
+    show(&format!("{}\n", diagnostic.render(Style::Plain).trim_end()));
 }
 
 fn show(text: &str) {

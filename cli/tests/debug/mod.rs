@@ -216,3 +216,10 @@ fn reads_commands_from_a_pipe_and_through_a_launcher() {
     says_in_order(&outcome, &["Run to the next call", "round 1\nround 2\nround 3\n"]);
     assert_eq!(outcome.stderr.matches("round 1").count(), 1);
 }
+
+#[test]
+fn a_rule_whose_class_loads_without_its_method_is_called_out() {
+    let outcome = script(&bank(), &jdks()[0], &[], "on enter Account.depsit\non enter Account.open: { }\ncontinue");
+    outcome.exits(0).says("rule 1 cannot apply to Main$Account, which declares no such `depsit`");
+    assert!(!outcome.stderr.contains("rule 2 cannot"), "{}", outcome.stderr);
+}

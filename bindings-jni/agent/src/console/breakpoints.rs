@@ -40,6 +40,16 @@ impl Breakpoints {
         self.set.values().flat_map(BTreeMap::values).any(|rules| rules.contains(&rule))
     }
 
+    /// The rules that name a method of this class, and have no place.
+    pub fn unplaced(&self, class: &str) -> impl Iterator<Item = (usize, &str)> {
+        self.triggers.iter().filter_map(move |(&rule, trigger)| match trigger {
+            Trigger::Enter(method) | Trigger::Exit(method) if concerns(trigger, class) && !self.is_placed(rule) => {
+                Some((rule, &*method.name))
+            }
+            _ => None,
+        })
+    }
+
     /// Gives whether the class that the rule names is there yet.
     pub fn add(&mut self, tool: Jvmti, jvm: &mut Jvm<'_>, rule: usize, trigger: &Trigger) -> Result<bool> {
         self.triggers.insert(rule, trigger.clone());

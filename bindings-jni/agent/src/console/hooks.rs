@@ -15,6 +15,7 @@ use crate::agent::{Agent, guarded};
 use crate::checker::Checked;
 use crate::host::LiveHost;
 use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
+use crate::output;
 use crate::probe::borrow;
 use crate::reaction::{OnViolation, is_own};
 
@@ -39,7 +40,15 @@ pub fn on_retransformed(jvm: &Jvm<'_>, classes: &[JClass<'_>]) -> Result<()> {
 
 extern "system" fn on_class_prepare(tool: Jvmti, env: JNIEnv<'_>, _thread: jobject, class: JClass<'_>) {
     let Some(console) = get() else { return };
-    guarded(env, "setting breakpoints", |_, jvm| console.breakpoints.lock().place(tool, jvm, &class));
+    guarded(env, "setting breakpoints", |_, jvm| {
+        let (mut breakpoints, name) = (console.breakpoints.lock(), tool.class_name(&class)?);
+        breakpoints.place(tool, jvm, &class)?;
+        for (rule, method) in breakpoints.unplaced(&name) {
+            let class = name.replace('/', ".");
+            output::show_warning(&format!("rule {rule} cannot apply to {class}, which declares no such `{method}`"));
+        }
+        Ok(())
+    });
 }
 
 extern "system" fn on_breakpoint(tool: Jvmti, env: JNIEnv<'_>, _thread: jobject, method: jmethodID, location: jlong) {
