@@ -275,3 +275,11 @@ fn the_example_in_the_manual_is_a_trace() {
         Project::new(&[("run.jsonl", example), ("a.ocl", "context Stack::push(x : String) post: items->last() = x")]);
     assert_eq!(check(&project, "-s a.ocl run.jsonl").exits(0).verdicts(), ["held"]);
 }
+
+#[test]
+fn a_thread_is_named_even_if_nothing_goes_wrong_on_it() {
+    let project = bank();
+    run(&project, "-s payment.puml --record run.jsonl", "pay 1").exits(0);
+    let trace = fs::read_to_string(project.path().join("run.jsonl")).unwrap();
+    assert_eq!(trace.matches(r#"{"ask":"thread_name","is":"main"}"#).count(), 1, "{trace}");
+}

@@ -82,7 +82,7 @@ impl Recorder {
         warnings.chain(failure.map(|message| Diagnostic::new(Severity::Error, Cause::Check, message))).collect()
     }
 
-    /// For a type whose every call is recorded, asks what a spec that is written later is likely to.
+    /// Names the thread and, for a type whose every call is recorded, asks what a later spec is likely to.
     fn ask_ahead(&self, thread: &ThreadMonitor, event: &Event<'_>, host: &mut RecordingHost<'_>) {
         let (method, mut receiver) = match (event, thread.open_call()) {
             (Event::Call(call), _) => (call.method, call.receiver),
@@ -95,10 +95,10 @@ impl Recorder {
         {
             receiver = Some(*made);
         }
+        host.names_thread = true;
         if !self.linkage.is_recorded(receiver.map_or(method.owner, |object| object.ty), method) {
             return;
         }
-        host.names_thread = true;
         if matches!(event, Event::Call(call) if call.sender == Sender::Unknown) {
             host.ask(&Question::Caller);
         }
