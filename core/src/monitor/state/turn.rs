@@ -77,11 +77,31 @@ impl<'a> Turn<'a, '_> {
             }
             return;
         }
-        let at_entry = self.ending.is_none();
+        let (at_entry, first) = (self.ending.is_none(), self.call.visits);
+        let waits = |visit: &Visit| visit.machine == part.machine && visit.waits;
+        // Most calls have taken their transitions at entry.
+        if at_entry || part.with_outcome != 0 || part.constructs || visits[first..].iter().any(waits) {
+            self.reach(visits);
+        }
+        if !at_entry {
+            visits[first..]
+                .iter_mut()
+                .filter(|visit| visit.machine == part.machine)
+                .for_each(|visit| self.leave(visit));
+        }
+    }
+
+    /// Steps the instances that the call reaches now, and starts those that it creates.
+    fn reach(&mut self, visits: &mut Vec<Visit>) {
+        let (part, at_entry) = (self.part, self.ending.is_none());
         let known = if at_entry { !part.with_result } else { Mentions::MAX };
         let due = if at_entry { !part.with_outcome } else { part.with_outcome };
         let mut targets: SmallVec<[Target; 2]> = SmallVec::new();
-        targets.extend(bits((part.mentions | part.creating) & known).filter_map(|mention| self.target(mention)));
+        for mention in bits((part.mentions | part.creating) & known) {
+            if let Some(target) = self.target(mention) {
+                targets.push(target);
+            }
+        }
 
         // Instances are looked up first, so that the call does not also reach those that it creates.
         let mut reached = core::mem::take(&mut self.scratch.reached);
@@ -108,9 +128,6 @@ impl<'a> Turn<'a, '_> {
         }
         visits.extend(reached.drain(..).filter_map(|reached| self.arrive(reached, &targets)));
         self.scratch.reached = reached;
-        for visit in visits[self.call.visits..].iter_mut().filter(|visit| visit.machine == part.machine && !at_entry) {
-            self.leave(visit);
-        }
     }
 
     /// Whether the thread is already in a call that this machine watches, on an object that passes the test.
