@@ -9,6 +9,7 @@ use crate::{jdks, shell};
 
 /// Each goes by the extension of the files that it reads.
 const READERS: [&str; 8] = ["puml", "mmd", "md", "uml", "ocl", "jsonl", "trace", "class"];
+const SAMPLES: &str = "bindings-jni/classfile/tests/classfile/java";
 const COVERAGE: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
     -Cllvm-args=-sanitizer-coverage-trace-compares -Cdebug-assertions -Copt-level=1";
@@ -34,10 +35,9 @@ pub fn run(options: Options) -> Result<()> {
     let build = ["build", "--release", "--package", "xtask-fuzz", "--features", "fuzzer", "--target", host.trim()];
     shell::run(shell::cargo(&build).arg("--target-dir").arg(&folder).env("RUSTFLAGS", COVERAGE))?;
     let classes = folder.join("classes");
-    let sources = files(Path::new("bindings-jni/classfile/tests/classfile/java"), "java");
-    shell::run(
-        shell::command(jdks::find()?[0].join("bin/javac"), &["-g", "-nowarn", "-d"]).arg(&classes).args(sources),
-    )?;
+    let sources = ["Behaviour", "Locks", "Modern", "Shop"].map(|name| format!("{SAMPLES}/{name}.java"));
+    let javac = jdks::find()?.pop().context("there is no JDK")?.join("bin/javac");
+    shell::run(shell::command(javac, &["-g", "-nowarn", "-sourcepath", SAMPLES, "-d"]).arg(&classes).args(sources))?;
 
     let own = ["conformance/cases", "examples", "specs", "core/src", "docs"].map(PathBuf::from);
     let origins: Vec<PathBuf> = own.into_iter().chain([classes]).chain(options.seeds).collect();
