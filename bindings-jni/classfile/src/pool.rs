@@ -59,6 +59,9 @@ impl<'a> Pool<'a> {
             reader.take(length)?;
             index += if matches!(tag, tag::LONG | tag::DOUBLE) { 2 } else { 1 };
         }
+        if index > count {
+            return Err(Malformed("the constants do not fit their count"));
+        }
         Ok(Pool { bytes, offsets })
     }
 

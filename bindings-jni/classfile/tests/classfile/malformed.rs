@@ -46,3 +46,12 @@ fn a_truncated_class_is_an_error() {
     assert!(exercise(bytes));
     assert!((0..bytes.len()).step_by(3).all(|length| !exercise(&bytes[..length])));
 }
+
+#[test]
+fn a_last_constant_without_its_second_index_is_an_error() {
+    let class = |count: u8| {
+        let pool = [&[1, 0, 1, b'A', 7, 0, 1, 5][..], &[0; 8]].concat();
+        [&[0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 52, 0, count][..], &pool, &[0, 0, 0, 2], &[0; 10]].concat()
+    };
+    assert_eq!([5, 4].map(|count| ClassFile::parse(&class(count)).is_ok()), [true, false]);
+}
