@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::filter::Passed;
-use seqwatch_core::report::Severity;
+use seqwatch_core::report::{Severity, Verdict};
 use seqwatch_core::trace::Recorder;
 use seqwatch_core::{Event, Host, Linkage, MethodId, Monitor, Notice, Program, ThreadId, ThreadMonitor, TypeId};
 
@@ -139,6 +139,9 @@ impl Checker {
         }
         self.output.summary(&report);
         let only_records = report.specs.is_empty() && !has_failed;
-        report.exit_status(self.options.strict).filter(|_| !only_records).or(written.err().map(|_| 3))
+        let is_idle = report.specs.iter().all(|spec| spec.verdict == Some(Verdict::Unexercised))
+            && report.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+        let is_excused = only_records || (is_idle && self.options.may_idle && !self.options.strict);
+        report.exit_status(self.options.strict).filter(|_| !is_excused).or(written.err().map(|_| 3))
     }
 }

@@ -11,7 +11,7 @@ use crate::recording::Recording;
 
 const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, include=PATTERN, exclude=PATTERN, \
     json=FILE, baseline=FILE, record=FILE, watch=PATTERN, redact=PATTERN, \
-    on-violation=report|throw|break, strict, colour and launched";
+    on-violation=report|throw|break, strict, may-idle, colour and launched";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -24,6 +24,8 @@ pub struct Options {
     /// The socket of `seqwatch debug`.
     pub console: Option<PathBuf>,
     pub strict: bool,
+    /// The JVM is one of a build's several, and passes even if it exercises no spec.
+    pub may_idle: bool,
     pub colour: bool,
     /// `seqwatch run` started the JVM, and itself shows what compiling found, the summary and the exit status.
     pub launched: bool,
@@ -35,6 +37,7 @@ impl Options {
         for option in text.split(',').filter(|option| !option.is_empty()) {
             match option.split_once('=') {
                 None if option == "strict" => options.strict = true,
+                None if option == "may-idle" => options.may_idle = true,
                 None if option == "colour" => options.colour = true,
                 None if option == "launched" => options.launched = true,
                 Some((name, "")) => return Err(format!("the agent option `{name}=` lacks its value")),
@@ -91,6 +94,7 @@ impl Options {
         self.recording.merge(other.recording);
         self.on_violation = self.on_violation.max(other.on_violation);
         self.strict |= other.strict;
+        self.may_idle |= other.may_idle;
         self.colour |= other.colour;
     }
 }

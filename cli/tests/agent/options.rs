@@ -52,6 +52,18 @@ fn the_verdicts_decide_the_exit_status() {
 }
 
 #[test]
+fn a_jvm_may_be_allowed_to_exercise_nothing() {
+    let project = Project::new(&[("add.ocl", ADD), ("idle.ocl", "context Absent inv: true")]);
+    for (options, status) in
+        [("idle.ocl", 3), ("idle.ocl,may-idle", 0), ("idle.ocl,may-idle,strict", 3), ("add.ocl,may-idle", 1)]
+    {
+        for outcome in java(&project, &[&agent(&project, &format!("spec={options}"))], "violate") {
+            outcome.exits(status);
+        }
+    }
+}
+
+#[test]
 fn given_twice_it_watches_once_for_both() {
     let project = Project::new(&[("add.ocl", ADD), ("counter.ocl", "context Counter\n  inv: count >= 0\n")]);
     let first = agent(&project, "spec=add.ocl,json=first.json");

@@ -49,6 +49,10 @@ fn direct(jdk: &Jdk) {
 
     project.edit("cart/src/test/java/shop/GiftTest.java", "add(0)", "add(1)");
     project.finish(&mut maven).exits(0).says("1 held");
+
+    // A module's JVM may exercise nothing.
+    project.write("specs/cart.ocl", "context Till inv: true");
+    project.finish(&mut maven).exits(0).says("1 unexercised");
 }
 
 #[test]
