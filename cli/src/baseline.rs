@@ -33,16 +33,22 @@ impl BaselineFile {
         Baseline::read(path).map_err(|message| anyhow!("{message}{hint}"))
     }
 
-    /// Marks the known violations, and says which entries are fixed.
-    pub fn apply(&self, mut report: Report) -> Result<Report> {
+    /// Marks the known violations, and says which entries are fixed. A command that failed may have stopped short of
+    /// any of them.
+    pub fn apply(&self, mut report: Report, command_passed: bool) -> Result<Report> {
         let Some(path) = &self.baseline else { return Ok(report) };
         let (mut baseline, mut found) = (self.read()?, Baseline::of(&report.violations));
         let gone = baseline.known.difference(&found.known).cloned();
-        let (fixed, unchecked): (Vec<_>, Vec<_>) = gone.partition(|entry| was_checked(entry, &report));
+        let (fixed, unchecked): (Vec<_>, Vec<_>) =
+            gone.partition(|entry| command_passed && was_checked(entry, &report));
         for entry in &fixed {
             terminal::show(&format!("fixed: {}\n", entry.to_string().escape_debug().to_string().replace("\\'", "'")));
         }
         if self.update_baseline {
+            if !unchecked.is_empty() {
+                let why = if command_passed { "the run did not check them" } else { "the command failed" };
+                terminal::show(&format!("seqwatch: entries kept because {why}: {}\n", unchecked.len()));
+            }
             found.known.extend(unchecked);
             write_if_asked(&self.baseline, || Ok(found.to_json()))?;
             terminal::show(&format!("seqwatch: violations listed in {}: {}\n", path.display(), found.known.len()));

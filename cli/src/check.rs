@@ -1,6 +1,7 @@
 //! `seqwatch check`: checks recorded runs, and merges their reports.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,8 +10,8 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
-use seqwatch_core::trace::Replay;
-use seqwatch_core::{Notice, Program, Report};
+use seqwatch_core::trace::{Record, Replay};
+use seqwatch_core::{Notice, Origin, Program, Report};
 use seqwatch_load::trace_files;
 
 use crate::options::{Checking, JsonFile};
@@ -41,9 +42,10 @@ impl Check {
         let program = Arc::new(self.checking.compile(&mut json)?);
         let mut merged = Replay::new(program.clone()).report();
         let shown = merged.diagnostics.len();
+        let types = shared_types(&files);
         let progress = trace_input::progress(&files)?;
         for file in &files {
-            match catch_unwind(AssertUnwindSafe(|| replay(file, &program, &progress))) {
+            match catch_unwind(AssertUnwindSafe(|| replay(file, &program, &types, &progress))) {
                 Ok(report) => merged.merge(report?),
                 Err(_) => {
                     let message = format!("seqwatch failed while checking {}", file.display());
@@ -57,9 +59,9 @@ impl Check {
         let new = merged.violations.iter().filter(|violation| !baseline.knows(violation));
         new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
         terminal::show_diagnostics(merged.diagnostics[shown..].iter().filter(|d| d.cause != Cause::Inconclusive));
-        let status = self.checking.conclude(&merged, &mut json)?;
+        let status = self.checking.conclude(&merged, 0, &mut json)?;
         page.iter().try_for_each(|page| page.write(&files))?;
-        Ok(status.unwrap_or(0))
+        Ok(status)
     }
 }
 
@@ -74,7 +76,26 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-pub fn replay(file: &Path, program: &Arc<Program>, progress: &ProgressBar) -> Result<Report> {
+/// Types that exist, by their qualified names.
+pub type SharedTypes = BTreeSet<(String, Origin)>;
+
+/// The types of all the traces, if there are several. They say what a spec's name means in a JVM that never loaded it.
+pub fn shared_types(files: &[PathBuf]) -> SharedTypes {
+    let mut types = SharedTypes::new();
+    for file in files.iter().filter(|file| files.len() > 1 && file.is_file()) {
+        let take = |record: &Record| {
+            if let Record::Type(decl) = record {
+                types.insert((decl.name.clone(), decl.origin));
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        // The replay tells of a trace that cannot be read.
+        let _ = TraceInput::open(file, &ProgressBar::hidden()).and_then(|input| input.records(take));
+    }
+    types
+}
+
+pub fn replay(file: &Path, program: &Arc<Program>, types: &SharedTypes, progress: &ProgressBar) -> Result<Report> {
     let name = || file.display().to_string();
     let mut replay = Replay::new(program.clone());
     let mut input = TraceInput::open(file, progress)?;
@@ -91,6 +112,8 @@ pub fn replay(file: &Path, program: &Arc<Program>, progress: &ProgressBar) -> Re
             print(&mut replay);
         }
     }
+    // Only now, since another JVM's class must not take a name from one of this JVM's.
+    types.iter().for_each(|(name, origin)| replay.monitor().linkage().expect(name, *origin));
     let mut report = replay.finish().with_context(name)?;
     print(&mut replay);
     // What points at no spec is about the trace.

@@ -58,9 +58,7 @@ pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>
             if let Some(option) =
                 option.filter(|_| id == "limits" || given.value_source(id) != Some(ValueSource::CommandLine))
             {
-                added.extend(
-                    spell(option, &value, &folder).with_context(|| format!("`{key}` has the wrong kind of value"))?,
-                );
+                added.extend(spell(option, &value, &folder).with_context(|| misfit(&key, &value))?);
             }
         }
         Ok(added)
@@ -68,6 +66,15 @@ pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>
     let added = read().with_context(|| path.display().to_string())?;
     words.splice(2..2, added);
     Ok(words)
+}
+
+/// Says what is wrong with a setting that cannot be spelt as an option.
+fn misfit(key: &str, value: &Value) -> String {
+    let mut limits = value.as_table().filter(|_| key == "limits").into_iter().flatten();
+    match limits.find(|(_, number)| !number.is_integer()) {
+        Some((limit, _)) => format!("the limit `{limit}` must be a whole number, without quotes"),
+        None => format!("`{key}` has the wrong kind of value"),
+    }
 }
 
 /// The way from the working directory up to the folder that has the file. The search ends at a repository's root.

@@ -7,10 +7,6 @@ use clap::Args;
 use seqwatch_core::Report;
 
 use crate::exports::write_if_asked;
-use crate::terminal;
-
-/// The exit status for a run that did not check enough.
-const UNCHECKED: u8 = 3;
 
 #[derive(Args)]
 pub struct Coverage {
@@ -33,15 +29,17 @@ impl Coverage {
         write_if_asked(&self.lcov, || Ok(String::new()))
     }
 
-    /// Gives an exit status if too little was reached.
-    pub fn conclude(&self, report: &Report) -> Result<Option<u8>> {
-        write_if_asked(&self.lcov, || Ok(report.to_lcov()))?;
+    pub fn write(&self, report: &Report) -> Result<()> {
+        write_if_asked(&self.lcov, || Ok(report.to_lcov()))
+    }
+
+    /// Says so if too little was reached.
+    pub fn shortfall(&self, report: &Report) -> Option<String> {
         let (reached, all) = report.coverage();
         // Rounded down, so that a shortfall never reads as the very number that was asked for.
         let percent = (reached * 1000).checked_div(all).unwrap_or(0) as f64 / 10.0;
         let is_short = |&least: &f64| 100.0 * (reached as f64) < least * all.max(1) as f64;
-        let Some(least) = self.min_coverage.filter(is_short) else { return Ok(None) };
-        terminal::show_error(&format!("coverage is {percent}% ({reached} of {all} elements), less than {least}%"));
-        Ok(Some(UNCHECKED))
+        let least = self.min_coverage.filter(is_short)?;
+        Some(format!("coverage is {percent}% ({reached} of {all} elements), and --min-coverage asks for {least}%"))
     }
 }

@@ -17,6 +17,7 @@ mod java;
 mod launch;
 mod lint;
 mod options;
+mod outcome;
 mod page;
 mod print;
 mod reaction;

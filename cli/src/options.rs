@@ -10,6 +10,7 @@ use seqwatch_load::Specs;
 use crate::baseline::BaselineFile;
 use crate::coverage::Coverage;
 use crate::exports::{Exports, write_if_asked};
+use crate::outcome::Outcome;
 use crate::selection::Selection;
 use crate::terminal;
 
@@ -69,25 +70,26 @@ impl Checking {
             self.selection.apply(self.reading.specs(&self.specs)?).compile().map_err(|message| anyhow!(message))?;
         let report = program.report();
         terminal::show_diagnostics(&report.diagnostics);
-        if program.has_errors() {
-            json.write(&report)?;
-            bail!("the specs do not compile, so nothing was checked");
-        }
-        if report.specs.is_empty() {
-            json.write(&report)?;
-            bail!("there is nothing to check in {}", self.specs.join(", "));
-        }
-        Ok(program)
+        let fault = match program.has_errors() {
+            true => "the specs do not compile, so nothing was checked".into(),
+            false if report.specs.is_empty() => format!("there is nothing to check in {}", self.specs.join(", ")),
+            false => return Ok(program),
+        };
+        json.write(&report)?;
+        self.exports.write(&report, &Outcome::refused(&fault))?;
+        bail!(fault)
     }
 
-    /// Shows the summary and writes the reports. It gives the exit status, if the report calls for one.
-    pub fn conclude(&self, report: &Report, json: &mut JsonFile) -> Result<Option<u8>> {
-        let report = &self.baseline.apply(report.clone())?;
-        self.exports.write(report, self.strict)?;
+    /// Shows the summary, writes the reports and gives the exit status. `own_status` is the watched command's.
+    pub fn conclude(&self, report: &Report, own_status: u8, json: &mut JsonFile) -> Result<u8> {
+        let report = &self.baseline.apply(report.clone(), own_status == 0)?;
+        let outcome = Outcome::new(report, self.strict, self.coverage.shortfall(report), own_status);
+        self.exports.write(report, &outcome)?;
         terminal::show(&report.render_summary(terminal::style()));
+        outcome.explanation().iter().for_each(|why| terminal::show(&format!("seqwatch: {why}\n")));
         json.write(report)?;
-        let shortfall = self.coverage.conclude(report)?;
-        Ok(report.exit_status(self.strict).or(shortfall))
+        self.coverage.write(report)?;
+        Ok(outcome.status())
     }
 }
 

@@ -58,8 +58,7 @@ impl Run {
             terminal::show_diagnostics(&fault);
             report.diagnostics.extend(fault);
         }
-        let failed = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-        Ok(self.checking.conclude(&report, &mut json)?.filter(|_| failed || !only_records).unwrap_or(own_status))
+        self.checking.conclude(&report, own_status, &mut json)
     }
 }
 

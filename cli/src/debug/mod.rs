@@ -15,7 +15,6 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 use clap::Args;
 use seqwatch_core::Program;
-use seqwatch_core::report::Severity;
 use session::{Input, Session};
 
 use crate::options::{Checking, JsonFile};
@@ -68,8 +67,6 @@ impl Debug {
 
         // Only the JVM knows which specs it ended with.
         let report = run::gather(if session.has_changed_specs { no_specs() } else { program }, folder.path())?;
-        let failed = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-        let status = self.checking.conclude(&report, &mut json)?;
-        Ok(status.filter(|_| failed || !report.specs.is_empty()).unwrap_or(own_status))
+        self.checking.conclude(&report, own_status, &mut json)
     }
 }

@@ -45,7 +45,7 @@ impl Run {
     pub fn check(&self, program: &Arc<Program>) -> Result<Report> {
         let mut merged = Replay::new(program.clone()).report();
         for file in &self.0 {
-            merged.merge(check::replay(file, program, &ProgressBar::hidden())?);
+            merged.merge(check::replay(file, program, &check::shared_types(&self.0), &ProgressBar::hidden())?);
         }
         Ok(merged)
     }

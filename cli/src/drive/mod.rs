@@ -132,7 +132,7 @@ impl Drive {
             terminal::show(&format!("wrote {}\n", path.display()));
         }
         self.tell(&search, failed.is_some(), seed, &mut report);
-        Ok(self.checking.conclude(&report, &mut json)?.unwrap_or(0))
+        self.checking.conclude(&report, 0, &mut json)
     }
 
     fn budget(&self, rows: usize) -> Budget {

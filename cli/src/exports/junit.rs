@@ -7,19 +7,19 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use seqwatch_core::Report;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Verdict};
 
-pub fn write(report: &Report, strict: bool) -> Result<String> {
+use crate::outcome::Outcome;
+
+pub fn write(report: &Report, outcome: &Outcome) -> Result<String> {
     let mut suites = BTreeMap::<&str, Vec<TestCase>>::new();
     for spec in &report.specs {
-        let mut case = TestCase::new(&*spec.name, status(spec, report, strict));
+        let mut case = TestCase::new(&*spec.name, status(spec, report, outcome.strict));
         case.set_classname(&*spec.file).set_assertions(spec.checks.unwrap_or(0) as usize);
         suites.entry(&spec.file).or_default().push(case);
     }
-    // A crash, or a run that exercised nothing, must not read as green.
-    let mut general =
-        report.diagnostics.iter().filter(|found| found.severity == Severity::Error && found.spec.is_none());
-    let idle = report.specs.iter().all(|spec| spec.verdict == Some(Verdict::Unexercised));
-    let idle = idle.then(|| Diagnostic::new(Severity::Error, Cause::Check, "no spec was exercised"));
-    if let Some(status) = error(&mut general).or_else(|| error(&mut idle.iter())) {
+    if let Some(why) = outcome.explanation() {
+        let errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(why).set_description(String::from_iter(errors.map(|found| found.render(Style::Plain))));
         suites.entry("seqwatch").or_default().push(TestCase::new("the run", status));
     }
     let mut xml = quick_junit::Report::new("seqwatch");
@@ -49,6 +49,7 @@ fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
         let (mut status, why) = match spec.verdict {
             Some(Verdict::Held) => return TestCaseStatus::success(),
             Some(Verdict::Violated) => (TestCaseStatus::skipped(), "its violations are in the baseline"),
+            None => (TestCaseStatus::skipped(), "it was not checked"),
             _ if strict => (TestCaseStatus::non_success(NonSuccessKind::Error), "it was not exercised"),
             Some(Verdict::Inconclusive) => (TestCaseStatus::skipped(), "every check was inconclusive"),
             _ => (TestCaseStatus::skipped(), "it was not exercised"),

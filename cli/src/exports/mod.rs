@@ -11,6 +11,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use seqwatch_core::{Program, Report};
 
+use crate::outcome::Outcome;
+
 #[derive(Args)]
 pub struct Exports {
     /// Write the report as JUnit XML, with a test case for each spec
@@ -22,14 +24,14 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Empties the files, so that a bad path is found early and an old report is never taken for this one.
+    /// Writes a failure for now, so that a bad path is found early and a run that breaks off is not taken for a pass.
     pub fn prepare(&self) -> Result<()> {
-        [&self.junit, &self.sarif].into_iter().try_for_each(|path| write_if_asked(path, || Ok(String::new())))
+        self.write(&Program::compile(&[]).report(), &Outcome::refused("seqwatch stopped before it had any verdict"))
     }
 
-    pub fn write(&self, report: &Report, strict: bool) -> Result<()> {
-        write_if_asked(&self.junit, || junit::write(report, strict))?;
-        write_if_asked(&self.sarif, || Ok(format!("{:#}\n", sarif::write(report))))
+    pub fn write(&self, report: &Report, outcome: &Outcome) -> Result<()> {
+        write_if_asked(&self.junit, || junit::write(report, outcome))?;
+        write_if_asked(&self.sarif, || Ok(format!("{:#}\n", sarif::write(report, outcome))))
     }
 }
 

@@ -5,16 +5,18 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use seqwatch_core::Report;
-use seqwatch_core::report::{Diagnostic, Location, Severity, Violation};
+use seqwatch_core::report::{Cause, Diagnostic, Location, Severity, Violation};
 use seqwatch_load::baseline::Entry;
 use serde_json::{Value, json};
+
+use crate::outcome::Outcome;
 
 const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// The rule of a diagnostic that is about a spec file, but no one spec.
 const READING: &str = "seqwatch";
 
-pub fn write(report: &Report) -> Value {
+pub fn write(report: &Report, outcome: &Outcome) -> Value {
     let (placed, general): (Vec<_>, Vec<_>) = report.diagnostics.iter().partition(|found| found.location.line > 0);
     let names: BTreeSet<&str> = report.specs.iter().map(|spec| &*spec.name).chain([READING]).collect();
     let rules = names.iter().map(|&name| {
@@ -22,16 +24,21 @@ pub fn write(report: &Report) -> Value {
             if name == READING { "A spec file can be read".into() } else { format!("The program follows {name}") };
         json!({"id": name, "shortDescription": message(&about)})
     });
-    let results = report.violations.iter().map(violation).chain(placed.into_iter().map(diagnostic));
-    let notifications =
-        general.iter().map(|found| json!({"level": found.severity, "message": message(&found.message)}));
+    let placed = placed.into_iter().map(|found| diagnostic(found, outcome.strict));
+    let results = report.violations.iter().map(violation).chain(placed);
+    let failure = outcome.explanation();
+    let notifications = general.iter().map(|found| (found.severity, &found.message));
+    let notifications = notifications
+        .chain(failure.iter().map(|why| (Severity::Error, why)))
+        .map(|(level, text)| json!({"level": level, "message": message(text)}));
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "seqwatch", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)}},
             "invocations": [{
-                "executionSuccessful": general.iter().all(|found| found.severity != Severity::Error),
+                "executionSuccessful": failure.is_none(),
+                "exitCode": outcome.status(),
                 "toolExecutionNotifications": Vec::from_iter(notifications),
             }],
             "columnKind": "unicodeCodePoints",
@@ -65,8 +72,9 @@ fn violation(found: &Violation) -> Value {
     result
 }
 
-fn diagnostic(found: &Diagnostic) -> Value {
-    result(found.spec.as_deref().unwrap_or(READING), found.severity, &found.message, &found.location, found.count)
+fn diagnostic(found: &Diagnostic, strict: bool) -> Value {
+    let level = if strict && found.cause == Cause::Inconclusive { Severity::Error } else { found.severity };
+    result(found.spec.as_deref().unwrap_or(READING), level, &found.message, &found.location, found.count)
 }
 
 fn result(rule: &str, level: Severity, text: &str, at: &Location, count: u64) -> Value {

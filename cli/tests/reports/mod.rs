@@ -1,5 +1,7 @@
 //! What a build server gets and gives: baselines, coverage, JUnit XML, SARIF and `seqwatch.toml`.
 
+mod outcomes;
+
 use std::fs;
 
 use seqwatch_testkit::jdks;
@@ -136,9 +138,12 @@ fn settings_stand_for_options_from_any_folder_below() {
     project.write("reset.ocl", RESET);
     assert_eq!(project.seqwatch(&["check", "-s", "reset.ocl", "run.trace"]).exits(3).verdicts(), ["unexercised"]);
 
-    for (text, cause) in
-        [("spec = 'a'", "no setting `spec`"), ("strict = 'yes'", "`strict` has the wrong"), ("specs = [", "line 1")]
-    {
+    for (text, cause) in [
+        ("spec = 'a'", "no setting `spec`"),
+        ("strict = 'yes'", "`strict` has the wrong"),
+        ("specs = [", "line 1"),
+        ("limits = { nesting = 9, steps = 'many' }", "the limit `steps` must be"),
+    ] {
         project.write("seqwatch.toml", text);
         project.seqwatch(&["check", "run.trace"]).exits(2).says("seqwatch.toml").says(cause);
         project.seqwatch(&["check", "--help"]).exits(0);

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod embedded;
+mod failure;
 mod merge;
 mod render;
 
@@ -209,30 +210,6 @@ impl Report {
     pub fn to_json(&self) -> String {
         // Every key is a string and every number whole, so this cannot fail.
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
-    }
-
-    /// The status that a command ends with because of this report, or `None` if the report gives no cause.
-    ///
-    /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none was exercised.
-    /// With `strict`, any unexercised spec, inconclusive check or unknown type gives 3 too.
-    pub fn exit_status(&self, strict: bool) -> Option<u8> {
-        let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
-        let is = |spec: &SpecReport, verdict| spec.verdict == Some(verdict);
-        let doubtful = |spec: &SpecReport| {
-            is(spec, Verdict::Unexercised) || spec.inconclusive > Some(0) || !spec.unknown_types.is_empty()
-        };
-        if has_error(Cause::Spec) {
-            Some(2)
-        } else if self.violations.iter().any(|violation| !violation.known) {
-            Some(1)
-        } else if has_error(Cause::Check)
-            || self.specs.iter().all(|spec| is(spec, Verdict::Unexercised))
-            || (strict && self.specs.iter().any(doubtful))
-        {
-            Some(3)
-        } else {
-            None
-        }
     }
 }
 

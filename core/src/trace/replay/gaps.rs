@@ -9,7 +9,8 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::compile::{glob, simple_name};
+use crate::compile::sequence::graph::{Expected, Kind, Specs};
+use crate::compile::{NameId, Rank, glob};
 use crate::event::{Datum, Event};
 use crate::link::{Dispatch, Linkage, Plan};
 use crate::monitor::{Monitor, drop_definitions, sequence};
@@ -137,11 +138,18 @@ impl Gaps {
     /// A type that is not in the trace may still have been in the run, unless the recording looked out for it.
     fn find_unmet_names(&self, report: &Report, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
         let unmet = linkage.program().names.iter().filter(|&(id, _)| linkage.bound(id).is_none());
-        for (_, name) in unmet.filter(|(_, name)| !self.looked_out_for(&name.text)) {
+        for (id, name) in unmet.filter(|&(id, _)| !self.looked_out_for(id, linkage)) {
+            let is_exception = is_only_thrown(id, &linkage.program().sequences);
             for &(spec, _) in &name.uses {
                 let found = &report.specs[spec.0 as usize];
-                // A contract that has been checked has met its context, and asks the host about any other type.
-                if found.kind != SpecKind::Contract || found.verdict == Some(Verdict::Unexercised) {
+                let is_needed = match found.kind {
+                    // A contract that has been checked has met its context, and asks the host about any other type.
+                    SpecKind::Contract => found.verdict == Some(Verdict::Unexercised),
+                    // A trace declares the type of whatever a recorded call throws.
+                    SpecKind::Sequence => !is_exception,
+                    _ => true,
+                };
+                if is_needed {
                     let missing = missing.entry(spec).or_default();
                     missing.things.insert(format!("the type {}", name.text));
                     missing.spoils_findings = true;
@@ -150,11 +158,25 @@ impl Gaps {
         }
     }
 
-    fn looked_out_for(&self, name: &str) -> bool {
-        let is_qualified = simple_name(name) != name;
-        self.scope.names.iter().any(|known| known == name)
-            || self.scope.watch.iter().any(|pattern| is_qualified && pattern.contains('.') && glob(pattern, name))
+    /// A simple name counts only once it is known which type it means. An imported package may not hold it.
+    fn looked_out_for(&self, id: NameId, linkage: &Linkage) -> bool {
+        let name = linkage.program().names.get(id);
+        let spelt_out = || name.candidates().find(|(rank, _)| *rank <= Rank::Imported).map(|(_, qualified)| qualified);
+        let is_watched =
+            |meant: String| self.scope.watch.iter().any(|pattern| pattern.contains('.') && glob(pattern, &meant));
+        self.scope.names.contains(&name.text) || linkage.best_claimant(id).or_else(spelt_out).is_some_and(is_watched)
     }
+}
+
+/// Whether sequence diagrams have the name after `throws`, and on no lifeline.
+fn is_only_thrown(name: NameId, specs: &Specs) -> bool {
+    let replies = specs.nodes.iter().filter_map(|node| match &node.kind {
+        Kind::Return(reply) => Some(&reply.expected),
+        _ => None,
+    });
+    let mut outcomes = replies.chain(specs.messages.iter().filter_map(|message| message.outcome.as_ref()));
+    outcomes.any(|outcome| matches!(outcome, Expected::Throws(ty) if *ty == Some(name)))
+        && specs.diagrams.iter().flat_map(|diagram| &diagram.lifelines).all(|lifeline| lifeline.ty != Some(name))
 }
 
 fn withhold_verdict(id: SpecId, missing: &Missing, report: &mut Report, linkage: &Linkage) {

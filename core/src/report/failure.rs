@@ -1,0 +1,50 @@
+//! Decides whether a report fails its run, and why.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{Cause, Report, Severity, SpecReport, Verdict};
+
+/// How many specs a reason names.
+const NAMED: usize = 3;
+
+impl Report {
+    /// The status that a command ends with because of this report, or `None` if the report gives no cause.
+    ///
+    /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none was exercised.
+    /// With `strict`, any unexercised spec, inconclusive check or unknown type gives 3 too.
+    pub fn exit_status(&self, strict: bool) -> Option<u8> {
+        self.failures(strict).first().map(|&(status, _)| status)
+    }
+
+    /// Each cause of an [exit status](Self::exit_status), as that status and a reason. The first decides.
+    pub fn failures(&self, strict: bool) -> Vec<(u8, String)> {
+        let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
+        let is_idle = |spec: &SpecReport| spec.verdict == Some(Verdict::Unexercised);
+        let causes = [
+            (has_error(Cause::Spec), 2, "a spec is faulty"),
+            (self.violations.iter().any(|violation| !violation.known), 1, "a spec was violated"),
+            (has_error(Cause::Check), 3, "an error kept something from being checked"),
+            (self.specs.iter().all(is_idle), 3, "no spec was exercised"),
+        ];
+        let mut failures: Vec<_> =
+            causes.into_iter().filter(|cause| cause.0).map(|(_, status, reason)| (status, reason.into())).collect();
+        if strict {
+            let doubts = [
+                self.doubt("unexercised spec", is_idle),
+                self.doubt("inconclusive check", |spec| spec.inconclusive > Some(0)),
+                self.doubt("unknown type", |spec| !spec.unknown_types.is_empty()),
+            ];
+            failures.extend(doubts.into_iter().flatten().map(|reason| (3, reason)));
+        }
+        failures
+    }
+
+    fn doubt(&self, what: &str, has_it: impl Fn(&SpecReport) -> bool) -> Option<String> {
+        let names: Vec<&str> = self.specs.iter().filter(|spec| has_it(spec)).map(|spec| &*spec.name).collect();
+        let (named, others) = names.split_at(names.len().min(NAMED));
+        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        (!named.is_empty()).then(|| format!("--strict allows no {what} ({}{others})", named.join(", ")))
+    }
+}
