@@ -1,12 +1,12 @@
 //! Gathers the calls beneath a method from a run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt::Write;
+use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result, ensure};
-use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, Sender, TypeId};
+use anyhow::{Result, ensure};
+use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, PlaceId, Sender, TypeId};
 
-use super::run::{Run, Types, only, simple};
+use super::run::{Run, Types, only, parameters, simple};
+use super::subject::Subject;
 
 /// How many calls a draft learns from. It is checked against all.
 const SAMPLE: usize = 200_000;
@@ -14,7 +14,7 @@ const SAMPLE: usize = 200_000;
 /// How many levels of calls are kept beneath the method.
 const DEPTH: usize = 64;
 
-/// A call that returned, with the calls that its receiver made to others meanwhile.
+/// A call that ended, with the calls that its receiver made to others meanwhile.
 pub struct Seen {
     /// The qualified name that the receiver's lifeline would have.
     pub ty: String,
@@ -23,11 +23,23 @@ pub struct Seen {
     pub name: String,
     /// The simple names of the parameters' types.
     pub parameters: Vec<String>,
+    /// Only those types tell it from another method.
+    pub is_overloaded: bool,
     pub result_type: String,
     pub arguments: Vec<Datum>,
     pub result: Datum,
+    /// The qualified name of the exception that it ended in.
+    pub thrown: Option<String>,
+    pub place: Option<PlaceId>,
     pub is_direct: bool,
     pub calls: Vec<Seen>,
+}
+
+impl Seen {
+    /// What tells the method from others of its name.
+    pub fn overload(&self) -> (usize, &[String]) {
+        (self.parameters.len(), if self.is_overloaded { &self.parameters } else { &[] })
+    }
 }
 
 struct Open {
@@ -38,19 +50,23 @@ struct Open {
     is_inner: bool,
 }
 
-/// Each time that `Type.method` was called and returned.
-pub fn gather(run: &Run, subject: &str) -> Result<Vec<Seen>> {
-    let subject = subject.split('(').next().unwrap_or(subject).replace("::", ".").replace(['$', '#'], ".");
-    let (word, method) = subject.rsplit_once('.').context("--method takes a type and a method, as in Till.checkout")?;
-    let (mut found, mut meant, mut room) = (Vec::new(), BTreeSet::new(), SAMPLE);
+/// Each time that the subject was called, and returned or threw.
+pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
+    let (mut found, mut meant, mut overloads, mut room) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), SAMPLE);
     let mut threads = HashMap::<_, Vec<Option<Open>>>::new();
     run.read(|trace, moment, types| {
         let stack = threads.entry((trace, moment.thread)).or_default();
         match moment.event() {
             Event::Call(call) => {
                 let receiver = call.receiver.map_or(call.method.owner, |object| object.ty);
-                let named = (types.method(call.method).name == method).then(|| types.named(receiver, word)).flatten();
+                let is_meant = types.method(call.method).name == subject.method;
+                let named = is_meant.then(|| types.named(receiver, &subject.ty)).flatten();
                 let named = named.filter(|_| !types.is_opaque(receiver, call.method));
+                let named = named.filter(|_| {
+                    let parameters = parameters(types.method(call.method));
+                    overloads.insert(format!("{}({})", subject.method, parameters.join(", ")));
+                    subject.parameters.as_ref().is_none_or(|written| *written == parameters)
+                });
                 let around = stack
                     .last()
                     .and_then(Option::as_ref)
@@ -66,15 +82,19 @@ pub fn gather(run: &Run, subject: &str) -> Result<Vec<Seen>> {
             }
             event @ (Event::Return(_) | Event::Throw(_)) => {
                 let Some(Some(Open { mut seen, is_subject, is_inner, .. })) = stack.pop() else { return };
-                let returned = matches!(event, Event::Return(_));
-                if let Event::Return(result) = event {
-                    if let (Datum::Object(made), "new") = (&result, &*seen.name) {
-                        seen.object = Some(made.id);
+                let is_suspended = event == Event::Throw(Datum::Null);
+                match event {
+                    Event::Return(result) => {
+                        if let (Datum::Object(made), "new") = (&result, &*seen.name) {
+                            seen.object = Some(made.id);
+                        }
+                        seen.result = result;
                     }
-                    seen.result = result;
+                    Event::Throw(Datum::Object(exception)) => seen.thrown = Some(types.nameable(exception.ty)),
+                    _ => {}
                 }
                 match stack.last_mut() {
-                    _ if is_subject => found.extend((returned && room > 0).then_some(seen)),
+                    _ if is_subject => found.extend((!is_suspended && room > 0).then_some(seen)),
                     Some(Some(around)) if is_inner => around.seen.calls.append(&mut seen.calls),
                     Some(Some(around)) => around.seen.calls.push(seen),
                     _ => {}
@@ -84,8 +104,14 @@ pub fn gather(run: &Run, subject: &str) -> Result<Vec<Seen>> {
             _ => {}
         }
     })?;
-    only(word, meant, &format!("call of {subject}"))?;
-    ensure!(!found.is_empty(), "no call of {subject} returned within {SAMPLE} calls beneath it");
+    let listed = Vec::from_iter(overloads).join(" and ");
+    ensure!(!meant.is_empty() || listed.is_empty(), "the trace has no call of {subject}, only of {listed}");
+    only(&subject.ty, meant, &format!("call of {subject}"))?;
+    ensure!(!found.is_empty(), "no call of {subject} ended within {SAMPLE} calls beneath it");
+    ensure!(
+        found.iter().all(|seen: &Seen| seen.overload() == found[0].overload()),
+        "the trace has calls of {listed}; give --method the parameters of one"
+    );
     Ok(found)
 }
 
@@ -111,54 +137,17 @@ fn begin(call: &Call<'_>, receiver: TypeId, around: Option<&Open>, types: &Types
         ty: types.nameable(declared.unwrap_or(receiver)),
         object,
         name: method.name.clone(),
-        parameters: method.parameters.iter().map(|parameter| simple(&parameter.name).into()).collect(),
+        parameters: parameters(method),
+        is_overloaded: types.has_overload(receiver, method, true),
         result_type: simple(&method.result.name).into(),
         arguments: call.arguments.into(),
         result: Datum::Unknown,
+        thrown: None,
+        place: call.place,
         is_direct,
         calls: Vec::new(),
     };
     let receiver = around.filter(|_| is_inner).map_or(receiver, |around| around.receiver);
     let object = around.filter(|_| is_inner).map_or(seen.object, |around| around.seen.object);
     Open { seen: Seen { object, ..seen }, receiver, is_subject: false, is_inner }
-}
-
-/// The methods that call on the most others, and the classes with the most methods called.
-pub fn suggest(run: &Run) -> Result<String> {
-    const SHOWN: usize = 10;
-    let (mut methods, mut classes) = (BTreeMap::<String, BTreeSet<String>>::new(), BTreeMap::<_, BTreeSet<_>>::new());
-    let mut threads = HashMap::<_, Vec<(String, String)>>::new();
-    run.read(|trace, moment, types| {
-        let stack = threads.entry((trace, moment.thread)).or_default();
-        match moment.event() {
-            Event::Call(call) => {
-                let class =
-                    types.nameable(call.receiver.map_or(call.method.owner, |object| object.ty)).replace('$', ".");
-                let (method, around) = (types.method(call.method), stack.last().cloned());
-                let name = format!("{class}.{}", method.name);
-                if let Some((_, caller)) = around.as_ref().filter(|(own, _)| *own != class) {
-                    methods.entry(caller.clone()).or_default().insert(name.clone());
-                }
-                if call.receiver.is_some() && !method.is_private {
-                    classes.entry(class.clone()).or_default().insert(name.clone());
-                }
-                let inner = around.filter(|(own, _)| *own == class && (method.is_private || method.is_synthetic));
-                stack.push(inner.unwrap_or((class, name)));
-            }
-            Event::Return(_) | Event::Throw(_) => drop(stack.pop()),
-            _ => {}
-        }
-    })?;
-    ensure!(!methods.is_empty() || !classes.is_empty(), "the trace has no call to draw; record it with --watch");
-    let mut text = String::new();
-    for (option, found, counted) in
-        [("--method", methods, "methods that it calls"), ("--class", classes, "methods called")]
-    {
-        let mut found = Vec::from_iter(found);
-        found.sort_by_key(|(_, called)| std::cmp::Reverse(called.len()));
-        for (name, called) in found.iter().take(SHOWN) {
-            writeln!(text, "{option:8} {name:50}  # {counted}: {}", called.len())?;
-        }
-    }
-    Ok(text)
 }

@@ -45,7 +45,7 @@ impl<'a> Tracker<'a> {
         arguments().for_each(|(spot, value)| self.compare(spot, value));
         arguments().for_each(|(spot, value)| self.set(spot, value));
         message.beneath.iter().for_each(|inner| self.walk(inner));
-        if message.seen.name != "new" && message.seen.result_type != "void" {
+        if message.seen.name != "new" && message.seen.result_type != "void" && message.seen.thrown.is_none() {
             self.compare((message.arrow, None), &message.seen.result);
             self.set((message.arrow, None), &message.seen.result);
         }

@@ -1,21 +1,19 @@
 //! Draws the lives of a class's objects as one state machine.
 //!
-//! States are told apart by the boolean fields that change, if those decide where each call leads. Otherwise a state
-//! stands for the call that led to it, and states that allow the same calls are one.
+//! States are told apart by the boolean and enum fields that change, if those decide where each call leads.
+//! Otherwise a state stands for the call that led to it, and states that allow the same calls are one.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
-use seqwatch_core::trace::{Asked, Moment};
-use seqwatch_core::{Answer, Datum, Event, MethodDecl, ObjectId, ValueKind};
+use seqwatch_core::{Event, MethodDecl, ObjectId, ValueKind};
 
-use super::run::{Run, Types, imports, only, simple};
+use super::flags::{Flags, capital, constants, flags};
+use super::run::{Run, imports, only, simple};
 use super::{Format, Sketch};
 
 /// The most states that a reader takes in at a glance.
 const STATES: usize = 8;
-
-type Flags = BTreeMap<String, bool>;
 
 /// A method's name, and whether the call threw.
 type Trigger = (String, bool);
@@ -32,6 +30,7 @@ pub struct Machine {
     queries: BTreeSet<String>,
     /// How many ways to tell states apart have failed.
     given_up: usize,
+    omissions: Vec<String>,
 }
 
 /// An outermost call on an object of the class, with the object's flags at its start.
@@ -43,7 +42,9 @@ impl Machine {
         let (mut by_flags, mut by_call, mut queries, mut meant) =
             <(Transitions<_>, Transitions<_>, BTreeSet<_>, BTreeSet<_>)>::default();
         let (mut threads, mut last_calls) = (HashMap::<_, Vec<Open>>::new(), HashMap::new());
+        let constants = constants(run)?;
         run.read(|trace, moment, types| {
+            let flags = || flags(moment, types, |object| constants.get(&(trace, object)));
             let stack = threads.entry((trace, moment.thread)).or_default();
             match moment.event() {
                 Event::Call(call) => {
@@ -57,7 +58,7 @@ impl Machine {
                         && !method.is_private
                         && (object.is_some() || method.name == "new");
                     queries.extend((counts && is_query(method)).then(|| method.name.clone()));
-                    stack.push(counts.then(|| (object, method.name.clone(), flags(moment, types))));
+                    stack.push(counts.then(|| (object, method.name.clone(), flags())));
                 }
                 Event::Constructing(made) => {
                     let constructor = stack.iter_mut().flatten().rfind(|(own, ..)| own.is_none());
@@ -70,10 +71,10 @@ impl Machine {
                     let Some(Some((object, name, before))) = stack.pop() else { return };
                     let trigger = (name.clone(), matches!(event, Event::Throw(_)));
                     if name == "new" {
-                        by_flags.extend((!trigger.1).then(|| (None, flags(moment, types))));
+                        by_flags.extend((!trigger.1).then(|| (None, flags())));
                         return;
                     }
-                    by_flags.insert((Some((before, trigger.clone())), flags(moment, types)));
+                    by_flags.insert((Some((before, trigger.clone())), flags()));
                     if !queries.contains(&name) {
                         let last: &mut String = last_calls.entry((trace, object)).or_default();
                         let from = if trigger.1 { last.clone() } else { std::mem::replace(last, name) };
@@ -87,23 +88,20 @@ impl Machine {
         let class = only(word, meant, &format!("object of {word}"))?;
         ensure!(by_flags.iter().any(|(from, _)| from.is_some()), "the trace has no call on an object of {word}");
         by_call.insert((None, String::new()));
-        Ok(Self { class, by_flags, by_call, queries, given_up: 0 })
+        Ok(Self { class, by_flags, by_call, queries, given_up: 0, omissions: Vec::new() })
     }
 
     /// The transitions between named states, with the invariant of each state.
     fn of_flags(&self) -> Option<(Transitions<String>, BTreeMap<String, String>)> {
         let moves = || self.by_flags.iter().filter_map(|(from, to)| Some((&from.as_ref()?.0, to)));
-        let changes =
-            moves().flat_map(|(from, to)| to.iter().filter(|(name, value)| from.get(*name) == Some(&!**value)));
+        let changes = moves()
+            .flat_map(|(from, to)| to.iter().filter(|(name, value)| from.get(*name).is_some_and(|old| old != *value)));
         let changing: BTreeSet<&String> = changes.map(|(name, _)| name).collect();
         let mut invariants = BTreeMap::new();
         let mut state = |flags: &Flags| {
-            let values = changing.iter().map(|&name| Some((name, *flags.get(name)?))).collect::<Option<Vec<_>>>()?;
-            let name: String = values
-                .iter()
-                .map(|(name, set)| format!("{}{}", if *set { "" } else { "Not" }, capital(name)))
-                .collect();
-            let terms = values.iter().map(|(name, set)| format!("{}self.{name}", if *set { "" } else { "not " }));
+            let values = changing.iter().map(|&name| Some((name, flags.get(name)?))).collect::<Option<Vec<_>>>()?;
+            let name: String = values.iter().map(|(name, flag)| flag.word(name)).collect();
+            let terms = values.iter().filter_map(|(name, flag)| flag.term(name));
             invariants.insert(name.clone(), Vec::from_iter(terms).join(" and "));
             Some(name)
         };
@@ -152,8 +150,9 @@ impl Sketch for Machine {
     fn lines(&mut self, format: Format) -> Vec<String> {
         let by_flags = self.of_flags().filter(|_| self.given_up == 0);
         let by_calls = || Some((self.of_calls().filter(|_| self.given_up < 2)?, BTreeMap::new()));
-        let (transitions, invariants) =
+        let (transitions, mut invariants) =
             by_flags.or_else(by_calls).unwrap_or_else(|| (self.of_nothing(), BTreeMap::new()));
+        invariants.retain(|_, invariant| !invariant.is_empty());
         let mut lines = format.opening("stateDiagram-v2", simple(&self.class));
         lines.extend(imports(&[&*self.class].into()).iter().map(|import| format.directive(import)));
         lines.push(format.directive(&format!("context {}", simple(&self.class))));
@@ -194,9 +193,14 @@ impl Sketch for Machine {
         lines
     }
 
-    fn loosen(&mut self, _line: usize) -> bool {
+    fn loosen(&mut self, _line: usize, _called: Option<&str>, why: &str) -> bool {
+        self.omissions.push(format!("a way to tell states apart: {why}"));
         self.given_up += 1;
         self.given_up <= 2
+    }
+
+    fn omissions(&self) -> &[String] {
+        &self.omissions
     }
 }
 
@@ -205,20 +209,4 @@ fn is_query(method: &MethodDecl) -> bool {
         .iter()
         .any(|word| method.name.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase)));
     method.result.kind != ValueKind::Void && !method.writes_fields && (asks || method.parameters.is_empty())
-}
-
-/// The receiver's boolean fields, as they were recorded with the event.
-fn flags(moment: &Moment, types: &Types) -> Flags {
-    let flags = moment.answers.iter().filter_map(|entry| match entry {
-        (Asked::Field(_, field), Answer::Value(Datum::Bool(set))) => {
-            Some((types.decl(field.owner).fields[field.index as usize].name.clone(), *set))
-        }
-        _ => None,
-    });
-    flags.collect()
-}
-
-fn capital(word: &str) -> String {
-    let mut letters = word.chars().filter(|c| c.is_alphanumeric());
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -3,19 +3,24 @@
 //! A draft is checked against the run before it is shown. What fails there is left out, and the draft is made again.
 
 mod calls;
+mod flags;
 mod flow;
 mod fold;
 mod machine;
+mod pen;
+mod roles;
 mod run;
 mod scenario;
 mod sequence;
+mod subject;
+mod suggest;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args, ValueEnum};
-use seqwatch_core::report::{Severity, Verdict};
+use seqwatch_core::report::{Cause, Severity, Verdict};
 use seqwatch_core::{Program, Report, Source};
 
 use crate::exports::write_if_asked;
@@ -28,7 +33,7 @@ pub struct Draft {
     /// A trace from `seqwatch run --record TRACE --watch PATTERN`
     #[arg(value_name = "TRACE")]
     trace: PathBuf,
-    /// Draw what this method does, as a sequence diagram
+    /// Draw what this method does, as a sequence diagram. Name an overload as in 'Till.pay(Card, int)'
     #[arg(long, value_name = "TYPE.METHOD", group = "subject")]
     method: Option<String>,
     /// Draw the life of this class's objects, as a state machine
@@ -52,8 +57,12 @@ enum Format {
 trait Sketch {
     fn lines(&mut self, format: Format) -> Vec<String>;
 
-    /// Gives up what is claimed at this index of the last lines, if that can be done.
-    fn loosen(&mut self, line: usize) -> bool;
+    /// Gives up what is claimed at this index of the last lines, if that can be done. `called` is the method whose
+    /// call broke the claim.
+    fn loosen(&mut self, line: usize, called: Option<&str>, why: &str) -> bool;
+
+    /// What the run had and the last lines lack, each with its reason.
+    fn omissions(&self) -> &[String];
 }
 
 impl Format {
@@ -89,9 +98,9 @@ impl Draft {
         let mut sketch: Box<dyn Sketch> = match (&self.method, &self.class) {
             (Some(method), _) => Box::new(sequence::Diagram::new(&run, method)?),
             (_, Some(class)) => Box::new(machine::Machine::new(&run, class)?),
-            _ => return calls::suggest(&run).map(|text| print!("{text}")).map(|()| 0),
+            _ => return suggest::suggest(&run).map(|text| print!("{text}")).map(|()| 0),
         };
-        let (mut text, checks) = settle(&mut *sketch, format, &run)?;
+        let (mut text, report) = settle(&mut *sketch, format, &run)?;
         if extension == "md" {
             text = format!("```{}\n{text}```\n", if format == Format::Mermaid { "mermaid" } else { "plantuml" });
         }
@@ -99,13 +108,23 @@ impl Draft {
         if self.out.is_none() {
             print!("{text}");
         }
-        terminal::show(&format!("seqwatch: the draft holds on this run (checks: {checks})\n"));
+        sketch.omissions().iter().for_each(|omission| terminal::show(&format!("seqwatch: left out {omission}\n")));
+        terminal::show_diagnostics(report.diagnostics.iter().filter(|found| found.cause == Cause::Inconclusive));
+        terminal::show(&format!("seqwatch: the draft holds on this run ({})\n", counts(&report)));
         Ok(0)
     }
 }
 
-/// The text of a draft that holds on the run, and its number of checks there.
-fn settle(sketch: &mut dyn Sketch, format: Format, run: &Run) -> Result<(String, u64)> {
+fn counts(report: &Report) -> String {
+    let checks: u64 = report.specs.iter().filter_map(|spec| spec.checks).sum();
+    match report.specs.iter().filter_map(|spec| spec.inconclusive).sum::<u64>() {
+        0 => format!("checks: {checks}"),
+        open => format!("checks: {checks}, of which {open} inconclusive, so --strict fails on it"),
+    }
+}
+
+/// The text of a draft that holds on the run, and its report there.
+fn settle(sketch: &mut dyn Sketch, format: Format, run: &Run) -> Result<(String, Report)> {
     loop {
         let text = format.text(&sketch.lines(format));
         let name = if format == Format::Mermaid { "draft.mmd" } else { "draft.puml" };
@@ -115,11 +134,12 @@ fn settle(sketch: &mut dyn Sketch, format: Format, run: &Run) -> Result<(String,
             report.diagnostics.iter().filter(|found| found.severity == Severity::Error && found.location.line > 0);
         let violations = report.violations.iter().map(|found| (&found.location, &found.message));
         let Some((at, why)) = violations.chain(errors.map(|found| (&found.location, &found.message))).next() else {
-            let held = report.specs.iter().find(|spec| spec.verdict == Some(Verdict::Held));
+            let holds = report.specs.iter().any(|spec| spec.verdict == Some(Verdict::Held));
             let why = report.diagnostics.first().map_or("no call matched it", |found| &found.message);
-            ensure!(held.is_some(), "the run does not bear out any draft: {why}");
-            return Ok((text, held.and_then(|spec| spec.checks).unwrap_or(0)));
+            ensure!(holds, "the run does not bear out any draft: {why}");
+            return Ok((text, report));
         };
-        ensure!(sketch.loosen(at.line - 1), "the run does not bear out any draft: {why}");
+        let called = report.violations.first().and_then(|found| found.method.as_deref());
+        ensure!(sketch.loosen(at.line - 1, called, why), "the run does not bear out any draft: {why}");
     }
 }

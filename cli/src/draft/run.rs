@@ -8,14 +8,17 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 use seqwatch_core::trace::{Moment, Record, Replay};
-use seqwatch_core::{Linkage, MethodDecl, MethodId, Origin, Program, Report, TypeDecl, TypeId, TypeKind};
+use seqwatch_core::{Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, TypeDecl, TypeId, TypeKind};
 use seqwatch_load::trace_files;
 
 use crate::check;
 use crate::trace_input::TraceInput;
 
-/// One trace for each JVM.
-pub struct Run(Vec<PathBuf>);
+pub struct Run {
+    /// One trace for each JVM.
+    files: Vec<PathBuf>,
+    types: check::SharedTypes,
+}
 
 /// The types that one trace has declared so far.
 pub struct Types(Linkage);
@@ -23,12 +26,13 @@ pub struct Types(Linkage);
 impl Run {
     pub fn new(first: &Path) -> Result<Self> {
         ensure!(first.is_file(), "{} is not a file; a draft reads its trace several times", first.display());
-        Ok(Self([first.into()].into_iter().chain(trace_files::further(first)).collect()))
+        let files: Vec<_> = [first.into()].into_iter().chain(trace_files::further(first)).collect();
+        Ok(Self { types: check::shared_types(&files), files })
     }
 
     /// Hands over each event with the number of its trace. Ids mean nothing across traces.
     pub fn read(&self, mut take: impl FnMut(usize, &Moment, &Types)) -> Result<()> {
-        for (number, file) in self.0.iter().enumerate() {
+        for (number, file) in self.files.iter().enumerate() {
             let types = Types(Linkage::new(Arc::new(Program::compile(&[]))));
             TraceInput::open(file, &ProgressBar::hidden())?.records(|record| {
                 match record {
@@ -44,8 +48,8 @@ impl Run {
 
     pub fn check(&self, program: &Arc<Program>) -> Result<Report> {
         let mut merged = Replay::new(program.clone()).report();
-        for file in &self.0 {
-            merged.merge(check::replay(file, program, &check::shared_types(&self.0), &ProgressBar::hidden())?);
+        for file in &self.files {
+            merged.merge(check::replay(file, program, &self.types, &ProgressBar::hidden())?);
         }
         Ok(merged)
     }
@@ -63,6 +67,20 @@ impl Types {
 
     pub fn method(&self, method: MethodId) -> &MethodDecl {
         &self.decl(method.owner).methods[method.index as usize]
+    }
+
+    /// Whether the type has another method of that name, with as many parameters if `as_many` is set.
+    pub fn has_overload(&self, ty: TypeId, method: &MethodDecl, as_many: bool) -> bool {
+        let is_overload = |other: &MethodDecl| {
+            let (own, others) = (&method.parameters, &other.parameters);
+            // An override may put a class in the place of a generic parameter.
+            let differs = own.iter().zip(others).any(|(own, other)| own.name != other.name && other.variable.is_none());
+            other.forwards_to.is_none() && if own.len() == others.len() { differs } else { !as_many }
+        };
+        let decl = self.decl(ty);
+        let mut parents = decl.supertypes.iter().filter(|_| method.kind != MethodKind::Constructor);
+        decl.methods.iter().any(|other| other.name == method.name && is_overload(other))
+            || parents.any(|&parent| self.has_overload(parent, method, as_many))
     }
 
     pub fn is_subtype(&self, ty: TypeId, supertype: TypeId) -> bool {
@@ -95,7 +113,12 @@ pub fn simple(name: &str) -> &str {
     name.rsplit(['.', '$']).next().unwrap_or(name)
 }
 
-/// The one type of those that the user's word meant.
+/// The simple names of the parameters' types.
+pub fn parameters(method: &MethodDecl) -> Vec<String> {
+    method.parameters.iter().map(|parameter| simple(&parameter.name).into()).collect()
+}
+
+/// The one of those that the user's word meant.
 pub fn only(word: &str, mut meant: BTreeSet<String>, what: &str) -> Result<String> {
     match meant.pop_first() {
         None => {
@@ -111,6 +134,7 @@ pub fn imports(types: &BTreeSet<&str>) -> BTreeSet<String> {
     let packages =
         types.iter().filter(|&&name| written(name, types) == simple(name)).filter_map(|name| name.rsplit_once('.'));
     packages
+        .filter(|(package, name)| name.contains('$') || !["java.lang", "java.util"].contains(package))
         .map(|(package, name)| match name.rsplit_once('$') {
             Some((outer, _)) => format!("import {package}.{}.*", outer.replace('$', ".")),
             None => format!("import {package}.*"),

@@ -1,29 +1,42 @@
-//! Gives objects their roles, so that the calls of different executions can be compared.
+//! Sorts the calls of a method's executions into arrows.
+//!
+//! The executions that returned make the usual path. One that threw follows that path as far as it can, and from there
+//! has arrows of its own, so that what it skipped stays due for the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use seqwatch_core::ObjectId;
 
 use super::calls::Seen;
-
-/// A type with more objects than this in one execution gets one lifeline for them all.
-const LIFELINES_OF_A_TYPE: usize = 3;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Role {
-    pub ty: String,
-    /// Which object of the type it is, or `None` for the class.
-    pub number: Option<usize>,
-}
+use super::fold::Log;
+use super::roles::{LeftOut, Role, drawn, roles};
 
 /// The calls that one arrow stands for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Arrow {
+pub struct Arrow<'a> {
     /// The arrow that it lies beneath.
-    pub parent: Option<usize>,
+    parent: Option<usize>,
+    exit: Option<Exit<'a>>,
     pub to: Role,
-    pub name: String,
-    pub arity: usize,
+    pub name: &'a str,
+    overload: (usize, &'a [String]),
+    thrown: Option<&'a str>,
+}
+
+/// A way off the usual path, which ends in an exception.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Exit<'a> {
+    pub fork: Fork,
+    pub thrown: &'a str,
+}
+
+/// A point on the usual path, next to an arrow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fork {
+    /// The exit starts with that very call, which throws.
+    Before(usize),
+    /// For the drafted method's own arrow, this is its start.
+    After(usize),
 }
 
 /// A call, with the index of its arrow.
@@ -36,75 +49,97 @@ pub struct Message<'a> {
 #[derive(Default)]
 pub struct Scenarios<'a> {
     /// In the order first seen, each with its first call. The first is the drafted method.
-    pub arrows: Vec<(Arrow, &'a Seen)>,
+    pub arrows: Vec<(Arrow<'a>, &'a Seen)>,
+    /// How many of them the usual path has.
+    pub usual_arrows: usize,
     pub executions: Vec<Message<'a>>,
-    index: BTreeMap<Arrow, usize>,
+    /// By arrow, the sequences of arrows seen beneath it.
+    pub logs: BTreeMap<usize, Log>,
+    pub exits: BTreeMap<Exit<'a>, Log>,
+    /// The arrows that went to several objects in one execution.
+    pub varying: BTreeSet<usize>,
+    index: BTreeMap<Arrow<'a>, usize>,
 }
 
-/// The methods that a draft leaves out, as their type and name.
-pub type LeftOut = BTreeSet<(String, String)>;
+/// One execution, while its calls are sorted.
+struct Walk<'w> {
+    left_out: &'w LeftOut,
+    roles: BTreeMap<ObjectId, Role>,
+    /// By arrow, its first receiver.
+    receivers: BTreeMap<usize, Option<ObjectId>>,
+}
 
-/// By type, the objects in the order that they were met.
-type Cast<'a> = BTreeMap<&'a str, Vec<ObjectId>>;
+impl Walk<'_> {
+    fn arrow<'a>(&self, seen: &'a Seen, parent: Option<usize>, exit: Option<Exit<'a>>) -> Arrow<'a> {
+        // A constructor that threw has no object.
+        let other = || Role { ty: seen.ty.clone(), number: (seen.name == "new").then_some(0) };
+        let to = seen.object.and_then(|object| self.roles.get(&object).cloned()).unwrap_or_else(other);
+        Arrow { parent, exit, to, name: &seen.name, overload: seen.overload(), thrown: seen.thrown.as_deref() }
+    }
+}
 
 impl<'a> Scenarios<'a> {
     pub fn new(executions: &'a [Seen], depth: usize, left_out: &LeftOut) -> Self {
-        let overload = executions.first().map(|first| first.arguments.len());
-        let executions = executions.iter().filter(|seen| Some(seen.arguments.len()) == overload);
-        let mut casts: Vec<(&Seen, Cast<'_>)> = executions.map(|seen| (seen, Cast::new())).collect();
-        let mut sizes = BTreeMap::<&str, BTreeSet<usize>>::new();
-        for (seen, cast) in &mut casts {
-            meet(seen, depth, left_out, cast, &mut BTreeSet::new());
-            cast.iter().for_each(|(ty, objects)| sizes.entry(ty).or_default().extend([objects.len()]));
-        }
+        // If every execution threw, one of the exceptions stands in for the return.
+        let usual = executions.iter().map(|seen| &seen.thrown).min();
+        let (usual, others): (Vec<_>, Vec<_>) = executions.iter().partition(|seen| Some(&seen.thrown) == usual);
+        let roles = roles(&[&usual[..], &others].concat(), depth, left_out);
+        let mut walks = roles.into_iter().map(|roles| Walk { left_out, roles, receivers: BTreeMap::new() });
         let mut scenarios = Self::default();
-        for (seen, cast) in &casts {
-            let role = |seen: &Seen| {
-                let known = cast
-                    .iter()
-                    .find_map(|(ty, objects)| Some((*ty, objects.iter().position(|&id| Some(id) == seen.object)?)));
-                let Some((ty, number)) = known else {
-                    return Role { ty: seen.ty.clone(), number: seen.object.map(|_| 1) };
-                };
-                let is_fixed = sizes[ty].len() == 1 && cast[ty].len() <= LIFELINES_OF_A_TYPE;
-                // The drafted method's receiver is never one of a crowd.
-                let crowd = usize::from(ty == casts[0].0.ty && number > 0);
-                Role { ty: ty.into(), number: Some(if is_fixed { number } else { crowd }) }
-            };
-            let message = scenarios.message(seen, None, depth, left_out, &role);
+        for (seen, mut walk) in usual.into_iter().zip(&mut walks) {
+            let message = scenarios.message(walk.arrow(seen, None, None), seen, depth, &mut walk);
             scenarios.executions.push(message);
+        }
+        scenarios.usual_arrows = scenarios.arrows.len();
+        let paths = scenarios.logs.get(&0).into_iter().flatten();
+        let steps = paths.flat_map(|path| [0].iter().chain(path).copied().zip(path.iter().copied())).collect();
+        for (seen, mut walk) in others.into_iter().zip(walks) {
+            let beneath = scenarios.leave(seen, depth, &steps, &mut walk);
+            scenarios.executions.push(Message { arrow: 0, seen, beneath });
         }
         scenarios
     }
 
-    fn message(
-        &mut self,
-        seen: &'a Seen,
-        parent: Option<usize>,
-        depth: usize,
-        left_out: &LeftOut,
-        role: &dyn Fn(&Seen) -> Role,
-    ) -> Message<'a> {
-        let key = Arrow { parent, to: role(seen), name: seen.name.clone(), arity: seen.arguments.len() };
+    fn message(&mut self, key: Arrow<'a>, seen: &'a Seen, depth: usize, walk: &mut Walk<'_>) -> Message<'a> {
         let arrow = *self.index.entry(key.clone()).or_insert(self.arrows.len());
         if arrow == self.arrows.len() {
             self.arrows.push((key, seen));
         }
-        let beneath =
-            drawn(seen, depth, left_out).map(|call| self.message(call, Some(arrow), depth - 1, left_out, role));
-        Message { arrow, seen, beneath: beneath.collect() }
+        if *walk.receivers.entry(arrow).or_insert(seen.object) != seen.object {
+            self.varying.insert(arrow);
+        }
+        let beneath: Vec<_> = drawn(seen, depth, walk.left_out)
+            .map(|call| self.message(walk.arrow(call, Some(arrow), None), call, depth - 1, walk))
+            .collect();
+        self.logs.entry(arrow).or_default().insert(beneath.iter().map(|inner| inner.arrow).collect());
+        Message { arrow, seen, beneath }
     }
-}
 
-fn drawn<'a>(seen: &'a Seen, depth: usize, left_out: &LeftOut) -> impl Iterator<Item = &'a Seen> {
-    // What a constructor does is seldom part of the story.
-    let calls = seen.calls.iter().filter(move |_| depth > 0 && seen.name != "new");
-    calls.filter(|call| !left_out.iter().any(|(ty, name)| *ty == call.ty && *name == call.name))
-}
-
-fn meet<'a>(seen: &'a Seen, depth: usize, left_out: &LeftOut, cast: &mut Cast<'a>, met: &mut BTreeSet<ObjectId>) {
-    if let Some(object) = seen.object.filter(|&object| met.insert(object)) {
-        cast.entry(&seen.ty).or_default().push(object);
+    /// The calls of an execution that threw. `steps` has the pairs of arrows that follow each other on the usual path.
+    fn leave(
+        &mut self,
+        seen: &'a Seen,
+        depth: usize,
+        steps: &BTreeSet<(usize, usize)>,
+        walk: &mut Walk<'_>,
+    ) -> Vec<Message<'a>> {
+        let (mut calls, mut messages) = (drawn(seen, depth, walk.left_out).peekable(), Vec::<Message<'_>>::new());
+        let fork = loop {
+            let last = messages.last().map_or(0, |message| message.arrow);
+            let Some(&call) = calls.peek() else { break Fork::After(last) };
+            let key = walk.arrow(call, Some(0), None);
+            let step = |key: &Arrow<'a>| self.index.get(key).copied().filter(|&next| steps.contains(&(last, next)));
+            if step(&key).is_none() {
+                break step(&Arrow { thrown: None, ..key }).map_or(Fork::After(last), Fork::Before);
+            }
+            messages.push(self.message(key, call, depth - 1, walk));
+            calls.next();
+        };
+        let exit = Exit { fork, thrown: seen.thrown.as_deref().unwrap_or_default() };
+        let rest: Vec<_> =
+            calls.map(|call| self.message(walk.arrow(call, Some(0), Some(exit)), call, depth - 1, walk)).collect();
+        self.exits.entry(exit).or_default().insert(rest.iter().map(|message| message.arrow).collect());
+        messages.extend(rest);
+        messages
     }
-    drawn(seen, depth, left_out).for_each(|call| meet(call, depth - 1, left_out, cast, met));
 }

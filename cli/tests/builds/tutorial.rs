@@ -48,4 +48,6 @@ fn the_tutorial_ends_in_a_regression_that_only_the_diagram_catches() {
     }
     assert_eq!(statuses, [0, 0, 0, 0, 0, 1], "{output}");
     assert!(!output.contains("ERROR"), "{output}");
+    let suggested = project.seqwatch(&["draft", "run.trace"]).stdout;
+    assert!(!suggested.contains("Test") && !suggested.contains(".new"), "{suggested}");
 }

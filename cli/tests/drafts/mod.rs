@@ -1,5 +1,9 @@
 //! `seqwatch draft`: what it draws of a recorded run, and that the drawing then catches a change.
 
+#[cfg(unix)]
+mod jvms;
+mod paths;
+
 use seqwatch_testkit::jdks;
 
 use crate::project::Project;

@@ -24,7 +24,7 @@ use crate::host::{Host, Question};
 use crate::link::Linkage;
 use crate::monitor::{Monitor, ThreadMonitor};
 use crate::report::{Cause, Diagnostic, Severity};
-use crate::types::{MethodKind, Origin, ValueKind};
+use crate::types::{MethodKind, Origin, TypeKind, ValueKind};
 
 /// Where the bytes of a trace go.
 pub trait Sink: Send {
@@ -104,7 +104,9 @@ impl Recorder {
         }
         for (field, decl) in receiver.into_iter().flat_map(|object| self.linkage.fields(object.ty)) {
             let is_own = self.linkage.decl(field.owner).origin != Origin::Platform;
-            if is_own && !decl.is_static && decl.ty.kind != ValueKind::Object {
+            let is_enum =
+                || self.linkage.find(&decl.ty.name).is_some_and(|ty| self.linkage.decl(ty).kind == TypeKind::Enum);
+            if is_own && !decl.is_static && (decl.ty.kind != ValueKind::Object || is_enum()) {
                 host.ask(&Question::Field { object: receiver, field });
             }
         }
