@@ -46,7 +46,7 @@ struct Open {
     seen: Seen,
     receiver: TypeId,
     is_subject: bool,
-    /// The receiver called itself, so its calls go to the call around it.
+    /// The receiver called itself, or the call is not to be drawn, so its calls go to the call around it.
     is_inner: bool,
 }
 
@@ -127,6 +127,7 @@ fn begin(call: &Call<'_>, receiver: TypeId, around: Option<&Open>, types: &Types
         _ => true,
     };
     let is_inner = match method.kind {
+        _ if types.is_incidental(receiver, call.method) => around.is_some(),
         MethodKind::Constructor => call.chained,
         MethodKind::Static => is_own(receiver),
         _ => around.is_some_and(|around| around.seen.object == object),

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 use seqwatch_core::trace::{Moment, Record, Replay};
-use seqwatch_core::{Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, TypeDecl, TypeId, TypeKind};
+use seqwatch_core::{
+    Compiler, Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, TypeDecl, TypeId, TypeKind,
+};
 use seqwatch_load::trace_files;
 
 use crate::check;
@@ -33,9 +35,10 @@ impl Run {
     /// Hands over each event with the number of its trace. Ids mean nothing across traces.
     pub fn read(&self, mut take: impl FnMut(usize, &Moment, &Types)) -> Result<()> {
         for (number, file) in self.files.iter().enumerate() {
-            let types = Types(Linkage::new(Arc::new(Program::compile(&[]))));
+            let mut types = Types::new(&[]);
             TraceInput::open(file, &ProgressBar::hidden())?.records(|record| {
                 match record {
+                    Record::Scope(scope) => types = Types::new(&scope.watch),
                     Record::Type(decl) => drop(types.0.declare(decl.clone())),
                     Record::Event(moment) => take(number, moment, &types),
                     _ => {}
@@ -56,6 +59,15 @@ impl Run {
 }
 
 impl Types {
+    fn new(watch: &[String]) -> Self {
+        Self(Linkage::new(Arc::new(Compiler::default().watch(watch).compile(&[]))))
+    }
+
+    /// Whether it is a call on the JDK that the trace has only for the sake of some spec.
+    pub fn is_incidental(&self, ty: TypeId, method: MethodId) -> bool {
+        self.decl(ty).origin == Origin::Platform && self.0.watch(ty, method).is_none()
+    }
+
     pub fn decl(&self, ty: TypeId) -> &TypeDecl {
         self.0.declaration(ty).expect("the decoder lets no undeclared type through")
     }

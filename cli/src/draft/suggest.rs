@@ -25,6 +25,10 @@ pub fn suggest(run: &Run) -> Result<String> {
             Event::Call(call) => {
                 let (ty, method) = (call.receiver.map_or(call.method.owner, |own| own.ty), types.method(call.method));
                 let (class, around) = (types.nameable(ty), stack.last().cloned());
+                if types.is_incidental(ty, call.method) {
+                    // What it calls back counts for the call around it, and like a constructor it is not suggested.
+                    return stack.push(around.unwrap_or((Candidate::default(), MethodKind::Constructor)));
+                }
                 let mut name = format!("{}.{}", class.replace('$', "."), method.name);
                 if types.has_overload(ty, method, false) {
                     name = format!("'{name}({})'", parameters(method).join(", "));

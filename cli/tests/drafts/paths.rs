@@ -86,3 +86,13 @@ fn an_enum_field_names_the_states() {
         assert!(outcome.exits(0).stdout.contains(line), "{}", outcome.stdout);
     }
 }
+
+#[test]
+fn calls_that_were_recorded_for_the_jdks_rules_are_not_drawn() {
+    let project = recorded();
+    let options = ["-s", "jdk:protocols", "--record", "run.trace", "--watch", "depot.*"];
+    project.run_java(&jdks()[0], &options, &JAVA).exits(0);
+    let listed = project.seqwatch(&["draft", "run.trace"]);
+    assert!(!listed.exits(0).stdout.contains("java."), "{}", listed.stdout);
+    assert_draws(&project, "Clerk.admit", include_str!("admit.puml"));
+}
