@@ -66,6 +66,8 @@ public final class Endure {
     static void events(int count) throws Exception {
         for (int tenth = 0; tenth < 10; tenth++) {
             for (int made = 0; made < count / 8000; made++) book(new Ledger(), 100);
+            // It makes too little garbage for the collector to come by itself, and until then every ledger lives.
+            System.gc();
             for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
                 if (line.startsWith("VmRSS:")) System.out.println(line.replaceAll("\\D", ""));
             }
