@@ -38,7 +38,8 @@ pub fn all() -> Result<()> {
 pub fn lint() -> Result<()> {
     step("rustfmt", || shell::run(&mut cargo(&["fmt", "--all", "--check"])))?;
     step("clippy", || {
-        shell::run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))
+        let mut clippy = cargo(&["clippy", "--workspace", "--all-targets", "--locked"]);
+        shell::run(clippy.args(["--features", "xtask-fuzz/fuzzer,xtask-replay-bench/bench", "--", "-D", "warnings"]))
     })?;
     step("javac", java::lint)?;
     step("code generators", codegen::lint)?;

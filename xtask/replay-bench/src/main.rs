@@ -30,15 +30,19 @@ trigger !entering && count != count.offset(by: -1).defaults(to: 0) + amount "pos
 
 /// The number of violations. The peer gets its events ready-made, while ours are decoded from the file's bytes.
 fn lola(is_faulty: bool) -> Result<usize> {
+    let failed = |error| anyhow::anyhow!("{error}");
     let builder = ConfigBuilder::new().spec_str(LOLA).offline::<RelativeFloat>();
-    let mut monitor =
-        builder.with_array_events::<3, Infallible, [Value; 3]>().with_verdict::<TriggerMessages>().monitor()?;
+    let mut monitor = builder
+        .with_array_events::<3, Infallible, [Value; 3]>()
+        .with_verdict::<TriggerMessages>()
+        .monitor()
+        .map_err(failed)?;
     let (mut count, mut found) = (0, 0);
     for event in 0..2 * ROUNDS {
         let (entering, amount) = (event % 2 == 0, 1 + event / 2 % 100);
         count += if entering || is_faulty { 0 } else { amount };
         let values = [Value::Bool(entering), Value::Signed(amount), Value::Signed(count)];
-        found += monitor.accept_event(values, Duration::from_micros(event as u64))?.event.len();
+        found += monitor.accept_event(values, Duration::from_micros(event as u64)).map_err(failed)?.event.len();
     }
     Ok(found)
 }
