@@ -46,7 +46,7 @@ export function specOf({ name, file, line }: Picture): Outcome["report"]["specs"
 
 /** Forgets all about the last run. */
 export function beginRun(): void {
-  awaitsViolation = true;
+  awaitsViolation = hasMoved = true;
   batch(() => {
     wanted.value = 0;
     position.value = picked.value = undefined;
