@@ -12,13 +12,14 @@ const NAMED: usize = 3;
 impl Report {
     /// The status that a command ends with because of this report, or `None` if the report gives no cause.
     ///
-    /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none was exercised.
-    /// With `strict`, any unexercised spec, inconclusive check or unknown type gives 3 too.
+    /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none
+    /// was exercised. With `strict`, any unexercised spec, inconclusive check or unknown type gives 3 too.
     pub fn exit_status(&self, strict: bool) -> Option<u8> {
         self.failures(strict).first().map(|&(status, _)| status)
     }
 
     /// Each cause of an [exit status](Self::exit_status), as that status and a reason. The first decides.
+    #[doc(hidden)]
     pub fn failures(&self, strict: bool) -> Vec<(u8, String)> {
         let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
         let is_idle = |spec: &SpecReport| spec.verdict == Some(Verdict::Unexercised);
