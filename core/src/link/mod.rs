@@ -175,6 +175,10 @@ impl Linkage {
         self.types.get(ty.0 as usize).map(|ty| &ty.decl)
     }
 
+    pub(crate) fn type_count(&self) -> usize {
+        self.types.count()
+    }
+
     /// The first declared type of this qualified name, with any of `.`, `::` and `$` as separators.
     pub fn find(&self, name: &str) -> Option<TypeId> {
         let mut directory = self.directory.lock();

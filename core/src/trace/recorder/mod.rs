@@ -5,6 +5,7 @@
 
 mod host;
 mod redact;
+mod scalars;
 mod secrets;
 mod writer;
 
@@ -16,6 +17,7 @@ use alloc::vec::Vec;
 
 use host::RecordingHost;
 use parking_lot::Mutex;
+use scalars::Scalars;
 use writer::Writer;
 
 use super::{Encoding, Moment, Record, Scope};
@@ -24,7 +26,7 @@ use crate::host::{Host, Question};
 use crate::link::Linkage;
 use crate::monitor::{Monitor, ThreadMonitor};
 use crate::report::{Cause, Diagnostic, Severity};
-use crate::types::{MethodKind, Origin, TypeKind, ValueKind};
+use crate::types::MethodKind;
 
 /// Where the bytes of a trace go.
 pub trait Sink: Send {
@@ -38,6 +40,7 @@ pub trait Sink: Send {
 pub struct Recorder {
     linkage: Arc<Linkage>,
     writer: Mutex<Writer>,
+    scalars: Scalars,
 }
 
 impl Recorder {
@@ -53,7 +56,7 @@ impl Recorder {
         let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
         writer.put(&Record::Scope(scope));
         writer.flush();
-        Self { linkage, writer: Mutex::new(writer) }
+        Self { linkage, writer: Mutex::new(writer), scalars: Scalars::default() }
     }
 
     /// Does [`Monitor::feed_thread`], and records the event with the host's answers.
@@ -102,13 +105,9 @@ impl Recorder {
         if matches!(event, Event::Call(call) if call.sender == Sender::Unknown) {
             host.ask(&Question::Caller);
         }
-        for (field, decl) in receiver.into_iter().flat_map(|object| self.linkage.fields(object.ty)) {
-            let is_own = self.linkage.decl(field.owner).origin != Origin::Platform;
-            let is_enum =
-                || self.linkage.find(&decl.ty.name).is_some_and(|ty| self.linkage.decl(ty).kind == TypeKind::Enum);
-            if is_own && !decl.is_static && (decl.ty.kind != ValueKind::Object || is_enum()) {
-                host.ask(&Question::Field { object: receiver, field });
-            }
+        let Some(object) = receiver else { return };
+        for &field in self.scalars.of(object.ty, &self.linkage).iter() {
+            host.ask(&Question::Field { object: receiver, field });
         }
     }
 }
