@@ -1,5 +1,6 @@
 //! One way to read a scenario's events so far: a position in the graph, with its own variables.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -14,9 +15,12 @@ use crate::types::TypeId;
 pub(super) type StrandId = usize;
 pub(super) type InstanceId = usize;
 
+/// Each event moves it from list to list several times, which a box makes cheap.
+pub(super) type Alternative = Box<Reading>;
+
 /// Everything is flat, so that copying one into a spare allocates nothing.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Alternative {
+pub(super) struct Reading {
     /// The first is the diagram's own. The others are operands of a `par`, or a `finally` out of its place.
     pub strands: Vec<Strand>,
     /// The first is the diagram's own, and the others are `ref`s.
@@ -148,7 +152,7 @@ pub(super) enum Entry {
     Sent(u64),
 }
 
-impl Alternative {
+impl Reading {
     pub fn copy_from(&mut self, other: &Self) {
         self.strands.clone_from(&other.strands);
         self.instances.clone_from(&other.instances);

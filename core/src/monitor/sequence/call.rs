@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::alternative::{Activation, Alternative, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
 use super::fit::{Fit, Seen};
 use super::matcher::{Compared, Failure, Matcher};
-use crate::compile::sequence::graph::{Kind, Lifelines, MessageId, Origin, Polarity};
+use crate::compile::sequence::graph::{Kind, LifelineId, Lifelines, MessageId, Origin, Polarity};
 use crate::event::{Datum, Sender};
 use crate::monitor::{Details, FindingKey, FindingKind};
 use crate::ocl::Value;
@@ -105,15 +105,24 @@ impl Matcher<'_, '_> {
         was_due
     }
 
+    /// The direct arrows that are due and that name the call's method, each with its sender.
+    fn direct_arrows<'a>(
+        &'a self,
+        alternatives: &'a [Alternative],
+        seen: &'a Seen<'_>,
+    ) -> impl Iterator<Item = (&'a Alternative, StrandId, MessageId, LifelineId)> {
+        let allowed = alternatives.iter().filter(|alt| !alt.is_forbidden());
+        allowed.flat_map(|alt| alt.leaves().map(move |strand| (alt, strand))).filter_map(|(alt, strand)| {
+            let Kind::Call(id) = self.specs.nodes[alt.strands[strand].node].kind else { return None };
+            let Origin::Direct(sender) = self.specs.messages[id].origin else { return None };
+            seen.selects(id).then_some((alt, strand, id, sender))
+        })
+    }
+
     /// The direct arrow that is due, and that the call would fit if it were indirect.
     pub fn missed_by_sender(&self, alternatives: &[Alternative], seen: &Seen<'_>) -> Option<MessageId> {
-        let leaves = alternatives.iter().flat_map(|alt| alt.leaves().map(move |strand| (alt, strand)));
-        leaves.filter(|(alt, _)| !alt.is_forbidden()).find_map(|(alt, strand)| {
-            let Kind::Call(id) = self.specs.nodes[alt.strands[strand].node].kind else { return None };
-            let message = &self.specs.messages[id];
-            let Origin::Direct(sender) = message.origin else { return None };
-            let is_near =
-                seen.selects(id) && self.fits_receiver(alt, alt.strands[strand].instance, message, seen, true);
+        self.direct_arrows(alternatives, seen).find_map(|(alt, strand, id, sender)| {
+            let is_near = self.fits_receiver(alt, alt.strands[strand].instance, &self.specs.messages[id], seen, true);
             (is_near && self.is_beneath(alt, strand, Lifelines::of(sender))).then_some(id)
         })
     }
@@ -121,14 +130,11 @@ impl Matcher<'_, '_> {
     /// Warns of a call that would be a loop's next round, had an earlier round not bound its receiver's lifeline.
     pub fn warn_of_other_receiver(&mut self, alternatives: &[Alternative], seen: &Seen<'_>) {
         let (specs, Some(receiver)) = (self.specs, seen.call.receiver) else { return };
-        let leaves = alternatives.iter().flat_map(|alt| alt.leaves().map(move |strand| (alt, alt.strands[strand])));
-        let missed = leaves.filter(|(alt, _)| !alt.is_forbidden()).find_map(|(alt, Strand { node, instance, .. })| {
-            let Kind::Call(id) = specs.nodes[node].kind else { return None };
+        let missed = self.direct_arrows(alternatives, seen).find_map(|(alt, strand, id, from)| {
+            let instance = alt.strands[strand].instance;
             let (message, slots) = (&specs.messages[id], alt.slots(instance));
-            let Origin::Direct(from) = message.origin else { return None };
             let is_missed = message.is_in_loop
                 && message.binds.has(message.to)
-                && seen.selects(id)
                 && slots[message.to].as_object().is_some()
                 && slots[from].as_object().map(Sender::Object) == Some(seen.call.sender)
                 && self.holders(alt, instance, receiver.id).next().is_none();

@@ -3,7 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::alternative::{Alternative, InstanceId};
+use super::alternative::{Alternative, InstanceId, Reading};
 use super::board::{Change, GroupId, Ticket};
 use crate::compile::sequence::graph::{Check, DiagramId, FinallyId, GuardId, LifelineId, MessageId, NodeId, Specs};
 use crate::monitor::Step;
@@ -132,7 +132,7 @@ impl Failure {
 }
 
 impl Spare {
-    pub fn copy(&mut self, original: &Alternative) -> Alternative {
+    pub fn copy(&mut self, original: &Reading) -> Alternative {
         let mut copy = self.alternatives.pop().unwrap_or_default();
         copy.copy_from(original);
         copy

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::alternative::{Alternative, StrandId};
+use super::alternative::{Alternative, Reading, StrandId};
 use super::fit::Seen;
 use super::matcher::Matcher;
 use crate::compile::sequence::graph::{Check, Expected, Kind, Message, MessageId, NodeId, Start};
@@ -79,7 +79,7 @@ impl Matcher<'_, '_> {
     }
 }
 
-impl Alternative {
+impl Reading {
     #[inline]
     pub fn is_in_opaque_call(&self) -> bool {
         self.open.last().is_some_and(|call| call.is_opaque)

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::alternative::{Alternative, Entry, Mode, State, Strand, Task};
+use super::alternative::{Alternative, Entry, Mode, Reading, State, Strand, Task};
 use super::board::{Change, GroupId};
 use super::explain::{Occasion, report};
 use super::history::{Happened, History};
@@ -84,7 +84,7 @@ impl Scenario {
         step: &mut Step<'_>,
     ) {
         let (mut matcher, alternatives) = self.matcher(spare, step);
-        let (specs, mut alt) = (matcher.specs, matcher.spare.copy(&Alternative::default()));
+        let (specs, mut alt) = (matcher.specs, matcher.spare.copy(&Reading::default()));
         alt.add_instance(specs, diagram, None);
         alt.instances[0].part = part;
         alt.strands.push(Strand { node: part, instance: 0, parent: None, state: State::Moving, critical: 0 });
