@@ -7,6 +7,7 @@
 
 use alloc::vec::Vec;
 
+pub use crate::monitor::state::Audience;
 use crate::types::FieldId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

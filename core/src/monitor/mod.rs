@@ -18,6 +18,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicU64;
 
 pub(crate) use findings::{Details, FindingKey, FindingKind};
 use findings::{Findings, Ledger};
@@ -140,7 +141,9 @@ impl Monitor {
         let mut threads = core::mem::take(&mut self.threads);
         let state = threads.entry(thread).or_insert_with(|| self.new_thread(thread));
         self.feed_thread(state, event, host);
-        self.notices.extend(state.notices());
+        if state.has_notices() {
+            self.notices.extend(state.notices());
+        }
         if matches!(event, Event::ThreadEnd | Event::RunEnd) {
             threads.remove(&thread);
         }
@@ -179,22 +182,37 @@ impl Monitor {
     pub fn feed_thread(&self, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
         let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities } = thread;
         let step = &mut Step::new(&self.linkage, host, ledger);
+        let mut has_sequences = true;
         match event {
             Event::Call(call) => {
                 let frame = Frame::new(call, self.linkage.dispatch_id(call.target(), call.method), frames.len());
+                let dispatch = self.linkage.dispatch(frame.dispatch);
                 frames.push(frame);
-                contracts.call(&self.contracts, &frame, call, step);
-                sequences.call(&self.sequences, frames, call, step);
-                machines.call(&frame, call, step);
-                activities.meet(&frame, step);
+                has_sequences = !dispatch.sequence.is_empty();
+                if !dispatch.contract.is_empty() {
+                    contracts.call(&self.contracts, &frame, call, step);
+                }
+                if has_sequences {
+                    sequences.call(&self.sequences, frames, call, step);
+                }
+                if !dispatch.state.is_empty() {
+                    machines.call(&frame, call, step);
+                }
+                activities.meet(&frame, &dispatch.activity);
             }
             Event::Return(value) | Event::Throw(value) => {
                 let Some(frame) = frames.pop() else { return };
                 let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
-                contracts.exit(&self.contracts, &frame, exit, step);
-                sequences.exit(&self.sequences, &frame, exit, step);
+                let dispatch = self.linkage.dispatch(frame.dispatch);
+                has_sequences = !dispatch.sequence.is_empty();
+                if !dispatch.contract.is_empty() {
+                    contracts.exit(&self.contracts, &frame, exit, step);
+                }
+                if has_sequences {
+                    sequences.exit(&self.sequences, &frame, exit, step);
+                }
                 machines.exit(&frame, exit);
-                activities.meet(&frame, step);
+                activities.meet(&frame, &dispatch.activity);
             }
             Event::Constructing(object) => {
                 let Some(frame) = frames.last_mut() else { return };
@@ -212,10 +230,14 @@ impl Monitor {
             }
             Event::Collected(_) | Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd => {}
         }
-        sequences.rehearse(&self.sequences, frames, event, step);
-        machines.rehearse(&self.machines, step);
-        activities.rehearse(&self.activities, event, step);
-        sequences.share(&self.sequences, frames, event, step);
+        if step.host.keeps_order() {
+            sequences.rehearse(&self.sequences, frames, event, step);
+            machines.rehearse(&self.machines, step);
+            activities.rehearse(&self.activities, event, step);
+        }
+        if has_sequences {
+            sequences.share(&self.sequences, frames, event, step);
+        }
         machines.share(&self.machines, event, step);
         activities.share(&self.activities, event, step);
         let ends = matches!(event, Event::ThreadEnd | Event::RunEnd);
@@ -229,6 +251,12 @@ impl Monitor {
     #[doc(hidden)]
     pub fn count_passed(&self, thread: &mut ThreadMonitor, ty: TypeId, method: MethodId, passed: Passed) {
         contract::count_passed(ty, method, passed, &mut Step::new(&self.linkage, &mut NoHost, &mut thread.ledger));
+    }
+
+    /// Has the machines count their instances by object. See [`Audience`](crate::filter::Audience).
+    #[doc(hidden)]
+    pub fn keep_census(&mut self, counters: &'static [AtomicU64]) {
+        self.machines.keep_census(counters);
     }
 
     /// Says that feeding an event to this thread panicked. The specs that the event concerned stop, with the verdict

@@ -4,6 +4,7 @@
 //! declared (`check`), and evaluated against a host (`eval`). What a member's name means on a type is worked out once
 //! (`member`).
 
+mod by_class;
 mod check;
 mod compile;
 mod eval;

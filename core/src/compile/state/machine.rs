@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::chart::{Chart, Guard, TransitionId, VertexId};
+use super::chart::{Cause, Chart, Guard, TransitionId, VertexId};
 use super::generation::Generation;
 use super::mention::{Index, Mention};
 use super::prospect::Prospects;
@@ -82,6 +82,8 @@ pub(crate) struct Trigger {
     pub mention: usize,
     /// It leaves an initial state of the machine itself.
     pub creates: bool,
+    /// The machine has one region, and taking the trigger runs no code and only goes from one state to another.
+    pub is_bare: bool,
     /// As written, guard included.
     pub text: String,
     pub span: Span,
@@ -111,7 +113,14 @@ pub(crate) enum Code<'a> {
     Block(&'a Block),
 }
 
-impl Code<'_> {
+impl<'a> Code<'a> {
+    pub fn reads(self) -> &'a [Slot] {
+        match self {
+            Self::Expr(expr) => expr.reads(),
+            Self::Block(block) => block.reads(),
+        }
+    }
+
     pub fn asks_host(self) -> bool {
         match self {
             Self::Expr(expr) => expr.asks_host(),
@@ -149,6 +158,21 @@ impl Machine {
     /// Whether taking the trigger's transition leaves an instance as it was.
     pub fn is_inert(&self, trigger: &Trigger) -> bool {
         !trigger.stores() && self.chart.changes_nothing(&self.chart.transitions[trigger.transition])
+    }
+
+    pub(super) fn is_bare(&self, trigger: &Trigger) -> bool {
+        let (chart, transition) = (&self.chart, &self.chart.transitions[trigger.transition]);
+        let (from, to) = (&chart.vertices[transition.from], &chart.vertices[transition.to]);
+        (chart.regions.len(), self.memories, transition.cause) == (1, 0, Cause::Call)
+            && trigger.arguments.iter().all(|pattern| matches!(pattern, Pattern::Any | Pattern::Role))
+            && trigger.patterns().all(|pattern| !matches!(pattern, Pattern::Store(_) | Pattern::Equals(_)))
+            && matches!(transition.guard, Guard::None | Guard::Else)
+            && transition.effect.is_none()
+            && from.exit.is_empty()
+            && to.rests
+            && to.entry.is_empty()
+            && to.automatic.is_empty()
+            && to.invariants.is_empty()
     }
 
     /// Every expression and block, and whether it runs only while an instance is created.

@@ -138,6 +138,9 @@ fn assemble(
     let later: Vec<bool> =
         machine.code().filter(|&(_, at_creation)| !at_creation).map(|(code, _)| code.asks_host()).collect();
     (machine.is_plain, machine.reads_objects) = (later.is_empty(), later.contains(&true));
+    for id in 0..machine.triggers.len() {
+        machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
+    }
     builder.diagnostics.extend(lint::early_choices(&machine));
     machine.prospects = Prospects::new(&machine);
     Some(machine)

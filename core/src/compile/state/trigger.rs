@@ -101,6 +101,7 @@ impl Compiler<'_> {
             outcome,
             mention,
             creates,
+            is_bare: false,
             text,
             span: call.span,
         })

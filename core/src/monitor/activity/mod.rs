@@ -46,14 +46,14 @@ pub(crate) struct Local {
 impl Local {
     /// The current event starts or ends this call.
     #[inline]
-    pub fn meet(&mut self, frame: &Frame, step: &Step<'_>) {
-        self.frame = (!step.linkage.dispatch(frame.dispatch).activity.0.is_empty()).then_some(*frame);
+    pub fn meet(&mut self, frame: &Frame, dispatch: &Dispatch) {
+        self.frame = (!dispatch.0.is_empty()).then_some(*frame);
     }
 
     /// For a host that keeps order: asks now what `share` will want to know, and changes nothing.
     #[inline]
     pub fn rehearse(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {
-        if self.has_work(event, step) && step.host.keeps_order() {
+        if self.has_work(event, step) {
             Turn { local: &mut self.clone(), shared, step, is_rehearsal: true }.take(event);
         }
     }

@@ -14,6 +14,12 @@ use crate::types::{MethodId, MethodKind, Origin, TypeId, TypeKind, ValueKind};
 #[derive(Debug)]
 pub(crate) struct Dispatch(pub(super) Option<Box<Checks>>);
 
+impl Dispatch {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Checks {
     /// Where each of the call's values comes from. A clause's variables are a stretch of them.

@@ -39,6 +39,10 @@ pub(super) struct Concern {
 }
 
 impl Dispatch {
+    pub fn is_empty(&self) -> bool {
+        self.concerns.is_empty()
+    }
+
     /// Whether the spec is a diagram that cares about the call, but has no arrow with its name.
     pub fn is_only_any_call(&self, spec: SpecId, program: &Program) -> bool {
         let specs = &program.sequences;

@@ -121,9 +121,6 @@ impl Local {
     pub fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {
         let (specs, concerns) =
             (&step.linkage.program().sequences, &step.linkage.dispatch(frame.dispatch).sequence.concerns);
-        if concerns.is_empty() {
-            return;
-        }
         self.drop_disarmed(shared, step);
         for diagram in concerns.iter().map(|concern| concern.diagram) {
             let is_enabled = step.work_on(specs.diagrams[diagram].spec);
@@ -199,7 +196,6 @@ impl Local {
     pub fn rehearse(&mut self, shared: &Shared, frames: &[Frame], event: &Event<'_>, step: &mut Step<'_>) {
         if let Event::Call(call) = event
             && let Some(seen) = seen(frames, call, step.linkage)
-            && step.host.keeps_order()
         {
             self.hand_over(shared, &seen, true, step);
         }

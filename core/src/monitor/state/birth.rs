@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::complaint::{Complaint, Trouble};
 use super::instance::{Birth, Instance};
 use super::overlap::{Doubt, Ticket};
-use super::stepper::{Configuration, Reaction, Stop};
+use super::stepper::{Reaction, Stop};
 use super::table::Handle;
 use super::turn::{Target, Turn};
 use super::visit::Visit;
@@ -79,7 +79,7 @@ impl Turn<'_, '_> {
     pub fn extend(&mut self, target: &Target, visits: &mut Vec<Visit>) {
         let lookups = self.machine.mentions[target.mention].lookups.iter().filter(|lookup| lookup.extends);
         for lookup in lookups.filter(|_| self.part.mentions >> target.mention & 1 == 1) {
-            self.read(lookup.index, target);
+            self.read(lookup.index, |role| target.objects[role]);
             let parents: smallvec::SmallVec<[Handle; 4]> = self.scratch.found.as_slice().into();
             for parent in parents {
                 let copy = self.shared.table.lock(parent).get(parent).filter(|parent| !parent.is_lost).cloned();
@@ -120,7 +120,7 @@ impl Turn<'_, '_> {
 
     /// Makes `scratch.now` a configuration that has only these objects.
     fn blank(&mut self, objects: &[Option<Object>]) {
-        self.scratch.now = Configuration::new(self.machine);
+        self.scratch.now.reset(self.machine);
         for (slot, object) in self.scratch.now.values.iter_mut().zip(objects) {
             *slot = object.map_or(Value::Null, Value::Object);
         }

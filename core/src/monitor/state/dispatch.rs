@@ -3,8 +3,9 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::bystander::is_bystander;
 use crate::compile::NameId;
-use crate::compile::state::{Cause, Machine, Mentions, Outcome, Pattern, Trigger, TriggerId, bits};
+use crate::compile::state::{Cause, Machine, Mentions, Outcome, Pattern, Source, Trigger, TriggerId, bits};
 use crate::diagnostic::Diagnostic;
 use crate::link::{Linkage, Plan, Reach, Watch};
 use crate::ocl::Known;
@@ -18,6 +19,10 @@ pub(crate) struct Dispatch {
 }
 
 impl Dispatch {
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
     /// Whether the call can change an instance that exists.
     pub fn moves(&self) -> bool {
         self.parts.iter().any(Part::moves)
@@ -38,6 +43,8 @@ pub(super) struct Part {
     pub with_result: Mentions,
     /// The mentions that create or extend an instance only once the outcome is known.
     pub with_outcome: Mentions,
+    /// Its one mention, if that is of the receiver alone and the call creates and copies nothing. Most calls are so.
+    pub only_receiver: Option<usize>,
     /// It may meet an instance for the first time at its end.
     pub is_late: bool,
     /// A constructor, whose object starts its instance when it returns.
@@ -198,8 +205,17 @@ impl Part {
         part.is_locked = is_synchronized && machine.roles.len() == 1 && part.triggers.iter().all(is_own);
         let extends = |mention: usize| machine.mentions[mention].lookups.iter().any(|lookup| lookup.extends);
         part.is_late = part.mentions & part.with_result != 0 || bits(part.mentions & part.with_outcome).any(extends);
+        part.only_receiver = bits(part.mentions).next().filter(|&mention| {
+            let [(role, Source::Receiver)] = machine.mentions[mention].parts[..] else { return false };
+            let role = &machine.roles[role];
+            (part.mentions, part.creating, part.constructs) == (1 << mention, 0, false)
+                && !extends(mention)
+                && role.identity.is_none()
+                && linkage.covers(role.ty, ty)
+        });
         part.weigh(machine);
-        (part.constructs || part.mentions | part.creating != 0).then_some(part)
+        let has_work = part.constructs || part.mentions | part.creating != 0;
+        (has_work && !is_bystander(machine, linkage, ty)).then_some(part)
     }
 
     fn weigh(&mut self, machine: &Machine) {

@@ -1,5 +1,6 @@
 //! Lets instances go when their objects do, and checks the state that they end in.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -28,16 +29,18 @@ impl Shared {
             }
             let stranded = self.review(&mut shelf, program, handle);
             drop(shelf);
-            stranded.into_iter().for_each(|instance| report(&instance, "was collected", step));
+            if let Some(instance) = &stranded {
+                report(instance, "was collected", step);
+            }
         }
     }
 
     /// Removes the instance if nothing lies ahead of it, and gives it if it has ended in a wrong state.
-    pub(super) fn review(&self, shelf: &mut Shelf, program: &Program, handle: Handle) -> Option<Instance> {
+    pub(super) fn review(&self, shelf: &mut Shelf, program: &Program, handle: Handle) -> Option<Box<Instance>> {
         let instance = shelf.get(handle)?;
         let machine = &program.machines.0[instance.machine];
         let fate = Some(instance.fate(machine)).filter(|&fate| fate != Fate::Lives)?;
-        self.table.remove(shelf, machine, handle).filter(|_| fate == Fate::Stranded)
+        self.table.remove(shelf, machine, handle).filter(|_| fate == Fate::Stranded).map(Box::new)
     }
 
     pub(super) fn end_run(&self, step: &mut Step<'_>) {

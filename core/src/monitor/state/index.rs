@@ -46,9 +46,12 @@ pub(super) struct Lists(Shards<HashTable<List>>);
 
 impl Lists {
     /// Appends the handles in a list.
+    #[inline]
     pub fn read(&self, key: Key, into: &mut Vec<Handle>) {
         let lists = self.0.lock(shard_of(key.objects));
-        into.extend(lists.find(mix(key.objects), |list| list.key == key).into_iter().flat_map(|list| &list.handles));
+        if let Some(list) = lists.find(mix(key.objects), |list| list.key == key) {
+            list.handles.iter().for_each(|&handle| into.push(handle));
+        }
     }
 
     /// Appends the handles in every list of one object.

@@ -82,10 +82,9 @@ impl Instance {
                 last.times = last.times.saturating_add(1);
             }
             _ => {
-                if self.history.len() == HISTORY {
-                    self.history.remove(0);
-                }
-                self.history.push(Move { trigger, times: 1, place, thread: thread.clone() });
+                let oldest = (self.history.len() == HISTORY).then(|| self.history.remove(0).thread);
+                let thread = oldest.filter(|name| Arc::ptr_eq(name, thread)).unwrap_or_else(|| thread.clone());
+                self.history.push(Move { trigger, times: 1, place, thread });
             }
         }
     }

@@ -4,6 +4,8 @@
 //! the thread knows of its open calls.
 
 mod birth;
+mod bystander;
+mod census;
 mod complaint;
 mod dispatch;
 mod end;
@@ -24,6 +26,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU64, Ordering};
 
+pub use census::Audience;
+use census::Census;
 pub(crate) use dispatch::{Dispatch, dispatch, link, plan, reach};
 use instance::ThreadName;
 use stepper::Ending;
@@ -52,6 +56,10 @@ impl Clone for Shared {
 }
 
 impl Shared {
+    pub fn keep_census(&mut self, counters: &'static [AtomicU64]) {
+        self.table.census = Census(Some(counters));
+    }
+
     fn time(&self) -> u64 {
         self.clock.load(Ordering::Relaxed)
     }
@@ -91,10 +99,8 @@ pub(crate) struct Local {
 }
 
 impl Local {
+    /// For a call that some machine watches.
     pub fn call(&mut self, frame: &Frame, call: &Call<'_>, step: &mut Step<'_>) {
-        if step.linkage.dispatch(frame.dispatch).state.parts.is_empty() {
-            return;
-        }
         self.name.get_or_insert_with(|| Arc::new(step.thread_name()));
         let (arguments, visits) = (self.arguments.len(), self.visits.len());
         self.calls.push(OpenCall {
@@ -105,7 +111,9 @@ impl Local {
             arguments,
             visits,
         });
-        self.arguments.extend(call.arguments.iter().map(Value::from));
+        for argument in call.arguments {
+            self.arguments.push(argument.into());
+        }
         self.due = Due::Entry;
     }
 
@@ -127,7 +135,7 @@ impl Local {
     /// For a host that keeps order: asks now what `share` will want to know, and changes nothing.
     #[inline]
     pub fn rehearse(&mut self, shared: &Shared, step: &mut Step<'_>) {
-        if matches!(self.due, Due::Nothing) || !step.host.keeps_order() {
+        if matches!(self.due, Due::Nothing) {
             return;
         }
         let Some(first) = self.calls.last().map(|call| call.visits) else { return };

@@ -37,7 +37,8 @@ impl<T> Shards<T> {
     }
 }
 
-/// Takes bits that a hash table inside the shard does not use.
+/// Objects that got their ids at about the same time, as those of threads that start together do, share no lock.
+#[inline]
 pub(super) fn shard_of(key: u64) -> usize {
-    (mix(key) >> 48) as usize % SHARDS
+    key.wrapping_add(key / SHARDS as u64) as usize % SHARDS
 }

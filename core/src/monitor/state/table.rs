@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use parking_lot::MutexGuard;
 
+use super::census::Census;
 use super::index::{Key, Lists};
 use super::instance::Instance;
 use super::shards::{SHARDS, Shards, shard_of};
@@ -39,6 +40,7 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
+    #[inline]
     pub fn get(&mut self, handle: Handle) -> Option<&mut Instance> {
         let slot = self.slots.get_mut(handle.place as usize / SHARDS)?;
         slot.instance.as_mut().filter(|_| slot.generation == handle.generation)
@@ -49,6 +51,7 @@ impl Shelf {
 pub(super) struct Table {
     shelves: Shards<Shelf>,
     pub lists: Lists,
+    pub census: Census,
 }
 
 /// The lists that the instance is in. The first is keyed by all its objects.
@@ -61,6 +64,7 @@ fn keys<'a>(machine: &'a Machine, id: usize, now: &'a Configuration, parked: u64
 }
 
 impl Table {
+    #[inline]
     pub fn lock(&self, handle: Handle) -> MutexGuard<'_, Shelf> {
         self.shelves.lock(handle.place as usize % SHARDS)
     }
@@ -85,6 +89,7 @@ impl Table {
         }
         let handle = Handle { place: (at * SHARDS + shard) as u32, generation: shelf.slots[at].generation };
         keys(machine, instance.machine, &instance.now, 0).for_each(|key| self.lists.add(key, handle));
+        self.census.count(machine, &instance.now, 1);
         shelf.slots[at].instance = Some(instance);
         Some((handle, shelf))
     }
@@ -122,6 +127,7 @@ impl Table {
         slot.generation = slot.generation.wrapping_add(1);
         shelf.free.push(at);
         keys(machine, instance.machine, &instance.now, instance.parked).for_each(|key| self.lists.remove(key, handle));
+        self.census.count(machine, &instance.now, -1);
         Some(instance)
     }
 

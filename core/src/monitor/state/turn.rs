@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::dispatch::Part;
 use super::index::Key;
@@ -47,6 +47,13 @@ pub(super) struct Target {
     pub objects: SmallVec<[Option<Object>; 3]>,
 }
 
+/// The mentions whose objects are those of the instance.
+fn agreeing(now: &Configuration, targets: &[Target]) -> Mentions {
+    let agrees =
+        |target: &&Target| (0..).zip(&target.objects).all(|(role, &it)| it.is_none() || it == now.object(role));
+    targets.iter().filter(agrees).fold(0, |all, target| all | 1 << target.mention)
+}
+
 pub(super) struct Turn<'a, 's> {
     pub shared: &'a Shared,
     pub step: &'a mut Step<'s>,
@@ -81,13 +88,32 @@ impl<'a> Turn<'a, '_> {
         let waits = |visit: &Visit| visit.machine == part.machine && visit.waits;
         // Most calls have taken their transitions at entry.
         if at_entry || part.with_outcome != 0 || part.constructs || visits[first..].iter().any(waits) {
-            self.reach(visits);
+            match part.only_receiver {
+                Some(mention) => self.reach_receiver(mention, visits),
+                None => self.reach(visits),
+            }
         }
         if !at_entry {
             visits[first..]
                 .iter_mut()
                 .filter(|visit| visit.machine == part.machine)
                 .for_each(|visit| self.leave(visit));
+        }
+    }
+
+    /// What `reach` comes to for a call that mentions only its receiver.
+    fn reach_receiver(&mut self, mention: usize, visits: &mut Vec<Visit>) {
+        if self.ending.is_some() {
+            return self.resume(&mut visits[self.call.visits..], |_| 1 << mention);
+        }
+        let Some(receiver) = self.call.frame.receiver else { return };
+        self.scratch.reached.clear();
+        self.look_up(mention, |_| Some(receiver));
+        if self.scratch.reached.len() > 1 {
+            self.scratch.reached.sort_unstable_by_key(|reached| reached.handle);
+        }
+        for at in 0..self.scratch.reached.len() {
+            self.arrive(self.scratch.reached[at], |_| 1 << mention, visits);
         }
     }
 
@@ -104,11 +130,12 @@ impl<'a> Turn<'a, '_> {
         }
 
         // Instances are looked up first, so that the call does not also reach those that it creates.
-        let mut reached = core::mem::take(&mut self.scratch.reached);
+        self.scratch.reached.clear();
         let sought = if at_entry { part.mentions } else { part.mentions & part.with_result };
         for target in targets.iter().filter(|target| sought >> target.mention & 1 == 1) {
-            self.look_up(target, &mut reached);
+            self.look_up(target.mention, |role| target.objects[role]);
         }
+        let reached = &mut self.scratch.reached;
         reached.sort_unstable_by_key(|reached| reached.handle);
         reached.dedup_by_key(|reached| reached.handle);
         let earlier = self.call.visits..visits.len();
@@ -121,13 +148,12 @@ impl<'a> Turn<'a, '_> {
         if let (true, Some(Ending::Returned(Value::Object(object)))) = (part.constructs, self.ending) {
             visits.extend(self.construct(*object));
         }
-        for visit in
-            visits[earlier].iter_mut().filter(|visit| visit.machine == part.machine && visit.waits && !at_entry)
-        {
-            self.resume(visit, &targets);
+        if !at_entry {
+            self.resume(&mut visits[earlier], |now| agreeing(now, &targets));
         }
-        visits.extend(reached.drain(..).filter_map(|reached| self.arrive(reached, &targets)));
-        self.scratch.reached = reached;
+        for at in 0..self.scratch.reached.len() {
+            self.arrive(self.scratch.reached[at], |now| agreeing(now, &targets), visits);
+        }
     }
 
     /// Whether the thread is already in a call that this machine watches, on an object that passes the test.
@@ -146,7 +172,8 @@ impl<'a> Turn<'a, '_> {
     /// `None` if something that it mentions is no object of its role's type.
     fn target(&mut self, mention: usize) -> Option<Target> {
         let (machine, linkage) = (self.machine, self.step.linkage);
-        let mut objects: SmallVec<[Option<Object>; 3]> = smallvec![None; machine.roles.len()];
+        let mut objects: SmallVec<[Option<Object>; 3]> = SmallVec::new();
+        machine.roles.iter().for_each(|_| objects.push(None));
         for &(role, source) in &machine.mentions[mention].parts {
             let object = match (source, self.ending) {
                 (Source::Receiver, _) => self.call.frame.receiver?,
@@ -174,25 +201,25 @@ impl<'a> Turn<'a, '_> {
         }
     }
 
-    /// Leaves in `scratch.found` the instances in an index that may have the target's objects.
-    pub fn read(&mut self, index: usize, target: &Target) {
-        let key = Key::new(self.part.machine, index, self.machine.indexes[index].key, |role| target.objects[role]);
+    /// Leaves in `scratch.found` the instances in an index that may have these objects for their roles.
+    pub fn read(&mut self, index: usize, objects: impl Fn(usize) -> Option<Object>) {
+        let key = Key::new(self.part.machine, index, self.machine.indexes[index].key, objects);
         self.scratch.found.clear();
         self.shared.table.lists.read(key, &mut self.scratch.found);
     }
 
-    fn look_up(&mut self, target: &Target, reached: &mut Vec<Reached>) {
+    /// Adds to `scratch.reached`.
+    fn look_up(&mut self, mention: usize, objects: impl Fn(usize) -> Option<Object> + Copy) {
         let machine = self.machine;
-        for lookup in machine.mentions[target.mention].lookups.iter().filter(|lookup| !lookup.extends) {
-            self.read(lookup.index, target);
-            if let (true, [], Some(object)) = (machine.is_for_every_object, &self.scratch.found[..], target.objects[0])
-            {
+        for lookup in machine.mentions[mention].lookups.iter().filter(|lookup| !lookup.extends) {
+            self.read(lookup.index, objects);
+            if let (true, [], Some(object)) = (machine.is_for_every_object, &self.scratch.found[..], objects(0)) {
                 self.meet(object);
-                self.read(lookup.index, target);
+                self.read(lookup.index, objects);
             }
-            let found = self.scratch.found.iter().enumerate();
-            reached
-                .extend(found.map(|(at, &handle)| Reached { handle, crowded: (at >= CROWD).then_some(lookup.index) }));
+            for (at, &handle) in self.scratch.found.iter().enumerate() {
+                self.scratch.reached.push(Reached { handle, crowded: (at >= CROWD).then_some(lookup.index) });
+            }
         }
     }
 

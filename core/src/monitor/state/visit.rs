@@ -13,11 +13,11 @@ use smallvec::SmallVec;
 use super::complaint::{Complaint, Trouble};
 use super::instance::Instance;
 use super::overlap::{Doubt, Ticket};
-use super::stepper::{Configuration, Ending, Offer, Reaction, Stop};
+use super::stepper::{Configuration, Ending, Offer, Reaction, Shortcut, Stop, shortcut};
 use super::table::{Handle, Shelf};
-use super::turn::{Reached, Target, Turn};
-use crate::compile::state::{Mentions, TransitionId, VertexId};
-use crate::monitor::Notice;
+use super::turn::{Reached, Turn};
+use crate::compile::state::{Machine, Mentions, TransitionId, TriggerId, VertexId};
+use crate::monitor::{Notice, Step};
 use crate::ocl::{Effect, Env};
 use crate::report::Blame;
 
@@ -51,26 +51,38 @@ impl Visit {
     }
 }
 
-/// The mentions whose objects are those of the instance.
-fn agreeing(now: &Configuration, targets: &[Target]) -> Mentions {
-    let agrees =
-        |target: &&Target| (0..).zip(&target.objects).all(|(role, &it)| it.is_none() || it == now.object(role));
-    targets.iter().filter(agrees).fold(0, |all, target| all | 1 << target.mention)
+/// Counts a trigger that the instance has taken and has yet to remember, and the pair that it completes.
+#[inline]
+fn count(machine: &Machine, trigger: TriggerId, instance: &Instance, visit: &mut Visit, step: &mut Step<'_>) {
+    let id = machine.triggers[trigger].transition;
+    let pairs = &machine.chart.transitions[id].pairs;
+    let mut earlier = instance.history.iter().rev().map(|it| machine.triggers[it.trigger as usize].transition);
+    if let Some(at) = earlier.find_map(|first| pairs.binary_search_by_key(&first, |pair| pair.0).ok()) {
+        step.reach(pairs[at].1);
+    }
+    step.pass(machine.spec);
+    visit.taken.push(id);
 }
 
 impl Turn<'_, '_> {
-    /// The call meets an instance for the first time.
-    pub fn arrive(&mut self, Reached { handle, crowded }: Reached, targets: &[Target]) -> Option<Visit> {
+    /// The call meets an instance for the first time. `agreeing` gives the mentions whose objects are the instance's.
+    pub fn arrive(
+        &mut self,
+        Reached { handle, crowded }: Reached,
+        agreeing: impl Fn(&Configuration) -> Mentions,
+        visits: &mut Vec<Visit>,
+    ) {
         let (table, part) = (&self.shared.table, self.part);
         let is_stale = self.machine.reads_objects && self.has_moved_since_rehearsal(handle);
         let mut shelf = table.lock(handle);
-        let instance = shelf.get(handle)?;
+        let Some(instance) = shelf.get(handle) else { return };
         if let (Some(index), false) = (crowded, self.is_rehearsal) {
             table.park(self.machine, instance, handle, index);
         }
         let is_own = |object| (0..self.machine.roles.len()).any(|role| instance.now.object(role) == Some(object));
-        if instance.is_lost || agreeing(&instance.now, targets) == 0 || self.is_inside(is_own) {
-            return None;
+        let mentions = agreeing(&instance.now);
+        if instance.is_lost || mentions == 0 || self.is_inside(is_own) {
+            return;
         }
         let ticket = match self.ending {
             _ if self.is_rehearsal => Ticket::default(),
@@ -80,9 +92,12 @@ impl Turn<'_, '_> {
         if is_stale {
             instance.traffic.doubt = Doubt::State;
         }
-        let mut visit = Visit::new(part.machine, handle, ticket);
-        self.advance(shelf, &mut visit, targets, true);
-        (visit.has_work() || part.with_result != 0).then_some(visit)
+        let at = visits.len();
+        visits.push(Visit::new(part.machine, handle, ticket));
+        self.advance(shelf, &mut visits[at], mentions, true);
+        if !visits[at].has_work() && part.with_result == 0 {
+            visits.truncate(at);
+        }
     }
 
     /// A recording asks the guards' questions before the call has its turn, and so before it counts as open. A call
@@ -102,24 +117,58 @@ impl Turn<'_, '_> {
         self.step.host.overlapped(object.id, has_moved)
     }
 
-    /// The call has ended, and the instance was waiting for that.
-    pub fn resume(&mut self, visit: &mut Visit, targets: &[Target]) {
-        self.advance(self.shared.table.lock(visit.handle), visit, targets, false);
+    /// The call has ended, which some of the instances were waiting for.
+    pub fn resume(&mut self, visits: &mut [Visit], agreeing: impl Fn(&Configuration) -> Mentions) {
+        for visit in visits.iter_mut().filter(|visit| visit.machine == self.part.machine && visit.waits) {
+            let mut shelf = self.shared.table.lock(visit.handle);
+            if let Some(mentions) = shelf.get(visit.handle).map(|instance| agreeing(&instance.now)) {
+                self.advance(shelf, visit, mentions, false);
+            }
+        }
     }
 
-    fn advance(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, targets: &[Target], is_first: bool) {
-        let taken = visit.taken.clone();
+    fn advance(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, mentions: Mentions, is_first: bool) {
+        let Some(instance) = shelf.get(visit.handle).filter(|instance| !instance.is_lost) else { return };
+        // At entry, a trigger that names a role in the result might still turn out to be about this instance.
+        let pending = if self.ending.is_none() { self.part.with_result } else { 0 };
+        let offer = self.offer(&self.part.triggers, mentions | pending);
+        let is_untried = is_first || self.tries_again(visit, instance);
+        match shortcut(self.machine, &instance.now, &Offer { is_untried, taken: &visit.taken, ..offer }) {
+            Some(shortcut) if !self.is_rehearsal => self.take_shortcut(shortcut, instance, visit),
+            _ => self.step_copy(shelf, visit, offer, is_first),
+        }
+    }
+
+    /// A call that blocked and then threw, as on an interrupt, never took effect.
+    fn tries_again(&self, visit: &Visit, instance: &Instance) -> bool {
+        (visit.is_deferred || instance.version != visit.version) && !matches!(self.ending, Some(Ending::Threw(_)))
+    }
+
+    fn take_shortcut(&mut self, Shortcut { trigger, waits }: Shortcut, instance: &mut Instance, visit: &mut Visit) {
+        if let Some(trigger) = trigger {
+            let chart = &self.machine.chart;
+            let transition = &chart.transitions[self.machine.triggers[trigger].transition];
+            if transition.to != transition.from {
+                instance.now.set(0, Some(transition.to));
+                self.note_change(instance, visit.handle);
+            }
+            count(self.machine, trigger, instance, visit, self.step);
+            instance.remember(trigger, self.call.frame.place, self.thread);
+            for element in [chart.vertices[transition.to].element, transition.element].into_iter().flatten() {
+                self.step.reach(element);
+            }
+        }
+        (visit.waits, visit.is_deferred, visit.version) = (waits, false, instance.version);
+    }
+
+    #[inline(never)]
+    fn step_copy(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, offer: Offer<'_>, is_first: bool) {
+        let taken = SmallVec::<[TransitionId; 2]>::from_slice(&visit.taken);
         loop {
             let Some(instance) = shelf.get(visit.handle).filter(|instance| !instance.is_lost) else { return };
             self.scratch.now.clone_from(&instance.now);
             let version = instance.version;
-            // At entry, a trigger that names a role in the result might still turn out to be about this instance.
-            let pending = if self.ending.is_none() { self.part.with_result } else { 0 };
-            let mut offer = self.offer(&self.part.triggers, agreeing(&instance.now, targets) | pending);
-            let has_thrown = matches!(self.ending, Some(Ending::Threw(_)));
-            // A call that blocked and then threw, as on an interrupt, never took effect.
-            offer.is_untried = is_first || ((visit.is_deferred || version != visit.version) && !has_thrown);
-            offer.taken = &taken;
+            let offer = Offer { is_untried: is_first || self.tries_again(visit, instance), taken: &taken, ..offer };
             let reaction = match self.machine.is_plain {
                 true => self.stepper().react(&offer),
                 false => MutexGuard::unlocked(&mut shelf, || self.stepper().react(&offer)),
@@ -156,12 +205,18 @@ impl Turn<'_, '_> {
     fn commit(&mut self, instance: &mut Instance, visit: &mut Visit) {
         if !self.is_rehearsal && instance.now != self.scratch.now {
             instance.now.clone_from(&self.scratch.now);
-            instance.version = instance.version.wrapping_add(1);
-            instance.changed_at = self.shared.time();
-            self.shared.table.unpark(self.machine, instance, visit.handle);
+            self.note_change(instance, visit.handle);
         }
         visit.version = instance.version;
         self.follow_trail(instance, visit);
+    }
+
+    fn note_change(&self, instance: &mut Instance, handle: Handle) {
+        instance.version = instance.version.wrapping_add(1);
+        instance.changed_at = self.shared.time();
+        if instance.parked != 0 {
+            self.shared.table.unpark(self.machine, instance, handle);
+        }
     }
 
     /// Acts on what the last step left in the trail.
@@ -175,16 +230,7 @@ impl Turn<'_, '_> {
         if self.is_rehearsal {
             return visit.rehearsed = Some(Box::new(self.scratch.now.clone()));
         }
-        for &trigger in &trail.triggers {
-            let id = machine.triggers[trigger].transition;
-            let pairs = &chart.transitions[id].pairs;
-            let mut earlier = instance.history.iter().rev().map(|it| machine.triggers[it.trigger as usize].transition);
-            if let Some(at) = earlier.find_map(|first| pairs.binary_search_by_key(&first, |pair| pair.0).ok()) {
-                self.step.reach(pairs[at].1);
-            }
-            self.step.pass(machine.spec);
-            visit.taken.push(id);
-        }
+        trail.triggers.iter().for_each(|&trigger| count(machine, trigger, instance, visit, self.step));
         trail.triggers.iter().for_each(|&trigger| instance.remember(trigger, self.call.frame.place, self.thread));
         let states = trail.entered.iter().filter_map(|&state| chart.vertices[state].element);
         let transitions = trail.transitions.iter().filter_map(|&id| chart.transitions[id].element);
@@ -255,10 +301,12 @@ impl Turn<'_, '_> {
         }
         let stranded = self.shared.review(&mut shelf, self.step.linkage.program(), visit.handle);
         drop(shelf);
-        for complaint in visit.complaints.drain(..) {
+        for complaint in core::mem::take(&mut visit.complaints) {
             let is_explained = complaint.is_explained(doubt, was_overlapped, visit.ticket);
             self.report(&complaint, is_explained);
         }
-        stranded.into_iter().for_each(|instance| super::end::report(&instance, "was collected", self.step));
+        if let Some(instance) = &stranded {
+            super::end::report(instance, "was collected", self.step);
+        }
     }
 }

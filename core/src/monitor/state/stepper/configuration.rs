@@ -1,6 +1,6 @@
 //! All that decides what an instance does next.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::compile::state::{Chart, Machine, RegionId, Roles, VertexId, VertexKind};
 use crate::event::Object;
@@ -18,7 +18,7 @@ pub(crate) struct Configuration {
 
 impl Clone for Configuration {
     fn clone(&self) -> Self {
-        Self { places: self.places.clone(), values: self.values.clone() }
+        Self { places: SmallVec::from_slice(&self.places), values: self.values.clone() }
     }
 
     /// Reuses the storage, so that stepping a large machine allocates nothing.
@@ -31,8 +31,17 @@ impl Clone for Configuration {
 impl Configuration {
     /// No state is active yet, and no slot is set.
     pub fn new(machine: &Machine) -> Self {
-        let places = smallvec![NOWHERE; machine.chart.regions.len() + machine.memories];
-        Self { places, values: smallvec![Value::Null; machine.slots] }
+        let mut blank = Self::default();
+        blank.reset(machine);
+        blank
+    }
+
+    /// Makes it like a new one.
+    pub fn reset(&mut self, machine: &Machine) {
+        self.places.clear();
+        self.values.clear();
+        (0..machine.chart.regions.len() + machine.memories).for_each(|_| self.places.push(NOWHERE));
+        (0..machine.slots).for_each(|_| self.values.push(Value::Null));
     }
 
     /// The active vertex of a region, or the state in a region's memory.

@@ -7,11 +7,13 @@ mod configuration;
 mod fire;
 mod prose;
 mod select;
+mod shortcut;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 pub(crate) use configuration::Configuration;
+pub(crate) use shortcut::{Shortcut, shortcut};
 use smallvec::SmallVec;
 
 use crate::compile::state::{Machine, Mentions, TransitionId, TriggerId, VertexId};

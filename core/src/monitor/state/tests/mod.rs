@@ -3,6 +3,7 @@
 mod hierarchy;
 mod lint;
 mod objects;
+mod savings;
 mod threads;
 
 use alloc::format;
@@ -41,8 +42,11 @@ struct Run(Monitor);
 
 impl Run {
     fn new(body: &str) -> Self {
-        let program = Program::compile(&source(body));
-        assert!(!program.has_errors(), "{body}\n{:#?}", program.report().diagnostics);
+        Self::of(Program::compile(&source(body)))
+    }
+
+    fn of(program: Program) -> Self {
+        assert!(!program.has_errors(), "{:#?}", program.report().diagnostics);
         let linkage = Arc::new(Linkage::new(Arc::new(program)));
         let methods: Vec<_> =
             METHODS.iter().map(|name| format!("{name}(java.lang.Object): java.lang.Object")).collect();
