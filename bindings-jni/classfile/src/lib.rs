@@ -45,4 +45,4 @@ pub use class_path::{ClassPath, Found, JdkImage};
 pub use describe::{describe, describe_field, describe_heading, describe_method, describe_name};
 pub use error::Malformed;
 pub use filter::{Layout, compile_filter};
-pub use splice::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced, add_field, splice};
+pub use splice::{CallSite, Chooser, Invoke, LoopCall, Method, Obstacle, Spliced, Unplaced, add_field, splice};

@@ -40,6 +40,16 @@ pub struct CallSite<'a> {
     pub name: &'a str,
     pub descriptor: &'a str,
     pub line: Option<u32>,
+    pub in_loop: Option<LoopCall>,
+}
+
+/// A call of a loop that shows its iterator to no other code, and loses it when it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopCall {
+    /// Its `iterator()`.
+    Opens,
+    /// The `hasNext()` that ends it by returning false.
+    Tests,
 }
 
 /// How a call finds its method.

@@ -9,6 +9,7 @@ mod chooser;
 mod constants;
 mod debug_info;
 mod field;
+mod for_each;
 mod handlers;
 mod layout;
 mod original;
@@ -18,7 +19,7 @@ mod stack_map;
 
 use std::ops::Range;
 
-pub use chooser::{CallSite, Chooser, Invoke, Method, Obstacle, Spliced, Unplaced};
+pub use chooser::{CallSite, Chooser, Invoke, LoopCall, Method, Obstacle, Spliced, Unplaced};
 pub use field::add_field;
 
 use self::assembler::Assembler;
@@ -118,8 +119,8 @@ fn choose_calls(original: &Original<'_>, caller: &Method<'_>, chooser: &mut dyn 
     for (index, instruction) in original.code.instructions.iter().enumerate().filter(|(_, one)| one.names_method()) {
         let callee = original.class.pool.reference(instruction.operand())?;
         let (kind, line) = (original.invoke_kind(index, &callee), original.lines.at(instruction.pc));
-        let call =
-            CallSite { caller, kind, owner: &callee.owner, name: &callee.name, descriptor: &callee.descriptor, line };
+        let (owner, name, descriptor) = (&*callee.owner, &*callee.name, &*callee.descriptor);
+        let call = CallSite { caller, kind, owner, name, descriptor, line, in_loop: original.loop_call(index) };
         calls.extend(chooser.call(&call).map(|site| ChosenCall { index, kind, site }));
     }
     Ok(calls)

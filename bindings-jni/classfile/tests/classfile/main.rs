@@ -8,6 +8,7 @@ mod describe;
 mod events;
 mod handmade;
 mod limits;
+mod loops;
 mod malformed;
 mod program;
 mod verify;
