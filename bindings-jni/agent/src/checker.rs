@@ -15,6 +15,7 @@ use crate::agent::panic_message;
 use crate::latest::Latest;
 use crate::options::Options;
 use crate::output::{self, Output};
+use crate::probe::CENSUS;
 
 pub struct Checker {
     monitor: Latest<Monitor>,
@@ -50,8 +51,9 @@ impl Checker {
         if program.report().specs.is_empty() && !options.specs.names.is_empty() {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
         }
-        let monitor = Latest::new(Monitor::new(Arc::new(Linkage::new(Arc::new(program)))));
-        Ok(Self { monitor, recorder: None, output, options, is_over: AtomicBool::new(false) })
+        let mut monitor = Monitor::new(Arc::new(Linkage::new(Arc::new(program))));
+        monitor.keep_census(&CENSUS);
+        Ok(Self { monitor: Latest::new(monitor), recorder: None, output, options, is_over: AtomicBool::new(false) })
     }
 
     pub fn options(&self) -> &Options {
@@ -79,6 +81,7 @@ impl Checker {
     }
 
     /// Every event of the run passes through here. It gives what has come up, which has been shown.
+    #[inline]
     pub fn feed(&self, checked: &mut Checked, event: &Event<'_>, host: &mut dyn Host) -> Vec<Notice> {
         let thread = checked.thread.as_mut().filter(|_| !self.is_over.load(Ordering::Relaxed));
         let Some(thread) = thread else { return Vec::new() };

@@ -193,8 +193,9 @@ impl Jvmti {
         #[repr(C)]
         struct Frame(jmethodID, jlong);
 
-        // Each stretch is as long as all before it, since the JVM walks the stack from the top each time.
-        let stretches = std::iter::successors(Some(0..16), |last| Some(last.end..last.end * 2));
+        // Each stretch is as long as all before it, since the JVM walks the stack from the top each time. The
+        // first just reaches the caller of a watched method, from beneath the probe's own frames.
+        let stretches = std::iter::successors(Some(0..8), |last| Some(last.end..last.end * 2));
         let read = move |depths: std::ops::Range<jint>| {
             let (mut frames, mut count) = (vec![Frame(null_mut(), 0); depths.len()], 0);
             call!(self, 104, null_mut() => jobject, depths.start => jint, depths.len() as jint => jint,

@@ -29,6 +29,12 @@ pub(super) const STUBS: i32 = 32;
 pub(super) const SUSPENDS: i32 = 64;
 pub(super) const VISITS: i32 = 128;
 pub(super) const MAY_FILTER: i32 = 256;
+pub(super) const ONLY_MACHINES: i32 = 512;
+pub(super) const LOW_CENSUS: i32 = 1024;
+pub(super) const HIGH_CENSUS: i32 = 2048;
+pub(super) const MAY_BE_IDLE: i32 = 4096;
+pub(super) const OPENS_LOOP: i32 = 8192;
+pub(super) const TESTS_LOOP: i32 = 16384;
 
 #[derive(Default)]
 pub(super) struct Link {

@@ -6,11 +6,11 @@ use jni::objects::JClass;
 use seqwatch_classfile::Invoke;
 use seqwatch_core::{MethodId, MethodKind, PlaceId, TypeId, TypeKind};
 
-use super::filter;
 use super::link::{
     AT_CALLEE, CONSTRUCTOR, CallSite, Link, MAY_FILTER, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target,
     VISITS,
 };
+use super::{filter, savings};
 use crate::agent::Agent;
 use crate::classes::{Class, Classes};
 use crate::jvm::{Jvm, Result, Tag};
@@ -27,11 +27,12 @@ pub(super) fn resolve(
     let link = match agent.weaver.site(site).map(|site| (site.class.upgrade(), &site.kind)) {
         None => linker.type_alone()?,
         Some((_, SiteKind::Entry { method, delegate })) => linker.entry(*method, delegate.get())?,
-        Some((Some(caller), SiteKind::Call { invoke, callee, text, place, stubs })) => {
+        Some((Some(caller), SiteKind::Call { invoke, callee, text, place, stubs, in_loop })) => {
             let declare = |text: &str| *place.get_or_init(|| agent.classes.linkage.declare_place(text.into()));
             let link = linker.call(&caller, *invoke, callee, || text.as_deref().map(declare))?;
             let stubs = if stubs.get().is_some() { STUBS } else { 0 };
-            Link { flags: link.flags | stubs | if text.is_none() { NO_SENDER } else { 0 }, ..link }
+            let in_loop = in_loop.map_or(0, |call| savings::for_loop(agent, call, &link));
+            Link { flags: link.flags | stubs | in_loop | if text.is_none() { NO_SENDER } else { 0 }, ..link }
         }
         Some((_, &SiteKind::Wait(arity))) => {
             let id = agent.links.add(Target {
@@ -202,7 +203,7 @@ impl Linker<'_, '_> {
             (flags, tags[arity - 1]) = (flags | SUSPENDS, Tag::REFERENCE);
         }
         let visits = decl.kind == MethodKind::Instance && self.may_filter(ty) && linkage.visits(ty, method);
-        let flags = flags | if visits { VISITS } else { 0 };
+        let flags = flags | if visits { VISITS } else { 0 } | savings::for_machines(self.agent, ty, method);
         let id = links.add(Target {
             method: Some(method),
             arity,

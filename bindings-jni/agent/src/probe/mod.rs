@@ -1,14 +1,17 @@
 //! The native methods of the Java runtime. `linker` decides what each probe does, and `event` takes what they see.
 
+mod census;
 mod event;
 mod filter;
 mod headroom;
 mod link;
 mod linker;
 mod loan;
+mod savings;
 
 use std::sync::Arc;
 
+pub use census::CENSUS;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jint};

@@ -160,7 +160,8 @@ impl Chooser for Choices<'_> {
         }
         let is_method_reference = self.file.name != self.class.name;
         let (text, place) = ((!is_method_reference).then(|| self.place(call).into()), OnceLock::new());
-        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs: self.stubs.clone() }))
+        let (stubs, in_loop) = (self.stubs.clone(), call.in_loop);
+        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs, in_loop }))
     }
 }
 

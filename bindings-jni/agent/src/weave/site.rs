@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use seqwatch_classfile::Invoke;
+use seqwatch_classfile::{Invoke, LoopCall};
 use seqwatch_core::{MethodId, PlaceId};
 
 use crate::classes::Class;
@@ -18,7 +18,14 @@ pub enum SiteKind {
     Entry { method: MethodId, delegate: OnceLock<Callee> },
     /// Around a call. `text` is the place as a stack trace shows it, which a method reference does not have.
     /// `stubs` is set if the calling method also calls a mocking library.
-    Call { invoke: Invoke, callee: Callee, text: Option<Box<str>>, place: OnceLock<PlaceId>, stubs: Arc<OnceLock<()>> },
+    Call {
+        invoke: Invoke,
+        callee: Callee,
+        text: Option<Box<str>>,
+        place: OnceLock<PlaceId>,
+        stubs: Arc<OnceLock<()>>,
+        in_loop: Option<LoopCall>,
+    },
     /// Around a wait, which has this many parameters.
     Wait(usize),
 }

@@ -1,5 +1,7 @@
 package java.lang;
 
+import jdk.internal.vm.annotation.DontInline;
+
 /** One thread's open calls. It turns what several probes see of one call into one pair of events. */
 final class SeqwatchCalls {
     final SeqwatchChannel channel;
@@ -74,6 +76,7 @@ final class SeqwatchCalls {
     }
 
     /** Opens the call, and gives its token: null if it only continues the call around it. */
+    @DontInline
     SeqwatchFrame start(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
         if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame)) {
@@ -125,7 +128,7 @@ final class SeqwatchCalls {
         if (top == root || top.link.method != link.method || top.receiver != frame.receiver) return false;
         if (link.atCallee && !top.link.atCallee && !top.passedOn) {
             frame.takeOver(top);
-            return top.reported;
+            return top.reported || top.deferred;
         }
         return link.isSuper && (top.reported || top.deferred);
     }
@@ -142,7 +145,15 @@ final class SeqwatchCalls {
         while (top != frame) close(true, 0, threw ? value : null);
         if (threw) closeThrowing(value);
         else if (frame.link.suspends && SeqwatchCoroutines.isSuspension(value)) close(true, 0, value);
-        else close(false, bits, value);
+        else closeReturning(bits, value);
+    }
+
+    private void closeReturning(long bits, Object value) {
+        SeqwatchLink link = top.link;
+        Object receiver = top.receiver;
+        close(false, bits, value);
+        if (link.opensLoop) SeqwatchLoops.opened(channel, value);
+        else if (link.testsLoop && bits == 0) SeqwatchLoops.ended(channel, receiver);
     }
 
     /** No handler can catch what a constructor's delegate throws, so the constructor ends with it. */
@@ -156,7 +167,7 @@ final class SeqwatchCalls {
 
     private void close(boolean threw, long bits, Object value) {
         SeqwatchFrame frame = top;
-        if (!frame.deferred || threw || !deferrals.pass(frame, bits, value)) reportEnd(frame, threw, bits, value);
+        if (!frame.deferred || !deferrals.pass(frame, threw, bits, value)) reportEnd(frame, threw, bits, value);
         top = frame.outer;
         frame.clear();
     }

@@ -1,6 +1,7 @@
 package java.lang;
 
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Sends one thread's events to the native side. Slot 0 has the receiver, slot 1 the sender or the outcome, and the
@@ -71,6 +72,7 @@ final class SeqwatchChannel {
         }
     }
 
+    @DontInline
     SeqwatchLink link(int site, Class<?> type) {
         busy = true;
         try {
@@ -89,6 +91,7 @@ final class SeqwatchChannel {
         }
     }
 
+    @DontInline
     void call(SeqwatchFrame frame) {
         byte[] tags = frame.link.tags;
         int held = frame.heldBefore = slots.heldCount;
@@ -104,12 +107,18 @@ final class SeqwatchChannel {
                 slots.put(2 + index, tag, frame.bits[index], frame.references[index]);
             }
             int withArguments = slots.heldCount;
-            send(frame.deferred ? CALL | DEFERRED : CALL, frame);
+            send(frame.deferred ? CALL | lateness(frame) : CALL, frame);
             held = withArguments;
         } finally {
             busy = false;
             slots.release(held);
         }
+    }
+
+    /** An instance that another thread has made since an idle call began is not for it. Machines skip a chained call. */
+    private static int lateness(SeqwatchFrame frame) {
+        if (!frame.link.mayBeIdle) return DEFERRED;
+        return SeqwatchCensus.mayReach(frame.link, frame.receiver) ? CHAINED : 0;
     }
 
     /** From here on the mock has a type of its own, which contracts and machines skip. A static call has none. */
@@ -128,7 +137,7 @@ final class SeqwatchChannel {
         call(frame);
     }
 
-    /** A sender gets an id only if a spec may cover its class. */
+    /** A sender gets an id only if a spec may cover its class, and may care which object it is. */
     private void putSender(SeqwatchFrame frame) {
         if (frame.sender == null) {
             slots.put(1, SeqwatchSlots.NULL, 0, null);
@@ -141,7 +150,7 @@ final class SeqwatchChannel {
             return;
         }
         SeqwatchLink type = SeqwatchLinks.typeOf(frame.sender);
-        if (type.mode == SeqwatchLink.IGNORE) slots.putType(1, type.type);
+        if (type.mode == SeqwatchLink.IGNORE || frame.link.onlyMachines) slots.putType(1, type.type);
         else slots.putObject(1, SeqwatchIdentities.of(frame.sender), -1);
     }
 
@@ -174,6 +183,7 @@ final class SeqwatchChannel {
         signal(WOKE, frame, SeqwatchSlots.NULL, 0, null);
     }
 
+    @DontInline
     private void signal(int event, SeqwatchFrame frame, byte tag, long bits, Object value) {
         int held = slots.heldCount;
         busy = true;
@@ -209,11 +219,14 @@ final class SeqwatchChannel {
 
     /** The thread must be busy, here and below. */
     void reportCollected() {
-        for (long id; (id = SeqwatchIdentities.nextCollected()) != 0; ) {
-            slots.reserve(2);
-            slots.put(1, (byte) 'J', id, null);
-            sendBare(COLLECTED, peer(), null);
-        }
+        for (long id; (id = SeqwatchIdentities.nextCollected()) != 0; ) collected(id);
+    }
+
+    @DontInline
+    void collected(long id) {
+        slots.reserve(2);
+        slots.put(1, (byte) 'J', id, null);
+        sendBare(COLLECTED, peer(), null);
     }
 
     /** Ends another thread, which is dead or which the end of the run has overtaken. */

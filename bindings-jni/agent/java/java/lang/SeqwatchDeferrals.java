@@ -4,7 +4,8 @@ import java.util.Arrays;
 import jdk.internal.misc.Unsafe;
 
 /**
- * Keeps from the core the calls of one thread that a {@link SeqwatchFilter} passes, and counts them.
+ * Keeps from the core the calls of one thread that a {@link SeqwatchFilter} passes, which it counts, and those that
+ * only machines watch and that reach no instance.
  *
  * <p>Such a call is deferred. It is reported after all, with the values that it began with, when its filter is not sure
  * at its end or when anything beneath it is reported. So the deferred calls are always the innermost ones.
@@ -39,6 +40,7 @@ final class SeqwatchDeferrals {
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
+        if (link.mayBeIdle) return !frame.inConstructor && !SeqwatchCensus.mayReach(link, frame.receiver) && begin(frame);
         if (link.visits && !visit(frame)) return false;
         SeqwatchFilter filter = link.filter;
         if (filter == null) return warm(link);
@@ -50,6 +52,10 @@ final class SeqwatchDeferrals {
             frame.identity.deferred++;
             MEMORY.storeStoreFence();
         }
+        return begin(frame);
+    }
+
+    private boolean begin(SeqwatchFrame frame) {
         frame.deferred = frame.wasDeferred = true;
         open++;
         return true;
@@ -96,12 +102,15 @@ final class SeqwatchDeferrals {
         }
     }
 
-    /** Whether a deferred call that returns has kept its contracts, and so is over. */
-    boolean pass(SeqwatchFrame frame, long bits, Object value) {
-        SeqwatchFilter filter = frame.link.filter;
-        long holds = filter.exit(frame.receiver, frame.bits, frame.references, frame.nested, bits, value);
-        if (holds != SeqwatchFilter.TRUE) return false;
-        passed[filter.counter + frame.nested]++;
+    /** Whether a deferred call that ends is over without the core. One with contracts must have kept them. */
+    boolean pass(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+        if (!frame.link.mayBeIdle) {
+            if (threw) return false;
+            SeqwatchFilter filter = frame.link.filter;
+            long holds = filter.exit(frame.receiver, frame.bits, frame.references, frame.nested, bits, value);
+            if (holds != SeqwatchFilter.TRUE) return false;
+            passed[filter.counter + frame.nested]++;
+        }
         end(frame);
         return true;
     }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * A concurrent weak identity map from objects to ids, and back. It is split into stripes with a lock each. A search
@@ -23,10 +24,14 @@ final class SeqwatchIdentities {
         int hash = System.identityHashCode(object);
         Stripe stripe = stripe(BY_HASH, hash);
         SeqwatchIdentity identity = stripe.find(hash, object);
-        if (identity != null) return identity;
+        return identity != null ? identity : make(object, hash, stripe);
+    }
+
+    @DontInline
+    private static SeqwatchIdentity make(Object object, int hash, Stripe stripe) {
         int type = SeqwatchLinks.typeOf(object).type;
         synchronized (stripe) {
-            identity = stripe.find(hash, object);
+            SeqwatchIdentity identity = stripe.find(hash, object);
             if (identity != null) return identity;
             identity = new SeqwatchIdentity(object, COLLECTED, LAST_ID.incrementAndGet(), hash, type);
             stripe(BY_ID, (int) identity.id).add(identity);
@@ -35,17 +40,18 @@ final class SeqwatchIdentities {
         }
     }
 
-    /** Whether the object has an id. This alone may be called on a thread that is not busy. */
-    static boolean knows(Object object) {
-        if (object == null) return false;
+    /** Null if the object has no id. This alone may be called on a thread that is not busy. */
+    static SeqwatchIdentity find(Object object) {
+        if (object == null) return null;
         int hash = System.identityHashCode(object);
         Stripe stripe = stripe(BY_HASH, hash);
         int changes = stripe.changes;
-        if (stripe.find(hash, object) != null) return true;
+        SeqwatchIdentity identity = stripe.find(hash, object);
+        if (identity != null) return identity;
         Unsafe.getUnsafe().loadFence();
-        if (changes % 2 == 0 && changes == stripe.changes) return false;
+        if (changes % 2 == 0 && changes == stripe.changes) return null;
         synchronized (stripe) {
-            return stripe.find(hash, object) != null;
+            return stripe.find(hash, object);
         }
     }
 
@@ -63,9 +69,13 @@ final class SeqwatchIdentities {
     static long nextCollected() {
         SeqwatchIdentity identity = (SeqwatchIdentity) COLLECTED.poll();
         if (identity == null) return 0;
+        forget(identity);
+        return identity.id;
+    }
+
+    static void forget(SeqwatchIdentity identity) {
         stripe(BY_HASH, identity.hash).remove(identity);
         stripe(BY_ID, (int) identity.id).remove(identity);
-        return identity.id;
     }
 
     /** The constructed objects of this class that have an id, oldest first. */

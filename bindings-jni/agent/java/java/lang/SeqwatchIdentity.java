@@ -10,6 +10,8 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     int type;
     /** Its constructor is running, or has thrown. */
     boolean unfinished;
+    /** It is the iterator of a loop, and dies with it. */
+    boolean confined;
     /** The thread that may defer calls on it, as {@link SeqwatchDeferrals} explains. */
     volatile long owner;
     /** How many calls the owner has open on it. */
@@ -32,6 +34,10 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     synchronized void pin(int change) {
         pins += change;
         pinned = pins > 0 ? get() : null;
+    }
+
+    boolean isPinned() {
+        return pinned != null;
     }
 
     @Override

@@ -24,6 +24,12 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int SUSPENDS = 64;
     private static final int VISITS = 128;
     private static final int MAY_FILTER = 256;
+    private static final int ONLY_MACHINES = 512;
+    private static final int LOW_CENSUS = 1024;
+    private static final int HIGH_CENSUS = 2048;
+    private static final int MAY_BE_IDLE = 4096;
+    private static final int OPENS_LOOP = 8192;
+    private static final int TESTS_LOOP = 16384;
 
     final int mode;
     final boolean atCallee;
@@ -32,7 +38,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean isConstructor;
     /** In a method reference's class, {@code this} is no object that the program's code runs on. */
     final boolean hasSender;
-    /** Unless the program makes the call, it matters only if the receiver has an id. */
+    /** Unless the program makes the call, it matters only if it may reach an instance of a machine. */
     final boolean onlyKnown;
     /** The calling method uses a mocking library, so a call that a mock answers is stubbing or verifying. */
     final boolean stubs;
@@ -40,6 +46,16 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean suspends;
     /** Contracts keep track of the threads that are in such calls, and some of the class's calls may be deferred. */
     final boolean visits;
+    /** Only machines hear of the call, and they need no more of its sender than the class. */
+    final boolean onlyMachines;
+    /** The bits of the receiver's {@link SeqwatchCensus} that count what the call can reach, or 0 if none do. */
+    final long census;
+    /** It starts no instance, so it has no work if it reaches none. */
+    final boolean mayBeIdle;
+    /** It gives a new iterator, which nothing but one loop will ever see. */
+    final boolean opensLoop;
+    /** If it gives false, a loop ends that may have such an iterator. */
+    final boolean testsLoop;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -72,6 +88,11 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         stubs = (numbers[1] & STUBS) != 0;
         suspends = (numbers[1] & SUSPENDS) != 0;
         visits = (numbers[1] & VISITS) != 0;
+        onlyMachines = (numbers[1] & ONLY_MACHINES) != 0;
+        census = ((numbers[1] & LOW_CENSUS) != 0 ? -1L >>> 32 : 0) | ((numbers[1] & HIGH_CENSUS) != 0 ? -1L << 32 : 0);
+        mayBeIdle = (numbers[1] & MAY_BE_IDLE) != 0;
+        opensLoop = (numbers[1] & OPENS_LOOP) != 0;
+        testsLoop = (numbers[1] & TESTS_LOOP) != 0;
         heat = (numbers[1] & MAY_FILTER) != 0 && !isConstructor ? 0 : -1;
         id = numbers[2];
         site = numbers[3];

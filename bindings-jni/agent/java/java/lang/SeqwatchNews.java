@@ -1,6 +1,7 @@
 package java.lang;
 
 import java.util.Arrays;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * What a thread does about findings once its event is over: it tells the API's listeners, and throws or breaks. None
@@ -39,6 +40,7 @@ final class SeqwatchNews {
     }
 
     /** Acts on the thread's news, and gives the error that it is to throw, if any. */
+    @DontInline
     static AssertionError deliver(SeqwatchChannel channel, Throwable cause) {
         if (channel.busy) return null;
         AssertionError first = null;

@@ -1,11 +1,15 @@
 package java.lang;
 
+import jdk.internal.vm.annotation.DontInline;
+
 /**
  * What spliced code calls; the class-file crate documents the protocol. A token is a {@link SeqwatchFrame}, or null
  * for a call that is not watched.
  *
  * <p>The runtime lives in {@code java.lang} because every module and class loader can see that package. JDK classes
  * may hold probes too, so until a thread is marked busy the runtime uses none but those that are never spliced.
+ *
+ * <p>A program can have thousands of probes, and compiling the runtime into each costs more than calling it.
  */
 public final class SeqwatchProbe {
     private SeqwatchProbe() {}
@@ -19,6 +23,7 @@ public final class SeqwatchProbe {
     }
 
     /** A call is about to be made. */
+    @DontInline
     public static Object call(Object receiver, Object sender, int site) {
         Class<?> type = receiver == null ? Void.class : receiver.getClass();
         SeqwatchLink link = SeqwatchLinks.known(site, type);
@@ -26,7 +31,7 @@ public final class SeqwatchProbe {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null || calls.channel.busy) return null;
         if (link == null) link = calls.channel.link(site, type);
-        if (link.onlyKnown && !calls.expects(link) && !SeqwatchIdentities.knows(receiver)) return null;
+        if (link.onlyKnown && !calls.expects(link) && !SeqwatchCensus.mayReach(link, receiver)) return null;
         return link.mode == SeqwatchLink.IGNORE ? null : calls.prepare(link, receiver, sender);
     }
 
@@ -111,6 +116,7 @@ public final class SeqwatchProbe {
         if (token != null) ((SeqwatchFrame) token).calls.constructing((SeqwatchFrame) token, self);
     }
 
+    @DontInline
     private static void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {
         try {
             frame.calls.end(frame, threw, bits, value);

@@ -1,0 +1,34 @@
+package java.lang;
+
+import jdk.internal.vm.annotation.DontInline;
+
+/**
+ * Lets go of a loop's iterator when the loop ends, as the collector might. Left to the real collector, millions of them
+ * would fill the identity map and the machines' tables. A loop that is left early is still left to it.
+ */
+final class SeqwatchLoops {
+    private SeqwatchLoops() {}
+
+    @DontInline
+    static void opened(SeqwatchChannel channel, Object iterator) {
+        channel.busy = true;
+        try {
+            SeqwatchIdentities.of(iterator).confined = true;
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    @DontInline
+    static void ended(SeqwatchChannel channel, Object iterator) {
+        SeqwatchIdentity identity = SeqwatchIdentities.find(iterator);
+        if (identity == null || !identity.confined || identity.isPinned()) return;
+        channel.busy = true;
+        try {
+            if (SeqwatchCensus.counter(identity) != 0) channel.collected(identity.id);
+            SeqwatchIdentities.forget(identity);
+        } finally {
+            channel.busy = false;
+        }
+    }
+}
