@@ -1,5 +1,7 @@
 //! State machines and the bundled protocols on real JVMs. `cargo xtask soak` runs the long forms, which are ignored.
 
+mod savings;
+
 use std::collections::BTreeSet;
 
 use seqwatch_testkit::{class_path, jdks, maven_class_path};
@@ -33,13 +35,6 @@ Open --> Shut : shut()
 Counting : {n = level()}
 Counting --> Counting : raise() [level() = n] / n := n + 1
 Counting --> Counting : lower() [n > 0] / n := n - 1
-@enduml";
-
-const LATCH: &str = "@startuml Latch
-' seqwatch: context Main.Latch
-[*] --> Set : set()
-Set --> Set : reset()
-Set --> Clear : clear()
 @enduml";
 
 /// Compiles one program, and checks how it fares on each JDK.
@@ -89,41 +84,6 @@ fn each_bundled_rule_holds_through_wrappers_and_pools() {
     on_each_jdk("Keeps", include_str!("java/Keeps.java"), &options, &["Keeps"], |_, outcome| {
         assert!(outcome.exits(0).verdicts().iter().all(|&verdict| verdict == "held"), "{}", outcome.stderr);
     });
-}
-
-/// A recording turns the savings off, so it shows what the core finds when it sees every call.
-#[test]
-fn what_the_agent_keeps_from_the_core_changes_no_count_and_no_finding() {
-    let project = Project::new(&[("Main.java", include_str!("java/Savings.java")), ("latch.puml", LATCH)]);
-    project.compile(&jdks()[0], &[]);
-    for jdk in jdks() {
-        let options = ["-s", "jdk:protocols", "-s", "latch.puml", "--record", "run.trace"];
-        let (saving, seeing) = (project.run(jdk, &options[..4]), project.run(jdk, &options));
-        let broken = ["IteratorRemove", "Latch", "StaleIterator", "StaleIterator", "StaleMapIterator"];
-        assert_eq!(saving.exits(1).violations("spec"), broken, "{}", saving.stderr);
-        assert_eq!(saving.report["specs"], seeing.report["specs"]);
-        assert_eq!(saving.violations("spec"), seeing.violations("spec"));
-    }
-}
-
-#[test]
-fn a_loops_iterator_goes_when_the_loop_ends_unless_a_guard_looks_into_it() {
-    let main = "public class Main { public static void main(String[] args) {
-        java.util.List<String> names = new java.util.ArrayList<>(java.util.List.of(\"ada\"));
-        for (String name : names) name.length();
-        names.clear();
-    } }";
-    for (guard, ending) in [("", "was collected in state Walking"), (" [not i.hasNext()]", "ended the run in state Walking")] {
-        let machine = format!(
-            "@startuml\n' seqwatch: context c: Collection, i: Iterator\n' seqwatch: must-end-in Removed
-            [*] --> Walking : c.iterator() returns ?i\nWalking --> Walking : i.hasNext()
-            Walking --> Walking : c.clear(){guard}
-            Walking --> Removed : i.remove()\n@enduml"
-        );
-        let project = Project::new(&[("Main.java", main), ("walk.puml", &machine)]);
-        project.compile(&jdks()[0], &[]);
-        jdks().iter().for_each(|jdk| _ = project.run(jdk, &["-s", "walk.puml"]).exits(1).says(ending));
-    }
 }
 
 fn libraries_raise_no_alarm(rounds: u64) {

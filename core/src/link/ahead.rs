@@ -53,8 +53,7 @@ impl Linkage {
         self.mentions(&heading.name) || names.patterns().iter().any(|&id| names.get(id).matches_pattern(heading))
     }
 
-    /// Whether only state machines watch the call. If the platform's own code makes it, it can then move an instance
-    /// but not create one, so a host may skip it on an object that has never had an id.
+    /// Whether only state machines watch the call.
     #[doc(hidden)]
     pub fn only_moves_machines(&self, ty: TypeId, method: MethodId) -> bool {
         let specs = &self.dispatch(self.dispatch_id(ty, method)).specs;

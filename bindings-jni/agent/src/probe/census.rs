@@ -7,7 +7,7 @@ use jni::objects::JClass;
 use jni::sys::jlong;
 
 /// Objects that share a counter only cost each other time. The system gives the pages memory as they are used.
-pub static CENSUS: [AtomicU64; 1 << 18] = [const { AtomicU64::new(0) }; _];
+pub static CENSUS: [AtomicU64; 1 << 19] = [const { AtomicU64::new(0) }; _];
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchCensus_address(_: JNIEnv<'_>, _: JClass<'_>) -> jlong {

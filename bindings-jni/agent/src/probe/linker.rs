@@ -93,14 +93,11 @@ impl Linker<'_, '_> {
         filter::is_allowed(self.agent) && !self.classes.ty(ty).class.is_platform()
     }
 
-    /// Whether the JDK's own calls can be dropped on objects without an id, which spares nearly all of them. A stream
-    /// is the exception: closing a later stage closes the first, which a machine may know.
+    /// Whether the JDK's own calls can be dropped on objects that no instance holds, which spares nearly all of them.
     fn skips_strangers(&self, ty: TypeId, method: MethodId) -> bool {
-        let class = &self.classes.ty(ty).class;
-        class.is_platform()
-            && !class.name.starts_with("java/util/stream/")
+        self.classes.ty(ty).class.is_platform()
             && self.agent.checker.options().recording.file.is_none()
-            && self.classes.linkage.only_moves_machines(ty, method)
+            && self.classes.linkage.audience(ty, method).is_some()
     }
 
     fn call(

@@ -1,4 +1,5 @@
 import java.util.*;
+import java.util.concurrent.SynchronousQueue;
 
 /** Calls that reach no instance, and loops that lose their iterators, beside those that only look so. */
 class Main {
@@ -6,6 +7,12 @@ class Main {
         void set() {}
 
         void clear() {}
+
+        void open() {}
+
+        void clearAgain() {
+            clear();
+        }
 
         void reset() {
             set();
@@ -21,6 +28,31 @@ class Main {
         latch.set();
         latch.clear();
         latch.clear();
+        // An object's call on itself never violates.
+        latch.clearAgain();
+
+        // The taker is in its call before there is any instance, and finds one at its end.
+        SynchronousQueue<Latch> queue = new SynchronousQueue<>();
+        Thread taker = new Thread() {
+            @Override
+            public void run() {
+                try {
+                    queue.take();
+                } catch (InterruptedException e) {
+                    throw new AssertionError(e);
+                }
+            }
+        };
+        taker.start();
+        while (taker.getState() != Thread.State.WAITING) Thread.sleep(1);
+        queue.put(latch);
+        taker.join();
+        latch.open();
+
+        // The instance goes on with its collection after the loop.
+        Deque<Integer> drained = new ArrayDeque<>();
+        for (int none : drained) throw new AssertionError(none);
+        drained.clear();
 
         List<Integer> list = new ArrayList<>();
         Map<Integer, Integer> map = new HashMap<>();

@@ -33,7 +33,8 @@ impl Census {
     }
 }
 
-/// About a call that only machines watch, and that reaches no instance but those that hold its receiver.
+/// About a call that only machines watch, and that reaches no instance but those that hold its receiver as it
+/// begins.
 ///
 /// If the halves of the receiver's counter that it `reads` are 0 and it does not `start` an instance, it finds nothing.
 /// It still hides the calls on the same object beneath it, so the host must feed it before any other event of the thread.
@@ -41,7 +42,7 @@ impl Census {
 pub struct Audience {
     /// The low half, and the high one.
     pub reads: [bool; 2],
-    /// It may start an instance, unless the platform's own code makes it.
+    /// It may start or copy an instance, unless the platform's own code makes it.
     pub starts: bool,
 }
 
@@ -55,7 +56,7 @@ impl Linkage {
                 return None;
             }
             audience.reads[usize::from(machine.is_for_every_object)] |= part.mentions != 0;
-            audience.starts |= part.creating != 0 || machine.is_for_every_object;
+            audience.starts |= part.creating != 0 || part.is_late || machine.is_for_every_object;
         }
         self.only_moves_machines(ty, method).then_some(audience)
     }
@@ -78,10 +79,13 @@ impl Linkage {
 
 fn needs_receiver(part: &Part, machine: &Machine) -> bool {
     bits(part.mentions).map(|mention| &machine.mentions[mention]).all(|mention| {
-        mention.parts.iter().any(|&(role, source)| {
-            source == Source::Receiver
-                && machine.roles[role].identity.is_none()
-                && mention.lookups.iter().all(|lookup| machine.indexes[lookup.index].key >> role & 1 == 1)
-        })
+        // A `take()` may wait until another thread has made the very instance that its result belongs to.
+        let awaits = mention.needs_result() && !mention.lookups.iter().any(|lookup| lookup.extends);
+        !awaits
+            && mention.parts.iter().any(|&(role, source)| {
+                source == Source::Receiver
+                    && machine.roles[role].identity.is_none()
+                    && mention.lookups.iter().all(|lookup| machine.indexes[lookup.index].key >> role & 1 == 1)
+            })
     })
 }

@@ -151,8 +151,10 @@ final class SeqwatchCalls {
     private void closeReturning(long bits, Object value) {
         SeqwatchLink link = top.link;
         Object receiver = top.receiver;
+        // A mock of a collection has the class of a real one, and gives null or an iterator that the program holds.
+        boolean isFresh = link.opensLoop && value != null && SeqwatchIdentities.find(value) == null;
         close(false, bits, value);
-        if (link.opensLoop) SeqwatchLoops.opened(channel, value);
+        if (isFresh) SeqwatchLoops.opened(channel, value);
         else if (link.testsLoop && bits == 0) SeqwatchLoops.ended(channel, receiver);
     }
 

@@ -4,6 +4,10 @@ import jdk.internal.misc.Unsafe;
 
 /** Knows without a native call that no instance of a machine holds an object. The core's {@code census} has the rules. */
 final class SeqwatchCensus {
+    /** The halves of a counter. */
+    static final long LOW = -1L >>> 32;
+    static final long HIGH = ~LOW;
+
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
     private static final long COUNTERS = address();
     private static final long LENGTH = length();

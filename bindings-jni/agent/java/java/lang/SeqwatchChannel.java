@@ -150,7 +150,8 @@ final class SeqwatchChannel {
             return;
         }
         SeqwatchLink type = SeqwatchLinks.typeOf(frame.sender);
-        if (type.mode == SeqwatchLink.IGNORE || frame.link.onlyMachines) slots.putType(1, type.type);
+        boolean needsId = !frame.link.onlyMachines || frame.sender == frame.receiver;
+        if (type.mode == SeqwatchLink.IGNORE || !needsId) slots.putType(1, type.type);
         else slots.putObject(1, SeqwatchIdentities.of(frame.sender), -1);
     }
 

@@ -46,7 +46,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean suspends;
     /** Contracts keep track of the threads that are in such calls, and some of the class's calls may be deferred. */
     final boolean visits;
-    /** Only machines hear of the call, and they need no more of its sender than the class. */
+    /** Only machines hear of the call, which ask of its sender only its class and whether it is the receiver. */
     final boolean onlyMachines;
     /** The bits of the receiver's {@link SeqwatchCensus} that count what the call can reach, or 0 if none do. */
     final long census;
@@ -89,7 +89,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         suspends = (numbers[1] & SUSPENDS) != 0;
         visits = (numbers[1] & VISITS) != 0;
         onlyMachines = (numbers[1] & ONLY_MACHINES) != 0;
-        census = ((numbers[1] & LOW_CENSUS) != 0 ? -1L >>> 32 : 0) | ((numbers[1] & HIGH_CENSUS) != 0 ? -1L << 32 : 0);
+        census = ((numbers[1] & LOW_CENSUS) != 0 ? SeqwatchCensus.LOW : 0)
+            | ((numbers[1] & HIGH_CENSUS) != 0 ? SeqwatchCensus.HIGH : 0);
         mayBeIdle = (numbers[1] & MAY_BE_IDLE) != 0;
         opensLoop = (numbers[1] & OPENS_LOOP) != 0;
         testsLoop = (numbers[1] & TESTS_LOOP) != 0;

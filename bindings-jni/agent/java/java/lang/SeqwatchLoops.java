@@ -23,9 +23,12 @@ final class SeqwatchLoops {
     static void ended(SeqwatchChannel channel, Object iterator) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(iterator);
         if (identity == null || !identity.confined || identity.isPinned()) return;
+        long instances = SeqwatchCensus.counter(identity);
+        // An instance that a trigger created may have other objects, whose calls are still to be counted.
+        if ((instances & SeqwatchCensus.LOW) != 0) return;
         channel.busy = true;
         try {
-            if (SeqwatchCensus.counter(identity) != 0) channel.collected(identity.id);
+            if (instances != 0) channel.collected(identity.id);
             SeqwatchIdentities.forget(identity);
         } finally {
             channel.busy = false;

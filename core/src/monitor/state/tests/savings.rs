@@ -87,14 +87,24 @@ proptest! {
         let (mut all, mut some) = (Run::new(&text), Run::new(&text));
         let counters: &[AtomicU64; 16] = Box::leak(Box::default());
         some.0.keep_census(counters);
-        for &(_, ty, number, method, pick) in &picks {
+        let mut open = [None; 2];
+        for &(thread, ty, number, method, pick) in &picks {
             let (receiver, argument) = (object(ty, number), [value(pick)]);
             let audience = some.0.linkage.audience(receiver.ty, MethodId { owner: receiver.ty, index: method as u32 });
-            let is_idle = audience.is_some_and(|it| !it.starts) && counters[receiver.id.0 as usize].load(Ordering::Relaxed) == 0;
+            let is_vacant = counters[receiver.id.0 as usize].load(Ordering::Relaxed) == 0;
+            let (event, is_idle) = match open[thread as usize].take() {
+                Some(was_idle) => (end(pick), was_idle),
+                None => {
+                    let is_idle = is_vacant && audience.is_some_and(|it| !it.starts);
+                    (call(receiver, method, &argument), *open[thread as usize].insert(is_idle))
+                }
+            };
             for run in [&mut all].into_iter().chain((!is_idle).then_some(&mut some)) {
-                run.feed(&call(receiver, method, &argument));
-                run.feed(&end(pick));
+                run.0.feed(ThreadId(thread), &event, &mut NoHost);
             }
+        }
+        for thread in [0, 1].map(ThreadId) {
+            [&mut all, &mut some].into_iter().for_each(|run| run.0.feed(thread, &Event::ThreadEnd, &mut NoHost));
         }
         for id in [object(0, 0), object(0, 1), object(1, 0), object(1, 1)].map(|object| object.id) {
             [&mut all, &mut some].into_iter().for_each(|run| run.feed(&Event::Collected(id)));

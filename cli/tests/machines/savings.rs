@@ -1,0 +1,56 @@
+//! What the agent keeps from the machines, for speed, changes no verdict.
+
+use seqwatch_testkit::{class_path, jdks, maven_class_path};
+
+use crate::project::Project;
+
+/// A recording turns the savings off, so it shows what the core finds when it sees every call.
+#[test]
+fn every_count_and_finding_is_as_in_a_recorded_run() {
+    let files = [("Main.java", include_str!("java/Savings.java")), ("own.puml", include_str!("savings.puml"))];
+    let project = Project::new(&files);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let options = ["-s", "jdk:protocols", "-s", "own.puml", "--record", "run.trace"];
+        let (saving, seeing) = (project.run(jdk, &options[..4]), project.run(jdk, &options));
+        let broken = ["IteratorRemove", "Latch", "StaleIterator", "StaleIterator", "StaleMapIterator"];
+        assert_eq!(saving.exits(1).violations("spec"), broken, "{}", saving.stderr);
+        assert_eq!(saving.report["specs"], seeing.report["specs"]);
+        assert_eq!(saving.violations("spec"), seeing.violations("spec"));
+    }
+}
+
+#[test]
+fn a_loops_iterator_goes_when_the_loop_ends_unless_a_guard_looks_into_it() {
+    let main = "class Main { public static void main(String[] args) {
+        for (String name : new java.util.ArrayList<>(java.util.List.of(\"ada\"))) name.length();
+    } }";
+    for (guard, ending) in [("", "was collected in state Walking"), ("[self.hasNext()]", "ended the run in state")] {
+        let machine = format!(
+            "@startuml\n' seqwatch: context Iterator\n' seqwatch: must-end-in Removed
+            [*] --> Walking\nWalking --> Walking : next() {guard}\nWalking --> Removed : remove()\n@enduml"
+        );
+        let project = Project::new(&[("Main.java", main), ("walk.puml", &machine)]);
+        project.compile(&jdks()[0], &[]);
+        for jdk in jdks() {
+            project.run(jdk, &["-s", "jdk:protocols", "-s", "walk.puml"]).exits(1).says(ending);
+        }
+    }
+}
+
+#[test]
+fn a_loop_over_a_mock_of_a_list_fails_as_it_does_unwatched() {
+    let main = "class Main { public static void main(String[] args) {
+        try {
+            for (Object each : org.mockito.Mockito.mock(java.util.ArrayList.class)) each.hashCode();
+        } catch (NullPointerException e) {
+            System.out.print(e.getStackTrace()[0]);
+        }
+    } }";
+    let (project, jars) =
+        (Project::new(&[("Main.java", main)]), maven_class_path(&["org.mockito:mockito-core:5.20.0"]));
+    let path = class_path(jars.into_iter().chain(["classes".into()]));
+    project.compile(&jdks()[0], &["-cp", &path]);
+    let outcome = project.run_java(&jdks()[0], &["-s", "jdk:protocols"], &["-cp", &path, "Main"]);
+    assert_eq!(outcome.stdout, "Main.main(Main.java:3)", "{}", outcome.stderr);
+}
