@@ -62,16 +62,22 @@ public final class Endure {
         pool.shutdown();
     }
 
-    /** Prints the resident memory in kB after each tenth. */
-    static void events(int count) throws Exception {
+    /** Prints the resident memory in kB after each. */
+    static void inTenths(Runnable work) throws Exception {
         for (int tenth = 0; tenth < 10; tenth++) {
-            for (int made = 0; made < count / 8000; made++) book(new Ledger(), 100);
+            work.run();
             // It makes too little garbage for the collector to come by itself, and until then every ledger lives.
             System.gc();
             for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
                 if (line.startsWith("VmRSS:")) System.out.println(line.replaceAll("\\D", ""));
             }
         }
+    }
+
+    static void events(int count) throws Exception {
+        inTenths(() -> {
+            for (int made = 0; made < count / 8000; made++) book(new Ledger(), 100);
+        });
     }
 
     /** Virtual threads where there are any. They give up their carrier between two calls. */
@@ -90,6 +96,18 @@ public final class Endure {
     static void crowd(int rounds) throws Exception {
         Ledger ledger = new Ledger();
         all(Executors.newFixedThreadPool(64), 64, () -> book(ledger, rounds));
+    }
+
+    /** The threads go through one list at once, with no lock. Each round is twelve checks of its iterators. */
+    static void loops(int rounds) throws Exception {
+        List<Integer> shared = new ArrayList<>(List.of(1, 2));
+        all(Executors.newFixedThreadPool(64), 64, () -> {
+            for (int round = 0; round < rounds; round++) {
+                List<Integer> copy = new ArrayList<>();
+                for (int each : shared) copy.add(each);
+                for (int each : copy) Thread.yield();
+            }
+        });
     }
 
     static void loaders(int count) throws Exception {
@@ -124,8 +142,11 @@ public final class Endure {
         }
     }
 
-    static void failing(int count) {
-        for (int call = 0; call < count; call++) new Ledger().refuse(call);
+    static void failing(int count) throws Exception {
+        Ledger ledger = new Ledger();
+        inTenths(() -> {
+            for (int call = 0; call < count / 10; call++) ledger.refuse(call);
+        });
     }
 
     public static void main(String[] args) throws Exception {

@@ -24,13 +24,16 @@ fn checks(outcome: &Outcome, name: &str) -> u64 {
 }
 
 fn every_load_holds(jdk: &Jdk, collector: &str, [threads, crowd, loaders, exhaustion]: [u64; 4]) {
-    let loads = format!("threads={threads} crowd={crowd} loaders={loaders} exhaustion={exhaustion}");
+    let loads = format!("threads={threads} crowd={crowd} loops={crowd} loaders={loaders} exhaustion={exhaustion}");
     let heap = 32 + threads / 100;
     let outcome = endure(&project(), jdk, &format!("-Xcheck:jni -Xmx{heap}m -Xss400k -XX:+Use{collector}GC"), &loads);
     // The JVM prints its complaints about JNI among the output.
     assert_eq!(outcome.exits(0).stdout, "", "{collector}");
     let rounds = 2 * threads + 64 * crowd + 110 * loaders + 2 * exhaustion;
     assert_eq!((checks(&outcome, "Book"), checks(&outcome, "Shift")), (rounds, 3 * rounds), "{collector}");
+    // The program's other loops add a few.
+    assert!(checks(&outcome, "Walk") >= 64 * 12 * crowd, "{}", outcome.stderr);
+    assert_eq!(checks(&outcome, "Ledger::post"), 2 * rounds, "{collector}");
 }
 
 #[test]
@@ -50,18 +53,33 @@ fn soak_threads_loaders_and_exhaustion() {
     }
 }
 
+/// The optimising compiler is off, since it takes megabytes at times of its own choosing.
+fn endure_in_flat_memory(jdk: &Jdk, load: &str) -> Outcome {
+    let outcome = endure(&project(), jdk, "-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1", load);
+    let resident: Vec<u64> = outcome.stdout.lines().map(|kb| kb.parse().unwrap()).collect();
+    println!("{load}, resident kB after each tenth: {resident:?}");
+    assert!(resident[9] < resident[4] + 4096, "{resident:?}");
+    outcome
+}
+
+fn events_leave_nothing_behind(events: u64) {
+    let outcome = endure_in_flat_memory(jdks().last().unwrap(), &format!("events={events}"));
+    assert_eq!(checks(outcome.exits(0), "Book"), events / 8);
+}
+
+#[test]
+fn memory_does_not_follow_the_events() {
+    events_leave_nothing_behind(400_000);
+}
+
 #[test]
 #[ignore = "takes minutes"]
 fn soak_a_hundred_million_events() {
-    let outcome = endure(&project(), jdks().last().unwrap(), "-Xms64m -Xmx64m -XX:+AlwaysPreTouch", "events=100000000");
-    let resident: Vec<u64> = outcome.exits(0).stdout.lines().map(|kb| kb.parse().unwrap()).collect();
-    println!("resident kB after each tenth: {resident:?}");
-    assert_eq!(checks(&outcome, "Book"), 100_000_000 / 8);
-    assert!(resident[9] < resident[4] + 4096, "{resident:?}");
+    events_leave_nothing_behind(100_000_000);
 }
 
 fn a_clause_fails_quietly(calls: u64) {
-    let outcome = endure(&project(), &jdks()[0], "-Xmx8m", &format!("failing={calls}"));
+    let outcome = endure_in_flat_memory(&jdks()[0], &format!("failing={calls}"));
     assert_eq!(outcome.exits(1).report["violations"][0]["count"], calls);
     assert!(outcome.stderr.lines().count() < 60, "{}", outcome.stderr);
 }
