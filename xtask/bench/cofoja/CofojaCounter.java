@@ -13,6 +13,6 @@ public final class CofojaCounter {
     @Requires("amount > 0")
     @Ensures("count == old(count) + amount")
     public void add(int amount) {
-        count += PLANTED ? 0 : amount;
+        count += PLANTED && count > 1000 ? 0 : amount;
     }
 }

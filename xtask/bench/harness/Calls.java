@@ -62,12 +62,18 @@ public class Calls {
     }
 
     @Benchmark
+    public int search() {
+        return loop.search();
+    }
+
+    @Benchmark
     public void order() {
         shop.order(turn++);
     }
 
-    /** Runs the named benchmark once, which is how a planted fault is tried. */
+    /** Tries a planted fault. A counter's comes late, when the checks are those that are timed. */
     public static void main(String[] args) throws ReflectiveOperationException {
-        Calls.class.getMethod(args[0]).invoke(new Calls());
+        Calls calls = new Calls();
+        for (int round = 0; round < 2000; round++) Calls.class.getMethod(args[0]).invoke(calls);
     }
 }

@@ -4,7 +4,7 @@ public final class Counter {
     private long count;
 
     public void add(int amount) {
-        count += Fault.PLANTED ? 0 : amount;
+        count += Fault.PLANTED && count > 1000 ? 0 : amount;
     }
 
     public long total() {

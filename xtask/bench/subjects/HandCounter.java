@@ -7,7 +7,7 @@ public final class HandCounter {
     public void add(int amount) {
         if (count < 0 || amount <= 0) throw new AssertionError("violation at entry");
         long before = count;
-        count += Fault.PLANTED ? 0 : amount;
+        count += Fault.PLANTED && count > 1000 ? 0 : amount;
         if (count != before + amount || count < 0) throw new AssertionError("violation at exit");
     }
 }

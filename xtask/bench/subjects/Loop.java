@@ -15,4 +15,13 @@ public final class Loop {
         }
         return sum;
     }
+
+    /** It leaves its loop early, at the last element. */
+    public int search() {
+        for (Integer number : numbers) {
+            if (number == 4) return number;
+            if (Fault.PLANTED && number == 3) numbers.remove(number);
+        }
+        return 0;
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use criterion::{Criterion, Throughput};
+use criterion::{BatchSize, Criterion, Throughput};
 use rtlola_interpreter::monitor::TriggerMessages;
 use rtlola_interpreter::time::RelativeFloat;
 use rtlola_interpreter::{ConfigBuilder, Value};
@@ -28,8 +28,9 @@ trigger entering && amount <= 0 "precondition"
 trigger !entering && count != count.offset(by: -1).defaults(to: 0) + amount "postcondition"
 "#;
 
-/// The number of violations. The peer gets its events ready-made, while ours are decoded from the file's bytes.
-fn lola(is_faulty: bool) -> Result<usize> {
+/// Compiles the property, and gives a run that counts its violations. The peer gets its events ready-made, while ours
+/// are decoded from the file's bytes.
+fn lola(is_faulty: bool) -> Result<impl FnOnce() -> Result<usize>> {
     let failed = |error| anyhow::anyhow!("{error}");
     let builder = ConfigBuilder::new().spec_str(LOLA).offline::<RelativeFloat>();
     let mut monitor = builder
@@ -37,14 +38,16 @@ fn lola(is_faulty: bool) -> Result<usize> {
         .with_verdict::<TriggerMessages>()
         .monitor()
         .map_err(failed)?;
-    let (mut count, mut found) = (0, 0);
-    for event in 0..2 * ROUNDS {
-        let (entering, amount) = (event % 2 == 0, 1 + event / 2 % 100);
-        count += if entering || is_faulty { 0 } else { amount };
-        let values = [Value::Bool(entering), Value::Signed(amount), Value::Signed(count)];
-        found += monitor.accept_event(values, Duration::from_micros(event as u64)).map_err(failed)?.event.len();
-    }
-    Ok(found)
+    Ok(move || {
+        let (mut count, mut found) = (0, 0);
+        for event in 0..2 * ROUNDS {
+            let (entering, amount) = (event % 2 == 0, 1 + event / 2 % 100);
+            count += if entering || is_faulty { 0 } else { amount };
+            let values = [Value::Bool(entering), Value::Signed(amount), Value::Signed(count)];
+            found += monitor.accept_event(values, Duration::from_micros(event as u64)).map_err(failed)?.event.len();
+        }
+        Ok(found)
+    })
 }
 
 /// The status that `check` would end with.
@@ -68,7 +71,10 @@ fn main() -> Result<()> {
         let sources: Vec<_> = texts.zip(0..).map(|(text, index)| Source::new(format!("{index}.puml"), text)).collect();
         Arc::new(Program::compile(&sources))
     };
-    ensure!(check(&counter, &read("faulty")?)? == Some(1) && lola(true)? > 0, "a contender missed the planted fault");
+    ensure!(
+        check(&counter, &read("faulty")?)? == Some(1) && lola(true)?()? > 0,
+        "a contender missed the planted fault"
+    );
 
     let mut criterion = Criterion::default().sample_size(10).measurement_time(Duration::from_secs(3));
     let mut group = criterion.benchmark_group("replay");
@@ -86,9 +92,11 @@ fn main() -> Result<()> {
         group.throughput(Throughput::Elements(2 * ROUNDS as u64 * length));
         group.bench_function(name, |bencher| bencher.iter(|| check(&program, &trace)));
     }
-    ensure!(lola(false)? == 0, "RTLola raises a false alarm");
+    ensure!(lola(false)?()? == 0, "RTLola raises a false alarm");
     group.throughput(Throughput::Elements(2 * ROUNDS as u64));
-    group.bench_function("rtlola", |bencher| bencher.iter(|| lola(false)));
+    group.bench_function("rtlola", |bencher| {
+        bencher.iter_batched(|| lola(false), |run| run?(), BatchSize::PerIteration)
+    });
     group.finish();
     Ok(())
 }

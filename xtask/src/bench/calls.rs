@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use seqwatch_core::trace::{Decoder, Record};
 
 use super::lab::{Lab, Watcher};
 use super::{medians, row};
@@ -44,11 +45,13 @@ pub fn contracts(lab: &Lab) -> Result<()> {
 }
 
 pub fn machines(lab: &Lab) -> Result<()> {
-    let iterator = ("loop", Watcher::Agent("spec=iterator.puml"));
-    let [door, door_aspect, iterator, iterator_aspect] =
-        race(lab, [DOOR, ("door", Watcher::AspectJ), iterator, ("loop", Watcher::AspectJ)])?;
+    let [door, door_aspect] = race(lab, [DOOR, ("door", Watcher::AspectJ)])?;
     row("machine, long-lived, per call", door / 2.0, "AspectJ", door_aspect / 2.0, "ns");
-    row("machine, per loop of 4 elements", iterator, "AspectJ", iterator_aspect, "ns");
+    for (work, benchmark) in [("machine, per loop of 4 elements", "loop"), ("the same, left early", "search")] {
+        let contenders = [Watcher::Agent("spec=iterator.puml"), Watcher::AspectJ].map(|watcher| (benchmark, watcher));
+        let [ours, aspect] = race(lab, contenders)?;
+        row(work, ours, "AspectJ", aspect, "ns");
+    }
     Ok(())
 }
 
@@ -73,7 +76,13 @@ pub fn recording(lab: &Lab) -> Result<()> {
         "10",
         "1",
     ]))?;
-    let bytes = fs::metadata(lab.scratch.path().join("run.trace"))?.len();
+    let trace = fs::read(lab.scratch.path().join("run.trace"))?;
+    let (mut decoder, mut events, bytes) = (Decoder::default(), 0, trace.len());
+    decoder.push(&trace);
+    while let Some(record) = decoder.next_record()? {
+        events += u32::from(matches!(record, Record::Event(_)));
+    }
+    ensure!(events >= 2 * CALLS, "the trace has only {events} events");
     println!("  {:34} {:7.2} bytes", "recording, per event", bytes as f64 / f64::from(2 * CALLS));
     Ok(())
 }
@@ -82,6 +91,9 @@ pub fn threads(lab: &Lab) -> Result<()> {
     for (work, contender) in
         [("contract", CONTRACT), ("machine", DOOR), ("sequence diagram", ORDER), ("bare JNI", BARE)]
     {
+        if contender.0 != BARE.0 {
+            lab.try_fault(contender.0, contender.1)?;
+        }
         let [two, one] = medians(lab.jvms, [2, 1], |threads| time(lab, contender, threads))?;
         row(&format!("two threads, {work}"), two, "one thread", one, "ns");
     }

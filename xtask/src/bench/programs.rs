@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use seqwatch_testkit::{class_path, maven_class_path};
+use serde_json::Value;
 
 use super::lab::{Lab, Watcher};
 use super::{medians, row};
@@ -36,6 +37,7 @@ pub fn start_up(lab: &Lab) -> Result<()> {
         }
     }
     let twenty = format!("spec={}", specs.display());
+    [Watcher::AspectJ, Watcher::Agent(&twenty)].into_iter().try_for_each(|watcher| lab.try_fault("door", watcher))?;
     let [plain, aspect, ours] =
         medians(5 * lab.jvms, [Watcher::None, Watcher::AspectJ, Watcher::Agent(&twenty)], |watcher| {
             milliseconds(lab.jvm(watcher).args(["-cp", &lab.class_path, "subjects.Main", "door", "1", "1", "1"]))
@@ -62,8 +64,13 @@ pub fn workloads(lab: &Lab) -> Result<()> {
             milliseconds(lab.jvm(watcher).args(["-cp", &path]).args(main))
         })?;
         let report = lab.report()?;
-        let checks: u64 =
-            report["specs"].as_array().into_iter().flatten().filter_map(|spec| spec["checks"].as_u64()).sum();
+        let specs = || report["specs"].as_array().into_iter().flatten();
+        let checks: u64 = specs().filter_map(|spec| spec["checks"].as_u64()).sum();
+        // Guava's testers call `remove` out of turn on purpose.
+        let is_meant = |spec: &Value| work == "guava-testlib" && spec["name"] == "IteratorRemove";
+        let has_failed =
+            |spec: &Value| spec["verdict"] == "error" || (spec["verdict"] == "violated" && !is_meant(spec));
+        ensure!(checks > 1_000_000 && !specs().any(has_failed), "{work} was not checked, or not cleanly: {report}");
         row(&format!("{work} with jdk:protocols"), watched, "unwatched", plain, &format!("ms, {checks} checks"));
     }
     Ok(())

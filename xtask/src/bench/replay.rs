@@ -12,7 +12,7 @@ use crate::{npm, shell};
 /// A trace's name, its spec, and the arguments of `subjects.Main`. Each round of a door is two calls.
 const TRACES: [(&str, &str, &str); 6] = [
     ("counter", "counter.ocl", "counter 100000 1 1"),
-    ("faulty", "counter.ocl", "counter 10 1 1"),
+    ("faulty", "counter.ocl", "counter 100 1 1"),
     ("door", "door.puml", "door 50000 1000 10"),
     ("events", "door.puml", "door 500000 1000 10"),
     ("objects", "door.puml", "door 50000 10000 10"),
