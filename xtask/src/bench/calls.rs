@@ -67,7 +67,8 @@ pub fn recording(lab: &Lab) -> Result<()> {
     let [recorded, pair] =
         medians(lab.jvms, [("counter", recorder), BARE], |(benchmark, watcher)| lab.jmh(benchmark, watcher, 1))?;
     row("recording, per call", recorded, PAIR, pair, "ns");
-    shell::read(lab.jvm(recorder).args([
+    // A launched JVM keeps the trace that it finds, and writes its own beside it.
+    shell::read(lab.jvm(Watcher::Agent("record=sized.trace,watch=subjects.Counter")).args([
         "-cp",
         &lab.class_path,
         "subjects.Main",
@@ -76,7 +77,9 @@ pub fn recording(lab: &Lab) -> Result<()> {
         "10",
         "1",
     ]))?;
-    let trace = fs::read(lab.scratch.path().join("run.trace"))?;
+    let file = lab.scratch.path().join("sized.trace");
+    let trace = fs::read(&file)?;
+    fs::remove_file(file)?;
     let (mut decoder, mut events, bytes) = (Decoder::default(), 0, trace.len());
     decoder.push(&trace);
     while let Some(record) = decoder.next_record()? {
