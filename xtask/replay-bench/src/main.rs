@@ -1,4 +1,4 @@
-//! Checks the traces that `cargo xtask bench replay` has recorded in a folder, and gives RTLola the same property.
+//! Times one of the traces that `cargo xtask bench replay` has recorded in a folder, or RTLola on the same property.
 
 use std::convert::Infallible;
 use std::fs;
@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use criterion::{BatchSize, Criterion, Throughput};
 use rtlola_interpreter::monitor::TriggerMessages;
 use rtlola_interpreter::time::RelativeFloat;
 use rtlola_interpreter::{ConfigBuilder, Value};
-use seqwatch_core::trace::Replay;
+use seqwatch_core::trace::{Record, Replay};
 use seqwatch_core::{Program, Source};
 
 const COUNTER: &str = include_str!("../../bench/specs/counter.ocl");
@@ -50,18 +50,21 @@ fn lola(is_faulty: bool) -> Result<impl FnOnce() -> Result<usize>> {
     })
 }
 
-/// The status that `check` would end with.
-fn check(program: &Arc<Program>, trace: &[u8]) -> Result<Option<u8>> {
-    let mut replay = Replay::new(program.clone());
+/// The status that `check` would end with, and the number of events.
+fn check(program: &Arc<Program>, trace: &[u8]) -> Result<(Option<u8>, u64)> {
+    let (mut replay, mut events) = (Replay::new(program.clone()), 0);
     for chunk in trace.chunks(1 << 16) {
         replay.push(chunk);
-        while replay.step()?.is_some() {}
+        while let Some(record) = replay.step()? {
+            events += u64::from(matches!(record, Record::Event(_)));
+        }
     }
-    Ok(replay.finish()?.exit_status(false))
+    Ok((replay.finish()?.exit_status(false), events))
 }
 
 fn main() -> Result<()> {
-    let folder = PathBuf::from(std::env::args_os().nth(1).context("give the folder of the traces")?);
+    let [_, folder, name] = &std::env::args().collect::<Vec<_>>()[..] else { bail!("give a folder and a benchmark") };
+    let (folder, name) = (PathBuf::from(folder), name.as_str());
     let read = |name: &str| fs::read(folder.join(name).with_extension("trace"));
     let counter = Arc::new(Program::compile(&[Source::new("counter.ocl", COUNTER)]));
     // The further specs are about other types, as in a project that grows.
@@ -71,32 +74,28 @@ fn main() -> Result<()> {
         let sources: Vec<_> = texts.zip(0..).map(|(text, index)| Source::new(format!("{index}.puml"), text)).collect();
         Arc::new(Program::compile(&sources))
     };
-    ensure!(
-        check(&counter, &read("faulty")?)? == Some(1) && lola(true)?()? > 0,
-        "a contender missed the planted fault"
-    );
+    ensure!(check(&counter, &read("faulty")?)?.0 == Some(1), "the planted fault was missed");
 
-    let mut criterion = Criterion::default().sample_size(10).measurement_time(Duration::from_secs(3));
+    let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
+    let mut criterion = criterion.measurement_time(Duration::from_secs(1));
     let mut group = criterion.benchmark_group("replay");
-    let runs = [
-        ("counter", "counter", counter, 1),
-        ("door", "door", doors(10), 1),
-        ("events", "events", doors(10), 10),
-        ("objects", "objects", doors(10), 1),
-        ("threads", "threads", doors(10), 1),
-        ("specs", "door", doors(100), 1),
-    ];
-    for (name, trace, program, length) in runs {
-        let trace = read(trace)?;
-        ensure!(check(&program, &trace)?.is_none(), "the trace for `{name}` does not hold");
-        group.throughput(Throughput::Elements(2 * ROUNDS as u64 * length));
+    if name == "rtlola" {
+        ensure!(lola(true)?()? > 0 && lola(false)?()? == 0, "RTLola missed the planted fault, or found one too many");
+        group.throughput(Throughput::Elements(2 * ROUNDS as u64));
+        group.bench_function(name, |bencher| {
+            bencher.iter_batched(|| lola(false), |run| run?(), BatchSize::PerIteration)
+        });
+    } else {
+        let (program, trace) = match name {
+            "counter" => (counter, read(name)?),
+            "specs" => (doors(100), read("door")?),
+            _ => (doors(10), read(name)?),
+        };
+        let (status, events) = check(&program, &trace)?;
+        ensure!(status.is_none(), "the trace for `{name}` does not hold");
+        group.throughput(Throughput::Elements(events));
         group.bench_function(name, |bencher| bencher.iter(|| check(&program, &trace)));
     }
-    ensure!(lola(false)?()? == 0, "RTLola raises a false alarm");
-    group.throughput(Throughput::Elements(2 * ROUNDS as u64));
-    group.bench_function("rtlola", |bencher| {
-        bencher.iter_batched(|| lola(false), |run| run?(), BatchSize::PerIteration)
-    });
     group.finish();
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! Records traces, and has the engine check them: natively under criterion, and as WebAssembly in Node.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::lab::{Lab, Watcher};
-use super::row;
+use super::{medians, row};
 use crate::{npm, shell};
 
 /// A trace's name, its spec, and the arguments of `subjects.Main`. Each round of a door is two calls.
@@ -27,28 +28,29 @@ pub fn run(lab: &Lab) -> Result<()> {
         shell::read(java.args(arguments.split(' ')))?;
     }
     let criterion = ["run", "--release", "--package", "xtask-replay-bench", "--features", "bench", "--"];
-    shell::read(shell::cargo(&criterion).arg(folder).env("CRITERION_HOME", folder))?;
-    let per_event = |name: &str| {
-        let read = |file| {
-            Ok::<Value, anyhow::Error>(serde_json::from_slice(&fs::read(
-                folder.join("replay").join(name).join("new").join(file),
-            )?)?)
-        };
-        let (time, events) = (
-            read("estimates.json")?["median"]["point_estimate"].as_f64(),
-            read("benchmark.json")?["throughput"]["Elements"].as_f64(),
-        );
-        time.zip(events).map(|(time, events)| time / events).context("criterion gave no estimate")
-    };
-    let (native, door) = (per_event("counter")?, per_event("door")?);
-    println!("\nReplay");
-    row("check, events a second", 1e3 / native, "rtlola-interpreter", 1e3 / per_event("rtlola")?, "million");
-    for more in ["events", "objects", "threads", "specs"] {
-        row(&format!("ten times the {more}, per event"), per_event(more)?, "a tenth", door, "ns");
-    }
     npm::release()?;
-    let mut node = shell::command("node", &["xtask/bench/replay.mjs", "bindings-wasm/dist"]);
-    let nanoseconds: f64 = shell::read(node.arg(folder))?.trim().parse()?;
-    row("WebAssembly, events a second", 1e3 * 200_000.0 / nanoseconds, "native", 1e3 / native, "million");
+    let names = ["counter", "rtlola", "wasm", "door", "events", "objects", "threads", "specs"];
+    let [native, peer, wasm, door, tenfold @ ..] = medians(2 * lab.jvms + 1, names, |name| {
+        if name == "wasm" {
+            let mut node = shell::command("node", &["xtask/bench/replay.mjs", "bindings-wasm/dist"]);
+            return Ok(shell::read(node.arg(folder))?.trim().parse::<f64>()? / 200_000.0);
+        }
+        shell::read(shell::cargo(&criterion).arg(folder).arg(name).env("CRITERION_HOME", folder))?;
+        per_event(&folder.join("replay").join(name).join("new"))
+    })?;
+    println!("\nReplay");
+    row("check, events a second", 1e3 / native, "rtlola-interpreter", 1e3 / peer, "million");
+    row("WebAssembly, events a second", 1e3 / wasm, "native", 1e3 / native, "million");
+    for (more, time) in names[4..].iter().zip(tenfold) {
+        row(&format!("ten times the {more}, per event"), time, "a tenth", door, "ns");
+    }
     Ok(())
+}
+
+/// In nanoseconds, from the folder where criterion left its results.
+fn per_event(results: &Path) -> Result<f64> {
+    let read = |file| Ok::<Value, anyhow::Error>(serde_json::from_slice(&fs::read(results.join(file))?)?);
+    let time = read("estimates.json")?["median"]["point_estimate"].as_f64();
+    let events = read("benchmark.json")?["throughput"]["Elements"].as_f64();
+    time.zip(events).map(|(time, events)| time / events).context("criterion gave no estimate")
 }
