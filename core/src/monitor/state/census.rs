@@ -33,11 +33,10 @@ impl Census {
     }
 }
 
-/// About a call that only machines watch, and that reaches no instance but those that hold its receiver as it
-/// begins.
+/// About a call that only machines watch, and that reaches no instance but those that hold its receiver at entry.
 ///
 /// If the halves of the receiver's counter that it `reads` are 0 and it does not `start` an instance, it finds nothing.
-/// It still hides the calls on the same object beneath it, so the host must feed it before any other event of the thread.
+/// It still hides the calls on the same object beneath it, so the host must feed it before any event beneath it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Audience {
     /// The low half, and the high one.

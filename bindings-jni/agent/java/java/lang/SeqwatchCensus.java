@@ -2,7 +2,7 @@ package java.lang;
 
 import jdk.internal.misc.Unsafe;
 
-/** Knows without a native call that no instance of a machine holds an object. The core's {@code census} has the rules. */
+/** Knows without a native call that no machine's instance holds an object. The core's {@code census} has the rules. */
 final class SeqwatchCensus {
     /** The halves of a counter. */
     static final long LOW = -1L >>> 32;

@@ -40,7 +40,7 @@ final class SeqwatchDeferrals {
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (link.mayBeIdle) return !frame.inConstructor && !SeqwatchCensus.mayReach(link, frame.receiver) && begin(frame);
+        if (link.mayBeIdle) return isIdle(frame) && begin(frame);
         if (link.visits && !visit(frame)) return false;
         SeqwatchFilter filter = link.filter;
         if (filter == null) return warm(link);
@@ -53,6 +53,11 @@ final class SeqwatchDeferrals {
             MEMORY.storeStoreFence();
         }
         return begin(frame);
+    }
+
+    /** Beneath a constructor, machines go by the nearest open call to tell whether an object is finished. */
+    private static boolean isIdle(SeqwatchFrame frame) {
+        return !frame.inConstructor && !SeqwatchCensus.mayReach(frame.link, frame.receiver);
     }
 
     private boolean begin(SeqwatchFrame frame) {
