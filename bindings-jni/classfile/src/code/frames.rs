@@ -125,6 +125,11 @@ impl<'a> Type<'a> {
         if matches!(self, Type::Long | Type::Double) { 2 } else { 1 }
     }
 
+    /// The type of each slot that the entries take.
+    pub fn by_slot(entries: &[Self]) -> impl Iterator<Item = Self> {
+        entries.iter().flat_map(|&one| std::iter::repeat_n(one, one.slots()))
+    }
+
     pub fn is_uninitialized(self) -> bool {
         matches!(self, Type::UninitializedThis | Type::Uninitialized(_))
     }

@@ -51,9 +51,8 @@ impl Original<'_> {
         let handlers = self.code.handlers.iter().filter(|it| it.covers.start < body.end && body.start < it.covers.end);
         for exit in jumps.map(|pc| self.code.index_at(pc).ok()).chain(handlers.map(|handler| Some(handler.target))) {
             if !body.contains(&exit?) {
-                let locals = self.frames.as_ref()?.at(exit?).ok()?.locals.iter();
-                let mut slots = locals.flat_map(|&one| std::iter::repeat_n(one, one.slots()));
-                if slots.nth(local).is_some_and(|kept| kept != Type::Top) {
+                let locals = &self.frames.as_ref()?.at(exit?).ok()?.locals;
+                if Type::by_slot(locals).nth(local).is_some_and(|kept| kept != Type::Top) {
                     return Some(false);
                 }
             }

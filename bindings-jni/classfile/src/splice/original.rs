@@ -85,9 +85,8 @@ impl<'a> Original<'a> {
 }
 
 fn marks_of(frame: &Frame<'_>) -> Marks {
-    let slots = |types: &[Type<'_>]| -> Vec<bool> {
-        types.iter().flat_map(|&one| std::iter::repeat_n(one == Type::UninitializedThis, one.slots())).collect()
-    };
+    let slots =
+        |types: &[Type<'_>]| -> Vec<bool> { Type::by_slot(types).map(|one| one == Type::UninitializedThis).collect() };
     let locals = slots(&frame.locals).into_iter().enumerate().filter_map(|(local, marked)| marked.then_some(local));
     Marks { stack: slots(&frame.stack), locals: locals.collect() }
 }
