@@ -143,9 +143,8 @@ public final class Endure {
     }
 
     static void failing(int count) throws Exception {
-        Ledger ledger = new Ledger();
         inTenths(() -> {
-            for (int call = 0; call < count / 10; call++) ledger.refuse(call);
+            for (int call = 0; call < count / 10; call++) new Ledger().refuse(call);
         });
     }
 

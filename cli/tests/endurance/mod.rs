@@ -54,8 +54,9 @@ fn soak_threads_loaders_and_exhaustion() {
 }
 
 /// The optimising compiler is off, since it takes megabytes at times of its own choosing.
-fn endure_in_flat_memory(jdk: &Jdk, load: &str) -> Outcome {
-    let outcome = endure(&project(), jdk, "-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1", load);
+fn endure_in_flat_memory(jdk: &Jdk, heap: &str, load: &str) -> Outcome {
+    let options = format!("-Xms{heap} -Xmx{heap} -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1");
+    let outcome = endure(&project(), jdk, &options, load);
     let resident: Vec<u64> = outcome.stdout.lines().map(|kb| kb.parse().unwrap()).collect();
     println!("{load}, resident kB after each tenth: {resident:?}");
     assert!(resident[9] < resident[4] + 4096, "{resident:?}");
@@ -63,7 +64,7 @@ fn endure_in_flat_memory(jdk: &Jdk, load: &str) -> Outcome {
 }
 
 fn events_leave_nothing_behind(events: u64) {
-    let outcome = endure_in_flat_memory(jdks().last().unwrap(), &format!("events={events}"));
+    let outcome = endure_in_flat_memory(jdks().last().unwrap(), "64m", &format!("events={events}"));
     assert_eq!(checks(outcome.exits(0), "Book"), events / 8);
 }
 
@@ -79,7 +80,7 @@ fn soak_a_hundred_million_events() {
 }
 
 fn a_clause_fails_quietly(calls: u64) {
-    let outcome = endure_in_flat_memory(&jdks()[0], &format!("failing={calls}"));
+    let outcome = endure_in_flat_memory(&jdks()[0], "8m", &format!("failing={calls}"));
     assert_eq!(outcome.exits(1).report["violations"][0]["count"], calls);
     assert!(outcome.stderr.lines().count() < 60, "{}", outcome.stderr);
 }
