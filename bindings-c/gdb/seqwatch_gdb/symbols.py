@@ -94,10 +94,13 @@ def is_own_file(path: str) -> bool:
 
 def _all_symbols() -> Iterator[tuple[gdb.Symbol, bool]]:
     for source in _sources():
-        for line in gdb.decode_line(f"'{source}':1")[1] or ():
+        # Unlike `decode_line`, this goes on to the first line with code in every version of GDB.
+        first_line = gdb.execute(f"info line '{source}':1", to_string=True)
+        for address in re.findall(r" at address (0x\w+)", first_line):
+            symtab = gdb.find_pc_line(int(address, 16)).symtab
             # GCC records its flags, of which the last level counts.
-            is_optimised = re.findall(r" -O(\w*)", line.symtab.producer or "")[-1:] not in ([], ["0"])
-            for block in (line.symtab.global_block(), line.symtab.static_block()):
+            is_optimised = re.findall(r" -O(\w*)", symtab.producer or "")[-1:] not in ([], ["0"])
+            for block in (symtab.global_block(), symtab.static_block()):
                 yield from ((symbol, is_optimised) for symbol in block)
 
 
