@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import struct
 from contextlib import ExitStack
+from functools import cached_property
 
 import gdb
 
@@ -90,6 +91,8 @@ class Answers:
     def _call(self, function: gdb.Symbol, arguments: list[Datum]) -> Datum:
         if len(gdb.selected_inferior().threads()) > 1 and not _resumes_all_threads():
             raise UnanswerableError("to run queries in a program with threads, load the specs before it starts")
+        if not self._restores_registers:
+            raise UnanswerableError("this GDB cannot call functions on this processor; use GDB 14 or later")
         callee = function.value()
         with ExitStack() as cleanup:
             # A query must not leave the program inside itself, or let other threads move.
@@ -101,6 +104,17 @@ class Answers:
             values = [self._argument(datum, bare(ty), cleanup) for datum, ty in zip(arguments, types, strict=True)]
             result = callee(*values)
             return None if result.type.code == gdb.TYPE_CODE_VOID else self._objects.datum(result)
+
+    @cached_property
+    def _restores_registers(self) -> bool:
+        """With AMX, GDB 13 cannot write vector registers. It finds out after a call, and leaves the program broken."""
+        if gdb.selected_inferior().architecture().name().startswith("i386"):
+            try:
+                for _ in range(2):
+                    gdb.parse_and_eval("$mxcsr = (int) $mxcsr ^ 1")
+            except gdb.error:
+                return False
+        return True
 
     def _argument(self, datum: Datum, ty: gdb.Type, cleanup: ExitStack) -> gdb.Value:
         is_pointer = ty.code == gdb.TYPE_CODE_PTR

@@ -17,7 +17,18 @@ fn built(name: &str) -> Installed {
 
 /// Everything that GDB and the program wrote. A command that fails does not stop the next.
 fn debug(shop: &Installed, commands: &[&str]) -> String {
-    let mut gdb = shop.shell(r#"gdb -nx -batch -x share/seqwatch/gdb/seqwatch.py "$@" program 2>&1 || echo failed"#);
+    // On a processor with AMX, GDB 13 can call functions only if it is told that there are no registers past SSE's.
+    if fs::read_to_string("/proc/cpuinfo").unwrap().contains("amx_tile") {
+        shop.write("sse.xml", "<target><architecture>i386:x86-64</architecture><osabi>GNU/Linux</osabi></target>");
+        return debug_with("gdb -iex 'set tdesc filename sse.xml'", shop, commands);
+    }
+    debug_with("gdb", shop, commands)
+}
+
+fn debug_with(gdb: &str, shop: &Installed, commands: &[&str]) -> String {
+    let options = "-nx -batch -x share/seqwatch/gdb/seqwatch.py";
+    // GDB waits for ever for a program that it has failed to resume.
+    let mut gdb = shop.shell(&format!(r#"timeout -s KILL 240 {gdb} {options} "$@" program 2>&1 || echo failed"#));
     gdb.arg("gdb").args(commands.iter().flat_map(|&command| ["-ex", command])).env("DEBUGINFOD_URLS", "");
     let output = stdout_of(&mut gdb);
     assert!(!output.contains("Python Exception") && !output.contains("Traceback"), "{output}");
@@ -100,6 +111,17 @@ fn gdb_reads_the_language_rightly() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn a_gdb_that_cannot_restore_registers_runs_no_query() {
+    let language = built("language");
+    language.copy("amx.c");
+    stdout_of(&mut language.shell("gcc -Wall -Wextra -Werror -shared -fPIC amx.c -o amx.so"));
+    let output = debug_with("env LD_PRELOAD=./amx.so gdb", &language, &["seqwatch load language.ocl", "run"]);
+    shows(&output, &["use GDB 14 or later", "exited normally", "14 specs: "]);
+    assert!(!output.contains("violation"), "{output}");
+}
+
+#[test]
 fn gdb_watches_a_shared_library_but_not_optimised_code() {
     let folder = Installed::new();
     folder.write(
@@ -107,10 +129,12 @@ fn gdb_watches_a_shared_library_but_not_optimised_code() {
         "struct Meter { void raise(int by) { n += by; } int n; };\nvoid use(Meter *m) { m->raise(-1); }",
     );
     folder.write("main.cpp", "struct Meter; void use(Meter *);\nint main() { int n = 0; use((Meter *)&n); }");
+    folder.write("table.cpp", "int a_file_without_code[] = {1, 2};");
     folder.write("meter.ocl", "context Meter::raise(by: Integer) pre: by > 0");
     for (level, wanted) in [("-O0", "Meter::raise (this="), ("-O2", "compile it with -O0")] {
-        let build =
-            format!("g++ -g {level} -shared -fPIC meter.cpp -o lib/libmeter.so; g++ main.cpp -Llib -lmeter -o program");
+        let build = format!(
+            "g++ -g {level} -shared -fPIC meter.cpp table.cpp -o lib/libmeter.so; g++ main.cpp -Llib -lmeter -o program"
+        );
         stdout_of(&mut folder.shell(&build));
         shows(&debug(&folder, &["seqwatch load meter.ocl", "run"]), &[wanted]);
     }
