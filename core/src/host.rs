@@ -20,6 +20,10 @@ pub trait Host {
 
     fn unpin(&mut self, _object: ObjectId) {}
 
+    /// The questions that follow belong to one evaluation of an expression.
+    #[doc(hidden)]
+    fn begin_expression(&mut self) {}
+
     /// Whether the host needs [`enter_shared`](Self::enter_shared) to be honoured, as one that records does.
     #[doc(hidden)]
     fn keeps_order(&self) -> bool {

@@ -283,3 +283,29 @@ fn a_thread_is_named_even_if_nothing_goes_wrong_on_it() {
     let trace = fs::read_to_string(project.path().join("run.jsonl")).unwrap();
     assert_eq!(trace.matches(r#"{"ask":"thread_name","is":"main"}"#).count(), 1, "{trace}");
 }
+
+#[test]
+fn recording_hides_no_fault_and_invents_none_where_a_query_makes_objects() {
+    let java = "import java.util.*;
+        class Row { Row(int id) {} }
+        class Rows extends AbstractList<Row> {
+            List<Integer> ids = new ArrayList<>(List.of(1, 2));
+            public int size() { return ids.size(); }
+            public Row get(int at) { return new Row(ids.get(at)); }
+            public Row remove(int at) { return new Row(ids.remove(at)); }
+        }
+        class Miscounted extends AbstractCollection<String> {
+            public int size() { return 3; }
+            public Iterator<String> iterator() { return List.of(\"a\").iterator(); }
+        }
+        class Main { public static void main(String[] args) { new Rows().remove(0); new Miscounted().size(); } }";
+    let project = Project::new(&[("Main.java", java)]);
+    project.compile(&jdks()[0], &[]);
+    let plain = project.run(&jdks()[0], &["-s", "jdk:contracts"]);
+    assert_eq!(plain.exits(1).says("countsElements").violations("message").len(), 1);
+    for trace in ["run.trace", "run.jsonl"] {
+        let recorded = project.run(&jdks()[0], &["-s", "jdk:contracts", "--record", trace]);
+        assert_eq!(recorded.violations("spec"), plain.violations("spec"));
+        assert_eq!(check(&project, &format!("-s jdk:contracts {trace}")).report, recorded.report);
+    }
+}

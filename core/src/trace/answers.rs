@@ -83,7 +83,7 @@ impl PartialEq for Answers {
 impl FromIterator<(Asked, Answer)> for Answers {
     fn from_iter<I: IntoIterator<Item = (Asked, Answer)>>(entries: I) -> Self {
         let mut answers = Self::default();
-        entries.into_iter().for_each(|(asked, answer)| answers.push(asked, answer));
+        entries.into_iter().for_each(|(asked, answer)| _ = answers.push(asked, answer));
         answers
     }
 }
@@ -97,6 +97,14 @@ impl Answers {
     /// The answer to this question, or to one that comes to the same: a query may go by any method that resolves to
     /// the same code, and a number from a spec has no size of its own.
     pub fn get(&self, question: &Question<'_>, linkage: &Linkage) -> Option<&Answer> {
+        self.position(question, linkage).map(|at| self.at(at))
+    }
+
+    pub(super) fn at(&self, position: usize) -> &Answer {
+        &self.list[position].1
+    }
+
+    pub(super) fn position(&self, question: &Question<'_>, linkage: &Linkage) -> Option<usize> {
         let Question::Query { receiver, method, arguments } = *question else {
             return self.find(question, PartialEq::eq).or_else(|| match *question {
                 Question::Equals(left, right) => self.find(&Question::Equals(right, left), PartialEq::eq),
@@ -113,20 +121,31 @@ impl Answers {
         })
     }
 
+    /// The position of the first answer.
     pub(super) fn find(
         &self,
         question: &Question<'_>,
         same_method: impl Fn(&MethodId, &MethodId) -> bool,
-    ) -> Option<&Answer> {
-        let fits = |&at: &usize| settles(&self.list[at], question, &same_method);
-        let at = match &self.index {
-            Some((hasher, table)) => table.find(hash(hasher, question), fits).copied(),
-            None => (0..self.list.len()).find(fits),
-        };
-        at.map(|at| &self.list[at].1)
+    ) -> Option<usize> {
+        self.first(question, |&at| settles(&self.list[at], question, &same_method))
     }
 
-    pub(super) fn push(&mut self, asked: Asked, answer: Answer) {
+    /// The position of another answer to the very query that is answered at `position`.
+    pub(super) fn other_reading(&self, position: usize) -> Option<usize> {
+        let question = &self.list[position].0.question();
+        let Question::Query { .. } = question else { return None };
+        self.first(question, |&at| at != position && settles(&self.list[at], question, PartialEq::eq))
+    }
+
+    fn first(&self, question: &Question<'_>, fits: impl Fn(&usize) -> bool) -> Option<usize> {
+        match &self.index {
+            Some((hasher, table)) => table.iter_hash(hash(hasher, question)).copied().filter(fits).min(),
+            None => (0..self.list.len()).find(fits),
+        }
+    }
+
+    /// Gives its position.
+    pub(super) fn push(&mut self, asked: Asked, answer: Answer) -> usize {
         self.list.push((asked, answer));
         if self.list.len() > FEW {
             let (hasher, table) = self.index.get_or_insert_default();
@@ -135,6 +154,7 @@ impl Answers {
                 table.insert_unique(hash_at(&at), at, hash_at);
             }
         }
+        self.list.len() - 1
     }
 
     pub(super) fn take(&mut self) -> Vec<(Asked, Answer)> {

@@ -12,6 +12,7 @@ mod decoder;
 mod encoder;
 mod frame;
 mod json;
+mod readings;
 mod record;
 mod recorder;
 mod replay;

@@ -57,6 +57,7 @@ impl Env<'_> {
 impl Run<'_> {
     pub fn explain(&mut self, root: &Node) -> Explanation {
         self.offer_parts(root);
+        self.host.begin_expression();
         self.work.steps = 0;
         self.work.trail = Some(Box::default());
         let outcome = self.value(root);

@@ -122,6 +122,7 @@ impl<'a> Env<'a> {
     #[inline]
     fn run<'r>(&'r mut self, slots: &'r [Value], work: &'r mut Work) -> Run<'r> {
         let Self { linkage, captured, functions, caution, .. } = *self;
+        self.host.begin_expression();
         Run { linkage, host: self.host, captured, functions, caution, slots, work }
     }
 

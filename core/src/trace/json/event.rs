@@ -100,8 +100,9 @@ impl EventLine {
         }
         line.thread = Some(moment.thread.0).filter(|&thread| thread != FIRST_THREAD);
         let subject = catalog.subject(moment.thread, &moment.bare);
-        for (asked, answer) in moment.answers.iter() {
-            match write_own(asked, answer, subject, catalog) {
+        for (at, (asked, answer)) in moment.answers.iter().enumerate() {
+            let is_first = |_: &_| moment.answers.other_reading(at).is_none_or(|other| at < other);
+            match write_own(asked, answer, subject, catalog).filter(is_first) {
                 Some(entry) => line.own.extend([entry]),
                 None => line.answers.push(AnswerLine::new(asked, answer, catalog)),
             }

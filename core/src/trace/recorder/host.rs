@@ -5,6 +5,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::writer::Writer;
 use crate::event::{Event, ObjectId};
 use crate::host::{Answer, Host, Question};
+use crate::trace::readings::{Positions, Readings};
 use crate::trace::{Asked, Moment};
 
 /// Writes its event when it is dropped, so that not even a panic in the monitor loses one.
@@ -20,11 +21,27 @@ pub(super) struct RecordingHost<'a> {
     pub is_urgent: bool,
     /// The trace has it only where it changes.
     test: Option<Answer>,
+    readings: Readings,
+    /// The queries that have been run a second time.
+    repeated: Positions,
 }
 
 impl<'a> RecordingHost<'a> {
     pub fn new(moment: Moment, live: &'a mut dyn Host, writer: &'a Mutex<Writer>) -> Self {
-        Self { moment, live, writer, turn: None, names_thread: false, is_urgent: false, test: None }
+        let (readings, repeated) = Default::default();
+        Self { moment, live, writer, turn: None, names_thread: false, is_urgent: false, test: None, readings, repeated }
+    }
+
+    /// The position of a query's second answer. The trace has one only if it differs from the first.
+    fn second_reading(&mut self, question: &Question<'_>, first: usize) -> usize {
+        if self.turn.is_none() && !self.repeated.has(first) {
+            self.repeated.flip(first);
+            let again = self.live.ask(question);
+            if again != *self.moment.answers.at(first) {
+                self.moment.answers.push(Asked::new(question), again);
+            }
+        }
+        self.moment.answers.other_reading(first).unwrap_or(first)
     }
 }
 
@@ -35,18 +52,22 @@ fn runs_code(question: &Question<'_>) -> bool {
 }
 
 impl Host for RecordingHost<'_> {
-    /// A question has one answer in an event, however the program moves meanwhile, since a replay has only one.
+    /// Gives only what a replay will find, however the program moves during the event.
     fn ask(&mut self, question: &Question<'_>) -> Answer {
         if *question == Question::Test {
             return self.test.get_or_insert_with(|| self.live.ask(question)).clone();
         }
-        if let Some(answer) = self.moment.answers.find(question, PartialEq::eq) {
-            return answer.clone();
-        }
-        let answer =
-            if self.turn.is_some() && runs_code(question) { Answer::NotRecorded } else { self.live.ask(question) };
-        self.moment.answers.push(Asked::new(question), answer.clone());
-        answer
+        let first = self.moment.answers.find(question, PartialEq::eq).unwrap_or_else(|| {
+            let answer =
+                if self.turn.is_some() && runs_code(question) { Answer::NotRecorded } else { self.live.ask(question) };
+            self.moment.answers.push(Asked::new(question), answer)
+        });
+        let at = if self.readings.is_second(question, first) { self.second_reading(question, first) } else { first };
+        self.moment.answers.at(at).clone()
+    }
+
+    fn begin_expression(&mut self) {
+        self.readings = Readings::default();
     }
 
     fn pin(&mut self, object: ObjectId) {

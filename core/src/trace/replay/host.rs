@@ -9,6 +9,7 @@ use crate::link::Linkage;
 use crate::ocl::Dissection;
 use crate::trace::Moment;
 use crate::trace::catalog::OpenCall;
+use crate::trace::readings::Readings;
 
 /// The objects whose overlaps an event has asked about so far.
 #[derive(Default)]
@@ -26,7 +27,7 @@ impl Overlaps {
 impl Moment {
     /// A host that gives this event's own answers, and leaves any other question to `live`.
     pub fn host<'a>(&'a self, linkage: &'a Linkage, live: &'a mut dyn Host) -> impl Host + 'a {
-        Prepared { moment: self, linkage, live, overlaps: Overlaps::default() }
+        Prepared { moment: self, linkage, live, overlaps: Overlaps::default(), readings: Readings::default() }
     }
 }
 
@@ -35,11 +36,17 @@ struct Prepared<'a> {
     linkage: &'a Linkage,
     live: &'a mut dyn Host,
     overlaps: Overlaps,
+    readings: Readings,
 }
 
 impl Host for Prepared<'_> {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
-        self.moment.answers.get(question, self.linkage).cloned().unwrap_or_else(|| self.live.ask(question))
+        let own = self.readings.next(&self.moment.answers, question, self.linkage);
+        own.cloned().unwrap_or_else(|| self.live.ask(question))
+    }
+
+    fn begin_expression(&mut self) {
+        self.readings = Readings::default();
     }
 
     fn pin(&mut self, object: ObjectId) {
@@ -67,12 +74,13 @@ pub(super) struct TraceHost<'a> {
     /// A question went unanswered that a check may need.
     pub lacked: bool,
     pub overlaps: Overlaps,
+    pub readings: Readings,
     pub dissections: Option<&'a mut Vec<Dissection>>,
 }
 
 impl Host for TraceHost<'_> {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
-        if let Some(answer) = self.moment.answers.get(question, self.linkage) {
+        if let Some(answer) = self.readings.next(&self.moment.answers, question, self.linkage) {
             return answer.clone();
         }
         let derived = match *question {
@@ -89,6 +97,10 @@ impl Host for TraceHost<'_> {
         };
         self.lacked |= derived.is_none();
         derived.unwrap_or(Answer::NotRecorded)
+    }
+
+    fn begin_expression(&mut self) {
+        self.readings = Readings::default();
     }
 
     /// Through a host of its own, since a value that is only shown is not one that a check lacked.

@@ -11,6 +11,7 @@ use alloc::vec::Vec;
 use gaps::Gaps;
 use host::{Overlaps, TraceHost};
 
+use super::readings::Readings;
 use super::{Asked, Decoder, Ending, Moment, Record, TraceError};
 use crate::event::{Datum, Event, PlaceId, ThreadId};
 use crate::host::{Answer, NoHost};
@@ -163,6 +164,7 @@ impl Replay {
             open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
             lacked: false,
             overlaps: Overlaps::default(),
+            readings: Readings::default(),
             dissections: self.dissections.as_mut(),
         };
         self.monitor.feed(moment.thread, &moment.event(), &mut host);
