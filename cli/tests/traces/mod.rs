@@ -309,3 +309,16 @@ fn recording_hides_no_fault_and_invents_none_where_a_query_makes_objects() {
         assert_eq!(check(&project, &format!("-s jdk:contracts {trace}")).report, recorded.report);
     }
 }
+
+#[test]
+fn watched_threads_raise_no_false_alarm_in_a_later_contract() {
+    let java = "class Counter { int n; void raise() { synchronized (this) { n++; } } }
+        class Main { public static void main(String[] args) {
+            Counter counter = new Counter();
+            for (int t = 0; t < 3; t++) new Thread(() -> { for (int i = 0; i < 5000; i++) counter.raise(); }).start();
+        } }";
+    let project = Project::new(&[("Main.java", java), ("a.ocl", "context Counter::raise() post: n = n@pre + 1")]);
+    project.compile(&jdks()[0], &[]);
+    project.run(&jdks()[0], &words("--record run.trace --watch Counter")).exits(0);
+    assert!(check(&project, "-s a.ocl run.trace").exits(0).report["specs"][0]["checks"].as_u64() > Some(0));
+}

@@ -21,7 +21,7 @@ use scalars::Scalars;
 use writer::Writer;
 
 use super::{Encoding, Moment, Record, Scope};
-use crate::event::{Datum, Event, Sender};
+use crate::event::{Datum, Event, Object, Sender};
 use crate::host::{Host, Question};
 use crate::link::Linkage;
 use crate::monitor::{Monitor, ThreadMonitor};
@@ -62,8 +62,14 @@ impl Recorder {
     /// Does [`Monitor::feed_thread`], and records the event with the host's answers.
     pub fn feed_thread(&self, monitor: &Monitor, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
         let mut host = RecordingHost::new(Moment::new(thread.id(), event), host, &self.writer);
-        self.ask_ahead(thread, event, &mut host);
+        let watched = self.ask_ahead(thread, event, &mut host);
         monitor.feed_thread(thread, event, &mut host);
+        if let Some(object) = watched {
+            let fields = self.scalars.of(object.ty, &self.linkage);
+            // Only now can no other thread's whole call slip in between these values and their place in the trace.
+            host.enter_shared();
+            fields.iter().for_each(|&field| _ = host.ask(&Question::Field { object: watched, field }));
+        }
         // A host may end the process over a violation.
         host.is_urgent = thread.has_new_violation();
     }
@@ -85,14 +91,14 @@ impl Recorder {
         warnings.chain(failure.map(|message| Diagnostic::new(Severity::Error, Cause::Check, message))).collect()
     }
 
-    /// Names the thread and, for a type whose every call is recorded, asks what a later spec is likely to.
-    fn ask_ahead(&self, thread: &ThreadMonitor, event: &Event<'_>, host: &mut RecordingHost<'_>) {
+    /// Names the thread and, for a type whose every call is recorded, the caller. It gives the receiver of such a call.
+    fn ask_ahead(&self, thread: &ThreadMonitor, event: &Event<'_>, host: &mut RecordingHost<'_>) -> Option<Object> {
         let (method, mut receiver) = match (event, thread.open_call()) {
             (Event::Call(call), _) => (call.method, call.receiver),
             (Event::Return(_) | Event::Throw(_) | Event::Waiting | Event::Woke, Some(open)) => {
                 (open.method, open.receiver)
             }
-            _ => return,
+            _ => return None,
         };
         if let (Event::Return(Datum::Object(made)), MethodKind::Constructor) = (event, self.linkage.method(method).kind)
         {
@@ -100,14 +106,11 @@ impl Recorder {
         }
         host.names_thread = true;
         if !self.linkage.is_recorded(receiver.map_or(method.owner, |object| object.ty), method) {
-            return;
+            return None;
         }
         if matches!(event, Event::Call(call) if call.sender == Sender::Unknown) {
             host.ask(&Question::Caller);
         }
-        let Some(object) = receiver else { return };
-        for &field in self.scalars.of(object.ty, &self.linkage).iter() {
-            host.ask(&Question::Field { object: receiver, field });
-        }
+        receiver
     }
 }
