@@ -54,6 +54,7 @@ context Order::add(name : String, note : Integer) : Line
   post dearer: lines@pre->forAll(line | line.cents = line.cents@pre + 1)
   post paid: balance = balance@pre - 0.1
   post java: notes.get(note) = 'seven' and Math.max(1, slots.length) = 2 and name.matches('\p{L}+')
+  post stillLong: Sequence{note + 1 - 1, -(-note), (note * 2).div(2), 7.max(note)}->forAll(key | notes.containsKey(key))
   post constants: due < java.time.DayOfWeek::FRIDAY and Integer.MAX_VALUE + 1 = 2147483648
   post counted: Line.allInstances()->exists(cents = 0)
   post fresh: result.oclIsNew()

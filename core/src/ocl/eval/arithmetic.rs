@@ -12,6 +12,17 @@ use crate::ocl::value::Number;
 use crate::ocl::{Fault, Value};
 use crate::source::Span;
 
+/// As in Java, what is worked out from a `long` is one. That decides its box when a query takes it.
+#[inline]
+fn promoted<const N: usize>(result: Value, operands: [&Value; N]) -> Value {
+    match result {
+        Value::Int(whole, _) if operands.iter().any(|it| matches!(it, Value::Int(_, Width::Bits64))) => {
+            Value::Int(whole, Width::Bits64)
+        }
+        other => other,
+    }
+}
+
 impl Run<'_> {
     #[inline(never)]
     pub fn compare(&mut self, operator: Comparison, operands: &[Node; 2], node: &Node) -> Evaluated {
@@ -70,10 +81,10 @@ impl Run<'_> {
     #[inline(never)]
     pub fn arithmetic(&mut self, operator: Arithmetic, operands: &[Node; 2], node: &Node) -> Evaluated {
         let (a, b) = (self.value(&operands[0])?, self.value(&operands[1])?);
-        if let (Value::Int(a, _), Value::Int(b, _)) = (&a, &b)
-            && let Some(result) = Number::small(operator, *a, *b)
+        if let (Value::Int(x, _), Value::Int(y, _)) = (&a, &b)
+            && let Some(result) = Number::small(operator, *x, *y)
         {
-            return Ok(result.into());
+            return Ok(promoted(result.into(), [&a, &b]));
         }
         self.refuse_null([&a, &b], operands, "a number")?;
         self.compute(operator, &a, &b, node)
@@ -81,9 +92,9 @@ impl Run<'_> {
 
     #[inline(never)]
     pub fn compute(&mut self, operator: Arithmetic, a: &Value, b: &Value, node: &Node) -> Evaluated {
-        if let (Some(a), Some(b)) = (self.number(a, node.span)?, self.number(b, node.span)?) {
-            self.spend(a.cost(&b), node.span)?;
-            return a.apply(operator, &b).map_err(|why| invalid(node, why));
+        if let (Some(x), Some(y)) = (self.number(a, node.span)?, self.number(b, node.span)?) {
+            self.spend(x.cost(&y), node.span)?;
+            return x.apply(operator, &y).map(|result| promoted(result, [a, b])).map_err(|why| invalid(node, why));
         }
         if let (Arithmetic::Add, Some(a), Some(b)) = (operator, a.as_text(&mut [0; 4]), b.as_text(&mut [0; 4])) {
             return self.admit([a, b].concat().into(), node.span);
@@ -101,7 +112,7 @@ impl Run<'_> {
     pub fn negate(&mut self, operand: &Node, node: &Node) -> Evaluated {
         let value = self.value(operand)?;
         let number = self.number(&value, node.span)?.ok_or_else(|| self.unfit(operand, &value, "a number"))?;
-        number.negate().map_err(|why| invalid(node, why))
+        number.negate().map(|result| promoted(result, [&value])).map_err(|why| invalid(node, why))
     }
 
     /// The greater or the lesser of two numbers. It is a real if either is.
@@ -111,7 +122,7 @@ impl Run<'_> {
         let (value, number, other) = if y.compare(&x) == Some(wanted) { (b, y, x) } else { (a, x, y) };
         Ok(match (number, other) {
             (Number::Int(whole), Number::Real(real, _)) if real.is_finite() => Value::Real(whole as f64, Width::Any),
-            _ => value.clone(),
+            _ => promoted(value.clone(), [a, b]),
         })
     }
 
@@ -134,7 +145,7 @@ impl Run<'_> {
     ) -> Option<Evaluated> {
         let number = Number::of(value)?;
         let computed = match (operation, arguments) {
-            (Scalar::Abs, _) if number.is_negative() => number.negate(),
+            (Scalar::Abs, _) if number.is_negative() => number.negate().map(|result| promoted(result, [value])),
             (Scalar::Abs | Scalar::ToReal, _) => Ok(value.clone()),
             (Scalar::Floor, _) => number.floor(),
             (Scalar::Round, _) => number.round(),
