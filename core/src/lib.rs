@@ -45,5 +45,6 @@ pub use program::{Compiler, Includes, Program};
 pub use report::Report;
 pub use source::Source;
 pub use types::{
-    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeDecl, TypeId, TypeKind, TypeRef, ValueKind,
+    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeDecl, TypeId, TypeKind, TypeRef,
+    ValueKind, is_known_mutator,
 };

@@ -16,7 +16,9 @@ use crate::diagnostic::Diagnostic;
 use crate::link::{Linkage, Memo};
 use crate::nearest::suggest;
 use crate::program::Program;
-use crate::types::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeId, ValueKind};
+use crate::types::{
+    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeId, ValueKind, is_known_mutator,
+};
 
 /// The classes whose methods scalars have, besides OCL's operations.
 pub(super) const SCALAR_CLASSES: [&str; 9] = [
@@ -207,23 +209,15 @@ pub(super) fn doubt(linkage: &Linkage, access: &Access, method: MethodId) -> Opt
     let is_cache = linkage.decl(method.owner).origin == Origin::Platform && CACHED.contains(&decl.name.as_str());
     let (what, risk) = match (decl.writes_fields && !is_cache, decl.is_synchronized) {
         _ if access.trusted => return None,
-        (false, _) if is_known_mutator(linkage, method) => ("changes its object", "change what the program does"),
+        (false, _) if is_known_mutator(&linkage.decl(method.owner).name, &decl.name) => {
+            ("changes its object", "change what the program does")
+        }
         (true, _) => ("writes a field", "change what the program does"),
         (_, true) => ("is synchronized", "block, or change the order in which threads take the lock"),
         _ => return None,
     };
     let message = format!("the query `{}.{}` {what}", linkage.type_label(method.owner), decl.name);
     Some(Diagnostic::warning(access.name_span, message).with_help(format!("calling it for a check may {risk}")))
-}
-
-/// Goes by name, for the platform's interfaces, which have no code, and its atomics, whose code shows no store.
-fn is_known_mutator(linkage: &Linkage, method: MethodId) -> bool {
-    const STARTS: [&str; 10] =
-        ["add", "put", "remove", "retain", "poll", "offer", "compute", "drain", "getAnd", "compareAnd"];
-    const NAMES: [&str; 9] = ["set", "setValue", "replace", "merge", "push", "pop", "take", "next", "previous"];
-    let name = linkage.method(method).name.as_str();
-    linkage.decl(method.owner).name.starts_with("java.util.")
-        && (NAMES.contains(&name) || name.ends_with("AndGet") || STARTS.iter().any(|start| name.starts_with(start)))
 }
 
 /// The message and the help for a member that none of the types has. The first is the one that is named.

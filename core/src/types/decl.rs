@@ -160,3 +160,14 @@ impl MethodDecl {
         self.name == other.name && self.parameter_names().eq(other.parameter_names())
     }
 }
+
+/// Goes by name, for the platform's interfaces, which have no code, and its atomics, whose code shows no store.
+#[doc(hidden)]
+pub fn is_known_mutator(owner: &str, method: &str) -> bool {
+    const STARTS: [&str; 10] =
+        ["add", "put", "remove", "retain", "poll", "offer", "compute", "drain", "getAnd", "compareAnd"];
+    const NAMES: [&str; 10] =
+        ["set", "setValue", "replace", "merge", "push", "pop", "take", "next", "previous", "clear"];
+    owner.starts_with("java.util.")
+        && (NAMES.contains(&method) || method.ends_with("AndGet") || STARTS.iter().any(|it| method.starts_with(it)))
+}

@@ -2,7 +2,9 @@
 
 mod decl;
 
-pub use decl::{FieldDecl, MethodDecl, MethodKind, Origin, Shape, TypeDecl, TypeKind, TypeRef, ValueKind};
+pub use decl::{
+    FieldDecl, MethodDecl, MethodKind, Origin, Shape, TypeDecl, TypeKind, TypeRef, ValueKind, is_known_mutator,
+};
 use serde::{Deserialize, Serialize};
 
 /// A declared type. Ids count up from 0 in the order of declaration.

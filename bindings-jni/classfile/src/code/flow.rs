@@ -29,6 +29,8 @@ pub(crate) enum Subject {
     UninitializedThis,
     /// The results of `new`.
     NewObjects,
+    /// What is read from fields.
+    FieldValues,
 }
 
 /// The marks before each instruction that can be reached from the `entries`.
@@ -120,7 +122,8 @@ impl Marks {
                 let (popped, pushed) = stack_effect(instruction, pool)?;
                 let kept = self.below(popped)?;
                 self.stack.truncate(kept);
-                self.stack.resize(kept + pushed, false);
+                let is_marked = subject == Subject::FieldValues && matches!(instruction.opcode, GETFIELD | GETSTATIC);
+                self.stack.resize(kept + pushed, is_marked);
             }
         }
         Ok(())

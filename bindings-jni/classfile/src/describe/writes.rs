@@ -1,14 +1,17 @@
 //! Finds the methods that store into a field of an object that they did not just create, themselves or through other
-//! methods of their class.
+//! methods of their class. Calling one of the JDK's mutators on a field counts as a store.
 
 use std::collections::{HashMap, HashSet};
+
+use seqwatch_core::is_known_mutator;
 
 use crate::class::Body;
 use crate::code::flow::{self, Marks, Subject};
 use crate::code::opcode::{INVOKESTATIC, NEW, PUTFIELD, PUTSTATIC};
-use crate::code::{CodeAttribute, Instruction};
+use crate::code::{Code, CodeAttribute, Instruction};
 use crate::error::Result;
-use crate::{ClassFile, Flags, Member};
+use crate::pool::Pool;
+use crate::{ClassFile, Flags};
 
 /// For each method in turn, whether it writes.
 pub(super) fn writers(class: &ClassFile<'_>, body: &Body<'_>) -> Result<Vec<bool>> {
@@ -21,7 +24,12 @@ pub(super) fn writers(class: &ClassFile<'_>, body: &Body<'_>) -> Result<Vec<bool
     let mut callers = vec![Vec::new(); body.methods.len()];
     let mut found = Vec::new();
     for (nth, method) in body.methods.iter().enumerate() {
-        for instruction in stores_and_calls_on_old_objects(class, method)? {
+        let Some(code) = CodeAttribute::of(method, &class.pool)?.filter(|_| !method.name.starts_with('<')) else {
+            continue;
+        };
+        let code = code.decode()?;
+        found.extend(mutates_a_field(&code, &class.pool)?.then_some(nth));
+        for instruction in stores_and_calls_on_old_objects(&code, &class.pool)? {
             let member = class.pool.reference(instruction.operand())?;
             let is_own = member.owner == class.name;
             if !instruction.names_method() {
@@ -39,15 +47,32 @@ pub(super) fn writers(class: &ClassFile<'_>, body: &Body<'_>) -> Result<Vec<bool
     Ok(writes)
 }
 
-fn stores_and_calls_on_old_objects<'a>(class: &ClassFile<'a>, method: &Member<'a>) -> Result<Vec<Instruction<'a>>> {
-    let pool = &class.pool;
-    let Some(code) = CodeAttribute::of(method, pool)?.filter(|_| !method.name.starts_with('<')) else {
-        return Ok(Vec::new());
-    };
-    let code = code.decode()?;
-    // Where the flow cannot be followed, no object counts as new.
+/// A loop's own iterator, or a list that the method builds, is not in a field.
+fn mutates_a_field(code: &Code<'_>, pool: &Pool<'_>) -> Result<bool> {
+    let mut marks = None;
+    let calls = code.instructions.iter().enumerate().filter(|(_, it)| it.names_method() && it.opcode != INVOKESTATIC);
+    for (index, call) in calls {
+        let member = pool.reference(call.operand())?;
+        if member.owner.starts_with("java/") && is_known_mutator(&member.owner.replace('/', "."), &member.name) {
+            let marks = marks.get_or_insert_with(|| follow(Subject::FieldValues, code, pool));
+            if let Some(Some(marks)) = marks.get(index)
+                && marks.has_receiver_of(call, pool)?
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+/// Where the flow cannot be followed, nothing is marked.
+fn follow(subject: Subject, code: &Code<'_>, pool: &Pool<'_>) -> Vec<Option<Marks>> {
+    flow::follow(subject, code, pool, vec![(0, Marks::default())]).unwrap_or_default()
+}
+
+fn stores_and_calls_on_old_objects<'a>(code: &Code<'a>, pool: &Pool<'_>) -> Result<Vec<Instruction<'a>>> {
     let marks = match code.instructions.iter().any(|instruction| instruction.opcode == NEW) {
-        true => flow::follow(Subject::NewObjects, &code, pool, vec![(0, Marks::default())]).unwrap_or_default(),
+        true => follow(Subject::NewObjects, code, pool),
         false => Vec::new(),
     };
     let mut kept = Vec::new();

@@ -63,6 +63,17 @@ public abstract class Shop<T extends Number & Comparable<T>> extends AbstractLis
 
     static class Cell {
         long value;
+        java.util.Queue<Long> queue;
+
+        Long writesByPolling() {
+            return queue.poll();
+        }
+
+        java.util.List<Long> copiesInALoop() {
+            var copy = new java.util.ArrayList<Long>();
+            for (Long each : queue) copy.add(each);
+            return copy;
+        }
 
         void writesValue() {
             value = 1;
