@@ -159,3 +159,21 @@ fn the_jdks_contracts_raise_no_alarm_on_guava() {
     assert_eq!(outcome.exits(0).stdout, "809 tests, 0 failed\n");
     assert!(outcome.verdicts().iter().filter(|&&verdict| verdict == "held").count() >= 20, "{}", outcome.stderr);
 }
+
+#[test]
+fn an_object_may_be_broken_until_read_resolve_has_finished_it() {
+    let java = "import java.io.*;
+        class Main implements Serializable {
+            transient Object lock = new Object();
+            protected Object readResolve() { lock = new Object(); return this; }
+            void use() {}
+            public static void main(String[] args) throws Exception {
+                var bytes = new ByteArrayOutputStream();
+                new ObjectOutputStream(bytes).writeObject(new Main());
+                ((Main) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject()).use();
+            }
+        }";
+    let project = Project::new(&[("Main.java", java), ("a.ocl", "context Main inv: lock <> null")]);
+    project.compile(&jdks()[0], &[]);
+    assert_eq!(project.run(&jdks()[0], &["-s", "a.ocl"]).exits(0).report["specs"][0]["checks"], 3);
+}

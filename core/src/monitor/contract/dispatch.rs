@@ -8,7 +8,7 @@ use super::binding::{Binding, bindings};
 use crate::compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
 use crate::link::{Linkage, Plan, Watch};
 use crate::program::SpecId;
-use crate::types::{MethodId, MethodKind, Origin, TypeId, TypeKind, ValueKind};
+use crate::types::{MethodDecl, MethodId, MethodKind, Origin, TypeId, TypeKind, ValueKind};
 
 /// What to do at a call of one method on one type of receiver. Most have nothing to do.
 #[derive(Debug)]
@@ -82,7 +82,7 @@ pub(crate) fn dispatch(
             checks.add_operation(linkage, contract, context, hidden, watch);
         } else if !is_visit {
             continue;
-        } else if contract.operation.is_none() && (!decl.is_private || decl.kind == MethodKind::Constructor) {
+        } else if contract.operation.is_none() && (!is_internal(decl) || decl.kind == MethodKind::Constructor) {
             checks.add_invariants(linkage, contract, decl.kind);
         }
         checks.is_visit |= is_visit;
@@ -162,6 +162,11 @@ impl Checks {
 
 fn clauses<'a>(linkage: &'a Linkage, contract: &Contract) -> &'a [Clause] {
     linkage.program().contracts.clauses_of(contract)
+}
+
+/// Whether the method may meet its object broken. Serialization calls `readResolve` to finish one.
+fn is_internal(method: &MethodDecl) -> bool {
+    method.is_private || (method.name == "readResolve" && method.parameters.is_empty())
 }
 
 fn is_core(linkage: &Linkage, ty: TypeId) -> bool {
