@@ -36,6 +36,7 @@ impl Check {
         if self.checking.json.as_ref().is_some_and(|json| files.iter().any(|file| is_same_file(file, json))) {
             bail!("--json names one of the traces, and would overwrite it");
         }
+        self.checking.spare_specs(&[])?;
         let page = self.html.prepare(&self.checking, &files)?;
         page.iter().try_for_each(|_| page::check_traces(&files))?;
         let mut json = JsonFile::create(self.checking.json.as_ref())?;

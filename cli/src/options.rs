@@ -8,6 +8,7 @@ use seqwatch_core::{Limits, Program, Report};
 use seqwatch_load::Specs;
 
 use crate::baseline::BaselineFile;
+use crate::check::is_same_file;
 use crate::coverage::Coverage;
 use crate::exports::{Exports, write_if_asked};
 use crate::outcome::Outcome;
@@ -58,6 +59,15 @@ pub struct Checking {
 }
 
 impl Checking {
+    /// Outputs are emptied before the specs are read.
+    pub fn spare_specs(&self, traces: &[PathBuf]) -> Result<()> {
+        let is_spec = |output: &&PathBuf| self.specs.iter().any(|spec| is_same_file(spec.as_ref(), output));
+        match self.json.iter().chain(traces).find(is_spec) {
+            Some(output) => bail!("{} is a spec, and would be overwritten", output.display()),
+            None => Ok(()),
+        }
+    }
+
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
     pub fn compile(&self, json: &mut JsonFile) -> Result<Program> {
         self.coverage.prepare()?;

@@ -35,6 +35,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(mut self) -> Result<u8> {
+        self.checking.spare_specs(self.recording.file())?;
         let page = self.html.prepare(&self.checking, self.recording.file())?;
         let trace = page.as_ref().map(|_| self.recording.insist()).transpose()?;
         let mut json = JsonFile::create(self.checking.json.as_ref())?;

@@ -322,3 +322,13 @@ fn watched_threads_raise_no_false_alarm_in_a_later_contract() {
     project.run(&jdks()[0], &words("--record run.trace --watch Counter")).exits(0);
     assert!(check(&project, "-s a.ocl run.trace").exits(0).report["specs"][0]["checks"].as_u64() > Some(0));
 }
+
+#[test]
+fn no_trace_or_report_is_written_over_a_spec() {
+    let project = Project::new(&[("deposit.ocl", DEPOSIT)]);
+    for line in ["run --record deposit.ocl -s ./deposit.ocl -- java", "check --json deposit.ocl -s deposit.ocl a.trace"]
+    {
+        project.seqwatch(&words(line)).exits(2).says("would be overwritten");
+        assert_eq!(fs::read_to_string(project.path().join("deposit.ocl")).unwrap(), DEPOSIT);
+    }
+}
