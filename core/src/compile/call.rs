@@ -1,5 +1,6 @@
 //! The notation for calls and their outcomes, which the labels of every kind of diagram share.
 
+use alloc::format;
 use alloc::vec::Vec;
 
 use super::Signature;
@@ -17,6 +18,8 @@ pub(crate) struct CallLabel {
     /// The arguments end in `..`.
     pub more: bool,
     pub outcome: Option<Outcome>,
+    /// The arguments and the result that are written as literals, and so stand for any value.
+    pub literals: Vec<Text>,
     pub span: Span,
 }
 
@@ -71,6 +74,7 @@ impl CallLabel {
         if arguments.iter().any(|argument| is_ellipsis(argument.as_str())) {
             return None;
         }
+        let literals = arguments.iter().cloned().chain(after_word(&rest, "returns")).filter(is_literal).collect();
         let arguments: Vec<_> = arguments.iter().map(Argument::parse).collect();
         // `fails (twice)` is a word and an aside, while `getText (id)` and `save (=order)` are calls.
         let is_word = qualifier.is_none() && name.text.chars().skip(1).all(char::is_lowercase);
@@ -79,7 +83,7 @@ impl CallLabel {
         if text[..open].ends_with(char::is_whitespace) && is_word && is_aside {
             return None;
         }
-        Some(Self { qualifier, name, arguments, more, outcome, span: label.span })
+        Some(Self { qualifier, name, arguments, more, outcome, literals, span: label.span })
     }
 
     pub fn signature(&self) -> Signature {
@@ -124,6 +128,29 @@ impl Outcome {
             None => Slot::parse(&label).map(Self::Returns),
         }
     }
+}
+
+fn is_literal(text: &Text) -> bool {
+    let text = text.as_str();
+    matches!(text, "true" | "false" | "null")
+        || text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit() || matches!(first, '"' | '\''))
+}
+
+/// A literal looks as if it were checked.
+pub(crate) fn unchecked_literal(literal: &Text) -> Diagnostic {
+    let help = format!("write `={}` to check it, or else `_`", literal.text.replace('"', "'"));
+    Diagnostic::warning(literal.span, format!("`{}` here stands for any value", literal.text)).with_help(help)
+}
+
+/// Warns of a return's label that was meant to check more than that the call returns.
+pub(crate) fn missed_outcome(label: &Text) -> Option<Diagnostic> {
+    let label = label.trim();
+    let is_thrown = |ty: Text| is_type(ty.as_str()) && ty.text.contains(char::is_uppercase);
+    if ["throw", "thrown", "Throws"].iter().filter_map(|word| after_word(&label, word)).any(is_thrown) {
+        let warning = Diagnostic::warning(label.span, "this label is prose, so the arrow is a normal return");
+        return Some(warning.with_help(Some("an exception is written `throws Type`".into())));
+    }
+    after_word(&label, "returns").filter(is_literal).as_ref().map(unchecked_literal)
 }
 
 /// A label without UML's sequence number: `1.2: pay()`.

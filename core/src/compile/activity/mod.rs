@@ -12,7 +12,7 @@ use labels::Labels;
 pub(super) use crate::monitor::activity::Specs;
 
 use super::Builder;
-use super::call::{CallLabel, near_miss};
+use super::call::{CallLabel, near_miss, unchecked_literal};
 use super::directive::Directives;
 use crate::diagnostic::Diagnostic;
 use crate::model::activity::{Activity, NodeKind};
@@ -49,6 +49,7 @@ fn diagram(drawing: &Drawing, activity: &Activity, optional: bool, builder: &mut
     }
     let spec = builder.add_spec(directives.name.clone(), SpecKind::Activity, drawing.span);
     builder.spec(spec).checked = calls.len();
+    builder.diagnostics.extend(calls.iter().flat_map(|(_, call)| &call.literals).map(unchecked_literal));
     let mut roles: Vec<Role> = activity.nodes.iter().map(|node| role(node.kind)).collect();
     calls.iter().enumerate().for_each(|(index, (node, _))| roles[*node] = Role::Action(index));
     for (_, prose) in actions.filter(|&(id, _)| roles[id] == Role::Pass) {

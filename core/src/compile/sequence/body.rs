@@ -151,11 +151,24 @@ impl<'a> Body<'a, '_> {
             let over = over.iter().copied().chain(this).collect();
             self.condition(&condition).map(|condition| Kind::Invariant(Invariant { over, condition, is_last: true }))
         } else {
+            self.warn_of_stray_condition(text, "a note holds one `{…}` and nothing else; join conditions with `and`");
             None
         };
         if let Some(kind) = kind {
             let node = self.push(kind, text.span);
             self.specs.nodes[node].within = self.flow.perhaps_returned(Lifelines::NONE);
+        }
+    }
+
+    /// Prose that ends in a comparison in braces was meant to be checked.
+    pub fn warn_of_stray_condition(&mut self, prose: &Text, help: &str) {
+        let last = prose.text.rfind('{').and_then(|open| braced(&after(prose, open)));
+        let compares = |inside: &Text| inside.text.contains(['<', '=', '>']) && !is_data(inside.as_str());
+        if let Some(condition) = last.filter(compares)
+            && ocl::parse_expression(&condition, self.builder.limits.nesting).is_ok()
+        {
+            let warning = Diagnostic::warning(condition.span, "this condition is part of prose, so it is not checked");
+            self.report(warning.with_help(String::from(help)));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Compiles combined fragments.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
@@ -32,9 +33,17 @@ impl<'a> Body<'a, '_> {
             Operator::Group => match (after_word(&first.label, "neg"), after_word(&first.label, "finally")) {
                 (Some(label), _) => self.neg(fragment, &label),
                 (_, Some(label)) => self.finally(fragment, &label),
-                _ => self.enclose(Nature::Plain, |body| body.choice(fragment, &first.label, false)),
+                _ => self.plain_group(fragment, &first.label),
             },
         }
+    }
+
+    fn plain_group(&mut self, fragment: &'a Fragment, label: &Text) {
+        if let Some(word) = ["neg", "finally"].iter().find(|word| label.text.eq_ignore_ascii_case(word)) {
+            let warning = Diagnostic::warning(label.span, "this is a plain group, whose messages are due in order");
+            self.report(warning.with_help(format!("write `{word}` in lower case")));
+        }
+        self.enclose(Nature::Plain, |body| body.choice(fragment, label, false));
     }
 
     /// Builds something that a `break` may leave, and leads each one that does to the node after it.
@@ -89,7 +98,11 @@ impl<'a> Body<'a, '_> {
     /// Numbers the guards of all operands in a row, before those of the fragments inside.
     fn guards(&mut self, fragment: &Fragment, first: &Text) -> Vec<Option<GuardId>> {
         let guard = |(at, operand): (usize, &Operand)| {
-            let text = label::guard(if at == 0 { first } else { &operand.label })?;
+            let label = if at == 0 { first } else { &operand.label };
+            let Some(text) = label::guard(label) else {
+                self.warn_of_stray_condition(label, "a guard comes first in its label");
+                return None;
+            };
             let sent = flatten(&operand.items).into_iter().find_map(|item| match item {
                 Item::Message(message) => Some((message.from, message.to)),
                 Item::Ref { over, .. } => Some((None, over.first().copied())),

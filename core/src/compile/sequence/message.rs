@@ -10,7 +10,7 @@ use super::flow::{Flow, Open};
 use super::graph::{self, Check, Expected, Kind, LifelineId, Lifelines, Origin, Polarity, Post, Reply, Start};
 use super::header::expression;
 use super::label::{Meaning, meaning};
-use crate::compile::call::{CallLabel, Outcome, Slot, near_miss};
+use crate::compile::call::{CallLabel, Outcome, Slot, missed_outcome, near_miss, unchecked_literal};
 use crate::diagnostic::Diagnostic;
 use crate::model::sequence::{Arrow, Item, Message};
 use crate::report::ElementKind;
@@ -126,6 +126,7 @@ impl<'a> Body<'a, '_> {
             self.flow.bound |= Lifelines::of(to);
         }
         call.arguments.iter().flat_map(|argument| &argument.bare).for_each(|name| self.warn_if_meant(name));
+        self.builder.diagnostics.extend(call.literals.iter().map(unchecked_literal));
         let mut awaited = awaited.map(Vec::into_iter);
         let check = |argument: &crate::compile::call::Argument| match (&argument.slot, &mut awaited) {
             (Slot::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Check::Any),
@@ -222,6 +223,7 @@ impl<'a> Body<'a, '_> {
             let open = from.and_then(|from| self.flow.answer(from, to, self.level()));
             if let Some(open) = open.filter(|open| !open.messages.is_empty()) {
                 let expected = outcome.map_or(Expected::Returns(Check::Any), |outcome| self.expected(&outcome));
+                self.builder.diagnostics.extend(missed_outcome(&message.label));
                 self.reply(&open, expected, message.span, true);
                 return true;
             }

@@ -4,7 +4,9 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::compile::call::{CallLabel, after, after_word, braced, find_outside, is_name, near_miss, split};
+use crate::compile::call::{
+    CallLabel, after, after_word, braced, find_outside, is_name, near_miss, split, unchecked_literal,
+};
 use crate::diagnostic::Diagnostic;
 use crate::ocl::{self, Syntax};
 use crate::source::{Span, Text};
@@ -59,7 +61,10 @@ impl Label {
         let mut label = Self { guard, effect, ..Self::default() };
         for trigger in split(&head.slice(0..bracket.unwrap_or(head.text.len())), ",") {
             match CallLabel::parse(&trigger) {
-                Some(call) => label.calls.push((call, trigger)),
+                Some(call) => {
+                    diagnostics.extend(call.literals.iter().map(unchecked_literal));
+                    label.calls.push((call, trigger));
+                }
                 None if trigger.text.is_empty() => {}
                 None => {
                     diagnostics.extend(near_miss(&trigger).or_else(|| begins_like_a_call(&trigger)));

@@ -51,19 +51,21 @@ pub(super) fn check(draft: &Draft, diagram: Span, files: &Files) -> Vec<Diagnost
     found
 }
 
-/// A trigger without an outcome fires at entry, but whoever draws a choice after it mostly means what the call did.
+/// A trigger without an outcome fires at entry, but whoever draws a guard after it mostly means what the call did.
 pub(super) fn early_choices(machine: &Machine) -> impl Iterator<Item = Diagnostic> {
     let chart = &machine.chart;
     let is_early = |trigger: &&Trigger| {
         let target = chart.transitions[trigger.transition].to;
         let reads_object = |guard: &Guard| matches!(guard, Guard::Test(test) if test.asks_host());
-        chart.vertices[target].kind == VertexKind::Choice
-            && trigger.outcome.is_none()
+        let is_choice = chart.vertices[target].kind == VertexKind::Choice;
+        let is_simple = chart.vertices[target].kind == VertexKind::State && chart.vertices[target].regions.is_empty();
+        let is_at_once = |cause| is_choice || (is_simple && cause == Cause::Automatic);
+        trigger.outcome.is_none()
             && !machine.mentions[trigger.mention].needs_result()
-            && chart.outgoing(target).any(|branch| reads_object(&branch.guard))
+            && chart.outgoing(target).any(|branch| is_at_once(branch.cause) && reads_object(&branch.guard))
     };
     machine.triggers.iter().filter(is_early).map(|trigger| {
-        let message = "the choice after this trigger sees the object as it is before the call";
+        let message = "the guards after this trigger see the object as it is before the call";
         let help = String::from(
             "to choose by what the call did, add `returns`; to choose before it, put the guards on the trigger",
         );

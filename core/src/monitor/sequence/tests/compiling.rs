@@ -35,6 +35,12 @@ fn warns_of_what_ends_up_unchecked() {
     says("[-> a : run(_)\na -> b : x(=1", Warning, "not a call");
     says("[-> a : run(b)\na -> b : x(_)", Warning, "`b` here stands for any value");
     says("[-> a : run(?n)\na -> b : x(n)", Warning, "write `=n`");
+    says("[-> a : run(_)\na -> b : x(99)", Warning, "write `=99`");
+    says("[-> a : run(_)\na -> b : x(_)\nb --> a : returns true", Warning, "write `=true`");
+    says("[-> a : run(_)\na -> b : x(_)\nb --> a : throw Failure", Warning, "`throws Type`");
+    says("[-> a : run(?n)\nopt big ones {n > 9}\na -> b : x(_)\nend", Warning, "a guard comes first");
+    says("[-> a : run(?n)\nnote over a\n{n > 0}\n{n < 9}\nend note", Warning, "join conditions");
+    says("[-> a : run(_)\ngroup Neg\na -> b : x(_)\nend", Warning, "`neg` in lower case");
     says("[-> a : run(_)\nb --> a : ?r", Warning, "answers no call");
     says("[-> a : run(_)\na --> b : x(=1)", Warning, "dashed");
     says("[-> a : run(_)\nopt\na ->> b : x(_)\nend", Warning, "not demanded");

@@ -36,6 +36,8 @@ fn each_fault_is_named_and_nothing_else_is() {
         ("' seqwatch: must-end-in Clsoed\n[*] --> X\nX --> Closed : p()", Error, "no state `Clsoed`"),
         ("[*] --> X\nX --> X : p()\nX --> Y : q() or r()", Warning, "is not a call"),
         ("state c <<choice>>\n[*] --> X\nX --> c : p()\nc --> X : [level > 0]", Warning, "before the call"),
+        ("[*] --> X\nX --> Y : p()\nY --> Z : [level > 0]", Warning, "before the call"),
+        ("[*] --> X\nX --> Y : p() returns true", Warning, "`true` here stands for any value"),
         ("[*] --> X\nX --> Y : conn.p()", Error, "no role `conn`"),
         ("' seqwatch: threads p1, p2\n[*] --> X\nX --> Y : p()", Error, "write `threads"),
     ];
