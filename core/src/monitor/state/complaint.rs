@@ -17,6 +17,8 @@ use crate::ocl::{Env, Explanation, Fault, FaultKind, Value};
 use crate::report::{Blame, Note};
 use crate::source::Span;
 
+pub(super) const GUESSED: &str = ", but a transition that is prose may have led it elsewhere";
+
 #[derive(Clone)]
 pub(super) struct Complaint {
     pub trouble: Trouble,
@@ -54,6 +56,28 @@ impl Complaint {
 }
 
 impl Turn<'_, '_> {
+    /// Leaves the call's refusal to an alike call that is still open, or takes over one that was left.
+    #[inline]
+    pub fn settle_refusal(&self, instance: &mut Instance, complaints: &mut Vec<Complaint>, is_refused: bool) {
+        match (is_refused, instance.traffic.settle_refusal(self.part, is_refused, instance.version)) {
+            (true, false) => complaints.retain(|complaint| !complaint.is_refusal()),
+            (false, true) => {
+                // A call that never ended may have been blocked, as it should.
+                if self.ending.is_none() {
+                    instance.traffic.doubt = Doubt::State;
+                }
+                complaints.push(Complaint { trouble: Trouble::Refused(Vec::new(), None), instance: instance.clone() });
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_blameless(&mut self) -> bool {
+        // An object that calls itself is inside one of its own methods, so this is not the thread's outermost call.
+        matches!(self.call.sender, Sender::Object(sender) if Some(sender) == self.call.frame.receiver)
+            || self.is_exempt()
+    }
+
     pub fn report(&mut self, complaint: &Complaint, is_explained: bool) {
         let (machine, frame, instance) = (self.machine, self.call.frame, &complaint.instance);
         let (kind, span, reason) = match &complaint.trouble {
@@ -73,10 +97,8 @@ impl Turn<'_, '_> {
                 _ => (FindingKind::Error, fault.span(), "fault"),
             },
         };
-        // An object that calls itself is inside one of its own methods, so this is not the thread's outermost call.
-        let is_own = matches!(self.call.sender, Sender::Object(sender) if Some(sender) == frame.receiver);
         let loses_instance = is_explained && complaint.is_refusal() && self.part.moves();
-        if kind == FindingKind::Violation && !loses_instance && (is_own || self.is_exempt()) {
+        if kind == FindingKind::Violation && !loses_instance && self.is_blameless() {
             return;
         }
         let is_explained = is_explained && kind != FindingKind::Inconclusive;
@@ -98,10 +120,10 @@ impl Turn<'_, '_> {
             let mut details = describe(complaint, machine, part, &call);
             details.notes.extend(words::background(instance, machine, linkage));
             if is_explained {
-                details.message = format!(
-                    "{}, but calls on it overlapped and may have taken effect in another order",
-                    details.message
-                );
+                details.message += match instance.traffic.is_guessed {
+                    true => GUESSED,
+                    false => ", but calls on it overlapped and may have taken effect in another order",
+                };
             }
             if ending.is_none() {
                 // The thread is gone, and the stack with it.

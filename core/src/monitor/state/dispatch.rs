@@ -4,8 +4,11 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::bystander::is_bystander;
+use super::guesses::guesses;
 use crate::compile::NameId;
-use crate::compile::state::{Cause, Machine, Mentions, Outcome, Pattern, Source, Trigger, TriggerId, bits};
+use crate::compile::state::{
+    Cause, Machine, Mentions, Outcome, Pattern, Source, TransitionId, Trigger, TriggerId, bits,
+};
 use crate::diagnostic::Diagnostic;
 use crate::link::{Linkage, Plan, Reach, Watch};
 use crate::ocl::Known;
@@ -56,6 +59,8 @@ pub(super) struct Part {
     pub is_locked: bool,
     /// It leads to one and the same state from wherever it is allowed.
     pub resets: bool,
+    /// The transitions that might not be the ones that it took, since prose leads to others.
+    pub guesses: Vec<TransitionId>,
 }
 
 /// How much it matters in which order a call and those that overlap it take effect.
@@ -214,6 +219,7 @@ impl Part {
                 && linkage.covers(role.ty, ty)
         });
         part.weigh(machine);
+        part.guesses = guesses(machine, &part.triggers);
         let has_work = part.constructs || part.mentions | part.creating != 0;
         (has_work && !is_bystander(machine, linkage, ty)).then_some(part)
     }

@@ -5,6 +5,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use super::complaint::GUESSED;
 use super::instance::{Fate, Instance};
 use super::overlap::Doubt;
 use super::table::{Handle, Shelf};
@@ -94,6 +95,9 @@ pub(super) fn report(instance: &Instance, how: &str, step: &mut Step<'_>) {
 /// Why the instance might have ended well after all.
 fn excuse(instance: &Instance, machine: &Machine) -> Option<&'static str> {
     let chart = &machine.chart;
+    if instance.traffic.is_guessed && instance.traffic.doubt == Doubt::State {
+        return Some(GUESSED);
+    }
     if instance.traffic.doubt == Doubt::State || instance.traffic.is_busy() {
         return Some(", but calls on it overlapped or never ended");
     }

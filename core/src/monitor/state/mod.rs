@@ -10,6 +10,7 @@ mod complaint;
 mod dispatch;
 mod end;
 mod glance;
+mod guesses;
 mod index;
 mod instance;
 mod overlap;

@@ -21,7 +21,13 @@ pub(super) struct Traffic {
     begun: [u32; 2],
     /// What the open calls have in common.
     influence: Influence,
+    /// The instance's version when the open calls began to overlap.
+    quiet_version: u32,
+    /// The refusals that calls have left to those still open.
+    owed: u32,
     pub doubt: Doubt,
+    /// The doubt comes of prose, and not of an overlap.
+    pub is_guessed: bool,
 }
 
 /// What a call saw as it began.
@@ -48,9 +54,10 @@ impl Traffic {
         rivals(self.begun, part).wrapping_sub(rivals(self.open, part))
     }
 
-    pub fn begin(&mut self, part: &Part) -> Ticket {
+    pub fn begin(&mut self, part: &Part, version: u32) -> Ticket {
         let (was_busy, is_counted) = (rivals(self.open, part) > 0, part.influence != Influence::None);
         if is_counted {
+            self.quiet_version = if self.is_busy() { self.quiet_version } else { version };
             let is_alike = !self.is_busy() || self.influence == part.influence;
             self.influence = if is_alike { part.influence } else { Influence::Values };
             if was_busy && self.influence == Influence::Values {
@@ -86,13 +93,32 @@ impl Traffic {
             Doubt::Variables if part.influence == Influence::Values && !part.resets => Doubt::State,
             doubt => doubt,
         };
+        self.is_guessed &= self.doubt != Doubt::None;
+    }
+
+    /// A call has taken one of its [guesses](Part::guesses).
+    pub fn guessed(&mut self) {
+        (self.doubt, self.is_guessed) = (Doubt::State, true);
+    }
+
+    /// Whether a call that has just ended counts as refused. Of alike calls, the one that began first took the
+    /// transition, but one that ends before it may be the one that took effect. So a refusal goes to the last of them.
+    pub fn settle_refusal(&mut self, part: &Part, is_refused: bool, version: u32) -> bool {
+        let may_swap = matches!(self.influence, Influence::Alike(_)) && version != self.quiet_version;
+        if !part.moves() || (self.owed == 0 && !may_swap) {
+            return is_refused;
+        }
+        let refusals = self.owed + u32::from(is_refused);
+        self.owed = refusals.min(rivals(self.open, part));
+        refusals > self.owed
     }
 
     /// What a copy of the instance starts with. The calls that are open or that it `has_changed` by since the copying
     /// call began might belong before or after it.
     pub fn inherited(&self, has_changed: bool) -> Self {
         let is_moving = self.is_busy() && self.influence != Influence::Fields;
-        Self { doubt: if is_moving || has_changed { Doubt::State } else { self.doubt }, ..Self::default() }
+        let doubt = if is_moving || has_changed { Doubt::State } else { self.doubt };
+        Self { doubt, is_guessed: self.is_guessed, ..Self::default() }
     }
 }
 

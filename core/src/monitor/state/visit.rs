@@ -86,7 +86,7 @@ impl Turn<'_, '_> {
         }
         let ticket = match self.ending {
             _ if self.is_rehearsal => Ticket::default(),
-            None => instance.traffic.begin(part),
+            None => instance.traffic.begin(part, instance.version),
             Some(_) => instance.traffic.arrive_late(part, instance.changed_at >= self.call.began),
         };
         if is_stale {
@@ -285,10 +285,19 @@ impl Turn<'_, '_> {
     /// Also for a call that its thread never came back from.
     pub fn close(&mut self, visit: &mut Visit) {
         let (machine, part) = (self.machine, self.part);
+        // This may ask the host, so it comes before the lock.
+        let is_refused = part.moves() && visit.complaints.iter().any(Complaint::is_refusal) && !self.is_blameless();
         let mut shelf = self.shared.table.lock(visit.handle);
         let (mut was_overlapped, mut doubt) = (visit.ticket.was_busy(), Doubt::None);
         if let Some(instance) = shelf.get(visit.handle) {
             was_overlapped = instance.traffic.end(part, visit.ticket);
+            if visit.ticket.is_counted() {
+                self.settle_refusal(instance, &mut visit.complaints, is_refused);
+            }
+            if visit.taken.iter().any(|taken| part.guesses.contains(taken)) {
+                instance.traffic.guessed();
+                visit.complaints.iter_mut().for_each(|complaint| complaint.instance.traffic.guessed());
+            }
             doubt = instance.traffic.doubt;
             if !visit.taken.is_empty() {
                 instance.traffic.moved(part, was_overlapped, machine.has_variables());

@@ -3,6 +3,7 @@
 mod hierarchy;
 mod lint;
 mod objects;
+mod prose;
 mod savings;
 mod threads;
 
@@ -75,6 +76,13 @@ impl Run {
             other => panic!("{other:?}"),
         };
         self.0.notices().map(text).collect()
+    }
+
+    /// Ends the run, and counts its violations and its inconclusive checks.
+    fn finish(mut self) -> (usize, u64) {
+        self.0.finish(&mut NoHost);
+        let report = self.0.report();
+        (report.violations.len(), report.specs[0].inconclusive.unwrap_or(0))
     }
 
     fn instances(&self) -> usize {

@@ -52,3 +52,27 @@ fn a_guard_runs_without_a_lock_and_its_step_is_taken_again_if_the_instance_moved
     calls(&run.0, 2, 1, 1, &mut Interrupting(Some(&run.0)));
     assert_eq!(run.call(object(0, 0), 2, Datum::Null, Datum::Null), ["10"]);
 }
+
+#[test]
+fn of_two_alike_calls_the_one_that_ends_first_may_have_come_first() {
+    let lock = "' seqwatch: context A\n[*] --> Free\nFree --> Held : p(_)\nHeld --> Free : q(_)";
+    for (releases, slow_one_returns, found) in [(1, true, (0, 1)), (0, false, (0, 1)), (0, true, (1, 0))] {
+        let mut run = Run::new(lock);
+        run.feed(&call(object(0, 0), 0, &[Datum::Null]));
+        calls(&run.0, 2, 0, 1, &mut NoHost);
+        calls(&run.0, 2, 1, releases, &mut NoHost);
+        if slow_one_returns {
+            run.feed(&Event::Return(Datum::Null));
+        }
+        assert_eq!(run.finish(), found, "{releases} {slow_one_returns}");
+    }
+}
+
+#[test]
+fn a_call_that_is_blocked_excuses_none_that_should_have_been() {
+    let mut run = Run::new("' seqwatch: context A\n[*] --> Free\nFree --> Held : p(_)\nHeld : p(_) / defer");
+    calls(&run.0, 2, 0, 1, &mut NoHost);
+    run.feed(&call(object(0, 0), 0, &[Datum::Null]));
+    calls(&run.0, 3, 0, 1, &mut NoHost);
+    assert_eq!(run.finish(), (1, 0));
+}

@@ -1,0 +1,26 @@
+//! Transitions that may have happened unseen.
+
+use alloc::format;
+
+use super::{Run, object};
+use crate::Datum;
+
+fn found(arrows: &str, methods: &[usize]) -> (usize, u64) {
+    let mut run = Run::new(&format!("' seqwatch: context A\n[*] --> Open\nOpen --> Expired : timeout\n{arrows}"));
+    methods.iter().for_each(|&method| drop(run.call(object(0, 0), method, Datum::Null, Datum::Null)));
+    run.finish()
+}
+
+#[test]
+fn a_call_that_prose_could_have_led_elsewhere_leaves_the_state_in_doubt() {
+    let forked = "Open --> Paid : p(_)\nExpired --> Refunding : p(_)\nRefunding --> Done : q(_)\nPaid --> Done : r(_)";
+    assert_eq!(found(forked, &[0, 1]), (0, 1));
+    assert_eq!(found(forked, &[0, 2, 2]), (1, 0), "`r` leads to one state from everywhere");
+}
+
+#[test]
+fn prose_that_makes_no_difference_excuses_nothing() {
+    for alike in ["Open --> Paid : p(_)\nExpired --> Paid : p(_)", "Open --> Open : p(_)\nExpired --> Expired : p(_)"] {
+        assert_eq!(found(&format!("{alike}\nPaid --> Sent : r(_)\nSent --> Sent : q(_)"), &[0, 1]), (1, 0));
+    }
+}
