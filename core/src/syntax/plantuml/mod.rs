@@ -118,32 +118,33 @@ fn diagram(span: Span, lines: &[Text], reading: &mut Reading<'_>, shared: &mut S
         }
     }
     drawing.may_have_calls = drawn.iter().any(|line| line.text.contains('('));
-    drawing.body = body(&drawn, reading.limits.nesting, &mut drawing.diagnostics);
+    // The preprocessor speaks up only where it could not run a line, such as an include.
+    let lacks_macros = !drawing.diagnostics.is_empty();
+    drawing.body = body(&drawn, reading.limits.nesting, lacks_macros, &mut drawing.diagnostics);
     drawing
 }
 
 /// Gives `None` if the lines cannot be its kind of diagram.
-type Reader = fn(&mut Lines<'_>, usize) -> Option<Result<Body, String>>;
+type Reader<'r> = &'r dyn Fn(&mut Lines<'_>) -> Option<Result<Body, String>>;
 
-const READERS: [Reader; 5] = [
-    |lines, nesting| Some(Ok(Body::Sequence(sequence::read(lines, nesting)))),
-    |lines, _| activity::legacy::read(lines).map(Body::Activity).map(Ok),
-    |lines, nesting| match state::read(lines, nesting) {
-        Some(machine) => Some(Ok(Body::State(machine))),
-        // PlantUML tries class diagrams first, and their grammar has the same arrows and descriptions.
-        None => (lines.unknown == 0).then(|| Err("a class diagram, as it has no `[*]` or `state`".into())),
-    },
-    |lines, nesting| activity::read(lines, nesting).map(Body::Activity).map(Ok),
-    |lines, _| structure::read(lines).map(Err),
-];
-
-/// PlantUML takes the first kind whose grammar has every line. Failing that, we take the one that misses fewest.
-fn body(drawn: &[Text], nesting: usize, diagnostics: &mut Vec<Diagnostic>) -> Result<Body, String> {
+/// PlantUML takes the first kind whose grammar has every line. Failing that, we take the first that misses fewest.
+fn body(drawn: &[Text], nesting: usize, lacks_macros: bool, diagnostics: &mut Vec<Diagnostic>) -> Result<Body, String> {
+    let readers: [Reader<'_>; 5] = [
+        &|lines| Some(Ok(Body::Sequence(sequence::read(lines, nesting)))),
+        &|lines| activity::legacy::read(lines).map(Body::Activity).map(Ok),
+        &|lines| match state::read(lines, nesting) {
+            Some(machine) => Some(Ok(Body::State(machine))),
+            // PlantUML tries class diagrams first, and their grammar has the same arrows and descriptions.
+            None => (lines.unknown == 0).then(|| Err("a class diagram, as it has no `[*]` or `state`".into())),
+        },
+        &|lines| activity::read(lines, nesting).map(Body::Activity).map(Ok),
+        &|lines| structure::read(lines, lacks_macros).map(Err),
+    ];
     let mut best = (Err(String::new()), Lines::new(&[]));
     best.1.unknown = usize::MAX;
-    for read in READERS {
+    for read in readers {
         let mut lines = Lines::new(drawn);
-        if let Some(body) = read(&mut lines, nesting).filter(|_| lines.unknown < best.1.unknown) {
+        if let Some(body) = read(&mut lines).filter(|_| lines.unknown < best.1.unknown) {
             best = (body, lines);
         }
         if best.1.unknown == 0 {

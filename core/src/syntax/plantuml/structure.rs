@@ -2,10 +2,10 @@
 
 use alloc::string::String;
 
-use super::styling;
+use super::{arrow, styling};
 use crate::source::Text;
 use crate::syntax::lines::Lines;
-use crate::syntax::scanner::{Scanner, is_only};
+use crate::syntax::scanner::{Scanner, is_only, is_word};
 
 const CLASS: &str = "a class diagram";
 const COMPONENT: &str = "a component, deployment or use case diagram";
@@ -32,59 +32,175 @@ const BEHAVIOUR: [&str; 22] = [
     "ref", "note over", "state", "start", "stop", "if", "endif", "while", "repeat", "fork", "end",
 ];
 
-/// Says what the diagram would be, and counts the lines that speak against that as unknown.
-pub(super) fn read(lines: &mut Lines<'_>) -> Option<String> {
-    let mut declared = None;
-    let mut linked = None;
+/// Elements that sequence diagrams have too, and class diagrams do not.
+const SHAPES: [&str; 6] = ["actor", "boundary", "control", "queue", "database", "collections"];
+
+/// Says what the diagram would be, and counts the lines that such a diagram cannot have as unknown.
+///
+/// Only a well-formed line speaks for a kind, or a mistyped message would get its sequence diagram skipped.
+/// `lacks_macros` says that an include was not read.
+pub(super) fn read(lines: &mut Lines<'_>, lacks_macros: bool) -> Option<String> {
+    let (mut declared, mut implied) = (None, None);
+    let (mut strays, mut members, mut macros) = (0, 0, 0);
+    let (mut has_shapes, mut has_calls) = (false, false);
     while let Some(line) = lines.next() {
+        let mut scanner = Scanner::new(line);
         if styling::skip(line, lines) {
             continue;
         }
-        if shows_behaviour(line) {
+        if has_sign_of_behaviour(line) {
             lines.unknown += 1;
-        } else if Scanner::new(line).keyword("note") && !line.text.contains([':', '"']) {
-            lines.through(line, "end note", |line| is_only(line, &["end note", "}"]));
+        } else if let Some(kind) = link(scanner) {
+            match arrow::parse(scanner) {
+                Some(message) => has_calls |= message.label.text.contains('('),
+                None => implied = implied.or(Some(kind)),
+            }
+        } else if scanner.keyword_in(&BEHAVIOUR).is_some() {
+            lines.unknown += 1;
+        } else if scanner.keyword("note") {
+            if !line.text.replace("::", "").contains([':', '"']) {
+                lines.through(line, "end note", |line| is_only(line, &["end note", "}"]));
+            }
         } else if let Some(kind) = declaration(line) {
             declared = declared.filter(|&known| known != COMPONENT).or(Some(kind));
             if kind != COMPONENT && line.text.ends_with('{') {
                 lines.skip_braces(line);
             }
-        } else {
-            linked = linked.or_else(|| link(line));
+            skip_description(line, lines);
+        } else if is_element(scanner) {
+            implied = implied.or(Some(COMPONENT));
+            skip_description(line, lines);
+        } else if is_member(scanner) {
+            members += 1;
+        } else if scanner.keyword_in(&SHAPES).is_some() {
+            has_shapes = true;
+            skip_description(line, lines);
+        } else if is_macro_call(line) {
+            macros += 1;
+        } else if line.text != "}" && scanner.keyword_in(&["entity", "newpage", "url"]).is_none() {
+            strays += 1;
         }
     }
-    declared.or(linked).map(String::from)
+    let kind = declared.or(implied).or((macros > 0).then_some(COMPONENT)).or((members > 0).then_some(CLASS))?;
+    // The lines of the other kinds are too unlike these to be told from mistakes.
+    lines.unknown += if [CLASS, COMPONENT].contains(&kind) { strays } else { 0 };
+    lines.unknown += if has_shapes && declared.is_none() { members } else { 0 };
+    lines.unknown += if has_calls && !lacks_macros { macros } else { 0 };
+    Some(kind.into())
 }
 
-fn shows_behaviour(line: &Text) -> bool {
+fn has_sign_of_behaviour(line: &Text) -> bool {
     let text = line.as_str();
     let before_label = text.split(':').next().unwrap_or_default();
-    Scanner::new(line).keyword_in(&BEHAVIOUR).is_some()
-        || ["[*]", "(*)", "[->", "[<-"].iter().any(|sign| before_label.contains(sign))
+    ["[*]", "(*)", "[->", "[<-"].iter().any(|sign| before_label.contains(sign))
         || (text.starts_with(':') && text.ends_with(';'))
 }
 
 fn declaration(line: &Text) -> Option<&'static str> {
+    // A lifeline may be called `Agent` or `Stack`, and its arrow may be mistyped or missing.
     let declares = |words: &[&'static str]| {
         let mut scanner = Scanner::new(line);
-        scanner.keyword_in(words).is_some() && !scanner.peek().starts_with(['-', '<', '.', ':'])
+        scanner.keyword_in(words).is_some()
+            && !scanner.peek().starts_with(['-', '<', '.', ':', '>', '=', '?'])
+            && !is_member(scanner)
     };
     let has_body = line.text.ends_with('{') && declares(&["entity", "database"]);
     DECLARATIONS.iter().find(|(_, words)| declares(words)).map(|&(kind, _)| kind).or(has_body.then_some(CLASS))
 }
 
-fn link(line: &Text) -> Option<&'static str> {
-    const LINKS: [&str; 12] = ["<|", "|>", "*-", "-*", " o-", "-o ", "..", " -- ", "}-", "-{", "||-", "-||"];
-    let text = line.as_str();
-    let before_label = text.split(':').next().unwrap_or_default();
-    // A library that is not read, such as C4, draws with calls.
-    let is_call = text.ends_with([')', '{']) && text.split_once('(').is_some_and(|(name, _)| is_macro_name(name));
-    if is_call || text.starts_with(['[', '(']) || before_label.ends_with([']', ')']) {
-        return Some(COMPONENT);
+/// Passes over the free text of an element, which runs on in brackets or in quotes.
+fn skip_description(line: &Text, lines: &mut Lines<'_>) {
+    if line.text.ends_with('[') {
+        lines.soon_through(|line| line.text.ends_with(']'));
+    } else if line.text.matches('"').count() % 2 == 1 {
+        lines.soon_through(|line| line.text.contains('"'));
     }
-    LINKS.iter().any(|sign| before_label.trim_matches('.').contains(sign)).then_some(CLASS)
 }
 
-fn is_macro_name(name: &str) -> bool {
-    name.starts_with(char::is_uppercase) && name.chars().all(crate::syntax::scanner::is_word)
+/// `[Component]`, `(Use case) as U` or `"Use case" as (U)`.
+fn is_element(mut scanner: Scanner<'_>) -> bool {
+    let first = end(&mut scanner);
+    styling::skip_decorations(&mut scanner);
+    if first.is_some() && scanner.keyword("as") {
+        return first == Some(COMPONENT) || end(&mut scanner) == Some(COMPONENT);
+    }
+    first == Some(COMPONENT) && (scanner.is_done() || scanner.peek() == "{")
+}
+
+/// `Class : member`.
+fn is_member(mut scanner: Scanner<'_>) -> bool {
+    end(&mut scanner) == Some(CLASS) && scanner.eat(":")
+}
+
+/// A library such as C4 draws with calls.
+fn is_macro_call(line: &Text) -> bool {
+    let is_name = |name: &str| name.starts_with(char::is_uppercase) && name.chars().all(is_word);
+    line.text.ends_with([')', '{']) && line.text.split_once('(').is_some_and(|(name, _)| is_name(name))
+}
+
+/// `A "1" *-- "many" B : label` or `user --> (Log in)`, with the kind that its ends suggest.
+fn link(mut scanner: Scanner<'_>) -> Option<&'static str> {
+    let scanner = &mut scanner;
+    let first = end(scanner)?;
+    styling::skip_decorations(scanner);
+    while role(scanner).is_some() {}
+    shaft(scanner)?;
+    let last_end = |scanner: &mut Scanner<'_>| {
+        let kind = end(scanner)?;
+        styling::skip_decorations(scanner);
+        (scanner.is_done() || scanner.eat(":")).then_some(kind)
+    };
+    loop {
+        match scanner.attempt(last_end) {
+            Some(second) => return Some(if first == COMPONENT { first } else { second }),
+            None => role(scanner)?,
+        };
+    }
+}
+
+/// A multiplicity or a qualifier.
+fn role(scanner: &mut Scanner<'_>) -> Option<Text> {
+    scanner.quoted().or_else(|| scanner.between("[", "]"))
+}
+
+/// A name, which suggests a class, or `[Component]`, `(Use case)`, `:Actor:` or `() Interface`.
+fn end(scanner: &mut Scanner<'_>) -> Option<&'static str> {
+    let is_interface = scanner.eat("()");
+    if [("[", "]"), ("(", ")"), (":", ":")].iter().any(|(open, close)| scanner.between(open, close).is_some()) {
+        scanner.eat("/");
+        return Some(COMPONENT);
+    }
+    if scanner.quoted().is_none() {
+        let is_letter = |c| is_word(c) || c == '$';
+        let part = |scanner: &mut Scanner<'_>| {
+            (!scanner.at_blank() && scanner.one_of(&[".", "::"]).is_some() && !scanner.at_blank()).then_some(())?;
+            scanner.run(is_letter)
+        };
+        scanner.attempt(part).or_else(|| scanner.run(is_letter))?;
+        while scanner.attempt(part).is_some() {}
+    }
+    Some(if is_interface { COMPONENT } else { CLASS })
+}
+
+/// Such as `--`, `<|..`, `}o--||`, `-up->`, `-[#red]->` or `-(0-`.
+fn shaft(scanner: &mut Scanner<'_>) -> Option<()> {
+    const STROKES: [char; 4] = ['-', '.', '=', '~'];
+    let strokes = |scanner: &mut Scanner<'_>| scanner.run(|c| STROKES.contains(&c));
+    scanner.run(|c| "<|*ox+#^}()0@_".contains(c));
+    strokes(scanner)?;
+    let middle = |scanner: &mut Scanner<'_>| {
+        (!scanner.at_blank()).then_some(())?;
+        let word = |scanner: &mut Scanner<'_>| scanner.run(|c| c.is_ascii_lowercase() || "(0)".contains(c));
+        scanner.between("[", "]").or_else(|| word(scanner))?;
+        let goes_on = scanner.ahead().starts_with(STROKES) || scanner.ahead().starts_with(['>', '[']);
+        let is_after_word = scanner.ahead().starts_with(|c: char| c.is_ascii_lowercase());
+        (goes_on || is_after_word).then(|| (!is_after_word).then(|| strokes(scanner)))
+    };
+    while scanner.attempt(middle).is_some() {}
+    // A letter or a bracket is a head only if a blank follows. Otherwise it starts the other end.
+    let spaced = |scanner: &mut Scanner<'_>| scanner.run(|c| "ox0()|{".contains(c)).filter(|_| scanner.at_blank());
+    if !scanner.at_blank() && scanner.attempt(spaced).is_none() {
+        scanner.run(|c| ">|*+#^{@_/\\".contains(c));
+    }
+    Some(())
 }

@@ -7,6 +7,7 @@ mod outline;
 mod plantuml_activity;
 mod plantuml_sequence;
 mod plantuml_state;
+mod plantuml_structure;
 mod preprocessor;
 mod print;
 mod samples;
