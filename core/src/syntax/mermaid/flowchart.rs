@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{is_styling, setting};
+use super::{setting, styling, warn_of_undrawn};
 use crate::model::activity::{Activity, NodeId, NodeKind};
 use crate::source::{Span, Text};
 use crate::syntax::flow::FlowBuilder;
@@ -86,8 +86,10 @@ impl Reader<'_, '_> {
         let mut scanner = Scanner::new(line);
         while !scanner.is_done() {
             let mut after = scanner;
-            if is_styling(line) {
-                break;
+            if let Some(keyword) = styling(&mut scanner) {
+                if keyword == "direction" {
+                    warn_of_undrawn(keyword, scanner, line, self.lines);
+                }
             } else if after.keyword("subgraph") {
                 let heading = after.run(|c| c != ';').unwrap_or_default();
                 self.subgraphs.extend(name(&mut Scanner::new(&heading)).filter(|name| {
@@ -101,7 +103,7 @@ impl Reader<'_, '_> {
             } else {
                 self.chain(&mut scanner, line.span)?;
             }
-            is_over(scanner).then(|| scanner.run(|c| c == ';'))?;
+            is_over(scanner).then(|| scanner.run(|c| c == ';' || c.is_whitespace()))?;
         }
         Some(())
     }

@@ -117,11 +117,38 @@ fn find_sign(text: &str, signs: &[char]) -> Option<usize> {
     }
 }
 
-/// Whether the line only styles the picture or links from it.
-fn is_styling(line: &Text) -> bool {
-    let mut scanner = Scanner::new(line);
+/// Takes a statement that only styles the picture or links from it, up to its `;`, and gives its keyword.
+fn styling(scanner: &mut Scanner<'_>) -> Option<&'static str> {
     let words = ["direction", "classDef", "class", "style", "linkStyle", "click", "scale", "hide"];
-    scanner.keyword_in(&words).is_some() && scanner.at_blank() && !scanner.peek().starts_with(['-', '=', ':', '&'])
+    let keyword = scanner.attempt(|scanner| {
+        scanner.keyword_in(&words).filter(|_| scanner.at_blank() && !scanner.peek().starts_with(['-', '=', ':', '&']))
+    })?;
+    let (text, mut is_quoted, mut depth) = (scanner.peek(), false, 0usize);
+    let has_css = matches!(keyword, "classDef" | "style" | "linkStyle");
+    let end = text.char_indices().find(|&(at, c)| {
+        is_quoted ^= c == '"';
+        depth = (depth + usize::from(c == '(' && !is_quoted)).saturating_sub(usize::from(c == ')' && !is_quoted));
+        c == ';' && !is_quoted && depth == 0 && !(has_css && is_css(&text[at + 1..]))
+    });
+    scanner.take(end.map_or(text.len(), |(at, _)| at));
+    Some(keyword)
+}
+
+/// People part a style's properties with `;`, as in `fill:red;stroke:blue`.
+fn is_css(rest: &str) -> bool {
+    let part = rest.split(';').next().unwrap_or_default().trim();
+    let is_property = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    let has_meaning = ["--", "==", "-.", "{", ":::", "()", " / "].iter().any(|sign| part.contains(sign));
+    !has_meaning && part.split_once(':').is_some_and(|(name, _)| is_property(name))
+}
+
+/// Mermaid takes more of the line for some styling than a reader of the text would. `scanner` is just after it.
+fn warn_of_undrawn(keyword: &str, mut scanner: Scanner<'_>, line: &Text, lines: &mut Lines<'_>) {
+    scanner.run(|c| c == ';');
+    if !scanner.is_done() && styling(&mut scanner).is_none() {
+        let message = format!("Mermaid does not draw what follows `{keyword}` on this line, but it is checked");
+        lines.warn(line.span, &message, "give each statement a line of its own");
+    }
 }
 
 /// The value of `key` in settings such as `shape: fork, label: "a, b"`.

@@ -1,6 +1,6 @@
 //! Mermaid's state diagrams.
 
-use super::{find_sign, is_styling};
+use super::{find_sign, styling, warn_of_undrawn};
 use crate::model::state::{Machine, VertexId, VertexKind};
 use crate::source::{Span, Text};
 use crate::syntax::lines::{Lines, unclosed};
@@ -12,7 +12,7 @@ pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Machine {
     let mut reader = Reader { lines, diagram: MachineBuilder::new(nesting), mentions: 0, declared: None };
     while let Some(line) = reader.lines.next() {
         let mut scanner = Scanner::new(line);
-        while !scanner.is_done() && !is_styling(line) && !reader.lines.has_given_up {
+        while !scanner.is_done() && !reader.lines.has_given_up {
             if reader.statement(&mut scanner, line).is_none() {
                 reader.lines.reject(line, "a Mermaid state diagram", &["state", "note", "direction", "classDef"]);
                 break;
@@ -35,6 +35,12 @@ impl Reader<'_, '_> {
         let declared = self.declared.take();
         if scanner.peek().starts_with("-->") {
             return None;
+        }
+        if let Some(keyword) = styling(scanner) {
+            if !matches!(keyword, "hide" | "scale") {
+                warn_of_undrawn(keyword, *scanner, line, self.lines);
+            }
+            return Some(());
         }
         match scanner.one_of(&["{", "}", "--", ";", "#"]) {
             Some("{") => {

@@ -120,3 +120,24 @@ fn an_arrow_to_a_subgraph_is_refused() {
     let read = Read::file("a.mmd", "graph LR\n%% seqwatch: context A.m()\nsubgraph S\na\nend\nb --> S");
     assert_eq!(read.diagnostics, ["6: error: an arrow to or from a whole subgraph cannot be checked"]);
 }
+
+#[test]
+fn styling_ends_at_its_semicolon() {
+    let flowchart = |line: &str| read("graph", &format!("%% seqwatch: context A.m()\n{line}"));
+    let edges = ["a -> b", "b -> c", "initial -> a", "c -> flowfinal"];
+    for styling in [
+        "classDef x stroke-width:2px",
+        "style a fill:#f00;stroke:rgb(1, 2, 3)",
+        "class a x; linkStyle 0 stroke:red",
+        "click a \"https://example.org/a;b\"",
+        "click a call f(x;y)",
+    ] {
+        assert_eq!(flowchart(&format!("{styling}; a --> b --> c")), edges, "{styling}");
+        assert_eq!(flowchart(&format!("a --> b; {styling}; b --> c; {styling};")), edges, "{styling}");
+    }
+    let warning = "3: warning: Mermaid does not draw what follows `direction` on this line, but it is checked";
+    assert_eq!(flowchart("direction LR; a --> b --> c"), [&edges[..], &[warning]].concat());
+    let warning = "3: warning: Mermaid does not draw what follows `classDef` on this line, but it is checked";
+    let lines = "hide empty description; [*] --> a\nclassDef x fill:red; a --> b : m()\nstyle a fill:red;color:blue;";
+    assert_eq!(read("stateDiagram", lines), ["[*] -> a", "a -> b: m()", warning]);
+}
