@@ -112,6 +112,45 @@ fn a_machine_has_its_owner_as_context_and_its_submachines_inside() {
     assert_eq!(directives(&read), ["import com.shop.*", "context Till"]);
 }
 
+/// A machine with a transition on `pay` from `A`, to each target with those parts. They start at line 14.
+fn paying(transitions: &[(&str, String)]) -> Vec<String> {
+    let transitions = transitions.iter().map(|(target, parts)| {
+        format!("<transition source='A' target='{target}'><trigger event='onPay'/>{parts}</transition>\n")
+    });
+    let machine = format!(
+        "<ownedBehavior xmi:type='uml:ProtocolStateMachine'><region>
+         <subvertex xmi:id='A' name='A'/><subvertex xmi:id='B' name='B'/>\n{}</region></ownedBehavior>",
+        transitions.collect::<String>()
+    );
+    Read::file("a.uml", model(&machine)).outline()
+}
+
+fn condition(feature: &str, language: &str, body: &str) -> String {
+    let specification = ocl("specification", body).replace("OCL", language);
+    format!("<{feature} xmi:type='uml:Constraint'>{specification}</{feature}>")
+}
+
+#[test]
+fn a_postcondition_is_checked_at_the_return_or_not_at_all() {
+    let (pre, post) = (condition("preCondition", "OCL", "n = 0"), |body| condition("postCondition", "OCL", body));
+    assert_eq!(paying(&[("B", post("n = cents"))]), ["A -> B: pay(?cents) returns [n = cents]"]);
+    assert_eq!(paying(&[("B", post("result > 0"))]), ["A -> B: pay(cents) returns ?result [result > 0]"]);
+    for (parts, guard, cause) in [
+        (
+            pre.clone() + &post("n = 1"),
+            " [n = 0]",
+            "the transition is taken at the call's entry, to check its precondition",
+        ),
+        (post("n > n@pre"), "", "a state machine has no `@pre`"),
+        (condition("postCondition", "Java", "n > 0"), "", "it is not in OCL"),
+    ] {
+        let warning = format!("14: warning: this transition's postcondition is not checked: {cause}");
+        assert_eq!(paying(&[("B", parts)]), [format!("A -> B: pay(cents){guard}"), warning]);
+    }
+    let rivals = paying(&[("A", pre.clone() + &post("n = 0")), ("B", pre + &post("n = 1"))]);
+    assert_eq!(rivals[..2], ["A", "B"].map(|to| format!("A -> {to}: pay(cents) [as its postcondition says]")));
+}
+
 pub(super) fn activity() -> String {
     let guard = ocl("guard", "cents > 0");
     model(&format!(

@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Sheet;
 use super::element::Element;
 use super::notation::{self, Expression};
-use super::trigger::Labels;
+use super::trigger::{self, Labels};
 use crate::model::state::{Machine, RegionId, VertexId, VertexKind};
 use crate::syntax::lines::unclosed;
 use crate::syntax::machine::MachineBuilder;
@@ -53,8 +53,10 @@ impl<'x> Reader<'x, '_, '_> {
         copy.transitions.extend(machine.all("transitions"));
         copy.transitions.sort_by_key(|transition| transition.index);
         copy.transitions.dedup_by_key(|transition| transition.index);
+        let has_promises = copy.transitions.iter().any(|transition| transition.has("postCondition"));
+        let rivals = if has_promises { trigger::rivals(&copy.transitions) } else { HashSet::new() };
         for transition in copy.transitions {
-            let label = self.labels.transition(transition);
+            let label = self.labels.transition(transition, rivals.contains(&transition.index), self.sheet);
             let [source, target] = ["source", "target"].map(|end| transition.get(end));
             let [from, to] = [source, target].map(|end| copy.vertices.get(&end?.index).copied());
             let (Some(from), Some(to)) = (from, to) else {

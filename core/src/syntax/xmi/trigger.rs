@@ -4,8 +4,12 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use hashbrown::{HashMap, HashSet};
+
+use super::Sheet;
 use super::element::Element;
 use super::notation::{self, Expression};
+use crate::syntax::scanner::is_word;
 
 pub(super) struct Labels<'x> {
     /// The type that the machine belongs to.
@@ -24,24 +28,65 @@ impl<'x> Labels<'x> {
         self.owner.or(self.called.filter(|&(_, is_ambiguous)| !is_ambiguous).map(|(ty, _)| ty))
     }
 
-    /// `trigger, … [guard] / statements`.
-    pub fn transition(&mut self, transition: Element<'x>) -> String {
-        let condition = |feature| transition.get(feature).and_then(Expression::of);
-        let guard = condition("guard").or_else(|| condition("preCondition")).map(|guard| guard.text.text);
-        let guard = guard.filter(|guard| guard != "true").map(|guard| format!(" [{guard}]")).unwrap_or_default();
-        let promise = condition("postCondition").filter(|it| it.is_ocl).map(|it| format!("assert {}", it.text.text));
-        let effect = transition.get("effect").and_then(notation::statements).or(promise);
-        let rest = guard + &effect.map(|effect| format!(" / {effect}")).unwrap_or_default();
-        let mut triggers: Vec<_> = transition.all("trigger").map(|trigger| self.trigger(trigger, &rest)).collect();
+    /// `trigger, … [guard] / statements`. `has_rival` says that only a postcondition tells it from another transition.
+    pub fn transition(&mut self, transition: Element<'x>, has_rival: bool, sheet: &mut Sheet<'_>) -> String {
+        let mut guard = precondition(transition).map(|guard| guard.text.text);
+        let effect = transition.get("effect").and_then(notation::statements);
+        if let Some(promise) = postcondition(transition) {
+            match self.at_return(transition, &promise, effect.as_deref()) {
+                Ok(label) => return label,
+                Err((cause, help)) => {
+                    sheet.warn(transition, &format!("this transition's postcondition is not checked: {cause}"), help);
+                }
+            }
+            // Taking the first of them would be a guess.
+            if has_rival {
+                guard = Some("as its postcondition says".into());
+            }
+        }
+        let rest = guard_and_effect(guard.as_deref(), effect.as_deref());
+        let triggers = self.triggers(transition, &rest).join(", ");
+        if is_whole_label(&triggers) { triggers } else { (triggers + &rest).trim().into() }
+    }
+
+    /// A transition that is taken when its call returns, if the postcondition holds. Or else a cause and a help.
+    ///
+    /// A transition is taken at one moment, so it cannot also test a precondition at the call's entry.
+    fn at_return(
+        &mut self,
+        transition: Element<'x>,
+        promise: &Expression,
+        effect: Option<&str>,
+    ) -> Result<String, (&'static str, &'static str)> {
+        const MOVE: &str = "make it a postcondition of the operation, or an invariant of the target state";
+        let text = promise.text.as_str();
+        if !promise.is_ocl {
+            return Err(("it is not in OCL", "set its language to OCL"));
+        } else if precondition(transition).is_some() {
+            return Err(("the transition is taken at the call's entry, to check its precondition", MOVE));
+        } else if text.contains("@pre") {
+            return Err(("a state machine has no `@pre`", "make it a postcondition of the operation"));
+        }
+        let rest = guard_and_effect(Some(text), effect);
+        let triggers = self.triggers(transition, &rest);
+        if triggers.is_empty() || triggers.iter().any(|call| is_whole_label(call) || !call.contains(')')) {
+            return Err(("the trigger is not just a call", MOVE));
+        }
+        let has_result = text.split(|c| !is_word(c) && c != '.').any(|path| path.split('.').next() == Some("result"));
+        let outcome = if has_result { " returns ?result" } else { " returns" };
+        let returning = |call: String| if has_outcome(&call) { call } else { call + outcome };
+        Ok(triggers.into_iter().map(returning).collect::<Vec<_>>().join(", ") + &rest)
+    }
+
+    fn triggers(&mut self, transition: Element<'x>, rest: &str) -> Vec<String> {
+        let mut triggers: Vec<_> = transition.all("trigger").map(|trigger| self.trigger(trigger, rest)).collect();
         triggers.dedup();
         let name = transition.name();
         let leaves_state = transition.get("source").is_some_and(|source| !source.kind().starts_with("Pseudo"));
         if notation::has_notation(name) || (triggers.is_empty() && leaves_state && !is_automatic(name)) {
-            triggers = Vec::from([self.named(name, &rest)]);
+            triggers = Vec::from([self.named(name, rest)]);
         }
-        let triggers = triggers.join(", ");
-        // A name may be the whole label.
-        if triggers.contains(" / ") || triggers.ends_with(']') { triggers } else { (triggers + &rest).trim().into() }
+        triggers
     }
 
     /// `user` is the guard and the effect, whose parameters the trigger stores.
@@ -77,6 +122,45 @@ impl<'x> Labels<'x> {
             *is_ambiguous |= first.index != ty.index;
         }
     }
+}
+
+fn precondition(transition: Element<'_>) -> Option<Expression> {
+    let written = ["guard", "preCondition"].into_iter().find_map(|feature| Expression::of(transition.get(feature)?));
+    written.filter(|guard| guard.text.text != "true")
+}
+
+fn postcondition(transition: Element<'_>) -> Option<Expression> {
+    Expression::of(transition.get("postCondition")?).filter(|promise| promise.text.text != "true")
+}
+
+/// The transitions that leave a state on the same call and precondition as one that leads elsewhere.
+pub(super) fn rivals(transitions: &[Element<'_>]) -> HashSet<usize> {
+    let mut alike: HashMap<_, Vec<_>> = HashMap::new();
+    for &transition in transitions {
+        let [source, target] = ["source", "target"].map(|end| transition.get(end).map(|vertex| vertex.index));
+        for trigger in transition.all("trigger") {
+            let event = trigger.get("event").unwrap_or(trigger);
+            let call = event.get("operation").unwrap_or(event).name();
+            let guard = precondition(transition).map(|guard| guard.text.text);
+            alike.entry((source, call, guard)).or_default().push((transition.index, target));
+        }
+    }
+    let diverging = alike.into_values().filter(|all| all.iter().any(|&(_, target)| target != all[0].1));
+    diverging.flatten().map(|(index, _)| index).collect()
+}
+
+fn guard_and_effect(guard: Option<&str>, effect: Option<&str>) -> String {
+    let guard = guard.map(|guard| format!(" [{guard}]")).unwrap_or_default();
+    guard + &effect.map(|effect| format!(" / {effect}")).unwrap_or_default()
+}
+
+/// A name may be the whole label.
+fn is_whole_label(name: &str) -> bool {
+    name.contains(" / ") || name.ends_with(']')
+}
+
+fn has_outcome(call: &str) -> bool {
+    call.contains(") returns") || call.contains(") throws")
 }
 
 /// A name such as `Transition3`, which a tool made up.
