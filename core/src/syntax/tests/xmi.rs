@@ -8,7 +8,7 @@ use super::outline::{Folder, Read};
 use crate::limits::Limits;
 use crate::model::contract::{Clause, Subject};
 use crate::model::sequence::Item;
-use crate::source::Source;
+use crate::source::{Source, Span, Text};
 
 /// A model with a class `Till` that also holds `behaviours`, which start at line 12.
 pub(super) fn model(behaviours: &str) -> String {
@@ -149,6 +149,27 @@ fn a_postcondition_is_checked_at_the_return_or_not_at_all() {
     }
     let rivals = paying(&[("A", pre.clone() + &post("n = 0")), ("B", pre + &post("n = 1"))]);
     assert_eq!(rivals[..2], ["A", "B"].map(|to| format!("A -> {to}: pay(cents) [as its postcondition says]")));
+}
+
+#[test]
+fn a_guard_in_another_language_is_prose() {
+    for (language, body, guard) in [
+        ("JAVA", "cents / 2 > 1.2", "pay(?cents) [in JAVA: cents / 2 > 1.2]"),
+        ("Natural language", "ready :) 'tis", "pay(cents) [in Natural language: ready : tis]"),
+        ("Java", "else", "pay(cents) [else]"),
+        ("", "ready", "pay(cents) [ready]"),
+    ] {
+        assert_eq!(paying(&[("B", condition("guard", language, body))]), [format!("A -> B: {guard}")]);
+    }
+    for prose in ["in JAVA: cents", "as its postcondition says"] {
+        assert!(crate::ocl::parse_expression(&Text::new(prose, Span::default()), 9).is_err());
+    }
+    for (file, line) in [(activity(), 19), (interaction(), 21)] {
+        let file = file.replace("OCL</language><body>cents", "C</language><body>cents");
+        let file = file.replace("OCL</language><body>till", "C</language><body>till");
+        let warning = format!("{line}: warning: this guard is not checked, as its language is `C`");
+        assert_eq!(Read::file("a.uml", file).diagnostics, [warning]);
+    }
 }
 
 pub(super) fn activity() -> String {

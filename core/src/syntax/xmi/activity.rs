@@ -164,6 +164,7 @@ impl Reader<'_, '_> {
         // Tools write `true` on every edge that has no guard.
         let is_answer = from_node.label.text.starts_with('{');
         let guard = edge.get("guard").and_then(Expression::of);
+        self.sheet.warn_of_language(edge, "guard", guard.as_ref());
         let label = match guard {
             Some(guard) if matches!(guard.text.as_str(), "true" | "false") && is_answer => guard.text.text,
             Some(guard) if guard.text.text != "true" => guard.braced(),

@@ -143,7 +143,9 @@ impl<'x> Reader<'x, '_, '_> {
                 Item::Ref { over: self.covered(fragment), label: fragment.label(label), span }
             }
             "StateInvariant" if self.page.shows(fragment) => {
-                let text = fragment.get("invariant").and_then(Expression::of).map(|invariant| invariant.braced());
+                let invariant = fragment.get("invariant").and_then(Expression::of);
+                self.sheet.warn_of_language(fragment, "invariant", invariant.as_ref());
+                let text = invariant.map(|invariant| invariant.braced());
                 self.sheet.name(fragment, "state invariant", fragment.name());
                 Item::Note {
                     over: self.covered(fragment),
@@ -203,6 +205,7 @@ impl<'x> Reader<'x, '_, '_> {
         for operand in fragment.all("operand") {
             let (number, items) = in_order(self.fragments(operand, depth + 1));
             let label = guard(operand, keyword == "loop");
+            self.sheet.warn_of_language(operand, "guard", operand.get("guard").and_then(Expression::of).as_ref());
             self.sheet.name(operand, "operand", &label);
             first = first.into_iter().chain(number).min();
             operands.push(Operand { label: operand.label(label), span: operand.span(), items });

@@ -25,6 +25,7 @@ use hashbrown::HashSet;
 use self::comments::Comments;
 use self::element::{Element, Model};
 use self::layout::Layout;
+use self::notation::Expression;
 use super::Reading;
 use super::drawing::Drawing;
 use super::scanner::Scanner;
@@ -58,6 +59,15 @@ impl Sheet<'_> {
 
     fn warn(&mut self, element: Element<'_>, message: &str, help: &str) {
         self.diagnostics.push(Diagnostic::warning(element.span(), message).with_help(String::from(help)));
+    }
+
+    /// Says so if the guard or invariant of `element` is only drawn because of its language.
+    fn warn_of_language(&mut self, element: Element<'_>, noun: &str, expression: Option<&Expression>) {
+        let unchecked = expression.filter(|expression| !expression.text.text.starts_with('{'));
+        if let Some(language) = unchecked.and_then(|expression| expression.other_language.as_ref()) {
+            let message = format!("this {noun} is not checked, as its language is `{language}`");
+            self.warn(element, &message, "write it in OCL, and set its language to OCL");
+        }
     }
 
     fn error(&mut self, element: Element<'_>, message: &str) {

@@ -20,6 +20,8 @@ pub(super) struct Expression {
     pub text: Text,
     /// It is marked as OCL, or as seqwatch's own notation.
     pub is_ocl: bool,
+    /// The language that it is marked as instead, such as Java.
+    pub other_language: Option<String>,
     /// It is a number or a truth value.
     pub is_literal: bool,
 }
@@ -42,7 +44,22 @@ impl Expression {
             || is_literal.then(|| source.label(if source.kind() == "LiteralBoolean" { "false" } else { "0" }));
         let plain = || ["value", "specification"].into_iter().find_map(|feature| source.texts(feature).next());
         let text = source.texts("body").nth(ocl.unwrap_or(0)).or_else(plain).or_else(default)?;
-        (!text.text.is_empty()).then_some(Self { text, is_ocl: ocl.is_some(), is_literal })
+        // These mean the same in every language.
+        let is_universal = ocl.is_some() || matches!(text.as_str(), "true" | "false" | "else");
+        let language = source.texts("language").next().map(|language| language.text);
+        let other_language = language.filter(|language| !language.is_empty() && !is_universal);
+        (!text.text.is_empty()).then_some(Self { text, is_ocl: ocl.is_some(), other_language, is_literal })
+    }
+
+    /// As the guard of a transition, where whatever parses is OCL. Many tools have no field for the language.
+    ///
+    /// `in Java: …` never parses, so it is prose. It keeps no sign that could hide the label's closing bracket.
+    pub fn bracketed(&self) -> String {
+        let Some(language) = &self.other_language else { return self.text.text.clone() };
+        format!("in {language}: {}", self.text.text)
+            .replace(['(', ')', '[', ']', '{', '}', '\'', '"'], " ")
+            .trim()
+            .into()
     }
 
     /// As the guard of a fragment or an edge, or an invariant: OCL goes in braces, and anything else is prose.

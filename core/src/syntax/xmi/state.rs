@@ -151,7 +151,9 @@ impl<'x> Reader<'x, '_, '_> {
     }
 
     fn descriptions(&mut self, state: Element<'x>) -> Vec<String> {
-        let invariants = state.all("stateInvariant").filter_map(Expression::of).map(|invariant| invariant.braced());
+        let invariants: Vec<_> = state.all("stateInvariant").filter_map(Expression::of).collect();
+        invariants.iter().for_each(|invariant| self.sheet.warn_of_language(state, "invariant", Some(invariant)));
+        let invariants = invariants.iter().map(Expression::braced);
         let notes = self.sheet.comments.notes(state).iter().map(|note| note.text.clone());
         let effect = |word| {
             Some(format!(

@@ -30,7 +30,7 @@ impl<'x> Labels<'x> {
 
     /// `trigger, … [guard] / statements`. `has_rival` says that only a postcondition tells it from another transition.
     pub fn transition(&mut self, transition: Element<'x>, has_rival: bool, sheet: &mut Sheet<'_>) -> String {
-        let mut guard = precondition(transition).map(|guard| guard.text.text);
+        let mut guard = precondition(transition).map(|guard| guard.bracketed());
         let effect = transition.get("effect").and_then(notation::statements);
         if let Some(promise) = postcondition(transition) {
             match self.at_return(transition, &promise, effect.as_deref()) {
