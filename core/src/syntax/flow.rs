@@ -28,6 +28,35 @@ impl FlowBuilder {
         self.activity.edges.push(Edge { from, to, label: unbracketed(label), answer, span });
     }
 
+    /// Lets each token pass these joins by itself. With `true`, a token may also end there.
+    pub fn open_joins(&mut self, joins: &[(NodeId, bool)]) {
+        let (_, outgoing) = self.adjacent();
+        for &(join, may_end) in joins {
+            let span = self.activity.nodes[join].span;
+            self.activity.nodes[join].kind = NodeKind::Merge;
+            if outgoing[join].len() > 1 {
+                let fork = self.control(NodeKind::Fork, span);
+                outgoing[join].iter().for_each(|&edge| self.activity.edges[edge].from = fork);
+                self.edge(join, fork, Text::empty_at(span), None, span);
+            }
+            if may_end {
+                let end = self.control(NodeKind::FlowFinal, span);
+                self.edge(join, end, Text::empty_at(span), None, span);
+            }
+        }
+    }
+
+    /// By node, the edges that come in and those that go out.
+    pub fn adjacent(&self) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
+        let mut incoming = vec![Vec::new(); self.activity.nodes.len()];
+        let mut outgoing = incoming.clone();
+        for (index, edge) in self.activity.edges.iter().enumerate() {
+            incoming[edge.to].push(index);
+            outgoing[edge.from].push(index);
+        }
+        (incoming, outgoing)
+    }
+
     /// UML starts every action that no edge leads to, and has an action wait for all the edges that do.
     ///
     /// Many people draw several edges into an action for a merge, so it waits only for flows that run side by side.

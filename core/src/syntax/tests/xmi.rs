@@ -209,6 +209,46 @@ fn an_action_forks_and_joins_only_flows_that_run_side_by_side() {
     assert_eq!(directives(&read), ["import com.shop.*", "context Till.pay(?cents)"]);
 }
 
+/// An activity on line 12 with the actions `a` to `d`, more `nodes`, and edges as `source target [guard]`.
+fn flow(nodes: &str, edges: &[&str]) -> Vec<String> {
+    let is_used = |name: &&str| edges.iter().any(|edge| edge.split(' ').take(2).any(|end| end == *name));
+    let actions = ["a", "b", "c", "d"].into_iter().filter(is_used);
+    let actions = actions.map(|name| format!("<node xmi:type='uml:OpaqueAction' xmi:id='{name}' name='{name}'/>"));
+    let edges = edges.iter().map(|edge| {
+        let parts: Vec<_> = edge.splitn(3, ' ').collect();
+        let guard = parts.get(2).map(|guard| ocl("guard", guard)).unwrap_or_default();
+        format!("<edge source='{}' target='{}'>{guard}</edge>", parts[0], parts[1])
+    });
+    let parts: String = actions.chain(edges).collect();
+    let activity = format!("<ownedBehavior xmi:type='uml:Activity'>{nodes}{parts}</ownedBehavior>");
+    let mut outline = Read::file("a.uml", model(&activity)).outline();
+    outline.retain(|line| !line.starts_with("initial"));
+    outline.sort();
+    outline
+}
+
+#[test]
+fn a_join_waits_as_its_specification_says() {
+    let joined = |kind: &str, value: &str| {
+        let specification = format!("<joinSpec xmi:type='uml:Literal{kind}' value='{value}'/>");
+        flow(&format!("<node xmi:type='uml:JoinNode' xmi:id='j'>{specification}</node>"), &["a j", "b j", "j c"])
+    };
+    let all = ["a -> join", "b -> join", "c -> flowfinal", "join -> c"];
+    assert_eq!(joined("String", "and"), all);
+    assert_eq!(joined("Boolean", "true"), all);
+    assert_eq!(joined("String", "OR"), ["a -> merge", "b -> merge", "c -> flowfinal", "merge -> c"]);
+    let unknown = [
+        "12: warning: this join's condition is not checked, so each branch may go on or end here",
+        "a -> merge",
+        "b -> merge",
+        "c -> flowfinal",
+        "decision -> c",
+        "decision -> flowfinal",
+        "merge -> decision",
+    ];
+    assert_eq!(joined("String", "left xor right"), unknown);
+}
+
 #[test]
 fn constraints_in_ocl_become_contracts() {
     let rule =

@@ -31,7 +31,9 @@ pub(super) fn read(activity: Element<'_>, sheet: &mut Sheet<'_>) -> Option<Activ
     for edge in edges {
         reader.edge(edge, &mut drawn);
     }
+    let joins: Vec<_> = nodes.iter().filter_map(|&node| reader.open_join(node)).collect();
     let Reader { sheet, mut graph, .. } = reader;
+    graph.open_joins(&joins);
     let operation = activity.get("specification").or(activity.get("context")).filter(|it| it.kind() == "Operation");
     if let Some((operation, ty)) = operation.and_then(|operation| Some((operation, operation.owner()?))) {
         let labels = graph
@@ -118,6 +120,25 @@ impl Reader<'_, '_> {
         let partitions = node.all("inPartition").chain([node]);
         self.graph.lane = partitions.filter_map(|partition| self.lanes.get(&partition.index).copied()).max();
         self.nodes.insert(node.index, self.graph.node(kind, node.label(label), node.span()));
+    }
+
+    /// A join that does not wait for all its edges, and whether it is unknown which tokens it lets on.
+    fn open_join(&mut self, node: Element<'_>) -> Option<(NodeId, bool)> {
+        let condition = match node.get("joinSpec") {
+            Some(tree) if tree.has("symbol") => tree.texts("symbol").next()?,
+            Some(specification) => Expression::of(specification).filter(|it| !it.is_literal)?.text,
+            None => node.texts("joinSpec").next()?,
+        };
+        let is_known = match condition.text.to_ascii_lowercase().trim_matches(['{', '}', ' ']) {
+            // Tools write `true` on a join that has no condition.
+            "" | "and" | "true" => return None,
+            word => word == "or",
+        };
+        if !is_known {
+            let message = "this join's condition is not checked, so each branch may go on or end here";
+            self.sheet.warn(node, message, "make its `joinSpec` `and` or `or`");
+        }
+        Some((*self.nodes.get(&node.index)?, !is_known))
     }
 
     fn action(&mut self, action: Element<'_>) -> String {
