@@ -250,6 +250,38 @@ fn a_join_waits_as_its_specification_says() {
 }
 
 #[test]
+fn every_edge_out_of_an_action_whose_guard_is_true_is_taken() {
+    let apart = [
+        "a -> fork",
+        "b -> flowfinal",
+        "c -> flowfinal",
+        "d -> flowfinal",
+        "decision -> b: {x}",
+        "decision -> c: {y}",
+        "decision -> d: {not (x) and not (y)}",
+    ];
+    let each = [["decision -> flowfinal: else"; 3], ["fork -> decision"; 3]].concat();
+    assert_eq!(flow("", &["a b x", "a c y", "a d else"]), [&apart[..], &each].concat());
+    let joined = [
+        "a -> fork",
+        "b -> merge",
+        "c -> join",
+        "d -> flowfinal",
+        "decision -> b: {x}",
+        "decision -> merge: else",
+        "fork -> c",
+        "fork -> decision",
+        "join -> d",
+        "merge -> join",
+    ];
+    assert_eq!(flow("", &["a b x", "a c", "b d", "c d"]), joined);
+    let nodes = "<node xmi:type='uml:ForkNode' xmi:id='f'/><node xmi:type='uml:JoinNode' xmi:id='j'/>";
+    assert_eq!(flow(nodes, &["a f", "f b x", "f c", "b j", "c j", "j d"]), joined);
+    let choice = ["a -> decision", "b -> flowfinal", "c -> flowfinal", "decision -> b: {x}", "decision -> c: else"];
+    assert_eq!(flow("", &["a b x", "a c else"]), choice);
+}
+
+#[test]
 fn constraints_in_ocl_become_contracts() {
     let rule =
         |attributes: &str, body: &str| format!("<ownedRule {attributes}>{}</ownedRule>\n", ocl("specification", body));

@@ -9,6 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Sheet;
 use super::element::Element;
 use super::notation::{self, Expression};
+use super::offer;
 use crate::model::activity::{Activity, LaneId, NodeId, NodeKind};
 use crate::source::Text;
 use crate::syntax::flow::FlowBuilder;
@@ -49,6 +50,7 @@ pub(super) fn read(activity: Element<'_>, sheet: &mut Sheet<'_>) -> Option<Activ
     graph.activity.nodes.first()?;
     let is_graph = activity.has("top");
     if !is_graph {
+        offer::take_all_that_are_true(&mut graph);
         graph.imply_starts_and_joins(|node| !waiting.contains(&node));
     }
     Some(graph.finish(if is_graph { NodeKind::Decision } else { NodeKind::Fork }))

@@ -11,6 +11,7 @@ mod interaction;
 mod layout;
 mod message;
 mod notation;
+mod offer;
 mod state;
 mod trigger;
 mod xml;
