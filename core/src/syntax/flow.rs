@@ -1,8 +1,11 @@
 //! Puts an activity's graph together, and adds the nodes that a format leaves implied.
 
+use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::scanner::is_word;
+use crate::diagnostic::Diagnostic;
 use crate::model::activity::{Activity, Edge, LaneId, Node, NodeId, NodeKind};
 use crate::source::{Span, Text};
 
@@ -91,7 +94,7 @@ impl FlowBuilder {
     }
 
     /// `branching` is what several edges out of an action mean: a decision or a fork.
-    pub fn finish(mut self, branching: NodeKind) -> Activity {
+    pub fn finish(mut self, branching: NodeKind, diagnostics: &mut Vec<Diagnostic>) -> Activity {
         self.start();
         let mut outgoing = vec![Vec::new(); self.activity.nodes.len()];
         let mut incoming = vec![0; self.activity.nodes.len()];
@@ -111,6 +114,7 @@ impl FlowBuilder {
             let implied = match (kind, edges.len()) {
                 (_, 0) => NodeKind::FlowFinal,
                 (NodeKind::Decision, _) => {
+                    diagnostics.extend(self.doubt(id, &edges));
                     self.answer(id, &edges);
                     continue;
                 }
@@ -142,6 +146,27 @@ impl FlowBuilder {
         self.edge(initial, first, Text::empty_at(span), None, span);
     }
 
+    /// A warning if a guard's branches have words that we do not know, and which might mean the reverse of their places.
+    fn doubt(&self, decision: NodeId, outgoing: &[usize]) -> Option<Diagnostic> {
+        let Activity { nodes, edges, .. } = &self.activity;
+        let placed = || outgoing.iter().map(|&edge| &edges[edge]).filter(|edge| edge.answer.is_some());
+        let mut said = placed().map(|edge| yes_or_no(&edge.label));
+        let first = said.next()?;
+        if !nodes[decision].label.text.starts_with('{') || said.any(|other| other != first) {
+            return None;
+        }
+        let is_clear = |edge: &&Edge| {
+            let is_else =
+                ["else", "otherwise", "default"].iter().any(|word| edge.label.text.eq_ignore_ascii_case(word));
+            let meaning = yes_or_no(&edge.label).or(is_else.then_some(false));
+            edge.label.text.is_empty() || edge.label.text.starts_with('{') || meaning == edge.answer
+        };
+        let label = &placed().find(|edge| !is_clear(edge))?.label;
+        let message = "the labels do not say which branch is `yes`, so the first is taken when the guard is true";
+        let help = "start a label with `yes` or `no`, as in `yes: in stock`";
+        Some(Diagnostic::warning(label.span, message).with_help(String::from(help)))
+    }
+
     /// Works out which way a decision goes when its question is true.
     fn answer(&mut self, decision: NodeId, outgoing: &[usize]) {
         let Activity { nodes, edges, .. } = &mut self.activity;
@@ -159,7 +184,10 @@ impl FlowBuilder {
 }
 
 pub(super) fn yes_or_no(label: &Text) -> Option<bool> {
-    let word = label.text.split([':', ',', '.', '!']).next().unwrap_or_default().trim();
+    // The sign must end the word, or `n != 0` and `y.isEmpty()` would be answers.
+    let (word, rest) = label.text.split_at(label.text.find([':', ',', '.', '!']).unwrap_or(label.text.len()));
+    let goes_on = rest.starts_with("!=") || rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(is_word));
+    let word = if goes_on { "" } else { word.trim() };
     let is_among = |words: [&str; 3]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
     is_among(["yes", "y", "true"]).then_some(true).or(is_among(["no", "n", "false"]).then_some(false))
 }

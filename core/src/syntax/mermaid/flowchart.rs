@@ -192,7 +192,7 @@ impl Reader<'_, '_> {
                 node.label = Text::empty_at(node.span);
             }
         }
-        self.graph.finish(NodeKind::Decision)
+        self.graph.finish(NodeKind::Decision, &mut self.lines.diagnostics)
     }
 }
 

@@ -129,6 +129,7 @@ fn the_legacy_syntax_gives_the_same_kind_of_graph() {
             "decision -> <{x}>",
             "<{x}> -true> fork",
             "<{x}> -false> Wait a bit: later",
+            "7: warning: the labels do not say which branch is `yes`, so the first is taken when the guard is true",
             "Wait a bit -> flowfinal",
             "fork -> b",
             "fork -> c",
@@ -137,4 +138,26 @@ fn the_legacy_syntax_gives_the_same_kind_of_graph() {
             "join -> final",
         ],
     );
+}
+
+#[test]
+fn branches_of_a_guard_that_only_their_places_tell_apart_are_warned_of() {
+    let warning = "warning: the labels do not say which branch is `yes`, so the first is taken when the guard is true";
+    let branches = |question: &str, first: &str, second: &str| {
+        Read::plantuml(&alloc::format!("if ({question}) then ({first})\n:a;\nelse ({second})\n:b;\nendif")).diagnostics
+    };
+    for (first, second, line) in
+        [("nein", "ja", 2), ("not positive", "positive", 2), ("", "ja", 4), ("yes", "yes", 4), ("n != 0", "zero", 2)]
+    {
+        assert_eq!(branches("{n > 0}", first, second), [alloc::format!("{line}: {warning}")], "{first}");
+        assert!(branches("positive?", first, second).is_empty());
+    }
+    for (first, second) in [("", ""), ("", "else"), ("no: nein", "ja"), ("few", "Yes."), ("{n > 1}", "else")] {
+        assert!(branches("{n > 0}", first, second).is_empty(), "{first}");
+    }
+    for diagram in
+        ["while ({done}) is (nein)\n:a;\nendwhile", "(*) --> if \"{x}\" then\n--> [nein] a\nelse\n--> b\nendif"]
+    {
+        assert!(Read::plantuml(diagram).diagnostics[0].ends_with(warning), "{diagram}");
+    }
 }

@@ -53,7 +53,7 @@ pub(super) fn read(activity: Element<'_>, sheet: &mut Sheet<'_>) -> Option<Activ
         offer::take_all_that_are_true(&mut graph);
         graph.imply_starts_and_joins(|node| !waiting.contains(&node));
     }
-    Some(graph.finish(if is_graph { NodeKind::Decision } else { NodeKind::Fork }))
+    Some(graph.finish(if is_graph { NodeKind::Decision } else { NodeKind::Fork }, &mut sheet.diagnostics))
 }
 
 struct Reader<'r, 's> {

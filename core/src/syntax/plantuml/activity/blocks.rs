@@ -312,6 +312,6 @@ impl Blocks {
         if let Some(last) = self.exits.last() {
             self.detach(last.span);
         }
-        self.graph.finish(NodeKind::Decision)
+        self.graph.finish(NodeKind::Decision, diagnostics)
     }
 }

@@ -31,7 +31,7 @@ pub(in crate::syntax::plantuml) fn read(lines: &mut Lines<'_>) -> Option<Activit
             reader.lines.reject(line, "a PlantUML activity diagram", &["else", "endif", "partition", "note"]);
         }
     }
-    reader.is_activity.then(|| reader.graph.finish(NodeKind::Decision))
+    reader.is_activity.then(|| reader.graph.finish(NodeKind::Decision, &mut reader.lines.diagnostics))
 }
 
 struct Reader<'r, 'a> {
