@@ -101,3 +101,17 @@ fn expansion_without_end_is_stopped() {
         assert!(diagnostics.len() == 1 && diagnostics[0].ends_with(refusal), "{lines}: {diagnostics:?}");
     }
 }
+
+#[test]
+fn a_computed_colour_stands_where_a_colour_may() {
+    for colour in [
+        "%darken(\"red\", 20)",
+        "%lighten(\"#123456\", 20)",
+        "%reverse_color(\"red\")",
+        "%reverse_hsluv_color(\"red\")",
+        "%hsl_color(120, 100, 50)",
+    ] {
+        let read = Read::plantuml(&format!("!$c = {colour}\nstate A $c\nstate B {colour}\nA -[$c]-> B : m()"));
+        assert_eq!(read.outline(), ["A -> B: m()"], "{colour}");
+    }
+}

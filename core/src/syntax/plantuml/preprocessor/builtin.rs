@@ -13,11 +13,12 @@ use crate::source::Text;
 use crate::syntax::scanner::Scanner;
 
 #[rustfmt::skip]
-const NAMES: [&str; 38] = [
+const NAMES: [&str; 40] = [
     "true", "false", "not", "and", "or", "boolval", "intval", "string", "strlen", "size", "substr", "strpos", "upper",
     "lower", "splitstr", "chr", "ord", "mod", "newline", "n", "breakline", "tab", "dollar", "percent", "backslash",
     "variable_exists", "function_exists", "get_variable_value", "set_variable_value", "invoke_procedure",
     "call_user_func", "json_key_exists", "get_json_keys", "darken", "lighten", "reverse_color", "is_dark", "is_light",
+    "hsl_color", "reverse_hsluv_color",
 ];
 
 pub(super) fn is_known(name: &str) -> bool {
@@ -86,8 +87,9 @@ fn pure(function: &str, arguments: &[Value], text: String) -> Option<Value> {
         ("backslash", []) => "\\\\".into(),
         ("json_key_exists", [data, key]) => truth(data.get(shown(key)).is_some()),
         ("get_json_keys", [data]) => data.as_object()?.keys().cloned().collect(),
-        // A colour is only drawn, so any will do.
-        ("string" | "darken" | "lighten" | "reverse_color", [_, ..]) => text.into(),
+        ("string", [_, ..]) => text.into(),
+        // A colour is only drawn, so any will do, as long as it has the form that PlantUML gives it.
+        ("darken" | "lighten" | "reverse_color" | "reverse_hsluv_color" | "hsl_color", [_, ..]) => "#808080".into(),
         ("is_dark" | "is_light", [_]) => truth(function == "is_light"),
         _ => return None,
     })
