@@ -119,6 +119,9 @@ fn skip_description(line: &Text, lines: &mut Lines<'_>) {
 
 /// `[Component]`, `(Use case) as U` or `"Use case" as (U)`.
 fn is_element(mut scanner: Scanner<'_>) -> bool {
+    if scanner.eat("<>") {
+        return end(&mut scanner).is_some();
+    }
     let first = end(&mut scanner);
     styling::skip_decorations(&mut scanner);
     if first.is_some() && scanner.keyword("as") {
@@ -153,8 +156,9 @@ fn link(mut scanner: Scanner<'_>) -> Option<&'static str> {
     loop {
         match scanner.attempt(last_end) {
             Some(second) => return Some(if first == COMPONENT { first } else { second }),
-            None => role(scanner)?,
-        };
+            None if !scanner.at_blank() && scanner.one_of(&["(0", "(", "0"]).is_some() => {}
+            None => _ = role(scanner)?,
+        }
     }
 }
 
@@ -187,19 +191,20 @@ fn shaft(scanner: &mut Scanner<'_>) -> Option<()> {
     const STROKES: [char; 4] = ['-', '.', '=', '~'];
     let strokes = |scanner: &mut Scanner<'_>| scanner.run(|c| STROKES.contains(&c));
     scanner.run(|c| "<|*ox+#^}()0@_".contains(c));
+    scanner.attempt(|scanner| (!scanner.at_blank() && scanner.eat(":")).then_some(()));
     strokes(scanner)?;
     let middle = |scanner: &mut Scanner<'_>| {
         (!scanner.at_blank()).then_some(())?;
-        let word = |scanner: &mut Scanner<'_>| scanner.run(|c| c.is_ascii_lowercase() || "(0)".contains(c));
+        let word = |scanner: &mut Scanner<'_>| scanner.run(|c| c.is_ascii_alphabetic() || "(0)".contains(c));
         scanner.between("[", "]").or_else(|| word(scanner))?;
         let goes_on = scanner.ahead().starts_with(STROKES) || scanner.ahead().starts_with(['>', '[']);
-        let is_after_word = scanner.ahead().starts_with(|c: char| c.is_ascii_lowercase());
+        let is_after_word = scanner.ahead().starts_with(|c: char| c.is_ascii_alphabetic());
         (goes_on || is_after_word).then(|| (!is_after_word).then(|| strokes(scanner)))
     };
     while scanner.attempt(middle).is_some() {}
     // A letter or a bracket is a head only if a blank follows. Otherwise it starts the other end.
     let spaced = |scanner: &mut Scanner<'_>| scanner.run(|c| "ox0()|{".contains(c)).filter(|_| scanner.at_blank());
-    if !scanner.at_blank() && scanner.attempt(spaced).is_none() {
+    if !scanner.at_blank() && scanner.attempt(spaced).is_none() && scanner.one_of(&["o{", "o|", ":|>"]).is_none() {
         scanner.run(|c| ">|*+#^{@_/\\".contains(c));
     }
     Some(())
