@@ -15,7 +15,9 @@ pub(super) fn guesses(machine: &Machine, triggers: &[TriggerId]) -> Vec<Transiti
         let mut rivals = transitions.clone().map(|id| &chart.transitions[id]).filter(|it| before[it.from]).peekable();
         rivals.peek().is_some() && {
             let after = beyond_prose(chart, own.to);
-            rivals.any(|rival| rival.from != own.from && rival.to != own.to && !after[rival.to])
+            // It does no harm to be behind the object, as long as prose can catch up and no invariant is due meanwhile.
+            let has_invariant = !chart.vertices[own.to].invariants.is_empty();
+            rivals.any(|rival| rival.from != own.from && rival.to != own.to && (has_invariant || !after[rival.to]))
         }
     };
     transitions.clone().filter(|_| machine.has_prose).filter(is_guess).collect()
