@@ -65,25 +65,24 @@ impl FlowBuilder {
     /// Many people draw several edges into an action for a merge, so it waits only for flows that run side by side.
     pub fn imply_starts_and_joins(&mut self, may_start: impl Fn(NodeId) -> bool) {
         let Activity { nodes, edges, .. } = &self.activity;
-        let mut incoming = vec![Vec::new(); nodes.len()];
-        let (mut outgoing, mut is_guarded) = (vec![0; nodes.len()], vec![false; nodes.len()]);
-        for (index, edge) in edges.iter().enumerate() {
-            incoming[edge.to].push(index);
-            outgoing[edge.from] += 1;
+        let (incoming, outgoing) = self.adjacent();
+        let mut is_guarded = vec![false; nodes.len()];
+        for edge in edges {
             is_guarded[edge.from] |= !edge.label.text.is_empty() || nodes[edge.from].kind == NodeKind::Decision;
         }
         // Follows an edge back to where its flow last branched or came together.
         let runs_beside = |edge: usize, action: NodeId| {
             let mut node = edges[edge].from;
-            while let (1, [edge]) = (outgoing[node], &incoming[node][..]) {
+            while let ([_], [edge]) = (&outgoing[node][..], &incoming[node][..]) {
                 node = edges[*edge].from;
             }
-            let is_concurrent = outgoing[node] > 1 || incoming[node].is_empty() || nodes[node].kind == NodeKind::Join;
+            let is_concurrent =
+                outgoing[node].len() > 1 || incoming[node].is_empty() || nodes[node].kind == NodeKind::Join;
             node != action && is_concurrent && !is_guarded[node]
         };
         let actions = || (0..nodes.len()).filter(|&id| nodes[id].kind == NodeKind::Action);
         let waits = |&id: &NodeId| incoming[id].len() > 1 && incoming[id].iter().all(|&edge| runs_beside(edge, id));
-        let starts = |&id: &NodeId| incoming[id].is_empty() && outgoing[id] > 0 && may_start(id);
+        let starts = |&id: &NodeId| incoming[id].is_empty() && !outgoing[id].is_empty() && may_start(id);
         let implied: Vec<_> = actions().filter(|id| waits(id) || starts(id)).collect();
         for action in implied {
             let span = self.activity.nodes[action].span;
@@ -96,18 +95,13 @@ impl FlowBuilder {
     /// `branching` is what several edges out of an action mean: a decision or a fork.
     pub fn finish(mut self, branching: NodeKind, diagnostics: &mut Vec<Diagnostic>) -> Activity {
         self.start();
-        let mut outgoing = vec![Vec::new(); self.activity.nodes.len()];
-        let mut incoming = vec![0; self.activity.nodes.len()];
-        for (index, edge) in self.activity.edges.iter().enumerate() {
-            outgoing[edge.from].push(index);
-            incoming[edge.to] += 1;
-        }
+        let (incoming, outgoing) = self.adjacent();
         for (id, edges) in outgoing.into_iter().enumerate() {
             let Node { kind, span, .. } = &mut self.activity.nodes[id];
             match (*kind, edges.len()) {
                 (NodeKind::Final | NodeKind::FlowFinal, 0) => continue,
                 (NodeKind::Final | NodeKind::FlowFinal, _) => *kind = NodeKind::Merge,
-                (NodeKind::Join, 2..) if incoming[id] < 2 => *kind = NodeKind::Fork,
+                (NodeKind::Join, 2..) if incoming[id].len() < 2 => *kind = NodeKind::Fork,
                 _ => {}
             }
             let (kind, span) = (*kind, *span);
