@@ -19,8 +19,11 @@ pub(crate) type LifelineId = usize;
 pub(crate) struct Lifeline {
     /// The name that arrows use.
     pub alias: String,
-    /// What the head shows, without styling: `role: Type`, `:Type`, `Type`, or anything else.
+    /// What the head shows, without styling: `role: Type`, `:Type`, `Type`, or anything else. Its lines are parted
+    /// by `\n`, which may have blanks beside it. Stereotypes are taken out, unless they are all that it shows.
     pub head: Text,
+    /// The words of each `<<stereotype>>` in or after the head, without a spot, other than `position`.
+    pub stereotypes: Vec<Text>,
     pub is_actor: bool,
     /// The head carries `<<position>>`.
     pub by_position: bool,
@@ -56,6 +59,8 @@ pub(crate) struct Message {
     pub arrow: Arrow,
     /// The arrow points at the head of a lifeline that it creates.
     pub creates: bool,
+    /// The picture says that it does not happen: the arrow ends in a cross, or its call is struck through.
+    pub is_cancelled: bool,
     /// Trimmed, without styling. It may be empty.
     pub label: Text,
     /// The whole line.

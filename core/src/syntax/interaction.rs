@@ -8,14 +8,19 @@ use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 
 use super::lines::{Lines, Unclosed};
+use super::markup::{Label, stereotype};
 use super::too_deep;
 use crate::diagnostic::Diagnostic;
 use crate::model::sequence::{Arrow, Fragment, Interaction, Item, Lifeline, LifelineId, Message, Operand, Operator};
 use crate::source::{Span, Text};
 
+/// A message's sender and receiver.
+pub(super) type Ends = (Option<LifelineId>, Option<LifelineId>);
+
 pub(super) struct InteractionBuilder {
     lifelines: Vec<Lifeline>,
     by_alias: HashMap<String, LifelineId>,
+    stereotypes: HashSet<(LifelineId, String)>,
     /// Where each lifeline stands: its `order`, then when it was placed.
     places: Vec<(i64, usize)>,
     placed: usize,
@@ -31,6 +36,7 @@ impl InteractionBuilder {
         Self {
             lifelines: Vec::new(),
             by_alias: HashMap::new(),
+            stereotypes: HashSet::new(),
             places: Vec::new(),
             placed: 0,
             unborn: HashSet::new(),
@@ -51,6 +57,7 @@ impl InteractionBuilder {
             self.lifelines.push(Lifeline {
                 alias: alias.into(),
                 head: Text::default(),
+                stereotypes: Vec::new(),
                 is_actor: false,
                 by_position: false,
             });
@@ -66,23 +73,21 @@ impl InteractionBuilder {
         &mut self.lifelines[id]
     }
 
-    /// Takes what the head shows, which may have stereotypes before or after the name.
-    pub fn set_head(&mut self, id: LifelineId, mut head: Text) {
-        for (open, close) in [("<<", ">>"), ("\u{ab}", "\u{bb}")] {
-            let text = head.as_str();
-            let leading = text.strip_prefix(open).and_then(|rest| rest.split_once(close));
-            let trailing = || text.strip_suffix(close).and_then(|rest| rest.rsplit_once(open));
-            let (stereotype, name) = match (leading, trailing()) {
-                (Some((stereotype, name)), _) => (stereotype, text.len() - name.len()..text.len()),
-                (_, Some((name, stereotype))) => (stereotype, 0..name.len()),
-                _ => continue,
-            };
-            self.lifelines[id].by_position |= stereotype.trim() == "position";
-            if !name.is_empty() {
-                head = head.slice(name).trim();
-            }
+    /// Takes what the head shows, which may have stereotypes anywhere.
+    pub fn set_head(&mut self, id: LifelineId, head: Text) {
+        let (name, stereotypes) = stereotype::split(head);
+        self.lifelines[id].head = name;
+        stereotypes.iter().for_each(|words| self.add_stereotype(id, words));
+    }
+
+    /// Takes what stands between `<<` and `>>`.
+    pub fn add_stereotype(&mut self, id: LifelineId, words: &Text) {
+        let words = stereotype::without_spot(words);
+        if words.text == "position" {
+            self.lifelines[id].by_position = true;
+        } else if !words.text.is_empty() && self.stereotypes.insert((id, words.text.clone())) {
+            self.lifelines[id].stereotypes.push(words);
         }
-        self.lifelines[id].head = head;
     }
 
     /// Moves the lifeline to the right of all others of that `order`.
@@ -102,9 +107,11 @@ impl InteractionBuilder {
         self.unborn.insert(id);
     }
 
-    pub fn message(&mut self, from: Option<LifelineId>, to: Option<LifelineId>, arrow: Arrow, label: Text, span: Span) {
+    /// A message `is_lost` if its arrow ends in a cross.
+    pub fn message(&mut self, (from, to): Ends, arrow: Arrow, is_lost: bool, label: Label, span: Span) {
         let creates = to.is_some_and(|to| self.unborn.remove(&to));
-        self.push(Item::Message(Message { from, to, arrow, creates, label, span }));
+        let is_cancelled = is_lost || label.is_struck;
+        self.push(Item::Message(Message { from, to, arrow, creates, is_cancelled, label: label.text, span }));
     }
 
     pub fn push(&mut self, item: Item) {

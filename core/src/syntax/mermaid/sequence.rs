@@ -8,7 +8,7 @@ use crate::model::sequence::{Arrow, Interaction, Item, LifelineId, Operator};
 use crate::source::{Span, Text};
 use crate::syntax::interaction::{InteractionBuilder, warn_of_two_heads};
 use crate::syntax::lines::{self, Lines};
-use crate::syntax::markup;
+use crate::syntax::markup::{self, Label};
 use crate::syntax::scanner::Scanner;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,7 +126,7 @@ impl Reader<'_, '_> {
     }
 
     fn lifeline(&mut self, name: &Text) -> Option<LifelineId> {
-        is_name(name).then(|| self.diagram.mention(name.as_str(), || markup::mermaid(name)))
+        is_name(name).then(|| self.diagram.mention(name.as_str(), || markup::mermaid(name).text))
     }
 
     /// `name`, then perhaps `@{ settings }`, then perhaps `as Head`.
@@ -163,11 +163,12 @@ impl Reader<'_, '_> {
         let second = Some(scanner.rest()).filter(is_name)?;
         let (first, second) = (self.lifeline(&first)?, self.lifeline(&second)?);
         let (from, to) = if heads == Heads::First { (second, first) } else { (first, second) };
-        let label = label(line.slice((colon + 1).min(line.text.len())..line.text.len()));
+        let label = message_label(line.slice((colon + 1).min(line.text.len())..line.text.len()));
         if heads == Heads::Both {
-            warn_of_two_heads(&label, line.span, self.lines);
+            warn_of_two_heads(&label.text, line.span, self.lines);
         }
-        self.diagram.message(Some(from), Some(to), arrow, label, line.span);
+        let is_lost = line.text[..at + length].ends_with(['x', 'X']);
+        self.diagram.message((Some(from), Some(to)), arrow, is_lost, label, line.span);
         match activation {
             Some("+") => self.diagram.push(Item::Activate(second)),
             Some("-") => self.diagram.push(Item::Deactivate(first)),
@@ -221,6 +222,10 @@ fn is_name(name: &Text) -> bool {
 }
 
 fn label(text: Text) -> Text {
+    message_label(text).text
+}
+
+fn message_label(text: Text) -> Label {
     let mut scanner = Scanner::new(&text);
     scanner.one_of(&["wrap:", "nowrap:", ":wrap:", ":nowrap:"]);
     markup::mermaid(&scanner.rest())

@@ -31,6 +31,9 @@ pub(super) struct Shaft {
     pub is_reversed: bool,
     pub has_two_heads: bool,
     pub is_hidden: bool,
+    /// At either end.
+    pub has_cross: bool,
+    /// The cross is where the message would arrive.
     pub is_lost: bool,
 }
 
@@ -95,8 +98,8 @@ fn shaft(scanner: &mut Scanner<'_>) -> Option<Shaft> {
         let names_next = is_attached && scanner.at_blank() && scanner.peek().starts_with(|c| is_word(c) || c == '"');
         (names_next || scanner.ahead().starts_with(['[', ']', '?'])).then_some(mark)
     });
-    let is_lost = first_mark == Some("x") || second_mark == Some("x");
-    let head = second_head.or(first_head).or(is_lost.then_some(">")).filter(|_| dashes > 0)?;
+    let has_cross = first_mark == Some("x") || second_mark == Some("x");
+    let head = second_head.or(first_head).or(has_cross.then_some(">")).filter(|_| dashes > 0)?;
     let has_style = |word: &str| style.as_ref().is_some_and(|style| style.text.to_ascii_lowercase().contains(word));
     let arrow = if dashes > 1 || has_style("dashed") || has_style("dotted") {
         Arrow::Dashed
@@ -110,7 +113,12 @@ fn shaft(scanner: &mut Scanner<'_>) -> Option<Shaft> {
         is_reversed: first_head.is_some() && second_head.is_none(),
         has_two_heads: first_head.is_some() && second_head.is_some(),
         is_hidden: has_style("hidden"),
-        is_lost,
+        has_cross,
+        is_lost: match (first_head, second_head) {
+            (_, Some(_)) => second_mark == Some("x"),
+            (Some(_), None) => first_mark == Some("x"),
+            (None, None) => has_cross,
+        },
     })
 }
 

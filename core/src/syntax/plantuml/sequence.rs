@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::arrow::{self, ArrowLine, Participant};
+use super::arrow::{self, ArrowLine, Participant, Shaft};
 use super::styling;
 use crate::model::sequence::{Arrow, Interaction, Item, LifelineId, Operator};
 use crate::source::{Span, Text};
-use crate::syntax::interaction::{InteractionBuilder, warn_of_two_heads};
+use crate::syntax::interaction::{Ends, InteractionBuilder, warn_of_two_heads};
 use crate::syntax::lines::{Lines, left_open};
-use crate::syntax::markup;
+use crate::syntax::markup::{self, Label};
 use crate::syntax::scanner::{Scanner, is_only};
 
 const SHAPES: [&str; 8] = ["participant", "actor", "boundary", "control", "entity", "queue", "database", "collections"];
@@ -40,9 +40,6 @@ const KEYWORDS: [&str; 12] = [
     "end",
     "alt",
 ];
-
-/// A message's sender and receiver.
-type Ends = (Option<LifelineId>, Option<LifelineId>);
 
 pub(super) fn read(lines: &mut Lines<'_>, nesting: usize) -> Interaction {
     let mut reader = Reader {
@@ -97,7 +94,7 @@ impl Reader<'_, '_> {
     }
 
     fn mention(&mut self, participant: &Participant) -> LifelineId {
-        self.diagram.mention(participant.alias.as_str(), || markup::plantuml(&participant.head))
+        self.diagram.mention(participant.alias.as_str(), || markup::plantuml_head(&participant.head))
     }
 
     fn lifelines(&mut self, scanner: &mut Scanner<'_>) -> Option<Vec<LifelineId>> {
@@ -112,22 +109,22 @@ impl Reader<'_, '_> {
         let ArrowLine { first, second, others, shaft, activation, label } = line;
         let [first, second] = [first, second].map(|end| end.map(|participant| self.mention(&participant)));
         let (from, to) = if shaft.is_reversed { (second, first) } else { (first, second) };
-        let label = markup::plantuml(&label);
+        let label = markup::plantuml_message(&label);
         if shaft.has_two_heads {
-            warn_of_two_heads(&label, span, self.lines);
+            warn_of_two_heads(&label.text, span, self.lines);
         }
         if let (Some(to), true) = (to, activation.text.starts_with('*')) {
             self.diagram.create(to);
         }
         self.last = Some((from, to));
         if others.is_empty() && !shaft.is_hidden {
-            self.diagram.message(from, to, shaft.arrow, label, span);
+            self.diagram.message((from, to), shaft.arrow, shaft.is_lost, label, span);
         } else if !shaft.is_hidden {
             let receivers = to.into_iter().chain(others.iter().map(|other| self.mention(other))).collect();
-            self.multicast(from, receivers, shaft.arrow, &label, span);
+            self.multicast(from, receivers, &shaft, &label, span);
         }
         let automatic = if shaft.arrow == Arrow::Dashed { "--" } else { "++" };
-        let is_automatic = self.autoactivate && activation.text.is_empty() && !shaft.is_lost;
+        let is_automatic = self.autoactivate && activation.text.is_empty() && !shaft.has_cross;
         for sign in if is_automatic { automatic } else { activation.as_str() }.bytes().step_by(2) {
             match (sign, from.or(to), to.or(from)) {
                 (b'+', _, Some(to)) => self.activate(to),
@@ -139,8 +136,8 @@ impl Reader<'_, '_> {
     }
 
     /// One arrow to several receivers says nothing of their order.
-    fn multicast(&mut self, from: Option<LifelineId>, to: Vec<LifelineId>, arrow: Arrow, label: &Text, span: Span) {
-        let unlabelled = label.slice(0..0);
+    fn multicast(&mut self, from: Option<LifelineId>, to: Vec<LifelineId>, shaft: &Shaft, label: &Label, span: Span) {
+        let unlabelled = label.text.slice(0..0);
         if let Err(error) = self.diagram.open(Operator::Par, unlabelled.clone(), span) {
             return self.lines.give_up(error);
         }
@@ -148,7 +145,7 @@ impl Reader<'_, '_> {
             if index > 0 {
                 self.lines.check(self.diagram.divide("&", unlabelled.clone(), span));
             }
-            self.diagram.message(from, Some(to), arrow, label.clone(), span);
+            self.diagram.message((from, Some(to)), shaft.arrow, shaft.is_lost, label.clone(), span);
         }
         self.lines.check(self.diagram.close(span));
     }
@@ -182,10 +179,9 @@ impl Reader<'_, '_> {
         if scanner.keyword("as") {
             participant.alias = styling::code(&mut scanner)?;
         }
-        let mut by_position = false;
-        styling::decorations(&mut scanner, |stereotype| by_position |= stereotype == "position");
+        let mut stereotypes = stereotypes(&mut scanner);
         let order = if scanner.keyword("order") { order(&mut scanner)? } else { 0 };
-        styling::skip_decorations(&mut scanner);
+        stereotypes.extend(self::stereotypes(&mut scanner));
         if scanner.peek() == "[" {
             participant.head = self.lines.block(line, "]", |line| line.text == "]");
         } else if !scanner.is_done() {
@@ -196,7 +192,7 @@ impl Reader<'_, '_> {
         let lifeline = self.diagram.lifeline(id);
         if !is_known {
             lifeline.is_actor = shape == Some("actor");
-            lifeline.by_position |= by_position;
+            stereotypes.iter().for_each(|words| self.diagram.add_stereotype(id, words));
         } else if participant.head.text != participant.alias.text && lifeline.head.text == lifeline.alias {
             let message = "this declaration comes after the lifeline's first use, so its head is not drawn or checked";
             self.lines.warn(line.span, message, "move it above the first line that names the lifeline");
@@ -243,7 +239,7 @@ impl Reader<'_, '_> {
             return Some(());
         };
         self.last = Some((callee, caller));
-        self.diagram.message(callee, caller, Arrow::Dashed, markup::plantuml(&scanner.rest()), span);
+        self.diagram.message((callee, caller), Arrow::Dashed, false, markup::plantuml_message(&scanner.rest()), span);
         if let (Some(id), Some(_)) = (callee.or(caller), open) {
             self.deactivate(id);
         }
@@ -328,6 +324,16 @@ fn group(label: Text) -> (Operator, Text) {
         Some(operator) => (operator, remark),
         None if remark.text.starts_with('{') => (Operator::Group, label),
         None => (Operator::Group, title),
+    }
+}
+
+/// Takes what decorates a declaration, and gives the words of its stereotypes.
+fn stereotypes(scanner: &mut Scanner<'_>) -> Vec<Text> {
+    let mut found = Vec::new();
+    loop {
+        styling::decorations(scanner, |words| found.push(markup::plantuml(words)));
+        let Some(words) = scanner.between("\u{ab}", "\u{bb}") else { return found };
+        found.push(markup::plantuml(&words));
     }
 }
 

@@ -247,7 +247,7 @@ fn end(scanner: &mut Scanner<'_>, line: Span) -> Option<End> {
 fn stereotyped(scanner: &mut Scanner<'_>) -> Option<VertexKind> {
     let mut kind = None;
     styling::decorations(scanner, |stereotype| {
-        let known = STEREOTYPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(stereotype));
+        let known = STEREOTYPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(stereotype.as_str()));
         kind = known.map(|&(_, kind)| kind).or(kind);
     });
     kind

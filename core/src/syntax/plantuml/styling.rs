@@ -97,10 +97,10 @@ pub(super) fn colour(scanner: &mut Scanner<'_>) -> bool {
 }
 
 /// Takes any colours, links, tags and stereotypes, and shows each stereotype to `stereotype`.
-pub(super) fn decorations(scanner: &mut Scanner<'_>, mut stereotype: impl FnMut(&str)) {
+pub(super) fn decorations(scanner: &mut Scanner<'_>, mut stereotype: impl FnMut(&Text)) {
     loop {
         if let Some(name) = scanner.between("<<", ">>") {
-            stereotype(name.as_str());
+            stereotype(&name);
             while scanner.ahead().starts_with('>') {
                 scanner.eat(">");
             }

@@ -12,7 +12,10 @@ pub(super) fn write(interaction: &Interaction, page: &mut Page) {
     for (lifeline, name) in interaction.lifelines.iter().zip(&names) {
         let shape = if lifeline.is_actor { "actor" } else { "participant" };
         let head = if lifeline.head.text == *name { String::new() } else { quoted(lifeline.head.as_str()) + " as " };
-        page.line(&format!("{shape} {head}{name}{}", if lifeline.by_position { " <<position>>" } else { "" }));
+        let stereotypes = lifeline.stereotypes.iter().map(|words| super::escaped(words.as_str(), "<>"));
+        let stereotypes = stereotypes.chain(lifeline.by_position.then(|| "position".into()));
+        let stereotypes: String = stereotypes.map(|words| format!(" <<{words}>>")).collect();
+        page.line(&format!("{shape} {head}{name}{stereotypes}"));
     }
     items(&interaction.items, &names, page);
 }
@@ -27,10 +30,11 @@ fn items(drawn: &[Item], names: &[String], page: &mut Page) {
                     Arrow::Asynchronous => "->>",
                     Arrow::Dashed => "-->",
                 };
+                let cross = if message.is_cancelled { "x" } else { "" };
                 let from = message.from.map_or("[".into(), |id| format!("{} ", names[id]));
                 let to = message.to.map_or("]".into(), |id| format!(" {}", names[id]));
                 page.labelled(
-                    &format!("{from}{arrow}{to}{}", if message.creates { " **" } else { "" }),
+                    &format!("{from}{arrow}{cross}{to}{}", if message.creates { " **" } else { "" }),
                     " : ",
                     &message.label,
                 );

@@ -18,7 +18,7 @@ fn every_form_of_arrow_has_its_ends_and_kind() {
         ("a-->>b: ?x", "a --> b: ?x"),
         ("a-)b: m()", "a ->> b: m()"),
         ("a--)b:", "a --> b"),
-        ("a-xb: m()", "a -> b: m()"),
+        ("a-xb: m()", "a ->x b: m()"),
         ("a/|-b: m()", "b -> a: m()"),
         ("a()->>()b: m()", "a -> b: m()"),
         ("my-xml db->>/etc/a-b: wrap: m(<br/>=a #lt; b#59;)", "my-xml db -> /etc/a-b: m( =a < b;)"),

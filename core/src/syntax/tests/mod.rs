@@ -2,6 +2,7 @@
 
 mod any_input;
 mod markdown;
+mod markup;
 mod mermaid;
 mod outline;
 mod plantuml_activity;

@@ -93,7 +93,11 @@ fn items(interaction: &Interaction, drawn: &[Item]) -> Vec<String> {
                 Arrow::Dashed => "-->",
             };
             let [from, to] = [&message.from, &message.to].map(|end| end.as_ref().map_or("[", name));
-            vec![labelled(&format!("{from} {arrow} {}{to}", if message.creates { "*" } else { "" }), &message.label)]
+            let cross = if message.is_cancelled { "x" } else { "" };
+            vec![labelled(
+                &format!("{from} {arrow}{cross} {}{to}", if message.creates { "*" } else { "" }),
+                &message.label,
+            )]
         }
         Item::Fragment(fragment) => {
             let operands = fragment.operands.iter().enumerate().flat_map(|(index, operand)| {

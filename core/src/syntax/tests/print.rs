@@ -19,7 +19,7 @@ fn words(text: &Text) -> String {
 
 fn items(drawn: &[Item]) -> Vec<String> {
     let item = |item: &Item| match item {
-        Item::Message(it) => format!("{:?}", (it.from, it.to, it.arrow, it.creates, words(&it.label))),
+        Item::Message(it) => format!("{:?}", (it.from, it.to, it.arrow, it.creates, it.is_cancelled, words(&it.label))),
         Item::Fragment(it) => {
             let operands =
                 it.operands.iter().map(|operand| format!("{}: {:?}", words(&operand.label), items(&operand.items)));
@@ -33,8 +33,10 @@ fn items(drawn: &[Item]) -> Vec<String> {
 }
 
 fn sequence(interaction: &Interaction) -> Vec<String> {
-    let heads =
-        interaction.lifelines.iter().map(|it| format!("{} {} {}", words(&it.head), it.is_actor, it.by_position));
+    let heads = interaction.lifelines.iter().map(|it| {
+        let stereotypes: Vec<_> = it.stereotypes.iter().map(words).collect();
+        format!("{} {stereotypes:?} {} {}", words(&it.head), it.is_actor, it.by_position)
+    });
     heads.chain(items(&interaction.items)).collect()
 }
 
@@ -123,4 +125,15 @@ fn a_label_stays_text() {
         let printed = print::plantuml(&diagram);
         assert_eq!(meaning(&Read::file("b.puml", printed.as_str()).diagrams[0]), meaning(&diagram), "{printed}");
     }
+}
+
+#[test]
+fn stereotypes_and_cancelled_messages_are_printed() {
+    let read = Read::plantuml(
+        "participant \"<<A>> a\" as a <<(C,#red) B>> <<position>>\nparticipant \"<<Only>>\" as b\n\
+         a -> b : <s>m()</s>\na ->>x b : n()\n[-->x a\na ->x] : o()",
+    );
+    let printed = print::plantuml(&read.diagrams[0]);
+    assert!(printed.contains("participant a <<A>> <<B>> <<position>>\n") && printed.contains("a ->x b : m()"));
+    assert_eq!(meaning(&Read::file("b.puml", printed.as_str()).diagrams[0]), meaning(&read.diagrams[0]), "{printed}");
 }

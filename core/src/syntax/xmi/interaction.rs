@@ -14,6 +14,7 @@ use super::{Sheet, collaboration};
 use crate::model::sequence::{Fragment, Interaction, Item, LifelineId, Message, Operand, Operator};
 use crate::syntax::interaction::InteractionBuilder;
 use crate::syntax::lines::unclosed;
+use crate::syntax::markup::stereotype;
 use crate::syntax::too_deep;
 
 /// What one fragment draws, with the number of its first message if the tool numbers them.
@@ -115,7 +116,8 @@ impl<'x> Reader<'x, '_, '_> {
         }
         let id = self.diagram.mention(&alias, || lifeline.label(head));
         self.diagram.lifeline(id).is_actor = is_actor;
-        self.diagram.lifeline(id).by_position |= written.contains("<<position>>");
+        let (_, stereotypes) = stereotype::split(lifeline.label(written));
+        stereotypes.iter().for_each(|words| self.diagram.add_stereotype(id, words));
         *self.lifelines.entry(lifeline.index).or_insert((id, ty))
     }
 
@@ -186,7 +188,9 @@ impl<'x> Reader<'x, '_, '_> {
             return Drawn::default();
         }
         let creates = sort == Sort::Creation && to.is_some();
-        let mut items = vec![Item::Message(Message { from, to, arrow: sort.arrow(), creates, label, span })];
+        // What UML calls a lost message goes to a receiver that is not drawn, which is the border.
+        let message = Message { from, to, arrow: sort.arrow(), creates, is_cancelled: false, label, span };
+        let mut items = vec![Item::Message(message)];
         for text in self.sheet.comments.notes(element) {
             let over = to.filter(|_| text.text.starts_with('{')).into_iter().collect();
             items.push(Item::Note { over, text: text.clone(), span: text.span });

@@ -2,13 +2,18 @@
 //!
 //! OCL is full of signs that are also markup, so only what can hardly be anything else is taken out.
 
+mod marks;
+pub(super) mod stereotype;
+mod strike;
+
 use alloc::string::String;
 
+use self::strike::Strikes;
 use super::scanner::is_word;
 use crate::source::Text;
 
 const BARE_TAGS: [&str; 13] = ["b", "i", "u", "s", "w", "em", "strong", "del", "strike", "sub", "sup", "plain", "code"];
-const TAGS_WITH_SETTINGS: [&str; 9] = ["color", "size", "font", "back", "img", "span", "u", "s", "w"];
+const TAGS_WITH_SETTINGS: [&str; 11] = ["color", "size", "font", "back", "img", "span", "u", "s", "w", "strike", "del"];
 const ENTITIES: [(&str, char); 9] = [
     ("lt", '<'),
     ("gt", '>'),
@@ -25,30 +30,74 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 /// How far ahead the end of a tag, link or string is looked for, which keeps a pass linear.
 const REACH: usize = 512;
 
+/// The words of a label. Those that are struck through are left out, unless the label as such is.
+#[derive(Clone)]
+pub(super) struct Label {
+    pub text: Text,
+    /// Its call or all of its words are struck through.
+    pub is_struck: bool,
+}
+
+/// The words so far, and the styling that is in force after them.
+#[derive(Default)]
+struct Plain {
+    text: String,
+    open: marks::Open,
+    strikes: Strikes,
+    /// Where the words of the heading on this line start.
+    heading: Option<usize>,
+}
+
 /// A PlantUML label without its Creole and HTML.
 pub(super) fn plantuml(label: &Text) -> Text {
-    let mut open_marks = [false; 3];
-    rewrite(&unwrap(label.trim(), &["**", "//", "\"\"", "__", "--", "~~"]), |rest, plain| {
-        string(rest, plain)
-            .or_else(|| escape(rest, plain))
-            .or_else(|| emphasis(rest, plain, &mut open_marks))
-            .or_else(|| link(rest, plain))
+    plantuml_message(label).text
+}
+
+/// One `=` starts a heading too, but in a label it is the notation's, as in `=total`.
+pub(super) fn plantuml_message(label: &Text) -> Label {
+    creole(label, 2)
+}
+
+pub(super) fn plantuml_head(head: &Text) -> Text {
+    creole(head, 1).text
+}
+
+fn creole(label: &Text, heading_level: usize) -> Label {
+    let whole = unwrap(label.trim(), &["**", "//", "\"\"", "__", "~~"]);
+    rewrite(&whole, |rest, plain| {
+        plain.heading.take_if(|start| plain.text[*start..].ends_with('\n'));
+        string(rest, &mut plain.text)
+            .or_else(|| escape(rest, &mut plain.text))
+            .or_else(|| marks::heading_or_rule(rest, plain, heading_level))
+            .or_else(|| marks::pair(rest, plain, marks::CREOLE))
+            .or_else(|| number(rest))
+            .or_else(|| link(rest, &mut plain.text))
             .or_else(|| tag(rest, plain))
-            .or_else(|| entity(rest.strip_prefix("&#")?, plain).map(|length| length + 2))
+            .or_else(|| entity(rest.strip_prefix("&#")?, &mut plain.text).map(|length| length + 2))
     })
 }
 
-/// A Mermaid label without its HTML, Markdown and entity codes.
-pub(super) fn mermaid(label: &Text) -> Text {
-    rewrite(&unwrap(label.trim(), &["`", "**"]), html)
+/// A label of a Mermaid sequence diagram without its HTML, Markdown and entity codes.
+pub(super) fn mermaid(label: &Text) -> Label {
+    markdown(label, false)
 }
 
 /// The same for the kinds of Mermaid diagram in which `\n` also breaks a line.
 pub(super) fn mermaid_with_escapes(label: &Text) -> Text {
+    markdown(label, true).text
+}
+
+fn markdown(label: &Text, has_escapes: bool) -> Label {
     let mut is_quoted = false;
-    rewrite(&unwrap(label.trim(), &["`", "**"]), |rest, plain| {
-        is_quoted ^= rest.starts_with('\'') && (is_quoted || !plain.ends_with(is_word));
-        if rest.starts_with("\\n") && !is_quoted { escape(rest, plain) } else { html(rest, plain) }
+    rewrite(&unwrap(label.trim(), marks::MARKDOWN), |rest, plain| {
+        is_quoted ^= rest.starts_with('\'') && (is_quoted || !plain.text.ends_with(is_word));
+        if is_quoted {
+            html(rest, plain)
+        } else if has_escapes && rest.starts_with("\\n") {
+            escape(rest, &mut plain.text)
+        } else {
+            marks::pair(rest, plain, marks::MARKDOWN).or_else(|| html(rest, plain))
+        }
     })
 }
 
@@ -57,25 +106,25 @@ pub(super) fn unquoted(text: Text) -> Text {
     unwrap(text, &["\""])
 }
 
-fn html(rest: &str, plain: &mut String) -> Option<usize> {
+fn html(rest: &str, plain: &mut Plain) -> Option<usize> {
     tag(rest, plain).or_else(|| {
         let name = ["&#", "#", "&"].iter().find_map(|start| rest.strip_prefix(start))?;
-        Some(rest.len() - name.len() + entity(name, plain)?)
+        Some(rest.len() - name.len() + entity(name, &mut plain.text)?)
     })
 }
 
 /// Copies the label. Where `markup` knows what comes next, it writes the replacement and says how much it replaces.
-fn rewrite(label: &Text, mut markup: impl FnMut(&str, &mut String) -> Option<usize>) -> Text {
-    let mut plain = String::with_capacity(label.text.len());
+fn rewrite(label: &Text, mut markup: impl FnMut(&str, &mut Plain) -> Option<usize>) -> Label {
+    let mut plain = Plain::default();
     let mut rest = label.as_str();
     while let Some(c) = rest.chars().next() {
         let length = markup(rest, &mut plain).unwrap_or_else(|| {
-            plain.push(if c == NO_BREAK_SPACE { ' ' } else { c });
+            plain.text.push(if c == NO_BREAK_SPACE { ' ' } else { c });
             c.len_utf8()
         });
         rest = &rest[length..];
     }
-    Text::new(plain, label.span).trim()
+    plain.strikes.apply(Text::new(plain.text, label.span))
 }
 
 /// Takes off the marks that go round the whole label.
@@ -119,17 +168,13 @@ fn escape(rest: &str, plain: &mut String) -> Option<usize> {
     Some(2)
 }
 
-/// A pair of marks round some words.
-fn emphasis(rest: &str, plain: &str, open_marks: &mut [bool; 3]) -> Option<usize> {
-    let (mark, open) = ["**", "//", "\"\""].into_iter().zip(open_marks).find(|(mark, _)| rest.starts_with(mark))?;
-    let after = near(&rest[2..]);
-    let opens = (plain.is_empty() || plain.ends_with([' ', '\n', '(']))
-        && after.starts_with(|c| is_word(c) || c == '<')
-        && after.contains(mark);
-    (*open || opens).then(|| {
-        *open = !*open;
-        2
-    })
+/// The message's number, with the punctuation that sets it off from the words.
+fn number(rest: &str) -> Option<usize> {
+    let after = [("[", "]"), ("(", ")"), ("", "")]
+        .iter()
+        .find_map(|(open, close)| rest.strip_prefix(open)?.strip_prefix("%autonumber%")?.strip_prefix(close))?;
+    let after = [". ", ": ", ") ", " - ", " : "].iter().find_map(|sign| after.strip_prefix(sign)).unwrap_or(after);
+    Some(rest.len() - after.len())
 }
 
 /// `[[address{tooltip} words]]` shows its words, or else its address.
@@ -140,7 +185,7 @@ fn link(rest: &str, plain: &mut String) -> Option<usize> {
     Some(inner.len() + 4)
 }
 
-fn tag(rest: &str, plain: &mut String) -> Option<usize> {
+fn tag(rest: &str, Plain { text: plain, strikes, .. }: &mut Plain) -> Option<usize> {
     let (inner, _) = near(rest).strip_prefix('<')?.split_once('>')?;
     let length = inner.len() + 2;
     let name = inner.trim_start_matches('/');
@@ -163,7 +208,13 @@ fn tag(rest: &str, plain: &mut String) -> Option<usize> {
         Some(' ' | '=') => name.len() > 1 && is_among(&TAGS_WITH_SETTINGS) && !settings.trim().contains(" and "),
         Some(_) => false,
     };
-    (is_picture || (is_style && !is_type_argument && !is_stereotype)).then_some(length)
+    let is_style = is_style && !is_type_argument && !is_stereotype;
+    match (is_style && is_among(&["s", "strike", "del"]), inner.starts_with('/')) {
+        (true, false) => strikes.start(plain.len()),
+        (true, true) => strikes.end(plain.len()),
+        (false, _) => {}
+    }
+    (is_picture || is_style).then_some(length)
 }
 
 /// A character's name or number and the `;` after it.
