@@ -123,6 +123,11 @@ impl Parser<'_> {
                     let help = String::from("an element is `x->at(i)`, counted from 1");
                     return Err(Diagnostic::error(token.span, message).with_help(help));
                 }
+                "{" if !token.starts_line && may_be_type(&source) => {
+                    let message = "object construction (`Type{…}`) is not supported";
+                    let help = String::from("a check makes no objects: compare their members, or use `Tuple{a = 1}`");
+                    return Err(Diagnostic::error(source.span.to(token.span), message).with_help(help));
+                }
                 _ => return Ok(source),
             };
         }
@@ -200,4 +205,14 @@ impl Parser<'_> {
         self.expect("=")?;
         Ok((variable, self.expression_with(self.by_line, false)?))
     }
+}
+
+/// Whether it ends in a name with a capital, as `Money`, `shop::Money` and `shop.Money` do.
+fn may_be_type(syntax: &Syntax) -> bool {
+    let name = match &*syntax.form {
+        Form::Name { path, arguments: None, .. } => path.last(),
+        Form::Dot(Navigation { name, arguments: None, .. }) => Some(name),
+        _ => None,
+    };
+    name.is_some_and(|name| name.text.starts_with(char::is_uppercase))
 }

@@ -128,6 +128,8 @@ fn mistakes_are_named() {
         Tuple{a = 1}.b.oclIsUndefined() ==> invalid
         1@pre ==> error: `@pre` can only be used in a postcondition
         1^send() ==> error: message expressions (`^` and `^^`) are not supported
+        Money{cents = 5}.cents ==> error: object construction (`Type{…}`) is not supported
+        Set{ecore::EDate{'2000-01-01'}} ==> error: object construction (`Type{…}`) is not supported
         1.oclIsInState(Open) ==> error: `oclIsInState` is not supported
         Sequence{1}[1] ==> error: qualifiers and indexes in `[…]` are not supported
         Integer.allInstances() ==> error: `allInstances` of `Integer` cannot be listed";
