@@ -115,3 +115,47 @@ fn a_computed_colour_stands_where_a_colour_may() {
         assert_eq!(read.outline(), ["A -> B: m()"], "{colour}");
     }
 }
+
+#[test]
+fn functions_on_numbers_text_and_json_give_what_plantuml_does() {
+    let data = "!$l = [1, 2]\n!$o = {\"a\": {\"b\": 1}}\n!$p = {\"a\": {\"c\": 2}}\n\
+                !procedure $say($x)\nsay $x\n!endprocedure\n";
+    for (call, value) in [
+        ("%eval(\"2 * (3 + 4)\")", "14"),
+        ("%eval(\"%strlen('abc') + 1\")", "4"),
+        ("%dec2hex(255)", "ff"),
+        ("%dec2hex(-1)", "ffffffff"),
+        ("%hex2dec(\"1F\") %hex2dec(\"z\")", "31 0"),
+        ("%xor(1, 0, 1)%nxor(1, 0)%nand(1, 0)%nor(0, 0)", "0011"),
+        ("%feature(\"theme\")%feature(\"x\")", "10"),
+        ("%splitstr_regex(\"a1b22c3\", \"[0-9]+\")", "[\"a\",\"b\",\"c\"]"),
+        ("%splitstr_regex(\",a,,b,,\", \",\")", "[\"\",\"a\",\"\",\"b\"]"),
+        ("%splitstr_regex(\"ab\", \"\")", "[\"a\",\"b\"]"),
+        ("%size(%str2json(\"[1, 2, 3]\"))", "3"),
+        ("%strlen(%str2json(\"[1\"))", "0"),
+        ("%get_json_type($o) %get_json_type($l) %get_json_type(1)", "object array number"),
+        ("%json_add($l, 3) $l", "[1,2,3] [1,2]"),
+        ("%json_remove($l, 0) %json_remove($l, 5)", "[2] [1,2]"),
+        ("%json_set($l, 1, \"x\")", "[1,\"x\"]"),
+        ("%json_merge($l, $l)", "[1,2,1,2]"),
+        ("%json_set($o, $p)", "{\"a\":{\"b\":1,\"c\":2}}"),
+        ("%json_merge($o, $p)", "{\"a\":{\"c\":2}}"),
+        ("%get_json_keys(%json_remove(%json_add($o, \"z\", 1), \"a\"))", "[\"z\"]"),
+        ("%retrieve_procedure(\"$say\", \"x\")", "say x"),
+    ] {
+        let read = Read::plantuml(&format!("{data}a -> b : is {call}"));
+        assert_eq!(read.outline(), [format!("a -> b: is {value}")], "{call}");
+    }
+}
+
+#[test]
+fn a_function_that_cannot_finish_is_an_error() {
+    for (lines, error) in [
+        ("!$e = \"%eval($e)\"\n!$x = %eval($e)", "are nested more than"),
+        ("!$x = %splitstr_regex(\"a\", \"(\")", "cannot use this regular expression"),
+        ("!$x = []\n!while 1\n!$x = %json_add([], $x)\n!endwhile", "`%json_add` does not take these arguments"),
+    ] {
+        let found = Read::plantuml(&format!("{lines}\na -> b")).diagnostics;
+        assert!(found[0].contains(error), "{found:?}");
+    }
+}

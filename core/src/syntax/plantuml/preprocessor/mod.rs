@@ -6,6 +6,7 @@ mod builtin;
 mod control;
 mod expression;
 mod include;
+mod json;
 mod routine;
 mod substitute;
 
