@@ -128,10 +128,6 @@ impl InteractionBuilder {
         Ok(())
     }
 
-    pub fn change_operator(&mut self, operator: Operator) {
-        self.open.last_mut().into_iter().for_each(|fragment| fragment.operator = operator);
-    }
-
     /// Starts the next operand of the innermost fragment, at a `keyword` such as `else`.
     pub fn divide(&mut self, keyword: &str, label: Text, span: Span) -> Result<(), Diagnostic> {
         let outside = || Diagnostic::error(span, format!("this `{keyword}` is outside any fragment"));

@@ -54,6 +54,7 @@ const KEYWORDS: [&str; 26] = [
 struct Block {
     is_fragment: bool,
     divider: &'static str,
+    has_options: bool,
     opening: Span,
 }
 
@@ -194,13 +195,15 @@ impl Reader<'_, '_> {
                 let opener = BLOCKS.iter().find(|(.., divider)| *divider == keyword).map_or("", |block| block.0);
                 return self.lines.error(span, format!("this `{keyword}` is not directly inside `{opener}`"));
             }
-            // Each option is something that may happen instead.
-            if keyword == "option" {
-                self.diagram.change_operator(Operator::Alt);
+            // The critical part is due. One of the options may follow it, which is an `opt` of several operands.
+            if let Some(block) = self.open.last_mut().filter(|block| keyword == "option" && !block.has_options) {
+                block.has_options = true;
+                self.lines.check(self.diagram.close(span));
+                return self.lines.check(self.diagram.open(Operator::Opt, label, span));
             }
             return self.lines.check(self.diagram.divide(keyword, label, span));
         };
-        self.open.push(Block { is_fragment: operator.is_some(), divider, opening: span });
+        self.open.push(Block { is_fragment: operator.is_some(), divider, has_options: false, opening: span });
         // Mermaid has no `group`.
         let is_group = keyword == "critical" && matches!(label.as_str(), "neg" | "finally");
         let operator = operator.map(|operator| if is_group { Operator::Group } else { operator });

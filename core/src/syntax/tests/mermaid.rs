@@ -46,10 +46,22 @@ fn settings_and_comments_leave_only_the_directives() {
 
 #[test]
 fn fragments_nest() {
-    let lines = "par x\ncreate actor b\na->>b: new()\nand\ncritical c\nNote over a,b: {x}\noption o\nend\nend\n\
+    let lines = "par x\ncreate actor b\na->>b: new()\nand\ncritical c\nNote over a,b: {x}\noption o\noption p\nend\nend\n\
                  critical neg\nend";
-    let expected =
-        ["par: x", "a -> *b: new()", "else", "alt: c", "note(a,b): {x}", "else: o", "end", "end", "group: neg", "end"];
+    let expected = [
+        "par: x",
+        "a -> *b: new()",
+        "else",
+        "critical: c",
+        "note(a,b): {x}",
+        "end",
+        "opt: o",
+        "else: p",
+        "end",
+        "end",
+        "group: neg",
+        "end",
+    ];
     assert_eq!(read("sequenceDiagram", lines), expected);
 }
 
