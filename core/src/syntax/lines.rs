@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::iter::repeat_n;
 
-use super::scanner::Scanner;
+use super::scanner::{Scanner, is_word};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Text};
 
@@ -60,6 +60,34 @@ pub(super) fn directive(comment: &Text) -> Option<Text> {
     (scanner.keyword("seqwatch") && scanner.eat(":")).then(|| scanner.rest())
 }
 
+/// The directives that are one word, and those that have more after it.
+const BARE_DIRECTIVES: [&str; 4] = ["outlives-call", "example", "rule", "off"];
+#[rustfmt::skip]
+const DIRECTIVES: [&str; 14] = [
+    "name", "import", "var", "context", "params", "ignore", "when", "must-end-in", "identify", "exempt", "subject",
+    "threads", "exit", "condition",
+];
+
+/// A warning if the comment would be a directive with a colon. A sentence about seqwatch gets none.
+pub(super) fn missing_colon(comment: &Text) -> Option<Diagnostic> {
+    let mut scanner = Scanner::new(comment);
+    scanner.eat("@");
+    scanner.keyword("seqwatch").then_some(())?;
+    scanner.one_of(&["-", ";", "="]);
+    let keyword = scanner.run(|c| is_word(c) || c == '-')?;
+    scanner.eat(":");
+    let rest = scanner.rest();
+    let is_code = rest.text.contains(['(', ':', '=', '<', '>', '*'])
+        || rest.text.split('.').skip(1).any(|after| after.starts_with(is_word))
+        || rest.text.split(',').all(|part| part.split_whitespace().count() <= 2);
+    let known = if rest.text.is_empty() { &BARE_DIRECTIVES[..] } else { &DIRECTIVES[..] };
+    (known.contains(&keyword.as_str()) && is_code).then(|| {
+        let message = "this comment is not read as a directive, as it has no colon after `seqwatch`";
+        let help = format!("start it with `seqwatch: {}`", keyword.text);
+        Diagnostic::warning(comment.trim().span, message).with_help(help)
+    })
+}
+
 /// One reader's pass over a diagram's lines.
 pub(super) struct Lines<'a> {
     rest: &'a [Text],
@@ -83,6 +111,21 @@ impl<'a> Lines<'a> {
                 return Some(line);
             }
         }
+    }
+
+    /// What [`next`](Self::next) would give.
+    pub fn peek(&self) -> Option<&'a Text> {
+        self.rest.iter().find(|line| !line.text.is_empty())
+    }
+
+    /// The lines that are left, blank ones too.
+    pub fn ahead(&self) -> &'a [Text] {
+        self.rest
+    }
+
+    /// Takes the first `count` lines of [`ahead`](Self::ahead).
+    pub fn take(&mut self, count: usize) -> &'a [Text] {
+        self.rest.split_off(..count).unwrap_or_default()
     }
 
     /// The lines up to and including the first that `is_last` accepts. Without one, the rest is lost to an error.

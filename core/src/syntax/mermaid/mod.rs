@@ -16,8 +16,8 @@ use crate::model::Body;
 use crate::nearest;
 use crate::source::{Span, Text};
 
-const CHECKED: [&str; 6] =
-    ["sequenceDiagram", "stateDiagram", "stateDiagram-v2", "flowchart", "flowchart-elk", "graph"];
+const CHECKED: [&str; 7] =
+    ["sequenceDiagram", "stateDiagram", "stateDiagram-v2", "flowchart", "flowchart-elk", "graph", "swimlane-beta"];
 
 /// `opening` is the line that reports point at, if that is not the diagram's own first line.
 pub(super) fn read(text: &[Text], opening: Span, nesting: usize) -> Drawing {
@@ -38,7 +38,9 @@ pub(super) fn read(text: &[Text], opening: Span, nesting: usize) -> Drawing {
     drawing.body = match kind.as_str() {
         "sequenceDiagram" => Ok(Body::Sequence(sequence::read(&mut lines, nesting))),
         "stateDiagram" | "stateDiagram-v2" => Ok(Body::State(state::read(&mut lines, nesting))),
-        _ if is_flowchart && has_context => Ok(Body::Activity(flowchart::read(&mut lines))),
+        _ if is_flowchart && has_context => {
+            Ok(Body::Activity(flowchart::read(&mut lines, kind.text == "swimlane-beta")))
+        }
         _ if is_flowchart => Err("a flowchart without a `context`".into()),
         _ => {
             warn_of_misspelling(&kind, &mut lines);
@@ -75,20 +77,24 @@ fn strip(text: &[Text], drawing: &mut Drawing) -> Vec<Text> {
             }
         } else if scanner.eat("%%") {
             scanner.run(|c| c == '%');
-            drawing.directives.extend(lines::directive(&scanner.rest()));
+            comment(&scanner.rest(), drawing);
         } else if scanner.keyword_in(&["accTitle", "accDescr"]).is_some() && scanner.peek().starts_with([':', '{']) {
             if scanner.eat("{") && !line.text.contains('}') {
                 lines.through(line, "}", |line| line.text.contains('}'));
             }
         } else {
-            let comment = trailing_comment(line.as_str()).unwrap_or(line.text.len());
-            let words = line.slice((comment + 2).min(line.text.len())..line.text.len());
-            drawing.directives.extend(lines::directive(&words));
-            drawn.push(line.slice(0..comment).trim());
+            let end = trailing_comment(line.as_str()).unwrap_or(line.text.len());
+            comment(&line.slice((end + 2).min(line.text.len())..line.text.len()), drawing);
+            drawn.push(line.slice(0..end).trim());
         }
     }
     drawing.diagnostics.extend(lines.diagnostics);
     drawn
+}
+
+fn comment(words: &Text, drawing: &mut Drawing) {
+    drawing.directives.extend(lines::directive(words));
+    drawing.diagnostics.extend(lines::missing_colon(words));
 }
 
 /// Where `%%` follows a blank outside quotes.

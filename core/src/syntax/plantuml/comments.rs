@@ -9,8 +9,13 @@ use crate::syntax::lines;
 
 /// What follows `seqwatch:` in a line that is a comment.
 pub(super) fn directive(line: &Text) -> Option<Text> {
+    lines::directive(&words(line)?)
+}
+
+/// What a line that is a comment says.
+pub(super) fn words(line: &Text) -> Option<Text> {
     let comment = line.text.strip_prefix('\'')?.trim_start_matches('\'');
-    lines::directive(&line.slice(line.text.len() - comment.len()..line.text.len()))
+    Some(line.slice(line.text.len() - comment.len()..line.text.len()))
 }
 
 /// The lines without their comments. A directive stays, as a line that starts with `'`.
@@ -26,17 +31,18 @@ pub(super) fn strip(lines: &[Text], diagnostics: &mut Vec<Diagnostic>) -> Vec<Te
         }
         if open_comment.is_some() {
             let end = line.text.find("'/");
-            kept.extend(as_directive(&line.slice(0..end.unwrap_or(line.text.len()))));
+            kept.extend(as_directive(&line.slice(0..end.unwrap_or(line.text.len())), diagnostics));
             let Some(end) = end else { continue };
             open_comment = None;
             line = line.slice(end + 2..line.text.len()).trim();
         }
         if line.text.starts_with('\'') {
+            diagnostics.extend(words(&line).as_ref().and_then(lines::missing_colon));
             kept.extend(directive(&line).map(|_| line));
             continue;
         }
         if let Some(start) = line.text.strip_suffix("'/").and_then(|before| before.rfind("/'")) {
-            kept.extend(as_directive(&line.slice(start + 2..line.text.len() - 2)));
+            kept.extend(as_directive(&line.slice(start + 2..line.text.len() - 2), diagnostics));
             line = line.slice(0..start).trim();
         }
         if let Some(mut before) = continued.take() {
@@ -60,7 +66,8 @@ pub(super) fn strip(lines: &[Text], diagnostics: &mut Vec<Diagnostic>) -> Vec<Te
 }
 
 /// A directive in a block comment, rewritten as a line comment.
-fn as_directive(comment: &Text) -> Option<Text> {
+fn as_directive(comment: &Text, diagnostics: &mut Vec<Diagnostic>) -> Option<Text> {
+    diagnostics.extend(lines::missing_colon(comment));
     lines::directive(comment)?;
     let mut span = comment.span;
     span.start = span.start.saturating_sub(1);

@@ -3,6 +3,7 @@
 mod activity;
 mod arrow;
 mod comments;
+mod group;
 mod link;
 mod preprocessor;
 mod sequence;
@@ -21,6 +22,7 @@ use super::scanner::Scanner;
 use super::{Drawing, Reading};
 use crate::diagnostic::Diagnostic;
 use crate::model::Body;
+use crate::report::Severity;
 use crate::source::{Span, Text};
 
 /// The lines between `@startuml` and `@enduml`, or another such pair.
@@ -67,11 +69,12 @@ fn read_blocks(lines: &[Text], reading: &mut Reading<'_>, shared: &mut Shared) -
 fn blocks<'a>(lines: &'a [Text], diagnostics: &mut Vec<Diagnostic>) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     let mut rest = lines;
-    let mut stray = Vec::new();
+    let (mut stray, mut misspelt) = (Vec::new(), Vec::new());
     while let Some((line, after)) = rest.split_first() {
         rest = after;
         let Some(mut scanner) = marker(line, "start") else {
             stray.extend(comments::directive(line).map(|_| line.span));
+            misspelt.extend(comments::words(line).as_ref().and_then(lines::missing_colon));
             continue;
         };
         let language = scanner.run(|c| c.is_ascii_alphabetic()).unwrap_or_default().text.to_ascii_lowercase();
@@ -85,7 +88,7 @@ fn blocks<'a>(lines: &'a [Text], diagnostics: &mut Vec<Diagnostic>) -> Vec<Block
     }
     if !blocks.is_empty() {
         let outside = "this directive is not between `@startuml` and `@enduml`";
-        diagnostics.extend(stray.into_iter().map(|span| Diagnostic::error(span, outside)));
+        diagnostics.extend(stray.into_iter().map(|span| Diagnostic::error(span, outside)).chain(misspelt));
     }
     blocks
 }
@@ -119,7 +122,7 @@ fn diagram(span: Span, lines: &[Text], reading: &mut Reading<'_>, shared: &mut S
     }
     drawing.may_have_calls = drawn.iter().any(|line| line.text.contains('('));
     // The preprocessor speaks up only where it could not run a line, such as an include.
-    let lacks_macros = !drawing.diagnostics.is_empty();
+    let lacks_macros = drawing.diagnostics.iter().any(|found| found.severity != Severity::Warning);
     drawing.body = body(&drawn, reading.limits.nesting, lacks_macros, &mut drawing.diagnostics);
     drawing
 }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::arrow::{self, ArrowLine, Participant, Shaft};
-use super::styling;
+use super::{group, styling};
 use crate::model::sequence::{Arrow, Interaction, Item, LifelineId, Operator};
 use crate::source::{Span, Text};
 use crate::syntax::interaction::{Ends, InteractionBuilder, warn_of_two_heads};
@@ -15,17 +15,6 @@ use crate::syntax::markup::{self, Label};
 use crate::syntax::scanner::{Scanner, is_only};
 
 const SHAPES: [&str; 8] = ["participant", "actor", "boundary", "control", "entity", "queue", "database", "collections"];
-const OPERATORS: [(&str, Operator); 9] = [
-    ("alt", Operator::Alt),
-    ("opt", Operator::Opt),
-    ("loop", Operator::Loop),
-    ("break", Operator::Break),
-    ("par", Operator::Par),
-    ("par2", Operator::Par),
-    ("critical", Operator::Critical),
-    ("group", Operator::Group),
-    ("partition", Operator::Group),
-];
 const KEYWORDS: [&str; 12] = [
     "participant",
     "actor",
@@ -256,7 +245,8 @@ impl Reader<'_, '_> {
         let label = markup::plantuml(&scanner.rest());
         match (operator, divider) {
             (Some(operator), _) => {
-                let (operator, label) = if operator == Operator::Group { group(label) } else { (operator, label) };
+                let (operator, label) =
+                    if operator == Operator::Group { group::read(label) } else { (operator, label) };
                 if let Err(error) = self.diagram.open(operator, label, span) {
                     self.lines.give_up(error);
                 }
@@ -309,22 +299,8 @@ fn is_keyword_before_arrow(arrow: &ArrowLine) -> bool {
 }
 
 fn operator(scanner: &mut Scanner<'_>) -> Option<Operator> {
-    OPERATORS.iter().find(|(keyword, _)| scanner.keyword(keyword)).map(|&(_, operator)| operator)
-}
-
-/// `group Title [remark]` is drawn like an operator and its guard, so `group opt [x]` is an `opt`.
-fn group(label: Text) -> (Operator, Text) {
-    let Some((title, _)) = label.text.strip_suffix(']').and_then(|rest| rest.split_once('[')) else {
-        return (Operator::Group, label);
-    };
-    let remark = label.slice(title.len() + 1..label.text.len() - 1).trim();
-    let title = label.slice(0..title.len()).trim();
-    let mut scanner = Scanner::new(&title);
-    match operator(&mut scanner).filter(|_| scanner.is_done()) {
-        Some(operator) => (operator, remark),
-        None if remark.text.starts_with('{') => (Operator::Group, label),
-        None => (Operator::Group, title),
-    }
+    let named = group::OPERATORS.iter().find(|(keyword, _)| scanner.keyword(keyword)).map(|&(_, operator)| operator);
+    named.or_else(|| scanner.keyword_in(&["group", "partition"]).map(|_| Operator::Group))
 }
 
 /// Takes what decorates a declaration, and gives the words of its stereotypes.

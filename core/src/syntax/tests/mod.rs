@@ -1,6 +1,8 @@
 //! Tests of the readers, from a file's bytes to its models.
 
 mod any_input;
+mod directives;
+mod flowchart;
 mod markdown;
 mod markup;
 mod mermaid;

@@ -12,7 +12,7 @@ fn assert_edges(diagram: &str, expected: &[&str]) {
 #[test]
 fn an_action_may_be_styled_and_run_over_lines() {
     assert_edges(
-        "|#red|s| Shop\n#blue:a();\n|Bank|\n:b(\n1); <<task>>\n-> then;\n|s|\n:c()|\nnote right\n:x;\nend note\n- d()",
+        "|#red|s| Shop\n#blue:a();\n|Bank|\n:b(\n1); <<task>>\n-> then;\n|s|\n:c(); [[https://example.org]]\nnote right\n:x;\nend note\n- d()",
         &[
             "initial -> a()@Shop",
             "a()@Shop -> b( 1)@Bank",
@@ -160,4 +160,29 @@ fn branches_of_a_guard_that_only_their_places_tell_apart_are_warned_of() {
     {
         assert!(Read::plantuml(diagram).diagnostics[0].ends_with(warning), "{diagram}");
     }
+}
+
+#[test]
+fn only_a_semicolon_ends_an_action() {
+    for sign in ["}", "]", "|", ">", "<", "/"] {
+        let label = alloc::format!("a(x {sign} y {sign} )");
+        let read = Read::plantuml(&alloc::format!("start\n:a(x {sign}\ny {sign}\n);\nstop"));
+        assert_eq!(read.outline(), [alloc::format!("initial -> {label}"), alloc::format!("{label} -> final")]);
+    }
+}
+
+#[test]
+fn an_old_ending_counts_where_no_semicolon_can_be_meant() {
+    assert_edges(
+        "start\n:a()|\n#red:b(\n1)>\n-> next;\n:c()]\nstop",
+        &[
+            "initial -> a()",
+            "a() -> b( 1)",
+            "b( 1) -> c(): next",
+            "c() -> final",
+            "3: warning: PlantUML no longer ends an action at `|`, but it is read as ending here",
+            "5: warning: PlantUML no longer ends an action at `>`, but it is read as ending here",
+            "7: warning: PlantUML no longer ends an action at `]`, but it is read as ending here",
+        ],
+    );
 }

@@ -168,3 +168,38 @@ fn what_may_be_misread_is_warned_of() {
     let read = Read::plantuml("a <-> b : m()\n& a -> c : n()\nparticipant \"b: B\" as b");
     assert_eq!(read.diagnostics.iter().filter(|found| found.contains(": warning: ")).count(), 3);
 }
+
+#[test]
+fn a_group_is_the_operator_that_its_title_names() {
+    for (title, read) in [
+        ("opt", "opt"),
+        ("OPT [paid]", "opt: paid"),
+        ("opt {a[1] > 0}", "opt: {a[1] > 0}"),
+        ("opt paid [{paid}]", "opt: {paid}"),
+        ("**Alt**: in stock", "alt: in stock"),
+        ("loop 1, 3 [{more}]", "loop: 1, 3 [{more}]"),
+        ("Loop over items", "loop: over items"),
+        ("Loop 2", "loop: Loop 2"),
+        ("par", "par"),
+        ("break declined", "break: declined"),
+        ("Critical section", "critical: section"),
+        ("optional steps", "opt: optional steps"),
+        ("Payment (optional)", "opt: Payment (optional)"),
+        ("Optional [{paid}]", "opt: {paid}"),
+        ("Billing [for each item]", "loop: Billing [for each item]"),
+        ("Retry [3]", "loop: Retry [3]"),
+        ("if found", "alt: if found"),
+        ("In parallel", "par: In parallel"),
+        ("Break down the order", "group: Break down the order"),
+        ("Opt-in mail", "group: Opt-in mail"),
+        ("Parse options", "group: Parse options"),
+        ("Payment [critical]", "group: Payment"),
+        ("finally [if open]", "group: finally"),
+    ] {
+        assert_eq!(
+            Read::plantuml(&format!("group {title}\na -> b\nend")).outline(),
+            [read, "a -> b", "end"],
+            "{title}"
+        );
+    }
+}

@@ -34,6 +34,8 @@ impl Comments {
             } else if body.text.contains("seqwatch:") {
                 let warning = Diagnostic::warning(comment.span(), "this comment is not read as a directive");
                 diagnostics.push(warning.with_help(String::from("make it plain text that starts with `seqwatch:`")));
+            } else {
+                diagnostics.extend(lines::missing_colon(&body));
             }
         }
         comments

@@ -1,5 +1,6 @@
 //! PlantUML's activity diagrams in the current syntax, which is written as nested blocks.
 
+mod action;
 mod blocks;
 pub(super) mod legacy;
 mod statement;

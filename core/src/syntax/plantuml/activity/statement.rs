@@ -3,12 +3,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::action;
 use crate::model::activity::NodeKind;
 use crate::source::Text;
 use crate::syntax::lines::{Lines, run_on};
 use crate::syntax::markup;
 use crate::syntax::plantuml::styling;
-use crate::syntax::scanner::{Scanner, is_word};
+use crate::syntax::scanner::Scanner;
 
 /// `(question) is (yes) not (no)`, where `yes` and `no` label the two ways on.
 pub(super) struct Test {
@@ -89,7 +90,7 @@ impl Statement {
         let keyword = scanner.one_of(&[":", "|"]).or_else(|| scanner.keyword_in(&KEYWORDS))?;
         let bare = |statement| is_over(scanner).then_some(statement);
         match keyword {
-            ":" => Some(Self::Action(action(scanner.rest(), line, lines))),
+            ":" => Some(Self::Action(action::read(scanner.rest(), line, lines))),
             "start" => bare(Self::Terminal(NodeKind::Initial)),
             "stop" => bare(Self::Terminal(NodeKind::Final)),
             "end" => bare(Self::Terminal(NodeKind::FlowFinal)),
@@ -111,16 +112,16 @@ impl Statement {
             "else" if scanner.keyword("when") => Some(Self::Else(markup::plantuml(&scanner.rest()))),
             "else" => optional_test(scanner, line, lines).map(|test| Self::Else(test.question)),
             "end while" | "while end" => optional_test(scanner, line, lines).map(|test| Self::EndWhile(test.question)),
-            "repeat" if scanner.eat(":") => {
-                let label = scanner.rest();
-                let label = label.slice(0..before_ending(label.as_str(), true).unwrap_or(label.text.len()));
-                Some(Self::Repeat(Some(markup::plantuml(&label))))
-            }
+            "repeat" if scanner.eat(":") => Some(Self::Repeat(Some(action::label(&scanner.rest())))),
             "repeat" => is_over(scanner).then_some(Self::Repeat(None)),
             "backward" => {
                 let text = scanner.expect(":").map(|()| scanner.rest())?;
                 let outgoing = text.text.rfind(';').filter(|&at| text.text[at + 1..].trim_start().starts_with('('));
-                Some(Self::Backward(action(text.slice(0..outgoing.map_or(text.text.len(), |at| at + 1)), line, lines)))
+                Some(Self::Backward(action::read(
+                    text.slice(0..outgoing.map_or(text.text.len(), |at| at + 1)),
+                    line,
+                    lines,
+                )))
             }
             "label" | "goto" => {
                 let name = styling::code(&mut scanner).filter(|_| is_over(scanner))?;
@@ -157,41 +158,6 @@ fn unworded(mut scanner: Scanner<'_>, line: &Text, lines: &mut Lines<'_>) -> Opt
     scanner.one_of(&["-", "* "])?;
     let is_item = !line.text.contains("->") && !scanner.ahead().starts_with('-');
     is_item.then(|| Statement::Action(markup::plantuml(&scanner.rest())))
-}
-
-/// An action's label, of which `start` is what stands on the first line.
-fn action(start: Text, line: &Text, lines: &mut Lines<'_>) -> Text {
-    let mut text = start;
-    if before_ending(text.as_str(), true).is_none() {
-        let further = lines.through(line, ";", |line| before_ending(line.as_str(), false).is_some());
-        if further.iter().any(|line| line.text.starts_with(':')) {
-            lines.warn(line.span, "this action runs on into the next one", "end it with `;`");
-        }
-        text = run_on(text, further);
-    }
-    markup::plantuml(&text.slice(0..before_ending(text.as_str(), true).unwrap_or(text.text.len())))
-}
-
-/// Where the sign that ends an action stands: `;` and any stereotypes, or a sign that also chooses the shape.
-fn before_ending(text: &str, is_first_line: bool) -> Option<usize> {
-    let mut bare = text;
-    while let Some((before, _)) = bare.strip_suffix(">>").and_then(|rest| rest.rsplit_once("<<")) {
-        bare = before.trim_end();
-    }
-    if let Some(label) = bare.strip_suffix(';') {
-        return Some(label.len());
-    }
-    let before = text.strip_suffix(['/', '<', '}', ']', '>', '|'])?;
-    let is_tag = || {
-        let inner = before.rsplit_once('<').map_or("", |(_, inner)| inner.trim_start_matches('/'));
-        inner.starts_with(['&', '$']) || inner.starts_with("img") || (!inner.is_empty() && inner.chars().all(is_word))
-    };
-    let ends = match &text[before.len()..] {
-        ">" => !before.ends_with('>') && !is_tag(),
-        "|" => is_first_line || !before.contains('|'),
-        _ => !before.ends_with(['/', '|', '<', '}', ']']),
-    };
-    ends.then_some(before.len())
 }
 
 fn optional_test(scanner: Scanner<'_>, line: &Text, lines: &mut Lines<'_>) -> Option<Test> {

@@ -1,13 +1,17 @@
-//! Mermaid's flowcharts, read as activity diagrams.
+//! Mermaid's flowcharts and swimlane diagrams, read as activity diagrams.
+
+mod remark;
+mod statement;
 
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::mem::take;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::{setting, styling, warn_of_undrawn};
-use crate::model::activity::{Activity, NodeId, NodeKind};
+use crate::model::activity::{Activity, LaneId, NodeId, NodeKind};
 use crate::source::{Span, Text};
 use crate::syntax::flow::FlowBuilder;
 use crate::syntax::lines::{self, Lines};
@@ -41,6 +45,9 @@ const SHAPES: [(&[&str], Option<NodeKind>); 7] = [
     (&["circle", "circ", "dbl-circ", "double-circle", "stadium", "pill", "terminal"], None),
 ];
 
+/// The shapes that are meant for a remark.
+const COMMENT_SHAPES: [&str; 6] = ["comment", "brace", "brace-l", "brace-r", "braces", "text"];
+
 /// How far ahead the end of a label is looked for, which keeps a long line linear.
 const REACH: usize = 4096;
 
@@ -48,21 +55,31 @@ struct Link {
     label: Text,
     /// How many ends have a head. `None` is an invisible link.
     heads: Option<usize>,
+    is_dotted: bool,
 }
 
-pub(super) fn read(lines: &mut Lines<'_>) -> Activity {
-    let (graph, by_name, round, other_names) = Default::default();
-    let mut reader = Reader { lines, graph, by_name, round, other_names, subgraphs: Vec::new(), open: Vec::new() };
-    while let Some(line) = reader.lines.next() {
-        let is_open = |line: &Text| line.text.matches('"').count() % 2 == 1;
-        let further = if is_open(line) {
-            reader.lines.soon_through(is_open)
-        } else if line.text.ends_with("@{") {
-            reader.lines.soon_through(|line| line.text.contains('}'))
-        } else {
-            None
-        };
-        let line = lines::run_on(line.clone(), further.unwrap_or_default());
+/// One way along a link, which is an edge unless it leads to or from a remark.
+struct Connection {
+    from: NodeId,
+    to: NodeId,
+    label: Text,
+    has_head: bool,
+    is_dotted: bool,
+    span: Span,
+}
+
+/// What the picture shows of a node, beyond its kind.
+#[derive(Clone, Copy, Default)]
+struct Look {
+    is_round: bool,
+    is_comment: bool,
+}
+
+pub(super) fn read(lines: &mut Lines<'_>, has_lanes: bool) -> Activity {
+    let (graph, by_name, looks, connections, lane, other_names, subgraphs, open) = Default::default();
+    let mut reader =
+        Reader { lines, graph, by_name, looks, connections, has_lanes, lane, other_names, subgraphs, open };
+    while let Some(line) = statement::next(reader.lines) {
         if reader.line(&line).is_none() {
             reader.lines.reject(&line, "a Mermaid flowchart", &["subgraph", "end", "classDef", "style"]);
         }
@@ -74,7 +91,12 @@ struct Reader<'r, 'a> {
     lines: &'r mut Lines<'a>,
     graph: FlowBuilder,
     by_name: HashMap<String, NodeId>,
-    round: HashSet<NodeId>,
+    looks: Vec<Look>,
+    connections: Vec<Connection>,
+    /// The outermost subgraphs are swimlanes.
+    has_lanes: bool,
+    /// The swimlane that is open.
+    lane: Option<LaneId>,
     /// The names of links, which a later line may style like a node.
     other_names: HashSet<String>,
     subgraphs: Vec<Text>,
@@ -87,6 +109,9 @@ impl Reader<'_, '_> {
         while !scanner.is_done() {
             let mut after = scanner;
             if let Some(keyword) = styling(&mut scanner) {
+                if keyword == "class" {
+                    self.class(after);
+                }
                 if keyword == "direction" {
                     warn_of_undrawn(keyword, scanner, line, self.lines);
                 }
@@ -95,10 +120,15 @@ impl Reader<'_, '_> {
                 self.subgraphs.extend(name(&mut Scanner::new(&heading)).filter(|name| {
                     heading.text[name.text.len()..].trim_start().chars().next().is_none_or(|next| next == '[')
                 }));
+                if self.has_lanes && self.open.is_empty() {
+                    self.lane = Some(self.graph.activity.lanes.len());
+                    self.graph.activity.lanes.push(title(&heading));
+                }
                 self.open.push(line.span);
                 scanner = after;
             } else if after.peek().starts_with("end") && after.keyword("end") && is_over(after) {
                 self.open.pop()?;
+                self.lane.take_if(|_| self.open.is_empty());
                 scanner = after;
             } else {
                 self.chain(&mut scanner, line.span)?;
@@ -106,6 +136,21 @@ impl Reader<'_, '_> {
             is_over(scanner).then(|| scanner.run(|c| c == ';' || c.is_whitespace()))?;
         }
         Some(())
+    }
+
+    /// `class a,b name`.
+    fn class(&mut self, mut scanner: Scanner<'_>) {
+        scanner.keyword("class");
+        let mut named = Vec::new();
+        while let Some(node) = name(&mut scanner) {
+            named.extend(self.by_name.get(node.as_str()).copied());
+            if !scanner.eat(",") {
+                break;
+            }
+        }
+        if name(&mut scanner).is_some_and(|class| is_comment_class(&class)) {
+            named.into_iter().for_each(|id| self.looks[id].is_comment = true);
+        }
     }
 
     /// `a & b --> c --> d`.
@@ -117,14 +162,12 @@ impl Reader<'_, '_> {
         while !is_over(*scanner) {
             self.other_names
                 .extend(scanner.attempt(|scanner| name(scanner).filter(|_| scanner.eat("@")).map(|name| name.text)));
-            let Link { label, heads } = link(scanner)?;
+            let Link { label, heads, is_dotted } = link(scanner)?;
             let targets = self.nodes(scanner, span)?;
-            if heads == Some(0) {
-                self.lines.warn(span, "this line has no head, and is read as going to the second node", "write `-->`");
-            }
+            let has_head = heads != Some(0);
             for (&from, &to) in sources.iter().flat_map(|from| targets.iter().map(move |to| (from, to))) {
                 for (from, to) in [(from, to), (to, from)].into_iter().take(heads.map_or(0, |heads| heads.max(1))) {
-                    self.graph.edge(from, to, label.clone(), None, span);
+                    self.connections.push(Connection { from, to, label: label.clone(), has_head, is_dotted, span });
                 }
             }
             sources = targets;
@@ -150,17 +193,22 @@ impl Reader<'_, '_> {
         let name = name(scanner)?;
         let add = || self.graph.node(NodeKind::Action, name.clone(), span);
         let id = *self.by_name.entry(name.text.clone()).or_insert_with(add);
+        self.looks.resize(self.by_name.len(), Look::default());
+        // A node lies in the first lane that names it.
+        let lane = &mut self.graph.activity.nodes[id].lane;
+        *lane = lane.or(self.lane);
         let mut drawn = None;
         if let Some(&(_, closings, kind)) = BRACKETS.iter().find(|(opening, ..)| scanner.eat(opening)) {
             drawn = Some((Some(label(scanner, closings)?), kind));
         }
         if scanner.eat(":::") {
-            self::name(scanner)?;
+            self.looks[id].is_comment |= is_comment_class(&self::name(scanner)?);
         }
         if scanner.eat("@{") {
             let settings = scanner.take(outside_quotes(scanner.peek(), &["}"])?.0);
             scanner.expect("}")?;
             let shape = setting(&settings, "shape").unwrap_or_default();
+            self.looks[id].is_comment |= COMMENT_SHAPES.contains(&shape.as_str());
             let kind = SHAPES.iter().find(|(names, _)| names.contains(&shape.as_str())).map(|&(_, kind)| kind);
             let label = setting(&settings, "label").map(|label| markup::mermaid_with_escapes(&label));
             drawn = Some((label.or(drawn.and_then(|drawn| drawn.0)), kind.unwrap_or(Some(NodeKind::Action))));
@@ -172,20 +220,42 @@ impl Reader<'_, '_> {
                 NodeKind::Action | NodeKind::Decision => label.unwrap_or_else(|| node.label.clone()),
                 _ => Text::empty_at(span),
             };
-            let _ = if kind.is_none() { self.round.insert(id) } else { self.round.remove(&id) };
+            self.looks[id].is_round = kind.is_none();
         }
         Some(id)
     }
 
+    /// Leaves out the remarks, and makes edges of the links between the other nodes.
+    fn connect(&mut self) {
+        let is_remark = remark::find(&self.graph.activity.nodes, &self.looks, &self.connections);
+        let drawn = take(&mut self.graph.activity.nodes).into_iter().zip(take(&mut self.looks));
+        let mut new_ids = vec![None; is_remark.len()];
+        for (id, (node, look)) in drawn.enumerate().filter(|&(id, _)| !is_remark[id]) {
+            new_ids[id] = Some(self.looks.len());
+            self.graph.activity.nodes.push(node);
+            self.looks.push(look);
+        }
+        let mut warned = None;
+        for Connection { from, to, label, has_head, span, .. } in take(&mut self.connections) {
+            let Some((from, to)) = new_ids[from].zip(new_ids[to]) else { continue };
+            if !has_head && warned.replace(span) != Some(span) {
+                self.lines.warn(span, "this line has no head, and is read as going to the second node", "write `-->`");
+            }
+            self.graph.edge(from, to, label, None, span);
+        }
+    }
+
     fn finish(mut self) -> Activity {
         self.lines.diagnostics.extend(self.open.iter().map(|&opening| lines::unclosed(opening, "end")));
+        for &id in self.subgraphs.iter().filter_map(|name| self.by_name.get(name.as_str())) {
+            let span = self.graph.activity.nodes[id].span;
+            self.lines.error(span, "an arrow to or from a whole subgraph cannot be checked");
+        }
+        self.connect();
         let Activity { nodes, edges, .. } = &mut self.graph.activity;
         let sources: HashSet<_> = edges.iter().map(|edge| edge.from).collect();
         let targets: HashSet<_> = edges.iter().map(|edge| edge.to).collect();
-        for id in self.subgraphs.iter().filter_map(|name| self.by_name.get(name.as_str())) {
-            self.lines.error(nodes[*id].span, "an arrow to or from a whole subgraph cannot be checked");
-        }
-        for id in self.round {
+        for id in (0..nodes.len()).filter(|&id| self.looks[id].is_round) {
             let node = &mut nodes[id];
             if sources.contains(&id) != targets.contains(&id) && !node.label.text.contains('(') {
                 node.kind = if sources.contains(&id) { NodeKind::Initial } else { NodeKind::Final };
@@ -194,6 +264,19 @@ impl Reader<'_, '_> {
         }
         self.graph.finish(NodeKind::Decision, &mut self.lines.diagnostics)
     }
+}
+
+fn is_comment_class(class: &Text) -> bool {
+    let class = class.text.to_ascii_lowercase();
+    let class = class.trim_end_matches("style").trim_end_matches("class").trim_end_matches(['s', '-', '_']);
+    ["note", "sidenote", "comment", "remark", "annotation"].contains(&class)
+}
+
+/// What `subgraph name [Title]` or `subgraph Title` shows.
+fn title(heading: &Text) -> Text {
+    let mut scanner = Scanner::new(heading);
+    let bracketed = name(&mut scanner).filter(|_| scanner.eat("[")).and_then(|_| label(&mut scanner, &["]"]));
+    bracketed.unwrap_or_else(|| markup::mermaid_with_escapes(&markup::unquoted(heading.trim())))
 }
 
 fn is_over(scanner: Scanner<'_>) -> bool {
@@ -235,7 +318,7 @@ fn link(scanner: &mut Scanner<'_>) -> Option<Link> {
     let line = strokes(scanner).filter(|line| line.text.len() > 1)?;
     let mut words = scanner.take(0);
     let mut has_second_head = head(scanner);
-    if line.text.len() == 2 && !has_second_head {
+    if line.text.len() == 2 && line.text != ".-" && !has_second_head {
         let closing = if line.text == "-." { ".-" } else { line.as_str() };
         words = label(scanner, &[closing])?;
         words = words.slice(0..words.text.trim_end_matches([' ', '-']).len());
@@ -248,5 +331,9 @@ fn link(scanner: &mut Scanner<'_>) -> Option<Link> {
         words = label(scanner, &["|"])?;
     }
     let heads = usize::from(has_second_head) + usize::from(has_first_head && has_second_head);
-    Some(Link { label: words, heads: (!line.text.starts_with('~')).then_some(heads) })
+    Some(Link {
+        label: words,
+        heads: (!line.text.starts_with('~')).then_some(heads),
+        is_dotted: line.text.contains('.'),
+    })
 }
