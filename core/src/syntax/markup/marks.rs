@@ -34,14 +34,17 @@ pub(super) fn pair(rest: &str, plain: &mut Plain, marks: &[&'static str]) -> Opt
 
 /// The length of the words, if the mark and its partner go round a whole line.
 fn whole_line(mark: &str, before: &str, after: &str) -> Option<usize> {
-    let words = line(after).trim_end().strip_suffix(mark)?;
-    (!words.contains(mark) && words.contains(is_word) && is_line_start(before)).then_some(words.len())
+    let words = is_line_start(before).then(|| line(after))?.trim_end().strip_suffix(mark)?;
+    (!words.contains(mark) && words.contains(is_word)).then_some(words.len())
 }
 
 /// The length of the words, if the mark is placed as no operator, address or name would have it.
 fn some_words(mark: &str, before: &str, after: &str, marks: &[&str]) -> Option<usize> {
     let is_address = mark == "//" && before.ends_with(':');
-    let may_open = before.is_empty() || (before.ends_with([' ', '\n', '(', '.', ':', ',', '[']) && !is_address);
+    // The others are also parts of names, operators and paths.
+    let opens_anywhere = matches!(mark, "**" | "\"\"" | "`");
+    let may_open =
+        opens_anywhere || before.is_empty() || (before.ends_with([' ', '\n', '(', '.', ':', ',', '[']) && !is_address);
     let starts_words = after.starts_with(|c| is_word(c) || "<:@[{?=\u{ab}".contains(c))
         || marks.iter().any(|&other| other != mark && after.starts_with(other));
     (may_open && starts_words).then_some(())?;
@@ -55,13 +58,14 @@ fn some_words(mark: &str, before: &str, after: &str, marks: &[&str]) -> Option<u
 /// A rule such as `----`, with its line break, or the signs of a heading, which has at least `level` of `=`.
 pub(super) fn heading_or_rule(rest: &str, plain: &mut Plain, level: usize) -> Option<usize> {
     let sign = rest.chars().next().filter(|sign| "=-_.".contains(*sign))?;
-    let line = line(rest);
+    let starts_line = is_line_start(&plain.text);
+    let line = (starts_line || (sign == '=' && plain.heading.is_some())).then(|| line(rest))?;
     let words = line.trim_start_matches(sign);
     let (signs, is_last) = (line.len() - words.len(), words.trim().is_empty());
     if plain.heading.is_some() && sign == '=' && is_last {
         return Some(line.len());
     }
-    if !is_line_start(&plain.text) {
+    if !starts_line {
         return None;
     }
     if is_last && signs >= 4 {

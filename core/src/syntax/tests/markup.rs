@@ -23,6 +23,7 @@ fn markup_goes_from_any_part_of_a_label() {
     for written in [
         "**book**(item)",
         "\"\"book(item)\"\"",
+        "bo**ok**(it\"\"em\"\")",
         "//book//(item)",
         "__book__(item)",
         "~~book~~(item)",
@@ -52,6 +53,7 @@ fn signs_that_are_no_markup_stay() {
         "m(\"\", \"\")",
         "GET http://a//b",
         "m(='a **b** --c--')",
+        "find(a/**/b/**)",
         "m(..)",
         "...",
     ] {
