@@ -13,6 +13,23 @@ const IMAGES: [&str; 7] = ["png", "jpg", "jpeg", "gif", "svg", "webp", "pdf"];
 
 /// Adds the file to `files` and gives its whole text, or the reason to refuse it.
 pub(super) fn add(source: &Source, limits: &Limits, files: &mut Files) -> Result<Text, Diagnostic> {
+    let (text, malformed) = add_lossy(source, limits, files)?;
+    let Some(encoding) = malformed else { return Ok(text) };
+    let at = text.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+    Err(not_valid(text.span_of(at..at), encoding))
+}
+
+pub(super) fn not_valid(span: Span, encoding: &'static Encoding) -> Diagnostic {
+    Diagnostic::error(span, format!("the file is not valid {}", encoding.name()))
+        .with_help(String::from("save it as UTF-8"))
+}
+
+/// Like [`add`], but bytes that do not fit the encoding become U+FFFD, and that encoding is then given too.
+pub(super) fn add_lossy(
+    source: &Source,
+    limits: &Limits,
+    files: &mut Files,
+) -> Result<(Text, Option<&'static Encoding>), Diagnostic> {
     let mut refuse = |cause: String, help: &str| {
         let file = files.add(source.name.clone(), String::new());
         Err(Diagnostic::error(Span::new(file, 0..0), cause).with_help(String::from(help)))
@@ -29,15 +46,21 @@ pub(super) fn add(source: &Source, limits: &Limits, files: &mut Files) -> Result
     if text.contains('\0') {
         return refuse("the file is not text".into(), "it may be an image, or UTF-16 without a byte order mark");
     }
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let file = files.add(source.name.clone(), text.clone());
-    if malformed {
-        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        let cause = format!("the file is not valid {}", encoding.name());
-        return Err(Diagnostic::error(Span::new(file, at..at), cause).with_help(String::from("save it as UTF-8")));
-    }
-    let span = Span::new(file, 0..text.len());
-    Ok(Text::new(text, span))
+    let text = with_line_feeds(&text);
+    let span = Span::new(files.add(source.name.clone(), text.clone()), 0..text.len());
+    Ok((Text::new(text, span), malformed.then_some(encoding)))
+}
+
+/// The text of a file that may turn out to be of no interest, if `is_wanted` accepts it. It is in no [`Files`].
+pub(super) fn peek(source: &Source, is_wanted: impl FnOnce(&str) -> bool) -> Option<Text> {
+    let text = UTF_8.decode(&source.bytes).0;
+    let text = is_wanted(&text).then(|| with_line_feeds(&text))?;
+    let span = Span { end: text.len() as u32, ..Span::default() };
+    Some(Text::new(text, span))
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The encoding in an XML declaration.

@@ -5,8 +5,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Reading;
+use super::scanner::Scanner;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Body, Diagram};
+use crate::report::Severity;
 use crate::source::{Source, Span, Text};
 
 /// A diagram that a reader came across.
@@ -33,21 +35,48 @@ impl Drawing {
     }
 }
 
-/// Adds the diagrams that are specs to the models.
-pub(super) fn keep(drawings: Vec<Drawing>, has_contracts: bool, source: &Source, reading: &mut Reading<'_>) {
-    let may_skip = source.found_in_folder || has_contracts || drawings.iter().any(|drawing| drawing.body.is_ok());
+/// Runs a reader, and moves what it says of a diagram's first line into that diagram.
+///
+/// A missing `@enduml` is found before there is a drawing, but must go with the drawing if that is skipped.
+pub(super) fn with_own_faults(
+    reading: &mut Reading<'_>,
+    read: impl FnOnce(&mut Reading<'_>) -> Vec<Drawing>,
+) -> Vec<Drawing> {
+    let before = reading.diagnostics.len();
+    let mut drawings = read(reading);
+    for fault in reading.diagnostics.split_off(before) {
+        match drawings.binary_search_by_key(&fault.span, |drawing| drawing.span) {
+            Ok(index) => drawings[index].diagnostics.insert(0, fault),
+            Err(_) => reading.diagnostics.push(fault),
+        }
+    }
+    drawings
+}
+
+/// Adds the diagrams that are specs to the models. `has_more` says that the file has contracts or shows other files.
+pub(super) fn keep(drawings: Vec<Drawing>, has_more: bool, source: &Source, reading: &mut Reading<'_>) {
+    let is_meant = |drawing: &Drawing| drawing.body.is_ok() || drawing.directives.iter().any(is_off);
+    let may_skip = source.found_in_folder || has_more || drawings.iter().any(is_meant);
     let mut unnamed = 0;
     for drawing in drawings {
+        if let Some(off) = drawing.directives.iter().find(|directive| is_off(directive)) {
+            // It keeps its number, so that a baseline still knows the diagrams after it.
+            unnamed += usize::from(drawing.name.is_none() && drawing.body.is_ok());
+            reading.diagnostics.push(switched_off(off));
+            continue;
+        }
         let fault = drawing.diagnostics.iter().find(|found| found.is_error());
         // A fault in a mere picture must not stop the checking of a whole folder.
         if let Some(fault) = fault.filter(|_| source.found_in_folder && !drawing.may_check()) {
-            let message = format!("skipped a diagram with nothing to check: {}", fault.message);
-            reading.diagnostics.push(Diagnostic::warning(fault.span, message).with_help(fault.help.clone()));
+            reading.diagnostics.push(no_spec(fault.span, &fault.message, true).with_help(fault.help.clone()));
             continue;
         }
         let is_faulty = fault.is_some();
         let Drawing { name, span, directives, body, diagnostics, .. } = drawing;
-        reading.diagnostics.extend(diagnostics);
+        // That an include was not read is of no interest in a diagram that is skipped anyway.
+        let is_skipped = body.is_err() && !is_faulty && may_skip && directives.is_empty();
+        let matters = |found: &Diagnostic| !is_skipped || found.severity != Severity::Note;
+        reading.diagnostics.extend(diagnostics.into_iter().filter(matters));
         match body {
             Ok(body) => {
                 let name = name.unwrap_or_else(|| {
@@ -59,11 +88,20 @@ pub(super) fn keep(drawings: Vec<Drawing>, has_contracts: bool, source: &Source,
             Err(_) if is_faulty => {}
             // A directive shows that the author expects the diagram to be checked.
             Err(what) => reading.diagnostics.push(
-                no_spec(span, &format!("this is {what}"), may_skip && directives.is_empty())
+                no_spec(span, &format!("this is {what}"), is_skipped)
                     .with_help(String::from("seqwatch checks sequence, state and activity diagrams")),
             ),
         }
     }
+}
+
+/// Whether the directive is `off`, which a reason may follow.
+pub(super) fn is_off(directive: &Text) -> bool {
+    Scanner::new(directive).keyword("off")
+}
+
+pub(super) fn switched_off(directive: &Text) -> Diagnostic {
+    no_spec(directive.span, "it says `seqwatch: off`", true)
 }
 
 pub(super) fn no_spec(span: Span, cause: &str, may_skip: bool) -> Diagnostic {
@@ -74,9 +112,11 @@ pub(super) fn no_spec(span: Span, cause: &str, may_skip: bool) -> Diagnostic {
     }
 }
 
-/// The file's stem, numbered from the second diagram on.
+/// The file's stem, numbered from the second diagram on. Every `package-info.java` goes by its folder.
 fn default_name(path: &str, number: usize) -> String {
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let mut parts = path.rsplit(['/', '\\']);
+    let file = parts.next().unwrap_or(path);
+    let file = parts.next().filter(|folder| file == "package-info.java" && !folder.starts_with('.')).unwrap_or(file);
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     if number == 1 { stem.into() } else { format!("{stem}-{number}") }
 }

@@ -6,10 +6,10 @@ mod flow;
 mod interaction;
 mod lines;
 mod machine;
-mod markdown;
 mod markup;
 mod mermaid;
 mod ocl;
+mod pages;
 mod plantuml;
 pub(crate) mod print;
 mod scanner;
@@ -22,22 +22,27 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use self::drawing::{Drawing, keep, no_spec};
+use self::drawing::{Drawing, is_off, keep, no_spec, switched_off, with_own_faults};
+use self::pages::Markup;
+use self::scanner::Scanner;
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::model::Models;
 use crate::program::Includes;
 use crate::source::{Files, Source, Span, Text};
 
-/// The extensions of files that a folder of specs is searched for.
-pub(crate) const EXTENSIONS: &[&str] =
-    &["puml", "plantuml", "pu", "wsd", "mmd", "mermaid", "md", "markdown", "uml", "xmi", "xml", "ocl"];
+/// The extensions of files that a folder of specs is searched for. It is searched for `.java` too, but that is not
+/// listed: next to no Java file is a spec, and `Login.java` must not be taken for the diagram `Login`.
+pub(crate) const EXTENSIONS: &[&str] = &[
+    "puml", "plantuml", "pu", "wsd", "mmd", "mermaid", "md", "markdown", "uml", "xmi", "xml", "ocl", "mdx", "adoc",
+    "asciidoc", "rst",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
     PlantUml,
     Mermaid,
-    Markdown,
+    Page(Markup),
     Xmi,
     Ocl,
 }
@@ -47,7 +52,11 @@ impl Format {
         match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
             "puml" | "plantuml" | "pu" | "wsd" | "iuml" => Some(Self::PlantUml),
             "mmd" | "mermaid" => Some(Self::Mermaid),
-            "md" | "markdown" | "mdx" => Some(Self::Markdown),
+            "md" | "markdown" => Some(Self::Page(Markup::Markdown)),
+            "mdx" => Some(Self::Page(Markup::Mdx)),
+            "adoc" | "asciidoc" => Some(Self::Page(Markup::AsciiDoc)),
+            "rst" => Some(Self::Page(Markup::ReStructuredText)),
+            "java" => Some(Self::Page(Markup::Java)),
             "uml" | "xmi" | "xml" | "emx" => Some(Self::Xmi),
             "ocl" => Some(Self::Ocl),
             _ => None,
@@ -70,20 +79,19 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
     if format == Some(Format::Xmi) && source.found_in_folder && xmi::is_other_xml(source) {
         return;
     }
+    if let Some(Format::Page(markup)) = format {
+        return pages::read(source, markup, reading);
+    }
     let text = match decode::add(source, reading.limits, reading.files) {
         Ok(text) => text,
-        Err(refusal) if is_only_prose(source, refusal.span, reading.files) => return,
         Err(refusal) => return reading.diagnostics.push(refusal),
     };
     let start = text.span_of(0..0);
     let Some(format) = format else {
-        let help = format!("a spec file's name ends in .{}", EXTENSIONS.join(", ."));
+        let help = format!("a spec file's name ends in .{}, .java", EXTENSIONS.join(", ."));
         let refusal = Diagnostic::error(start, "the file's extension is not that of a spec").with_help(help);
         return reading.diagnostics.push(refusal);
     };
-    if format == Format::Markdown {
-        return page(&text, source, reading);
-    }
     if text.text.trim().is_empty() {
         return reading.diagnostics.push(no_spec(start, "the file is empty", source.found_in_folder));
     }
@@ -93,7 +101,9 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
             Err(refusal) => return reading.diagnostics.push(refusal),
         },
         // Some people keep PlantUML in `.uml` files.
-        Format::PlantUml | Format::Xmi => (plantuml::read_file(&lines::split(&text), reading), false),
+        Format::PlantUml | Format::Xmi => {
+            (with_own_faults(reading, |reading| plantuml::read_file(&lines::split(&text), reading)), false)
+        }
         Format::Mermaid => (vec![mermaid::read(&lines::split(&text), start, reading.limits.nesting)], false),
         _ => return contracts(&text, source, reading),
     };
@@ -104,35 +114,15 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
     keep(drawings, has_contracts, source, reading);
 }
 
-/// Most pages of a folder hold no spec, and how they are encoded is not our business.
-fn is_only_prose(source: &Source, refused: Span, files: &Files) -> bool {
-    let text = Text::new(files.text(refused.file), refused);
-    let is_page = source.found_in_folder && Format::of(&source.name) == Some(Format::Markdown);
-    is_page && !text.text.is_empty() && markdown::fences(&text).0.is_empty()
-}
-
-fn page(text: &Text, source: &Source, reading: &mut Reading<'_>) {
-    let (fences, strays) = markdown::fences(text);
-    reading.diagnostics.extend(strays);
-    if fences.is_empty() && !source.found_in_folder {
-        let cause = "the page has no fenced `mermaid`, `plantuml` or `ocl` block";
-        reading.diagnostics.push(no_spec(text.span_of(0..0), cause, false));
-    }
-    let mut drawings = Vec::new();
-    let mut shared = plantuml::Shared::new(reading);
-    for markdown::Fence { format, opening, lines } in &fences {
-        match format {
-            Format::PlantUml => drawings.extend(plantuml::read_fence(lines, *opening, reading, &mut shared)),
-            Format::Mermaid => drawings.push(mermaid::read(lines, *opening, reading.limits.nesting)),
-            _ => contracts(&lines::join(lines, *opening), source, reading),
-        }
-    }
-    keep(drawings, fences.iter().any(|fence| fence.format == Format::Ocl), source, reading);
-}
-
 /// Reads a file of contracts, or a fenced block of them.
 fn contracts(text: &Text, source: &Source, reading: &mut Reading<'_>) {
-    if !ocl::read(text, reading) {
+    let directive = |line: &Text| {
+        let mut scanner = Scanner::new(line);
+        scanner.one_of(&["--", "//"]).and_then(|_| lines::directive(&scanner.rest()))
+    };
+    if let Some(off) = lines::split(text).iter().filter_map(directive).find(is_off) {
+        reading.diagnostics.push(switched_off(&off));
+    } else if !ocl::read(text, reading) {
         reading.diagnostics.push(no_spec(text.span_of(0..0), "there is no context", source.found_in_folder));
     }
 }

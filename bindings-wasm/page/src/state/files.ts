@@ -13,7 +13,7 @@ import { complain, editing, message } from "./view";
 const TRACE_LIMIT = 256;
 const SPEC_LIMIT = 32;
 
-const SPEC = /\.(puml|plantuml|pu|wsd|mmd|mermaid|md|markdown|mdx|uml|xmi|xml|emx|ocl)$/i;
+const SPEC = /\.(puml|plantuml|pu|wsd|mmd|mermaid|md|markdown|mdx|adoc|asciidoc|rst|java|uml|xmi|xml|emx|ocl)$/i;
 const INCLUDED = /\.(iuml|inc|txt)$/i;
 
 /** The pause in typing after which a spec is checked again, in milliseconds. */
