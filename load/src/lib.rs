@@ -5,6 +5,9 @@ mod bundled;
 pub mod console;
 mod gather;
 pub mod journal;
+mod search;
+#[cfg(test)]
+mod tests;
 pub mod trace_files;
 
 use std::collections::HashSet;
@@ -15,10 +18,6 @@ use std::path::{Path, PathBuf};
 pub use gather::Gathered;
 use seqwatch_core::report::Diagnostic;
 use seqwatch_core::{Compiler, Includes, Limits, Program, Source};
-use walkdir::{DirEntry, WalkDir};
-
-/// Folders of build output and of other people's files, which a search for specs does not enter.
-const PASSED_OVER: [&str; 2] = ["node_modules", "target"];
 
 /// The specs of a run, as the user named them.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +54,7 @@ impl Specs {
         Ok(Compiler::default().limits(self.limits.clone()).includes(&mut includes).print(&self.sources()?))
     }
 
-    /// The files in the order named, a folder's by name. One that is named twice is read once.
+    /// The files in the order named, a folder's by name, and then those that pages show. Each is read once.
     fn sources(&self) -> Result<Vec<Source>, String> {
         let mut sources = Vec::new();
         let mut seen = HashSet::new();
@@ -65,32 +64,41 @@ impl Specs {
                 sources.extend(bundled?.into_iter().filter(|source| seen.insert(PathBuf::from(source.name()))));
                 continue;
             }
-            let is_folder = self.base.join(path).is_dir();
-            for file in if is_folder { self.spec_files(path)? } else { vec![path.to_owned()] } {
-                let source = self.read(&file)?;
-                if seen.insert(self.base.join(&file).canonicalize().unwrap_or(file)) {
-                    sources.push(if is_folder { source.found_in_folder() } else { source });
-                }
-            }
+            let found = if self.base.join(path).is_dir() { self.folder(path)? } else { vec![self.read(path)?] };
+            sources.extend(found.into_iter().filter(|source| seen.insert(self.identity(source.name()))));
+        }
+        let shown = sources.iter().flat_map(|page| page.shown_files(&self.limits, &mut IncludedFiles(self)));
+        let shown: Vec<_> = shown.filter(|file| seen.insert(self.identity(file))).collect();
+        for file in shown {
+            // A page may show any kind of diagram, so its files are no more bound to be specs than those of a folder.
+            sources.push(self.read(Path::new(&file))?.found_in_folder());
         }
         Ok(sources)
     }
 
-    fn spec_files(&self, folder: &Path) -> Result<Vec<PathBuf>, String> {
-        let root = self.base.join(folder);
-        let mut files = Vec::new();
-        for entry in WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(is_searched) {
-            let entry = entry.map_err(|error| format!("cannot search {}: {error}", folder.display()))?;
-            let extension = entry.path().extension().unwrap_or_default();
-            if entry.path().is_file() && Program::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-                files.push(folder.join(entry.path().strip_prefix(&root).unwrap_or(entry.path())));
+    /// The same for every path that leads to the file.
+    fn identity(&self, file: &str) -> PathBuf {
+        self.base.join(file).canonicalize().unwrap_or_else(|_| file.into())
+    }
+
+    fn folder(&self, folder: &Path) -> Result<Vec<Source>, String> {
+        let files = search::files(&self.base.join(folder));
+        let mut sources = Vec::new();
+        for file in files.map_err(|error| format!("cannot search {}: {error}", folder.display()))? {
+            let source = self.read(&folder.join(file))?;
+            // Letting these go at once keeps the memory down, and a project's code out of a replay page.
+            if !source.is_plain_java() {
+                sources.push(source.found_in_folder());
             }
         }
-        if files.is_empty() {
+        if sources.is_empty() {
             let extensions = Program::EXTENSIONS.join(", .");
-            return Err(format!("the folder {} holds no spec file (.{extensions})", folder.display()));
+            return Err(format!(
+                "the folder {} holds no spec file (.{extensions}, or .java with a diagram)",
+                folder.display()
+            ));
         }
-        Ok(files)
+        Ok(sources)
     }
 
     fn read(&self, path: &Path) -> Result<Source, String> {
@@ -110,11 +118,6 @@ pub fn class_pattern(text: String) -> Result<String, String> {
         return Err(format!("`{text}` is no pattern of classes; write one name, with `*` for any part: com.shop.*"));
     }
     Ok(text)
-}
-
-fn is_searched(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    entry.depth() == 0 || !(name.starts_with('.') || PASSED_OVER.contains(&&*name))
 }
 
 struct IncludedFiles<'a>(&'a Specs);

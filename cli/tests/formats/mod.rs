@@ -51,7 +51,7 @@ fn a_docs_folder_may_hold_anything_beside_its_specs() {
     let jdk = &jdks()[0];
     project.compile(jdk, &[]);
     let outcome = project.run(jdk, &["-s", "docs", "-I", "shared"]);
-    outcome.says("skipped: this is a class diagram").says("skipped a diagram with nothing to check");
+    outcome.says("skipped: this is a class diagram").says("skipped: cannot read this line");
     assert_eq!(outcome.exits(1).verdicts(), ["violated"]);
     assert_eq!(outcome.report["violations"][0]["line"], 6);
 }
@@ -62,4 +62,26 @@ fn print_refuses_what_it_cannot_read() {
     let outcome = project.seqwatch(&["print", "a.mmd"]);
     assert!(outcome.exits(2).says("a.mmd:3").stdout.contains("a -> b : m()"));
     project.seqwatch(&["print", "a.ocl"]).exits(2).says("no sequence, state or activity diagram");
+}
+
+#[test]
+fn diagrams_in_pages_and_comments_are_checked_at_their_own_lines() {
+    let main = "/**\n * @startuml\n * [-&gt; Main : order()\n * Main -&gt; Main : book()\n * @enduml\n */\n\
+                public class Main {\n    void order() { book(); }\n    void book() {}\n    \
+                public static void main(String[] args) { new Main().order(); }\n}\n";
+    let project = Project::new(&[
+        ("Main.java", main),
+        ("docs/a.adoc", "= A\n\n[plantuml]\n----\n[-> Main : order()\nMain -> Main : book()\n----\n"),
+        ("docs/b.rst", ".. uml::\n\n   [-> Main : order()\n   Main -> Main : book()\n\n.. uml:: c.puml\n"),
+        ("docs/c.puml", "@startuml\n[-> Main : order()\nMain -> Main : book()\n@enduml\n"),
+        ("docs/off.mmd", "sequenceDiagram\n%% seqwatch: off\nMain=>Main: gone()\n"),
+    ]);
+    let (jdk, specs) = (&jdks()[0], ["-s", "docs/off.mmd", "-s", "docs", "-s", "Main.java"]);
+    project.compile(jdk, &[]);
+    assert_eq!(project.run(jdk, &specs).exits(0).verdicts(), ["held"; 4]);
+
+    project.edit("Main.java", "{ book(); }", "{}");
+    project.compile(jdk, &[]);
+    let outcome = project.run(jdk, &specs);
+    outcome.exits(1).says("a.adoc:6:").says("b.rst:4:").says("c.puml:3:").says("--> Main.java:4:");
 }
