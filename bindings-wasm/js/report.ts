@@ -20,8 +20,18 @@ export interface Spec {
   /** Why it was not exercised. */
   reason?: string;
   excluded?: string[];
-  /** In a program's own report: how many elements are checked, and how many are only drawn. */
+  /** Of a sequence diagram, unless it is a standing prohibition or starts only on demand. */
+  mode?: "rule" | "example";
+  /** For an example that nothing confirmed, the scenario that got furthest. */
+  closest?: { reached: number; calls: number; due: Location; instead: string; so_far: string[]; test?: string };
+  /** How many lifelines were read with their class at hand. */
+  classes?: number;
+  /** How many arrows or actions a diagram has, and how many of them are checked. */
+  drawn?: number;
   checked?: number;
+  stale_at?: Location[];
+  /** These are only in a program's own report. */
+  checked_at?: Location[];
   prose?: number;
   prose_at?: Location[];
   coverage?: Element[];
@@ -70,6 +80,7 @@ export interface Violation extends Finding {
 export interface Diagnostic extends Finding {
   severity: "error" | "warning" | "note";
   cause: "spec" | "check" | "inconclusive";
+  code?: "stale" | "unchecked" | "reading" | "skipped" | "nothing-to-check";
   spec?: string;
   help?: string;
   thread?: string;

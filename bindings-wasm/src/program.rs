@@ -12,6 +12,8 @@ pub struct Files {
     includes: Vec<Source>,
     include_dirs: Vec<String>,
     classes: (Vec<String>, Vec<String>),
+    skip: Vec<String>,
+    examples: Vec<String>,
     limits: Limits,
 }
 
@@ -44,6 +46,10 @@ impl Files {
         self.classes = (include, exclude);
     }
 
+    pub fn diagrams(&mut self, skip: Vec<String>, examples: Vec<String>) {
+        (self.skip, self.examples) = (skip, examples);
+    }
+
     pub fn limit(&mut self, setting: &str) -> Result<(), String> {
         self.limits.set(setting)
     }
@@ -56,7 +62,7 @@ impl Files {
 impl Files {
     pub(crate) fn with_compiler<T>(&self, compile: impl FnOnce(Compiler<'_>, &[Source]) -> T) -> T {
         let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.classes.0, &self.classes.1);
-        compile(compiler.includes(&mut &*self), &self.specs)
+        compile(compiler.skip(&self.skip).examples(&self.examples).includes(&mut &*self), &self.specs)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Report;
-use seqwatch_core::report::{Cause, Severity, Verdict};
+use seqwatch_core::report::{Cause, Severity, SpecReport, Verdict};
 use seqwatch_load::baseline::{Baseline, Entry};
 
 use crate::exports::write_if_asked;
@@ -13,7 +13,7 @@ use crate::terminal;
 
 #[derive(Args)]
 pub struct BaselineFile {
-    /// Do not fail on the violations that this file lists
+    /// Do not fail on the violations and stale arrows that this file lists
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Make the baseline list this run's violations
@@ -37,7 +37,7 @@ impl BaselineFile {
     /// any of them.
     pub fn apply(&self, mut report: Report, command_passed: bool) -> Result<Report> {
         let Some(path) = &self.baseline else { return Ok(report) };
-        let (mut baseline, mut found) = (self.read()?, Baseline::of(&report.violations));
+        let (mut baseline, mut found) = (self.read()?, Baseline::of(&report));
         let gone = baseline.known.difference(&found.known).cloned();
         let (fixed, unchecked): (Vec<_>, Vec<_>) =
             gone.partition(|entry| command_passed && was_checked(entry, &report));
@@ -65,8 +65,9 @@ impl BaselineFile {
 fn was_checked(entry: &Entry, report: &Report) -> bool {
     let mut errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
     let mut specs = report.specs.iter().filter(|spec| spec.name == entry.spec);
+    let is_only_stale = |spec: &SpecReport| !spec.stale_at.is_empty() && spec.checks > spec.inconclusive;
     let overflowed = report.violations.iter().any(|violation| violation.spec == entry.spec && violation.is_overflow());
-    specs.any(|spec| matches!(spec.verdict, Some(Verdict::Held | Verdict::Violated)))
+    specs.any(|spec| matches!(spec.verdict, Some(Verdict::Held | Verdict::Violated)) || is_only_stale(spec))
         && !overflowed
         && !errors
             .any(|error| error.cause == Cause::Check && error.spec.as_ref().is_none_or(|spec| *spec == entry.spec))

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
-use seqwatch_core::trace::{Record, Replay};
+use seqwatch_core::trace::{ClassesAtHand, Record, Replay};
 use seqwatch_core::{Notice, Origin, Program, Report};
 use seqwatch_load::trace_files;
 
@@ -42,7 +42,7 @@ impl Check {
         let mut json = JsonFile::create(self.checking.json.as_ref())?;
         let program = Arc::new(self.checking.compile(&mut json)?);
         let mut merged = Replay::new(program.clone()).report();
-        let shown = merged.diagnostics.len();
+        let shown = program.report().diagnostics;
         let types = shared_types(&files);
         let progress = trace_input::progress(&files)?;
         for file in &files {
@@ -59,7 +59,8 @@ impl Check {
         let baseline = self.checking.baseline.read()?;
         let new = merged.violations.iter().filter(|violation| !baseline.knows(violation));
         new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
-        terminal::show_diagnostics(merged.diagnostics[shown..].iter().filter(|d| d.cause != Cause::Inconclusive));
+        let is_new = |found: &&Diagnostic| !found.is_in_summary() && !baseline.accepts(found) && !shown.contains(found);
+        terminal::show_diagnostics(merged.diagnostics.iter().filter(is_new));
         let status = self.checking.conclude(&merged, 0, &mut json)?;
         page.iter().try_for_each(|page| page.write(&files))?;
         Ok(status)
@@ -96,9 +97,25 @@ pub fn shared_types(files: &[PathBuf]) -> SharedTypes {
     types
 }
 
+/// The program as it reads with the classes of a trace. That is read to its end only for a diagram that its run did not
+/// have. From a stream, the replay takes those that come before the first event.
+fn read_with_classes(file: &Path, program: &Arc<Program>) -> Arc<Program> {
+    let mut classes = ClassesAtHand::default();
+    let take = |record: &Record| {
+        classes.note(record);
+        let is_done = matches!(record, Record::Event(_)) && classes.is_enough_for(program);
+        Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    };
+    if file.is_file() && !program.class_names().is_empty() {
+        // The replay tells of a trace that cannot be read.
+        let _ = TraceInput::open(file, &ProgressBar::hidden()).and_then(|input| input.records(take));
+    }
+    classes.read(program)
+}
+
 pub fn replay(file: &Path, program: &Arc<Program>, types: &SharedTypes, progress: &ProgressBar) -> Result<Report> {
     let name = || file.display().to_string();
-    let mut replay = Replay::new(program.clone());
+    let mut replay = Replay::new(read_with_classes(file, program));
     let mut input = TraceInput::open(file, progress)?;
     let print = |replay: &mut Replay| {
         for notice in replay.notices() {

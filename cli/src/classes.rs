@@ -1,15 +1,32 @@
 //! Links specs against the classes on a class path, without a JVM.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use clap::Args;
 use seqwatch_classfile::{ClassFile, ClassPath, Flags, describe};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::{Linkage, Origin, Program, Report, TypeId};
+
+use crate::agent::AgentOptions;
+
+#[derive(Args)]
+pub struct FurtherClasses {
+    /// Also read diagrams against these class folders and jars, if the program loads them with a loader of its own
+    #[arg(long, value_name = "PATH")]
+    classpath: Option<OsString>,
+}
+
+impl FurtherClasses {
+    pub fn prepare(&self, options: &mut AgentOptions) -> Result<()> {
+        let mut entries = self.classpath.iter().flat_map(std::env::split_paths);
+        entries.try_for_each(|entry| options.path("classpath", &std::path::absolute(entry)?))
+    }
+}
 
 /// The program's report, with every name checked against `entries` and the JDK.
 pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
@@ -17,7 +34,7 @@ pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
     let home = java_home()?;
     path.add_jdk(&home).with_context(|| format!("cannot read the classes of the JDK at {}", home.display()))?;
     path.add(entries);
-    let linkage = Linkage::new(Arc::new(program));
+    let linkage = Linkage::new(path.read(&Arc::new(program)));
     let mut classes = Classes { path: &path, linkage: &linkage, declared: HashMap::new(), faults: BTreeSet::new() };
 
     let mut mentioned = path.classes(|name| linkage.mentions(name));

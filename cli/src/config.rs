@@ -15,6 +15,9 @@ const FILE: &str = "seqwatch.toml";
 const SETTINGS: &[(&str, &str)] = &[
     ("specs", "specs"),
     ("include-dirs", "include_dirs"),
+    ("skip", "skip"),
+    ("examples", "examples"),
+    ("classpath", "classpath"),
     ("limits", "limits"),
     ("include", "include"),
     ("exclude", "exclude"),
@@ -33,7 +36,7 @@ const SETTINGS: &[(&str, &str)] = &[
 ];
 
 /// What `lint` takes. Its report must not replace that of a run.
-const FOR_LINT: [&str; 3] = ["specs", "include-dirs", "limits"];
+const FOR_LINT: [&str; 6] = ["specs", "include-dirs", "skip", "examples", "classpath", "limits"];
 
 /// The command line, with the settings of the nearest file put in after its subcommand.
 pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
@@ -101,6 +104,11 @@ fn spell(option: &Arg, value: &Value, folder: &Path) -> Option<Vec<OsString>> {
         (_, Value::Table(limits)) if option.get_id() == "limits" => {
             limits.iter().map(|(limit, number)| Some(format!("{limit}={}", number.as_integer()?))).collect()
         }
+        (_, Value::Array(entries)) if option.get_id() == "classpath" => {
+            let entries: Option<Vec<_>> = entries.iter().map(|entry| Some(folder.join(entry.as_str()?))).collect();
+            Some(vec![env::join_paths(entries?).ok()?.into_string().ok()?])
+        }
+        (_, Value::String(_)) if option.get_id() == "classpath" => None,
         (ArgAction::Append, Value::Array(values)) => {
             values.iter().map(|value| value.as_str().map(String::from)).collect()
         }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Report;
-use seqwatch_core::report::Severity;
+use seqwatch_core::report::{Code, Location, Mode, Severity};
 
 use crate::options::{JsonFile, Reading};
 use crate::{REFUSED, classes, terminal};
@@ -36,7 +36,7 @@ impl Lint {
             Some(class_path) => classes::link(program, class_path)?,
             None => program.report(),
         };
-        terminal::show_diagnostics(&report.diagnostics);
+        terminal::show_diagnostics(report.diagnostics.iter().filter(|found| found.code != Some(Code::Skipped)));
         terminal::show(&listing(&report));
         json.write(&report)?;
         let faulty = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
@@ -44,21 +44,35 @@ impl Lint {
     }
 }
 
-/// For each spec, how much is checked, and the lines that are prose.
+/// What was skipped and why, and for each spec how much is checked, and the lines that are prose or stale.
 fn listing(report: &Report) -> String {
     let mut text = String::new();
+    for skipped in report.diagnostics.iter().filter(|found| found.code == Some(Code::Skipped)) {
+        let _ =
+            writeln!(text, "{}:{}: {}", skipped.location.file, skipped.location.line, tame(skipped.message.chars()));
+    }
     for spec in &report.specs {
         let (checked, prose) = (spec.checked.unwrap_or(0), spec.prose.unwrap_or(0));
-        let _ = writeln!(text, "{} ({}:{}): {checked} checked, {prose} prose", spec.name, spec.file, spec.line);
-        for at in &spec.prose_at {
-            let words = at.excerpt.chars().skip(at.column - 1).take(at.end_column - at.column);
-            let words: String = words.filter(|c| !c.is_control()).collect();
-            let words = at.element.as_ref().unwrap_or(&words);
-            let _ = writeln!(text, "    prose at line {}: {words}", at.line);
+        let _ = write!(text, "{} ({}:{}): {checked} checked, {prose} prose", spec.name, spec.file, spec.line);
+        if !spec.stale_at.is_empty() {
+            let _ = write!(text, ", {} stale", spec.stale_at.len());
+        }
+        text.push_str(if spec.mode == Some(Mode::Example) { ", as an example\n" } else { "\n" });
+        for (kind, places) in [("stale", &spec.stale_at), ("prose", &spec.prose_at)] {
+            places.iter().for_each(|at| _ = writeln!(text, "    {kind} at line {}: {}", at.line, words(at)));
         }
     }
     if report.specs.is_empty() {
         text.push_str("no specs were found\n");
     }
     text
+}
+
+fn words(at: &Location) -> String {
+    at.element.clone().unwrap_or_else(|| tame(at.excerpt.chars().skip(at.column - 1).take(at.end_column - at.column)))
+}
+
+/// A file's text must not steer the terminal.
+fn tame(text: impl Iterator<Item = char>) -> String {
+    text.filter(|c| !c.is_control()).collect()
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
+use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::{Limits, Program, Report};
 use seqwatch_load::Specs;
 
@@ -21,6 +22,12 @@ pub struct Reading {
     /// Also look here for files that specs include
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+    /// Leave out a file, a folder or a diagram of this name
+    #[arg(long, value_name = "PATTERN")]
+    pub skip: Vec<String>,
+    /// Read these files, folders or diagrams as examples, which one scenario must confirm, and not as rules
+    #[arg(long = "example", value_name = "PATTERN")]
+    pub examples: Vec<String>,
     /// Change a limit, as in steps=50000000
     #[arg(long = "limit", value_name = "NAME=N")]
     pub limits: Vec<String>,
@@ -30,7 +37,8 @@ impl Reading {
     pub fn specs(&self, names: &[String]) -> Result<Specs> {
         let mut limits = Limits::default();
         self.limits.iter().try_for_each(|setting| limits.set(setting)).map_err(|message| anyhow!(message))?;
-        Ok(Specs { names: names.to_vec(), include_dirs: self.include_dirs.clone(), limits, ..Specs::default() })
+        let (include_dirs, skip, examples) = (self.include_dirs.clone(), self.skip.clone(), self.examples.clone());
+        Ok(Specs { names: names.to_vec(), include_dirs, skip, examples, limits, ..Specs::default() })
     }
 }
 
@@ -79,7 +87,12 @@ impl Checking {
         let program =
             self.selection.apply(self.reading.specs(&self.specs)?).compile().map_err(|message| anyhow!(message))?;
         let report = program.report();
-        terminal::show_diagnostics(&report.diagnostics);
+        let is_refused = program.has_errors() || report.specs.is_empty();
+        let is_shown = |found: &&Diagnostic| {
+            if is_refused { found.code != Some(Code::Skipped) } else { !found.is_in_summary() }
+        };
+        terminal::show_diagnostics(report.diagnostics.iter().filter(is_shown));
+        terminal::show(&report.render_skipped().filter(|_| is_refused).unwrap_or_default());
         let fault = match program.has_errors() {
             true => "the specs do not compile, so nothing was checked".into(),
             false if report.specs.is_empty() => format!("there is nothing to check in {}", self.specs.join(", ")),

@@ -1,7 +1,7 @@
 //! Whether a run fails, and why. The exit status, the summary and the exported reports all follow it.
 
 use seqwatch_core::Report;
-use seqwatch_core::report::Severity;
+use seqwatch_core::report::{Code, Severity};
 
 use crate::REFUSED;
 
@@ -20,9 +20,11 @@ impl Outcome {
     /// `shortfall` says that coverage is too low, and `own_status` is the watched command's.
     pub fn new(report: &Report, strict: bool, shortfall: Option<String>, own_status: u8) -> Self {
         let has_error = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        let has_specs =
+            !report.specs.is_empty() || report.diagnostics.iter().any(|found| found.code == Some(Code::Skipped));
         let mut failures = Vec::new();
         // A run without specs only records, or serves the console.
-        if has_error || !report.specs.is_empty() {
+        if has_error || has_specs {
             failures = report.failures(strict);
             failures.extend(shortfall.map(|reason| (UNCHECKED, reason)));
         }

@@ -100,8 +100,11 @@ impl Page {
         for folder in &self.specs.include_dirs {
             embed("include-dir", &folder.to_string_lossy(), io::empty(), out)?;
         }
-        let Specs { include, exclude, .. } = &self.specs;
-        for (role, settings) in [("limit", &self.limits), ("include-class", include), ("exclude-class", exclude)] {
+        let Specs { include, exclude, skip, examples, .. } = &self.specs;
+        let classes = [("include-class", include), ("exclude-class", exclude)];
+        for (role, settings) in
+            [("limit", &self.limits), ("skip", skip), ("example", examples)].into_iter().chain(classes)
+        {
             settings.iter().try_for_each(|setting| embed(role, setting, io::empty(), out))?;
         }
         for trace in traces {

@@ -12,6 +12,7 @@ use seqwatch_core::{Linkage, Monitor, Program, Report};
 use seqwatch_load::journal;
 
 use crate::agent::AgentOptions;
+use crate::classes::FurtherClasses;
 use crate::options::{Checking, JsonFile};
 use crate::page::Html;
 use crate::reaction::Reaction;
@@ -28,6 +29,8 @@ pub struct Run {
     html: Html,
     #[command(flatten)]
     reaction: Reaction,
+    #[command(flatten)]
+    classes: FurtherClasses,
     /// The command, such as java or mvn test
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -45,6 +48,7 @@ impl Run {
         let mut options = agent_options(&self.checking, reports.path())?;
         self.recording.prepare(&mut options)?;
         self.reaction.prepare(&mut options);
+        self.classes.prepare(&mut options)?;
         let mut child = launch::start(&mut launch::command(&self.command, &options.jvm_option()?)?)?;
         let own_status = launch::wait(&mut child)?;
         let mut report = gather(program, reports.path())?;
@@ -77,6 +81,8 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
         .into_iter()
         .try_for_each(|file| options.path("baseline", &std::path::absolute(file)?))?;
     checking.reading.limits.iter().for_each(|limit| options.value("limit", limit));
+    checking.reading.skip.iter().for_each(|pattern| options.value("skip", pattern));
+    checking.reading.examples.iter().for_each(|pattern| options.value("example", pattern));
     checking.selection.prepare(&mut options);
     options.output("json", &reports.join("%p.json"))?;
     if terminal::style() == Style::Coloured {

@@ -21,6 +21,7 @@ pub mod filter;
 mod host;
 mod limits;
 mod link;
+mod listing;
 mod model;
 mod monitor;
 mod nearest;
@@ -45,6 +46,6 @@ pub use program::{Compiler, Includes, Program};
 pub use report::Report;
 pub use source::Source;
 pub use types::{
-    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeDecl, TypeId, TypeKind, TypeRef,
-    ValueKind, is_known_mutator,
+    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Outline, Shape, Survey, TypeDecl, TypeId, TypeKind,
+    TypeRef, ValueKind, is_known_mutator,
 };

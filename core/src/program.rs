@@ -1,21 +1,28 @@
 //! Compiled specs: immutable, symbolic, and shared by every monitor.
 
+use alloc::collections::BTreeSet;
+use alloc::format;
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::compile::{self, Builder, Element, Imports, NameId, TypeNames};
+use crate::compile::{self, Builder, Element, Imports, NameId, Provenance, TypeNames};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::link::Selection;
+use crate::listing::Listing;
 use crate::model::Models;
 use crate::monitor::{activity, contract, sequence, state};
 use crate::ocl;
-use crate::report::{Report, SpecKind, SpecReport};
+use crate::report::{Cause, Mode, Report, Severity, SpecKind, SpecReport};
 use crate::source::{Files, Source, Span};
 use crate::syntax::{self, Reading};
+use crate::types::Survey;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct SpecId(pub u32);
+
+const SKIPPED: &str = "the setting `skip` lists it";
 
 /// What every kind of spec has.
 #[derive(Clone, Debug)]
@@ -23,10 +30,69 @@ pub(crate) struct Spec {
     pub name: String,
     pub kind: SpecKind,
     pub span: Span,
-    /// How many messages, transitions, actions or clauses are checked.
+    /// How many messages, transitions or actions it has.
+    pub drawn: usize,
+    /// How many of them, or of its clauses, are checked.
     pub checked: usize,
+    pub checked_at: Vec<Span>,
     /// The labels that are drawn and never checked.
     pub prose: Vec<Span>,
+    pub mode: Option<Mode>,
+    /// How many of its lifelines were read with their class at hand.
+    pub classes: usize,
+    /// It is too stale to be run.
+    pub is_stopped: bool,
+    /// What a run reports in its place. It is all prose, but other classes than those at hand might have changed that.
+    pub nothing_to_check: Option<Diagnostic>,
+}
+
+impl Spec {
+    pub fn new(name: String, kind: SpecKind, span: Span) -> Self {
+        let (drawn, checked, checked_at, prose, mode, classes, is_stopped, nothing_to_check) = Default::default();
+        Self { name, kind, span, drawn, checked, checked_at, prose, mode, classes, is_stopped, nothing_to_check }
+    }
+
+    /// Counts something that is checked.
+    pub fn check(&mut self, span: Span) {
+        self.check_return();
+        self.checked_at.push(span);
+    }
+
+    /// Counts a return that says only that its call ends.
+    pub fn check_return(&mut self) {
+        self.drawn += 1;
+        self.checked += 1;
+    }
+
+    /// Counts something that is prose.
+    pub fn leave(&mut self, span: Span) {
+        self.drawn += 1;
+        self.prose.push(span);
+    }
+}
+
+/// The specs as they were drawn, with the compiler's settings. A program keeps them, to read them again with classes.
+#[derive(Debug)]
+pub(crate) struct Drawings {
+    pub models: Models,
+    provenances: Vec<Provenance>,
+    files: Arc<Files>,
+    diagnostics: Vec<Diagnostic>,
+    /// A warning for each pattern of a setting that names nothing.
+    idle_patterns: Vec<String>,
+    limits: Limits,
+    lenient: bool,
+    watch: Vec<String>,
+    selection: Selection,
+}
+
+impl Drawings {
+    fn compile(self: &Arc<Self>, survey: Arc<Survey>) -> Program {
+        let mut builder = Builder::new(self.limits.clone(), self.files.clone(), self.diagnostics.clone(), self.lenient);
+        builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
+        let program = compile::program(&self.models, &self.provenances, &survey, builder);
+        Program { selection: self.selection.clone(), drawings: Some(self.clone()), survey, ..program }
+    }
 }
 
 /// Finds the files that specs include.
@@ -51,6 +117,8 @@ pub struct Compiler<'a> {
     lenient: bool,
     watch: Vec<String>,
     selection: Selection,
+    skip: Listing,
+    examples: Listing,
 }
 
 impl<'a> Compiler<'a> {
@@ -83,17 +151,32 @@ impl<'a> Compiler<'a> {
         Self { selection: Selection::new(include, exclude), ..self }
     }
 
-    /// Always gives a program. Look at [`Program::has_errors`] before running it.
-    pub fn compile(self, sources: &[Source]) -> Program {
-        self.compile_with_models(sources).0
+    /// Leaves out the files and diagrams that the patterns name. A pattern is a diagram's name, or the path of a file
+    /// or a folder, from any folder on. `*` stands for any characters.
+    #[must_use]
+    pub fn skip(self, patterns: &[String]) -> Self {
+        Self { skip: Listing::new(patterns), ..self }
     }
 
-    pub(crate) fn compile_with_models(mut self, sources: &[Source]) -> (Program, Models) {
+    /// Reads as examples the sequence diagrams that the patterns name, as for [`skip`](Self::skip).
+    #[must_use]
+    pub fn examples(self, patterns: &[String]) -> Self {
+        Self { examples: Listing::new(patterns), ..self }
+    }
+
+    /// Always gives a program. Look at [`Program::has_errors`] before running it.
+    pub fn compile(mut self, sources: &[Source]) -> Program {
         let (mut files, mut diagnostics) = Default::default();
-        let (models, optional) = self.read(sources, &mut files, &mut diagnostics);
-        let mut builder = Builder::new(self.limits, files, diagnostics, self.lenient);
-        builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
-        (Program { selection: self.selection, ..compile::program(&models, &optional, builder) }, models)
+        let (models, provenances) = self.read(sources, &mut files, &mut diagnostics);
+        let idle = [("skip", &self.skip), ("examples", &self.examples)].map(|(setting, listing)| {
+            Vec::from_iter(listing.unused().map(|it| format!("`{it}` in `{setting}` names no file and no diagram")))
+        });
+        let Self { limits, lenient, watch, selection, .. } = self;
+        let (files, idle_patterns) = (Arc::new(files), idle.concat());
+        let drawings =
+            Drawings { models, provenances, files, diagnostics, idle_patterns, limits, lenient, watch, selection };
+        let program = Arc::new(drawings).compile(Arc::default());
+        Program { faults: Vec::new(), ..program }
     }
 
     /// The diagrams as PlantUML, whatever their format, and the faults in their text. Labels are not compiled.
@@ -105,22 +188,35 @@ impl<'a> Compiler<'a> {
         (diagrams.join("\n"), diagnostics.iter().map(|found| found.resolve(&files)).collect())
     }
 
-    /// The models, and for each diagram whether it was only found in a folder.
+    /// The models, and how each diagram came to be among them.
     fn read(
         &mut self,
         sources: &[Source],
         files: &mut Files,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> (Models, Vec<bool>) {
+    ) -> (Models, Vec<Provenance>) {
         let mut none = NoIncludes;
         let includes = self.includes.take().unwrap_or(&mut none);
         let mut reading = Reading { limits: &self.limits, includes, files, models: Models::default(), diagnostics };
-        let mut optional = Vec::new();
+        let mut provenances = Vec::new();
         for source in sources {
+            if self.skip.has_file(&source.name) {
+                let span = Span::new(reading.files.add(source.name.clone(), String::new()), 0..0);
+                reading.diagnostics.push(Diagnostic::skipped(span, SKIPPED));
+                continue;
+            }
             syntax::read(source, &mut reading);
-            optional.resize(reading.models.diagrams.len(), source.found_in_folder);
+            for diagram in reading.models.diagrams.split_off(provenances.len()) {
+                if self.skip.has_diagram(&diagram) {
+                    reading.diagnostics.push(Diagnostic::skipped(diagram.span, SKIPPED));
+                    continue;
+                }
+                let is_example = self.examples.has_file(&source.name) | self.examples.has_diagram(&diagram);
+                provenances.push(Provenance { is_in_folder: source.found_in_folder, is_example });
+                reading.models.diagrams.push(diagram);
+            }
         }
-        (reading.models, optional)
+        (reading.models, provenances)
     }
 }
 
@@ -128,7 +224,14 @@ impl<'a> Compiler<'a> {
 #[derive(Debug)]
 pub struct Program {
     pub(crate) limits: Limits,
-    pub(crate) files: Files,
+    pub(crate) files: Arc<Files>,
+    pub(crate) drawings: Option<Arc<Drawings>>,
+    /// The classes that its diagrams were read with.
+    pub(crate) survey: Arc<Survey>,
+    pub(crate) wanted: BTreeSet<String>,
+    pub(crate) lacking: BTreeSet<String>,
+    /// The errors that only came up with those classes. Each stops its own spec, and not the run.
+    pub(crate) faults: Vec<(SpecId, Diagnostic)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) specs: Vec<Spec>,
     pub(crate) elements: Vec<Element>,
@@ -159,16 +262,50 @@ impl Program {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// The simple names of the classes that sequence diagrams may be about. A host that can find classes before they
+    /// load makes a [`Survey`] of these, for [`read_with`](Self::read_with).
+    pub fn class_names(&self) -> &BTreeSet<String> {
+        &self.wanted
+    }
+
+    /// The qualified names of the interfaces and abstract classes that lack a drawn method. With their subtypes added
+    /// to the survey, an arrow that names a method of one of those is a call, and not stale.
+    pub fn lacking_methods(&self) -> &BTreeSet<String> {
+        &self.lacking
+    }
+
+    /// The same specs, with their sequence diagrams read as one who knows these classes would: a name without brackets
+    /// is a call if its receiver has the method, and a lifeline that is no class stands for any caller. It has errors
+    /// only if this program has.
+    #[must_use]
+    pub fn read_with(self: &Arc<Self>, survey: Survey) -> Arc<Program> {
+        let Some(drawings) = self.drawings.as_ref().filter(|_| !self.wanted.is_empty() && survey != *self.survey)
+        else {
+            return self.clone();
+        };
+        let mut program = drawings.compile(Arc::new(survey));
+        program.faults.retain(|(_, fault)| !self.diagnostics.contains(fault));
+        program.diagnostics.retain(|found| program.faults.iter().all(|(_, fault)| fault != found));
+        Arc::new(program)
+    }
+
     /// The specs with what is checked and what is prose in each, and the compiler's diagnostics. It has no verdicts.
     pub fn report(&self) -> Report {
-        let specs = self.specs.iter().map(|spec| {
-            let mut report = self.spec_report(spec);
-            report.checked = Some(spec.checked);
-            report.prose = Some(spec.prose.len());
-            report.prose_at = spec.prose.iter().map(|&span| self.files.locate(span)).collect();
-            report
+        let locate = |spans: &[Span]| spans.iter().map(|&span| self.files.locate(span)).collect();
+        let specs = self.specs.iter().map(|spec| SpecReport {
+            checked: Some(spec.checked),
+            checked_at: Some(locate(&spec.checked_at)),
+            prose: Some(spec.prose.len()),
+            prose_at: locate(&spec.prose),
+            ..self.spec_report(spec)
         });
-        Report::new(specs.collect(), self.diagnostics.iter().map(|found| found.resolve(&self.files)).collect())
+        Report::new(specs.collect(), self.resolved_diagnostics())
+    }
+
+    pub(crate) fn resolved_diagnostics(&self) -> Vec<crate::report::Diagnostic> {
+        let idle = self.drawings.iter().flat_map(|drawings| &drawings.idle_patterns);
+        let idle = idle.map(|warning| crate::report::Diagnostic::new(Severity::Warning, Cause::Spec, warning));
+        idle.chain(self.diagnostics.iter().map(|found| found.resolve(&self.files))).collect()
     }
 
     pub(crate) fn spec(&self, id: SpecId) -> &Spec {
@@ -177,6 +314,13 @@ impl Program {
 
     pub(crate) fn spec_report(&self, spec: &Spec) -> SpecReport {
         let location = self.files.locate(spec.span);
-        SpecReport::new(spec.name.clone(), spec.kind, location.file, location.line)
+        let is_diagram = spec.kind != SpecKind::Contract;
+        SpecReport {
+            mode: spec.mode,
+            classes: Some(spec.classes).filter(|&classes| classes > 0),
+            drawn: is_diagram.then_some(spec.drawn),
+            checked: is_diagram.then_some(spec.checked),
+            ..SpecReport::new(spec.name.clone(), spec.kind, location.file, location.line)
+        }
     }
 }

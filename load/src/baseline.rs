@@ -1,4 +1,4 @@
-//! The violations that a project knows of and has not mended yet.
+//! The violations and stale arrows that a project knows of and has not mended yet.
 //!
 //! An entry holds only what stays the same when files are edited elsewhere: no line, object number or value, and none
 //! of our own wording, which a later release may improve.
@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::Path;
 
 use seqwatch_core::Report;
-use seqwatch_core::report::{Blame, Violation};
+use seqwatch_core::report::{Blame, Code, Diagnostic, Location, Violation};
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -37,19 +37,25 @@ pub struct Entry {
 impl Entry {
     /// `None` for the violation that stands for all past the limit `findings`, since it may hide a new one.
     pub fn of(violation: &Violation) -> Option<Self> {
-        let at = &violation.location;
-        let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-        let part: String =
-            at.excerpt.chars().take(at.end_column.saturating_sub(1)).skip(at.column.saturating_sub(1)).collect();
         // A fault in the callee is the same fault whoever calls it.
         let caller = violation.place.as_deref().filter(|_| violation.blame != Some(Blame::Callee));
         (!violation.is_overflow()).then(|| Self {
-            spec: violation.spec.clone(),
-            line: words(&at.excerpt),
-            part: words(&part),
             method: violation.method.as_deref().map(steady),
             caller: caller.map(steady),
+            ..Self::at(&violation.spec, &violation.location)
         })
+    }
+
+    /// `None` unless the diagnostic is of a stale arrow.
+    pub fn of_stale(found: &Diagnostic) -> Option<Self> {
+        Some(Self::at(found.spec.as_ref().filter(|_| found.code == Some(Code::Stale))?, &found.location))
+    }
+
+    fn at(spec: &str, at: &Location) -> Self {
+        let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+        let part: String =
+            at.excerpt.chars().take(at.end_column.saturating_sub(1)).skip(at.column.saturating_sub(1)).collect();
+        Self { spec: spec.into(), line: words(&at.excerpt), part: words(&part), method: None, caller: None }
     }
 }
 
@@ -70,8 +76,10 @@ fn steady(frame: &str) -> String {
 }
 
 impl Baseline {
-    pub fn of<'a>(violations: impl IntoIterator<Item = &'a Violation>) -> Self {
-        Self { version: VERSION, known: violations.into_iter().filter_map(Entry::of).collect() }
+    /// The baseline that accepts all that a run has found.
+    pub fn of(report: &Report) -> Self {
+        let stale = report.diagnostics.iter().filter_map(Entry::of_stale);
+        Self { version: VERSION, known: report.violations.iter().filter_map(Entry::of).chain(stale).collect() }
     }
 
     pub fn read(path: &Path) -> Result<Self, String> {
@@ -99,6 +107,12 @@ impl Baseline {
 
     pub fn mark(&self, report: &mut Report) {
         report.violations.iter_mut().for_each(|violation| violation.known = self.knows(violation));
+        report.diagnostics.iter_mut().for_each(|found| found.known = self.accepts(found));
+    }
+
+    /// Whether the diagnostic is of a stale arrow that is listed.
+    pub fn accepts(&self, found: &Diagnostic) -> bool {
+        Entry::of_stale(found).is_some_and(|entry| self.known.contains(&entry))
     }
 
     pub fn knows(&self, violation: &Violation) -> bool {

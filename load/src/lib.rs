@@ -30,6 +30,9 @@ pub struct Specs {
     /// See [`Compiler::classes`].
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// See [`Compiler::skip`] and [`Compiler::examples`].
+    pub skip: Vec<String>,
+    pub examples: Vec<String>,
     /// What relative paths start from, if not the working directory. Reports keep the relative names.
     pub base: PathBuf,
 }
@@ -45,13 +48,15 @@ impl Specs {
         let sources = self.sources()?;
         let mut includes = IncludedFiles(self);
         let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.include, &self.exclude);
+        let compiler = compiler.skip(&self.skip).examples(&self.examples);
         Ok(settings(compiler.includes(&mut includes)).compile(&sources))
     }
 
     /// The diagrams as PlantUML, and what was wrong with their text.
     pub fn print(&self) -> Result<(String, Vec<Diagnostic>), String> {
         let mut includes = IncludedFiles(self);
-        Ok(Compiler::default().limits(self.limits.clone()).includes(&mut includes).print(&self.sources()?))
+        let compiler = Compiler::default().limits(self.limits.clone()).skip(&self.skip);
+        Ok(compiler.includes(&mut includes).print(&self.sources()?))
     }
 
     /// The files in the order named, a folder's by name, and then those that pages show. Each is read once.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::filter::Passed;
-use seqwatch_core::report::{Severity, Verdict};
+use seqwatch_core::report::{Code, Diagnostic, Severity, Verdict};
 use seqwatch_core::trace::Recorder;
 use seqwatch_core::{Event, Host, Linkage, MethodId, Monitor, Notice, Program, ThreadId, ThreadMonitor, TypeId};
 
@@ -51,9 +51,13 @@ impl Checker {
         if program.report().specs.is_empty() && !options.specs.names.is_empty() {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
         }
-        let mut monitor = Monitor::new(Arc::new(Linkage::new(Arc::new(program))));
-        monitor.keep_census(&CENSUS);
-        Ok(Self { monitor: Latest::new(monitor), recorder: None, output, options, is_over: AtomicBool::new(false) })
+        Ok(Self {
+            monitor: monitor(Arc::new(program)),
+            recorder: None,
+            output,
+            options,
+            is_over: AtomicBool::new(false),
+        })
     }
 
     pub fn options(&self) -> &Options {
@@ -64,11 +68,15 @@ impl Checker {
         self.monitor.linkage()
     }
 
-    /// Shows the compiler's warnings, unless the command has, and starts the recording.
-    pub fn begin(&mut self) -> Result<(), String> {
+    /// Takes the program as it reads with the JVM's classes. Shows the compiler's warnings, unless the command has,
+    /// and starts the recording.
+    pub fn begin(&mut self, program: Arc<Program>) -> Result<(), String> {
         if !self.options.launched {
-            let program: &Program = self.linkage().program();
-            program.report().diagnostics.iter().for_each(|diagnostic| self.output.diagnostic(diagnostic));
+            let diagnostics = program.report().diagnostics;
+            diagnostics.iter().filter(|found| !found.is_in_summary()).for_each(|found| self.output.diagnostic(found));
+        }
+        if !Arc::ptr_eq(&program, self.linkage().program()) {
+            self.monitor = monitor(program);
         }
         self.recorder = self.options.recording.start(self.linkage())?;
         Ok(())
@@ -141,10 +149,18 @@ impl Checker {
             return None;
         }
         self.output.summary(&report);
-        let only_records = report.specs.is_empty() && !has_failed;
+        let only_records = self.options.specs.names.is_empty() && report.specs.is_empty() && !has_failed;
+        // Another of the build's JVMs may have the classes that make calls of a diagram's labels.
+        let lacks_classes = |found: &Diagnostic| found.code == Some(Code::NothingToCheck);
         let is_idle = report.specs.iter().all(|spec| spec.verdict == Some(Verdict::Unexercised))
-            && report.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+            && report.diagnostics.iter().all(|found| found.severity != Severity::Error || lacks_classes(found));
         let is_excused = only_records || (is_idle && self.options.may_idle && !self.options.strict);
         report.exit_status(self.options.strict).filter(|_| !is_excused).or(written.err().map(|_| 3))
     }
+}
+
+fn monitor(program: Arc<Program>) -> Latest<Monitor> {
+    let mut monitor = Monitor::new(Arc::new(Linkage::new(program)));
+    monitor.keep_census(&CENSUS);
+    Latest::new(monitor)
 }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::agent::{AGENT, Agent, guarded, panic_message};
 use crate::checker::Checker;
-use crate::classes::Classes;
+use crate::classes::{AtHand, Classes};
 use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
 use crate::options::Options;
 use crate::probe::Links;
@@ -72,9 +72,11 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
     or_stop(|| {
         let mut env = env;
         let mut checker = LOADED.lock().take().ok_or("the JVM started twice")?;
+        let (options, program) = (checker.options(), checker.linkage().program());
+        let at_hand = AtHand::find(&options.class_path, !program.class_names().is_empty(), tool, &mut env);
         let runtime = Runtime::define(tool, &mut env)?;
-        checker.begin()?;
-        let classes = Classes::new(checker.linkage().clone(), tool);
+        checker.begin(at_hand.read(program, tool))?;
+        let classes = Classes::new(checker.linkage().clone(), at_hand, tool);
         let weaver = Weaver::new(checker.linkage().reach());
         AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });
         guarded(env, "starting", |agent, jvm| {

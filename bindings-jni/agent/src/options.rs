@@ -10,12 +10,15 @@ use crate::reaction::OnViolation;
 use crate::recording::Recording;
 
 const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, include=PATTERN, exclude=PATTERN, \
+    skip=PATTERN, example=PATTERN, classpath=PATH, \
     json=FILE, baseline=FILE, record=FILE, watch=PATTERN, redact=PATTERN, \
     on-violation=report|throw|break, strict, may-idle, colour and launched";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub specs: Specs,
+    /// Where else classes are, for reading diagrams.
+    pub class_path: Vec<PathBuf>,
     /// Each of these files gets the report.
     pub json: Vec<PathBuf>,
     pub baseline: Baseline,
@@ -47,6 +50,9 @@ impl Options {
                 Some(("limit", value)) => options.specs.limits.set(&decode(value)?)?,
                 Some(("include", value)) => options.specs.include.push(class_pattern(decode(value)?)?),
                 Some(("exclude", value)) => options.specs.exclude.push(class_pattern(decode(value)?)?),
+                Some(("skip", value)) => options.specs.skip.push(decode(value)?),
+                Some(("example", value)) => options.specs.examples.push(decode(value)?),
+                Some(("classpath", value)) => options.class_path.push(decode(value)?.into()),
                 Some(("json", value)) => options.json.push(output_file(value)?),
                 Some(("baseline", value)) => {
                     options.baseline.known.extend(Baseline::read(decode(value)?.as_ref())?.known)
@@ -89,6 +95,9 @@ impl Options {
         }
         self.specs.include.extend(other.specs.include);
         self.specs.exclude.extend(other.specs.exclude);
+        self.specs.skip.extend(other.specs.skip);
+        self.specs.examples.extend(other.specs.examples);
+        self.class_path.extend(other.class_path);
         self.json.extend(other.json);
         self.baseline.known.extend(other.baseline.known);
         self.recording.merge(other.recording);

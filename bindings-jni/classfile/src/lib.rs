@@ -39,6 +39,7 @@ mod filter;
 mod pool;
 mod reader;
 mod splice;
+mod survey;
 
 pub use class::{ClassFile, Flags, Member};
 pub use class_path::{ClassPath, Found, JdkImage};

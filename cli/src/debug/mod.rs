@@ -17,6 +17,7 @@ use clap::Args;
 use seqwatch_core::Program;
 use session::{Input, Session};
 
+use crate::classes::FurtherClasses;
 use crate::options::{Checking, JsonFile};
 use crate::reaction::Reaction;
 use crate::{launch, run};
@@ -30,6 +31,8 @@ pub struct Debug {
     checking: Checking,
     #[command(flatten)]
     reaction: Reaction,
+    #[command(flatten)]
+    classes: FurtherClasses,
     /// The command, such as java or mvn test
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -53,6 +56,7 @@ impl Debug {
         let mut options = run::agent_options(&self.checking, folder.path())?;
         options.path("console", &socket)?;
         self.reaction.prepare(&mut options);
+        self.classes.prepare(&mut options)?;
         let mut command = launch::command(&self.command, &options.jvm_option()?)?;
         let input = match script {
             _ if stdin().is_terminal() => Input::Terminal,

@@ -119,8 +119,7 @@ impl Drive {
         if let Some(at_end) = at_end.filter(|it| trial::failure(it).is_some()) {
             report.merge(at_end);
         }
-        let fresh =
-            report.diagnostics.iter().filter(|it| it.cause != Cause::Inconclusive && !blank.diagnostics.contains(it));
+        let fresh = report.diagnostics.iter().filter(|it| !it.is_in_summary() && !blank.diagnostics.contains(it));
         terminal::show_diagnostics(fresh);
         report.violations.iter().filter(|it| !it.known).for_each(|it| terminal::show(&it.render(terminal::style())));
         if let Some(failed) = &failed {

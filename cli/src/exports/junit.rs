@@ -17,7 +17,7 @@ pub fn write(report: &Report, outcome: &Outcome) -> Result<String> {
         suites.entry(&spec.file).or_default().push(case);
     }
     if let Some(why) = outcome.explanation() {
-        let errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known);
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(why).set_description(String::from_iter(errors.map(|found| found.render(Style::Plain))));
         suites.entry("seqwatch").or_default().push(TestCase::new("the run", status));
@@ -43,12 +43,14 @@ fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
         return status;
     }
     let diagnostics = || report.diagnostics.iter().filter(|found| found.spec.as_ref() == Some(&spec.name));
-    let fails =
-        |found: &&Diagnostic| found.severity == Severity::Error || (strict && found.cause == Cause::Inconclusive);
+    let fails = |found: &&Diagnostic| {
+        (found.severity == Severity::Error && !found.known) || (strict && found.cause == Cause::Inconclusive)
+    };
     error(&mut diagnostics().filter(fails)).unwrap_or_else(|| {
         let (mut status, why) = match spec.verdict {
             Some(Verdict::Held) => return TestCaseStatus::success(),
             Some(Verdict::Violated) => (TestCaseStatus::skipped(), "its violations are in the baseline"),
+            Some(Verdict::Error) => (TestCaseStatus::skipped(), "its stale arrows are in the baseline"),
             None => (TestCaseStatus::skipped(), "it was not checked"),
             _ if strict => (TestCaseStatus::non_success(NonSuccessKind::Error), "it was not exercised"),
             Some(Verdict::Inconclusive) => (TestCaseStatus::skipped(), "every check was inconclusive"),

@@ -67,14 +67,23 @@ fn violation(found: &Violation) -> Value {
         result["properties"] = json!({"test": test});
     }
     if found.known {
-        result["suppressions"] = json!([{"kind": "external", "justification": "in the baseline"}]);
+        result["suppressions"] = in_baseline();
     }
     result
 }
 
 fn diagnostic(found: &Diagnostic, strict: bool) -> Value {
     let level = if strict && found.cause == Cause::Inconclusive { Severity::Error } else { found.severity };
-    result(found.spec.as_deref().unwrap_or(READING), level, &found.message, &found.location, found.count)
+    let mut result =
+        result(found.spec.as_deref().unwrap_or(READING), level, &found.message, &found.location, found.count);
+    if found.known {
+        result["suppressions"] = in_baseline();
+    }
+    result
+}
+
+fn in_baseline() -> Value {
+    json!([{"kind": "external", "justification": "in the baseline"}])
 }
 
 fn result(rule: &str, level: Severity, text: &str, at: &Location, count: u64) -> Value {

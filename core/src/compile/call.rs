@@ -30,6 +30,8 @@ pub(crate) struct Argument {
     pub ty: Option<Text>,
     /// The argument, if it is only a name, which stands for any value.
     pub bare: Option<Text>,
+    /// All of it, as written.
+    pub text: Text,
 }
 
 /// What is done with an argument or a result.
@@ -86,8 +88,30 @@ impl CallLabel {
         Some(Self { qualifier, name, arguments, more, outcome, literals, span: label.span })
     }
 
+    /// `name` or `receiver.name`, as a call of any overload.
+    pub fn bare(text: &Text) -> Option<Self> {
+        let (qualifier, name) = match text.text.rfind('.') {
+            Some(at) => (Some(text.slice(0..at)), after(text, at + 1)),
+            None => (None, text.clone()),
+        };
+        let is_call = is_name(name.as_str()) && name.text != "_" && qualifier.iter().all(|it| is_type(it.as_str()));
+        let (arguments, literals) = Default::default();
+        is_call.then_some(Self { qualifier, name, arguments, more: true, outcome: None, literals, span: text.span })
+    }
+
+    pub fn names_a_class(&self) -> bool {
+        self.name.text.starts_with(char::is_uppercase)
+    }
+
+    /// Makes it stand for any overload, unless it checks or stores an argument by its position.
+    pub fn widen(&mut self) {
+        if self.arguments.iter().all(|argument| argument.slot == Slot::Any) {
+            (self.arguments, self.more) = (Vec::new(), true);
+        }
+    }
+
     pub fn signature(&self) -> Signature {
-        Signature::new(&self.name, self.arguments.iter().map(|argument| argument.ty.as_ref()), self.more)
+        Signature::new(&self.name, self.arguments.iter().map(|argument| argument.ty.as_ref()), self.more).drawn()
     }
 }
 
@@ -101,7 +125,7 @@ impl Argument {
             None => (text.clone(), None),
         };
         let bare = is_name(text.as_str()).then(|| text.clone());
-        Self { slot: Slot::parse(&value).unwrap_or(Slot::Any), ty, bare }
+        Self { slot: Slot::parse(&value).unwrap_or(Slot::Any), ty, bare, text: text.clone() }
     }
 }
 
@@ -139,7 +163,7 @@ fn is_literal(text: &Text) -> bool {
 /// A literal looks as if it were checked.
 pub(crate) fn unchecked_literal(literal: &Text) -> Diagnostic {
     let help = format!("write `={}` to check it, or else `_`", literal.text.replace('"', "'"));
-    Diagnostic::warning(literal.span, format!("`{}` here stands for any value", literal.text)).with_help(help)
+    Diagnostic::unchecked(literal.span, format!("`{}` here stands for any value", literal.text)).with_help(help)
 }
 
 /// Warns of a return's label that was meant to check more than that the call returns.
@@ -147,7 +171,7 @@ pub(crate) fn missed_outcome(label: &Text) -> Option<Diagnostic> {
     let label = label.trim();
     let is_thrown = |ty: Text| is_type(ty.as_str()) && ty.text.contains(char::is_uppercase);
     if ["throw", "thrown", "Throws"].iter().filter_map(|word| after_word(&label, word)).any(is_thrown) {
-        let warning = Diagnostic::warning(label.span, "this label is prose, so the arrow is a normal return");
+        let warning = Diagnostic::unchecked(label.span, "this label is prose, so the arrow is a normal return");
         return Some(warning.with_help(Some("an exception is written `throws Type`".into())));
     }
     after_word(&label, "returns").filter(is_literal).as_ref().map(unchecked_literal)
@@ -175,7 +199,7 @@ pub(crate) fn near_miss(label: &Text) -> Option<Diagnostic> {
     };
     (arguments.split(',').any(is_slot) || (has_signs && lead != before)).then(|| {
         let help = "a call is `name(arguments)`, then at most `returns …` or `throws Type`; `..` is the last argument";
-        Diagnostic::warning(label.span, "this label is not a call, so it is not checked").with_help(Some(help.into()))
+        Diagnostic::unchecked(label.span, "this label is not a call, so it is not checked").with_help(Some(help.into()))
     })
 }
 
@@ -242,7 +266,7 @@ fn string_length(text: &str, quote: char) -> Option<usize> {
 }
 
 /// The length of `<K, List<V>>`, which unlike a comparison holds nothing but type names.
-fn generics_length(text: &str) -> Option<usize> {
+pub(crate) fn generics_length(text: &str) -> Option<usize> {
     const LONGEST: usize = 256;
     let mut depth = 0;
     for (at, c) in text.char_indices().take(LONGEST) {
@@ -261,7 +285,7 @@ fn is_ellipsis(text: &str) -> bool {
     matches!(text, ".." | "..." | "\u{2026}")
 }
 
-fn is_name_part(c: char) -> bool {
+pub(crate) fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 

@@ -10,6 +10,7 @@ use super::{dotted, simple_name};
 use crate::diagnostic::Diagnostic;
 use crate::link::{CallSites, Linkage};
 use crate::nearest::suggest;
+use crate::report::Code;
 use crate::source::{Span, Text};
 use crate::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeRef, ValueKind};
 
@@ -20,6 +21,8 @@ pub(crate) struct Signature {
     /// Erased type names.
     parameters: Vec<Option<String>>,
     more: bool,
+    /// `m()` stands for every overload where none takes nothing. Diagrams leave arguments out, and contracts do not.
+    may_widen: bool,
     span: Span,
 }
 
@@ -32,7 +35,25 @@ impl PartialEq for Signature {
 impl Signature {
     pub(super) fn new<'a>(name: &Text, types: impl Iterator<Item = Option<&'a Text>>, more: bool) -> Self {
         let parameters = types.map(|ty| ty.map(|ty| erased(ty.as_str()))).collect();
-        Self { name: (name.text != "_").then(|| name.text.clone()), parameters, more, span: name.span }
+        Self {
+            name: (name.text != "_").then(|| name.text.clone()),
+            parameters,
+            more,
+            may_widen: false,
+            span: name.span,
+        }
+    }
+
+    /// The same as a diagram means it.
+    #[must_use]
+    pub(super) fn drawn(self) -> Self {
+        let may_widen = self.parameters.is_empty() && !self.more && self.name().is_some_and(|name| name != "new");
+        Self { may_widen, ..self }
+    }
+
+    /// Whether it stands for one of the methods.
+    pub fn is_among<'a>(&self, mut methods: impl Iterator<Item = &'a MethodDecl>) -> bool {
+        methods.any(|method| self.fits(method, is_loosely) || (self.may_widen && self.name() == Some(&method.name)))
     }
 
     /// `None` stands for any method but a constructor.
@@ -57,8 +78,12 @@ impl Signature {
     /// A parameter's type may be written as in the method or in one that it overrides. Where no overload has the very
     /// types, OCL's names fit numbers and strings, and any name fits a generic parameter.
     pub fn selects(&self, linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
-        if !self.fits(linkage.method(method), |_, _| true) {
-            return false;
+        let declared = linkage.method(method);
+        if !self.fits(declared, |_, _| true) {
+            return self.may_widen
+                && self.name() == Some(&declared.name)
+                && !declared.is_synthetic
+                && !linkage.methods(ty).any(|(_, other)| self.fits(other, is_loosely));
         }
         let exists_exactly = linkage.methods(ty).any(|(_, other)| self.fits(other, is_exactly));
         let test = if exists_exactly { is_exactly } else { is_loosely };
@@ -68,12 +93,16 @@ impl Signature {
 
     /// The error to report if `ty` has no such method.
     pub fn missing(&self, linkage: &Linkage, ty: TypeId) -> Option<Diagnostic> {
+        self.missing_from(linkage.type_label(ty), &Vec::from_iter(linkage.methods(ty).map(|(_, method)| method)))
+    }
+
+    /// The same for a class called `owner` with these methods, inherited ones included.
+    pub fn missing_from(&self, owner: &str, methods: &[&MethodDecl]) -> Option<Diagnostic> {
         let name = self.name()?;
-        let methods = || linkage.methods(ty).map(|(_, method)| method).filter(|method| method.is_nameable());
-        if methods().any(|method| self.fits(method, is_loosely)) {
+        let methods = || methods.iter().copied().filter(|method| method.is_nameable());
+        if self.is_among(methods()) {
             return None;
         }
-        let owner = linkage.type_label(ty);
         let overloads: BTreeSet<String> = methods().filter(|method| method.name == name).map(declared).collect();
         let (message, help) = if !overloads.is_empty() {
             let overloads = Vec::from_iter(overloads).join(", ");
@@ -85,7 +114,7 @@ impl Signature {
             let named = methods().filter(|method| method.kind != MethodKind::Constructor);
             (format!("`{owner}` has no method `{name}`"), suggest(name, named.map(|method| method.name.as_str())))
         };
-        Some(Diagnostic::error(self.span, message).with_help(help))
+        Some(Diagnostic::error(self.span, message).with_help(help).with_code(Code::Stale))
     }
 
     pub fn add_to(&self, sites: &mut CallSites) {

@@ -26,6 +26,12 @@ impl Imports {
         Self(imports.into_iter().map(dotted).collect())
     }
 
+    /// These and one more.
+    #[must_use]
+    pub fn with(&self, import: &str) -> Self {
+        Self::new(self.0.iter().map(String::as_str).chain([import]))
+    }
+
     pub fn all(&self) -> &[String] {
         &self.0
     }
@@ -51,6 +57,10 @@ pub(crate) struct TypeName {
 }
 
 impl TypeName {
+    pub fn new(text: &str, imports: &Imports) -> Self {
+        Self { text: dotted(text), imports: imports.clone(), uses: Vec::new() }
+    }
+
     /// A pattern may mean any number of types, and a plain name only one.
     pub fn is_pattern(&self) -> bool {
         self.text.starts_with('@') || self.text.contains('*')
@@ -121,7 +131,7 @@ impl TypeNames {
         let next = NameId(self.all.len() as u32);
         let id = *self.ids.entry((text.clone(), imports.clone())).or_insert(next);
         if id == next {
-            let name = TypeName { text, imports: imports.clone(), uses: Vec::new() };
+            let name = TypeName::new(&text, imports);
             if name.is_pattern() {
                 self.patterns.push(id);
             } else {

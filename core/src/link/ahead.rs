@@ -40,6 +40,9 @@ impl Linkage {
                     let help = suggest(simple_name(&name.text), known.filter(|known| *known != name.text));
                     let message = format!("there is no type `{}`", name.text);
                     self.refuse(spec, Diagnostic::error(span, message).with_help(help));
+                    for call in self.program.sequences.calls_to(spec, id) {
+                        self.list_stale(spec, self.program.files.locate(call.signature.span()), true);
+                    }
                 }
             }
         }

@@ -80,18 +80,20 @@ pub struct Linkage {
 
 impl Linkage {
     pub fn new(program: Arc<Program>) -> Self {
-        Self {
+        let linkage = Self {
             types: boxcar::Vec::new(),
             places: boxcar::Vec::new(),
             dispatches: boxcar::Vec::new(),
             journal: boxcar::Vec::new(),
             directory: Mutex::default(),
             bound: program.names.iter().map(|_| Default::default()).collect(),
-            problems: problems::Problems::new(program.specs.len()),
+            problems: problems::Problems::new(&program),
             members: ocl::Members::new(&program),
             is_late: false,
             program,
-        }
+        };
+        linkage.program.faults.iter().for_each(|(spec, fault)| linkage.refuse(*spec, fault.clone()));
+        linkage
     }
 
     pub fn program(&self) -> &Arc<Program> {

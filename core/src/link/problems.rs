@@ -10,21 +10,23 @@ use parking_lot::Mutex;
 
 use super::{Declared, Linkage};
 use crate::diagnostic::Diagnostic;
-use crate::program::SpecId;
-use crate::report::{self, Cause, Report, Severity};
+use crate::program::{Program, SpecId};
+use crate::report::{self, Cause, Code, Report, Severity};
 use crate::types::TypeId;
 
 pub(super) struct Problems {
     /// By spec: it checks nothing more, and its verdict is `error`.
     disabled: Box<[AtomicBool]>,
     found: Mutex<Vec<report::Diagnostic>>,
+    /// Each stale arrow, and whether the spec was compiled as if it were a call.
+    stale: Mutex<Vec<(SpecId, report::Location, bool)>>,
     has_faulted: AtomicBool,
 }
 
 impl Problems {
-    pub fn new(specs: usize) -> Self {
-        let disabled = (0..specs).map(|_| AtomicBool::new(false)).collect();
-        Self { disabled, found: Mutex::default(), has_faulted: AtomicBool::new(false) }
+    pub fn new(program: &Program) -> Self {
+        let disabled = program.specs.iter().map(|spec| AtomicBool::new(spec.is_stopped)).collect();
+        Self { disabled, found: Mutex::default(), stale: Mutex::default(), has_faulted: AtomicBool::new(false) }
     }
 
     fn add(&self, diagnostic: report::Diagnostic) {
@@ -70,8 +72,16 @@ impl Linkage {
     /// The program's [`report`](crate::Program::report), with what linking has found so far.
     pub fn report(&self) -> Report {
         let mut report = self.program.report();
-        report.diagnostics.extend(self.diagnostics_from(0));
+        self.add_problems(&mut report);
         report
+    }
+
+    /// Adds what linking has found to a report that has each spec at the index of its id.
+    pub(crate) fn add_problems(&self, report: &mut Report) {
+        report.diagnostics.extend(self.diagnostics_from(0));
+        for (spec, at, was_checked) in self.problems.stale.lock().iter() {
+            report.specs[spec.0 as usize].mark_stale(at, *was_checked);
+        }
     }
 
     /// What linking has found, in order, leaving out the first `seen`.
@@ -81,7 +91,27 @@ impl Linkage {
 
     /// Disables a spec that turns out to be wrong, as one that names a missing member is.
     pub(crate) fn refuse(&self, spec: SpecId, diagnostic: Diagnostic) {
-        self.disable(spec, diagnostic.resolve(&self.program.files));
+        let diagnostic = diagnostic.resolve(&self.program.files);
+        if diagnostic.code == Some(Code::Stale) {
+            self.list_stale(spec, diagnostic.location.clone(), true);
+        }
+        self.disable(spec, diagnostic);
+    }
+
+    /// Reports an arrow that was read as stale. The rest of its diagram is still checked, unless it was the first.
+    pub(crate) fn report_stale(&self, spec: SpecId, missing: &Diagnostic) {
+        let mut diagnostic = missing.resolve(&self.program.files);
+        self.list_stale(spec, diagnostic.location.clone(), false);
+        diagnostic.spec = Some(self.program.spec(spec).name.clone());
+        self.problems.add(diagnostic);
+    }
+
+    pub(super) fn list_stale(&self, spec: SpecId, at: report::Location, was_checked: bool) {
+        self.problems.stale.lock().push((spec, at, was_checked));
+    }
+
+    pub(crate) fn is_stale(&self, spec: SpecId) -> bool {
+        self.problems.stale.lock().iter().any(|(stale, ..)| *stale == spec)
     }
 
     /// Disables a spec through no fault of its own.

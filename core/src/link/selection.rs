@@ -12,7 +12,7 @@ use crate::program::SpecId;
 use crate::types::{MethodId, MethodKind, Origin, TypeDecl, TypeId, TypeKind};
 
 /// The patterns of [`Compiler::classes`](crate::Compiler::classes).
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
     include: Vec<String>,
     exclude: Vec<String>,

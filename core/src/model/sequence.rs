@@ -5,11 +5,12 @@ use alloc::vec::Vec;
 
 use crate::source::{Span, Text};
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Interaction {
+/// `M` is a message as drawn, or with what it was read as.
+#[derive(Clone, Debug)]
+pub(crate) struct Interaction<M = Message> {
     /// From left to right.
     pub lifelines: Vec<Lifeline>,
-    pub items: Vec<Item>,
+    pub items: Vec<Item<M>>,
 }
 
 /// An index into [`Interaction::lifelines`].
@@ -30,9 +31,9 @@ pub(crate) struct Lifeline {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Item {
-    Message(Message),
-    Fragment(Fragment),
+pub(crate) enum Item<M = Message> {
+    Message(M),
+    Fragment(Fragment<M>),
     /// `ref over a, b : Name(arguments)`.
     Ref {
         over: Vec<LifelineId>,
@@ -76,10 +77,10 @@ pub(crate) enum Arrow {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Fragment {
+pub(crate) struct Fragment<M = Message> {
     pub operator: Operator,
     /// At least one.
-    pub operands: Vec<Operand>,
+    pub operands: Vec<Operand<M>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,10 +96,10 @@ pub(crate) enum Operator {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Operand {
+pub(crate) struct Operand<M = Message> {
     /// What follows the keyword: a `{guard}`, a loop's bounds, or prose. It may be empty.
     pub label: Text,
     /// The line that opens the operand.
     pub span: Span,
-    pub items: Vec<Item>,
+    pub items: Vec<Item<M>>,
 }

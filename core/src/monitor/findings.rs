@@ -1,5 +1,6 @@
 //! Counts checks, and folds repeats of a finding into one.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -13,7 +14,7 @@ use super::reached::Reached;
 use crate::event::{PlaceId, ThreadId};
 use crate::link::Linkage;
 use crate::program::{Program, SpecId};
-use crate::report::{Blame, Cause, Diagnostic, Note, OVERFLOW, Severity, Violation};
+use crate::report::{Blame, Cause, Closest, Diagnostic, Note, OVERFLOW, Severity, Violation};
 use crate::source::Span;
 use crate::types::MethodId;
 
@@ -103,14 +104,16 @@ pub(super) struct Ledger {
     pub pending: Vec<(FindingKey, Option<Details>)>,
     pub notices: Vec<Notice>,
     pub working_on: Option<SpecId>,
+    /// By example, the scenario that got furthest.
+    pub closest: BTreeMap<SpecId, Closest>,
     described: HashSet<FindingKey>,
 }
 
 impl Ledger {
     pub fn new(thread: ThreadId, program: &Program) -> Self {
         let tallies = vec![Tally::default(); program.specs.len()];
-        let (reached, pending, notices, working_on, described) = Default::default();
-        Self { thread, tallies, reached, pending, notices, working_on, described }
+        let (reached, pending, notices, working_on, closest, described) = Default::default();
+        Self { thread, tallies, reached, pending, notices, working_on, closest, described }
     }
 
     /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay
@@ -135,13 +138,14 @@ pub(super) struct Findings {
     pub tallies: Vec<Tally>,
     pub reached: Reached,
     pub found: Vec<(Finding, u64)>,
+    pub closest: BTreeMap<SpecId, Closest>,
     index: HashMap<FindingKey, usize>,
 }
 
 impl Findings {
     pub fn new(program: &Program) -> Self {
-        let (reached, found, index) = Default::default();
-        Self { tallies: vec![Tally::default(); program.specs.len()], reached, found, index }
+        let (reached, found, closest, index) = Default::default();
+        Self { tallies: vec![Tally::default(); program.specs.len()], reached, found, closest, index }
     }
 
     /// Takes a thread's pending findings and, if it `ends`, its count of passed checks.
@@ -165,6 +169,11 @@ impl Findings {
             total.filtered += part.filtered;
         }
         self.reached.add(&ledger.reached);
+        for (&spec, closest) in &ledger.closest {
+            if self.closest.get(&spec).is_none_or(|known| closest.reached > known.reached) {
+                self.closest.insert(spec, closest.clone());
+            }
+        }
     }
 
     /// For a report only, since the result takes no further findings.
@@ -245,9 +254,7 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
         FindingKind::Inconclusive => (Severity::Note, Cause::Inconclusive),
         FindingKind::Warning => (Severity::Warning, Cause::Check),
     };
-    let spec = Some(spec);
-    let help = None;
-    let diagnostic =
-        Diagnostic { severity, cause, spec, location, message, label, help, notes, count: 1, thread, stack };
+    let bare = Diagnostic::new(severity, cause, message);
+    let diagnostic = Diagnostic { spec: Some(spec), location, label, notes, thread, stack, ..bare };
     Finding::Diagnostic(Arc::new(diagnostic))
 }

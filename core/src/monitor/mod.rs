@@ -24,7 +24,7 @@ pub(crate) use findings::{Details, FindingKey, FindingKind};
 use findings::{Findings, Ledger};
 use parking_lot::Mutex;
 pub(crate) use step::{Exit, Frame, Step};
-pub(crate) use verdicts::drop_definitions;
+pub(crate) use verdicts::drop_unchecked;
 
 use crate::event::{Event, ThreadId};
 use crate::filter::Passed;

@@ -11,6 +11,7 @@ use crate::event::{Call, Datum, Object, PlaceId, ThreadId};
 use crate::host::{Answer, Host, Question};
 use crate::link::{DispatchId, Linkage};
 use crate::program::SpecId;
+use crate::report::Closest;
 use crate::types::MethodId;
 
 /// An open call.
@@ -108,6 +109,16 @@ impl<'a> Step<'a> {
             details.stack = details.stack.or_else(|| Some(self.stack()));
         }
         self.ledger.pending.push((key, Some(details)));
+    }
+
+    /// Whether a scenario that got past so many of an example's calls is the closest on this thread, and matters.
+    pub fn is_closer(&self, spec: SpecId, reached: usize) -> bool {
+        self.ledger.tallies[spec.0 as usize].passed == 0
+            && self.ledger.closest.get(&spec).is_none_or(|known| reached > known.reached)
+    }
+
+    pub fn keep_closest(&mut self, spec: SpecId, closest: Closest) {
+        self.ledger.closest.insert(spec, closest);
     }
 
     /// A key that keeps the callers of a method apart, even where calls are not watched, at the price of a stack.

@@ -11,7 +11,7 @@ use crate::program::SpecId;
 use crate::report::{Diagnostic, Element, Report, Verdict, Violation};
 
 pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
-    drop_definitions(report_by_id(linkage, findings), linkage)
+    drop_unchecked(report_by_id(linkage, findings), linkage)
 }
 
 /// Each spec is at the index of its id.
@@ -19,12 +19,16 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
     let program = linkage.program();
     let specs = (0..).map(SpecId).zip(&findings.tallies).map(|(id, tally)| {
         let mut spec = program.spec_report(program.spec(id));
-        let verdict = verdict(tally, linkage.is_disabled(id));
+        let verdict = verdict(tally, linkage.is_disabled(id) || linkage.is_stale(id));
         spec.verdict = Some(verdict);
         spec.checks = Some(tally.passed + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
         spec.filtered = Some(tally.filtered).filter(|&count| count > 0);
-        spec.reason = (verdict == Verdict::Unexercised).then(|| why_unexercised(linkage, id));
+        if verdict == Verdict::Unexercised {
+            spec.closest = findings.closest.get(&id).cloned();
+            let unconfirmed = spec.closest.as_ref().map(|_| "no scenario confirmed this example".into());
+            spec.reason = Some(unconfirmed.unwrap_or_else(|| why_unexercised(linkage, id)));
+        }
         if matches!(verdict, Verdict::Held | Verdict::Violated) && !spec.is_bundled() {
             let unknown = names(linkage, id).filter(|&(name, _)| linkage.is_unknown(name));
             spec.unknown_types = unknown.map(|(_, text)| text.into()).collect();
@@ -32,7 +36,8 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
         spec.excluded = linkage.excluded_from(id);
         spec
     });
-    let mut report = Report::new(specs.collect(), linkage.report().diagnostics);
+    let mut report = Report::new(specs.collect(), program.resolved_diagnostics());
+    linkage.add_problems(&mut report);
     for (id, element) in (0..).map(ElementId).zip(&program.elements) {
         let spec = &mut report.specs[element.spec.0 as usize];
         let (line, column) = program.files.position(element.span);
@@ -50,9 +55,15 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
 }
 
 /// Leaves out the contexts that only define things for others. After this, a spec's id is no longer its index.
-pub(crate) fn drop_definitions(mut report: Report, linkage: &Linkage) -> Report {
-    let (mut ids, contracts) = ((0..).map(SpecId), &linkage.program().contracts);
-    report.specs.retain(|_| ids.next().is_some_and(|id| !contracts.only_defines(id) || linkage.is_disabled(id)));
+/// Drops the contexts that only define something, and the diagrams that turned out to be all prose.
+pub(crate) fn drop_unchecked(mut report: Report, linkage: &Linkage) -> Report {
+    let (mut ids, program) = ((0..).map(SpecId), linkage.program());
+    let is_listed = |id| {
+        program.spec(id).nothing_to_check.is_none() && (!program.contracts.only_defines(id) || linkage.is_disabled(id))
+    };
+    report.specs.retain(|_| ids.next().is_some_and(is_listed));
+    let prose = program.specs.iter().filter_map(|spec| spec.nothing_to_check.as_ref());
+    report.diagnostics.extend(prose.map(|found| found.resolve(&program.files)));
     report
 }
 

@@ -90,7 +90,7 @@ fn prepare(expression: &str, limits: Limits, declare: impl FnOnce(&mut Scope)) -
     declare(&mut scope);
     let syntax = parsed.map_err(|error| builder.diagnostics.push(error));
     let expr = syntax.ok().and_then(|syntax| compile(&syntax, &scope, &mut builder));
-    (Linkage::new(Arc::new(program(&Models::default(), &[], builder))), expr)
+    (Linkage::new(Arc::new(program(&Models::default(), &[], &Default::default(), builder))), expr)
 }
 
 fn run(linkage: &Linkage, expr: Option<Expr>, slots: &[Value], host: &mut dyn Host) -> Evaluation {

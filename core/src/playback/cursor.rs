@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use crate::event::Event;
 use crate::program::Program;
-use crate::trace::{Record, Replay, TraceError};
+use crate::trace::{ClassesAtHand, Decoder, Record, Replay, TraceError};
 
 /// Small, since every checkpoint holds one.
 const CHUNK: usize = 8 << 10;
@@ -14,6 +14,24 @@ const CHUNK: usize = 8 << 10;
 pub(super) struct Trace {
     pub name: String,
     pub bytes: Vec<u8>,
+}
+
+impl Trace {
+    /// Notes its classes. It is read to its end only for a diagram that its run did not have.
+    pub fn gather(&self, classes: &mut ClassesAtHand, program: &Program) {
+        let mut decoder = Decoder::default();
+        'chunks: for chunk in self.bytes.chunks(CHUNK) {
+            decoder.push(chunk);
+            // The scan tells of a trace that cannot be read.
+            while let Ok(Some(record)) = decoder.next_record() {
+                classes.note(&record);
+                if matches!(record, Record::Event(_)) && classes.is_enough_for(program) {
+                    break 'chunks;
+                }
+            }
+        }
+        classes.end_trace(program);
+    }
 }
 
 #[derive(Clone)]

@@ -30,13 +30,15 @@ use serde_json::{Value, json};
 use crate::picture::{self, Picture};
 use crate::program::{Compiler, Program};
 use crate::source::Source;
-use crate::trace::Decoder;
+use crate::trace::{ClassesAtHand, Decoder};
 
 /// The most bytes in the traces of one page.
 pub const TRACE_LIMIT: usize = 256 << 20;
 
 /// Specs, and the traces to check them against.
 pub struct Playback {
+    /// The specs as they were compiled, and as they read with the classes of the traces.
+    compiled: Arc<Program>,
     program: Arc<Program>,
     pictures: Vec<Picture>,
     traces: Vec<Trace>,
@@ -90,7 +92,7 @@ impl Default for Playback {
     fn default() -> Self {
         let program = Arc::new(Program::compile(&[]));
         let (pictures, traces, log, cursor, selection) = Default::default();
-        Self { scan: Scan::new(&program), program, pictures, traces, log, cursor, selection }
+        Self { scan: Scan::new(&program), compiled: program.clone(), program, pictures, traces, log, cursor, selection }
     }
 }
 
@@ -98,9 +100,7 @@ impl Playback {
     /// Replaces the specs. Without a trace, a diagram that has nothing to check is only a warning.
     pub fn compile(&mut self, compiler: Compiler<'_>, sources: &[Source]) {
         let compiler = if self.traces.is_empty() { compiler.lenient() } else { compiler };
-        let (program, models) = compiler.compile_with_models(sources);
-        self.pictures = picture::draw(&models, &program);
-        self.program = Arc::new(program);
+        self.compiled = Arc::new(compiler.compile(sources));
         self.restart();
     }
 
@@ -118,6 +118,13 @@ impl Playback {
     }
 
     fn restart(&mut self) {
+        let mut classes = ClassesAtHand::default();
+        for trace in &self.traces {
+            trace.gather(&mut classes, &self.compiled);
+        }
+        self.program = classes.read(&self.compiled);
+        let models = self.program.drawings.as_ref().map(|drawings| &drawings.models);
+        self.pictures = models.map(|models| picture::draw(models, &self.program)).unwrap_or_default();
         (self.scan, self.cursor, self.selection) = (Scan::new(&self.program), None, Selection::default());
     }
 

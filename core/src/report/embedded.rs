@@ -38,9 +38,9 @@ impl Report {
     /// Every finding, and then the summary if there are verdicts.
     #[doc(hidden)]
     pub fn render_all(&self) -> String {
-        let diagnostics = self.diagnostics.iter().filter(|found| found.cause != Cause::Inconclusive);
-        let violations = self.violations.iter().map(|found| found.render(Style::Plain));
         let has_verdicts = self.specs.iter().any(|spec| spec.verdict.is_some());
+        let diagnostics = self.diagnostics.iter().filter(|found| !(has_verdicts && found.is_in_summary()));
+        let violations = self.violations.iter().map(|found| found.render(Style::Plain));
         let summary = has_verdicts.then(|| self.render_summary(Style::Plain));
         diagnostics.map(|found| found.render(Style::Plain)).chain(violations).chain(summary).collect()
     }

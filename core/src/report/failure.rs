@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Cause, Report, Severity, SpecReport, Verdict};
+use super::{Cause, Code, Report, Severity, SpecReport, Verdict};
 
 /// How many specs a reason names.
 const NAMED: usize = 3;
@@ -12,7 +12,7 @@ const NAMED: usize = 3;
 impl Report {
     /// The status that a command ends with because of this report, or `None` if the report gives no cause.
     ///
-    /// It is 2 for a faulty spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none
+    /// It is 2 for a faulty or stale spec, 1 for a violation that is not known, and 3 when a spec could not be checked or none
     /// was exercised. With `strict`, any unexercised spec, inconclusive check or unknown type gives 3 too.
     pub fn exit_status(&self, strict: bool) -> Option<u8> {
         self.failures(strict).first().map(|&(status, _)| status)
@@ -21,10 +21,18 @@ impl Report {
     /// Each cause of an [exit status](Self::exit_status), as that status and a reason. The first decides.
     #[doc(hidden)]
     pub fn failures(&self, strict: bool) -> Vec<(u8, String)> {
-        let has_error = |cause| self.diagnostics.iter().any(|d| d.severity == Severity::Error && d.cause == cause);
-        let is_idle = |spec: &SpecReport| spec.verdict == Some(Verdict::Unexercised);
+        let errors = || self.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known);
+        let has_error = |cause| errors().any(|found| found.cause == cause && found.code != Some(Code::Stale));
+        // A stale arrow that the baseline accepts gives the verdict `error`, which says nothing of what the run did.
+        let is_accepted = |spec: &SpecReport| {
+            spec.verdict == Some(Verdict::Error) && errors().all(|found| found.spec.as_ref() != Some(&spec.name))
+        };
+        let is_idle = |spec: &SpecReport| {
+            spec.verdict == Some(Verdict::Unexercised) || (spec.checks == Some(0) && is_accepted(spec))
+        };
         let causes = [
             (has_error(Cause::Spec), 2, "a spec is faulty"),
+            (errors().any(|found| found.code == Some(Code::Stale)), 2, "a spec is stale"),
             (self.violations.iter().any(|violation| !violation.known), 1, "a spec was violated"),
             (has_error(Cause::Check), 3, "an error kept something from being checked"),
             (self.specs.iter().all(is_idle), 3, "no spec was exercised"),

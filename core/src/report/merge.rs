@@ -1,13 +1,14 @@
 //! Joins the reports of several runs of the same specs.
 
-use super::{Cause, Diagnostic, Report, SpecReport, Verdict, Violation};
+use super::{Cause, Code, Diagnostic, Element, Report, SpecReport, Verdict, Violation};
 
 impl Report {
     /// Adds another run's report. Counts add up, and a finding that both runs have is listed once.
-    pub fn merge(&mut self, other: Report) {
+    pub fn merge(&mut self, mut other: Report) {
+        self.drop_worse_readings(&other);
+        other.drop_worse_readings(self);
         for spec in other.specs {
-            let same = |own: &&mut SpecReport| (&own.name, &own.file, own.line) == (&spec.name, &spec.file, spec.line);
-            match self.specs.iter_mut().find(same) {
+            match self.specs.iter_mut().find(|own| own.is(&spec)) {
                 Some(own) => own.merge(spec),
                 None => self.specs.push(spec),
             }
@@ -20,6 +21,8 @@ impl Report {
         }
         for diagnostic in other.diagnostics {
             match self.diagnostics.iter_mut().find(|own| own.repeats(&diagnostic)) {
+                // A later run may have had the classes, and then knows better why there was nothing to check.
+                Some(own) if own.leaves_out() => *own = diagnostic,
                 // A fault in a spec is one fault, however many runs met it.
                 Some(own) if own.cause == Cause::Spec => {}
                 Some(own) => own.count += diagnostic.count,
@@ -27,10 +30,54 @@ impl Report {
             }
         }
     }
+
+    /// The JVMs of a build have different classes, and Maven's own has none. What the one with the most of a
+    /// diagram's classes made of it stands.
+    fn drop_worse_readings(&mut self, other: &Report) {
+        let Self { specs, diagnostics, .. } = self;
+        diagnostics.retain(|found| {
+            let is_its_own = |spec: &SpecReport| (&spec.file, spec.line) == (&found.location.file, found.location.line);
+            let is_beaten = |own: &SpecReport| other.specs.iter().any(|it| it.is(own) && it.classes > own.classes);
+            if found.leaves_out() {
+                !other.specs.iter().any(is_its_own)
+            } else {
+                !found.diagram(specs).is_some_and(is_beaten)
+            }
+        });
+    }
 }
 
 impl SpecReport {
-    fn merge(&mut self, other: SpecReport) {
+    fn is(&self, other: &SpecReport) -> bool {
+        (&self.name, &self.file, self.line) == (&other.name, &other.file, other.line)
+    }
+
+    /// Takes over the other's reading of the diagram if that is the better one, and adds up the coverage.
+    fn merge_readings(&mut self, other: &mut SpecReport) {
+        if other.classes > self.classes {
+            (self.classes, self.mode, self.checked) = (other.classes, other.mode, other.checked);
+            self.stale_at = core::mem::take(&mut other.stale_at);
+            core::mem::swap(&mut self.coverage, &mut other.coverage);
+        } else if other.classes == self.classes {
+            other.stale_at.iter().for_each(|at| self.mark_stale(at, false));
+            self.checked = self.checked.min(other.checked);
+        }
+        if self.coverage.is_empty() {
+            core::mem::swap(&mut self.coverage, &mut other.coverage);
+        }
+        // Both lists are in the order drawn, and either may have elements that the other lacks.
+        let mut next = 0;
+        for theirs in &other.coverage {
+            let is_it = |own: &Element| (own.kind, own.line, &own.label) == (theirs.kind, theirs.line, &theirs.label);
+            if let Some(skipped) = self.coverage[next..].iter().position(is_it) {
+                self.coverage[next + skipped].count += theirs.count;
+                next += skipped + 1;
+            }
+        }
+    }
+
+    fn merge(&mut self, mut other: SpecReport) {
+        self.merge_readings(&mut other);
         let sum = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(|a, b| a + b);
         self.checks = sum(self.checks, other.checks);
         self.inconclusive = sum(self.inconclusive, other.inconclusive);
@@ -44,14 +91,16 @@ impl SpecReport {
         self.excluded.extend(other.excluded);
         self.excluded.sort_unstable();
         self.excluded.dedup();
-        if self.coverage.is_empty() {
-            self.coverage = other.coverage;
-        } else {
-            self.coverage.iter_mut().zip(other.coverage).for_each(|(own, other)| own.count += other.count);
+        let is_unexercised = self.verdict == Some(Verdict::Unexercised);
+        let is_closer = other.closest.as_ref().map(|it| it.reached) > self.closest.as_ref().map(|it| it.reached);
+        if is_closer {
+            (self.closest, self.reason) = (other.closest, other.reason);
+        } else if self.closest.is_none() {
+            // The run that met the most types has the shortest reason, and the truest.
+            self.reason = self.reason.take().into_iter().chain(other.reason).min_by_key(|reason| reason.len());
         }
-        // The run that met the most types has the shortest reason, and the truest.
-        let reason = self.reason.take().into_iter().chain(other.reason).min_by_key(|reason| reason.len());
-        self.reason = reason.filter(|_| self.verdict == Some(Verdict::Unexercised));
+        self.closest.take_if(|_| !is_unexercised);
+        self.reason.take_if(|_| !is_unexercised);
     }
 }
 
@@ -64,6 +113,11 @@ impl Violation {
 
 impl Diagnostic {
     fn repeats(&self, other: &Diagnostic) -> bool {
-        (&self.spec, &self.location, &self.message) == (&other.spec, &other.location, &other.message)
+        (&self.spec, &self.location) == (&other.spec, &other.location)
+            && (self.message == other.message || (self.leaves_out() && other.leaves_out()))
+    }
+
+    fn leaves_out(&self) -> bool {
+        matches!(self.code, Some(Code::Skipped | Code::NothingToCheck))
     }
 }

@@ -4,15 +4,19 @@ mod coverage;
 mod embedded;
 mod failure;
 mod merge;
+mod reading;
 mod render;
+mod summary;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 pub use coverage::{Element, ElementKind};
+pub use reading::{Closest, Code, Mode};
 pub use render::Style;
 use serde::{Deserialize, Serialize};
+pub(crate) use summary::MAKE_EXAMPLE;
 
 /// The longest excerpt of a spec, in characters. An XMI file may be one line of megabytes.
 const EXCERPT_LENGTH: usize = 400;
@@ -56,14 +60,32 @@ pub struct SpecReport {
     /// The names and patterns in it that meant no type of the run, so that what is drawn for them was not checked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unknown_types: Vec<String>,
-    /// How many messages, transitions, actions or clauses are checked. Only when the specs were only read.
+    /// Whether a sequence diagram is a rule or an example. A standing prohibition is neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
+    /// For an example that nothing confirmed, the scenario that got furthest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closest: Option<Closest>,
+    /// How many of a sequence diagram's lifelines were read with their class at hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub classes: Option<usize>,
+    /// How many messages, transitions or actions a diagram has: the checked, the prose and the stale.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn: Option<usize>,
+    /// How many messages, transitions, actions or clauses are checked. A run gives it for diagrams.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<usize>,
-    /// How many are drawn and never checked. Only when the specs were only read.
+    /// How many are drawn and never checked. This and their places are there only when the specs were only read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prose: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub prose_at: Vec<Location>,
+    /// The places of what is checked, but for returns that say no more than that a call ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked_at: Option<Vec<Location>>,
+    /// The places of the calls whose method or class is not there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale_at: Vec<Location>,
     /// What a run can reach, and how often it did.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub coverage: Vec<Element>,
@@ -162,6 +184,12 @@ pub struct Note {
 pub struct Diagnostic {
     pub severity: Severity,
     pub cause: Cause,
+    /// Set on what comes of reading a diagram.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+    /// It is of a stale arrow that a baseline lists, so it does not fail the run.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub known: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<String>,
     #[serde(flatten)]
@@ -225,7 +253,14 @@ impl SpecReport {
     pub(crate) fn new(name: String, kind: SpecKind, file: String, line: usize) -> Self {
         let (verdict, checks, inconclusive, filtered, reason, unknown_types, checked, prose, prose_at, coverage) =
             Default::default();
+        let (mode, closest, classes, drawn, checked_at, stale_at) = Default::default();
         Self {
+            mode,
+            closest,
+            classes,
+            drawn,
+            checked_at,
+            stale_at,
             name,
             kind,
             file,
@@ -261,7 +296,8 @@ impl Note {
 impl Diagnostic {
     /// A diagnostic that points at no line, for what a host has to say itself.
     pub fn new(severity: Severity, cause: Cause, message: impl Into<String>) -> Self {
-        let (spec, location, label, help, notes, thread, stack) = Default::default();
-        Self { severity, cause, spec, location, message: message.into(), label, help, notes, count: 1, thread, stack }
+        let (code, known, spec, location, label, help, notes, thread, stack) = Default::default();
+        let (message, count) = (message.into(), 1);
+        Self { severity, cause, code, known, spec, location, message, label, help, notes, count, thread, stack }
     }
 }

@@ -1,4 +1,4 @@
-//! Writes findings and verdicts as a compiler writes its errors.
+//! Writes findings as a compiler writes its errors.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -8,7 +8,7 @@ use core::fmt::Write;
 use annotate_snippets::renderer::{AnsiColor, Style as Ansi};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Blame, Cause, Diagnostic, Location, Note, Report, Severity, SpecReport, Verdict, Violation};
+use super::{Blame, Cause, Closest, Code, Diagnostic, Location, Note, Severity, Violation};
 
 /// The frames of a stack that are shown. The JSON report has them all.
 const FRAMES_SHOWN: usize = 8;
@@ -22,7 +22,7 @@ pub enum Style {
 }
 
 impl Style {
-    fn paint(self, colour: AnsiColor, text: &str) -> String {
+    pub(super) fn paint(self, colour: AnsiColor, text: &str) -> String {
         let ansi = if self == Style::Coloured { colour.on_default().bold() } else { Ansi::new() };
         format!("{ansi}{text}{ansi:#}")
     }
@@ -46,6 +46,7 @@ impl Diagnostic {
     pub fn render(&self, style: Style) -> String {
         let level = match self.severity {
             _ if self.cause == Cause::Inconclusive => Level::NOTE.with_name("inconclusive"),
+            _ if self.code == Some(Code::Stale) => Level::ERROR.with_name("stale"),
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
@@ -65,74 +66,14 @@ impl Note {
     }
 }
 
-impl Report {
-    /// Why checks were inconclusive, and then a line for each spec with its verdict and counts. It leaves out the
-    /// violations, errors and warnings, which a host shows as they come.
-    pub fn render_summary(&self, style: Style) -> String {
-        let inconclusive = self.diagnostics.iter().filter(|diagnostic| diagnostic.cause == Cause::Inconclusive);
-        let mut text: String = inconclusive.map(|diagnostic| diagnostic.render(style)).collect();
-        let verdicts = self.specs.iter().filter_map(|spec| Some((spec, spec.verdict?)));
-        let width = self.specs.iter().map(|spec| spec.name.chars().count()).max().unwrap_or(0);
-        let mut totals = alloc::collections::BTreeMap::<Verdict, usize>::new();
-        for (spec, verdict) in verdicts {
-            *totals.entry(verdict).or_default() += 1;
-            let (word, colour) = verdict.appearance();
-            let word = style.paint(colour, &format!("{word:>12}"));
-            let _ = writeln!(text, "{word}  {:width$}  {}", spec.name, self.counts(spec));
-            let warning = style.paint(AnsiColor::Yellow, "warning");
-            let unknown = |name| format!("{warning}: this run has no type `{name}`, so nothing was checked for it");
-            for line in spec.unknown_types.iter().map(unknown).chain(spec.exclusion()).chain(spec.coverage_lines()) {
-                let _ = writeln!(text, "{:16}{line}", "");
-            }
-        }
-        let totals = totals.iter().map(|(verdict, count)| format!("{count} {}", verdict.appearance().0));
-        let totals = totals.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "none checked".into());
-        let _ = writeln!(text, "seqwatch: {}: {totals}", counted(self.specs.len() as u64, "spec"));
-        text
+impl Closest {
+    pub(super) fn render(&self, spec: &str, style: Style) -> String {
+        let title = format!("{spec}: the closest scenario got past {} of {} drawn calls", self.reached, self.calls);
+        let mut footer = alloc::vec![format!("in its place: {}", self.instead)];
+        footer.extend(self.test.iter().map(|test| format!("in the test {test}")));
+        footer.push(Note::new("so far", self.so_far.clone()).render());
+        render(Level::NOTE.with_name("unconfirmed"), &title, &self.due, Some("this was due"), &footer, style)
     }
-
-    fn counts(&self, spec: &SpecReport) -> String {
-        if let Some(reason) = &spec.reason {
-            return reason.clone();
-        }
-        let mut text = counted(spec.checks.unwrap_or(0), "check");
-        let own = self.violations.iter().filter(|violation| violation.spec == spec.name);
-        let violations: u64 = own.clone().map(|violation| violation.count).sum();
-        if violations > 0 && spec.verdict == Some(Verdict::Violated) {
-            let _ = write!(text, ", {}", counted(violations, "violation"));
-        }
-        if let known @ 1.. = own.filter(|violation| violation.known).map(|violation| violation.count).sum::<u64>() {
-            let _ = write!(text, " ({known} in the baseline)");
-        }
-        if let Some(inconclusive @ 1..) = spec.inconclusive {
-            let _ = write!(text, ", {inconclusive} inconclusive");
-        }
-        text
-    }
-}
-
-impl SpecReport {
-    fn exclusion(&self) -> Option<String> {
-        let (first, others) = self.excluded.split_first()?;
-        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-        Some(format!("excluded: {first}{others}"))
-    }
-}
-
-impl Verdict {
-    fn appearance(self) -> (&'static str, AnsiColor) {
-        match self {
-            Verdict::Violated => ("violated", AnsiColor::BrightRed),
-            Verdict::Error => ("error", AnsiColor::BrightRed),
-            Verdict::Held => ("held", AnsiColor::BrightGreen),
-            Verdict::Inconclusive => ("inconclusive", AnsiColor::Yellow),
-            Verdict::Unexercised => ("unexercised", AnsiColor::Yellow),
-        }
-    }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn repeats(count: u64) -> Option<String> {

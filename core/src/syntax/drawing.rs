@@ -106,7 +106,7 @@ pub(super) fn switched_off(directive: &Text) -> Diagnostic {
 
 pub(super) fn no_spec(span: Span, cause: &str, may_skip: bool) -> Diagnostic {
     if may_skip {
-        Diagnostic::note(span, format!("skipped: {cause}"))
+        Diagnostic::skipped(span, cause)
     } else {
         Diagnostic::error(span, format!("nothing to check: {cause}"))
     }

@@ -84,7 +84,7 @@ pub(super) fn missing_colon(comment: &Text) -> Option<Diagnostic> {
     (known.contains(&keyword.as_str()) && is_code).then(|| {
         let message = "this comment is not read as a directive, as it has no colon after `seqwatch`";
         let help = format!("start it with `seqwatch: {}`", keyword.text);
-        Diagnostic::warning(comment.trim().span, message).with_help(help)
+        Diagnostic::unchecked(comment.trim().span, message).with_help(help)
     })
 }
 

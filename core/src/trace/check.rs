@@ -28,7 +28,12 @@ impl Catalog {
             }
             Record::CannotWatch(ty, _) => self.check_type(*ty),
             Record::Event(moment) => self.check_moment(moment),
-            Record::Scope(_) | Record::Expect(..) | Record::Place(_) | Record::Fault(_) | Record::End => Ok(()),
+            Record::Scope(_)
+            | Record::Survey(_)
+            | Record::Expect(..)
+            | Record::Place(_)
+            | Record::Fault(_)
+            | Record::End => Ok(()),
         }
     }
 

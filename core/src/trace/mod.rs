@@ -8,6 +8,7 @@ mod binary;
 mod catalog;
 mod check;
 mod chrome;
+mod classes;
 mod decoder;
 mod encoder;
 mod frame;
@@ -21,6 +22,7 @@ mod tests;
 
 pub use answers::{Answers, Asked};
 pub use chrome::ChromeExport;
+pub use classes::ClassesAtHand;
 pub use decoder::{Decoder, Ending, TraceError};
 pub use encoder::{Encoder, Encoding};
 pub use json::JsonCodec;
@@ -29,7 +31,7 @@ pub use recorder::{Recorder, Sink};
 pub use replay::Replay;
 
 /// The version of the format that is written. Every version up to it is read.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The most bytes in one frame of a binary trace, or in one line of JSON.
 pub const SIZE_LIMIT: usize = 64 << 20;

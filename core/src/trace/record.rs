@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::Answers;
 use crate::event::{Call, Datum, Event, ObjectId, PlaceId, ThreadId};
 use crate::link::Plan;
-use crate::types::{Origin, TypeDecl, TypeId};
+use crate::types::{Origin, Survey, TypeDecl, TypeId};
 
 /// One entry of a trace. Types and places are numbered from 0 in the order of their records.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,8 @@ use crate::types::{Origin, TypeDecl, TypeId};
 pub enum Record {
     /// Says that only some calls were watched. A trace without it claims to hold every call that matters.
     Scope(Scope),
+    /// The classes that the run's diagrams were read with.
+    Survey(Arc<Survey>),
     Type(Arc<TypeDecl>),
     /// See [`Linkage::expect`](crate::Linkage::expect).
     Expect(String, Origin),

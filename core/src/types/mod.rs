@@ -1,11 +1,13 @@
 //! The watched program's types, as a host describes them.
 
 mod decl;
+mod survey;
 
 pub use decl::{
     FieldDecl, MethodDecl, MethodKind, Origin, Shape, TypeDecl, TypeKind, TypeRef, ValueKind, is_known_mutator,
 };
 use serde::{Deserialize, Serialize};
+pub use survey::{Outline, Survey};
 
 /// A declared type. Ids count up from 0 in the order of declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

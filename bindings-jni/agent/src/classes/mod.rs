@@ -4,6 +4,7 @@
 //! it, and otherwise only if it is needed, as when one of its objects is an argument. JDK classes are read from the
 //! JDK's image when they are needed, loaded or not. No lock here is held while Java code runs.
 
+mod at_hand;
 mod class;
 mod declare;
 mod loaders;
@@ -15,6 +16,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use at_hand::AtHand;
 pub use class::{Class, Source};
 pub use declare::Type;
 use jni::objects::{JClass, JObject};
@@ -34,6 +36,7 @@ pub struct Classes {
     pub linkage: Latest<Arc<Linkage>>,
     /// The classes that lack probes which a later type's plan asked for.
     pub backlog: Backlog,
+    pub at_hand: AtHand,
     /// Without one, as when it is compressed, JDK classes are known by reflection alone.
     image: Option<JdkImage>,
     /// The qualified names that specs give in full or by an import.
@@ -48,13 +51,14 @@ pub struct Classes {
 }
 
 impl Classes {
-    pub fn new(linkage: Arc<Linkage>, tool: Jvmti) -> Self {
+    pub fn new(linkage: Arc<Linkage>, at_hand: AtHand, tool: Jvmti) -> Self {
         let image = tool.property("java.home").and_then(|home| JdkImage::open(Path::new(&home)).ok());
         let (backlog, on_class_path, platform, loaders, types, declaring) = Default::default();
         Self {
             named_outright: linkage.candidates(),
             linkage: Latest::new(linkage),
             backlog,
+            at_hand,
             image,
             on_class_path,
             platform,

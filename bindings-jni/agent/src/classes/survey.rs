@@ -61,7 +61,7 @@ pub fn spellings(name: &str) -> impl Iterator<Item = String> {
     })
 }
 
-fn class_path(tool: Jvmti) -> ClassPath {
+pub(super) fn class_path(tool: Jvmti) -> ClassPath {
     let property = |name| tool.property(name).filter(|value| !value.is_empty()).map(OsString::from);
     let mut path = ClassPath::new();
     property("java.class.path").iter().for_each(|entries| path.add(entries));

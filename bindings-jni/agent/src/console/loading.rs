@@ -59,10 +59,12 @@ impl Visit<'_, '_, '_> {
         if base.join(name).is_file() {
             return Some(name.into());
         }
-        let fits =
-            |file: &String| Program::EXTENSIONS.iter().any(|end| file.eq_ignore_ascii_case(&format!("{name}.{end}")));
+        // A diagram's own file comes before a page of the same name.
+        let rank =
+            |file: &str| Program::EXTENSIONS.iter().position(|end| file.eq_ignore_ascii_case(&format!("{name}.{end}")));
         let files = fs::read_dir(Path::new(".").join(base)).ok()?.flatten();
-        files.filter_map(|file| file.file_name().into_string().ok()).filter(fits).min()
+        let files = files.filter_map(|file| file.file_name().into_string().ok());
+        files.filter_map(|file| Some((rank(&file)?, file))).min().map(|(_, file)| file)
     }
 
     fn spec_files(&self) -> Vec<String> {
@@ -91,11 +93,12 @@ impl Visit<'_, '_, '_> {
             return Err("the specs cannot change while the run is being recorded".to_owned().into());
         }
         let program = Specs { names: names.clone(), ..options.specs.clone() }.compile()?;
+        let program = agent.classes.at_hand.read(&Arc::new(program), self.console.tool);
         let diagnostics: String = program.report().diagnostics.iter().map(|found| found.render(Style::Plain)).collect();
         if program.has_errors() {
             return Err(format!("the specs do not compile, so the earlier ones stay\n{diagnostics}").into());
         }
-        let linkage = Linkage::new(Arc::new(program)).late(self.session.has_run);
+        let linkage = Linkage::new(program).late(self.session.has_run);
         agent.classes.relink(linkage, self.console.tool, |linkage| agent.checker.replace(linkage))?;
         self.session.specs = Some(names);
         agent.checker.renew(self.checked, self.host);

@@ -106,6 +106,21 @@ impl ClassPath {
         names.into_iter().collect()
     }
 
+    /// The classes of every folder, and of each jar that has one of these.
+    pub(crate) fn neighbours(&self, classes: &[String]) -> Vec<String> {
+        let mut names = BTreeSet::new();
+        for entry in &mut self.all_entries().opened {
+            let has_one = classes.iter().any(|class| entry.find(class).is_ok_and(|found| found.is_some()));
+            let mut visit = |class: &str| _ = names.insert(class.to_owned());
+            match entry {
+                Entry::Folder(folder) => each_class_under(folder, "", &mut visit),
+                Entry::Jar(jar) if has_one => jar.each_class(&mut visit),
+                Entry::Jar(_) => {}
+            }
+        }
+        names.into_iter().collect()
+    }
+
     /// A line for each entry that is missing or is not a jar. Searches pass over those, as the JVM does.
     pub fn unreadable(&self) -> Vec<String> {
         self.all_entries().unreadable.clone()

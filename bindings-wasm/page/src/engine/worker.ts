@@ -47,6 +47,7 @@ function compile({ files, settings }: Specs): void {
   for (const folder of all("include-dir")) given.includeDir(folder);
   for (const limit of all("limit")) given.limit(limit);
   given.classes(all("include-class"), all("exclude-class"));
+  given.diagrams(all("skip"), all("example"));
   playback.compile(given);
   given.free();
   const wasScanning = isScanning;

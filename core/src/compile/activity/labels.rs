@@ -110,7 +110,7 @@ impl<'a> Labels<'a> {
             if let Some(head) = head.filter(|_| cases.is_empty()) {
                 let help =
                     String::from("label a decision's edges `yes` and `no`, or give each case its value in braces");
-                let unused = Diagnostic::warning(head.span, "no edge depends on this guard, so it is not checked");
+                let unused = Diagnostic::unchecked(head.span, "no edge depends on this guard, so it is not checked");
                 self.builder.diagnostics.push(unused.with_help(help));
             }
         }
@@ -121,7 +121,7 @@ impl<'a> Labels<'a> {
     fn prose(&mut self, label: &Text) {
         self.builder.spec(self.scope.spec).prose.push(label.span);
         if label.text.contains(['{', '=', '<', '>']) {
-            let warning = Diagnostic::warning(label.span, "this decision is prose, so either branch may be taken");
+            let warning = Diagnostic::unchecked(label.span, "this decision is prose, so either branch may be taken");
             self.builder.diagnostics.push(warning.with_help(String::from("a guard is OCL in braces: `{size > 0}`")));
         }
     }

@@ -48,12 +48,12 @@ fn diagram(drawing: &Drawing, activity: &Activity, optional: bool, builder: &mut
         }
     }
     let spec = builder.add_spec(directives.name.clone(), SpecKind::Activity, drawing.span);
-    builder.spec(spec).checked = calls.len();
+    calls.iter().for_each(|(_, call)| builder.spec(spec).check(call.span));
     builder.diagnostics.extend(calls.iter().flat_map(|(_, call)| &call.literals).map(unchecked_literal));
     let mut roles: Vec<Role> = activity.nodes.iter().map(|node| role(node.kind)).collect();
     calls.iter().enumerate().for_each(|(index, (node, _))| roles[*node] = Role::Action(index));
     for (_, prose) in actions.filter(|&(id, _)| roles[id] == Role::Pass) {
-        builder.spec(spec).prose.push(prose.label.span);
+        builder.spec(spec).leave(prose.label.span);
         builder.diagnostics.extend(near_miss(&prose.label).filter(|_| has_context));
     }
     let context = context.filter(|_| !calls.is_empty())?;

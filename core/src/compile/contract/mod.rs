@@ -74,7 +74,8 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
         let name = spec_name(model, overloads.get(&spec_name(model, false)) == Some(&None));
         let key = (model.span.file, format!("{} {name}", model.ty.text));
         let spec = *ids.entry(key).or_insert_with(|| builder.add_spec(name, SpecKind::Contract, model.span));
-        builder.spec(spec).checked += model.clauses.len() + model.definitions.len();
+        model.clauses.iter().for_each(|clause| builder.spec(spec).check(clause.span));
+        builder.spec(spec).checked += model.definitions.len();
         *specs.has_clauses.entry(spec).or_default() |= !model.clauses.is_empty();
 
         let imports = Imports::new(model.imports.iter().map(String::as_str));

@@ -7,11 +7,14 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::graph::{Check, DiagramId, Expected, Kind, Lifelines, MessageId, NodeId, Polarity, Specs, Start, Variable};
-use crate::compile::Builder;
+use super::graph::{
+    Check, DiagramId, Expected, Kind, Lifelines, Message, MessageId, NodeId, Polarity, Specs, Start, Variable,
+};
 use crate::compile::call::is_name;
+use crate::compile::{Builder, NameId};
 use crate::diagnostic::Diagnostic;
 use crate::ocl::{Block, Expr, Scope};
+use crate::program::SpecId;
 
 impl Specs {
     /// The nodes that can come right after one that is no event.
@@ -30,6 +33,7 @@ impl Specs {
     pub fn expressions(&self, id: DiagramId) -> Vec<&Expr> {
         let diagram = &self.diagrams[id];
         let mut all: Vec<&Expr> = diagram.initial.iter().map(|(_, value)| value).collect();
+        all.extend(&diagram.when);
         all.extend(self.guards[diagram.guards.clone()].iter().map(|guard| &guard.condition));
         let (mut checks, mut outcomes) = (Vec::new(), Vec::new());
         for node in &self.nodes[diagram.nodes.clone()] {
@@ -59,6 +63,13 @@ impl Specs {
             }
         }
         all
+    }
+
+    /// The calls that a spec draws to the lifelines of a type.
+    pub fn calls_to(&self, spec: SpecId, ty: NameId) -> impl Iterator<Item = &Message> {
+        self.diagrams.iter().filter(move |diagram| diagram.spec == spec).flat_map(move |diagram| {
+            self.messages[diagram.messages.clone()].iter().filter(move |call| diagram.lifelines[call.to].ty == Some(ty))
+        })
     }
 
     pub fn blocks(&self, id: DiagramId) -> impl Iterator<Item = &Block> {
@@ -104,7 +115,7 @@ fn spread_senders(specs: &mut Specs, id: DiagramId) {
         for node in specs.diagrams[id].nodes.clone().rev() {
             let senders = match specs.nodes[node].kind {
                 Kind::Call(_) | Kind::Return(_) | Kind::Post(_) | Kind::Ref(_) => continue,
-                Kind::Bind(..) if specs.nodes[node].senders != Lifelines::NONE => continue,
+                Kind::Bind(..) | Kind::Continuation(..) if specs.nodes[node].senders != Lifelines::NONE => continue,
                 Kind::End => Lifelines::OUTSIDE,
                 _ => specs.successors(node).iter().fold(Lifelines::NONE, |all, &next| all | specs.nodes[next].senders),
             };

@@ -10,11 +10,12 @@ use super::Catalogue;
 use super::detached::{self, Detached};
 use super::flow::{Flow, Level};
 use super::graph::{DiagramId, Invariant, Kind, LifelineId, Lifelines, MessageId, Node, NodeId, Specs};
-use super::label::Head;
+use super::reading::{Head, Interaction, Item};
 use crate::compile::call::{after, braced, is_name};
-use crate::compile::{Builder, ElementId};
+use crate::compile::directive::Directives;
+use crate::compile::{Builder, ElementId, lookalike};
 use crate::diagnostic::Diagnostic;
-use crate::model::sequence::{Arrow, Interaction, Item};
+use crate::model::sequence::Arrow;
 use crate::ocl::{self, Expr, Scope, Slot};
 use crate::report::ElementKind;
 use crate::source::{Span, Text};
@@ -35,6 +36,10 @@ pub(super) struct Body<'a, 'b> {
     /// The fragments around this point, outermost first.
     pub around: Vec<Around>,
     pub above: Option<Above>,
+    /// The words of the `when` directive. An argument of the first call that it names is stored under that name.
+    pub when: Option<&'a Text>,
+    /// The diagram was only found in a folder, and has no directive.
+    pub is_optional: bool,
 }
 
 pub(super) struct Around {
@@ -137,12 +142,28 @@ impl<'a> Body<'a, '_> {
         ocl::compile_condition(&syntax.ok()?, &self.scope, self.builder)
     }
 
+    /// Compiles the `when` directive, for which `this` is the receiver of the first call.
+    pub fn compile_when(&mut self, directives: &Directives) {
+        if let Some(second) = directives.all("when").nth(1) {
+            let error = Diagnostic::error(second.span, "the diagram already has a `when`");
+            self.report(error.with_help(String::from("join the conditions with `and`")));
+        }
+        let (Some(text), start) = (self.when, self.specs.diagrams[self.id].nodes.start) else { return };
+        let first = self.specs.messages.iter().find(|message| message.node >= start);
+        let (from, to) = first.map_or((None, None), |message| (message.from, Some(message.to)));
+        self.focus(to, from, to);
+        self.specs.diagrams[self.id].when = self.condition(&braced(text).unwrap_or_else(|| text.clone()));
+    }
+
     fn note(&mut self, over: &[LifelineId], text: &Text) {
         let Above { from, to, unfinished } = self.above.unwrap_or(Above { from: None, to: None, unfinished: None });
         let this = over.first().copied().or(to).or(from);
         self.focus(this, from, to);
         let kind = if text.text.starts_with("do:") {
             self.block(&after(text, 3)).map(|block| Kind::Block(block, unfinished))
+        } else if let Some(warning) = lookalike::duration(text).filter(|_| !self.is_expression(text)) {
+            self.report(warning);
+            None
         } else if let Some(condition) = braced(text).filter(|inside| !is_data(inside.as_str())) {
             if this.is_none() {
                 let help = String::from("write `note over role : {…}`");
@@ -160,6 +181,10 @@ impl<'a> Body<'a, '_> {
         }
     }
 
+    fn is_expression(&self, text: &Text) -> bool {
+        braced(text).is_some_and(|inside| ocl::parse_expression(&inside, self.builder.limits.nesting).is_ok())
+    }
+
     /// Prose that ends in a comparison in braces was meant to be checked.
     pub fn warn_of_stray_condition(&mut self, prose: &Text, help: &str) {
         let last = prose.text.rfind('{').and_then(|open| braced(&after(prose, open)));
@@ -167,7 +192,8 @@ impl<'a> Body<'a, '_> {
         if let Some(condition) = last.filter(compares)
             && ocl::parse_expression(&condition, self.builder.limits.nesting).is_ok()
         {
-            let warning = Diagnostic::warning(condition.span, "this condition is part of prose, so it is not checked");
+            let warning =
+                Diagnostic::unchecked(condition.span, "this condition is part of prose, so it is not checked");
             self.report(warning.with_help(String::from(help)));
         }
     }

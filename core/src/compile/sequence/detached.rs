@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use super::graph::{Lifelines, NodeId};
 use super::label::flatten;
-use crate::compile::call::CallLabel;
-use crate::model::sequence::{Arrow, Item, Message};
+use super::reading::{Call, Item, Message};
+use crate::model::sequence::Arrow;
 
 /// An asynchronous message whose part of the graph is still to be built.
 pub(super) struct Detached<'a> {
     pub message: &'a Message,
-    pub call: CallLabel,
+    pub call: &'a Call,
     pub beneath: Vec<&'a Item>,
     /// The node where it becomes due.
     pub post: NodeId,

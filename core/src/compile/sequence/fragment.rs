@@ -10,9 +10,11 @@ use super::body::{Around, Body, Nature};
 use super::flow::Flow;
 use super::graph::{Branch, Finally, Guard, GuardId, Kind, Lifelines, Loop, NodeId, Polarity};
 use super::label::{self, flatten};
+use super::reading::{Fragment, Item, Operand};
 use crate::compile::call::after_word;
+use crate::compile::lookalike;
 use crate::diagnostic::Diagnostic;
-use crate::model::sequence::{Fragment, Item, Operand, Operator};
+use crate::model::sequence::Operator;
 use crate::report::ElementKind;
 use crate::source::{Span, Text};
 
@@ -101,6 +103,9 @@ impl<'a> Body<'a, '_> {
             let label = if at == 0 { first } else { &operand.label };
             let Some(text) = label::guard(label) else {
                 self.warn_of_stray_condition(label, "a guard comes first in its label");
+                let warn =
+                    if fragment.operator == Operator::Loop { lookalike::loop_bound } else { lookalike::duration };
+                self.builder.diagnostics.extend(warn(label));
                 return None;
             };
             let sent = flatten(&operand.items).into_iter().find_map(|item| match item {

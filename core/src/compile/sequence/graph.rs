@@ -4,12 +4,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::{BitOr, BitOrAssign, Range};
 
+pub(crate) use super::example::Literal;
 use super::sketch::Row;
 use crate::compile::{ElementId, NameId, Signature};
+use crate::diagnostic::Diagnostic;
 pub(crate) use crate::model::sequence::LifelineId;
 use crate::ocl::{Block, Expr, Slot};
 use crate::program::SpecId;
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 pub(crate) type DiagramId = usize;
 pub(crate) type NodeId = usize;
@@ -82,6 +84,17 @@ impl FromIterator<LifelineId> for Lifelines {
 pub(crate) struct Diagram {
     pub spec: SpecId,
     pub start: Start,
+    pub is_example: bool,
+    /// It is a rule that was only found in a folder and has no directive, so its author may have drawn one run.
+    pub may_be_example: bool,
+    /// A call starts a scenario only if this is true of it.
+    pub when: Option<Expr>,
+    /// What to report once a run meets one of the diagram's classes.
+    pub stale: Vec<Diagnostic>,
+    /// All of its classes at hand are the platform's.
+    pub is_of_platform: bool,
+    /// The names without brackets that were taken for prose because their receiver's class was not at hand.
+    pub unread: Vec<(NameId, Text)>,
     /// A lifeline's number is also the slot of its object.
     pub lifelines: Vec<Lifeline>,
     pub variables: Vec<Variable>,
@@ -157,6 +170,8 @@ pub(crate) enum Kind {
     /// An asynchronous message becomes due. Its call, and what lies beneath that, are a part of the graph of their own.
     Post(Post),
     Bind(LifelineId, Expr),
+    /// The open call goes on in another lifeline, the second, of the same object as the first.
+    Continuation(LifelineId, LifelineId),
     Invariant(Invariant),
     /// A block that needs the outcome of the message above it waits for that message's return.
     Block(Block, Option<MessageId>),
@@ -196,6 +211,18 @@ pub(crate) struct Message {
     pub binds: Lifelines,
     pub is_in_loop: bool,
     pub creates: bool,
+    /// The subtype of its lifeline that it creates.
+    pub made: Option<NameId>,
+    /// A call that fits it out of turn is passed over, since the label does not say enough to hold it against.
+    pub is_lenient: bool,
+    /// Its lifeline's type need not have the method.
+    pub is_verified: bool,
+    /// It is due only of a sender that is an object of its receiver's type.
+    pub is_template: bool,
+    /// Which call sites need a probe for it, besides those of a direct sender.
+    pub sites: Sites,
+    /// For an example, what is drawn in its arguments.
+    pub literals: Vec<(usize, Literal)>,
     pub signature: Signature,
     pub arguments: Vec<Check>,
     /// An outcome that is written after the call rather than on a return.
@@ -213,6 +240,16 @@ pub(crate) enum Origin {
     Anyone,
     Direct(LifelineId),
     Indirect(LifelineId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sites {
+    /// The receiver's own code sees the call.
+    None,
+    /// The receiver may be a lambda.
+    ThroughInterfaces,
+    /// The receiver may be of the platform.
+    Everywhere,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,19 +5,19 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::graph::{Diagram, Ignored, Lifeline, Lifelines, Start};
-use super::label::{Head, Meaning, flatten, meaning};
+use super::label::flatten;
+use super::reading::{Head, Interaction, Item, Meaning};
 use crate::compile::Builder;
 use crate::compile::call::{self, CallLabel, Outcome, is_name, split};
 use crate::compile::directive::{Directives, Variable, declarations};
 use crate::diagnostic::Diagnostic;
-use crate::model::sequence::{Interaction, Item};
 use crate::nearest::suggest;
 use crate::ocl::{self, Expr, Scope, Slot, Type};
 use crate::program::SpecId;
 use crate::source::Text;
 
 /// The directives that only sequence diagrams take.
-pub(super) const DIRECTIVES: [&str; 2] = ["params", "ignore"];
+pub(super) const DIRECTIVES: [&str; 5] = ["params", "ignore", "rule", "example", "when"];
 
 /// A diagram without its body, and the names that its expressions see.
 pub(super) fn declare(
@@ -46,7 +46,7 @@ pub(super) fn declare(
         let slot = variable(declared, &mut scope, builder);
         initial.extend(value.map(|value| (slot, value)));
     }
-    for name in stored(interaction, heads) {
+    for name in stored(interaction) {
         if scope.slot(name.as_str()).is_none() {
             scope.declare(name.as_str(), None);
         }
@@ -58,6 +58,12 @@ pub(super) fn declare(
     let diagram = Diagram {
         spec,
         start,
+        is_example: false,
+        may_be_example: false,
+        is_of_platform: false,
+        when: None,
+        stale: Vec::new(),
+        unread: Vec::new(),
         lifelines,
         variables: Vec::new(),
         border,
@@ -86,7 +92,8 @@ pub(super) fn expression(text: &Text, scope: &Scope, builder: &mut Builder) -> O
 fn lifelines(interaction: &Interaction, heads: &[Head], scope: &mut Scope, builder: &mut Builder) -> Vec<Lifeline> {
     let mut lifelines = Vec::new();
     for (drawn, head) in interaction.lifelines.iter().zip(heads) {
-        let ty = head.ty.as_ref().map(|ty| builder.names.intern(ty.as_str(), &scope.imports, scope.spec, ty.span));
+        let imports = head.import.as_ref().map_or(scope.imports.clone(), |import| scope.imports.with(import));
+        let ty = head.ty.as_ref().map(|ty| builder.names.intern(ty.as_str(), &imports, scope.spec, ty.span));
         let role = head.role.as_ref().map_or(&drawn.alias, |role| &role.text).clone();
         let is_taken = scope.slot(&role).is_some();
         if let (true, Some(role)) = (is_taken, &head.role) {
@@ -115,12 +122,12 @@ fn variable(declared: &Variable, scope: &mut Scope, builder: &mut Builder) -> Sl
 }
 
 /// The names after `?`. They are declared ahead, so that a loop's guard can read what its body stores.
-fn stored(interaction: &Interaction, heads: &[Head]) -> Vec<Text> {
+fn stored(interaction: &Interaction) -> Vec<Text> {
     let mut slots = Vec::new();
     for item in flatten(&interaction.items) {
         let (call, outcome) = match item {
-            Item::Message(message) => match meaning(message, heads) {
-                Meaning::Call { call, .. } => (Some(call), None),
+            Item::Message(message) => match &message.meaning {
+                Meaning::Call(call) => (Some(call.label.clone()), None),
                 _ => (None, Outcome::parse(&message.label)),
             },
             Item::Ref { label, .. } => (CallLabel::parse(label), None),

@@ -6,53 +6,90 @@ use alloc::vec::Vec;
 
 use super::body::{Above, Body, Nature};
 use super::detached::Detached;
+use super::example::literals;
 use super::flow::{Flow, Open};
-use super::graph::{self, Check, Expected, Kind, LifelineId, Lifelines, Origin, Polarity, Post, Reply, Start};
+use super::graph::{self, Check, Expected, Kind, LifelineId, Lifelines, Origin, Polarity, Post, Reply, Sites, Start};
 use super::header::expression;
-use super::label::{Meaning, meaning};
-use crate::compile::call::{CallLabel, Outcome, Slot, missed_outcome, near_miss, unchecked_literal};
+use super::reading::{Call, Creation, Item, Meaning, Message};
+use crate::compile::call::{
+    self, CallLabel, Outcome, Slot, is_name_part, missed_outcome, near_miss, unchecked_literal,
+};
+use crate::compile::lookalike;
 use crate::diagnostic::Diagnostic;
-use crate::model::sequence::{Arrow, Item, Message};
+use crate::model::sequence::Arrow;
 use crate::report::ElementKind;
 use crate::source::{Span, Text};
+use crate::types::{self, TypeKind};
 
 impl<'a> Body<'a, '_> {
     /// `beneath` takes the items that lie beneath the message, should it be asynchronous.
     pub fn message(&mut self, message: &'a Message, later: &[&Item], beneath: impl FnOnce() -> Vec<&'a Item>) {
-        let &Message { from, to, .. } = message;
+        let (from, to) = (message.from, message.to);
+        let label = if message.label.text.is_empty() { message.span } else { message.label.span };
         self.focus(from.or(to), from, to);
         self.above = Some(Above { from, to, unfinished: None });
-        let is_checked = match (meaning(message, self.heads), to) {
-            (Meaning::Call { call, is_indirect }, Some(to)) => {
-                let is_asynchronous = message.arrow == Arrow::Asynchronous;
-                let origin = match from.filter(|&from| self.heads[from].ty.is_some()) {
-                    Some(from) if is_indirect || (is_asynchronous && self.is_forbidden()) => Origin::Indirect(from),
-                    Some(from) if !is_asynchronous => Origin::Direct(from),
-                    _ => Origin::Anyone,
-                };
-                if is_asynchronous && !self.is_forbidden() && !self.opens_the_scenario() {
+        match (&message.meaning, to) {
+            (Meaning::Call(call), Some(to)) => {
+                if message.arrow == Arrow::Asynchronous && !self.is_forbidden() && !self.opens_the_scenario() {
                     self.post(message, call, beneath());
                 } else {
-                    self.call(message, to, &call, origin, None);
+                    self.call(message, to, call, self.origin(message, call), None);
                     self.return_at_once(message, later);
                 }
-                true
+                self.warn_of_remark(&call.remark);
             }
             (Meaning::Bind(value), Some(to)) => {
-                if let Some(value) = expression(&value, &self.scope, self.builder) {
+                if let Some(value) = expression(value, &self.scope, self.builder) {
                     let node = self.push(Kind::Bind(to, value), message.span);
                     self.send(node, from, false);
                 }
                 self.flow.bound |= Lifelines::of(to);
-                true
             }
-            _ => self.reply_or_prose(message),
-        };
-        let spec = self.builder.spec(self.scope.spec);
-        if is_checked {
-            spec.checked += 1;
+            (Meaning::Continuation, Some(to)) => {
+                let node = self.push(Kind::Continuation(from.unwrap_or(to), to), message.span);
+                self.send(node, from, false);
+                self.open_prose(message);
+            }
+            (Meaning::Stale(missing), _) => {
+                // Without its first call, the diagram would start at calls that it was never about.
+                self.builder.spec(self.scope.spec).is_stopped |= self.opens_the_scenario();
+                self.builder.spec(self.scope.spec).drawn += 1;
+                self.specs.diagrams[self.id].stale.push(missing.clone());
+                return self.open_prose(message);
+            }
+            (Meaning::Cancelled, _) => return self.builder.spec(self.scope.spec).leave(label),
+            _ => return self.reply_or_prose(message, label),
+        }
+        self.builder.spec(self.scope.spec).check(label);
+    }
+
+    fn origin(&self, message: &Message, call: &Call) -> Origin {
+        let is_asynchronous = message.arrow == Arrow::Asynchronous;
+        let is_indirect = call.is_indirect
+            || matches!(call.creation, Creation::Any)
+            || (self.specs.diagrams[self.id].is_example && !is_asynchronous && !self.is_forbidden());
+        match message.from.filter(|&from| self.heads[from].ty.is_some()) {
+            Some(from) if is_indirect || (is_asynchronous && self.is_forbidden()) => Origin::Indirect(from),
+            Some(from) if !is_asynchronous => Origin::Direct(from),
+            _ => Origin::Anyone,
+        }
+    }
+
+    /// What follows a call is a remark, however much it looks like a check.
+    fn warn_of_remark(&mut self, remark: &Text) {
+        let is_outcome = remark.text.starts_with("return") && remark.text.contains(['=', '?']);
+        if let Some(warning) = lookalike::duration(remark) {
+            self.report(warning);
+        } else if is_outcome
+            && Outcome::parse(&remark.slice(0..remark.text.find('\n').unwrap_or(remark.text.len()))).is_none()
+        {
+            let help = String::from("write `returns =value` or `returns ?x`");
+            self.report(Diagnostic::unchecked(remark.span, "this is a remark, so it is not checked").with_help(help));
         } else {
-            spec.prose.push(if message.label.text.is_empty() { message.span } else { message.label.span });
+            self.warn_of_stray_condition(
+                remark,
+                "put it in a note over the lifeline, or make it the guard of an `opt`",
+            );
         }
     }
 
@@ -73,7 +110,7 @@ impl<'a> Body<'a, '_> {
         self.flow.bound = bound;
         self.focus(message.from.or(message.to), message.from, message.to);
         self.above = Some(Above { from: message.from, to: message.to, unfinished: None });
-        self.call(message, to, &call, Origin::Anyone, Some(awaited));
+        self.call(message, to, call, Origin::Anyone, Some(awaited));
         self.enclose(Nature::Plain, |body| body.items(&beneath));
         self.push(Kind::End, message.span);
     }
@@ -115,8 +152,9 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    fn call(&mut self, drawn: &Message, to: LifelineId, call: &CallLabel, origin: Origin, awaited: Option<Vec<Check>>) {
-        let id = self.specs.messages.len();
+    fn call(&mut self, drawn: &Message, to: LifelineId, read: &Call, origin: Origin, awaited: Option<Vec<Check>>) {
+        let (id, call, is_first) = (self.specs.messages.len(), &read.label, self.opens_the_scenario());
+        let is_example = self.specs.diagrams[self.id].is_example;
         let node = self.push(Kind::Call(id), drawn.span);
         self.send(node, drawn.from.filter(|_| awaited.is_none()), true);
         let is_nested = drawn.from.is_some_and(|from| self.flow.is_called(from));
@@ -125,16 +163,40 @@ impl<'a> Body<'a, '_> {
         if creates {
             self.flow.bound |= Lifelines::of(to);
         }
-        call.arguments.iter().flat_map(|argument| &argument.bare).for_each(|name| self.warn_if_meant(name));
-        self.builder.diagnostics.extend(call.literals.iter().map(unchecked_literal));
+        let when = self.when.filter(|_| is_first).map_or("", Text::as_str);
+        let is_in_when = |name: &&Text| when.split(|c| !is_name_part(c)).any(|word| word == name.text);
+        if !is_example {
+            let names = call.arguments.iter().flat_map(|argument| &argument.bare);
+            names.filter(|name| !is_in_when(name)).for_each(|name| self.warn_if_meant(name));
+            self.builder.diagnostics.extend(call.literals.iter().map(unchecked_literal));
+        }
         let mut awaited = awaited.map(Vec::into_iter);
-        let check = |argument: &crate::compile::call::Argument| match (&argument.slot, &mut awaited) {
+        let check = |argument: &call::Argument| match (&argument.slot, &mut awaited) {
             (Slot::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Check::Any),
-            (slot, _) => self.check(slot),
+            (slot, _) => match argument.bare.as_ref().filter(is_in_when) {
+                Some(name) => self.check(&Slot::Store(name.clone())),
+                None => self.check(slot),
+            },
         };
         let arguments = call.arguments.iter().map(check).collect();
         let outcome = call.outcome.as_ref().map(|outcome| self.expected(outcome));
         let element = self.element(ElementKind::Message, drawn.span, "");
+        let made = if let Creation::Of(ty, class) = &read.creation {
+            let imports = class.as_ref().map_or(self.scope.imports.clone(), |class| self.scope.imports.with(class));
+            Some(self.builder.names.intern(ty.as_str(), &imports, self.scope.spec, ty.span))
+        } else {
+            None
+        };
+        let sites = match (origin, read.receiver) {
+            // A direct call is seen in its sender's code.
+            (Origin::Direct(_), _) => Sites::None,
+            _ if call.name.text == "_" => Sites::ThroughInterfaces,
+            (Origin::Anyone, _) | (_, None | Some((types::Origin::Platform, _))) => Sites::Everywhere,
+            _ if read.is_indirect => Sites::Everywhere,
+            (_, Some((_, TypeKind::Interface))) if !creates => Sites::ThroughInterfaces,
+            _ => Sites::None,
+        };
+        let is_lenient = matches!(read.creation, Creation::Any);
         self.specs.messages.push(graph::Message {
             diagram: self.id,
             node,
@@ -146,6 +208,12 @@ impl<'a> Body<'a, '_> {
             binds,
             is_in_loop: self.around.iter().any(|around| around.nature == Nature::Loop),
             creates,
+            made,
+            is_lenient,
+            is_verified: read.is_verified || is_lenient || made.is_some(),
+            is_template: read.is_template,
+            sites,
+            literals: if is_example { literals(&read.written) } else { Vec::new() },
             signature: call.signature(),
             arguments,
             wants_result: outcome.as_ref().is_some_and(reads_result),
@@ -164,7 +232,7 @@ impl<'a> Body<'a, '_> {
         let is_known = |slot: usize| self.heads.get(slot).is_none_or(|head| head.ty.is_some());
         let word = name.as_str();
         if word != "_" && self.scope.slot(word).is_some_and(is_known) {
-            let warning = Diagnostic::warning(name.span, format!("`{word}` here stands for any value"));
+            let warning = Diagnostic::unchecked(name.span, format!("`{word}` here stands for any value"));
             self.report(warning.with_help(format!("write `={word}` to check it, `?{word}` to set it, or else `_`")));
         }
     }
@@ -192,9 +260,9 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    fn post(&mut self, message: &'a Message, call: CallLabel, beneath: Vec<&'a Item>) {
+    fn post(&mut self, message: &'a Message, call: &'a Call, beneath: Vec<&'a Item>) {
         let mut awaited = Vec::new();
-        for argument in &call.arguments {
+        for argument in &call.label.arguments {
             if let Slot::Equals(text) = &argument.slot {
                 let value = expression(text, &self.scope, self.builder);
                 awaited.extend(value.map(|value| (self.scope.declare("[", None), value)));
@@ -215,38 +283,51 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    /// Whether the arrow is the return of a checked call.
-    fn reply_or_prose(&mut self, message: &Message) -> bool {
-        let outcome = Outcome::parse(&message.label);
+    fn open_prose(&mut self, message: &Message) {
+        if let Some(to) = self.end(message.to) {
+            self.flow.resume(self.end(message.from), false);
+            self.flow.call(self.end(message.from), to, None, self.level());
+        }
+    }
+
+    fn reply_or_prose(&mut self, message: &Message, label: Span) {
+        let (spec, outcome) = (self.scope.spec, Outcome::parse(&message.label));
         let (from, to) = (self.end(message.from), self.end(message.to));
         if message.arrow == Arrow::Dashed {
             let open = from.and_then(|from| self.flow.answer(from, to, self.level()));
             if let Some(open) = open.filter(|open| !open.messages.is_empty()) {
                 let expected = outcome.map_or(Expected::Returns(Check::Any), |outcome| self.expected(&outcome));
-                self.builder.diagnostics.extend(missed_outcome(&message.label));
-                self.reply(&open, expected, message.span, true);
-                return true;
+                match expected {
+                    Expected::Returns(Check::Any) => self.builder.spec(spec).check_return(),
+                    _ => self.builder.spec(spec).check(label),
+                }
+                if !self.specs.diagrams[self.id].is_example {
+                    self.builder.diagnostics.extend(missed_outcome(&message.label));
+                }
+                self.builder.diagnostics.extend(lookalike::duration(&message.label));
+                return self.reply(&open, expected, message.span, true);
             }
-        } else if let Some(to) = to {
-            self.flow.resume(from, false);
-            self.flow.call(from, to, None, self.level());
+        } else {
+            let is_return =
+                matches!(message.meaning, Meaning::WayBack) && from.is_some_and(|from| self.flow.is_called(from));
+            self.open_prose(message);
+            if is_return {
+                return self.builder.spec(spec).check_return();
+            }
         }
+        self.builder.spec(spec).leave(label);
         let (why, help) = match (outcome, CallLabel::parse(&message.label)) {
-            (Some(Outcome::Returns(Slot::Any)), _) => return false,
+            (Some(Outcome::Returns(Slot::Any)), _) => return,
             (Some(_), _) => ("this outcome answers no call", "a return is a dashed arrow back along an open call"),
-            _ if near_miss(&message.label).is_none() => return false,
+            _ if near_miss(&message.label).is_none() => return,
             (_, Some(_)) if message.arrow == Arrow::Dashed => ("this call is dashed", "a call is a solid arrow"),
             (_, Some(_)) if to.is_none_or(|to| self.heads[to].ty.is_none()) => {
                 ("this call's receiver has no type", "a lifeline's head is `role: Type`, `:Type` or `Type`")
             }
-            _ => {
-                self.builder.diagnostics.extend(near_miss(&message.label));
-                return false;
-            }
+            _ => return self.builder.diagnostics.extend(near_miss(&message.label)),
         };
-        let warning = Diagnostic::warning(message.label.span, format!("{why}, so it is not checked"));
+        let warning = Diagnostic::unchecked(message.label.span, format!("{why}, so it is not checked"));
         self.report(warning.with_help(String::from(help)));
-        false
     }
 
     fn reply(&mut self, open: &Open, expected: Expected, span: Span, is_drawn: bool) {

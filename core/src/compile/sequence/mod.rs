@@ -3,12 +3,14 @@
 mod analysis;
 mod body;
 mod detached;
+mod example;
 mod flow;
 mod fragment;
 pub(crate) mod graph;
 mod header;
 mod label;
 mod message;
+mod reading;
 mod reference;
 pub(crate) mod sketch;
 
@@ -19,91 +21,149 @@ use alloc::vec::Vec;
 
 use body::{Body, Nature};
 use flow::Flow;
-use graph::{DiagramId, Kind, Lifelines, Specs, Start};
-use label::Head;
+use graph::{Check, DiagramId, Kind, Lifelines, Specs, Start};
+use reading::{Classes, Reading, Trust};
 
-use super::Builder;
-use super::call::after_word;
 use super::directive::Directives;
+use super::{Builder, Provenance};
 use crate::diagnostic::Diagnostic;
-use crate::model::sequence::{Interaction, Item, Operator};
 use crate::model::{self, Models};
 use crate::ocl::Scope;
-use crate::report::SpecKind;
+use crate::report::{Code, Mode, SpecKind};
+use crate::types::Survey;
 
 /// The diagrams that a `ref` can name.
 type Catalogue = BTreeMap<String, Vec<DiagramId>>;
 
-pub(super) fn compile(models: &Models, optional: &[bool], builder: &mut Builder) -> Specs {
-    let mut drawn = Vec::new();
-    for (diagram, &optional) in models.diagrams.iter().zip(optional) {
+/// A diagram whose header is compiled.
+struct Declared<'a> {
+    drawn: &'a model::sequence::Interaction,
+    directives: &'a Directives,
+    reading: Reading,
+    is_optional: bool,
+}
+
+pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Survey, builder: &mut Builder) -> Specs {
+    let (first_diagnostic, mut drawn) = (builder.diagnostics.len(), Vec::new());
+    for (diagram, &provenance) in models.diagrams.iter().zip(provenances) {
         if let model::Body::Sequence(interaction) = &diagram.body {
             let directives = Directives::read(diagram, &header::DIRECTIVES, &mut builder.diagnostics);
-            drawn.push((diagram, optional, interaction, directives));
+            drawn.push((diagram, provenance, interaction, directives));
         }
     }
     let names: hashbrown::HashSet<&str> = drawn.iter().map(|(.., directives)| directives.name.as_str()).collect();
     let (mut specs, mut catalogue, mut declared) = (Specs::default(), Catalogue::new(), Vec::new());
-    for (diagram, optional, interaction, directives) in &drawn {
-        let heads: Vec<Head> = interaction.lifelines.iter().map(Head::read).collect();
-        let has_checks = |items: &[Item]| label::has_checks(items, &heads, |name| names.contains(name));
-        if !has_checks(&interaction.items) {
-            let help = "a message is checked if its label is a call, `name(…)`, and its receiver's head names a type";
-            if !builder.nothing_to_check(diagram, *optional, "every message is prose", help) {
+    let classes = Classes::new(survey);
+    for (diagram, provenance, interaction, directives) in &drawn {
+        let is_optional = provenance.is_in_folder && diagram.directives.is_empty();
+        let mut reading =
+            reading::read(interaction, directives, &classes, Trust { is_optional, has_every_class: builder.lenient });
+        let has_checks = |items: &[reading::Item]| label::has_checks(items, |name| names.contains(name));
+        let mut nothing_to_check = None;
+        if !has_checks(&reading.interaction.items) {
+            let (cause, help) = why_all_is_prose(&reading, survey);
+            if reading.may_have_calls && !builder.lenient {
+                nothing_to_check = Some(builder.lack_of_checks(diagram, provenance.is_in_folder, cause, help));
+            } else if !builder.nothing_to_check(diagram, provenance.is_in_folder, cause, help) {
                 continue;
             }
-        } else if heads.len() > Lifelines::MOST {
+            reading.heads.iter_mut().for_each(|head| head.ty = None);
+        } else if reading.heads.len() > Lifelines::MOST {
             let message = format!("a diagram can have at most {} lifelines", Lifelines::MOST);
             builder.diagnostics.push(Diagnostic::error(diagram.span, message));
         }
+        builder.wanted.append(&mut reading.wanted);
+        builder.lacking.extend(reading.lacking.drain(..));
+        builder.diagnostics.append(&mut reading.remarks);
         let spec = builder.add_spec(directives.name.clone(), SpecKind::Sequence, diagram.span);
-        let (mut compiled, scope) = header::declare(spec, interaction, &heads, directives, builder);
-        let mut checked = interaction.items.chunks(1).filter(|item| has_checks(item));
-        if compiled.start == Start::Itself && checked.all(|item| is_neg(&item[0])) {
+        let (mut compiled, scope) = header::declare(spec, &reading.interaction, &reading.heads, directives, builder);
+        let mut checked = reading.interaction.items.chunks(1).filter(|item| has_checks(item));
+        if compiled.start == Start::Itself && checked.all(|item| label::is_neg(&item[0])) {
             compiled.start = Start::Standing;
         }
+        let mode = example::mode(&reading.interaction, directives, provenance.is_example, builder);
+        // What must not happen is no example, and nor is what only a `ref` or a debugger starts.
+        let mode = Some(mode).filter(|_| compiled.start == Start::Itself);
+        compiled.is_example = mode == Some(Mode::Example);
+        compiled.may_be_example = mode == Some(Mode::Rule) && is_optional;
+        compiled.is_of_platform = reading.is_of_platform;
+        let unread = reading.unread.drain(..);
+        compiled.unread = unread.map(|(ty, name)| (builder.names.number(ty.as_str(), &scope.imports), name)).collect();
+        let spec = builder.spec(spec);
+        (spec.mode, spec.classes, spec.nothing_to_check) = (mode, reading.classes, nothing_to_check);
         catalogue.entry(directives.name.clone()).or_default().push(specs.diagrams.len());
         specs.diagrams.push(compiled);
-        declared.push((*interaction, heads, scope));
+        declared.push((Declared { drawn: interaction, directives, reading, is_optional }, scope));
     }
-    for (id, (interaction, heads, scope)) in declared.into_iter().enumerate() {
-        let scope = build(id, interaction, &heads, scope, (&mut specs, &catalogue), builder);
+    for (id, (declared, scope)) in declared.into_iter().enumerate() {
+        let before = builder.diagnostics.len();
+        let scope = build(id, &declared, scope, (&mut specs, &catalogue), builder);
         analysis::finish(&mut specs, id, &scope);
+        builder.blame(scope.spec, before);
     }
     analysis::join(&mut specs, builder);
+    let remarks = builder.diagnostics[first_diagnostic..].iter_mut().filter(|found| !found.is_error());
+    remarks.for_each(|remark| remark.code = remark.code.or(Some(Code::Reading)));
     specs
 }
 
-fn is_neg(item: &Item) -> bool {
-    matches!(item, Item::Fragment(group)
-        if group.operator == Operator::Group && after_word(&group.operands[0].label, "neg").is_some())
+fn why_all_is_prose(reading: &Reading, survey: &Survey) -> (&'static str, &'static str) {
+    match reading.classes {
+        0 if reading.may_have_calls && survey.is_empty() => (
+            "every message is prose",
+            "a name without brackets is a call if its class has the method: give `--classpath`",
+        ),
+        0 if reading.may_have_calls => (
+            "no lifeline is a class on the class path",
+            "a lifeline's head names its class: `role: Type`, `:Type` or `Type`",
+        ),
+        _ => ("every message is prose", "a message is checked if it names a method of its receiver's class"),
+    }
 }
 
 /// Adds a diagram's nodes to the graph, and gives the scope with every variable that they declare.
 fn build(
     id: DiagramId,
-    interaction: &Interaction,
-    heads: &[Head],
+    declared: &Declared<'_>,
     scope: Scope,
     (specs, catalogue): (&mut Specs, &Catalogue),
     builder: &mut Builder,
 ) -> Scope {
+    let Declared { reading: Reading { interaction, heads, .. }, directives, is_optional, .. } = declared;
     let counts = |specs: &Specs| [specs.nodes.len(), specs.messages.len(), specs.guards.len(), specs.finallys.len()];
     let (before, span) = (counts(specs), builder.spec(scope.spec).span);
     let (diagram, mut flow) = (&mut specs.diagrams[id], Flow::default());
     diagram.nodes.start = before[0];
     flow.bound = diagram.parameters.iter().copied().filter(|&slot| slot < heads.len()).collect();
     let (part, detached, around, above) = (before[0], VecDeque::new(), Vec::new(), None);
-    let mut body =
-        Body { builder, specs, catalogue, id, interaction, heads, scope, flow, part, detached, around, above };
+    let (when, is_optional) = (directives.all("when").next(), *is_optional);
+    let mut body = Body {
+        builder,
+        specs,
+        catalogue,
+        id,
+        interaction,
+        heads,
+        scope,
+        flow,
+        part,
+        detached,
+        around,
+        above,
+        when,
+        is_optional,
+    };
     body.enclose(Nature::Plain, |body| body.items(&Vec::from_iter(&interaction.items)));
     body.push(Kind::End, span);
     while let Some(next) = body.detached.pop_front() {
         body.detach(next);
     }
+    body.compile_when(directives);
     let Body { scope, .. } = body;
     let (after, diagram) = (counts(specs), &mut specs.diagrams[id]);
     [diagram.nodes, diagram.messages, diagram.guards, diagram.finallys] = [0, 1, 2, 3].map(|at| before[at]..after[at]);
-    diagram.sketch = sketch::rows(&interaction.items, &builder.files);
+    let mut checks = specs.messages[diagram.messages.clone()].iter().flat_map(|message| &message.arguments);
+    diagram.may_be_example &= diagram.guards.is_empty() && checks.all(|check| matches!(check, Check::Any));
+    diagram.sketch = sketch::rows(&declared.drawn.items, &builder.files);
     scope
 }

@@ -17,9 +17,9 @@ impl Body<'_, '_> {
     pub fn reference(&mut self, over: &[LifelineId], label: &Text, span: Span) {
         let label = label.trim();
         let Some(diagram) = self.target(&label) else {
-            return self.builder.spec(self.scope.spec).prose.push(label.span);
+            return self.builder.spec(self.scope.spec).leave(label.span);
         };
-        self.builder.spec(self.scope.spec).checked += 1;
+        self.builder.spec(self.scope.spec).check(label.span);
         self.focus(over.first().copied(), None, None);
         let open = label.text.find('(').map_or(label.text.len(), |open| open + 1);
         let close = find_outside(&label.text[open..], ")").map(|length| open + length);
@@ -69,7 +69,8 @@ impl Body<'_, '_> {
             [] if CallLabel::parse(label).is_none() => return None,
             [] => {
                 let message = format!("there is no sequence diagram `{name}` among the specs");
-                let report = if self.builder.lenient { Diagnostic::warning } else { Diagnostic::error };
+                let report =
+                    if self.builder.lenient || self.is_optional { Diagnostic::unchecked } else { Diagnostic::error };
                 report(label.span, message).with_help(suggest(name, self.catalogue.keys().map(String::as_str)))
             }
             _ => Diagnostic::error(label.span, format!("several diagrams are named `{name}`"))

@@ -18,8 +18,8 @@ pub(super) struct Draft {
     pub invariants: Vec<(VertexId, Text)>,
     pub entries: Vec<(VertexId, Text)>,
     pub exits: Vec<(VertexId, Text)>,
-    /// How many drawn transitions are checked.
-    pub checked: usize,
+    /// The drawn transitions that are checked.
+    pub checked: Vec<Span>,
     pub prose: Vec<Span>,
 }
 
@@ -38,7 +38,7 @@ impl Draft {
             }
         }
         (0..draft.chart.vertices.len()).for_each(|vertex| draft.classify(vertex, diagnostics));
-        if draft.checked == 0 && draft.prose.is_empty() {
+        if draft.checked.is_empty() && draft.prose.is_empty() {
             // Where no arrow has a label, none is checked.
             draft.prose.extend(drawn.transitions.iter().map(|arrow| arrow.span));
         }
@@ -101,7 +101,7 @@ impl Draft {
             let cause = self.chart.transitions[id].cause;
             self.prose.extend(prose.or((cause == Cause::Prose).then_some(span)));
             let has_test = self.labels[id].guard.is_some() && prose.is_none();
-            self.checked += usize::from(cause == Cause::Call || (cause == Cause::Automatic && has_test));
+            self.checked.extend((cause == Cause::Call || (cause == Cause::Automatic && has_test)).then_some(span));
         }
     }
 

@@ -95,7 +95,7 @@ impl Label {
 fn begins_like_a_call(trigger: &Text) -> Option<Diagnostic> {
     trigger.text.split_once('(').filter(|(callee, _)| callee.split('.').all(is_name)).map(|_| {
         let help = String::from("a label is `m(), n() returns =x [guard] / statements`");
-        Diagnostic::warning(trigger.span, "this label is not a call, so it is not checked").with_help(help)
+        Diagnostic::unchecked(trigger.span, "this label is not a call, so it is not checked").with_help(help)
     })
 }
 
@@ -117,7 +117,7 @@ impl GuardLabel {
         let meaning = ocl::parse_expression(&text, nesting).map_or_else(
             |fault| {
                 let message = "this guard is not OCL, so it is prose and is not checked";
-                diagnostics.push(Diagnostic::warning(text.span, message).with_help(fault.message));
+                diagnostics.push(Diagnostic::unchecked(text.span, message).with_help(fault.message));
                 Meaning::Prose
             },
             Meaning::Test,
@@ -144,7 +144,7 @@ impl Description {
             diagnostics.extend(near_miss(&text));
             if text.text.starts_with('{') {
                 let help = String::from("an invariant is one `{expression}` on a line of its own");
-                diagnostics.push(Diagnostic::warning(text.span, "this line is not checked").with_help(help));
+                diagnostics.push(Diagnostic::unchecked(text.span, "this line is not checked").with_help(help));
             }
             return Self::Prose;
         }

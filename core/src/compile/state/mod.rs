@@ -31,7 +31,7 @@ use crate::diagnostic::Diagnostic;
 use crate::model::{Body, Diagram, state as model};
 use crate::program::SpecId;
 use crate::report::{Severity, SpecKind};
-use crate::source::Text;
+use crate::source::{Span, Text};
 
 const DIRECTIVES: &[&str] =
     &["context", "must-end-in", "identify", "exempt", "subject", "threads", "exit", "condition"];
@@ -66,7 +66,7 @@ fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &
 
     let context = directives.all("context").next();
     let has_checks =
-        draft.checked > 0 || !draft.invariants.is_empty() || directives.all("must-end-in").next().is_some();
+        !draft.checked.is_empty() || !draft.invariants.is_empty() || directives.all("must-end-in").next().is_some();
     let (cause, help) = match context {
         Some(_) => ("the machine has only prose", "a trigger is a call, as in `Open --> Closed : close()`"),
         None => ("the machine has no `context`", "name the watched type in a comment: `seqwatch: context Type`"),
@@ -83,7 +83,18 @@ fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &
     let machine = context.and_then(|context| assemble(&mut draft, context, &directives, spec, builder));
     builder.diagnostics.append(&mut remarks);
     draft.prose.sort();
-    (builder.spec(spec).checked, builder.spec(spec).prose) = (draft.checked, draft.prose);
+    draft.checked.sort();
+    // A transition whose guard is prose is in both lists.
+    let is_apart = |prose: &&Span| {
+        let above = draft.checked
+            [..draft.checked.partition_point(|checked| (checked.file, checked.start) <= (prose.file, prose.start))]
+            .last();
+        above.is_none_or(|checked| checked.file != prose.file || checked.end < prose.end)
+    };
+    let spec = builder.spec(spec);
+    spec.drawn = draft.prose.iter().filter(is_apart).count();
+    draft.checked.into_iter().for_each(|span| spec.check(span));
+    spec.prose = draft.prose;
     machine.filter(|_| !builder.diagnostics[before..].iter().any(Diagnostic::is_error))
 }
 

@@ -46,6 +46,8 @@ pub(super) struct Status {
     pub forbidden: Option<Forbidden>,
     /// It has passed over a node beneath an opaque call.
     pub has_skipped: bool,
+    /// The first node that it has passed over so.
+    pub first_skipped: NodeId,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

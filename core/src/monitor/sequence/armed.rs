@@ -182,7 +182,7 @@ impl Local {
             scenario.begin(start, arguments(program, &armed), &mut self.spare, step);
             let is_it = self.opens(&mut scenario, seen, step);
             if is_it && !is_rehearsal && shared.armory.take(handle) {
-                scenario.source = Source::Armed(handle);
+                (scenario.source, scenario.attempt.is_exact) = (Source::Armed(handle), true);
                 self.start(scenario, Occasion::Call(seen.call, seen.depth()), step);
                 objects(&armed.arguments).for_each(|object| step.host.unpin(object));
                 continue;

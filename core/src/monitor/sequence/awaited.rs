@@ -10,7 +10,7 @@ use super::fit::Seen;
 use super::link::Concern;
 use super::matcher::{Compared, Failure, Limit};
 use super::scenario::{Ending, Scenario, Source};
-use super::{Local, Shared};
+use super::{Local, Shared, example};
 use crate::compile::sequence::graph::{Check, DiagramId, MessageId};
 use crate::monitor::{Details, FindingKey, FindingKind, Step};
 use crate::ocl::{Env, Value};
@@ -97,6 +97,13 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
         let ticket = &posting.ticket;
         let (message, spec) = (&specs.messages[ticket.message], specs.diagrams[diagram].spec);
         if !step.work_on(spec) || explain::blames_type(ticket.message, spec, step) {
+            continue;
+        }
+        if specs.diagrams[diagram].is_example && !group.is_exact {
+            example::note_closest(diagram, message.node, step, |step| {
+                let lines = group.history.iter().flat_map(|it| it.lines(linkage, &mut Env::new(linkage, step.host)));
+                ("the run ended".into(), lines.collect(), group.test.as_deref().map(Into::into))
+            });
             continue;
         }
         // The task may well have run before the call that queued it returned.

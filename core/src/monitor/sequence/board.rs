@@ -28,8 +28,9 @@ pub(super) struct Ticket {
 /// What a scenario tells the board.
 #[derive(Clone)]
 pub(super) enum Change {
-    /// It is about to post its first ticket, from the thread and the test of these names.
-    Open(Arc<str>, Option<Arc<str>>),
+    /// It is about to post its first ticket, from the thread and the test of these names. The flag says
+    /// that it began with an example's very literals.
+    Open(Arc<str>, Option<Arc<str>>, bool),
     /// Some alternative has sent the message.
     Post(ThreadId, Ticket),
     /// Every alternative has.
@@ -66,6 +67,7 @@ pub(super) struct Posting {
 pub(super) struct Group {
     pub thread: Arc<str>,
     pub test: Option<Arc<str>>,
+    pub is_exact: bool,
     pub history: Option<History>,
     /// The parts that are running on some thread.
     running: usize,
@@ -145,8 +147,8 @@ impl Board {
         dropped: &mut Vec<Arc<Ticket>>,
     ) -> Effect {
         match change {
-            Change::Open(thread, test) => {
-                _ = self.groups.insert(group, Group { thread, test, history: None, running: 1 })
+            Change::Open(thread, test, is_exact) => {
+                _ = self.groups.insert(group, Group { thread, test, is_exact, history: None, running: 1 })
             }
             Change::Post(_, ticket) if !self.groups.contains_key(&group) => dropped.push(Arc::new(ticket)),
             Change::Post(_, ticket) if self.queue.len() >= limit => {

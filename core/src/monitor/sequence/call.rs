@@ -61,6 +61,8 @@ impl Matcher<'_, '_> {
             let mut concerned = alternatives.iter().zip(&relations).filter(|(_, relation)| concerns(relation));
             let stays = match relation {
                 _ if alt.is_forbidden() => true,
+                // In an example the call may as well be one of the others.
+                Relation::Due | Relation::Unrelated if self.is_example(alt) => !is_first,
                 Relation::Due => false,
                 _ if alt.is_finished() => !self.round.was_due,
                 Relation::Untimely(_) => false,
@@ -239,13 +241,15 @@ impl Matcher<'_, '_> {
         if was_due {
             return if is_ignored { Relation::Excused } else { Relation::Unrelated };
         }
-        if is_ignored {
+        if is_ignored || seen.is_passed_on(self.step.linkage) {
             return Relation::Excused;
         }
         for (instance, known) in alt.instances.iter().enumerate().filter(|(_, instance)| instance.is_live) {
             for &id in &seen.dispatch.messages {
                 let message = &self.specs.messages[id];
-                if message.part != known.part || message.polarity == Polarity::PartOfForbidden {
+                let is_lenient =
+                    (message.is_lenient || self.is_example(alt)) && message.polarity != Polarity::Forbidden;
+                if message.part != known.part || message.polarity == Polarity::PartOfForbidden || is_lenient {
                     continue;
                 }
                 let Some(fit) = self.fits(alt, instance, id, seen, false) else { continue };

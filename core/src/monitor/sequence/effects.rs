@@ -28,7 +28,8 @@ impl Scenario {
             }
             let group = *self.group.get_or_insert_with(|| {
                 let name = spare.thread_name.get_or_insert_with(|| step.thread_name().into());
-                spare.changes.push((self.diagram, (thread, self.serial), Change::Open(name.clone(), step.test())));
+                let open = Change::Open(name.clone(), step.test(), self.attempt.is_exact);
+                spare.changes.push((self.diagram, (thread, self.serial), open));
                 (thread, self.serial)
             });
             ticket.for_each_object(specs, &mut |object| step.host.pin(object.id));

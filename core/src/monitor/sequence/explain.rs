@@ -14,7 +14,7 @@ use crate::link::Linkage;
 use crate::monitor::{Details, Exit, FindingKey, FindingKind, Frame, Step};
 use crate::ocl::{Env, Explanation, Expr, Value};
 use crate::program::SpecId;
-use crate::report::Note;
+use crate::report::{MAKE_EXAMPLE, Note};
 use crate::source::Span;
 
 /// The event at which a scenario is judged.
@@ -37,6 +37,9 @@ pub(super) fn report(
     let linkage = step.linkage;
     let specs = &linkage.program().sequences;
     let explainer = Explainer { linkage, specs, scenario, alt, occasion };
+    if alt.is_some_and(|alt| is_of_another_class(failure, alt, linkage)) {
+        return Ending::Dropped;
+    }
     let due = match failure {
         Failure::Missing(due) | Failure::Unclean(due) => Some(*due),
         Failure::Unexpected(fitted) if !explainer.is_forbidden(*fitted) => explainer.due(),
@@ -56,19 +59,59 @@ pub(super) fn report(
         _ if failure.is_error() => (FindingKind::Error, Ending::Unchecked),
         _ => (FindingKind::Inconclusive, Ending::Unchecked),
     };
-    let (span, reason) = explainer.place(failure);
-    let key = FindingKey::new(kind, specs.diagrams[scenario.diagram].spec, span, reason);
-    let key = match occasion {
-        Occasion::Call(call, _) if ending == Ending::Violated => key.at(call.method, call.place),
-        Occasion::Exit(frame, _) if ending == Ending::Violated => key.at(frame.method, None),
-        _ => key,
-    };
+    let key = explainer.key(kind, failure);
     step.find(key, |step| {
         let mut details = explainer.describe(failure, &mut Env::new(linkage, step.host));
         details.message.extend(is_excused.then_some(", but a mock or an excluded class answered the call"));
         details
     });
     ending
+}
+
+/// A violation, worded but not filed.
+pub(super) fn word_violation(
+    scenario: &Scenario,
+    failure: &Failure,
+    alt: &Alternative,
+    occasion: Occasion<'_>,
+    step: &mut Step<'_>,
+) -> (FindingKey, Details) {
+    let linkage = step.linkage;
+    let explainer = Explainer { linkage, specs: &linkage.program().sequences, scenario, alt: Some(alt), occasion };
+    (explainer.key(FindingKind::Violation, failure), explainer.describe(failure, &mut Env::new(linkage, step.host)))
+}
+
+/// What happened in place of the arrow that was due.
+pub(super) fn what_came(
+    scenario: &Scenario,
+    failure: &Failure,
+    alt: &Alternative,
+    occasion: Occasion<'_>,
+    step: &mut Step<'_>,
+) -> String {
+    let linkage = step.linkage;
+    let explainer = Explainer { linkage, specs: &linkage.program().sequences, scenario, alt: Some(alt), occasion };
+    match failure {
+        Failure::Missing(_) => explainer.event(),
+        _ => explainer.headline(failure, &mut Env::new(linkage, step.host), &mut Vec::new()).0,
+    }
+}
+
+/// Whether the arrow that was due goes from a class to its subclass, and the sender is an object of another subclass.
+/// The diagram of a template method is drawn for one of them, and says nothing of the others.
+pub(super) fn is_of_another_class(failure: &Failure, alt: &Alternative, linkage: &Linkage) -> bool {
+    let specs = &linkage.program().sequences;
+    matches!(failure, Failure::Missing(_) | Failure::Unexpected(_))
+        && alt.leaves().map(|strand| &alt.strands[strand]).any(|strand| {
+            let Kind::Call(message) = specs.nodes[strand.node].kind else { return false };
+            let message = &specs.messages[message];
+            let sender = message
+                .from
+                .filter(|_| message.is_template)
+                .and_then(|from| alt.slots(strand.instance)[from].as_object());
+            let receiver = specs.diagrams[message.diagram].lifelines[message.to].ty;
+            sender.zip(receiver).is_some_and(|(sender, ty)| !linkage.covers(ty, sender.ty))
+        })
 }
 
 /// Files an error, not a violation, if a message that did not come is to a type that does not exist.
@@ -128,6 +171,16 @@ struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
+    fn key(&self, kind: FindingKind, failure: &Failure) -> FindingKey {
+        let (span, reason) = self.place(failure);
+        let key = FindingKey::new(kind, self.specs.diagrams[self.scenario.diagram].spec, span, reason);
+        match self.occasion {
+            Occasion::Call(call, _) if kind == FindingKind::Violation => key.at(call.method, call.place),
+            Occasion::Exit(frame, _) if kind == FindingKind::Violation => key.at(frame.method, None),
+            _ => key,
+        }
+    }
+
     /// What the finding points at, and what tells it from others there.
     fn place(&self, failure: &Failure) -> (Span, &'static str) {
         let program = self.linkage.program();
@@ -156,6 +209,7 @@ impl Explainer<'_> {
             Failure::Fault(fault) => (fault.span(), "fault"),
             Failure::Aliased { span, .. } => (*span, "aliased"),
             Failure::Thrown(at) => (node(*at), "thrown"),
+            Failure::Mocked => (node(self.alt.map_or(0, |alt| alt.status.first_skipped)), "mocked"),
             Failure::Unfinished(at) => (node(*at), "unfinished"),
             Failure::Limit(limit) => {
                 let reason = ["alternatives", "scenarios", "refs", "awaited"][*limit as usize];
@@ -190,6 +244,8 @@ impl Explainer<'_> {
             notes.extend(note("the call", alloc::vec![format!("{}{place}", call.show(self.linkage, env))]));
         }
         notes.extend(note("so far", self.scenario.history.lines(self.linkage, env)));
+        let out_of_turn = self.scenario.attempt.out_of_turn.iter().map(|call| call.show(self.linkage, env));
+        notes.extend(note("out of turn", out_of_turn.collect()));
         if let Some(alt) = self.alt {
             let instance = match failure {
                 Failure::Guard(_, instance) | Failure::Passed(_, instance) | Failure::Invariant(_, instance) => {
@@ -202,6 +258,13 @@ impl Explainer<'_> {
                 core::iter::successors(alt.instances[instance].caller, |&(outer, _)| alt.instances[outer].caller);
             let refs = refs.take(8).map(|(_, node)| self.source(node));
             notes.extend(note("inside", refs.collect()));
+        }
+        let diagram = &self.specs.diagrams[self.scenario.diagram];
+        if diagram.is_example {
+            notes
+                .extend(note("example", alloc::vec!["this scenario began with the very values that are drawn".into()]));
+        } else if diagram.may_be_example && failure.is_violation() {
+            notes.extend(note("help", alloc::vec![format!("the diagram is read as a rule. {MAKE_EXAMPLE}")]));
         }
         Details { message, label, notes, ..Details::default() }
     }
@@ -285,6 +348,7 @@ impl Explainer<'_> {
             }
             Failure::Unsure(_) => ("it is not recorded whether this guard was true on arrival".into(), None),
             Failure::Thrown(node) => (format!("{} ended in an exception that is not drawn", self.name(*node)), None),
+            Failure::Mocked => ("a mock or an excluded class answered the call above it".into(), None),
             Failure::Unfinished(due) => (format!("the scenario was left open while {} was due", self.name(*due)), None),
             Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),
         }

@@ -5,7 +5,7 @@ use core::cell::OnceCell;
 use super::Dispatch;
 use super::alternative::{Alternative, InstanceId};
 use super::matcher::Matcher;
-use crate::compile::sequence::graph::{LifelineId, Lifelines, Message, MessageId, Origin};
+use crate::compile::sequence::graph::{LifelineId, Lifelines, Message, MessageId, Origin, Polarity};
 use crate::event::{Call, Object, Sender};
 use crate::host::{Answer, Question};
 use crate::monitor::Frame;
@@ -59,10 +59,30 @@ impl Matcher<'_, '_> {
         };
         let is_self = message.from == Some(message.to);
         let is_distinct = |sender: Object| {
-            self.holders(alt, instance, sender.id).next().is_none()
-                && seen.call.receiver.is_none_or(|receiver| (receiver.id == sender.id) == is_self)
+            message.from.is_some_and(|from| self.may_bind(alt, instance, (message, from), sender, seen, is_due))
+                && seen.call.receiver.is_none_or(|receiver| {
+                    (receiver.id == sender.id) == is_self || (is_due && !is_self && message.is_template)
+                })
         };
         fit.0.is_none_or(is_distinct).then_some(fit)
+    }
+
+    /// Whether a message may give the object to a lifeline at one of its ends. One that another lifeline has is
+    /// shared only for an arrow that is due, so that sharing never makes a violation of a call that would be ignored.
+    fn may_bind(
+        &self,
+        alt: &Alternative,
+        instance: InstanceId,
+        (message, lifeline): (&Message, LifelineId),
+        object: Object,
+        seen: &Seen<'_>,
+        is_due: bool,
+    ) -> bool {
+        self.holders(alt, instance, object.id).next().is_none()
+            || (is_due
+                && matches!(message.polarity, Polarity::Expected(_))
+                && self.rivals(alt, instance, lifeline, object.id).next().is_none()
+                && !seen.is_passed_on(self.step.linkage))
     }
 
     pub fn fits_receiver(
@@ -78,7 +98,8 @@ impl Matcher<'_, '_> {
             (None, _) => !seen.call.chained,
             (Some(receiver), Value::Object(bound)) => receiver.id == bound.id,
             (Some(receiver), Value::Null) => {
-                message.binds.has(message.to) && self.holders(alt, instance, receiver.id).next().is_none()
+                message.binds.has(message.to)
+                    && self.may_bind(alt, instance, (message, message.to), receiver, seen, is_due)
             }
             (Some(receiver), Value::Unknown) => {
                 is_due && alt.status.has_skipped && self.holders(alt, instance, receiver.id).next().is_none()

@@ -5,13 +5,14 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::compile::sequence::graph::{
-    Check, Diagram, DiagramId, LifelineId, Message, MessageId, NodeId, Origin, Specs, Start,
+    Check, Diagram, DiagramId, LifelineId, Message, MessageId, NodeId, Origin, Sites, Specs, Start,
 };
 use crate::compile::{NameId, Signature};
 use crate::diagnostic::Diagnostic;
 use crate::link::{CallSites, Linkage, Plan, Reach, Watch};
 use crate::program::{Program, SpecId};
-use crate::types::{MethodId, MethodKind, TypeId};
+use crate::source::Text;
+use crate::types::{self, MethodId, MethodKind, TypeId};
 
 /// What to do at a call of one method on one type of receiver.
 #[derive(Debug, Default)]
@@ -64,9 +65,10 @@ impl Specs {
         diagram.uses.iter().flat_map(|&used| &self.messages[self.diagrams[used].messages.clone()])
     }
 
-    /// Every call that a diagram names, with the lifeline that receives it.
+    /// Every call that its lifeline's type must have, with the lifeline that receives it.
     fn signatures<'a>(&'a self, diagram: &'a Diagram) -> impl Iterator<Item = (LifelineId, &'a Signature)> {
-        let drawn = self.messages[diagram.messages.clone()].iter().map(|message| (message.to, &message.signature));
+        let drawn = self.messages[diagram.messages.clone()].iter().filter(|message| !message.is_verified);
+        let drawn = drawn.map(|message| (message.to, &message.signature));
         drawn.chain(diagram.ignored.iter().flat_map(|ignored| {
             (0..diagram.lifelines.len()).filter(|&id| ignored.receivers.has(id)).map(|id| (id, &ignored.signature))
         }))
@@ -79,8 +81,15 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     let specs = &program.sequences;
     for (id, diagram) in specs.diagrams.iter().enumerate() {
         let uses = |&name: &NameId| program.names.get(name).uses.iter().any(|&(spec, _)| spec == diagram.spec);
+        for (_, name) in diagram.unread.iter().filter(|(class, _)| named.contains(class)) {
+            warn_of_unread(linkage, ty, name);
+        }
         if !named.iter().any(uses) {
             continue;
+        }
+        // The platform's classes are declared in every run, also in one that is about something else.
+        if linkage.decl(ty).origin != types::Origin::Platform || diagram.is_of_platform {
+            diagram.stale.iter().for_each(|missing| linkage.report_stale(diagram.spec, missing));
         }
         for (lifeline, signature) in specs.signatures(diagram) {
             let name = specs.type_of(id, lifeline).filter(|name| named.contains(name));
@@ -91,6 +100,17 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
         }
         specs.expressions(id).into_iter().for_each(|expression| expression.check(linkage, &[]));
         specs.blocks(id).for_each(|block| block.check(linkage, &[]));
+    }
+}
+
+/// A class that a loader of the program's own finds was not at hand when the diagram was read.
+fn warn_of_unread(linkage: &Linkage, ty: TypeId, name: &Text) {
+    let is_own = |id: MethodId| linkage.decl(id.owner).name != "java.lang.Object";
+    if linkage.methods(ty).any(|(id, method)| method.name == name.text && is_own(id)) {
+        let (class, name, span) = (linkage.type_label(ty), name.as_str(), name.span);
+        let message = format!("`{name}` is not checked, as `{class}` was not at hand when the diagram was read");
+        let help = format!("give the class's folder or jar with `--classpath`, or write `{name}(..)`");
+        linkage.advise(Diagnostic::unchecked(span, message).with_help(help));
     }
 }
 
@@ -111,10 +131,10 @@ fn inherited_static(linkage: &Linkage, ty: TypeId, name: NameId, signature: &Sig
 
 pub(crate) fn reach(program: &Program, reach: &mut Reach) {
     for message in &program.sequences.messages {
-        // A direct call is seen in its sender's code. Any other may go to a lambda or to a class of the platform.
-        if !matches!(message.origin, Origin::Direct(_)) {
-            let is_any = message.signature.name().is_none();
-            message.signature.add_to(if is_any { &mut reach.through_interfaces } else { &mut reach.everywhere });
+        match message.sites {
+            Sites::None => {}
+            Sites::ThroughInterfaces => message.signature.add_to(&mut reach.through_interfaces),
+            Sites::Everywhere => message.signature.add_to(&mut reach.everywhere),
         }
     }
 }
@@ -126,12 +146,12 @@ pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
     plan.sends.names.extend(sends.names);
 }
 
-/// The direct calls that the chosen specs, and the diagrams that they use, draw from a type.
+/// The calls that the chosen specs, and the diagrams that they use, draw from a type, unless they are watched anyway.
 pub(crate) fn sends(linkage: &Linkage, ty: TypeId, is_chosen: impl Fn(SpecId) -> bool) -> CallSites {
     let (specs, mut sends) = (&linkage.program().sequences, CallSites::default());
     let chosen = specs.diagrams.iter().filter(|diagram| is_chosen(diagram.spec));
     for message in chosen.flat_map(|diagram| specs.used_messages(diagram)) {
-        if let Origin::Direct(sender) = message.origin
+        if let Some(sender) = message.sender().filter(|_| message.sites == Sites::None)
             && specs.type_of(message.diagram, sender).is_some_and(|name| linkage.covers(name, ty))
         {
             message.signature.add_to(&mut sends);
@@ -152,8 +172,12 @@ pub(crate) fn dispatch(
     dispatch.is_opaque = linkage.is_opaque(ty, method);
     let is_on = |diagram, lifeline| specs.type_of(diagram, lifeline).is_some_and(|name| linkage.covers(name, ty));
     for (id, message) in specs.messages.iter().enumerate() {
-        if is_on(message.diagram, message.to) && message.signature.selects(linkage, ty, method) {
+        let is_made = || message.made.is_none_or(|made| linkage.covers(made, ty));
+        if is_on(message.diagram, message.to) && is_made() && message.signature.selects(linkage, ty, method) {
             dispatch.messages.push(id);
+            if specs.diagrams[message.diagram].first.contains(&id) {
+                message.literals.iter().for_each(|&(at, _)| watch.want_argument(at));
+            }
             let checked = message.arguments.iter().enumerate().filter(|(_, check)| !matches!(check, Check::Any));
             checked.for_each(|(at, _)| watch.want_argument(at));
             if message.wants_result {

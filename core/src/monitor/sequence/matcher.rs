@@ -86,6 +86,8 @@ pub(super) enum Failure {
     Unsure(GuardId),
     /// An exception that is not drawn was met at this node.
     Thrown(NodeId),
+    /// A part of an example lies beneath a call that a mock answered.
+    Mocked,
     Limit(Limit),
     /// The thread ended while this node was due.
     Unfinished(NodeId),
@@ -125,6 +127,7 @@ impl Failure {
                 | Self::Aliased { .. }
                 | Self::Unsure(_)
                 | Self::Thrown(_)
+                | Self::Mocked
                 | Self::Limit(_)
                 | Self::Unfinished(_)
         )
@@ -172,6 +175,10 @@ impl Matcher<'_, '_> {
         Env::new(self.step.linkage, self.step.host)
     }
 
+    pub fn is_example(&self, alt: &Alternative) -> bool {
+        self.specs.diagrams[alt.instances[0].diagram].is_example
+    }
+
     pub fn keep(&mut self, alt: Alternative) {
         if self.round.survivors.len() > self.step.linkage.program().limits.alternatives {
             return self.discard(alt);
@@ -208,7 +215,7 @@ impl Matcher<'_, '_> {
         alt.slots_mut(instance)[slot] = value;
     }
 
-    /// Fails if the slot is a lifeline whose object another lifeline has too.
+    /// Fails if the slot is a lifeline whose object another lifeline of its type has too.
     pub fn check_binding(
         &self,
         alt: &Alternative,
@@ -218,7 +225,7 @@ impl Matcher<'_, '_> {
     ) -> Result<(), Failure> {
         let lifelines = &self.specs.diagrams[alt.instances[instance].diagram].lifelines;
         let object = lifelines.get(slot).and_then(|lifeline| lifeline.ty).and(alt.slots(instance)[slot].as_object());
-        match object.and_then(|object| self.holders(alt, instance, object.id).find(|&other| other != slot)) {
+        match object.and_then(|object| self.rivals(alt, instance, slot, object.id).next()) {
             Some(other) => Err(Failure::Aliased { span, instance, lifelines: [slot, other] }),
             None => Ok(()),
         }

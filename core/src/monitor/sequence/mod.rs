@@ -14,11 +14,13 @@ mod cleanup;
 mod display;
 mod duties;
 mod effects;
+mod example;
 mod exit;
 mod explain;
 mod fit;
 mod glance;
 mod history;
+mod identity;
 mod instances;
 mod link;
 mod matcher;
@@ -181,7 +183,9 @@ impl Local {
         for (id, diagram) in step.linkage.program().sequences.diagrams.iter().enumerate().take(self.open.len()) {
             let is_judged = step.work_on(diagram.spec) && diagram.start != Start::Standing;
             self.sweep(id, step, |scenario, local, step| {
-                let ending = if is_judged {
+                let ending = if is_judged && diagram.is_example {
+                    scenario.end_example(step)
+                } else if is_judged {
                     scenario.conclude(Occasion::Other, &mut local.spare, step)
                 } else {
                     Ending::Dropped

@@ -43,7 +43,7 @@ impl Matcher<'_, '_> {
                 && (message.node == opaque.node || message.from == Some(opaque.to))
         });
         match &self.specs.nodes[node].kind {
-            Kind::Call(_) | Kind::Post(_) | Kind::Ref(_) | Kind::Bind(..) => {
+            Kind::Call(_) | Kind::Post(_) | Kind::Ref(_) | Kind::Bind(..) | Kind::Continuation(..) => {
                 calls.any(|message| node <= message.until) || !self.may_return(alt, strand, instance, node)
             }
             Kind::Return(reply) => self.answered(alt, strand, reply) != Some(call) && calls.nth(1).is_some(),
@@ -56,7 +56,9 @@ impl Matcher<'_, '_> {
     /// Makes unknown whatever a node that is passed over would have set, so that later checks of it are left open.
     #[cold]
     pub fn forget(&self, alt: &mut Alternative, strand: StrandId, node: NodeId) {
-        alt.status.has_skipped = true;
+        if !core::mem::replace(&mut alt.status.has_skipped, true) {
+            alt.status.first_skipped = node;
+        }
         let slots = alt.slots_mut(alt.strands[strand].instance);
         let stored = |check: &Check| if let Check::Store(slot, _) = check { Some(*slot) } else { None };
         let returned = |expected: &Expected| if let Expected::Returns(check) = expected { stored(check) } else { None };
@@ -71,7 +73,7 @@ impl Matcher<'_, '_> {
             }
             Kind::Return(reply) => returned(&reply.expected).into_iter().collect(),
             Kind::Ref(reference) => stored(&reference.result).into_iter().collect(),
-            Kind::Bind(lifeline, _) => [*lifeline].into_iter().collect(),
+            Kind::Bind(lifeline, _) | Kind::Continuation(_, lifeline) => [*lifeline].into_iter().collect(),
             Kind::Block(block, _) => block.writes().into(),
             _ => Default::default(),
         };

@@ -4,13 +4,14 @@ use alloc::vec::Vec;
 
 use super::alternative::{Alternative, Entry, Mode, Reading, State, Strand, Task};
 use super::board::{Change, GroupId};
+use super::example::Attempt;
 use super::explain::{Occasion, report};
 use super::history::{Happened, History};
 use super::matcher::{Failure, Matcher, Round, Spare};
 use crate::compile::sequence::graph::{DiagramId, MessageId, NodeId, Start};
 use crate::event::ObjectId;
 use crate::monitor::Step;
-use crate::ocl::{Slot, Value};
+use crate::ocl::{Env, Slot, Value};
 
 #[derive(Clone, Default)]
 pub(super) struct Scenario {
@@ -22,6 +23,7 @@ pub(super) struct Scenario {
     pub alternatives: Vec<Alternative>,
     pub round: Round,
     pub history: History,
+    pub attempt: Attempt,
     /// A call that would have been the due arrow, had it been direct.
     pub indirect: Option<(MessageId, Happened)>,
     /// Set once the scenario has parts on other threads.
@@ -99,6 +101,20 @@ impl Scenario {
         core::mem::swap(alternatives, &mut matcher.round.survivors);
     }
 
+    /// Whether the diagram's `when` is true of the first call, which the round has just taken. If it cannot be
+    /// evaluated, the scenario starts and fails with that.
+    pub fn meets_when(&mut self, spare: &mut Spare, step: &mut Step<'_>) -> bool {
+        let Some(when) = &step.linkage.program().sequences.diagrams[self.diagram].when else { return true };
+        let (matcher, _) = self.matcher(spare, step);
+        let Round { survivors, losses, completed, fatal, .. } = &mut *matcher.round;
+        let taken = completed.iter().map(|(.., alt)| alt).chain(survivors.iter().filter(|alt| !alt.open.is_empty()));
+        let Some(alt) = taken.chain(losses.iter().map(|(_, alt)| alt)).next() else { return true };
+        Env::new(matcher.step.linkage, matcher.step.host).test(when, alt.slots(0)).unwrap_or_else(|fault| {
+            *fatal = Some(fault.into());
+            true
+        })
+    }
+
     /// Whether the round leaves some reading of the scenario alive.
     pub fn survives(&self) -> bool {
         self.round.survivors.iter().any(|alt| !alt.is_forbidden())
@@ -108,6 +124,11 @@ impl Scenario {
     pub fn commit(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Option<Ending> {
         let is_standing = step.linkage.program().sequences.diagrams[self.diagram].start == Start::Standing;
         self.rule_out(is_standing, spare);
+        if step.linkage.program().sequences.diagrams[self.diagram].is_example
+            && let Some(ending) = self.judge_example(occasion, spare, step)
+        {
+            return Some(ending);
+        }
         if self.round.fatal.is_some() || !self.survives() {
             return Some(self.fail(occasion, spare, step));
         }
@@ -181,7 +202,7 @@ impl Scenario {
         spare.alternatives.extend(self.doubt.take().map(|(_, alt)| alt));
         self.round.clear(spare);
         self.history.clear();
-        (self.source, self.indirect, self.scope, self.depth, self.sieve) = Default::default();
+        (self.source, self.attempt, self.indirect, self.scope, self.depth, self.sieve) = Default::default();
     }
 
     /// Applies the `neg`s that have come true, and forgets those that no longer can.

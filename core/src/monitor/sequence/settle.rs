@@ -95,6 +95,9 @@ impl Matcher<'_, '_> {
                 self.store(alt, instance, *lifeline, value);
                 self.check_binding(alt, instance, *lifeline, node.span)?;
             }
+            &Kind::Continuation(from, to) => {
+                return Ok(self.continue_call(alt, strand, from, to).unwrap_or(Move::To(node.next)));
+            }
             Kind::Invariant(_) => alt.add_duty(strand, Task::Invariant(id)),
             Kind::Block(block, _) => self.execute(alt, instance, block)?,
             Kind::Ref(reference) => return self.enter(alt, strand, reference),
@@ -173,6 +176,7 @@ impl Matcher<'_, '_> {
             Kind::Post(post) if !post.awaited.iter().any(|(_, value)| value.asks_host()) => false,
             Kind::Post(_)
             | Kind::Bind(..)
+            | Kind::Continuation(..)
             | Kind::Ref(_)
             | Kind::Choice(_)
             | Kind::Loop(_)

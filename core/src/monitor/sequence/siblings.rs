@@ -2,18 +2,22 @@
 
 use smallvec::SmallVec;
 
-use super::Local;
 use super::explain::{Occasion, report};
 use super::fit::Seen;
 use super::history::Happened;
 use super::link::Concern;
 use super::matcher::{Failure, Limit};
 use super::scenario::{Ending, Scenario, Source, sieve_bit};
-use crate::compile::sequence::graph::{DiagramId, Start};
+use super::{Local, example};
+use crate::compile::sequence::graph::{DiagramId, Literal, Start};
 use crate::monitor::{Frame, Step};
 
 /// How many ended scenarios a thread keeps for their storage.
 const RETIRED_KEPT: usize = 64;
+
+/// How many scenarios of an example may be open on a thread. Most never get further, and each costs time at every
+/// drawn call.
+const ATTEMPTS_KEPT: usize = 64;
 
 impl Local {
     pub(super) fn distribute(&mut self, concern: &Concern, seen: &Seen<'_>, step: &mut Step<'_>) {
@@ -31,6 +35,15 @@ impl Local {
             }
             let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
             if !matcher.offer(alternatives, seen, false) {
+                if diagram.is_example {
+                    if !concern.may_be_first && scenario.depth.is_some() {
+                        let reused = scenario.attempt.out_of_turn.take().map(Happened::into_storage);
+                        scenario.attempt.out_of_turn =
+                            Some(Happened::new(seen.call, seen.depth(), reused.unwrap_or_default()));
+                    }
+                    scenario.round.clear(&mut self.spare);
+                    continue;
+                }
                 matcher.warn_of_other_receiver(alternatives, seen);
                 if let Some(message) = matcher.missed_by_sender(alternatives, seen) {
                     let reused = scenario.indirect.take().map(|(_, call)| call.into_storage());
@@ -41,18 +54,30 @@ impl Local {
                 continue;
             }
             concerned.push(scenario.serial);
-            if scenario.source == Source::Call && scenario.round.was_due {
+            // A call that one scenario of an example takes may still be the start of a better one.
+            if scenario.source == Source::Call && scenario.round.was_due && !diagram.is_example {
                 was_due = true;
                 is_taken |= scenario.survives();
                 opens_one |= scenario.survives() && scenario.depth.is_none();
             }
         }
         let mut fresh = None;
-        if concern.may_be_first && !was_due && diagram.start != Start::OnDemand {
+        let is_passed_on = || diagram.start == Start::Itself && is_opening(id, seen, step);
+        if concern.may_be_first && !was_due && diagram.start != Start::OnDemand && !is_passed_on() {
             let mut scenario = self.new_scenario(id);
             scenario.begin((id, diagram.nodes.start), core::iter::empty(), &mut self.spare, step);
-            if self.opens(&mut scenario, seen, step) {
-                (is_taken, opens_one) = (diagram.start == Start::Itself, diagram.start == Start::Itself);
+            let opens = self.opens(&mut scenario, seen, step);
+            if opens {
+                let is_rule = diagram.start == Start::Itself && !diagram.is_example;
+                (is_taken, opens_one) = (is_rule, is_rule);
+            }
+            if opens && scenario.meets_when(&mut self.spare, step) {
+                scenario.attempt.is_exact = scenario.round.matched.is_some_and(|(first, _)| {
+                    let literals = &step.linkage.program().sequences.messages[first].literals;
+                    let is_given =
+                        |(at, drawn): &(usize, Literal)| seen.call.arguments.get(*at).is_some_and(|it| drawn.is(it));
+                    !literals.is_empty() && literals.iter().all(is_given)
+                });
                 fresh = Some(scenario);
             } else {
                 self.retire(scenario, Ending::Dropped, step);
@@ -112,6 +137,15 @@ impl Local {
             return self.retire(scenario, Ending::Dropped, step);
         }
         self.open[id].push(scenario);
+        if step.linkage.program().sequences.diagrams[id].is_example && self.open[id].len() > ATTEMPTS_KEPT {
+            let progress = |scenario: &Scenario| scenario.alternatives.iter().map(example::position).max();
+            let idle = self.open[id].iter().enumerate().filter(|(_, scenario)| scenario.depth.is_none());
+            if let Some((least, _)) = idle.min_by_key(|(_, scenario)| progress(scenario)) {
+                let mut scenario = self.open[id].remove(least);
+                let ending = scenario.end_example(step);
+                return self.retire(scenario, ending, step);
+            }
+        }
         let suspended = || self.suspended.iter().filter(|(_, scenario)| scenario.diagram == id).count();
         if self.open[id].len() + self.suspended.len() > limit && self.open[id].len() + suspended() > limit {
             // The one that has been between calls for longest goes, or else the new one.
@@ -172,6 +206,15 @@ impl Local {
             self.retired.push(scenario);
         }
     }
+}
+
+/// Whether the call is only the diagram's first message on its way from one overload to another.
+fn is_opening(diagram: DiagramId, seen: &Seen<'_>, step: &Step<'_>) -> bool {
+    let may_be_first = |frame: &Frame| {
+        let mut concerns = step.linkage.dispatch(frame.dispatch).sequence.concerns.iter();
+        concerns.any(|concern| concern.diagram == diagram && concern.may_be_first)
+    };
+    seen.is_passed_on(step.linkage) && seen.outer.last().is_some_and(may_be_first)
 }
 
 /// The depth of the outermost open call on the sender of a standing prohibition's first message.

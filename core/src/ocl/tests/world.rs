@@ -122,7 +122,7 @@ pub fn bench<T>(
     let Some(compiled) = compile(&Text::new(source, span), &mut scope, &mut builder) else {
         return Err(format!("error: {}", builder.diagnostics[0].message));
     };
-    let linkage = Arc::new(Linkage::new(Arc::new(program(&Models::default(), &[], builder))));
+    let linkage = Arc::new(Linkage::new(Arc::new(program(&Models::default(), &[], &Default::default(), builder))));
     let mut world = World {
         linkage,
         objects: Vec::new(),

@@ -58,7 +58,7 @@ impl JsonCodec {
             Record::CannotWatch(ty, reason) => self.linkage.cannot_watch(*ty, reason),
             Record::Fault(message) => self.linkage.fault(Vec::new(), message),
             Record::Event(_) => catalog.note(&record),
-            Record::Scope(_) | Record::Watched(..) | Record::End => {}
+            Record::Scope(_) | Record::Survey(_) | Record::Watched(..) | Record::End => {}
         }
         Ok(record)
     }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{is_default, signature};
-use crate::trace::catalog::Catalog;
 use crate::types::{FieldDecl, MethodDecl, Origin, Shape, TypeDecl, TypeId, TypeKind, TypeRef, ValueKind};
 
 /// Declares the stored twin of an enum, so that renaming a variant cannot change the format.
@@ -75,7 +74,7 @@ pub(super) struct TypeLine {
     #[serde(skip_serializing_if = "is_default")]
     origin: WireOrigin,
     #[serde(skip_serializing_if = "is_default")]
-    extends: Vec<String>,
+    pub extends: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     annotations: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -129,12 +128,12 @@ struct WireMethod {
 }
 
 impl TypeLine {
-    pub fn new(decl: &TypeDecl, catalog: &Catalog) -> Self {
+    pub fn new(decl: &TypeDecl, extends: Vec<String>) -> Self {
         Self {
             name: decl.name.clone(),
             kind: decl.kind.into(),
             origin: decl.origin.into(),
-            extends: decl.supertypes.iter().map(|&parent| catalog.write_type(parent)).collect(),
+            extends,
             annotations: decl.annotations.clone(),
             shape: decl.shape.map(Into::into),
             type_parameters: decl.type_parameters.clone(),

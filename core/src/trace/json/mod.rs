@@ -8,6 +8,7 @@ mod declaration;
 mod event;
 mod names;
 mod signature;
+mod survey;
 mod value;
 
 use alloc::format;
@@ -20,6 +21,7 @@ use event::EventLine;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
+use survey::SurveyLine;
 pub(super) use value::write_value;
 
 use super::catalog::Catalog;
@@ -105,7 +107,7 @@ pub(super) fn stops_short(line: &[u8]) -> bool {
 /// A line's record and, if it is a call from a place that is new, the text of that place.
 pub(super) fn read(line: &[u8], catalog: &Catalog) -> Result<(Record, Option<String>), String> {
     let keys = keys(line)?;
-    let kinds = ["type", "expect", "place", "scope", "watched", "cannot_watch", "fault", "end"];
+    let kinds = ["type", "expect", "place", "scope", "survey", "watched", "cannot_watch", "fault", "end"];
     let record = match kinds.into_iter().find(|&kind| keys.contains_key(kind)) {
         Some("type") => Record::Type(parse::<TypeLine>(keys)?.read(|name| catalog.read_type(name))?.into()),
         Some("expect") => parse(keys).map(|ExpectLine { expect, origin }| Record::Expect(expect, origin.into()))?,
@@ -115,6 +117,7 @@ pub(super) fn read(line: &[u8], catalog: &Catalog) -> Result<(Record, Option<Str
             let ScopeLine { scope, watch, redact } = parse(keys)?;
             Record::Scope(Scope { names: scope, watch, redact })
         }
+        Some("survey") => Record::Survey(parse::<SurveyLine>(keys)?.read()?.into()),
         Some("watched") => parse::<WatchedLine>(keys)?.read(catalog)?,
         Some("cannot_watch") => {
             let CannotWatchLine { cannot_watch, reason } = parse(keys)?;
@@ -149,7 +152,10 @@ pub(super) fn write(record: &Record, catalog: &Catalog) -> String {
         Record::Scope(Scope { names, watch, redact }) => {
             to_string(&ScopeLine { scope: names.clone(), watch: watch.clone(), redact: redact.clone() })
         }
-        Record::Type(decl) => to_string(&TypeLine::new(decl, catalog)),
+        Record::Survey(survey) => to_string(&SurveyLine::new(survey)),
+        Record::Type(decl) => {
+            to_string(&TypeLine::new(decl, decl.supertypes.iter().map(|&parent| catalog.write_type(parent)).collect()))
+        }
         Record::Expect(name, origin) => to_string(&ExpectLine { expect: name.clone(), origin: (*origin).into() }),
         Record::Place(place) => to_string(&PlaceLine { place: place.clone() }),
         Record::Watched(ty, plan) => to_string(&WatchedLine::new(*ty, plan, catalog)),

@@ -55,6 +55,9 @@ impl Recorder {
         };
         let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
         writer.put(&Record::Scope(scope));
+        if !program.survey.is_empty() {
+            writer.put(&Record::Survey(program.survey.clone()));
+        }
         writer.flush();
         Self { linkage, writer: Mutex::new(writer), scalars: Scalars::default() }
     }

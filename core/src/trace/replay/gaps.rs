@@ -13,7 +13,7 @@ use crate::compile::sequence::graph::{Expected, Kind, Specs};
 use crate::compile::{NameId, Rank, glob};
 use crate::event::{Datum, Event};
 use crate::link::{Dispatch, Linkage, Plan};
-use crate::monitor::{Monitor, drop_definitions, sequence};
+use crate::monitor::{Monitor, drop_unchecked, sequence};
 use crate::program::SpecId;
 use crate::report::{Cause, Diagnostic, Report, Severity, SpecKind, Verdict};
 use crate::trace::catalog::OpenCall;
@@ -85,7 +85,7 @@ impl Gaps {
                 spec.verdict = Some(Verdict::Inconclusive);
             }
         }
-        drop_definitions(report, linkage)
+        drop_unchecked(report, linkage)
     }
 
     fn compare_plans(&self, ty: TypeId, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {

@@ -12,7 +12,7 @@ use gaps::Gaps;
 use host::{Overlaps, TraceHost};
 
 use super::readings::Readings;
-use super::{Asked, Decoder, Ending, Moment, Record, TraceError};
+use super::{Asked, ClassesAtHand, Decoder, Ending, Moment, Record, TraceError};
 use crate::event::{Datum, Event, PlaceId, ThreadId};
 use crate::host::{Answer, NoHost};
 use crate::link::Linkage;
@@ -29,6 +29,8 @@ use crate::types::TypeId;
 pub struct Replay {
     decoder: Decoder,
     monitor: Monitor,
+    /// What has come before the first event, if the program's diagrams are still to be read with the trace's classes.
+    preamble: Option<Vec<Record>>,
     /// For a trace that holds only some of the run.
     gaps: Option<Gaps>,
     thread_names: BTreeMap<ThreadId, Arc<str>>,
@@ -41,8 +43,10 @@ pub struct Replay {
 
 impl Replay {
     pub fn new(program: Arc<Program>) -> Self {
+        let preamble = (program.survey.is_empty() && !program.class_names().is_empty()).then(Vec::new);
         let monitor = Monitor::new(Arc::new(Linkage::new(program)));
         Self {
+            preamble,
             decoder: Decoder::default(),
             monitor,
             gaps: None,
@@ -75,6 +79,11 @@ impl Replay {
     pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
         let offset = self.decoder.offset();
         let Some(record) = self.decoder.next_record()? else { return Ok(None) };
+        match &mut self.preamble {
+            Some(_) if matches!(record, Record::Event(_) | Record::End) => self.read_diagrams(),
+            Some(preamble) => preamble.push(record.clone()),
+            None => {}
+        }
         if !self.apply(&record) {
             let message = "this is not the trace that another clone of the replay was given".into();
             return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
@@ -86,6 +95,7 @@ impl Replay {
     pub fn finish(&mut self) -> Result<Report, TraceError> {
         self.close();
         self.feed(&[])?;
+        self.read_diagrams();
         if self.decoder.ending() == Ending::Whole {
             return Ok(self.report());
         }
@@ -116,11 +126,31 @@ impl Replay {
         &self.monitor
     }
 
+    /// Starts again with the diagrams read against the classes in the preamble. No event has been checked yet.
+    fn read_diagrams(&mut self) {
+        let Some(preamble) = self.preamble.take() else { return };
+        let mut classes = ClassesAtHand::default();
+        preamble.iter().for_each(|record| classes.note(record));
+        let linkage = Linkage::new(classes.read(self.monitor.linkage().program()));
+        for record in preamble {
+            match record {
+                Record::Type(decl) => _ = linkage.declare(decl),
+                Record::Place(text) => _ = linkage.declare_place(text),
+                Record::Expect(name, origin) => linkage.expect(&name, origin),
+                Record::CannotWatch(ty, reason) => linkage.cannot_watch(ty, &reason),
+                Record::Fault(message) => linkage.fault(Vec::new(), &message),
+                _ => {}
+            }
+        }
+        self.monitor = Monitor::new(Arc::new(linkage));
+    }
+
     /// Clones share the linkage, so one that went ahead has made the declarations already. They must be the same.
     fn apply(&mut self, record: &Record) -> bool {
         let (linkage, catalog) = (self.monitor.linkage(), self.decoder.catalog());
         match record {
             Record::Scope(scope) => self.gaps = Some(Gaps::new(scope.clone())),
+            Record::Survey(_) => {}
             Record::Type(decl) => {
                 let id = TypeId(catalog.next_type().0 - 1);
                 return linkage.declaration(id).map_or_else(|| linkage.declare(decl.clone()) == id, |own| own == decl);

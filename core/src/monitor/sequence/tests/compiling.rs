@@ -42,7 +42,7 @@ fn warns_of_what_ends_up_unchecked() {
     says("[-> a : run(?n)\nnote over a\n{n > 0}\n{n < 9}\nend note", Warning, "join conditions");
     says("[-> a : run(_)\ngroup Neg\na -> b : x(_)\nend", Warning, "`neg` in lower case");
     says("[-> a : run(_)\nb --> a : ?r", Warning, "answers no call");
-    says("[-> a : run(_)\na --> b : x(=1)", Warning, "dashed");
+    says("[-> a : run(_)\na -> b : y(_)\nb --> a : x(=1)\n[<-- a : x(=1)\n[<-- a : x(=2)", Warning, "dashed");
     says("[-> a : run(_)\nopt\na ->> b : x(_)\nend", Warning, "not demanded");
     says("[-> a : run(_)\na -> \"The Bank\" : x(=1)", Warning, "has no type");
 }
@@ -57,7 +57,7 @@ fn counts_prose_and_leaves_sample_data_alone() {
 #[test]
 fn names_the_nearest_member_and_the_overloads() {
     for (call, help) in
-        [("rnu(_)", "did you mean `run`?"), ("run()", "it has `run(Object)`"), ("run(n: int)", "it has")]
+        [("rnu(_)", "did you mean `run`?"), ("run(_, _)", "it has `run(Object)`"), ("run(n: int)", "it has")]
     {
         let found = World::link(&diagram("Test", &alloc::format!("[-> a : {call}")), &[]).diagnostics_from(0);
         assert!(found[0].help.as_ref().is_some_and(|text| text.starts_with(help)), "{found:#?}");

@@ -33,7 +33,8 @@ impl Preprocessor<'_, '_> {
             _ => (keyword == "import").then_some("an archive"),
         };
         if let Some(what) = elsewhere {
-            self.diagnostics.push(Diagnostic::note(span, format!("this include is skipped: {what} is never read")));
+            let note = Diagnostic::note(span, format!("this include is skipped: {what} is never read"));
+            self.diagnostics.push(note.with_code(crate::report::Code::Skipped));
             return Ok(());
         }
         if keyword == "includesub" && !target.contains('!') {

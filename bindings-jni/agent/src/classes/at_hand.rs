@@ -1,0 +1,79 @@
+//! Finds the program's classes before it starts, for reading its diagrams.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jni::JNIEnv;
+use jni::objects::{JObject, JValue};
+use seqwatch_core::Program;
+use tempfile::TempDir;
+
+use super::survey::class_path;
+use crate::jvm::Jvmti;
+
+/// How launchers such as JUnit's are told of the classes that they are to load.
+const CLASS_PATH_FLAGS: [&str; 4] = ["-cp", "-classpath", "--classpath", "--class-path"];
+
+/// The classes of the program, wherever the JVM's command line says that they are.
+#[derive(Default)]
+pub struct AtHand {
+    /// Entries of a class path that another loader than the application's is going to use.
+    further: Vec<PathBuf>,
+    /// What a source file compiles to.
+    compiled: Option<TempDir>,
+}
+
+impl AtHand {
+    /// `given` is the option `classpath`.
+    pub fn find(given: &[PathBuf], wants_source: bool, tool: Jvmti, env: &mut JNIEnv<'_>) -> Self {
+        let command = tool.property("sun.java.command").unwrap_or_default();
+        let words: Vec<&str> = command.split(' ').flat_map(|word| word.splitn(2, '=')).collect();
+        let launched = words.windows(2).filter(|pair| CLASS_PATH_FLAGS.contains(&pair[0])).map(|pair| pair[1].into());
+        let source = source_file(&command).filter(|_| wants_source);
+        let compiled = source.and_then(|source| compile(source, tool, env));
+        Self { further: given.iter().cloned().chain(launched).collect(), compiled }
+    }
+
+    /// The program as it reads with them.
+    pub fn read(&self, program: &Arc<Program>, tool: Jvmti) -> Arc<Program> {
+        if program.class_names().is_empty() {
+            return program.clone();
+        }
+        let mut path = class_path(tool);
+        let further = self.compiled.iter().map(TempDir::path).chain(self.further.iter().map(PathBuf::as_path));
+        further.for_each(|entries| path.add(entries.as_os_str()));
+        // Without the JDK's image every class lacks a supertype, and then no arrow is stale until its class loads.
+        let _ = tool.property("java.home").map(|home| path.add_jdk(Path::new(&home)));
+        path.read(program)
+    }
+}
+
+/// The file of `java Main.java`.
+fn source_file(command: &str) -> Option<&Path> {
+    let (launcher, rest) = command.split_once(' ')?;
+    let length = rest.find(".java ").map_or(rest.len(), |at| at + ".java".len());
+    launcher.starts_with("jdk.compiler/com.sun.tools.javac.launcher.").then(|| Path::new(&rest[..length]))
+}
+
+/// The launcher keeps its classes in memory and compiles them only after the agent has started, so the same compiler
+/// is run once ahead of it. If that fails, the launcher says why.
+fn compile(source: &Path, tool: Jvmti, env: &mut JNIEnv<'_>) -> Option<TempDir> {
+    let folder = tempfile::tempdir().ok()?;
+    let (class_path, beside) = (tool.property("java.class.path").unwrap_or_default(), source.with_file_name("."));
+    let flags = ["-proc:none", "-encoding", "UTF-8", "-cp", &class_path, "-d"].map(OsStr::new);
+    let places = [folder.path().as_os_str(), "-sourcepath".as_ref(), beside.as_os_str(), source.as_os_str()];
+    let words: Vec<&str> = flags.into_iter().chain(places).map(OsStr::to_str).collect::<Option<_>>()?;
+    let status = env.with_local_frame(words.len() as i32 + 8, |env| {
+        let arguments = env.new_object_array(words.len() as i32, "java/lang/String", JObject::null())?;
+        for (index, word) in (0..).zip(&words) {
+            env.set_object_array_element(&arguments, index, env.new_string(word)?)?;
+        }
+        let unread = env.new_object("java/io/StringWriter", "()V", &[])?;
+        let messages = env.new_object("java/io/PrintWriter", "(Ljava/io/Writer;)V", &[JValue::from(&unread)])?;
+        let (compiler, descriptor) = ("com/sun/tools/javac/Main", "([Ljava/lang/String;Ljava/io/PrintWriter;)I");
+        env.call_static_method(compiler, "compile", descriptor, &[(&arguments).into(), (&messages).into()])?.i()
+    });
+    let _ = env.exception_clear();
+    matches!(status, Ok(0)).then_some(folder)
+}

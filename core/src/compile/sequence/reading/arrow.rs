@@ -1,0 +1,316 @@
+//! Decides what one arrow is, from its label, its ends' classes and the calls that are open above it.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::classes::Class;
+use super::wording::{Form, Wording, parameter_type};
+use super::{Call, Creation, Meaning, Reader};
+use crate::compile::call::CallLabel;
+use crate::compile::simple_name;
+use crate::diagnostic::Diagnostic;
+use crate::model::sequence::{Arrow, LifelineId, Message};
+use crate::report::Code;
+use crate::source::Text;
+use crate::types::{MethodKind, Origin};
+
+/// Where an arrow stands among the others.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    /// It goes back along an open call, so it may be that call's return.
+    pub goes_back: bool,
+    /// No arrow above touches its receiver.
+    pub is_first_to_receiver: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// What the arrow is, unless it is a return or prose.
+    pub(super) fn interpret(&mut self, message: &Message, wording: &Wording, setting: Setting) -> Option<Meaning> {
+        let to = message.to.filter(|&to| self.heads[to].ty.is_some() && !message.is_cancelled)?;
+        let is_dashed = message.arrow == Arrow::Dashed;
+        if let (true, Form::Call { call, is_plain: true }) = (is_dashed, &wording.form)
+            && call.name.text == "bind"
+        {
+            let (open, close) = message.label.text.find('(').zip(message.label.text.rfind(')'))?;
+            return Some(Meaning::Bind(message.label.slice(open + 1..close).trim()));
+        }
+        if let Some(creation) = self.creation(message, to, wording, setting) {
+            return creation;
+        }
+        let calls: Vec<&CallLabel> =
+            wording.candidates().iter().filter(|call| self.is_for(call, message, to)).collect();
+        let class = self.classes_of[to].clone();
+        let known = |call: &&CallLabel| class.as_ref().is_some_and(|class| class.has_method(call.name.as_str()));
+        if is_dashed && setting.goes_back {
+            if let (Form::Call { .. }, Some(call)) = (&wording.form, calls.into_iter().find(known)) {
+                let both = format!("this arrow may be the return of the open call, or a call of `{}`", call.name.text);
+                self.hesitate(message, both, "it is read as the return; draw a call as a solid arrow");
+            }
+            return None;
+        }
+        match (&wording.form, &class) {
+            (&Form::Call { is_plain, .. }, Some(class)) => {
+                let is_sure = !is_dashed && (is_plain || !setting.goes_back);
+                self.call_on(class, (*calls.first()?).clone(), message, wording, is_sure)
+            }
+            // Without the class, only a label that can be nothing else is a call.
+            (&Form::Call { is_plain, .. }, None) => {
+                let call = calls.first().filter(|call| is_plain && !is_dashed || !call.names_a_class())?;
+                let is_call = (is_plain && !is_dashed) || (!self.is_no_class[to] && !setting.goes_back);
+                is_call.then(|| self.call((*call).clone(), message, wording))
+            }
+            (Form::Calls(_) | Form::Names { .. }, Some(class)) => {
+                let mut known: Vec<&CallLabel> = calls.iter().copied().filter(known).collect();
+                known.dedup_by_key(|call| &call.name.text);
+                match (&known[..], &wording.form) {
+                    ([one, other, ..], Form::Calls(_)) => {
+                        let both =
+                            format!("this label may be a call of `{}` or of `{}`", one.name.text, other.name.text);
+                        self.hesitate(message, both, "it is read as prose; give each call an arrow of its own");
+                        None
+                    }
+                    ([call, ..], form) => {
+                        self.bare_methods += usize::from(matches!(form, Form::Names { .. }));
+                        self.call_on(class, (*call).clone(), message, wording, false)
+                    }
+                    ([], &Form::Names { is_alone, .. }) if !is_dashed => {
+                        self.missing_name(class, calls.last()?, is_alone, message, wording, setting)
+                    }
+                    _ => None,
+                }
+            }
+            (Form::Mentions(mentioned), Some(class)) => {
+                let call = mentioned.iter().find(|call| class.has_method(call.name.as_str()))?;
+                let both = format!("this label may be prose, or a call of `{}`", call.name.text);
+                self.hesitate(message, both, "it is read as prose; to check the call, start the label with it");
+                None
+            }
+            (Form::Names { .. }, None) if !is_dashed => {
+                let name = &calls.last()?.name;
+                if self.is_no_class[to] && is_camel_case(name.as_str()) && !setting.goes_back {
+                    let ty = self.heads[to].ty.as_ref()?.as_str();
+                    let message = format!("there is no class `{ty}`, so `{}` is not checked", name.text);
+                    self.remarks.push(Diagnostic::unchecked(name.span, message));
+                }
+                self.unread.push((self.heads[to].ty.clone()?, name.clone()));
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether what stands before the method's name, if anything, can be the receiver.
+    fn is_for(&self, call: &CallLabel, message: &Message, to: LifelineId) -> bool {
+        let Some(qualifier) = call.qualifier.as_ref().map(|qualifier| simple_name(qualifier.as_str())) else {
+            return true;
+        };
+        let names = |id: LifelineId| {
+            let head = &self.heads[id];
+            let known = head.role.iter().chain(&head.ty).map(|name| simple_name(name.as_str()));
+            known.chain([self.drawn.lifelines[id].alias.as_str()]).any(|name| name.eq_ignore_ascii_case(qualifier))
+        };
+        // On an arrow to another lifeline, a variable is the sender's name for the receiver. On an arrow to the
+        // sender itself it is some object that has no lifeline.
+        let is_variable = qualifier.starts_with(|c: char| !c.is_uppercase()) && message.from != Some(to);
+        let has_method = self.classes_of[to].as_ref().is_some_and(|class| class.has_method(call.name.as_str()));
+        names(to)
+            || ["this", "super", "self"].contains(&qualifier)
+            || (is_variable && has_method && !(0..self.heads.len()).any(names))
+    }
+
+    /// `None` if the arrow is no creation, and `Some(None)` if it is one that cannot be checked.
+    fn creation(
+        &mut self,
+        message: &Message,
+        to: LifelineId,
+        wording: &Wording,
+        setting: Setting,
+    ) -> Option<Option<Meaning>> {
+        let (class, ty) = (self.classes_of[to].clone(), simple_name(self.heads[to].ty.as_ref()?.as_str()));
+        let is_marked = wording.says_create;
+        let is_return = message.arrow == Arrow::Dashed && setting.goes_back && !is_marked;
+        let is_written = matches!(wording.form, Form::Call { .. });
+        let has_method = |call: &CallLabel| class.as_ref().is_some_and(|class| class.has_method(call.name.as_str()));
+        if let Some(call) = wording.candidates().last() {
+            let says_new = message.label.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "new");
+            let is_own = call.name.text == ty
+                && (is_marked || call.names_a_class())
+                && (is_written || says_new || setting.is_first_to_receiver);
+            if (is_own && (says_new || !is_return)) || (is_written && call.name.text == "new") {
+                let is_sure = is_written
+                    && (class.is_some()
+                        || matches!(wording.form, Form::Call { is_plain: true, .. })
+                        || !self.is_no_class[to]);
+                return Some(
+                    (is_sure || class.is_some())
+                        .then(|| self.construct(call.clone(), class.as_ref(), message, wording)),
+                );
+            }
+            if call.names_a_class() && !has_method(call) && (says_new || (is_written && is_marked)) {
+                let named = self.classes.named(call.name.as_str(), self.imports).into_iter().map(|(made, _)| made);
+                let mut subtypes = named.filter(|made| class.as_ref().is_some_and(|class| made.is_below(class)));
+                let made = subtypes.next();
+                let is_blind = class.is_none() && !self.is_no_class[to] && message.from != Some(to);
+                if made.is_some() || (is_blind && is_written) {
+                    let mut meaning = self.construct(call.clone(), made.as_ref(), message, wording);
+                    if let Meaning::Call(Call { creation, .. }) = &mut meaning {
+                        *creation = Creation::Of(call.name.clone(), made.map(|made| made.name().into()));
+                    }
+                    return Some(Some(meaning));
+                }
+                if message.from == Some(to) {
+                    return Some(None);
+                }
+            }
+            if is_marked && is_written && (has_method(call) || (class.is_none() && call.name.text != "create")) {
+                let mut overloads = class.iter().flat_map(|class| class.overloads(call.name.as_str()));
+                if overloads.any(|method| method.kind == MethodKind::Instance) {
+                    let both = format!("this arrow may be a creation, or a call of `{}`", call.name.text);
+                    self.hesitate(message, both, "it is read as the call; draw the creation as an arrow of its own");
+                }
+                return None;
+            }
+        }
+        let is_word = |call: &CallLabel| ["create", "creates"].contains(&call.name.as_str()) && !has_method(call);
+        let says_so = class.is_some() && setting.is_first_to_receiver && wording.candidates().iter().any(is_word);
+        if !is_marked && !says_so {
+            return None;
+        }
+        let call = CallLabel::bare(&Text::new(
+            "new",
+            if message.label.text.is_empty() { message.span } else { message.label.span },
+        ))?;
+        // A class that is not at hand may be no class at all, unless the label is one that a program would have.
+        let is_checked = class.is_some() || (!self.is_no_class[to] && (is_written || !message.creates));
+        Some(is_checked.then(|| Meaning::Call(Call { creation: Creation::Any, ..Call::new(call, wording) })))
+    }
+
+    /// A call of a constructor of `class`.
+    fn construct(
+        &mut self,
+        mut call: CallLabel,
+        class: Option<&Class<'a>>,
+        message: &Message,
+        wording: &Wording,
+    ) -> Meaning {
+        (call.name.text, call.qualifier) = ("new".into(), None);
+        let Some(class) = class else { return self.call(call, message, wording) };
+        let methods = class.methods();
+        let is_abstract = class.outline().is_abstract();
+        // The compiler gives the constructors of inner classes and enums parameters that nobody draws.
+        let may_differ = call.arguments.is_empty() || is_abstract || class.name().contains('$');
+        if may_differ && (is_abstract || !call.signature().is_among(methods.iter().copied())) {
+            call.widen();
+        }
+        if is_abstract {
+            return Meaning::Call(Call { is_verified: true, ..Call::new(call, wording) });
+        }
+        self.call_on(class, call, message, wording, true).unwrap_or(Meaning::Other)
+    }
+
+    /// A call on a class at hand. If the method is not there it is stale, provided that it `is_sure` to be a call.
+    fn call_on(
+        &mut self,
+        class: &Class<'a>,
+        mut call: CallLabel,
+        message: &Message,
+        wording: &Wording,
+        is_sure: bool,
+    ) -> Option<Meaning> {
+        let literals = call.clone();
+        let found = call.name.text == "_" || fit(&mut call, class);
+        // A lifeline of an interface is often drawn with what its implementation does.
+        let is_below = !found && self.classes.implementations(class).any(|below| fit(&mut call, &below));
+        if found || is_below || !class.is_whole {
+            let mut meaning = self.call(call, message, wording);
+            if let Meaning::Call(call) = &mut meaning {
+                (call.is_verified, call.written) = (is_below, literals.arguments);
+            }
+            return Some(meaning);
+        }
+        let is_named = class.has_method(call.name.as_str());
+        (is_sure || is_named).then(|| self.stale(class, &call)).flatten()
+    }
+
+    /// A name without brackets that is no method of the receiver.
+    fn missing_name(
+        &mut self,
+        class: &Class<'a>,
+        call: &CallLabel,
+        is_alone: bool,
+        message: &Message,
+        wording: &Wording,
+        setting: Setting,
+    ) -> Option<Meaning> {
+        let name = call.name.as_str();
+        if setting.goes_back || call.qualifier.is_some() {
+            return None;
+        }
+        let lowered: String = name.chars().take(1).flat_map(char::to_lowercase).chain(name.chars().skip(1)).collect();
+        if is_camel_case(&lowered) && class.has_method(&lowered) {
+            let call = CallLabel::bare(&Text::new(lowered, call.name.span))?;
+            return Some(self.call(call, message, wording));
+        }
+        let is_verb = is_alone && name.chars().all(|c| c.is_ascii_lowercase());
+        self.bare_verbs += usize::from(is_verb);
+        let is_call = is_camel_case(name) || (is_verb && self.verbs_are_calls);
+        (is_call && self.is_about_code && class.is_whole)
+            .then(|| self.call_on(class, call.clone(), message, wording, true))
+            .flatten()
+    }
+
+    fn stale(&mut self, class: &Class<'a>, call: &CallLabel) -> Option<Meaning> {
+        if !self.is_about_code && self.is_optional {
+            return None;
+        }
+        if class.outline().is_abstract() && class.origin() != Origin::Platform {
+            self.lacking.push(class.name().into());
+        }
+        let missing = call.signature().missing_from(simple_name(class.name()), &class.methods())?;
+        Some(Meaning::Stale(missing))
+    }
+
+    fn call(&self, call: CallLabel, message: &Message, wording: &Wording) -> Meaning {
+        let class = |end: Option<LifelineId>| self.classes_of[end?].as_ref();
+        let has_role = |end: Option<LifelineId>| end.is_some_and(|end| self.heads[end].role.is_some());
+        let is_template = class(message.from).zip(class(message.to)).is_some_and(|(from, to)| {
+            to.is_below(from)
+                && from.has_method(call.name.as_str())
+                && !(has_role(message.from) && has_role(message.to))
+        });
+        let receiver = class(message.to).map(|class| (class.origin(), class.outline().decl.kind));
+        Meaning::Call(Call { is_template, receiver, ..Call::new(call, wording) })
+    }
+
+    /// Warns of a label that can be read in two ways.
+    fn hesitate(&mut self, message: &Message, both: String, help: &str) {
+        let warning = Diagnostic::warning(message.label.span, both).with_code(Code::Reading);
+        self.remarks.push(warning.with_help(String::from(help)));
+    }
+}
+
+/// Whether the class has the method. The call gains the parameter types that it has in Java's syntax, if an overload
+/// has those, and loses the arguments of a method that takes any number.
+fn fit(call: &mut CallLabel, class: &Class<'_>) -> bool {
+    let methods = class.methods();
+    let has = |call: &CallLabel| call.signature().is_among(methods.iter().copied());
+    let mut typed = call.clone();
+    for argument in typed.arguments.iter_mut().filter(|argument| argument.ty.is_none()) {
+        argument.ty = parameter_type(&argument.text);
+    }
+    let takes_more = methods.iter().any(|method| {
+        let is_array = method.parameters.last().is_some_and(|last| last.name.ends_with("[]"));
+        method.name == call.name.text && is_array && method.parameters.len() <= call.arguments.len() + 1
+    });
+    let mut widened = call.clone();
+    if takes_more || call.arguments.is_empty() && !has(call) {
+        widened.widen();
+    }
+    let found = [typed, call.clone(), widened].into_iter().find(has);
+    found.map(|found| *call = found).is_some()
+}
+
+fn is_camel_case(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase()) && name.is_ascii() && name.contains(char::is_uppercase)
+}

@@ -1,0 +1,333 @@
+//! Reads a sequence diagram as a Java engineer does, with the classes at hand.
+//!
+//! ```text
+//! Client -> Shop : order          a call, since `Shop` has the method. `Client` is no class, so anyone may make it
+//! Shop -> Ledger : bookSale       stale, since it looks like a method and `Ledger` has none of that name
+//! Ledger -> Shop : done           the return of the arrow above
+//! Shop -> Shop : think it over    prose
+//! ```
+//!
+//! The [`wording`] of each label gives candidates, [`heads`] picks a class for each lifeline, and a [`walk`] down the
+//! diagram settles each [`arrow`]. What has no class at hand is read by its text alone: a call needs its brackets.
+
+mod arrow;
+mod classes;
+mod heads;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod wording;
+
+use alloc::collections::BTreeSet;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Deref;
+
+use classes::Class;
+pub(in crate::compile) use classes::Classes;
+pub(super) use heads::Head;
+use walk::{Open, Sequel};
+use wording::{Form, Wording};
+
+use super::label::{flatten, is_neg};
+use crate::compile::call::{Argument, CallLabel, is_name_part};
+use crate::compile::directive::Directives;
+use crate::compile::{Imports, simple_name};
+use crate::diagnostic::Diagnostic;
+use crate::model::sequence::{self as drawn, Arrow, LifelineId};
+use crate::source::Text;
+use crate::types::{Origin, TypeKind};
+
+pub(super) type Interaction = drawn::Interaction<Message>;
+pub(super) type Item = drawn::Item<Message>;
+pub(super) type Fragment = drawn::Fragment<Message>;
+pub(super) type Operand = drawn::Operand<Message>;
+
+/// An arrow with what it means. It is dashed if it is a return or a binding, however it was drawn.
+pub(super) struct Message {
+    drawn: drawn::Message,
+    pub meaning: Meaning,
+}
+
+pub(super) enum Meaning {
+    Call(Call),
+    Bind(Text),
+    /// It passes the open call on to another lifeline of the same object.
+    Continuation,
+    /// It reads as a call of a method that is not there.
+    Stale(Diagnostic),
+    /// A solid arrow back, after which the caller goes on: the call has returned, or calls back.
+    WayBack,
+    /// It is struck through, or lost.
+    Cancelled,
+    /// A return, or prose.
+    Other,
+}
+
+pub(super) struct Call {
+    pub label: CallLabel,
+    /// The arguments as drawn, which `label` lacks if it stands for every overload.
+    pub written: Vec<Argument>,
+    pub remark: Text,
+    pub is_indirect: bool,
+    pub creation: Creation,
+    /// The lifeline's own type lacks the method, and that is known to be right.
+    pub is_verified: bool,
+    /// A class calls a method that it has itself on a lifeline of its subclass, so both are probably one object.
+    pub is_template: bool,
+    /// What the receiver's class is, if it is at hand.
+    pub receiver: Option<(Origin, TypeKind)>,
+}
+
+pub(super) enum Creation {
+    /// It is no creation, or calls a constructor of the lifeline's own type.
+    AsLabelled,
+    /// Only the arrow says that it is one, and not how it is done. A factory may well do it.
+    Any,
+    /// `new Sub(…)`, with the qualified name of that class if it is at hand.
+    Of(Text, Option<String>),
+}
+
+/// A diagram, read.
+pub(super) struct Reading {
+    pub interaction: Interaction,
+    pub heads: Vec<Head>,
+    /// How many lifelines have their class at hand.
+    pub classes: usize,
+    /// All of those are the platform's.
+    pub is_of_platform: bool,
+    pub remarks: Vec<Diagnostic>,
+    /// The names without brackets that were sent to a class which is not at hand, each after that class's name.
+    pub unread: Vec<(Text, Text)>,
+    /// The interfaces and abstract classes that lack a drawn method, which an implementation may have.
+    pub lacking: Vec<String>,
+    /// The simple names of the classes that may change the reading.
+    pub wanted: BTreeSet<String>,
+    /// Other classes than those at hand may make calls of its prose.
+    pub may_have_calls: bool,
+}
+
+struct Reader<'a> {
+    drawn: &'a drawn::Interaction,
+    classes: &'a Classes<'a>,
+    imports: &'a Imports,
+    /// Each message's label and sequel, in the order drawn.
+    arrows: &'a [(Wording, Sequel)],
+    heads: Vec<Head>,
+    classes_of: Vec<Option<Class<'a>>>,
+    is_no_class: Vec<bool>,
+    /// It was only found in a folder.
+    is_optional: bool,
+    /// A lifeline is a class of the program, or has a drawn method. If none is, names may agree by chance.
+    is_about_code: bool,
+    /// Plain verbs are this diagram's way to write calls.
+    verbs_are_calls: bool,
+    next: usize,
+    open: Vec<Open>,
+    is_touched: Vec<bool>,
+    bare_methods: usize,
+    bare_verbs: usize,
+    remarks: Vec<Diagnostic>,
+    unread: Vec<(Text, Text)>,
+    lacking: Vec<String>,
+}
+
+impl Deref for Message {
+    type Target = drawn::Message;
+
+    fn deref(&self) -> &drawn::Message {
+        &self.drawn
+    }
+}
+
+impl Call {
+    fn new(label: CallLabel, wording: &Wording) -> Self {
+        Self {
+            written: label.arguments.clone(),
+            label,
+            remark: wording.remark.clone(),
+            is_indirect: wording.is_indirect,
+            creation: Creation::AsLabelled,
+            is_verified: false,
+            is_template: false,
+            receiver: None,
+        }
+    }
+}
+
+/// How far the classes at hand can be trusted, and the diagram's author.
+#[derive(Clone, Copy)]
+pub(super) struct Trust {
+    /// The diagram was only found in a folder, and has no directive.
+    pub is_optional: bool,
+    /// The classes at hand are all that there are, even if the diagram has none of them.
+    pub has_every_class: bool,
+}
+
+pub(super) fn read(
+    drawn: &drawn::Interaction,
+    directives: &Directives,
+    classes: &Classes<'_>,
+    trust: Trust,
+) -> Reading {
+    let (messages, arrows) = arrows(drawn);
+    let count = drawn.lifelines.len();
+    let mut received = vec![Vec::new(); count];
+    for (message, (wording, _)) in messages.iter().zip(&arrows) {
+        let may_be_call =
+            message.arrow != Arrow::Dashed || wording.says_create || matches!(wording.form, Form::Call { .. });
+        message.to.filter(|_| may_be_call).into_iter().for_each(|to| received[to].push(wording));
+    }
+    let spellings: Vec<_> = drawn.lifelines.iter().map(heads::spellings).collect();
+    let choose = |id: LifelineId| heads::choices(&spellings[id], &received[id], &directives.imports, classes);
+    let choices: Vec<_> = (0..count).map(choose).collect();
+    let settled: Vec<&str> =
+        choices.iter().filter(|all| all.len() == 1).map(|all| all[0].class.name()).take(count.min(256)).collect();
+    let mut chosen: Vec<_> = choices.into_iter().map(|all| heads::nearest(all, &settled)).collect();
+    let has_own = |origin| {
+        chosen
+            .iter()
+            .flatten()
+            .any(|it| it.class.origin() <= origin && (it.evidence > 0 || it.class.origin() == Origin::Program))
+    };
+    let (has_classes, is_about_code) = (has_own(Origin::Library), has_own(Origin::Platform));
+    if !has_classes {
+        // The JDK alone does not make a diagram one of Java code, unless the notation's own rules name its class.
+        chosen.iter_mut().for_each(|choice| {
+            _ = choice.take_if(|choice| choice.class.origin() == Origin::Platform && !choice.is_usual)
+        });
+    }
+    // A diagram without any class at hand may be of classes that another loader has.
+    let is_searched = |id: LifelineId| {
+        !spellings[id].is_empty() && spellings[id].iter().all(|it| classes.has_looked_for(it.ty.as_str()))
+    };
+    let is_no_class =
+        (0..count).map(|id| chosen[id].is_none() && is_searched(id) && (has_classes || trust.has_every_class));
+    let head = |(lifeline, choice): (_, &Option<_>)| {
+        choice.as_ref().map_or_else(|| Head::plain(lifeline), |choice| Head::of(lifeline, choice))
+    };
+    let mut reader = Reader {
+        drawn,
+        classes,
+        imports: &directives.imports,
+        arrows: &arrows,
+        heads: drawn.lifelines.iter().zip(&chosen).map(head).collect(),
+        classes_of: chosen.iter().map(|choice| choice.as_ref().map(|choice| choice.class.clone())).collect(),
+        is_no_class: is_no_class.collect(),
+        is_optional: trust.is_optional,
+        is_about_code,
+        verbs_are_calls: false,
+        next: 0,
+        open: Vec::new(),
+        is_touched: vec![false; count],
+        bare_methods: 0,
+        bare_verbs: 0,
+        remarks: Vec::new(),
+        unread: Vec::new(),
+        lacking: Vec::new(),
+    };
+    let mut items = reader.items(&drawn.items);
+    if (1..=reader.bare_methods).contains(&reader.bare_verbs) {
+        let (open, remarks, unread) = Default::default();
+        reader =
+            Reader { verbs_are_calls: true, next: 0, is_touched: vec![false; count], open, remarks, unread, ..reader };
+        items = reader.items(&drawn.items);
+    }
+    let is_certain: Vec<bool> =
+        chosen.iter().map(|choice| choice.as_ref().is_some_and(|choice| choice.is_certain)).collect();
+    reader.find_outsiders(&items, directives, &is_certain);
+
+    let made = arrows.iter().flat_map(|(wording, _)| wording.candidates()).filter(|call| call.names_a_class());
+    let names = spellings.iter().flatten().map(|spelling| &spelling.ty).chain(made.map(|call| &call.name));
+    let has_candidates = |id: LifelineId| received[id].iter().any(|it| it.says_create || !it.candidates().is_empty());
+    Reading {
+        interaction: Interaction { lifelines: drawn.lifelines.clone(), items },
+        classes: chosen.iter().flatten().count(),
+        is_of_platform: chosen.iter().flatten().all(|choice| choice.class.origin() == Origin::Platform),
+        wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),
+        may_have_calls: (0..count).any(|id| !spellings[id].is_empty() && has_candidates(id)),
+        heads: reader.heads,
+        remarks: reader.remarks,
+        unread: reader.unread,
+        lacking: reader.lacking,
+    }
+}
+
+/// Every message, and for each its label and what follows it.
+fn arrows(drawn: &drawn::Interaction) -> (Vec<&drawn::Message>, Vec<(Wording, Sequel)>) {
+    let (mut messages, mut arrows) = (Vec::new(), Vec::<(Wording, Sequel)>::new());
+    for item in flatten(&drawn.items) {
+        match (item, arrows.last_mut()) {
+            (drawn::Item::Message(message), above) => {
+                let sender = message.from.filter(|&from| !drawn.lifelines[from].is_actor);
+                above.into_iter().for_each(|(_, sequel)| sequel.sender = sender);
+                let mut wording = Wording::read(&message.label);
+                wording.says_create |= message.creates;
+                messages.push(message);
+                arrows.push((wording, Sequel::default()));
+            }
+            (drawn::Item::Activate(lifeline), Some((_, sequel))) => sequel.activated.push(*lifeline),
+            (drawn::Item::Deactivate(lifeline), Some((_, sequel))) => sequel.deactivated.push(*lifeline),
+            _ => {}
+        }
+    }
+    (messages, arrows)
+}
+
+impl Reader<'_> {
+    /// Takes the type off the lifelines that stand for any caller: those that are no class, and those that only send,
+    /// whose class makes none of the calls. `User` is then the person, and not the entity of that name.
+    fn find_outsiders(&mut self, items: &[Item], directives: &Directives, is_certain: &[bool]) {
+        let count = self.heads.len();
+        let (mut is_needed, mut is_reached, mut sent) =
+            (is_certain.to_vec(), vec![false; count], vec![Vec::new(); count]);
+        let mut notation: Vec<&str> = directives.own.iter().map(|directive| directive.rest.as_str()).collect();
+        for item in flatten(items) {
+            match item {
+                Item::Message(message) => {
+                    let is_checked = matches!(
+                        message.meaning,
+                        Meaning::Call(_) | Meaning::Bind(_) | Meaning::Continuation | Meaning::Stale(_)
+                    );
+                    if let Some(to) = message.to {
+                        is_needed[to] |= is_checked;
+                        is_reached[to] |= message.arrow != Arrow::Dashed;
+                    }
+                    if let (Some(from), Meaning::Call(call)) = (message.from, &message.meaning) {
+                        sent[from].push(call);
+                    }
+                    notation.extend(message.label.text.split('?').skip(1));
+                }
+                // As an outsider, the sender of a prohibition would forbid the call to everyone.
+                Item::Fragment(_) if is_neg(item) => flatten([item]).into_iter().for_each(|inner| {
+                    if let Item::Message(Message { drawn: drawn::Message { from: Some(from), .. }, .. }) = inner {
+                        is_needed[*from] = true;
+                    }
+                }),
+                Item::Ref { over, .. } => over.iter().for_each(|&id| is_needed[id] |= !self.is_no_class[id]),
+                _ => {}
+            }
+        }
+        let mentioned: BTreeSet<&str> = notation.iter().flat_map(|text| text.split(|c| !is_name_part(c))).collect();
+        for (id, lifeline) in self.drawn.lifelines.iter().enumerate() {
+            let role = self.heads[id].role.as_ref().map_or(lifeline.alias.as_str(), Text::as_str);
+            let is_namesake = self.classes_of[id].as_ref().is_some_and(|class| {
+                let may_send = |call: &&Call| {
+                    let is_unnamed = call.is_indirect || ["_", "new"].contains(&call.label.name.as_str());
+                    (is_unnamed && class.origin() == Origin::Program)
+                        || class.calls(call.label.name.as_str()) != Some(false)
+                };
+                let has_no_code = class.origin() == Origin::Program && class.outline().is_abstract();
+                self.heads[id].role.is_none() && !is_reached[id] && !has_no_code && !sent[id].iter().any(may_send)
+            });
+            if (self.is_no_class[id] || is_namesake)
+                && !is_needed[id]
+                && !lifeline.by_position
+                && !mentioned.contains(role)
+            {
+                self.heads[id].ty = None;
+            }
+        }
+    }
+}

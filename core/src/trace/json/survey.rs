@@ -1,0 +1,49 @@
+//! The line with the classes that were at hand when a run's diagrams were read.
+
+use alloc::collections::BTreeSet;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::declaration::TypeLine;
+use super::is_default;
+use crate::types::{Outline, Survey};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct SurveyLine {
+    survey: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    classes: Vec<WireOutline>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WireOutline {
+    class: TypeLine,
+    #[serde(default, skip_serializing_if = "is_default")]
+    calls: Option<BTreeSet<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    calls_super: BTreeSet<String>,
+}
+
+impl SurveyLine {
+    pub fn new(survey: &Survey) -> Self {
+        let write = |outline: &Outline| WireOutline {
+            class: TypeLine::new(&outline.decl, outline.supertypes.clone()),
+            calls: outline.calls.clone(),
+            calls_super: outline.calls_super.clone(),
+        };
+        Self { survey: survey.names.clone(), classes: survey.outlines.values().map(write).collect() }
+    }
+
+    pub fn read(self) -> Result<Survey, String> {
+        let mut survey = Survey::of(self.survey);
+        for WireOutline { mut class, calls, calls_super } in self.classes {
+            let supertypes = core::mem::take(&mut class.extends);
+            survey.add(Outline { decl: class.read(|name| Err(name.into()))?, supertypes, calls, calls_super });
+        }
+        Ok(survey)
+    }
+}
