@@ -10,6 +10,7 @@ mod contracts;
 #[cfg(unix)]
 mod debug;
 mod drafts;
+mod drawn;
 mod endurance;
 mod filters;
 mod formats;

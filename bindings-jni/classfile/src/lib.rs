@@ -36,6 +36,7 @@ mod describe;
 mod descriptor;
 mod error;
 mod filter;
+mod outline;
 mod pool;
 mod reader;
 mod splice;

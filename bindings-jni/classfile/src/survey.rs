@@ -3,12 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use seqwatch_core::{Origin, Outline, Program, Survey};
+use seqwatch_core::{Origin, Program, Survey};
 
-use crate::code::CodeAttribute;
-use crate::code::opcode::INVOKESPECIAL;
-use crate::error::Result;
-use crate::{ClassFile, ClassPath, Flags, describe};
+use crate::outline::{outline, supertypes};
+use crate::{ClassFile, ClassPath, Flags};
 
 impl ClassPath {
     /// The program as it reads with these classes. A class that cannot be read counts as missing: whoever loads it
@@ -40,7 +38,7 @@ impl ClassPath {
             if is_named && !may_be_drawn(&file, found.origin) {
                 continue;
             }
-            if let Ok(outline) = outline(&file, found.origin) {
+            if let Ok(outline) = outline(&file, found.origin, self) {
                 survey.add(outline);
                 work.extend(supertypes(&file).map(|parent| (parent.to_owned(), false)));
             }
@@ -72,33 +70,4 @@ fn may_be_drawn(file: &ClassFile<'_>, origin: Origin) -> bool {
     let is_internal = file.name.starts_with("sun/") || file.name.contains("/internal/");
     let is_annotation = file.interfaces.iter().any(|parent| parent == "java/lang/annotation/Annotation");
     !is_annotation && (origin != Origin::Platform || (file.flags.has(Flags::PUBLIC) && !is_internal))
-}
-
-fn supertypes<'a>(file: &'a ClassFile<'_>) -> impl Iterator<Item = &'a str> {
-    file.super_name.iter().chain(&file.interfaces).map(|name| &**name)
-}
-
-fn outline(file: &ClassFile<'_>, origin: Origin) -> Result<Outline> {
-    let mut outline = Outline::default();
-    outline.decl = describe(file)?;
-    (outline.decl.origin, outline.decl.fields) = (origin, Vec::new());
-    // Reading a diagram needs none of this, and a trace holds every outline.
-    outline.decl.methods.retain(|method| !method.is_synthetic);
-    outline.decl.methods.iter_mut().for_each(|method| method.descriptor.clear());
-    outline.supertypes = supertypes(file).map(|parent| parent.replace('/', ".")).collect();
-    if origin == Origin::Platform {
-        return Ok(outline);
-    }
-    let called = file.pool.method_references().map(|method| method.name.into_owned());
-    outline.calls = Some(called.filter(|name| name != "<init>").collect());
-    for method in file.methods()?.iter().filter(|method| method.name != "<init>") {
-        let Some(code) = CodeAttribute::of(method, &file.pool)? else { continue };
-        for call in code.decode()?.instructions.iter().filter(|call| call.opcode == INVOKESPECIAL) {
-            let callee = file.pool.reference(call.operand())?;
-            if callee.name == method.name && callee.owner != file.name {
-                outline.calls_super.insert(method.name.to_string());
-            }
-        }
-    }
-    Ok(outline)
 }

@@ -92,6 +92,9 @@ impl Linkage {
             is_late: false,
             program,
         };
+        for decl in linkage.program.survey.named() {
+            linkage.directory.lock().claims.expect(&linkage.program, &decl.name, decl.origin);
+        }
         linkage.program.faults.iter().for_each(|(spec, fault)| linkage.refuse(*spec, fault.clone()));
         linkage
     }

@@ -32,7 +32,7 @@ impl Report {
             let warning = style.paint(AnsiColor::Yellow, "warning");
             let unknown = |name| format!("{warning}: this run has no type `{name}`, so nothing was checked for it");
             let remarks = spec.unknown_types.iter().map(unknown).chain(self.advice(spec)).chain(spec.exclusion());
-            for line in remarks.chain(spec.coverage_lines()) {
+            for line in remarks.chain(spec.coverage_lines().into_iter().filter(|_| spec.closest.is_none())) {
                 let _ = writeln!(text, "{:16}{line}", "");
             }
         }

@@ -27,6 +27,11 @@ pub struct Outline {
     pub calls: Option<BTreeSet<String>>,
     /// The names of its methods that pass their call on to the method that they override.
     pub calls_super: BTreeSet<String>,
+    /// The names of its methods whose code only reads: it stores nothing and calls nothing.
+    pub only_reads: BTreeSet<String>,
+    /// The qualified names of the classes that it chooses among, as a factory does: one of its methods makes objects
+    /// of several classes with a supertype in common.
+    pub chooses: BTreeSet<String>,
 }
 
 impl Survey {
@@ -53,6 +58,11 @@ impl Survey {
     pub(crate) fn join(&mut self, other: &Survey) {
         self.names.extend(other.names.iter().cloned());
         other.outlines.values().for_each(|outline| self.add(outline.clone()));
+    }
+
+    /// The classes that were looked for by name, without those that are only their relatives.
+    pub(crate) fn named(&self) -> impl Iterator<Item = &TypeDecl> {
+        self.outlines.values().map(|outline| &outline.decl).filter(|decl| self.names.contains(simple_name(&decl.name)))
     }
 
     pub(crate) fn by_simple_name(&self) -> BTreeMap<&str, Vec<&Outline>> {

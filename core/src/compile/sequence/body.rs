@@ -40,6 +40,8 @@ pub(super) struct Body<'a, 'b> {
     pub when: Option<&'a Text>,
     /// The diagram was only found in a folder, and has no directive.
     pub is_optional: bool,
+    /// It has nothing of seqwatch's own notation, so it was drawn for people.
+    pub is_plain: bool,
 }
 
 pub(super) struct Around {

@@ -75,15 +75,14 @@ pub(super) fn mode(interaction: &Interaction, directives: &Directives, is_listed
     if is_example && !has("rule") { Mode::Example } else { Mode::Rule }
 }
 
-/// Whether the first call has a literal, or prose above it is the input itself: `user -> ui : "delete 1"`.
+/// Whether the first call has a literal, or prose above it quotes the input: `user -> ui : types "delete 1"`.
 fn starts_with_literal(interaction: &Interaction) -> bool {
     for item in flatten(&interaction.items) {
         let Item::Message(message) = item else { continue };
         if let Meaning::Call(call) = &message.meaning {
             return !literals(&call.written).is_empty();
         }
-        let label = message.label.as_str();
-        let is_input = label.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).is_some();
+        let is_input = message.label.text.matches(['"', '\u{201c}', '\u{201d}']).count() > 1;
         if is_input || CallLabel::parse(&message.label).is_some_and(|call| !literals(&call.arguments).is_empty()) {
             return true;
         }

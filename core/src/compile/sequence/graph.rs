@@ -213,8 +213,10 @@ pub(crate) struct Message {
     pub creates: bool,
     /// The subtype of its lifeline that it creates.
     pub made: Option<NameId>,
-    /// A call that fits it out of turn is passed over, since the label does not say enough to hold it against.
+    /// A call that fits it out of turn is passed over: it only asks something, or the label does not say who makes it.
     pub is_lenient: bool,
+    /// It creates one of several classes that its sender chooses among, and the diagram does not say when.
+    pub is_choice: bool,
     /// Its lifeline's type need not have the method.
     pub is_verified: bool,
     /// It is due only of a sender that is an object of its receiver's type.

@@ -1,9 +1,9 @@
-//! Reads the labels of fragments.
+//! Reads the labels of fragments, and says what a diagram's items come to as a whole.
 
 use alloc::vec::Vec;
 
 use super::reading::{self, Meaning};
-use crate::compile::call::{after, after_word, find_outside};
+use crate::compile::call::{Outcome, Slot, after, after_word, find_outside};
 use crate::model::sequence::{Item, Operator};
 use crate::source::Text;
 
@@ -43,6 +43,26 @@ pub(super) fn has_checks(items: &[reading::Item], is_diagram: impl Fn(&str) -> b
     flatten(items).into_iter().any(|item| match item {
         Item::Message(message) => matches!(message.meaning, Meaning::Call(_) | Meaning::Stale(_)),
         Item::Ref { label, .. } => is_diagram(label.text.split('(').next().unwrap_or_default().trim()),
+        _ => false,
+    })
+}
+
+/// Whether any of the items checks or stores a value, or forbids something.
+pub(super) fn has_notation(items: &[reading::Item]) -> bool {
+    flatten(items).into_iter().any(|item| match item {
+        Item::Message(message) => match &message.meaning {
+            Meaning::Call(call) => {
+                call.is_indirect
+                    || call.label.outcome.is_some()
+                    || call.label.arguments.iter().any(|it| it.slot != Slot::Any)
+            }
+            Meaning::Bind(_) => true,
+            _ => matches!(Outcome::parse(&message.label), Some(Outcome::Returns(slot)) if slot != Slot::Any),
+        },
+        Item::Fragment(fragment) => {
+            is_neg(item) || fragment.operands.iter().any(|operand| guard(&operand.label).is_some())
+        }
+        Item::Note { text, .. } => text.text.trim_start().starts_with('{') || text.text.trim_start().starts_with("do:"),
         _ => false,
     })
 }

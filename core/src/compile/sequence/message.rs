@@ -167,7 +167,9 @@ impl<'a> Body<'a, '_> {
         let is_in_when = |name: &&Text| when.split(|c| !is_name_part(c)).any(|word| word == name.text);
         if !is_example {
             let names = call.arguments.iter().flat_map(|argument| &argument.bare);
-            names.filter(|name| !is_in_when(name)).for_each(|name| self.warn_if_meant(name));
+            // In a picture, an argument with a role's name is just that object.
+            let is_picture = self.is_plain && self.is_optional;
+            names.filter(|name| !is_in_when(name) && !is_picture).for_each(|name| self.warn_if_meant(name));
             self.builder.diagnostics.extend(call.literals.iter().map(unchecked_literal));
         }
         let mut awaited = awaited.map(Vec::into_iter);
@@ -209,7 +211,8 @@ impl<'a> Body<'a, '_> {
             is_in_loop: self.around.iter().any(|around| around.nature == Nature::Loop),
             creates,
             made,
-            is_lenient,
+            is_lenient: is_lenient || (read.is_query && self.is_plain),
+            is_choice: read.is_choice && self.is_plain && self.is_optional,
             is_verified: read.is_verified || is_lenient || made.is_some(),
             is_template: read.is_template,
             sites,

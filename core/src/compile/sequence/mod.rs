@@ -21,7 +21,7 @@ use alloc::vec::Vec;
 
 use body::{Body, Nature};
 use flow::Flow;
-use graph::{Check, DiagramId, Kind, Lifelines, Specs, Start};
+use graph::{DiagramId, Kind, Lifelines, Specs, Start};
 use reading::{Classes, Reading, Trust};
 
 use super::directive::Directives;
@@ -41,6 +41,7 @@ struct Declared<'a> {
     directives: &'a Directives,
     reading: Reading,
     is_optional: bool,
+    is_plain: bool,
 }
 
 pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Survey, builder: &mut Builder) -> Specs {
@@ -84,8 +85,9 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
         let mode = example::mode(&reading.interaction, directives, provenance.is_example, builder);
         // What must not happen is no example, and nor is what only a `ref` or a debugger starts.
         let mode = Some(mode).filter(|_| compiled.start == Start::Itself);
+        let is_plain = diagram.directives.is_empty() && !label::has_notation(&reading.interaction.items);
         compiled.is_example = mode == Some(Mode::Example);
-        compiled.may_be_example = mode == Some(Mode::Rule) && is_optional;
+        compiled.may_be_example = mode == Some(Mode::Rule) && is_optional && is_plain;
         compiled.is_of_platform = reading.is_of_platform;
         let unread = reading.unread.drain(..);
         compiled.unread = unread.map(|(ty, name)| (builder.names.number(ty.as_str(), &scope.imports), name)).collect();
@@ -93,7 +95,7 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
         (spec.mode, spec.classes, spec.nothing_to_check) = (mode, reading.classes, nothing_to_check);
         catalogue.entry(directives.name.clone()).or_default().push(specs.diagrams.len());
         specs.diagrams.push(compiled);
-        declared.push((Declared { drawn: interaction, directives, reading, is_optional }, scope));
+        declared.push((Declared { drawn: interaction, directives, reading, is_optional, is_plain }, scope));
     }
     for (id, (declared, scope)) in declared.into_iter().enumerate() {
         let before = builder.diagnostics.len();
@@ -129,14 +131,14 @@ fn build(
     (specs, catalogue): (&mut Specs, &Catalogue),
     builder: &mut Builder,
 ) -> Scope {
-    let Declared { reading: Reading { interaction, heads, .. }, directives, is_optional, .. } = declared;
+    let Declared { reading: Reading { interaction, heads, .. }, directives, .. } = declared;
     let counts = |specs: &Specs| [specs.nodes.len(), specs.messages.len(), specs.guards.len(), specs.finallys.len()];
     let (before, span) = (counts(specs), builder.spec(scope.spec).span);
     let (diagram, mut flow) = (&mut specs.diagrams[id], Flow::default());
     diagram.nodes.start = before[0];
     flow.bound = diagram.parameters.iter().copied().filter(|&slot| slot < heads.len()).collect();
     let (part, detached, around, above) = (before[0], VecDeque::new(), Vec::new(), None);
-    let (when, is_optional) = (directives.all("when").next(), *is_optional);
+    let (when, is_optional, is_plain) = (directives.all("when").next(), declared.is_optional, declared.is_plain);
     let mut body = Body {
         builder,
         specs,
@@ -152,6 +154,7 @@ fn build(
         above,
         when,
         is_optional,
+        is_plain,
     };
     body.enclose(Nature::Plain, |body| body.items(&Vec::from_iter(&interaction.items)));
     body.push(Kind::End, span);
@@ -162,8 +165,6 @@ fn build(
     let Body { scope, .. } = body;
     let (after, diagram) = (counts(specs), &mut specs.diagrams[id]);
     [diagram.nodes, diagram.messages, diagram.guards, diagram.finallys] = [0, 1, 2, 3].map(|at| before[at]..after[at]);
-    let mut checks = specs.messages[diagram.messages.clone()].iter().flat_map(|message| &message.arguments);
-    diagram.may_be_example &= diagram.guards.is_empty() && checks.all(|check| matches!(check, Check::Any));
     diagram.sketch = sketch::rows(&declared.drawn.items, &builder.files);
     scope
 }

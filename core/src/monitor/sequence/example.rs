@@ -20,7 +20,6 @@ use alloc::vec::Vec;
 
 use super::alternative::{Alternative, Mode};
 use super::explain::{self, Occasion};
-use super::history::Happened;
 use super::matcher::{Failure, Spare};
 use super::scenario::{Ending, Scenario};
 use crate::compile::sequence::graph::{DiagramId, Kind, NodeId, Polarity, Specs};
@@ -41,8 +40,6 @@ pub(super) struct Attempt {
     is_uncertain: bool,
     /// For one that is exact, the violation of the reading that got furthest, worded when it happened.
     departure: Option<(NodeId, FindingKey, Details)>,
-    /// The last drawn call that came out of turn.
-    pub out_of_turn: Option<Happened>,
 }
 
 impl Scenario {
@@ -138,9 +135,7 @@ impl Scenario {
             let (linkage, instead) = (step.linkage, instead(step));
             let env = &mut Env::new(linkage, step.host);
             let mut so_far = self.history.lines(linkage, env);
-            so_far.extend(
-                self.attempt.out_of_turn.iter().map(|call| format!("{} came out of turn", call.show(linkage, env))),
-            );
+            so_far.extend(self.out_of_turn.iter().map(|call| format!("{} came out of turn", call.show(linkage, env))));
             (instead, so_far, step.test().as_deref().map(String::from))
         });
     }

@@ -17,6 +17,11 @@ use crate::program::SpecId;
 use crate::report::{MAKE_EXAMPLE, Note};
 use crate::source::Span;
 
+const CHOICE_HELP: [&str; 2] = [
+    "if it shows one run, add `seqwatch: example` to it, or list it in the setting `examples`",
+    "`seqwatch: when …` says which calls it is about, and `seqwatch: rule` that it is about all",
+];
+
 /// The event at which a scenario is judged.
 #[derive(Clone, Copy)]
 pub(super) enum Occasion<'a> {
@@ -48,6 +53,19 @@ pub(super) fn report(
     if let Some(&Kind::Call(message)) = due.map(|due| &specs.nodes[due].kind)
         && blames_type(message, specs.diagrams[scenario.diagram].spec, step)
     {
+        return Ending::Unchecked;
+    }
+    if let Some(&Kind::Call(message)) = due.map(|due| &specs.nodes[due].kind)
+        && specs.messages[message].is_choice
+    {
+        let (spec, made) = (specs.diagrams[scenario.diagram].spec, &specs.messages[message]);
+        step.find(FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[made.node].span, "choice"), |_| {
+            Details {
+                message: "the sender makes this object only for some inputs, and the diagram does not say which".into(),
+                notes: Vec::from_iter(note("help", CHOICE_HELP.map(String::from).into())),
+                ..Details::default()
+            }
+        });
         return Ending::Unchecked;
     }
     // What a mock returns is no fault of the program.
@@ -244,7 +262,7 @@ impl Explainer<'_> {
             notes.extend(note("the call", alloc::vec![format!("{}{place}", call.show(self.linkage, env))]));
         }
         notes.extend(note("so far", self.scenario.history.lines(self.linkage, env)));
-        let out_of_turn = self.scenario.attempt.out_of_turn.iter().map(|call| call.show(self.linkage, env));
+        let out_of_turn = self.scenario.out_of_turn.iter().map(|call| call.show(self.linkage, env));
         notes.extend(note("out of turn", out_of_turn.collect()));
         if let Some(alt) = self.alt {
             let instance = match failure {

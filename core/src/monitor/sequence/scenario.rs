@@ -26,6 +26,8 @@ pub(super) struct Scenario {
     pub attempt: Attempt,
     /// A call that would have been the due arrow, had it been direct.
     pub indirect: Option<(MessageId, Happened)>,
+    /// The last drawn call that was passed over because it came out of turn.
+    pub out_of_turn: Option<Happened>,
     /// Set once the scenario has parts on other threads.
     pub group: Option<GroupId>,
     /// For a standing prohibition, the depth of the call that it is looked for in.
@@ -202,6 +204,7 @@ impl Scenario {
         spare.alternatives.extend(self.doubt.take().map(|(_, alt)| alt));
         self.round.clear(spare);
         self.history.clear();
+        self.out_of_turn = None;
         (self.source, self.attempt, self.indirect, self.scope, self.depth, self.sieve) = Default::default();
     }
 

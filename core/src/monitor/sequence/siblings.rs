@@ -35,20 +35,18 @@ impl Local {
             }
             let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
             if !matcher.offer(alternatives, seen, false) {
-                if diagram.is_example {
-                    if !concern.may_be_first && scenario.depth.is_some() {
-                        let reused = scenario.attempt.out_of_turn.take().map(Happened::into_storage);
-                        scenario.attempt.out_of_turn =
-                            Some(Happened::new(seen.call, seen.depth(), reused.unwrap_or_default()));
+                let is_lenient = |&message: &usize| matcher.specs.messages[message].is_lenient;
+                let is_passed_over = diagram.is_example || seen.dispatch.messages.iter().any(is_lenient);
+                if !diagram.is_example {
+                    matcher.warn_of_other_receiver(alternatives, seen);
+                    if let Some(message) = matcher.missed_by_sender(alternatives, seen) {
+                        let reused = scenario.indirect.take().map(|(_, call)| call.into_storage()).unwrap_or_default();
+                        scenario.indirect = Some((message, Happened::new(seen.call, seen.depth(), reused)));
                     }
-                    scenario.round.clear(&mut self.spare);
-                    continue;
                 }
-                matcher.warn_of_other_receiver(alternatives, seen);
-                if let Some(message) = matcher.missed_by_sender(alternatives, seen) {
-                    let reused = scenario.indirect.take().map(|(_, call)| call.into_storage());
-                    scenario.indirect =
-                        Some((message, Happened::new(seen.call, seen.depth(), reused.unwrap_or_default())));
+                if is_passed_over && !concern.may_be_first && scenario.depth.is_some() {
+                    let reused = scenario.out_of_turn.take().map(Happened::into_storage).unwrap_or_default();
+                    scenario.out_of_turn = Some(Happened::new(seen.call, seen.depth(), reused));
                 }
                 scenario.round.clear(&mut self.spare);
                 continue;

@@ -26,6 +26,10 @@ struct WireOutline {
     calls: Option<BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     calls_super: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    only_reads: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    chooses: BTreeSet<String>,
 }
 
 impl SurveyLine {
@@ -34,15 +38,24 @@ impl SurveyLine {
             class: TypeLine::new(&outline.decl, outline.supertypes.clone()),
             calls: outline.calls.clone(),
             calls_super: outline.calls_super.clone(),
+            only_reads: outline.only_reads.clone(),
+            chooses: outline.chooses.clone(),
         };
         Self { survey: survey.names.clone(), classes: survey.outlines.values().map(write).collect() }
     }
 
     pub fn read(self) -> Result<Survey, String> {
         let mut survey = Survey::of(self.survey);
-        for WireOutline { mut class, calls, calls_super } in self.classes {
+        for WireOutline { mut class, calls, calls_super, only_reads, chooses } in self.classes {
             let supertypes = core::mem::take(&mut class.extends);
-            survey.add(Outline { decl: class.read(|name| Err(name.into()))?, supertypes, calls, calls_super });
+            survey.add(Outline {
+                decl: class.read(|name| Err(name.into()))?,
+                supertypes,
+                calls,
+                calls_super,
+                only_reads,
+                chooses,
+            });
         }
         Ok(survey)
     }

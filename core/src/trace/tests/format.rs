@@ -24,6 +24,18 @@ fn the_samples_of_version_1_hold_the_same_run() {
 }
 
 #[test]
+fn the_samples_of_version_2_add_a_survey_to_that_run() {
+    assert_eq!(decode(BINARY_V2), decode(JSON_V2));
+    assert_eq!(as_json(BINARY_V2).lines().skip(1).collect::<Vec<_>>(), JSON_V2.lines().skip(1).collect::<Vec<_>>());
+    let (surveys, others): (Vec<_>, Vec<_>) =
+        records(BINARY_V2).into_iter().partition(|record| matches!(record, Record::Survey(_)));
+    assert_eq!(others, records(BINARY_V1));
+    let [Record::Survey(survey)] = &surveys[..] else { panic!("{surveys:?}") };
+    let shop = survey.get("shop.Shop").unwrap();
+    assert_eq!((&shop.supertypes[0][..], shop.calls_super.len(), shop.chooses.len()), ("shop.Base", 1, 2));
+}
+
+#[test]
 fn neither_chunks_nor_frames_change_the_records() {
     let whole = records(JSON_V1);
     for trace in [JSON_V1.into(), encode(&whole, Encoding::Binary, 1), encode(&whole, Encoding::Binary, 7)] {

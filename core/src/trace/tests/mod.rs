@@ -13,6 +13,9 @@ use super::{Decoder, Encoder, Encoding, Ending, Record, TraceError};
 /// Traces as version 1 wrote them, with every kind of record, question and value. They never change.
 const JSON_V1: &str = include_str!("samples/v1.jsonl");
 const BINARY_V1: &[u8] = include_bytes!("samples/v1.trace");
+/// The same as version 2 wrote them, which adds the survey.
+const JSON_V2: &str = include_str!("samples/v2.jsonl");
+const BINARY_V2: &[u8] = include_bytes!("samples/v2.trace");
 
 fn decode_in_chunks(trace: &[u8], size: usize) -> Result<(Vec<Record>, Ending), TraceError> {
     let (mut decoder, mut records) = (Decoder::default(), Vec::new());

@@ -35,7 +35,11 @@ impl<'a> Reader<'a> {
             let (open, close) = message.label.text.find('(').zip(message.label.text.rfind(')'))?;
             return Some(Meaning::Bind(message.label.slice(open + 1..close).trim()));
         }
-        if let Some(creation) = self.creation(message, to, wording, setting) {
+        if let Some(mut creation) = self.creation(message, to, wording, setting) {
+            if let (Some(Meaning::Call(call)), Some(from)) = (&mut creation, message.from) {
+                let ends = self.classes_of[from].as_ref().zip(self.classes_of[to].as_ref());
+                call.is_choice = ends.is_some_and(|(sender, made)| sender.chooses(made));
+            }
             return creation;
         }
         let calls: Vec<&CallLabel> =
@@ -58,7 +62,7 @@ impl<'a> Reader<'a> {
             (&Form::Call { is_plain, .. }, None) => {
                 let call = calls.first().filter(|call| is_plain && !is_dashed || !call.names_a_class())?;
                 let is_call = (is_plain && !is_dashed) || (!self.is_no_class[to] && !setting.goes_back);
-                is_call.then(|| self.call((*call).clone(), message, wording))
+                is_call.then(|| self.call_without_class((*call).clone(), to, message, wording))
             }
             (Form::Calls(_) | Form::Names { .. }, Some(class)) => {
                 let mut known: Vec<&CallLabel> = calls.iter().copied().filter(known).collect();
@@ -195,7 +199,9 @@ impl<'a> Reader<'a> {
         wording: &Wording,
     ) -> Meaning {
         (call.name.text, call.qualifier) = ("new".into(), None);
-        let Some(class) = class else { return self.call(call, message, wording) };
+        let Some(class) = class else {
+            return self.call_without_class(call, message.to.unwrap_or_default(), message, wording);
+        };
         let methods = class.methods();
         let is_abstract = class.outline().is_abstract();
         // The compiler gives the constructors of inner classes and enums parameters that nobody draws.
@@ -219,6 +225,11 @@ impl<'a> Reader<'a> {
         is_sure: bool,
     ) -> Option<Meaning> {
         let literals = call.clone();
+        // A label often starts with a capital, as a sentence does.
+        let lowered = lowered(call.name.as_str());
+        if !class.has_method(call.name.as_str()) && class.has_method(&lowered) {
+            call.name.text = lowered;
+        }
         let found = call.name.text == "_" || fit(&mut call, class);
         // A lifeline of an interface is often drawn with what its implementation does.
         let is_below = !found && self.classes.implementations(class).any(|below| fit(&mut call, &below));
@@ -231,6 +242,18 @@ impl<'a> Reader<'a> {
         }
         let is_named = class.has_method(call.name.as_str());
         (is_sure || is_named).then(|| self.stale(class, &call)).flatten()
+    }
+
+    /// A call to a lifeline that is no class is an error when it is due. A diagram that is stale anyway lists it with
+    /// the rest, so that a baseline can accept all of it.
+    fn call_without_class(&self, call: CallLabel, to: LifelineId, message: &Message, wording: &Wording) -> Meaning {
+        match self.heads[to].ty.as_ref().filter(|_| self.is_no_class[to] && self.is_stale) {
+            Some(ty) => {
+                let missing = Diagnostic::error(call.name.span, format!("there is no class `{}`", ty.text));
+                Meaning::Stale(missing.with_code(Code::Stale))
+            }
+            None => self.call(call, message, wording),
+        }
     }
 
     /// A name without brackets that is no method of the receiver.
@@ -247,10 +270,8 @@ impl<'a> Reader<'a> {
         if setting.goes_back || call.qualifier.is_some() {
             return None;
         }
-        let lowered: String = name.chars().take(1).flat_map(char::to_lowercase).chain(name.chars().skip(1)).collect();
-        if is_camel_case(&lowered) && class.has_method(&lowered) {
-            let call = CallLabel::bare(&Text::new(lowered, call.name.span))?;
-            return Some(self.call(call, message, wording));
+        if is_camel_case(&lowered(name)) && class.has_method(&lowered(name)) {
+            return self.call_on(class, call.clone(), message, wording, false);
         }
         let is_verb = is_alone && name.chars().all(|c| c.is_ascii_lowercase());
         self.bare_verbs += usize::from(is_verb);
@@ -267,7 +288,7 @@ impl<'a> Reader<'a> {
         if class.outline().is_abstract() && class.origin() != Origin::Platform {
             self.lacking.push(class.name().into());
         }
-        let missing = call.signature().missing_from(simple_name(class.name()), &class.methods())?;
+        let missing = call.signature().missing_from(simple_name(class.name()), &class.own_methods())?;
         Some(Meaning::Stale(missing))
     }
 
@@ -280,7 +301,8 @@ impl<'a> Reader<'a> {
                 && !(has_role(message.from) && has_role(message.to))
         });
         let receiver = class(message.to).map(|class| (class.origin(), class.outline().decl.kind));
-        Meaning::Call(Call { is_template, receiver, ..Call::new(call, wording) })
+        let is_query = class(message.to).is_some_and(|class| class.is_query(call.name.as_str()));
+        Meaning::Call(Call { is_template, is_query, receiver, ..Call::new(call, wording) })
     }
 
     /// Warns of a label that can be read in two ways.
@@ -309,6 +331,10 @@ fn fit(call: &mut CallLabel, class: &Class<'_>) -> bool {
     }
     let found = [typed, call.clone(), widened].into_iter().find(has);
     found.map(|found| *call = found).is_some()
+}
+
+fn lowered(name: &str) -> String {
+    name.chars().take(1).flat_map(char::to_lowercase).chain(name.chars().skip(1)).collect()
 }
 
 fn is_camel_case(name: &str) -> bool {

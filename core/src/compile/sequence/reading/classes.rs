@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 
 use crate::compile::call::CallLabel;
 use crate::compile::{Imports, Rank, TypeName, dotted, simple_name};
-use crate::types::{MethodDecl, MethodKind, Origin, Outline, Survey};
+use crate::types::{MethodDecl, MethodKind, Origin, Outline, Survey, ValueKind};
+
+const OBJECT: &str = "java.lang.Object";
 
 /// A survey, indexed.
 pub(in crate::compile) struct Classes<'a> {
@@ -77,7 +79,7 @@ impl<'a> Class<'a> {
 
     /// The overloads of a name. Those that every object has do not count: `notify` on an arrow is a plain verb.
     pub fn overloads<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s MethodDecl> {
-        let own = self.lineage.iter().filter(|outline| outline.decl.name != "java.lang.Object");
+        let own = self.lineage.iter().filter(|outline| outline.decl.name != OBJECT);
         own.flat_map(move |outline| outline.methods(name)).filter(|method| method.kind != MethodKind::Constructor)
     }
 
@@ -101,6 +103,29 @@ impl<'a> Class<'a> {
         let mut overrides = self.lineage.iter().filter(is_below).filter(|outline| outline.implements(name));
         let is_declared_only = !above.lineage.iter().any(|outline| outline.implements(name));
         !is_declared_only && overrides.all(|outline| outline.calls_super.contains(name))
+    }
+
+    /// Whether a call of the method only asks something. Where that depends on other classes' code, as it does for an
+    /// interface, Java's way to name such methods has to tell.
+    pub fn is_query(&self, name: &str) -> bool {
+        let is_getter = ["get", "is", "has"]
+            .iter()
+            .any(|verb| name.strip_prefix(verb).is_some_and(|rest| rest.starts_with(char::is_uppercase)));
+        let mut owners = self.lineage.iter().filter(|outline| outline.methods(name).next().is_some());
+        self.has_method(name)
+            && self.overloads(name).all(|method| method.result.kind != ValueKind::Void && !method.writes_fields)
+            && (is_getter || owners.all(|outline| outline.only_reads.contains(name)))
+    }
+
+    /// Whether it makes an object of this class or of a sibling, as the case may be.
+    pub fn chooses(&self, made: &Class<'_>) -> bool {
+        self.lineage.iter().any(|outline| outline.chooses.contains(made.name()))
+    }
+
+    /// Its methods without those that every object has, which nobody has misspelt.
+    pub fn own_methods(&self) -> Vec<&'a MethodDecl> {
+        let lineage = self.lineage.iter().copied().filter(|outline| outline.decl.name != OBJECT).collect();
+        if self.name() == OBJECT { self.methods() } else { Self { lineage, ..*self }.methods() }
     }
 
     /// Whether its code calls a method of this name, if that is known.

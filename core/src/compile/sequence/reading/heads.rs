@@ -116,6 +116,10 @@ pub(super) fn spellings(lifeline: &Lifeline) -> Vec<Spelling> {
         .into_iter()
         .for_each(|name| add(name, false));
     }
+    if let [word] = words[..] {
+        // `UI` for `Ui`.
+        add(&capitalised(&word.to_lowercase()), false);
+    }
     if is_class_like(&lifeline.alias) && lifeline.alias.starts_with(char::is_uppercase) {
         add(&lifeline.alias, false);
     }

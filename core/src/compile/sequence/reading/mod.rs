@@ -76,6 +76,10 @@ pub(super) struct Call {
     pub is_verified: bool,
     /// A class calls a method that it has itself on a lifeline of its subclass, so both are probably one object.
     pub is_template: bool,
+    /// It only asks something, so making it once more changes nothing.
+    pub is_query: bool,
+    /// It creates one of several classes that its sender chooses among.
+    pub is_choice: bool,
     /// What the receiver's class is, if it is at hand.
     pub receiver: Option<(Origin, TypeKind)>,
 }
@@ -123,6 +127,8 @@ struct Reader<'a> {
     is_about_code: bool,
     /// Plain verbs are this diagram's way to write calls.
     verbs_are_calls: bool,
+    /// An earlier walk found a stale arrow.
+    is_stale: bool,
     next: usize,
     open: Vec<Open>,
     is_touched: Vec<bool>,
@@ -151,6 +157,8 @@ impl Call {
             creation: Creation::AsLabelled,
             is_verified: false,
             is_template: false,
+            is_query: false,
+            is_choice: false,
             receiver: None,
         }
     }
@@ -218,6 +226,7 @@ pub(super) fn read(
         is_optional: trust.is_optional,
         is_about_code,
         verbs_are_calls: false,
+        is_stale: false,
         next: 0,
         open: Vec::new(),
         is_touched: vec![false; count],
@@ -228,10 +237,14 @@ pub(super) fn read(
         lacking: Vec::new(),
     };
     let mut items = reader.items(&drawn.items);
-    if (1..=reader.bare_methods).contains(&reader.bare_verbs) {
-        let (open, remarks, unread) = Default::default();
-        reader =
-            Reader { verbs_are_calls: true, next: 0, is_touched: vec![false; count], open, remarks, unread, ..reader };
+    // What the whole diagram is like bears on each arrow, so a second walk may know better.
+    let verbs_are_calls = (1..=reader.bare_methods).contains(&reader.bare_verbs);
+    let is_stale = flatten(&items)
+        .into_iter()
+        .any(|item| matches!(item, Item::Message(Message { meaning: Meaning::Stale(_), .. })));
+    if verbs_are_calls || is_stale {
+        let ((open, remarks, unread), is_touched) = (Default::default(), vec![false; count]);
+        reader = Reader { verbs_are_calls, is_stale, next: 0, is_touched, open, remarks, unread, ..reader };
         items = reader.items(&drawn.items);
     }
     let is_certain: Vec<bool> =
