@@ -158,8 +158,8 @@ impl<'a> Reader<'a> {
                 let is_blind = class.is_none() && !self.is_no_class[to] && message.from != Some(to);
                 if made.is_some() || (is_blind && is_written) {
                     let mut meaning = self.construct(call.clone(), made.as_ref(), message, wording);
-                    if let Meaning::Call(Call { creation, .. }) = &mut meaning {
-                        *creation = Creation::Of(call.name.clone(), made.map(|made| made.name().into()));
+                    if let Meaning::Call(read) = &mut meaning {
+                        read.creation = Creation::Of(call.name.clone(), made.map(|made| made.name().into()));
                     }
                     return Some(Some(meaning));
                 }
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
         ))?;
         // A class that is not at hand may be no class at all, unless the label is one that a program would have.
         let is_checked = class.is_some() || (!self.is_no_class[to] && (is_written || !message.creates));
-        Some(is_checked.then(|| Meaning::Call(Call { creation: Creation::Any, ..Call::new(call, wording) })))
+        Some(is_checked.then(|| Meaning::Call(Call { creation: Creation::Any, ..Call::new(call, wording) }.into())))
     }
 
     /// A call of a constructor of `class`.
@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
             call.widen();
         }
         if is_abstract {
-            return Meaning::Call(Call { is_verified: true, ..Call::new(call, wording) });
+            return Meaning::Call(Call { is_verified: true, ..Call::new(call, wording) }.into());
         }
         self.call_on(class, call, message, wording, true).unwrap_or(Meaning::Other)
     }
@@ -302,7 +302,7 @@ impl<'a> Reader<'a> {
         });
         let receiver = class(message.to).map(|class| (class.origin(), class.outline().decl.kind));
         let is_query = class(message.to).is_some_and(|class| class.is_query(call.name.as_str()));
-        Meaning::Call(Call { is_template, is_query, receiver, ..Call::new(call, wording) })
+        Meaning::Call(Call { is_template, is_query, receiver, ..Call::new(call, wording) }.into())
     }
 
     /// Warns of a label that can be read in two ways.

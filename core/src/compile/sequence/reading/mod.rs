@@ -18,6 +18,7 @@ mod tests;
 mod walk;
 mod wording;
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec;
@@ -51,7 +52,7 @@ pub(super) struct Message {
 }
 
 pub(super) enum Meaning {
-    Call(Call),
+    Call(Box<Call>),
     Bind(Text),
     /// It passes the open call on to another lifeline of the same object.
     Continuation,
@@ -308,7 +309,7 @@ impl Reader<'_> {
                         is_reached[to] |= message.arrow != Arrow::Dashed;
                     }
                     if let (Some(from), Meaning::Call(call)) = (message.from, &message.meaning) {
-                        sent[from].push(call);
+                        sent[from].push(&**call);
                     }
                     notation.extend(message.label.text.split('?').skip(1));
                 }
