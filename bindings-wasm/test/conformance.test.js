@@ -29,7 +29,7 @@ function replayed(program, trace) {
 
 /** No report for a trace that says what only a recording can, or has numbers that JSON.parse would change. */
 function live(program, text) {
-  if (!/"end": ?true/.test(text) || /"(scope|watched|run_end)"|\d{16}|\d\.0\b/.test(text)) return [];
+  if (!/"end": ?true/.test(text) || /"(scope|watched|run_end|survey)"|\d{16}|\d\.0\b/.test(text)) return [];
   const lines = text.trim().split("\n").slice(1, -1);
   const names = new Map();
   let thread;

@@ -59,7 +59,7 @@ impl Check {
         let baseline = self.checking.baseline.read()?;
         let new = merged.violations.iter().filter(|violation| !baseline.knows(violation));
         new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
-        let is_new = |found: &&Diagnostic| !found.is_in_summary() && !baseline.accepts(found) && !shown.contains(found);
+        let is_new = |found: &&Diagnostic| !found.is_in_summary() && !shown.contains(found);
         terminal::show_diagnostics(merged.diagnostics.iter().filter(is_new));
         let status = self.checking.conclude(&merged, 0, &mut json)?;
         page.iter().try_for_each(|page| page.write(&files))?;
@@ -100,10 +100,11 @@ pub fn shared_types(files: &[PathBuf]) -> SharedTypes {
 /// The program as it reads with the classes of a trace. That is read to its end only for a diagram that its run did not
 /// have. From a stream, the replay takes those that come before the first event.
 fn read_with_classes(file: &Path, program: &Arc<Program>) -> Arc<Program> {
-    let mut classes = ClassesAtHand::default();
+    let (mut classes, mut is_enough) = (ClassesAtHand::default(), None);
     let take = |record: &Record| {
         classes.note(record);
-        let is_done = matches!(record, Record::Event(_)) && classes.is_enough_for(program);
+        let is_done =
+            matches!(record, Record::Event(_)) && *is_enough.get_or_insert_with(|| classes.is_enough_for(program));
         Ok(if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     };
     if file.is_file() && !program.class_names().is_empty() {

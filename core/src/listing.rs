@@ -16,11 +16,15 @@ impl Listing {
     }
 
     /// Whether a pattern is a run of the path's parts. So it means the same from whichever folder the path starts.
-    pub fn has_file(&mut self, path: &str) -> bool {
-        let path = parts(path);
+    pub fn has_file(&mut self, path: &str, base: &str) -> bool {
+        let is_absolute = path.starts_with(['/', '\\']) || path.contains(':');
+        let (path, base) = (parts(path), if is_absolute { parts(base) } else { Vec::new() });
+        let above = path.iter().zip(&base).take_while(|(own, of_base)| own == of_base).count();
         self.has(|pattern| {
             let pattern = parts(pattern);
-            (0..path.len()).any(|start| !pattern.is_empty() && starts_with(&path[start..], &pattern))
+            // A pattern may start among the base's own folders, as an absolute one does, but must go on below them.
+            let first = (above + 1).saturating_sub(pattern.len()).min(above);
+            (first..path.len()).any(|start| !pattern.is_empty() && starts_with(&path[start..], &pattern))
         })
     }
 
@@ -49,5 +53,24 @@ fn starts_with(path: &[&str], pattern: &[&str]) -> bool {
         [] => true,
         ["**", rest @ ..] => (0..=path.len()).any(|skipped| starts_with(&path[skipped..], rest)),
         [first, rest @ ..] => path.first().is_some_and(|part| glob(first, part)) && starts_with(&path[1..], rest),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_names_a_path_from_any_folder_below_the_base() {
+        let has = |pattern: &str, path: &str| Listing::new(&[pattern.into()]).has_file(path, "/home/drafts/shop");
+        for path in ["docs/old/pay.puml", "../docs/old/pay.puml", "/home/drafts/shop/docs/old/pay.puml"] {
+            for pattern in ["old", "docs/old/", "./docs/*/pay.*", "docs/**/*.puml"] {
+                assert!(has(pattern, path), "{pattern} {path}");
+            }
+            for pattern in ["drafts", "shop", "ol", "docs/pay.puml", "."] {
+                assert!(!has(pattern, path), "{pattern} {path}");
+            }
+        }
+        assert!(has("/home/drafts/shop/docs", "/home/drafts/shop/docs/old/pay.puml"));
     }
 }

@@ -7,7 +7,11 @@ use alloc::string::String;
 pub(crate) fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let folded = wanted.to_lowercase();
     let distance = |name: &str| strsim::damerau_levenshtein(&folded, &name.to_lowercase());
-    let (distance, name) = known.into_iter().map(|name| (distance(name), name)).min()?;
+    let (distance, name) = known
+        .into_iter()
+        .filter(|name| name.contains(char::is_alphanumeric))
+        .map(|name| (distance(name), name))
+        .min()?;
     Some(if distance <= wanted.len().div_ceil(3) {
         format!("did you mean `{name}`?")
     } else {

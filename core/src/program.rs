@@ -119,6 +119,7 @@ pub struct Compiler<'a> {
     selection: Selection,
     skip: Listing,
     examples: Listing,
+    base: String,
 }
 
 impl<'a> Compiler<'a> {
@@ -164,6 +165,13 @@ impl<'a> Compiler<'a> {
         Self { examples: Listing::new(patterns), ..self }
     }
 
+    /// The folder that the sources' relative names start from. The patterns of [`skip`](Self::skip) and
+    /// [`examples`](Self::examples) never mean it, or a folder above it.
+    #[must_use]
+    pub fn base(self, folder: &str) -> Self {
+        Self { base: folder.into(), ..self }
+    }
+
     /// Always gives a program. Look at [`Program::has_errors`] before running it.
     pub fn compile(mut self, sources: &[Source]) -> Program {
         let (mut files, mut diagnostics) = Default::default();
@@ -200,7 +208,7 @@ impl<'a> Compiler<'a> {
         let mut reading = Reading { limits: &self.limits, includes, files, models: Models::default(), diagnostics };
         let mut provenances = Vec::new();
         for source in sources {
-            if self.skip.has_file(&source.name) {
+            if self.skip.has_file(&source.name, &self.base) {
                 let span = Span::new(reading.files.add(source.name.clone(), String::new()), 0..0);
                 reading.diagnostics.push(Diagnostic::skipped(span, SKIPPED));
                 continue;
@@ -211,7 +219,7 @@ impl<'a> Compiler<'a> {
                     reading.diagnostics.push(Diagnostic::skipped(diagram.span, SKIPPED));
                     continue;
                 }
-                let is_example = self.examples.has_file(&source.name) | self.examples.has_diagram(&diagram);
+                let is_example = self.examples.has_file(&source.name, &self.base) | self.examples.has_diagram(&diagram);
                 provenances.push(Provenance { is_in_folder: source.found_in_folder, is_example });
                 reading.models.diagrams.push(diagram);
             }
@@ -268,8 +276,8 @@ impl Program {
         &self.wanted
     }
 
-    /// The qualified names of the interfaces and abstract classes that lack a drawn method. With their subtypes added
-    /// to the survey, an arrow that names a method of one of those is a call, and not stale.
+    /// The qualified names of the interfaces and abstract classes that lack a drawn method, or code for it. With
+    /// their subtypes added to the survey, an arrow that names a method of one of those is a call, and not stale.
     pub fn lacking_methods(&self) -> &BTreeSet<String> {
         &self.lacking
     }

@@ -111,7 +111,7 @@ impl Baseline {
     }
 
     /// Whether the diagnostic is of a stale arrow that is listed.
-    pub fn accepts(&self, found: &Diagnostic) -> bool {
+    fn accepts(&self, found: &Diagnostic) -> bool {
         Entry::of_stale(found).is_some_and(|entry| self.known.contains(&entry))
     }
 

@@ -48,7 +48,8 @@ impl Specs {
         let sources = self.sources()?;
         let mut includes = IncludedFiles(self);
         let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.include, &self.exclude);
-        let compiler = compiler.skip(&self.skip).examples(&self.examples);
+        let base = std::path::absolute(self.base.join(".")).unwrap_or_default();
+        let compiler = compiler.skip(&self.skip).examples(&self.examples).base(&base.to_string_lossy());
         Ok(settings(compiler.includes(&mut includes)).compile(&sources))
     }
 

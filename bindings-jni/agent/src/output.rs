@@ -70,7 +70,7 @@ impl Output {
     pub fn catch_up(&self, linkage: &Linkage) {
         let mut shown = self.shown.lock();
         for diagnostic in linkage.diagnostics_from(*shown) {
-            if !diagnostic.is_in_summary() && !self.baseline.accepts(&diagnostic) {
+            if !diagnostic.is_in_summary() {
                 self.diagnostic(&diagnostic);
             }
             *shown += 1;

@@ -3,6 +3,7 @@
 use seqwatch_testkit::jdks;
 
 use super::{BARE, shell, spec};
+use crate::project::Project;
 
 const LAUNCHER: &str = r#"
 import java.net.*;
@@ -53,6 +54,26 @@ fn the_jvm_that_has_the_classes_decides_how_a_diagram_reads() {
     outcome.says("4 of 4 arrows checked").says("2 of 2 arrows checked");
 }
 
+#[cfg(unix)]
+#[test]
+fn an_arrow_is_not_stale_if_another_jvm_has_the_implementation() {
+    let (project, jdk) =
+        (Project::new(&[("docs/warm.puml", "@startuml\n[-> Repo : warmUp()\n[-> Repo : find()\n@enduml")]), &jdks()[0]);
+    project.write("Repo.java", "public interface Repo { void find(); static void main(String[] args) { } }");
+    let body = "void warmUp() { } public void find() { } public static void main(String[] args) { Disk it = new Disk(); it.warmUp(); it.find(); }";
+    project.write("Disk.java", format!("public class Disk implements Repo {{ {body} }}"));
+    project.compile(jdk, &[]);
+    project.write("api/Repo.class", std::fs::read(project.path().join("classes/Repo.class")).unwrap());
+    let java = jdk.home.join("bin/java").display().to_string();
+    let script = format!("'{java}' -cp api Repo; '{java}' -cp classes Disk; '{java}' -cp api Repo");
+    let outcome = project.seqwatch(&["run", "-s", "docs", "--json", "report.json", "--", "sh", "-c", &script]);
+    assert_eq!(outcome.exits(0).verdicts(), ["held"]);
+    assert!(!outcome.stderr.contains("stale"), "{}", outcome.stderr);
+
+    project.run_java(jdk, &["--record", "run.trace", "--watch", "Repo"], &["-cp", "classes", "Disk"]).exits(0);
+    project.seqwatch(&["check", "-s", "docs", "run.trace"]).exits(0).says("2 of 2 arrows checked");
+}
+
 #[test]
 fn a_diagram_that_is_written_after_the_run_is_read_with_the_types_of_the_trace() {
     let project = shell(&[("later", "[-> Shell : run\nShell -> Parser : read\nShell -> Store : save")]);
@@ -60,4 +81,17 @@ fn a_diagram_that_is_written_after_the_run_is_read_with_the_types_of_the_trace()
         .run_java(&jdks()[0], &["--record", "run.trace", "--watch", "Main*"], &["-cp", "classes", "Main", "show"])
         .exits(0);
     project.seqwatch(&["check", "-s", "docs", "run.trace"]).exits(0).says("1 check; 3 of 3 arrows checked");
+}
+
+#[test]
+fn of_two_classes_that_fit_equally_a_name_means_the_one_that_runs() {
+    let project = Project::new(&[("docs/show.puml", "@startuml\n[-> Form : show\n@enduml")]);
+    for package in ["console", "gui"] {
+        let body = "void show() { } public static void main(String[] args) { new Form().show(); }";
+        project.write(&format!("{package}/Form.java"), format!("package {package}; public class Form {{ {body} }}"));
+    }
+    let sources = ["console", "gui"].map(|package| project.path().join(package).join("Form.java"));
+    jdks()[0].compile(sources, &project.path().join("classes"), &[]);
+    let outcome = project.run_java(&jdks()[0], &["-s", "docs"], &["-cp", "classes", "gui.Form"]);
+    assert_eq!(outcome.exits(0).verdicts(), ["held"]);
 }

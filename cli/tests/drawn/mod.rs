@@ -95,6 +95,22 @@ fn a_picture_of_one_branch_of_a_factory_says_nothing_of_the_others() {
 }
 
 #[test]
+fn a_ref_means_the_nearest_diagram_whose_calls_are_due_in_the_call_around_it() {
+    let outer = "[-> Shell : run\nref over Shell, Store : Saving";
+    let project = shell(&[
+        ("a/outer", outer),
+        ("a/Saving", "Shell -> Store : save"),
+        ("b/Saving", "Shell -> Parser : read"),
+        ("aside", outer),
+    ]);
+    let held = watch(&project, &[], &["show"]);
+    assert_eq!(spec(held.exits(0).says("several diagrams are named `Saving`"), "outer")["verdict"], "held");
+    project.edit("Main.java", "store.save();", "");
+    project.compile(&jdks()[0], &[]);
+    assert_eq!(spec(watch(&project, &[], &["show"]).exits(1), "outer")["verdict"], "violated");
+}
+
+#[test]
 fn a_first_run_has_one_line_for_all_that_is_skipped() {
     let project = shell(&[
         ("bare", BARE),

@@ -42,3 +42,11 @@ fn a_diagram_whose_first_call_is_stale_starts_no_scenario() {
     let project = shell(&[("old", "[-> Shell : runAll(texts)\nShell -> Store : save\nShell -> Parser : read")]);
     assert_eq!(spec(watch(&project, &[], &["show", "show"]).exits(2), "old")["checks"], 0);
 }
+
+#[test]
+fn an_arrow_is_stale_although_no_class_of_its_diagram_is_loaded() {
+    let project = shell(&[("bare", BARE), ("idle", "[-> Idle : gone()")]);
+    project.write("Idle.java", "class Idle { }");
+    project.compile(&jdks()[0], &[]);
+    watch(&project, &[], &["show"]).exits(2).says("`Idle` has no method `gone`");
+}

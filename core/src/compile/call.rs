@@ -174,7 +174,10 @@ pub(crate) fn missed_outcome(label: &Text) -> Option<Diagnostic> {
         let warning = Diagnostic::unchecked(label.span, "this label is prose, so the arrow is a normal return");
         return Some(warning.with_help(Some("an exception is written `throws Type`".into())));
     }
-    after_word(&label, "returns").filter(is_literal).as_ref().map(unchecked_literal)
+    let is_alone = |text: &Text| !text.text.contains(' ') || text.text.starts_with('"') && text.text.ends_with('"');
+    let value = after_word(&label, "returns").or(Some(label).filter(is_alone)).filter(is_literal)?;
+    let help = format!("write `returns ={}` to check it", value.text.replace('"', "'"));
+    Some(unchecked_literal(&value).with_help(help))
 }
 
 /// A label without UML's sequence number: `1.2: pay()`.

@@ -41,7 +41,7 @@ impl Linkage {
                     let message = format!("there is no type `{}`", name.text);
                     self.refuse(spec, Diagnostic::error(span, message).with_help(help));
                     for call in self.program.sequences.calls_to(spec, id) {
-                        self.list_stale(spec, self.program.files.locate(call.signature.span()), true);
+                        self.list_stale(spec, call.signature.span(), true);
                     }
                 }
             }

@@ -1,6 +1,7 @@
 //! Faults that linking finds, and the specs that they put out of action.
 
 use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,15 +13,23 @@ use super::{Declared, Linkage};
 use crate::diagnostic::Diagnostic;
 use crate::program::{Program, SpecId};
 use crate::report::{self, Cause, Code, Report, Severity};
+use crate::source::Span;
 use crate::types::TypeId;
 
 pub(super) struct Problems {
     /// By spec: it checks nothing more, and its verdict is `error`.
     disabled: Box<[AtomicBool]>,
-    found: Mutex<Vec<report::Diagnostic>>,
+    found: Mutex<Found>,
     /// Each stale arrow, and whether the spec was compiled as if it were a call.
-    stale: Mutex<Vec<(SpecId, report::Location, bool)>>,
+    stale: Mutex<BTreeMap<(SpecId, Span), bool>>,
     has_faulted: AtomicBool,
+}
+
+#[derive(Default)]
+struct Found {
+    in_order: Vec<report::Diagnostic>,
+    /// The spec, file, line, column and message of each.
+    known: BTreeSet<(Option<String>, String, usize, usize, String)>,
 }
 
 impl Problems {
@@ -30,9 +39,15 @@ impl Problems {
     }
 
     fn add(&self, diagnostic: report::Diagnostic) {
-        let mut found = self.found.lock();
-        if !found.contains(&diagnostic) {
-            found.push(diagnostic);
+        let (mut found, at) = (self.found.lock(), &diagnostic.location);
+        if found.known.insert((
+            diagnostic.spec.clone(),
+            at.file.clone(),
+            at.line,
+            at.column,
+            diagnostic.message.clone(),
+        )) {
+            found.in_order.push(diagnostic);
         }
     }
 }
@@ -79,39 +94,38 @@ impl Linkage {
     /// Adds what linking has found to a report that has each spec at the index of its id.
     pub(crate) fn add_problems(&self, report: &mut Report) {
         report.diagnostics.extend(self.diagnostics_from(0));
-        for (spec, at, was_checked) in self.problems.stale.lock().iter() {
-            report.specs[spec.0 as usize].mark_stale(at, *was_checked);
+        for (&(spec, span), &was_checked) in self.problems.stale.lock().iter() {
+            report.specs[spec.0 as usize].mark_stale(&self.program.files.locate(span), was_checked);
         }
     }
 
     /// What linking has found, in order, leaving out the first `seen`.
     pub fn diagnostics_from(&self, seen: usize) -> Vec<report::Diagnostic> {
-        self.problems.found.lock().iter().skip(seen).cloned().collect()
+        self.problems.found.lock().in_order.iter().skip(seen).cloned().collect()
     }
 
     /// Disables a spec that turns out to be wrong, as one that names a missing member is.
     pub(crate) fn refuse(&self, spec: SpecId, diagnostic: Diagnostic) {
-        let diagnostic = diagnostic.resolve(&self.program.files);
         if diagnostic.code == Some(Code::Stale) {
-            self.list_stale(spec, diagnostic.location.clone(), true);
+            self.list_stale(spec, diagnostic.span, true);
         }
-        self.disable(spec, diagnostic);
+        self.disable(spec, diagnostic.resolve(&self.program.files));
     }
 
     /// Reports an arrow that was read as stale. The rest of its diagram is still checked, unless it was the first.
     pub(crate) fn report_stale(&self, spec: SpecId, missing: &Diagnostic) {
         let mut diagnostic = missing.resolve(&self.program.files);
-        self.list_stale(spec, diagnostic.location.clone(), false);
+        self.list_stale(spec, missing.span, false);
         diagnostic.spec = Some(self.program.spec(spec).name.clone());
         self.problems.add(diagnostic);
     }
 
-    pub(super) fn list_stale(&self, spec: SpecId, at: report::Location, was_checked: bool) {
-        self.problems.stale.lock().push((spec, at, was_checked));
+    pub(super) fn list_stale(&self, spec: SpecId, at: Span, was_checked: bool) {
+        self.problems.stale.lock().insert((spec, at), was_checked);
     }
 
     pub(crate) fn is_stale(&self, spec: SpecId) -> bool {
-        self.problems.stale.lock().iter().any(|(stale, ..)| *stale == spec)
+        self.problems.stale.lock().range((spec, Span::default())..).next().is_some_and(|(&(stale, _), _)| stale == spec)
     }
 
     /// Disables a spec through no fault of its own.

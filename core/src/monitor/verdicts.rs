@@ -19,7 +19,8 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
     let program = linkage.program();
     let specs = (0..).map(SpecId).zip(&findings.tallies).map(|(id, tally)| {
         let mut spec = program.spec_report(program.spec(id));
-        let verdict = verdict(tally, linkage.is_disabled(id) || linkage.is_stale(id));
+        let has_failed = linkage.is_stale(id) || (linkage.is_disabled(id) && !program.spec(id).is_stopped);
+        let verdict = verdict(tally, has_failed);
         spec.verdict = Some(verdict);
         spec.checks = Some(tally.passed + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
@@ -54,8 +55,8 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
     report
 }
 
-/// Leaves out the contexts that only define things for others. After this, a spec's id is no longer its index.
-/// Drops the contexts that only define something, and the diagrams that turned out to be all prose.
+/// Leaves out the contexts that only define things for others, and the diagrams that turned out to be all prose. After
+/// this, a spec's id is no longer its index.
 pub(crate) fn drop_unchecked(mut report: Report, linkage: &Linkage) -> Report {
     let (mut ids, program) = ((0..).map(SpecId), linkage.program());
     let is_listed = |id| {
@@ -90,9 +91,13 @@ fn names(linkage: &Linkage, spec: SpecId) -> impl Iterator<Item = (NameId, &str)
 fn why_unexercised(linkage: &Linkage, spec: SpecId) -> String {
     let unmet: Vec<&str> =
         names(linkage, spec).filter(|&(id, _)| linkage.bound(id).is_none()).map(|(_, text)| text).collect();
-    if unmet.is_empty() {
-        "no call matched it".into()
-    } else {
-        format!("no call matched it, and the run never met the type {}", unmet.join(" or "))
+    let has_when = linkage.program().sequences.diagrams.iter().any(|it| it.spec == spec && it.when.is_some());
+    match unmet.split_at(unmet.len().min(4)) {
+        ([], _) if has_when => "no call matched it and its `when`".into(),
+        ([], _) => "no call matched it".into(),
+        (named, others) => {
+            let others = if others.is_empty() { String::new() } else { format!(" or {} more", others.len()) };
+            format!("no call matched it, and the run never met the type {}{others}", named.join(" or "))
+        }
     }
 }

@@ -18,14 +18,16 @@ pub(super) struct Trace {
 
 impl Trace {
     /// Notes its classes. It is read to its end only for a diagram that its run did not have.
-    pub fn gather(&self, classes: &mut ClassesAtHand, program: &Program) {
-        let mut decoder = Decoder::default();
+    pub fn gather(&self, classes: &mut ClassesAtHand, program: &Arc<Program>) {
+        let (mut decoder, mut is_enough) = (Decoder::default(), None);
         'chunks: for chunk in self.bytes.chunks(CHUNK) {
             decoder.push(chunk);
             // The scan tells of a trace that cannot be read.
             while let Ok(Some(record)) = decoder.next_record() {
                 classes.note(&record);
-                if matches!(record, Record::Event(_)) && classes.is_enough_for(program) {
+                if matches!(record, Record::Event(_))
+                    && *is_enough.get_or_insert_with(|| classes.is_enough_for(program))
+                {
                     break 'chunks;
                 }
             }

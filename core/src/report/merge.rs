@@ -1,6 +1,9 @@
 //! Joins the reports of several runs of the same specs.
 
-use super::{Cause, Code, Diagnostic, Element, Report, SpecReport, Verdict, Violation};
+use alloc::collections::BTreeSet;
+use core::cmp::Ordering;
+
+use super::{Cause, Code, Diagnostic, Element, Location, Report, SpecReport, Verdict, Violation};
 
 impl Report {
     /// Adds another run's report. Counts add up, and a finding that both runs have is listed once.
@@ -52,14 +55,30 @@ impl SpecReport {
         (&self.name, &self.file, self.line) == (&other.name, &other.file, other.line)
     }
 
+    /// Takes back the verdict that stale arrows gave, for a reading that a better one replaces.
+    fn forget_stale(&mut self) {
+        if self.verdict == Some(Verdict::Error) && !self.stale_at.is_empty() {
+            let is_idle = self.checks == Some(0);
+            let verdict = if self.checks > self.inconclusive { Verdict::Held } else { Verdict::Inconclusive };
+            self.verdict = Some(if is_idle { Verdict::Unexercised } else { verdict });
+        }
+    }
+
     /// Takes over the other's reading of the diagram if that is the better one, and adds up the coverage.
     fn merge_readings(&mut self, other: &mut SpecReport) {
+        match other.classes.cmp(&self.classes) {
+            Ordering::Less => other.forget_stale(),
+            Ordering::Greater => self.forget_stale(),
+            Ordering::Equal => {}
+        }
         if other.classes > self.classes {
             (self.classes, self.mode, self.checked) = (other.classes, other.mode, other.checked);
             self.stale_at = core::mem::take(&mut other.stale_at);
             core::mem::swap(&mut self.coverage, &mut other.coverage);
         } else if other.classes == self.classes {
-            other.stale_at.iter().for_each(|at| self.mark_stale(at, false));
+            let known: BTreeSet<_> = self.stale_at.iter().map(|at| (at.file.clone(), at.line, at.column)).collect();
+            let is_new = |at: &Location| !known.contains(&(at.file.clone(), at.line, at.column));
+            self.stale_at.extend(other.stale_at.drain(..).filter(is_new));
             self.checked = self.checked.min(other.checked);
         }
         if self.coverage.is_empty() {

@@ -66,7 +66,7 @@ pub struct SpecReport {
     /// For an example that nothing confirmed, the scenario that got furthest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub closest: Option<Closest>,
-    /// How many of a sequence diagram's lifelines were read with their class at hand.
+    /// How many classes at hand a sequence diagram was read with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub classes: Option<usize>,
     /// How many messages, transitions or actions a diagram has: the checked, the prose and the stale.

@@ -55,7 +55,7 @@ impl Diagnostic {
     /// Whether it waits for the summary. How a diagram reads depends on the classes at hand, so that is settled only
     /// when every JVM of a run has reported.
     pub fn is_in_summary(&self) -> bool {
-        self.cause == Cause::Inconclusive || self.code.is_some_and(|code| code != Code::Stale)
+        self.cause == Cause::Inconclusive || self.code.is_some()
     }
 
     /// The spec whose reading it is about: the last one above it in its file.
@@ -69,9 +69,6 @@ impl Diagnostic {
 impl SpecReport {
     /// Lists an arrow as stale, and no longer as checked.
     pub(crate) fn mark_stale(&mut self, at: &Location, was_checked: bool) {
-        if self.stale_at.contains(at) {
-            return;
-        }
         self.stale_at.push(at.clone());
         if was_checked {
             self.checked = self.checked.map(|checked| checked.saturating_sub(1));

@@ -13,7 +13,7 @@ impl Report {
     /// How the diagrams were read, why checks were inconclusive, and then a line for each spec with its verdict and
     /// counts. It leaves out the violations and the other diagnostics, which a host shows as they come.
     pub fn render_summary(&self, style: Style) -> String {
-        let is_shown = |found: &&Diagnostic| found.is_in_summary() && found.code != Some(Code::Skipped);
+        let is_shown = |found: &&Diagnostic| found.is_in_summary() && !found.known && found.code != Some(Code::Skipped);
         let mut text: String = self.diagnostics.iter().filter(is_shown).map(|found| found.render(style)).collect();
         text.extend(self.specs.iter().filter_map(|spec| Some(spec.closest.as_ref()?.render(&spec.name, style))));
         let mut lookalikes = BTreeMap::<_, u64>::new();

@@ -28,28 +28,43 @@ impl ClassesAtHand {
         }
     }
 
-    /// Whether the run looked for every class that the program's diagrams name, so that its types add nothing.
-    pub fn is_enough_for(&self, program: &Program) -> bool {
+    /// Whether the run's survey has all that the program's diagrams need, so that its types add nothing. It reads
+    /// the diagrams, so ask once.
+    pub fn is_enough_for(&self, program: &Arc<Program>) -> bool {
         program.class_names().is_subset(&self.survey.names)
+            && program.read_with(self.survey.clone()).lacking_methods().is_empty()
     }
 
     /// Goes on with another trace, whose types are numbered afresh.
-    pub(crate) fn end_trace(&mut self, program: &Program) {
+    pub(crate) fn end_trace(&mut self, program: &Arc<Program>) {
+        let types = core::mem::take(&mut self.types);
+        let classes =
+            || types.iter().enumerate().filter(|(_, decl)| !matches!(decl.kind, TypeKind::Lambda | TypeKind::Proxy));
         let is_wanted = |name: &str| program.class_names().contains(name) && !self.survey.names.contains(name);
-        let named = |decl: &TypeDecl| {
-            !matches!(decl.kind, TypeKind::Lambda | TypeKind::Proxy) && is_wanted(simple_name(&decl.name))
-        };
-        let mut work: Vec<_> = self.types.iter().filter(|decl| named(decl)).collect();
-        while let Some(decl) = work.pop() {
+        let named = classes().filter(|(_, decl)| is_wanted(simple_name(&decl.name))).map(|(id, _)| id).collect();
+        self.add_outlines(named, &types);
+        let read = program.read_with(self.survey.clone());
+        // A type is declared after its supertypes, so one pass finds the subtypes at any depth.
+        let mut is_below = Vec::with_capacity(types.len());
+        for decl in &types {
+            let is_inherited = decl.supertypes.iter().any(|parent| is_below.get(parent.0 as usize) == Some(&true));
+            is_below.push(is_inherited || read.lacking_methods().contains(&decl.name));
+        }
+        self.add_outlines(classes().map(|(id, _)| id).filter(|&id| is_below[id]).collect(), &types);
+    }
+
+    /// Adds the types of these numbers, and their supertypes.
+    fn add_outlines(&mut self, mut work: Vec<usize>, types: &[Arc<TypeDecl>]) {
+        while let Some(decl) = work.pop().and_then(|id| types.get(id)) {
             if self.survey.get(&decl.name).is_none() {
-                let parents = decl.supertypes.iter().filter_map(|parent| self.types.get(parent.0 as usize));
-                let supertypes: Vec<String> = parents.clone().map(|parent| parent.name.clone()).collect();
+                let parents = decl.supertypes.iter().map(|parent| parent.0 as usize);
+                let supertypes: Vec<String> =
+                    parents.clone().filter_map(|id| Some(types.get(id)?.name.clone())).collect();
                 let decl = TypeDecl { supertypes: Vec::new(), ..(**decl).clone() };
                 self.survey.add(Outline { decl, supertypes, ..Outline::default() });
                 work.extend(parents);
             }
         }
-        self.types.clear();
     }
 
     /// The program as it reads with these classes.

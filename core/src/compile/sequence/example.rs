@@ -3,7 +3,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::label::flatten;
+use super::graph::Start;
+use super::label::{flatten, has_notation};
 use super::reading::{Interaction, Item, Meaning};
 use crate::compile::Builder;
 use crate::compile::call::{Argument, CallLabel, Slot, is_name};
@@ -11,6 +12,7 @@ use crate::compile::directive::Directives;
 use crate::diagnostic::Diagnostic;
 use crate::event::Datum;
 use crate::report::Mode;
+use crate::source::{Span, Text};
 
 /// A value as it is drawn in an argument.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +21,7 @@ pub(crate) enum Literal {
     Bool(bool),
     Number(f64),
     Text(String),
-    /// Something that holds a literal, such as `new Id(7)`. No value is known to be it.
+    /// A constant, or something that holds a literal, such as `new Id(7)`. No value is known to be it.
     Other,
 }
 
@@ -40,6 +42,7 @@ impl Literal {
             (_, Some(inside), _) => Self::Text(inside.replace("\\\"", "\"").replace("\\'", "'")),
             (.., Ok(number)) if is_numeric(text) => Self::Number(number),
             _ if text.contains('"') || text.split('(').skip(1).any(is_numeric) => Self::Other,
+            _ if text.rsplit_once('.').is_some_and(is_constant) => Self::Other,
             _ => return None,
         })
     }
@@ -57,13 +60,25 @@ impl Literal {
     }
 }
 
+/// `Mode.FAST`.
+fn is_constant((class, name): (&str, &str)) -> bool {
+    class.starts_with(char::is_uppercase) && is_name(name) && !name.contains(char::is_lowercase)
+}
+
 /// The literals among the arguments, each with its position.
 pub(super) fn literals(arguments: &[Argument]) -> Vec<(usize, Literal)> {
     arguments.iter().enumerate().filter_map(|(at, argument)| Some((at, Literal::read(argument)?))).collect()
 }
 
-/// `is_listed` says that the setting `examples` names the diagram.
-pub(super) fn mode(interaction: &Interaction, directives: &Directives, is_listed: bool, builder: &mut Builder) -> Mode {
+/// `is_listed` says that the setting `examples` names the diagram. What must not happen is neither a rule nor an
+/// example, and nor is what only a `ref` or a debugger starts.
+pub(super) fn mode(
+    interaction: &Interaction,
+    start: Start,
+    directives: &Directives,
+    is_listed: bool,
+    builder: &mut Builder,
+) -> Option<Mode> {
     for directive in directives.own.iter().filter(|it| ["rule", "example"].contains(&it.keyword.as_str())) {
         if !directive.rest.text.is_empty() {
             let message = alloc::format!("`{}` takes nothing after it", directive.keyword.text);
@@ -71,21 +86,41 @@ pub(super) fn mode(interaction: &Interaction, directives: &Directives, is_listed
         }
     }
     let has = |keyword| directives.all(keyword).next().is_some();
-    let is_example = has("example") || is_listed || (!has("when") && starts_with_literal(interaction));
-    if is_example && !has("rule") { Mode::Example } else { Mode::Rule }
+    if start != Start::Itself {
+        let warning = |text: &Text| {
+            Diagnostic::warning(text.span, "this diagram starts no scenario by itself, so it cannot be an example")
+        };
+        builder.diagnostics.extend(directives.all("example").map(warning));
+        return None;
+    }
+    if has("rule") || has("example") || is_listed {
+        return Some(if has("rule") { Mode::Rule } else { Mode::Example });
+    }
+    let has_notation = has_notation(&interaction.items);
+    let Some(literal) = opening_literal(interaction, !has_notation).filter(|_| !has("when")) else {
+        return Some(Mode::Rule);
+    };
+    if has_notation {
+        let message = "this has a literal, so the diagram is read as an example, which most scenarios may depart from";
+        let help = String::from("say which you mean: `seqwatch: rule` or `seqwatch: example`");
+        builder.diagnostics.push(Diagnostic::warning(literal, message).with_help(help));
+    }
+    Some(Mode::Example)
 }
 
-/// Whether the first call has a literal, or prose above it quotes the input: `user -> ui : types "delete 1"`.
-fn starts_with_literal(interaction: &Interaction) -> bool {
+/// The first call, if it has a literal. In a picture it may also be prose above that call which quotes the input:
+/// `user -> ui : types "delete 1"`.
+fn opening_literal(interaction: &Interaction, is_picture: bool) -> Option<Span> {
     for item in flatten(&interaction.items) {
         let Item::Message(message) = item else { continue };
         if let Meaning::Call(call) = &message.meaning {
-            return !literals(&call.written).is_empty();
+            return (!literals(&call.written).is_empty()).then_some(message.label.span);
         }
-        let is_input = message.label.text.matches(['"', '\u{201c}', '\u{201d}']).count() > 1;
-        if is_input || CallLabel::parse(&message.label).is_some_and(|call| !literals(&call.arguments).is_empty()) {
-            return true;
+        let is_input = message.label.text.matches(['"', '\u{201c}', '\u{201d}']).count() > 1
+            || CallLabel::parse(&message.label).is_some_and(|call| !literals(&call.arguments).is_empty());
+        if is_input && is_picture {
+            return Some(message.label.span);
         }
     }
-    false
+    None
 }

@@ -89,10 +89,9 @@ pub(crate) struct Diagram {
     pub may_be_example: bool,
     /// A call starts a scenario only if this is true of it.
     pub when: Option<Expr>,
-    /// What to report once a run meets one of the diagram's classes.
     pub stale: Vec<Diagnostic>,
-    /// All of its classes at hand are the platform's.
-    pub is_of_platform: bool,
+    /// Whose its classes at hand are: the program's if any is, and the platform's if all are.
+    pub origin: crate::types::Origin,
     /// The names without brackets that were taken for prose because their receiver's class was not at hand.
     pub unread: Vec<(NameId, Text)>,
     /// A lifeline's number is also the slot of its object.
@@ -214,7 +213,7 @@ pub(crate) struct Message {
     /// The subtype of its lifeline that it creates.
     pub made: Option<NameId>,
     /// A call that fits it out of turn is passed over: it only asks something, or the label does not say who makes it.
-    pub is_lenient: bool,
+    pub may_be_untimely: bool,
     /// It creates one of several classes that its sender chooses among, and the diagram does not say when.
     pub is_choice: bool,
     /// Its lifeline's type need not have the method.

@@ -60,7 +60,7 @@ pub(super) fn declare(
         start,
         is_example: false,
         may_be_example: false,
-        is_of_platform: false,
+        origin: crate::types::Origin::Platform,
         when: None,
         stale: Vec::new(),
         unread: Vec::new(),

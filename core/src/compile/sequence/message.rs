@@ -198,7 +198,7 @@ impl<'a> Body<'a, '_> {
             (_, Some((_, TypeKind::Interface))) if !creates => Sites::ThroughInterfaces,
             _ => Sites::None,
         };
-        let is_lenient = matches!(read.creation, Creation::Any);
+        let may_be_untimely = matches!(read.creation, Creation::Any);
         self.specs.messages.push(graph::Message {
             diagram: self.id,
             node,
@@ -211,9 +211,9 @@ impl<'a> Body<'a, '_> {
             is_in_loop: self.around.iter().any(|around| around.nature == Nature::Loop),
             creates,
             made,
-            is_lenient: is_lenient || (read.is_query && self.is_plain),
+            may_be_untimely: may_be_untimely || (read.is_query && self.is_plain),
             is_choice: read.is_choice && self.is_plain && self.is_optional,
-            is_verified: read.is_verified || is_lenient || made.is_some(),
+            is_verified: read.is_verified || may_be_untimely || made.is_some(),
             is_template: read.is_template,
             sites,
             literals: if is_example { literals(&read.written) } else { Vec::new() },

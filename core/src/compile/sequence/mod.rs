@@ -82,17 +82,17 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
         if compiled.start == Start::Itself && checked.all(|item| label::is_neg(&item[0])) {
             compiled.start = Start::Standing;
         }
-        let mode = example::mode(&reading.interaction, directives, provenance.is_example, builder);
-        // What must not happen is no example, and nor is what only a `ref` or a debugger starts.
-        let mode = Some(mode).filter(|_| compiled.start == Start::Itself);
+        let mode = example::mode(&reading.interaction, compiled.start, directives, provenance.is_example, builder);
         let is_plain = diagram.directives.is_empty() && !label::has_notation(&reading.interaction.items);
         compiled.is_example = mode == Some(Mode::Example);
         compiled.may_be_example = mode == Some(Mode::Rule) && is_optional && is_plain;
-        compiled.is_of_platform = reading.is_of_platform;
+        compiled.origin = reading.origin;
         let unread = reading.unread.drain(..);
         compiled.unread = unread.map(|(ty, name)| (builder.names.number(ty.as_str(), &scope.imports), name)).collect();
         let spec = builder.spec(spec);
-        (spec.mode, spec.classes, spec.nothing_to_check) = (mode, reading.classes, nothing_to_check);
+        // Without a survey they are only the types that a trace declares.
+        spec.classes = if survey.names.is_empty() { 0 } else { reading.classes };
+        (spec.mode, spec.nothing_to_check) = (mode, nothing_to_check);
         catalogue.entry(directives.name.clone()).or_default().push(specs.diagrams.len());
         specs.diagrams.push(compiled);
         declared.push((Declared { drawn: interaction, directives, reading, is_optional, is_plain }, scope));

@@ -58,22 +58,25 @@ impl Body<'_, '_> {
         self.specs.nodes[node].within = self.flow.perhaps_returned(covered);
     }
 
-    /// The diagram that a label names, unless it is prose. One in the same file is preferred.
+    /// The diagram that a label names, unless it is prose. Of several, it is the nearest: in the same file, or folder.
     fn target(&mut self, label: &Text) -> Option<DiagramId> {
         let name = label.text.split('(').next().unwrap_or_default().trim();
         let named = self.catalogue.get(name).map_or(&[][..], Vec::as_slice);
         let file = |id: DiagramId| self.builder.specs[self.specs.diagrams[id].spec.0 as usize].span.file;
-        let near: Vec<DiagramId> = named.iter().copied().filter(|&id| file(id) == file(self.id)).collect();
-        let problem = match if near.is_empty() { named } else { &near } {
+        let path = |id| self.builder.files.name(file(id)).split(['/', '\\']);
+        let shared = |id| path(id).zip(path(self.id)).take_while(|(one, other)| one == other).count();
+        let most = named.iter().map(|&id| shared(id)).max();
+        let nearest: Vec<DiagramId> = named.iter().copied().filter(|&id| Some(shared(id)) == most).collect();
+        let report = if self.is_optional { Diagnostic::unchecked } else { Diagnostic::error };
+        let problem = match &nearest[..] {
             [only] => return Some(*only),
             [] if CallLabel::parse(label).is_none() => return None,
             [] => {
                 let message = format!("there is no sequence diagram `{name}` among the specs");
-                let report =
-                    if self.builder.lenient || self.is_optional { Diagnostic::unchecked } else { Diagnostic::error };
+                let report = if self.builder.lenient { Diagnostic::unchecked } else { report };
                 report(label.span, message).with_help(suggest(name, self.catalogue.keys().map(String::as_str)))
             }
-            _ => Diagnostic::error(label.span, format!("several diagrams are named `{name}`"))
+            _ => report(label.span, format!("several diagrams are named `{name}`"))
                 .with_help(String::from("tell them apart with `seqwatch: name …`")),
         };
         self.report(problem);

@@ -247,9 +247,9 @@ impl Matcher<'_, '_> {
         for (instance, known) in alt.instances.iter().enumerate().filter(|(_, instance)| instance.is_live) {
             for &id in &seen.dispatch.messages {
                 let message = &self.specs.messages[id];
-                let is_lenient =
-                    (message.is_lenient || self.is_example(alt)) && message.polarity != Polarity::Forbidden;
-                if message.part != known.part || message.polarity == Polarity::PartOfForbidden || is_lenient {
+                let may_be_untimely =
+                    (message.may_be_untimely || self.is_example(alt)) && message.polarity != Polarity::Forbidden;
+                if message.part != known.part || message.polarity == Polarity::PartOfForbidden || may_be_untimely {
                     continue;
                 }
                 let Some(fit) = self.fits(alt, instance, id, seen, false) else { continue };

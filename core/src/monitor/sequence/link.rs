@@ -75,6 +75,14 @@ impl Specs {
     }
 }
 
+/// Reports the stale arrows of the diagrams that are about the program. Those about a library wait for [`link`], since
+/// a JVM may have a class of that name by chance.
+pub(crate) fn report_stale(linkage: &Linkage) {
+    for diagram in linkage.program().sequences.diagrams.iter().filter(|it| it.origin == types::Origin::Program) {
+        diagram.stale.iter().for_each(|missing| linkage.report_stale(diagram.spec, missing));
+    }
+}
+
 /// Checks the specs that name a newly declared type against its members.
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     let (program, named) = (linkage.program(), &linkage.ty(ty).named);
@@ -88,7 +96,7 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
             continue;
         }
         // The platform's classes are declared in every run, also in one that is about something else.
-        if linkage.decl(ty).origin != types::Origin::Platform || diagram.is_of_platform {
+        if linkage.decl(ty).origin != types::Origin::Platform || diagram.origin == types::Origin::Platform {
             diagram.stale.iter().for_each(|missing| linkage.report_stale(diagram.spec, missing));
         }
         for (lifeline, signature) in specs.signatures(diagram) {

@@ -38,7 +38,7 @@ use alloc::vec::Vec;
 
 use explain::Occasion;
 use fit::Seen;
-pub(crate) use link::{Dispatch, dispatch, link, plan, reach, sends};
+pub(crate) use link::{Dispatch, dispatch, link, plan, reach, report_stale, sends};
 use matcher::Spare;
 use parking_lot::Mutex;
 use scenario::{Ending, Scenario};

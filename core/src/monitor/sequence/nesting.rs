@@ -55,6 +55,9 @@ impl Matcher<'_, '_> {
         let mut around = core::iter::successors(Some((instance, node)), |&(inner, _)| alt.instances[inner].caller);
         let is_drawn_around =
             around.any(|(at, node)| at == call.instance && message.node < node && node <= message.until);
+        let is_sender = |call: &Activation| {
+            self.is_on(alt, call, instance, senders) || self.may_become_sender(alt, call, instance, node)
+        };
         match &self.specs.nodes[node].kind {
             Kind::Return(reply) => self.answered(alt, strand, reply) != Some(call),
             // A used diagram's outside message lies in the call around the `ref`, unless it is for that very object.
@@ -62,10 +65,17 @@ impl Matcher<'_, '_> {
                 let is_for_it = self.is_on(alt, call, instance, Lifelines::of(self.specs.messages[due].to));
                 !is_drawn_around && (is_for_it || calls.any(|outer| outer.instance == call.instance))
             }
-            _ if self.is_on(alt, call, instance, senders) => {
-                !is_drawn_around && calls.any(|outer| self.is_on(alt, outer, instance, senders))
-            }
+            _ if is_sender(call) => !is_drawn_around && calls.any(is_sender),
             _ => true,
         }
+    }
+
+    /// Whether a call around a `ref` is on an object that the used diagram's next message would take for its sender.
+    fn may_become_sender(&self, alt: &Alternative, call: &Activation, instance: InstanceId, node: NodeId) -> bool {
+        let (&Kind::Call(due), true) = (&self.specs.nodes[node].kind, call.instance != instance) else { return false };
+        let due = &self.specs.messages[due];
+        let unbound = due.sender().filter(|&from| alt.slots(instance)[from] == Value::Null);
+        let ty = unbound.and_then(|from| self.specs.diagrams[due.diagram].lifelines[from].ty);
+        ty.is_some_and(|name| self.step.linkage.covers(name, call.ty))
     }
 }

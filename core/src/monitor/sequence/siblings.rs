@@ -35,8 +35,8 @@ impl Local {
             }
             let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
             if !matcher.offer(alternatives, seen, false) {
-                let is_lenient = |&message: &usize| matcher.specs.messages[message].is_lenient;
-                let is_passed_over = diagram.is_example || seen.dispatch.messages.iter().any(is_lenient);
+                let may_be_untimely = |&message: &usize| matcher.specs.messages[message].may_be_untimely;
+                let is_passed_over = diagram.is_example || seen.dispatch.messages.iter().any(may_be_untimely);
                 if !diagram.is_example {
                     matcher.warn_of_other_receiver(alternatives, seen);
                     if let Some(message) = matcher.missed_by_sender(alternatives, seen) {

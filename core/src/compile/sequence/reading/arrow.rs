@@ -6,14 +6,13 @@ use alloc::vec::Vec;
 
 use super::classes::Class;
 use super::wording::{Form, Wording, parameter_type};
-use super::{Call, Creation, Meaning, Reader};
+use super::{Call, Meaning, Reader};
 use crate::compile::call::CallLabel;
 use crate::compile::simple_name;
 use crate::diagnostic::Diagnostic;
 use crate::model::sequence::{Arrow, LifelineId, Message};
 use crate::report::Code;
-use crate::source::Text;
-use crate::types::{MethodKind, Origin};
+use crate::types::Origin;
 
 /// Where an arrow stands among the others.
 #[derive(Clone, Copy)]
@@ -29,18 +28,15 @@ impl<'a> Reader<'a> {
     pub(super) fn interpret(&mut self, message: &Message, wording: &Wording, setting: Setting) -> Option<Meaning> {
         let to = message.to.filter(|&to| self.heads[to].ty.is_some() && !message.is_cancelled)?;
         let is_dashed = message.arrow == Arrow::Dashed;
-        if let (true, Form::Call { call, is_plain: true }) = (is_dashed, &wording.form)
+        if let (true, Form::Call { call, is_undecorated: true }) = (is_dashed, &wording.form)
             && call.name.text == "bind"
         {
-            let (open, close) = message.label.text.find('(').zip(message.label.text.rfind(')'))?;
+            let open = message.label.text.find("bind").and_then(|at| Some(at + message.label.text[at..].find('(')?))?;
+            let close = message.label.text.rfind(')')?;
             return Some(Meaning::Bind(message.label.slice(open + 1..close).trim()));
         }
-        if let Some(mut creation) = self.creation(message, to, wording, setting) {
-            if let (Some(Meaning::Call(call)), Some(from)) = (&mut creation, message.from) {
-                let ends = self.classes_of[from].as_ref().zip(self.classes_of[to].as_ref());
-                call.is_choice = ends.is_some_and(|(sender, made)| sender.chooses(made));
-            }
-            return creation;
+        if let Some(creation) = self.creation(message, to, wording, setting) {
+            return creation.into_meaning();
         }
         let calls: Vec<&CallLabel> =
             wording.candidates().iter().filter(|call| self.is_for(call, message, to)).collect();
@@ -54,14 +50,19 @@ impl<'a> Reader<'a> {
             return None;
         }
         match (&wording.form, &class) {
-            (&Form::Call { is_plain, .. }, Some(class)) => {
-                let is_sure = !is_dashed && (is_plain || !setting.goes_back);
-                self.call_on(class, (*calls.first()?).clone(), message, wording, is_sure)
+            (&Form::Call { is_undecorated, .. }, Some(class)) => {
+                let call = *calls.first()?;
+                let is_sure = if is_dashed {
+                    is_undecorated && is_camel_case(call.name.as_str())
+                } else {
+                    is_undecorated || !setting.goes_back
+                };
+                self.call_on(class, call.clone(), message, wording, is_sure)
             }
             // Without the class, only a label that can be nothing else is a call.
-            (&Form::Call { is_plain, .. }, None) => {
-                let call = calls.first().filter(|call| is_plain && !is_dashed || !call.names_a_class())?;
-                let is_call = (is_plain && !is_dashed) || (!self.is_no_class[to] && !setting.goes_back);
+            (&Form::Call { is_undecorated, .. }, None) => {
+                let call = calls.first().filter(|call| is_undecorated && !is_dashed || !call.names_a_class())?;
+                let is_call = (is_undecorated && !is_dashed) || !setting.goes_back;
                 is_call.then(|| self.call_without_class((*call).clone(), to, message, wording))
             }
             (Form::Calls(_) | Form::Names { .. }, Some(class)) => {
@@ -75,7 +76,7 @@ impl<'a> Reader<'a> {
                         None
                     }
                     ([call, ..], form) => {
-                        self.bare_methods += usize::from(matches!(form, Form::Names { .. }));
+                        self.walk.bare_methods += usize::from(matches!(form, Form::Names { .. }));
                         self.call_on(class, (*call).clone(), message, wording, false)
                     }
                     ([], &Form::Names { is_alone, .. }) if !is_dashed => {
@@ -95,9 +96,9 @@ impl<'a> Reader<'a> {
                 if self.is_no_class[to] && is_camel_case(name.as_str()) && !setting.goes_back {
                     let ty = self.heads[to].ty.as_ref()?.as_str();
                     let message = format!("there is no class `{ty}`, so `{}` is not checked", name.text);
-                    self.remarks.push(Diagnostic::unchecked(name.span, message));
+                    self.walk.remarks.push(Diagnostic::unchecked(name.span, message));
                 }
-                self.unread.push((self.heads[to].ty.clone()?, name.clone()));
+                self.walk.unread.push((self.heads[to].ty.clone()?, name.clone()));
                 None
             }
             _ => None,
@@ -123,100 +124,8 @@ impl<'a> Reader<'a> {
             || (is_variable && has_method && !(0..self.heads.len()).any(names))
     }
 
-    /// `None` if the arrow is no creation, and `Some(None)` if it is one that cannot be checked.
-    fn creation(
-        &mut self,
-        message: &Message,
-        to: LifelineId,
-        wording: &Wording,
-        setting: Setting,
-    ) -> Option<Option<Meaning>> {
-        let (class, ty) = (self.classes_of[to].clone(), simple_name(self.heads[to].ty.as_ref()?.as_str()));
-        let is_marked = wording.says_create;
-        let is_return = message.arrow == Arrow::Dashed && setting.goes_back && !is_marked;
-        let is_written = matches!(wording.form, Form::Call { .. });
-        let has_method = |call: &CallLabel| class.as_ref().is_some_and(|class| class.has_method(call.name.as_str()));
-        if let Some(call) = wording.candidates().last() {
-            let says_new = message.label.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == "new");
-            let is_own = call.name.text == ty
-                && (is_marked || call.names_a_class())
-                && (is_written || says_new || setting.is_first_to_receiver);
-            if (is_own && (says_new || !is_return)) || (is_written && call.name.text == "new") {
-                let is_sure = is_written
-                    && (class.is_some()
-                        || matches!(wording.form, Form::Call { is_plain: true, .. })
-                        || !self.is_no_class[to]);
-                return Some(
-                    (is_sure || class.is_some())
-                        .then(|| self.construct(call.clone(), class.as_ref(), message, wording)),
-                );
-            }
-            if call.names_a_class() && !has_method(call) && (says_new || (is_written && is_marked)) {
-                let named = self.classes.named(call.name.as_str(), self.imports).into_iter().map(|(made, _)| made);
-                let mut subtypes = named.filter(|made| class.as_ref().is_some_and(|class| made.is_below(class)));
-                let made = subtypes.next();
-                let is_blind = class.is_none() && !self.is_no_class[to] && message.from != Some(to);
-                if made.is_some() || (is_blind && is_written) {
-                    let mut meaning = self.construct(call.clone(), made.as_ref(), message, wording);
-                    if let Meaning::Call(read) = &mut meaning {
-                        read.creation = Creation::Of(call.name.clone(), made.map(|made| made.name().into()));
-                    }
-                    return Some(Some(meaning));
-                }
-                if message.from == Some(to) {
-                    return Some(None);
-                }
-            }
-            if is_marked && is_written && (has_method(call) || (class.is_none() && call.name.text != "create")) {
-                let mut overloads = class.iter().flat_map(|class| class.overloads(call.name.as_str()));
-                if overloads.any(|method| method.kind == MethodKind::Instance) {
-                    let both = format!("this arrow may be a creation, or a call of `{}`", call.name.text);
-                    self.hesitate(message, both, "it is read as the call; draw the creation as an arrow of its own");
-                }
-                return None;
-            }
-        }
-        let is_word = |call: &CallLabel| ["create", "creates"].contains(&call.name.as_str()) && !has_method(call);
-        let says_so = class.is_some() && setting.is_first_to_receiver && wording.candidates().iter().any(is_word);
-        if !is_marked && !says_so {
-            return None;
-        }
-        let call = CallLabel::bare(&Text::new(
-            "new",
-            if message.label.text.is_empty() { message.span } else { message.label.span },
-        ))?;
-        // A class that is not at hand may be no class at all, unless the label is one that a program would have.
-        let is_checked = class.is_some() || (!self.is_no_class[to] && (is_written || !message.creates));
-        Some(is_checked.then(|| Meaning::Call(Call { creation: Creation::Any, ..Call::new(call, wording) }.into())))
-    }
-
-    /// A call of a constructor of `class`.
-    fn construct(
-        &mut self,
-        mut call: CallLabel,
-        class: Option<&Class<'a>>,
-        message: &Message,
-        wording: &Wording,
-    ) -> Meaning {
-        (call.name.text, call.qualifier) = ("new".into(), None);
-        let Some(class) = class else {
-            return self.call_without_class(call, message.to.unwrap_or_default(), message, wording);
-        };
-        let methods = class.methods();
-        let is_abstract = class.outline().is_abstract();
-        // The compiler gives the constructors of inner classes and enums parameters that nobody draws.
-        let may_differ = call.arguments.is_empty() || is_abstract || class.name().contains('$');
-        if may_differ && (is_abstract || !call.signature().is_among(methods.iter().copied())) {
-            call.widen();
-        }
-        if is_abstract {
-            return Meaning::Call(Call { is_verified: true, ..Call::new(call, wording) }.into());
-        }
-        self.call_on(class, call, message, wording, true).unwrap_or(Meaning::Other)
-    }
-
     /// A call on a class at hand. If the method is not there it is stale, provided that it `is_sure` to be a call.
-    fn call_on(
+    pub(super) fn call_on(
         &mut self,
         class: &Class<'a>,
         mut call: CallLabel,
@@ -233,6 +142,7 @@ impl<'a> Reader<'a> {
         let found = call.name.text == "_" || fit(&mut call, class);
         // A lifeline of an interface is often drawn with what its implementation does.
         let is_below = !found && self.classes.implementations(class).any(|below| fit(&mut call, &below));
+        self.walk.implementations += usize::from(is_below);
         if found || is_below || !class.is_whole {
             let mut meaning = self.call(call, message, wording);
             if let Meaning::Call(call) = &mut meaning {
@@ -245,9 +155,17 @@ impl<'a> Reader<'a> {
     }
 
     /// A call to a lifeline that is no class is an error when it is due. A diagram that is stale anyway lists it with
-    /// the rest, so that a baseline can accept all of it.
-    fn call_without_class(&self, call: CallLabel, to: LifelineId, message: &Message, wording: &Wording) -> Meaning {
-        match self.heads[to].ty.as_ref().filter(|_| self.is_no_class[to] && self.is_stale) {
+    /// the rest, so that a baseline can accept all of it. So does one in which that lifeline has called as an outsider,
+    /// since as a missing class it would keep every scenario from starting.
+    pub(super) fn call_without_class(
+        &self,
+        call: CallLabel,
+        to: LifelineId,
+        message: &Message,
+        wording: &Wording,
+    ) -> Meaning {
+        let is_listed = self.is_stale || self.walk.callers.contains(&to);
+        match self.heads[to].ty.as_ref().filter(|_| self.is_no_class[to] && is_listed) {
             Some(ty) => {
                 let missing = Diagnostic::error(call.name.span, format!("there is no class `{}`", ty.text));
                 Meaning::Stale(missing.with_code(Code::Stale))
@@ -273,8 +191,13 @@ impl<'a> Reader<'a> {
         if is_camel_case(&lowered(name)) && class.has_method(&lowered(name)) {
             return self.call_on(class, call.clone(), message, wording, false);
         }
+        if is_camel_case(name) && (self.walk.values.contains(name) || class.has_field(name)) {
+            let both = format!("`{name}` may be a value, or a method that `{}` lacks", simple_name(class.name()));
+            self.hesitate(message, both, "it is read as a value; a call can have brackets");
+            return None;
+        }
         let is_verb = is_alone && name.chars().all(|c| c.is_ascii_lowercase());
-        self.bare_verbs += usize::from(is_verb);
+        self.walk.bare_verbs += usize::from(is_verb);
         let is_call = is_camel_case(name) || (is_verb && self.verbs_are_calls);
         (is_call && self.is_about_code && class.is_whole)
             .then(|| self.call_on(class, call.clone(), message, wording, true))
@@ -286,7 +209,7 @@ impl<'a> Reader<'a> {
             return None;
         }
         if class.outline().is_abstract() && class.origin() != Origin::Platform {
-            self.lacking.push(class.name().into());
+            self.walk.lacking.push(class.name().into());
         }
         let missing = call.signature().missing_from(simple_name(class.name()), &class.own_methods())?;
         Some(Meaning::Stale(missing))
@@ -306,9 +229,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Warns of a label that can be read in two ways.
-    fn hesitate(&mut self, message: &Message, both: String, help: &str) {
+    pub(super) fn hesitate(&mut self, message: &Message, both: String, help: &str) {
         let warning = Diagnostic::warning(message.label.span, both).with_code(Code::Reading);
-        self.remarks.push(warning.with_help(String::from(help)));
+        self.walk.remarks.push(warning.with_help(String::from(help)));
     }
 }
 

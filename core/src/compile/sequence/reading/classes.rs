@@ -87,6 +87,10 @@ impl<'a> Class<'a> {
         self.overloads(name).next().is_some()
     }
 
+    pub fn has_field(&self, name: &str) -> bool {
+        self.lineage.iter().flat_map(|outline| &outline.decl.fields).any(|field| field.name == name)
+    }
+
     /// Whether the call names one of its methods, or the class itself.
     pub fn knows(&self, call: &CallLabel) -> bool {
         self.has_method(call.name.as_str()) || call.name.text == simple_name(self.name())

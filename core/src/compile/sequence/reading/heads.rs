@@ -90,6 +90,10 @@ pub(super) fn spellings(lifeline: &Lifeline) -> Vec<Spelling> {
         return all;
     }
     let shown = split_role(&lifeline.head).1;
+    // `{Name}Controller` is a blank to fill in.
+    if shown.text.split('}').skip(1).any(|rest| rest.starts_with(is_name_part)) {
+        return all;
+    }
     let mut add = |text: &str, is_direct| {
         if is_type(text) && !text.contains(['*', '@']) && all.iter().all(|known| known.ty.text != text) {
             let at = shown.text.find(text).map_or(shown.span, |at| shown.span_of(at..at + text.len()));
@@ -190,7 +194,7 @@ pub(super) fn choices<'a>(
 }
 
 /// Of equally good classes, the one whose package is nearest to those of the diagram's other classes. If that does
-/// not tell either, the name is left as it is, and a run says that it is ambiguous.
+/// not tell either, the name is left as it is, and means the one that the run loads.
 pub(super) fn nearest<'a>(mut choices: Vec<Choice<'a>>, others: &[&str]) -> Option<Choice<'a>> {
     let shared = |choice: &Choice<'_>| {
         let common = |other: &&str| {

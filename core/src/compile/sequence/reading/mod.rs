@@ -12,7 +12,9 @@
 
 mod arrow;
 mod classes;
+mod creation;
 mod heads;
+mod outsiders;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -28,11 +30,11 @@ use core::ops::Deref;
 use classes::Class;
 pub(in crate::compile) use classes::Classes;
 pub(super) use heads::Head;
-use walk::{Open, Sequel};
+use walk::{Sequel, Walk};
 use wording::{Form, Wording};
 
-use super::label::{flatten, is_neg};
-use crate::compile::call::{Argument, CallLabel, is_name_part};
+use super::label::flatten;
+use crate::compile::call::{Argument, CallLabel};
 use crate::compile::directive::Directives;
 use crate::compile::{Imports, simple_name};
 use crate::diagnostic::Diagnostic;
@@ -98,14 +100,14 @@ pub(super) enum Creation {
 pub(super) struct Reading {
     pub interaction: Interaction,
     pub heads: Vec<Head>,
-    /// How many lifelines have their class at hand.
+    /// How many lifelines have their class at hand, and how many arrows the implementation that they need.
     pub classes: usize,
-    /// All of those are the platform's.
-    pub is_of_platform: bool,
+    /// Whose those are: the program's if any is, and the platform's if all are.
+    pub origin: Origin,
     pub remarks: Vec<Diagnostic>,
     /// The names without brackets that were sent to a class which is not at hand, each after that class's name.
     pub unread: Vec<(Text, Text)>,
-    /// The interfaces and abstract classes that lack a drawn method, which an implementation may have.
+    /// The interfaces and abstract classes whose implementations may change the reading.
     pub lacking: Vec<String>,
     /// The simple names of the classes that may change the reading.
     pub wanted: BTreeSet<String>,
@@ -130,14 +132,7 @@ struct Reader<'a> {
     verbs_are_calls: bool,
     /// An earlier walk found a stale arrow.
     is_stale: bool,
-    next: usize,
-    open: Vec<Open>,
-    is_touched: Vec<bool>,
-    bare_methods: usize,
-    bare_verbs: usize,
-    remarks: Vec<Diagnostic>,
-    unread: Vec<(Text, Text)>,
-    lacking: Vec<String>,
+    walk: Walk,
 }
 
 impl Deref for Message {
@@ -228,24 +223,16 @@ pub(super) fn read(
         is_about_code,
         verbs_are_calls: false,
         is_stale: false,
-        next: 0,
-        open: Vec::new(),
-        is_touched: vec![false; count],
-        bare_methods: 0,
-        bare_verbs: 0,
-        remarks: Vec::new(),
-        unread: Vec::new(),
-        lacking: Vec::new(),
+        walk: Walk::default(),
     };
     let mut items = reader.items(&drawn.items);
     // What the whole diagram is like bears on each arrow, so a second walk may know better.
-    let verbs_are_calls = (1..=reader.bare_methods).contains(&reader.bare_verbs);
+    let verbs_are_calls = (1..=reader.walk.bare_methods).contains(&reader.walk.bare_verbs);
     let is_stale = flatten(&items)
         .into_iter()
         .any(|item| matches!(item, Item::Message(Message { meaning: Meaning::Stale(_), .. })));
     if verbs_are_calls || is_stale {
-        let ((open, remarks, unread), is_touched) = (Default::default(), vec![false; count]);
-        reader = Reader { verbs_are_calls, is_stale, next: 0, is_touched, open, remarks, unread, ..reader };
+        reader = Reader { verbs_are_calls, is_stale, walk: Walk::default(), ..reader };
         items = reader.items(&drawn.items);
     }
     let is_certain: Vec<bool> =
@@ -257,14 +244,14 @@ pub(super) fn read(
     let has_candidates = |id: LifelineId| received[id].iter().any(|it| it.says_create || !it.candidates().is_empty());
     Reading {
         interaction: Interaction { lifelines: drawn.lifelines.clone(), items },
-        classes: chosen.iter().flatten().count(),
-        is_of_platform: chosen.iter().flatten().all(|choice| choice.class.origin() == Origin::Platform),
+        classes: chosen.iter().flatten().count() + reader.walk.implementations,
+        origin: chosen.iter().flatten().map(|choice| choice.class.origin()).min().unwrap_or(Origin::Platform),
         wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),
         may_have_calls: (0..count).any(|id| !spellings[id].is_empty() && has_candidates(id)),
         heads: reader.heads,
-        remarks: reader.remarks,
-        unread: reader.unread,
-        lacking: reader.lacking,
+        remarks: reader.walk.remarks,
+        unread: reader.walk.unread,
+        lacking: reader.walk.lacking,
     }
 }
 
@@ -275,7 +262,7 @@ fn arrows(drawn: &drawn::Interaction) -> (Vec<&drawn::Message>, Vec<(Wording, Se
         match (item, arrows.last_mut()) {
             (drawn::Item::Message(message), above) => {
                 let sender = message.from.filter(|&from| !drawn.lifelines[from].is_actor);
-                above.into_iter().for_each(|(_, sequel)| sequel.sender = sender);
+                above.into_iter().for_each(|(_, sequel)| sequel.next_sender = sender);
                 let mut wording = Wording::read(&message.label);
                 wording.says_create |= message.creates;
                 messages.push(message);
@@ -287,61 +274,4 @@ fn arrows(drawn: &drawn::Interaction) -> (Vec<&drawn::Message>, Vec<(Wording, Se
         }
     }
     (messages, arrows)
-}
-
-impl Reader<'_> {
-    /// Takes the type off the lifelines that stand for any caller: those that are no class, and those that only send,
-    /// whose class makes none of the calls. `User` is then the person, and not the entity of that name.
-    fn find_outsiders(&mut self, items: &[Item], directives: &Directives, is_certain: &[bool]) {
-        let count = self.heads.len();
-        let (mut is_needed, mut is_reached, mut sent) =
-            (is_certain.to_vec(), vec![false; count], vec![Vec::new(); count]);
-        let mut notation: Vec<&str> = directives.own.iter().map(|directive| directive.rest.as_str()).collect();
-        for item in flatten(items) {
-            match item {
-                Item::Message(message) => {
-                    let is_checked = matches!(
-                        message.meaning,
-                        Meaning::Call(_) | Meaning::Bind(_) | Meaning::Continuation | Meaning::Stale(_)
-                    );
-                    if let Some(to) = message.to {
-                        is_needed[to] |= is_checked;
-                        is_reached[to] |= message.arrow != Arrow::Dashed;
-                    }
-                    if let (Some(from), Meaning::Call(call)) = (message.from, &message.meaning) {
-                        sent[from].push(&**call);
-                    }
-                    notation.extend(message.label.text.split('?').skip(1));
-                }
-                // As an outsider, the sender of a prohibition would forbid the call to everyone.
-                Item::Fragment(_) if is_neg(item) => flatten([item]).into_iter().for_each(|inner| {
-                    if let Item::Message(Message { drawn: drawn::Message { from: Some(from), .. }, .. }) = inner {
-                        is_needed[*from] = true;
-                    }
-                }),
-                Item::Ref { over, .. } => over.iter().for_each(|&id| is_needed[id] |= !self.is_no_class[id]),
-                _ => {}
-            }
-        }
-        let mentioned: BTreeSet<&str> = notation.iter().flat_map(|text| text.split(|c| !is_name_part(c))).collect();
-        for (id, lifeline) in self.drawn.lifelines.iter().enumerate() {
-            let role = self.heads[id].role.as_ref().map_or(lifeline.alias.as_str(), Text::as_str);
-            let is_namesake = self.classes_of[id].as_ref().is_some_and(|class| {
-                let may_send = |call: &&Call| {
-                    let is_unnamed = call.is_indirect || ["_", "new"].contains(&call.label.name.as_str());
-                    (is_unnamed && class.origin() == Origin::Program)
-                        || class.calls(call.label.name.as_str()) != Some(false)
-                };
-                let has_no_code = class.origin() == Origin::Program && class.outline().is_abstract();
-                self.heads[id].role.is_none() && !is_reached[id] && !has_no_code && !sent[id].iter().any(may_send)
-            });
-            if (self.is_no_class[id] || is_namesake)
-                && !is_needed[id]
-                && !lifeline.by_position
-                && !mentioned.contains(role)
-            {
-                self.heads[id].ty = None;
-            }
-        }
-    }
 }

@@ -33,7 +33,11 @@ fn class(name: &str, origin: Origin, supertypes: &[&str], methods: &[&str]) -> O
 }
 
 fn read(body: &str) -> Arc<Program> {
-    let program = Arc::new(Program::compile(&[Source::new("test.puml", format!("@startuml\n{body}\n@enduml"))]));
+    compile(Source::new("test.puml", format!("@startuml\n{body}\n@enduml")))
+}
+
+fn compile(source: Source) -> Arc<Program> {
+    let program = Arc::new(Program::compile(&[source]));
     let mut survey = Survey::of(program.class_names().clone());
     let object = ["java.lang.Object"];
     let ledger = ["new", "book int", "book java.lang.String", "bookAll java.lang.Object[]", "close", "findEntry int"];
@@ -153,6 +157,8 @@ fn prose_stays_prose() {
         "notify",
         "book the sale",
         "does not call book(item)",
+        "book(item) is never called here",
+        "book (not here)",
         "Stock.book(item)",
         "OrderPlaced",
         "GET /ledger/{id}",
@@ -176,7 +182,27 @@ fn what_reads_as_a_call_of_a_missing_method_is_stale() {
     assert_eq!(reading("Shop -> Ledger : book\nShop -> Ledger : cheer\nShop -> Ledger : celebrate"), "book(..)");
     assert_eq!(reading("Shop -> Store : flushAll"), "flushAll(..)");
     assert_eq!(reading("Shop -> Bank : pay(x)"), "pay(_)");
+    assert_eq!(reading("Shop -> Bank : void pay(int x)"), "pay(_)");
     assert_eq!(reading("Shop -> Ledger : post(x)\nShop -> Bank : pay(x)"), "stale post, stale pay");
+}
+
+#[test]
+fn a_name_that_was_an_argument_or_a_result_is_a_value() {
+    assert_eq!(reading("Shop -> Ledger : book(lastItem)\nShop -> Shop : lastItem"), "book(_)");
+    assert_eq!(reading("Shop -> Ledger : close()\nLedger --> Shop : oldSum\nShop -> Shop : oldSum"), "close(), return");
+}
+
+#[test]
+fn calls_on_dashed_arrows_do_not_answer_each_other() {
+    assert_eq!(reading("Shop --> Shop : done()\nShop --> Shop : book(item)"), "done(), book(_)");
+    assert_eq!(reading("Shop --> Shop : keepData(item)"), "stale keepData");
+}
+
+#[test]
+fn an_outsider_that_is_called_back_still_starts_the_scenario() {
+    let program = read("UI -> Shop : order(item)\nShop -> UI : show(order)");
+    assert_eq!(program.sequences.messages[0].origin, Sender::Anyone);
+    assert_eq!(program.sequences.diagrams[0].stale[0].message, "there is no class `UI`");
 }
 
 #[test]
@@ -223,6 +249,7 @@ fn finds_the_class_in_a_head() {
     ] {
         assert_eq!(reading(&format!("participant {head}\nShop -> l : book")), "book(..)", "{head}");
     }
+    assert_eq!(reading("participant \"{Name}Ledger\" as l\nShop -> l : book"), "");
     assert_eq!(reading("participant \"Ledger Service\" as l\nShop -> l : closeAll"), "");
 }
 
@@ -239,7 +266,11 @@ fn of_two_classes_with_one_name_takes_the_one_that_has_the_methods() {
 fn a_sender_that_is_no_class_or_makes_no_such_call_is_anyone() {
     let sender = |body: &str| read(body).sequences.messages[0].origin;
     assert_eq!(sender("Client -> Ledger : book(item)"), Sender::Anyone);
-    assert_eq!(sender("User -> Ledger : book(item)"), Sender::Anyone);
+    assert_eq!(sender("User -> Ledger : book(item)"), Sender::Direct(0));
+    let picture =
+        compile(Source::new("test.puml", "@startuml\nUser -> Ledger : book(item)\n@enduml").found_in_folder());
+    assert_eq!(picture.sequences.messages[0].origin, Sender::Anyone);
+    assert!(picture.report().diagnostics[0].message.ends_with("or any caller"));
     assert_eq!(sender("Shop -> Ledger : book(item)"), Sender::Direct(0));
     assert_eq!(sender("group neg\nClient -> Ledger : book(item)\nend"), Sender::Direct(0));
 }
@@ -251,6 +282,8 @@ fn a_call_that_is_passed_on_within_one_object_is_continued() {
     // `load` does not call `super`, and an interface has no code, so these go to another object.
     assert_eq!(reading("Shop -> CachedStore : load\nCachedStore -> BaseStore : load"), "load(..), load(..)");
     assert_eq!(reading("Shop -> CachedStore : save\nCachedStore -> Store : save"), "save(..), save(..)");
+    let heads = "participant \"outer: Store\" as o\nparticipant \"inner: BaseStore\" as i";
+    assert_eq!(reading(&format!("{heads}\nShop -> o : save\no -> i : save")), "save(..), save(..)");
 }
 
 #[test]
@@ -274,6 +307,8 @@ fn what_only_looks_like_a_check_is_warned_of() {
         ("Shop -> Ledger : answers within 2 s", "duration"),
         ("note over Shop : {< 200ms}", "duration"),
         ("Shop -> Ledger : close() return ?x", "remark"),
+        ("Shop -> Ledger : [DB] close()", "condition is not checked"),
+        ("Shop -> Ledger : close()\nLedger --> Shop : false", "`false` here stands for any value"),
         ("Shop -> Bank : payOut", "no class `Bank`"),
         ("' seqwatch ignore ledger.close()", "no colon"),
     ] {
@@ -290,14 +325,30 @@ fn a_literal_in_the_first_message_makes_an_example() {
         ("[-> Shop : order(7)", Mode::Example),
         ("[-> Shop : order(item = \"tea\")", Mode::Example),
         ("[-> Shop : order(new Item(7))", Mode::Example),
+        ("[-> Shop : order(Item.TEA)", Mode::Example),
         ("actor Ann\nAnn -> UI : types \"buy tea\"\nUI -> Shop : order(item)", Mode::Example),
         ("' seqwatch: example\n[-> Shop : order(item)", Mode::Example),
         ("[-> Shop : order(item)\nShop -> Ledger : book(7)", Mode::Rule),
         ("[-> Shop : order(=7)", Mode::Rule),
+        ("actor Ann\nAnn -> UI : presses \"Pay\"\nUI -> Shop : order(?item)", Mode::Rule),
         ("' seqwatch: rule\n' seqwatch: example\n[-> Shop : order(7)", Mode::Rule),
     ] {
         assert_eq!(read(body).report().specs[0].mode, Some(mode), "{body}");
     }
+}
+
+#[test]
+fn says_so_where_an_example_is_not_what_its_author_may_have_meant() {
+    let checks = warnings("[-> Shop : order(7)\nShop -> Ledger : book(=7)", Code::Reading);
+    assert!(checks[0].contains("read as an example"), "{checks:?}");
+    let forbids = warnings("' seqwatch: example\ngroup neg\nShop -> Ledger : close()\nend", Code::Reading);
+    assert!(forbids[0].contains("cannot be an example"), "{forbids:?}");
+}
+
+#[test]
+fn a_binding_may_have_a_number() {
+    let program = read("[-> Shop : order(item)\nShop --> Ledger : (1) bind(null)");
+    assert!(matches!(program.sequences.nodes[1].kind, Kind::Bind(..)) && !program.has_errors());
 }
 
 proptest! {

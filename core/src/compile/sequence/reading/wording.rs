@@ -40,8 +40,8 @@ pub(super) struct Wording {
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Form {
-    /// It reads as this call, whether or not there is such a method. `is_plain` says that nothing is around it.
-    Call { call: CallLabel, is_plain: bool },
+    /// It reads as this call, whether or not there is such a method. `is_undecorated` says that nothing is around it.
+    Call { call: CallLabel, is_undecorated: bool },
     /// It is one of these calls, if the receiver has exactly one of them.
     Calls(Vec<CallLabel>),
     /// The same for names without brackets. `is_alone` says that the label is nothing but the first.
@@ -55,10 +55,10 @@ pub(super) enum Form {
 impl Wording {
     pub fn read(label: &Text) -> Self {
         let mut wording = Self::default();
-        let (label, is_plain) = wording.take_prefixes(label.trim());
+        let (label, is_undecorated) = wording.take_prefixes(label.trim());
         let created = after_word(&label, "new");
         if let Some(call) = created.as_ref().and_then(generic_call).or_else(|| CallLabel::parse(&label)) {
-            wording.form = Form::Call { call, is_plain };
+            wording.form = Form::Call { call, is_undecorated };
         } else if created.is_some_and(|rest| rest.text.is_empty()) {
             wording.says_create = true;
         } else if label.text.len() <= LONGEST {
@@ -79,27 +79,27 @@ impl Wording {
 
     /// Gives the rest, and whether all that was taken is part of the notation.
     fn take_prefixes(&mut self, mut label: Text) -> (Text, bool) {
-        let mut is_plain = true;
+        let mut is_undecorated = true;
         // No label has more than a few, and each step copies the rest.
         for _ in 0..8 {
             if let Some((inside, rest)) = stereotype(&label) {
                 self.is_indirect |= inside.text == "indirect";
                 let creates = ["create", "creates", "new"].iter().any(|word| inside.text.eq_ignore_ascii_case(word));
                 self.says_create |= creates;
-                is_plain &= creates || inside.text == "indirect";
+                is_undecorated &= creates || inside.text == "indirect";
                 label = if inside.text.contains('(') || (rest.text.is_empty() && !creates) { inside } else { rest };
             } else if let Some(length) = number(label.as_str()) {
                 label = after(&label, length);
             } else if let Some(length) = annotation(label.as_str()) {
-                (label, is_plain) = (after(&label, length), false);
+                (label, is_undecorated) = (after(&label, length), false);
             } else if let Some((length, operator)) = recurrence(label.as_str()) {
                 self.fragment = self.fragment.or(Some(operator));
-                (label, is_plain) = (after(&label, length), false);
+                (label, is_undecorated) = (after(&label, length), false);
             } else {
                 break;
             }
         }
-        (label, is_plain)
+        (label, is_undecorated)
     }
 
     /// `None` if there is no call with brackets before the label's remark.
@@ -122,8 +122,11 @@ impl Wording {
         let is_chain = rest.text.starts_with('.');
         let others = same_line.filter(|_| !is_chain).map(|(_, call)| call.clone());
         let calls: Vec<_> = [call.clone()].into_iter().chain(others).collect();
+        if words(&label.text[range.end..line_end]).any(|word| is_among(word, &NEGATIONS[..2])) {
+            return Some(Form::Mentions(calls));
+        }
         if is_declared && !is_chain && calls.len() == 1 {
-            return Some(Form::Call { call, is_plain: false });
+            return Some(Form::Call { call, is_undecorated: false });
         }
         self.fragment = self.fragment.or_else(|| fragment(lead.as_str()));
         let last_word = words(lead.as_str()).last().unwrap_or_default();
@@ -150,6 +153,9 @@ impl Wording {
             return made.filter(CallLabel::names_a_class).map_or(Form::Prose, |made| Form::Calls(vec![made]));
         };
         self.remark = after(text, length);
+        if words(remark.lines().next().unwrap_or_default()).any(|word| is_among(word, &NEGATIONS[..2])) {
+            return Form::Mentions(vec![first]);
+        }
         let joined = Text::new(text.text.split('\n').map(str::trim).collect::<alloc::string::String>(), text.span);
         let wrapped = CallLabel::bare(&joined).filter(|_| remark.starts_with('\n'));
         let is_alone = named.is_none() && matches!(remark, "" | ";");
