@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  */
 final class Conformance {
     private static final Pattern END = Pattern.compile("\"end\"\\s*:\\s*true");
-    private static final Pattern PARTIAL = Pattern.compile("\"(scope|watched)\"\\s*:");
+    private static final Pattern PARTIAL = Pattern.compile("\"(scope|watched|survey)\"\\s*:");
 
     private Conformance() {}
 

@@ -82,7 +82,7 @@ impl Run {
 extern "system" fn Java_Conformance_start(env: JNIEnv<'_>, _: JClass<'_>, options: JString<'_>) {
     or_throw(env, |env| {
         let mut checker = Checker::new(Options::parse(&String::from(env.get_string(&options)?))?)?;
-        checker.begin()?;
+        checker.begin(checker.linkage().program().clone())?;
         let codec = JsonCodec::new(checker.linkage().clone());
         *RUN.lock() = Some(Run { checker, codec, threads: BTreeMap::new(), has_ended: false });
         Ok(())
@@ -104,7 +104,7 @@ extern "system" fn Java_Conformance_feed(env: JNIEnv<'_>, _: JClass<'_>, line: J
     });
 }
 
-/// The report for a whole file, for the traces that no live run could give: those that are partial or cut.
+/// The report for a whole file, for the traces that cannot be fed by line: those that are partial or cut, or have a survey.
 #[unsafe(no_mangle)]
 extern "system" fn Java_Conformance_replay<'local>(
     env: JNIEnv<'local>,

@@ -30,7 +30,7 @@ fn a_class_that_one_jvm_never_loads_is_missing_only_if_it_was_not_watched() {
     record(&project, &["--watch", "app.*", "--watch", "lib.*"]);
     project.seqwatch(&["draft", "run.trace", "--method", "Desk.lend", "-o", "lend.puml"]).exits(0).says("(checks: 2)");
     let check = || project.seqwatch(&["check", "-s", "lend.puml", "--strict", "run.trace"]);
-    check().exits(0).says("Desk_lend  2 checks\n");
+    check().exits(0).says("Desk_lend  2 checks; ");
 
     record(&project, &["--watch", "app.*"]);
     check().exits(3).says("not recorded: the type Shelf");

@@ -78,20 +78,11 @@ fn an_arrow_is_not_stale_if_another_jvm_has_the_implementation() {
 fn a_diagram_that_is_written_after_the_run_is_read_with_the_types_of_the_trace() {
     let project = shell(&[("later", "[-> Shell : run\nShell -> Parser : read\nShell -> Store : save")]);
     project
-        .run_java(&jdks()[0], &["--record", "run.trace", "--watch", "Main*"], &["-cp", "classes", "Main", "show"])
+        .run_java(
+            &jdks()[0],
+            &["--record", "run.trace", "--watch", "S*", "--watch", "Parser"],
+            &["-cp", "classes", "Main", "show"],
+        )
         .exits(0);
     project.seqwatch(&["check", "-s", "docs", "run.trace"]).exits(0).says("1 check; 3 of 3 arrows checked");
-}
-
-#[test]
-fn of_two_classes_that_fit_equally_a_name_means_the_one_that_runs() {
-    let project = Project::new(&[("docs/show.puml", "@startuml\n[-> Form : show\n@enduml")]);
-    for package in ["console", "gui"] {
-        let body = "void show() { } public static void main(String[] args) { new Form().show(); }";
-        project.write(&format!("{package}/Form.java"), format!("package {package}; public class Form {{ {body} }}"));
-    }
-    let sources = ["console", "gui"].map(|package| project.path().join(package).join("Form.java"));
-    jdks()[0].compile(sources, &project.path().join("classes"), &[]);
-    let outcome = project.run_java(&jdks()[0], &["-s", "docs"], &["-cp", "classes", "gui.Form"]);
-    assert_eq!(outcome.exits(0).verdicts(), ["held"]);
 }

@@ -124,7 +124,7 @@ fn a_first_run_has_one_line_for_all_that_is_skipped() {
     let outcome = watch(&project, &[], &["show"]);
     let lines: Vec<_> = outcome.exits(0).stderr.lines().filter(|line| !line.is_empty()).collect();
     assert_eq!(lines[0], "warning: `nothing` in `skip` names no file and no diagram");
-    assert!(lines[1].contains("held  bare"), "{lines:#?}");
+    assert!(lines[2].contains("held  bare"), "{lines:#?}");
     assert_eq!(lines[lines.len() - 2], "seqwatch: skipped 5 files or diagrams; `seqwatch lint` says which and why");
     let lint = project.seqwatch(&["lint", "--classpath", "classes", "docs"]);
     lint.exits(0)

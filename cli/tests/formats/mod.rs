@@ -51,7 +51,9 @@ fn a_docs_folder_may_hold_anything_beside_its_specs() {
     let jdk = &jdks()[0];
     project.compile(jdk, &[]);
     let outcome = project.run(jdk, &["-s", "docs", "-I", "shared"]);
-    outcome.says("skipped: this is a class diagram").says("skipped: cannot read this line");
+    outcome.says("seqwatch: skipped ");
+    let lint = project.seqwatch(&["lint", "docs", "-I", "shared"]);
+    lint.says("skipped: this is a class diagram").says("skipped: cannot read this line");
     assert_eq!(outcome.exits(1).verdicts(), ["violated"]);
     assert_eq!(outcome.report["violations"][0]["line"], 6);
 }

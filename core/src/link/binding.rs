@@ -63,11 +63,6 @@ impl Claims {
         }
     }
 
-    /// Leaves it to the run which of several classes at hand a name means, since it may load only one.
-    pub fn forget_ties(&mut self) {
-        self.0.retain(|_, claims| !matches!(&claims[..], [(best, _), (next, _), ..] if best == next));
-    }
-
     pub fn is_claimed(&self, name: NameId) -> bool {
         self.0.contains_key(&name)
     }

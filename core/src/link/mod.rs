@@ -95,7 +95,6 @@ impl Linkage {
         for decl in linkage.program.survey.named() {
             linkage.directory.lock().claims.expect(&linkage.program, &decl.name, decl.origin);
         }
-        linkage.directory.lock().claims.forget_ties();
         crate::monitor::sequence::report_stale(&linkage);
         linkage.program.faults.iter().for_each(|(spec, fault)| linkage.refuse(*spec, fault.clone()));
         linkage

@@ -194,7 +194,7 @@ pub(super) fn choices<'a>(
 }
 
 /// Of equally good classes, the one whose package is nearest to those of the diagram's other classes. If that does
-/// not tell either, the name is left as it is, and means the one that the run loads.
+/// not tell either, the name is left as it is, and a run says that it is ambiguous.
 pub(super) fn nearest<'a>(mut choices: Vec<Choice<'a>>, others: &[&str]) -> Option<Choice<'a>> {
     let shared = |choice: &Choice<'_>| {
         let common = |other: &&str| {

@@ -36,7 +36,7 @@ fn warns_of_what_ends_up_unchecked() {
     says("[-> a : run(b)\na -> b : x(_)", Warning, "`b` here stands for any value");
     says("[-> a : run(?n)\na -> b : x(n)", Warning, "write `=n`");
     says("[-> a : run(_)\na -> b : x(99)", Warning, "write `=99`");
-    says("[-> a : run(_)\na -> b : x(_)\nb --> a : returns true", Warning, "write `=true`");
+    says("[-> a : run(_)\na -> b : x(_)\nb --> a : returns true", Warning, "write `returns =true`");
     says("[-> a : run(_)\na -> b : x(_)\nb --> a : throw Failure", Warning, "`throws Type`");
     says("[-> a : run(?n)\nopt big ones {n > 9}\na -> b : x(_)\nend", Warning, "a guard comes first");
     says("[-> a : run(?n)\nnote over a\n{n > 0}\n{n < 9}\nend note", Warning, "join conditions");
