@@ -10,7 +10,7 @@ use crate::shell::{self, step};
 use crate::{jar, npm, page};
 
 const NAME: &str = concat!("seqwatch-", env!("CARGO_PKG_VERSION"));
-const TEXTS: [&str; 3] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"];
+const TEXTS: [&str; 4] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"];
 
 /// Leaves both in `target/dist`, and prints their paths.
 pub fn build(optimised: bool) -> Result<()> {
