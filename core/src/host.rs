@@ -74,6 +74,9 @@ pub enum Question<'a> {
     ThreadName,
     /// The name of the test that is running, as a string, or `Null` if none is or it cannot be told which.
     Test,
+    /// Whether a test expects the exception that the current call is throwing, as a `Bool`. As a call starts, it is
+    /// whether a test may expect one.
+    Expected,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -83,8 +83,8 @@ struct Transcribed<'a>(&'a mut Script, &'a mut dyn Host);
 
 impl Host for Transcribed<'_> {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
-        // The C ABI knows no test frameworks, so the library never asks this.
-        if *question == Question::Test {
+        // The C ABI knows no test frameworks, so the library never asks these.
+        if matches!(question, Question::Test | Question::Expected) {
             return Answer::NotRecorded;
         }
         let (script, answer) = (self.0.question(question), self.1.ask(question));

@@ -10,6 +10,12 @@ pub(crate) fn read(reader: &mut Reader<'_>) -> Result<u16> {
     read_nested(reader, 0)
 }
 
+/// Reads one annotation, and gives the constants that hold the names of its elements.
+pub(crate) fn element_names(reader: &mut Reader<'_>) -> Result<Vec<u16>> {
+    reader.u16()?;
+    reader.list(|reader| reader.u16().and_then(|name| skip_value(reader, 0).map(|()| name)))
+}
+
 fn read_nested(reader: &mut Reader<'_>, depth: usize) -> Result<u16> {
     let descriptor = reader.u16()?;
     reader.list(|reader| reader.u16().and_then(|_name| skip_value(reader, depth)))?;

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod endings;
+mod expected;
 mod junit;
 mod kotlin;
 mod mockito;

@@ -41,11 +41,12 @@ pub(crate) struct FindingKey {
     pub place: Option<PlaceId>,
     /// Stands in for the place of a call that was not seen where it was made: a digest of the caller's frame.
     pub caller: Option<u32>,
+    pub blames_caller: bool,
 }
 
 impl FindingKey {
     pub fn new(kind: FindingKind, spec: SpecId, span: Span, reason: &'static str) -> Self {
-        Self { kind, spec, span, reason, method: None, place: None, caller: None }
+        Self { kind, spec, span, reason, method: None, place: None, caller: None, blames_caller: false }
     }
 
     /// Keeps findings in different methods, or from different call sites, apart.
@@ -78,6 +79,8 @@ pub(super) struct Tally {
     /// Those of the passed checks that a filter made.
     pub filtered: u64,
     pub violated: u64,
+    /// The violations that a test committed on purpose, which `violated` leaves out.
+    pub expected: u64,
     pub errors: u64,
     pub inconclusive: u64,
     /// Distinct findings kept in full, by kind.
@@ -102,6 +105,8 @@ pub(super) struct Ledger {
     pub tallies: Vec<Tally>,
     pub reached: Reached,
     pub pending: Vec<(FindingKey, Option<Details>)>,
+    /// The violations that a test may expect, each with the depth of its open call.
+    pub held: Vec<(usize, FindingKey, Option<Details>)>,
     pub notices: Vec<Notice>,
     pub working_on: Option<SpecId>,
     /// By example, the scenario that got furthest.
@@ -112,8 +117,8 @@ pub(super) struct Ledger {
 impl Ledger {
     pub fn new(thread: ThreadId, program: &Program) -> Self {
         let tallies = vec![Tally::default(); program.specs.len()];
-        let (reached, pending, notices, working_on, closest, described) = Default::default();
-        Self { thread, tallies, reached, pending, notices, working_on, closest, described }
+        let (reached, pending, held, notices, working_on, closest, described) = Default::default();
+        Self { thread, tallies, reached, pending, held, notices, working_on, closest, described }
     }
 
     /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay
@@ -123,6 +128,11 @@ impl Ledger {
         let is_new = *kept < program.limits.findings && self.described.insert(*key);
         *kept += usize::from(is_new);
         !is_new
+    }
+
+    /// Has the finding described again next time, since this description may never be filed.
+    pub fn forget(&mut self, key: &FindingKey) {
+        self.tallies[key.spec.0 as usize].kept[key.kind as usize] -= usize::from(self.described.remove(key));
     }
 }
 
@@ -167,6 +177,7 @@ impl Findings {
         for (total, part) in self.tallies.iter_mut().zip(&ledger.tallies) {
             total.passed += part.passed;
             total.filtered += part.filtered;
+            total.expected += part.expected;
         }
         self.reached.add(&ledger.reached);
         for (&spec, closest) in &ledger.closest {

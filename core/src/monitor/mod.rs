@@ -6,6 +6,7 @@
 
 pub(crate) mod activity;
 pub(crate) mod contract;
+mod expected;
 mod findings;
 pub(crate) mod glance;
 mod reached;
@@ -182,12 +183,13 @@ impl Monitor {
     pub fn feed_thread(&self, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
         let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities } = thread;
         let step = &mut Step::new(&self.linkage, host, ledger);
-        let mut has_sequences = true;
+        let (mut has_sequences, mut current) = (true, None);
         match event {
             Event::Call(call) => {
                 let frame = Frame::new(call, self.linkage.dispatch_id(call.target(), call.method), frames.len());
                 let dispatch = self.linkage.dispatch(frame.dispatch);
                 frames.push(frame);
+                current = Some(frame);
                 has_sequences = !dispatch.sequence.is_empty();
                 if !dispatch.contract.is_empty() {
                     contracts.call(&self.contracts, &frame, call, step);
@@ -202,6 +204,7 @@ impl Monitor {
             }
             Event::Return(value) | Event::Throw(value) => {
                 let Some(frame) = frames.pop() else { return };
+                current = Some(frame);
                 let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
                 let dispatch = self.linkage.dispatch(frame.dispatch);
                 has_sequences = !dispatch.sequence.is_empty();
@@ -240,6 +243,9 @@ impl Monitor {
         }
         machines.share(&self.machines, event, step);
         activities.share(&self.activities, event, step);
+        if step.has_findings() || !step.ledger.held.is_empty() {
+            step.set_expected_apart(event, current);
+        }
         let ends = matches!(event, Event::ThreadEnd | Event::RunEnd);
         if ends || step.has_findings() {
             step.enter_shared();
@@ -265,6 +271,7 @@ impl Monitor {
         // The thread's other specs lose their open calls with it, and would then raise false alarms.
         let open = thread.frames.iter().flat_map(|frame| &self.linkage.dispatch(frame.dispatch).specs);
         self.linkage.fault(open.copied().chain(thread.ledger.working_on).collect(), message);
+        thread.ledger.release(0);
         self.findings.lock().file(&mut thread.ledger, &self.linkage, true);
         *thread = self.new_thread(thread.ledger.thread);
     }

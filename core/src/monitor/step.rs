@@ -42,7 +42,7 @@ pub(crate) enum Exit<'a> {
 pub(crate) struct Step<'a> {
     pub linkage: &'a Linkage,
     pub host: &'a mut dyn Host,
-    ledger: &'a mut Ledger,
+    pub(super) ledger: &'a mut Ledger,
     in_shared_phase: bool,
 }
 
@@ -121,11 +121,11 @@ impl<'a> Step<'a> {
         self.ledger.closest.insert(spec, closest);
     }
 
-    /// A key that keeps the callers of a method apart, even where calls are not watched, at the price of a stack.
+    /// A key that blames the caller. It keeps callers apart, even where calls are not watched, at the price of a stack.
     pub fn by_caller(&mut self, key: FindingKey, frame: &Frame) -> FindingKey {
         let stack = if frame.place.is_none() { self.stack() } else { Vec::new() };
         let caller = stack.get(1).map(|caller| crc32fast::hash(caller.as_bytes()));
-        FindingKey { caller, ..key.at(frame.method, frame.place) }
+        FindingKey { caller, blames_caller: true, ..key.at(frame.method, frame.place) }
     }
 
     pub fn notify(&mut self, notice: Notice) {

@@ -22,8 +22,9 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
         let has_failed = linkage.is_stale(id) || (linkage.is_disabled(id) && !program.spec(id).is_stopped);
         let verdict = verdict(tally, has_failed);
         spec.verdict = Some(verdict);
-        spec.checks = Some(tally.passed + tally.violated + tally.errors + tally.inconclusive);
+        spec.checks = Some(tally.passed + tally.expected + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
+        spec.expected = Some(tally.expected).filter(|&count| count > 0);
         spec.filtered = Some(tally.filtered).filter(|&count| count > 0);
         if verdict == Verdict::Unexercised {
             spec.closest = findings.closest.get(&id).cloned();
@@ -73,7 +74,7 @@ fn verdict(tally: &Tally, disabled: bool) -> Verdict {
         Verdict::Violated
     } else if tally.errors > 0 || disabled {
         Verdict::Error
-    } else if tally.passed > 0 {
+    } else if tally.passed + tally.expected > 0 {
         Verdict::Held
     } else if tally.inconclusive > 0 {
         Verdict::Inconclusive

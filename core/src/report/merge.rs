@@ -100,6 +100,7 @@ impl SpecReport {
         let sum = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(|a, b| a + b);
         self.checks = sum(self.checks, other.checks);
         self.inconclusive = sum(self.inconclusive, other.inconclusive);
+        self.expected = sum(self.expected, other.expected);
         self.filtered = sum(self.filtered, other.filtered);
         match (self.verdict, other.verdict) {
             (None | Some(Verdict::Unexercised), _) => self.unknown_types = other.unknown_types,

@@ -51,6 +51,9 @@ pub struct SpecReport {
     /// How many of the checks passed in code that the host compiled from the clauses, and never reached a monitor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filtered: Option<u64>,
+    /// How many of the checks were misuses that a test committed on purpose, and whose exception it took.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<u64>,
     /// Why it was not exercised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -271,6 +274,7 @@ impl SpecReport {
             filtered,
             reason,
             unknown_types,
+            expected: None,
             excluded: Vec::new(),
             checked,
             prose,

@@ -66,6 +66,9 @@ impl Report {
         if let known @ 1.. = self.violations_of(spec, true) {
             let _ = write!(text, " ({known} in the baseline)");
         }
+        if let Some(expected) = spec.expected {
+            let _ = write!(text, ", {expected} expected by a test");
+        }
         if let Some(inconclusive @ 1..) = spec.inconclusive {
             let _ = write!(text, ", {inconclusive} inconclusive");
         }

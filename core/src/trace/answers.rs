@@ -31,6 +31,7 @@ pub enum Asked {
     Stack,
     ThreadName,
     Test,
+    Expected,
 }
 
 impl Asked {
@@ -47,6 +48,7 @@ impl Asked {
             Question::Stack => Self::Stack,
             Question::ThreadName => Self::ThreadName,
             Question::Test => Self::Test,
+            Question::Expected => Self::Expected,
         }
     }
 
@@ -63,6 +65,7 @@ impl Asked {
             Self::Stack => Question::Stack,
             Self::ThreadName => Question::ThreadName,
             Self::Test => Question::Test,
+            Self::Expected => Question::Expected,
         }
     }
 }
@@ -216,7 +219,7 @@ fn hash(hasher: &DefaultHashBuilder, question: &Question<'_>) -> u64 {
         Question::Hash(object) | Question::Contents { object, .. } => object.hash(state),
         Question::Instances { ty, .. } => ty.hash(state),
         Question::Type(name) => name.hash(state),
-        Question::Caller | Question::Stack | Question::ThreadName | Question::Test => {}
+        Question::Caller | Question::Stack | Question::ThreadName | Question::Test | Question::Expected => {}
     }
     state.finish()
 }

@@ -90,6 +90,7 @@ enum WireQuestion {
     Stack,
     ThreadName,
     Test,
+    Expected,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -261,6 +262,7 @@ impl From<&Asked> for WireQuestion {
             Asked::Stack => Self::Stack,
             Asked::ThreadName => Self::ThreadName,
             Asked::Test => Self::Test,
+            Asked::Expected => Self::Expected,
         }
     }
 }
@@ -282,6 +284,7 @@ impl From<WireQuestion> for Asked {
             WireQuestion::Stack => Self::Stack,
             WireQuestion::ThreadName => Self::ThreadName,
             WireQuestion::Test => Self::Test,
+            WireQuestion::Expected => Self::Expected,
         }
     }
 }

@@ -92,7 +92,7 @@ impl Catalog {
             Asked::Equals(left, right) => self.check_type(left.ty).and(self.check_type(right.ty)),
             Asked::Hash(object) | Asked::Contents(object, _) => self.check_type(object.ty),
             Asked::Instances(ty, _) => self.check_type(*ty),
-            Asked::Type(_) | Asked::Caller | Asked::Stack | Asked::ThreadName | Asked::Test => Ok(()),
+            Asked::Type(_) | Asked::Caller | Asked::Stack | Asked::ThreadName | Asked::Test | Asked::Expected => Ok(()),
         }
     }
 

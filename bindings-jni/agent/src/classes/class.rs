@@ -21,8 +21,7 @@ pub struct Class {
     /// A spec may cover it.
     pub(super) may_be_covered: bool,
     pub weaving: Mutex<Weaving>,
-    /// Until the class is declared.
-    pub(super) source: Mutex<Option<Source>>,
+    pub(super) source: Source,
     pub(super) ty: OnceLock<TypeId>,
     /// The type of those of its objects that turn out to be mocks.
     pub(super) mock: OnceLock<TypeId>,
@@ -45,7 +44,7 @@ impl Class {
         source: Source,
     ) -> Self {
         let (is_tool, weaving, ty, mock, loader, mirror) = Default::default();
-        let (name, origin, kind, source) = (name.into(), heading.origin, heading.kind, Mutex::new(Some(source)));
+        let (name, origin, kind) = (name.into(), heading.origin, heading.kind);
         Self { name, origin, kind, supertypes, is_tool, may_be_covered, weaving, source, ty, mock, loader, mirror }
     }
 
@@ -53,6 +52,11 @@ impl Class {
     pub(super) fn already_loaded(mut self) -> Self {
         self.weaving.get_mut().is_defined = true;
         self
+    }
+
+    /// Its class file as it was before any probe, unless it is known by reflection alone.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Source::Bytes(bytes) = &self.source { Some(bytes) } else { None }
     }
 
     /// Its type, if it has been declared.

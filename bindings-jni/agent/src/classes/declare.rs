@@ -29,13 +29,12 @@ impl Classes {
     /// Declares the class and its supertypes, unless that is done. Its plan may add to the backlog.
     pub fn declare(&self, class: &Arc<Class>) -> TypeId {
         *class.ty.get_or_init(|| {
-            let (mut decl, fault) = match class.source.lock().take() {
-                Some(Source::Described(decl)) => (*decl, None),
-                Some(Source::Bytes(bytes)) => match ClassFile::parse(&bytes).and_then(|file| describe(&file)) {
+            let (mut decl, fault) = match &class.source {
+                Source::Described(decl) => ((**decl).clone(), None),
+                Source::Bytes(bytes) => match ClassFile::parse(bytes).and_then(|file| describe(&file)) {
                     Ok(decl) => (decl, None),
                     Err(malformed) => (describe_name(&class.name), Some(malformed)),
                 },
-                None => (describe_name(&class.name), None),
             };
             decl.origin = class.origin;
             decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();

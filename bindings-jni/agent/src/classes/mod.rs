@@ -142,6 +142,11 @@ impl Classes {
         jvm.scoped(0, |jvm| jvm.load_class(name, loader)?.map(|mirror| self.of(jvm, &mirror)).transpose())
     }
 
+    /// The class of this name, if the loader has defined it. No loader's code runs.
+    pub fn defined_by(&self, jvm: &Jvm<'_>, loader: &JObject<'_>, name: &str) -> Result<Option<Arc<Class>>> {
+        self.loaders.lock().find(jvm, loader, name)
+    }
+
     /// The class of a `java.lang.Class`.
     pub fn of(&self, jvm: &mut Jvm<'_>, mirror: &JClass<'_>) -> Result<Arc<Class>> {
         jvm.scoped(0, |jvm| {

@@ -3,6 +3,7 @@
 mod arguments;
 mod caller;
 mod direct;
+mod expectation;
 mod handles;
 mod members;
 mod objects;
@@ -31,6 +32,8 @@ pub struct Situation<'a, 'local> {
     /// Known if the call was seen where it was made.
     pub caller: Option<TypeId>,
     pub through_proxy: bool,
+    /// The type of the exception that ends the call.
+    pub thrown: Option<TypeId>,
 }
 
 pub struct LiveHost<'a, 'local> {
@@ -101,6 +104,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
             }
             Question::ThreadName => Answer::Value(Datum::Str(self.thread_name()?.into())),
             Question::Test => Answer::Value(self.test()?),
+            Question::Expected => Answer::Value(Datum::Bool(self.is_expected()?)),
             _ => Answer::NotRecorded,
         })
     }

@@ -11,8 +11,8 @@ use seqwatch_classfile::Flags;
 use super::{Callbacks, Result, VmEvent};
 
 const VERSION_11: jint = 0x300B_0000;
-/// The bits of `can_generate_native_method_bind_events` and `can_retransform_classes`.
-const CAPABILITIES: [usize; 2] = [30, 37];
+/// The bits of `can_get_line_numbers`, `can_generate_native_method_bind_events` and `can_retransform_classes`.
+const CAPABILITIES: [usize; 3] = [12, 30, 37];
 
 /// A JVMTI environment, which any attached thread may use.
 #[derive(Clone, Copy)]
@@ -189,6 +189,11 @@ impl Jvmti {
 
     /// The methods on the current thread's stack, innermost first. It reads only as far as it is asked.
     pub fn stack(self) -> impl Iterator<Item = jmethodID> {
+        self.frames().map(|(method, _)| method)
+    }
+
+    /// The same, each with how far into its code it is.
+    pub fn frames(self) -> impl Iterator<Item = (jmethodID, jlong)> {
         #[derive(Clone, Copy)]
         #[repr(C)]
         struct Frame(jmethodID, jlong);
@@ -201,7 +206,7 @@ impl Jvmti {
             call!(self, 104, null_mut() => jobject, depths.start => jint, depths.len() as jint => jint,
                 frames.as_mut_ptr() => *mut Frame, &mut count => &mut jint)
             .ok()?;
-            (count > 0).then(|| frames.into_iter().take(count as usize).map(|frame| frame.0))
+            (count > 0).then(|| frames.into_iter().take(count as usize).map(|frame| (frame.0, frame.1)))
         };
         stretches.map_while(read).flatten()
     }

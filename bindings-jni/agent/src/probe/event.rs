@@ -98,6 +98,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
             target,
             caller: call_site.map(|site| site.caller),
             through_proxy: event & THROUGH_PROXY != 0,
+            thrown: (kind == THROW).then(|| slot(1).object()).flatten().map(|exception| exception.ty),
         };
         let mut host = LiveHost::new(agent, jvm, &slots, situation, holdings, held);
         if kind == PASSED {

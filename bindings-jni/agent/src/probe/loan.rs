@@ -40,8 +40,14 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_serve<'local>(
     // SAFETY: this is the peer's own thread, and it is busy, so it cannot come here again before it returns.
     let (holdings, _) = unsafe { &mut *peer.own.get() };
     guarded(env, "serving the console or the API", |agent, jvm| {
-        let situation =
-            Situation { receiver: None, ended_thread: None, target: None, caller: None, through_proxy: false };
+        let situation = Situation {
+            receiver: None,
+            ended_thread: None,
+            target: None,
+            caller: None,
+            through_proxy: false,
+            thrown: None,
+        };
         let mut host = LiveHost::new(agent, jvm, &slots, situation, holdings, held);
         let mut checked = peer.checked.lock();
         agent.checker.renew(&mut checked, &mut host);

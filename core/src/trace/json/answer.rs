@@ -62,6 +62,7 @@ enum AboutThread {
     Stack,
     ThreadName,
     Test,
+    Expected,
 }
 
 /// The entry of `"self"` for an answer, if it is the value of a field or of a plain query of `subject`.
@@ -122,6 +123,7 @@ impl AnswerLine {
             Asked::Stack => line.ask = Some(AboutThread::Stack),
             Asked::ThreadName => line.ask = Some(AboutThread::ThreadName),
             Asked::Test => line.ask = Some(AboutThread::Test),
+            Asked::Expected => line.ask = Some(AboutThread::Expected),
         }
         line
     }
@@ -154,6 +156,7 @@ impl AnswerLine {
                 AboutThread::Stack => Ok(Asked::Stack),
                 AboutThread::ThreadName => Ok(Asked::ThreadName),
                 AboutThread::Test => Ok(Asked::Test),
+                AboutThread::Expected => Ok(Asked::Expected),
             }),
         ];
         let asked = only(questions, "an answer", "field, query, equals, hash, contents, instances, find and ask")?;

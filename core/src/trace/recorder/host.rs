@@ -47,8 +47,8 @@ impl<'a> RecordingHost<'a> {
 
 /// Whether the answer may run the program's code, which could wait for a thread that waits for its turn in the trace.
 fn runs_code(question: &Question<'_>) -> bool {
-    use Question::{Caller, Field, Stack, ThreadName};
-    !matches!(question, Field { object: Some(_), .. } | Caller | Stack | ThreadName)
+    use Question::{Caller, Expected, Field, Stack, ThreadName};
+    !matches!(question, Field { object: Some(_), .. } | Caller | Expected | Stack | ThreadName)
 }
 
 impl Host for RecordingHost<'_> {

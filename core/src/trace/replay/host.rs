@@ -88,6 +88,7 @@ impl Host for TraceHost<'_> {
                 return self.thread_name.map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
             }
             Question::Test => Some(Answer::Value(self.test.cloned().unwrap_or(Datum::Null))),
+            Question::Expected => Some(Answer::NotRecorded),
             Question::Stack => {
                 let places = self.open_calls.iter().rev().filter_map(|call| self.linkage.place(call.place?));
                 Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))
