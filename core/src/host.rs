@@ -24,6 +24,12 @@ pub trait Host {
     #[doc(hidden)]
     fn begin_expression(&mut self) {}
 
+    /// Whether the thread's stack has room for an expression to recurse once more, if the host can tell.
+    #[doc(hidden)]
+    fn has_stack_left(&self) -> Option<bool> {
+        None
+    }
+
     /// Whether the host needs [`enter_shared`](Self::enter_shared) to be honoured, as one that records does.
     #[doc(hidden)]
     fn keeps_order(&self) -> bool {
@@ -64,7 +70,8 @@ pub enum Question<'a> {
     Contents { object: Object, limit: usize },
     /// The live instances of a type and its subtypes, as [`Values`](Answer::Values). The host may stop at `limit`.
     Instances { ty: TypeId, limit: usize },
-    /// The [`Type`](Answer::Type) of this qualified name, which the host declares now if it can.
+    /// The [`Type`](Answer::Type) of this qualified name, which the host declares now if it can. Where several
+    /// types have the name, it is the one that the code of the current call would mean.
     Type(&'a str),
     /// The [`Type`](Answer::Type) whose code made the current call.
     Caller,

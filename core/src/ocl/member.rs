@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::sync::atomic::AtomicU32;
+use core::sync::atomic::{AtomicBool, AtomicU32};
 
 use once_cell::race::{OnceBool, OnceBox};
 
@@ -38,6 +38,8 @@ pub(crate) struct Members {
     sites: Box<[Site]>,
     pub(super) scalar_classes: [OnceBox<TypeId>; SCALAR_CLASSES.len()],
     pub(super) deferred: Deferred,
+    /// Two types have one name, as under two class loaders.
+    pub(super) has_namesakes: AtomicBool,
 }
 
 #[derive(Default)]
@@ -50,7 +52,7 @@ struct Site {
 impl Members {
     pub fn new(program: &Program) -> Self {
         let sites = (0..program.member_sites).map(|_| Site::default()).collect();
-        Self { sites, scalar_classes: Default::default(), deferred: Deferred::default() }
+        Self { sites, scalar_classes: Default::default(), deferred: Deferred::default(), has_namesakes: false.into() }
     }
 
     pub(super) fn class_at(&self, site: MemberSite) -> &OnceBox<TypeId> {

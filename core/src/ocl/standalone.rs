@@ -49,6 +49,10 @@ impl Host for Following<'_> {
         self.own.follow(self.run);
         answer
     }
+
+    fn has_stack_left(&self) -> Option<bool> {
+        self.host.has_stack_left()
+    }
 }
 
 impl Linkage {

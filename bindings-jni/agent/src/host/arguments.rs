@@ -40,15 +40,23 @@ impl<'local> LiveHost<'_, 'local> {
             (Some(asked), _) => asked,
             (_, Datum::Null) => return Ok(JObject::null()),
             (_, Datum::Object(object)) => return self.object(*object),
-            (_, Datum::Str(text)) => return Ok(self.jvm.string(text)?.into()),
+            (_, Datum::Str(text)) => {
+                let original = self.original_string(text)?;
+                return original.map_or_else(|| self.jvm.string_of(&Vec::from_iter(Datum::utf16_of(text))), Ok);
+            }
             (_, &Datum::Char(unit))
                 if unit > 0xffff || ["java.lang.String", "java.lang.CharSequence"].contains(&wanted) =>
             {
-                let text = char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER).to_string();
-                return Ok(self.jvm.string(&text)?.into());
+                let lone = [unit as u16];
+                let mut pair = [0; 2];
+                return self.jvm.string_of(char::from_u32(unit).map_or(&lone[..], |it| it.encode_utf16(&mut pair)));
             }
             _ => own_box(datum).ok_or(Failure::Collected)?,
         };
+        let is_literal = matches!(datum, Datum::Int(_, Width::Any) | Datum::Real(_, Width::Any));
+        if !is_literal && let Some(original) = self.original_box(tag, bits)? {
+            return Ok(original);
+        }
         Ok(self.jvm.call(&self.jvm.runtime.boxed, &[JValue::Char(tag.into()), JValue::Long(bits)])?.l()?)
     }
 
@@ -87,7 +95,7 @@ fn box_tag(class: &str) -> Option<u8> {
 }
 
 /// The box that the value had in the program, or for a spec's own number the one that Java's literal would get.
-fn own_box(datum: &Datum) -> Option<(u8, i64)> {
+pub(super) fn own_box(datum: &Datum) -> Option<(u8, i64)> {
     let tags: &[u8] = match datum {
         Datum::Int(_, Width::Bits8) => b"BJ",
         Datum::Int(_, Width::Bits16) => b"SJ",
@@ -110,7 +118,7 @@ fn bits(tag: u8, datum: &Datum) -> Option<i64> {
         (b'I' | b'J', &Datum::Char(unit)) => Some(unit.into()),
         (b'C', &Datum::Char(unit)) => u16::try_from(unit).ok().map(i64::from),
         (b'C', Datum::Str(text)) => {
-            let mut units = text.encode_utf16();
+            let mut units = Datum::utf16_of(text);
             units.next().filter(|_| units.next().is_none()).map(i64::from)
         }
         (b'F' | b'D', &Datum::Real(value, _)) => Some(value.to_bits() as i64),

@@ -6,7 +6,9 @@ mod direct;
 mod expectation;
 mod handles;
 mod members;
+mod names;
 mod objects;
+mod originals;
 mod running;
 
 use jni::objects::{JObject, JValue};
@@ -15,7 +17,6 @@ use seqwatch_core::{Answer, Datum, Host, ObjectId, Question, TypeId, Width};
 pub use self::handles::{Handles, method_id};
 pub use self::objects::Holdings;
 use crate::agent::Agent;
-use crate::classes::spellings;
 use crate::jvm::{Failure, Jvm, Result};
 use crate::probe::Target;
 
@@ -25,6 +26,7 @@ const ROOM: i32 = 1000;
 /// What is known of the current event.
 pub struct Situation<'a, 'local> {
     pub receiver: Option<(ObjectId, &'a JObject<'local>)>,
+    pub receiver_type: Option<TypeId>,
     /// The name of the thread that the event ends, which is not the current one.
     pub ended_thread: Option<&'a JObject<'local>>,
     /// The link of the probe that reported the call.
@@ -71,7 +73,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
                 Answer::NotRecorded
             }
             Question::Field { object, field } => Answer::Value(self.field(object, field)?),
-            Question::Query { receiver, method, arguments } => Answer::Value(self.query(receiver, method, arguments)?),
+            Question::Query { receiver, method, arguments } => self.query_originals(receiver, method, arguments)?,
             Question::Equals(one, other) => {
                 let (one, other) = (self.object(one)?, self.object(other)?);
                 Answer::Value(Datum::Bool(self.jvm.call(&runtime.equals, &[(&one).into(), (&other).into()])?.z()?))
@@ -116,26 +118,6 @@ impl<'a, 'local> LiveHost<'a, 'local> {
         let name = self.jvm.call(&self.jvm.runtime.thread_name, &[])?.l()?;
         self.jvm.text(&name)
     }
-
-    /// Loads the class as the watched method's own code would, and failing that as the application does.
-    fn type_named(&mut self, name: &str) -> Result<TypeId> {
-        let classes = &self.agent.classes;
-        if let Some(known) = classes.linkage.find(name) {
-            return Ok(known);
-        }
-        let owner = self.situation.target.and_then(|target| target.method).map(|method| method.owner);
-        let mut loaders = Vec::new();
-        for ty in owner.into_iter().chain(self.situation.caller) {
-            loaders.push(classes.ty(ty).class.loader(self.jvm)?);
-        }
-        loaders.push(self.jvm.call(&self.jvm.runtime.system_loader, &[])?.l()?);
-        for (loader, spelling) in loaders.iter().flat_map(|loader| spellings(name).map(move |name| (loader, name))) {
-            if let Some(class) = classes.named(self.jvm, &spelling, loader)? {
-                return Ok(classes.declare(&class));
-            }
-        }
-        Err(format!("there is no class {name}").into())
-    }
 }
 
 impl Host for LiveHost<'_, '_> {
@@ -171,6 +153,10 @@ impl Host for LiveHost<'_, '_> {
         }
         let answer = self.jvm.call(&self.jvm.runtime.overlapped, &[]).and_then(|answer| Ok(answer.z()?));
         answer.inspect_err(|_| self.jvm.forget_exception()).unwrap_or(true)
+    }
+
+    fn has_stack_left(&self) -> Option<bool> {
+        crate::probe::has_stack_left()
     }
 
     fn pin(&mut self, object: ObjectId) {

@@ -5,6 +5,7 @@ use jni::signature::ReturnType;
 use seqwatch_core::{Answer, Datum, Object, ObjectId};
 
 use super::LiveHost;
+use super::originals::Originals;
 use crate::jvm::{Failure, Result, Slot, Tag};
 
 /// How many of the objects that the thread holds are searched before the identity map is asked.
@@ -17,11 +18,13 @@ pub struct Holdings {
     held: Vec<(ObjectId, i32)>,
     /// The ids to pin, negated for those to unpin. The runtime does that after the event, which saves calls into Java.
     pub(super) pins: Vec<i64>,
+    pub(super) originals: Originals,
 }
 
 impl Holdings {
     pub(super) fn begin_event(&mut self, held: i32) {
         self.pins.clear();
+        self.originals.release(held);
         self.held.truncate(self.held.partition_point(|&(_, index)| index < held));
     }
 
@@ -40,20 +43,28 @@ impl<'local> LiveHost<'_, 'local> {
     pub fn datum(&mut self, slot: Slot) -> Result<Datum> {
         let held = &mut self.holdings.held;
         while slot.held >= 0 && held.pop_if(|&mut (_, index)| index >= slot.held).is_some() {}
+        if slot.held >= 0 {
+            self.holdings.originals.release(slot.held);
+        }
         if let Some(object) = slot.object() {
             held.push((object.id, slot.held));
             return Ok(Datum::Object(object));
         }
-        if slot.tag() != Tag::STRING {
-            return Ok(Tag::datum(slot.tag(), slot.bits));
+        let datum = if slot.tag() == Tag::STRING {
+            let string = self.held(slot.held)?;
+            let units = self.jvm.units(&string)?;
+            self.jvm.env.delete_local_ref(string)?;
+            Datum::from_utf16(&units)
+        } else {
+            Tag::datum(slot.tag(), slot.bits)
+        };
+        if slot.held >= 0 {
+            self.holdings.originals.add(&datum, slot.held);
         }
-        let string = self.held(slot.held)?;
-        let text = self.jvm.text(&string)?;
-        self.jvm.env.delete_local_ref(string)?;
-        Ok(Datum::Str(text.into()))
+        Ok(datum)
     }
 
-    fn held(&mut self, index: i32) -> Result<JObject<'local>> {
+    pub(super) fn held(&mut self, index: i32) -> Result<JObject<'local>> {
         let env = &mut self.jvm.env;
         let all =
             JObjectArray::from(env.get_field_unchecked(self.slots, self.jvm.runtime.held, ReturnType::Array)?.l()?);

@@ -81,6 +81,11 @@ impl<'local> Jvm<'local> {
 
     /// The object must be a string. Half of a surrogate pair becomes U+FFFD.
     pub fn text(&mut self, string: &JObject<'_>) -> Result<String> {
+        Ok(String::from_utf16_lossy(&self.units(string)?))
+    }
+
+    /// The object must be a string.
+    pub fn units(&mut self, string: &JObject<'_>) -> Result<Vec<u16>> {
         let env = self.env.get_raw();
         let functions = (|| {
             // SAFETY: a `JNIEnv` points at the JVM's table of functions.
@@ -95,7 +100,16 @@ impl<'local> Jvm<'local> {
             units
         };
         self.env.exception_check()?;
-        Ok(String::from_utf16_lossy(&units))
+        Ok(units)
+    }
+
+    /// A new string of these code units, which need not be well-formed.
+    pub fn string_of(&mut self, units: &[u16]) -> Result<JObject<'local>> {
+        let env = self.env.get_raw();
+        // SAFETY: a `JNIEnv` points at the JVM's table of functions, and the result is a local reference or null.
+        let string =
+            unsafe { (**env).NewString.map(|new| JObject::from_raw(new(env, units.as_ptr(), units.len() as i32))) };
+        Ok(string.filter(|string| !string.is_null()).ok_or(jni::errors::Error::JavaException)?)
     }
 
     pub fn string(&mut self, text: &str) -> Result<JString<'local>> {

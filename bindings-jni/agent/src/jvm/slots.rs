@@ -51,7 +51,7 @@ pub struct Slot {
     pub bits: i64,
     /// An object's type, or a negated tag.
     tag: i32,
-    /// Where the thread holds the object or string, or -1.
+    /// Where the thread holds the object, string or box, or -1.
     pub held: i32,
 }
 

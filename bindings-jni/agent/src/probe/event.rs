@@ -94,6 +94,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
         let call_site = agent.links.target(origin).and_then(|origin| origin.call_site.as_ref());
         let situation = Situation {
             receiver: slot(0).object().map(|object| (object.id, &receiver)),
+            receiver_type: slot(0).object().map(|object| object.ty),
             ended_thread: (kind == THREAD_END).then_some(&receiver),
             target,
             caller: call_site.map(|site| site.caller),
@@ -143,6 +144,10 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
                 reaction::react(agent, &event, &notices, &mut host)?;
             }
         }
+        // From here on, a text that is still shared is one that the core has kept.
+        drop(event);
+        arguments.clear();
+        host.end_event(held, kind == RETURN || kind == THROW)?;
         Ok(holdings.pins_address())
     })
     .unwrap_or(0)

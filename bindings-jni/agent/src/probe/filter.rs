@@ -141,6 +141,10 @@ impl Host for AtEntry<'_> {
         }
     }
 
+    fn has_stack_left(&self) -> Option<bool> {
+        self.host.has_stack_left()
+    }
+
     fn pin(&mut self, object: ObjectId) {
         self.host.pin(object);
     }

@@ -18,6 +18,14 @@ pub(super) fn is_lacking() -> bool {
     DANGER.with(|danger| danger.contains(&(&raw const here).addr()))
 }
 
+/// Whether an expression may recurse once more, if the stack is known. Two thirds of the margin are kept for the levels
+/// up to its next call, and for the JVM to answer a question there.
+pub fn has_stack_left() -> Option<bool> {
+    let here = 0_u8;
+    let here = (&raw const here).addr();
+    DANGER.with(|danger| (!danger.is_empty()).then(|| here > danger.end - danger.len() / 3))
+}
+
 #[cfg(target_os = "linux")]
 fn stack() -> Option<Range<usize>> {
     let (mut attributes, mut start, mut size) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut(), 0);

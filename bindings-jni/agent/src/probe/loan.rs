@@ -42,6 +42,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_serve<'local>(
     guarded(env, "serving the console or the API", |agent, jvm| {
         let situation = Situation {
             receiver: None,
+            receiver_type: None,
             ended_thread: None,
             target: None,
             caller: None,

@@ -12,6 +12,7 @@ mod savings;
 use std::sync::Arc;
 
 pub use census::CENSUS;
+pub use headroom::has_stack_left;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jint};

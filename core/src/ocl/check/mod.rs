@@ -58,6 +58,9 @@ impl Block {
 
 /// Checks the `def`s on a type that has just been declared, and whatever was waiting for it.
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
+    if linkage.find(&linkage.decl(ty).name) != Some(ty) {
+        linkage.members.has_namesakes.store(true, core::sync::atomic::Ordering::Relaxed);
+    }
     let definitions = linkage.program().definitions.iter().enumerate();
     for (index, _) in definitions.filter(|(_, it)| linkage.ty(ty).named.contains(&it.owner)) {
         check_definition(linkage, index, ty);

@@ -97,7 +97,7 @@ impl Run<'_> {
             return x.apply(operator, &y).map(|result| promoted(result, [a, b])).map_err(|why| invalid(node, why));
         }
         if let (Arithmetic::Add, Some(a), Some(b)) = (operator, a.as_text(&mut [0; 4]), b.as_text(&mut [0; 4])) {
-            return self.admit([a, b].concat().into(), node.span);
+            return self.admit(crate::ocl::value::utf16::concat(a, b).into(), node.span);
         }
         if let (Arithmetic::Subtract, Some(a), Some(_)) =
             (operator, self.contents_of(a, node)?, self.contents_of(b, node)?)

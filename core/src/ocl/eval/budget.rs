@@ -12,6 +12,11 @@ use crate::source::Span;
 /// Copying this many elements or bytes is about as much work as one operation.
 pub(super) const COPIES_PER_STEP: usize = 16;
 
+/// This much recursion fits in the stack that a host keeps free for any check.
+const SHALLOW: usize = 4;
+/// The bytes that recursion may take where the host cannot tell what is left: half of a usual main thread's stack.
+const ASSUMED_STACK: usize = 4 << 20;
+
 #[cold]
 pub(super) fn exceeded(span: Span, what: &str, name: &str, limit: usize) -> Fault {
     Fault::new(FaultKind::Limit, span, format!("{what} than the limit `{name}` of {limit}"))
@@ -29,6 +34,24 @@ impl<'r> Run<'r> {
         self.work.steps = self.work.steps.saturating_add(steps).min(usize::MAX / 2);
         let limit = self.limits().steps;
         if self.work.steps > limit { Err(exceeded(span, "this takes more steps", "steps", limit)) } else { Ok(()) }
+    }
+
+    /// The limit `recursion` can be raised past what the stack holds, and an overflow would end the host's process.
+    pub fn check_stack(&mut self, span: Span) -> Evaluated<()> {
+        let here = core::ptr::from_ref(&span).addr();
+        if self.work.recursion == 0 {
+            self.work.stack_start = here;
+        }
+        if self.work.recursion < SHALLOW {
+            return Ok(());
+        }
+        let help = match self.host.has_stack_left() {
+            Some(false) => "give the thread a larger stack, in Java with `-Xss`, or use `closure` or `iterate`",
+            None if self.work.stack_start.abs_diff(here) > ASSUMED_STACK => "use `closure` or `iterate`",
+            _ => return Ok(()),
+        };
+        let fault = Fault::new(FaultKind::Limit, span, "this recurses deeper than the thread's stack allows");
+        Err(fault.with_help(Some(help.into())))
     }
 
     /// Call before a collection grows to `size`.

@@ -79,6 +79,7 @@ impl Run<'_> {
         if self.work.recursion + levels > limit {
             return Err(exceeded(span, "this recurses deeper", "recursion", limit));
         }
+        self.check_stack(span)?;
         self.work.recursion += levels;
         let result = self.spend(1, span).and_then(|()| work(self));
         self.work.recursion -= levels;

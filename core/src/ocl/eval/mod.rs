@@ -19,6 +19,7 @@ mod maps;
 mod navigate;
 mod ordered;
 mod overloads;
+mod pattern;
 mod pre;
 mod query;
 mod show;
@@ -33,10 +34,10 @@ use alloc::vec::Vec;
 
 pub use dissect::Dissection;
 pub(crate) use explain::Explanation;
+pub(super) use pattern::whole_match;
 pub(crate) use show::show_plain;
 use smallvec::SmallVec;
 pub(crate) use statements::{Effect, Halt};
-pub(super) use strings::whole_match;
 
 use super::{Expr, Fault, Value};
 use crate::event::Object;
@@ -79,6 +80,8 @@ struct Work {
     steps: usize,
     /// How deep calls of `def`s are nested.
     recursion: usize,
+    /// Where the stack stood at the outermost of them.
+    stack_start: usize,
     /// `@pre` means now.
     at_entry: bool,
     seen: Option<Box<index::Seen>>,

@@ -11,6 +11,7 @@ use super::{Evaluated, Run};
 use crate::compile::simple_name;
 use crate::event::{Datum, Object, Width};
 use crate::ocl::member::{SCALAR_CLASSES, is_array};
+use crate::ocl::value::utf16;
 use crate::ocl::{Fault, Value};
 use crate::types::{MethodId, TypeRef, ValueKind};
 
@@ -62,7 +63,7 @@ impl Run<'_> {
             (Value::Bool(_), ValueKind::Boolean) => Some(usize::from(!is_primitive)),
             (Value::Char(_), ValueKind::String) => Some(usize::from(!is_character(parameter))),
             (Value::Str(text), ValueKind::String) if is_character(parameter) => {
-                (text.encode_utf16().count() == 1).then_some(1)
+                (utf16::encode(text).count() == 1).then_some(1)
             }
             (Value::Str(_), ValueKind::String) => Some(0),
             (Value::Int(..), ValueKind::Integer | ValueKind::Real) | (Value::Real(..), ValueKind::Real) => {
@@ -102,7 +103,7 @@ pub(super) fn pass(value: &Value, parameter: &TypeRef) -> Datum {
     let wants_text = parameter.name == "java.lang.String" || parameter.name == "java.lang.CharSequence";
     match value {
         Value::Int(whole, _) if parameter.kind == ValueKind::Real => Datum::Real(*whole as f64, Width::Any),
-        Value::Str(text) if is_character(parameter) => Datum::Char(text.chars().next().map_or(0, u32::from)),
+        Value::Str(text) if is_character(parameter) => Datum::Char(utf16::encode(text).next().map_or(0, u32::from)),
         Value::Char(_) if wants_text => Datum::Str(value.as_text(&mut [0; 4]).unwrap_or_default().into()),
         _ => value.to_datum().unwrap_or(Datum::Null),
     }

@@ -9,7 +9,7 @@ use super::Run;
 use crate::event::{Datum, Object, Width};
 use crate::host::{Answer, Question};
 use crate::ocl::member::{constants, is_container};
-use crate::ocl::value::{Collection, Number};
+use crate::ocl::value::{Collection, Number, utf16};
 use crate::ocl::{CollectionKind, FaultKind, Type, Value};
 use crate::source::Span;
 use crate::types::{Origin, TypeKind};
@@ -132,6 +132,7 @@ fn quote(text: &str, room: usize) -> String {
         let _ = match character {
             '\'' | '\\' | '\n' | '\r' | '\t' => write!(quoted, "{}", character.escape_default()),
             _ if character.is_control() => write!(quoted, "\\u{:04x}", u32::from(character)),
+            _ if let Some(half) = utf16::half(character) => write!(quoted, "\\u{half:04x}"),
             _ => quoted.write_char(character),
         };
     }

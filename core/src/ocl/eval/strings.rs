@@ -1,30 +1,19 @@
 //! The operations of strings. Positions count characters, from 1.
 
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use regex_lite::Regex;
-
 use super::budget::COPIES_PER_STEP;
+use super::pattern::{needs_java, whole_match};
 use super::walk::invalid;
 use super::{Evaluated, Run};
 use crate::ocl::operation::Scalar;
 use crate::ocl::tree::{Access, Node};
-use crate::ocl::value::Decimal;
+use crate::ocl::value::{Decimal, utf16};
 use crate::ocl::{CollectionKind, Value};
 
 /// What compiling a pattern is counted as.
 const PATTERN_STEPS: usize = 500;
-
-/// A pattern that has to match all of a string. There is none for what only the program's own engine reads as Java
-/// does, such as look-around, back-references, `\p{L}`, `\h` and possessive repeats.
-pub(in crate::ocl) fn whole_match(pattern: &str) -> Option<Regex> {
-    const READ_OTHERWISE: [&str; 10] = ["*+", "++", "?+", "}+", "[:", "\\<", "\\>", "\\v", "\\b", "\\B"];
-    let is_portable = !READ_OTHERWISE.iter().any(|part| pattern.replace("\\\\", "").replace("\\+", "").contains(part));
-    // On its own first, or `a)(b` would pass. With `R`, a dot matches no carriage return either.
-    Regex::new(pattern).and_then(|_| Regex::new(&format!(r"(?R)\A(?:{pattern})\z"))).ok().filter(|_| is_portable)
-}
 
 impl Run<'_> {
     /// `None` if strings do not have the operation in OCL, so that it is left to the program's.
@@ -41,16 +30,21 @@ impl Run<'_> {
         let buffer = &mut [0; 4];
         Ok(Some(match (operation, arguments) {
             (Scalar::Size, _) => text.chars().count().into(),
-            (Scalar::Length, _) => text.encode_utf16().count().into(),
+            (Scalar::Length, _) => utf16::encode(text).count().into(),
             (Scalar::IsEmpty, _) => text.is_empty().into(),
             (Scalar::ToString, _) => text.into(),
             (Scalar::Trim, _) => text.trim_matches(|c| c <= ' ').into(),
             (Scalar::ToUpperCase, _) => text.to_uppercase().into(),
             (Scalar::ToLowerCase, _) => text.to_lowercase().into(),
-            (Scalar::ToBoolean, _) => text.parse().map_or(Value::Null, Value::Bool),
-            (Scalar::ToInteger, _) if text.contains(['.', 'e', 'E']) => Value::Null,
-            (Scalar::ToInteger, _) => Decimal::parse(text).map_or(Value::Null, Value::from),
-            (Scalar::ToReal, _) => text.parse().ok().filter(|it: &f64| it.is_finite()).map_or(Value::Null, Value::from),
+            (Scalar::ToBoolean, _) => self.converted(text.parse().ok().map(Value::Bool), text, "boolean", node)?,
+            (Scalar::ToInteger, _) => {
+                let whole = Some(text).filter(|text| !text.contains(['.', 'e', 'E'])).and_then(Decimal::parse);
+                self.converted(whole.map(Value::from), text, "integer", node)?
+            }
+            (Scalar::ToReal, _) => {
+                let real = text.parse().ok().filter(|it: &f64| it.is_finite());
+                self.converted(real.map(Value::from), text, "real number", node)?
+            }
             (Scalar::Characters, _) => {
                 self.room_for(text.chars().count(), node.span)?;
                 let characters: Vec<Value> = text.chars().map(|c| Value::Char(c.into())).collect();
@@ -62,7 +56,7 @@ impl Run<'_> {
             (_, [argument]) => {
                 let other = argument.as_text(buffer).ok_or_else(|| self.needs(node, "a string", argument))?;
                 match operation {
-                    Scalar::Concat => self.admit([text, other].concat().into(), node.span)?,
+                    Scalar::Concat => self.admit(utf16::concat(text, other).into(), node.span)?,
                     Scalar::IndexOf => position(text.find(other)),
                     Scalar::LastIndexOf => position(text.rfind(other)),
                     Scalar::StartsWith => text.starts_with(other).into(),
@@ -76,9 +70,16 @@ impl Run<'_> {
         }))
     }
 
+    /// A string that is no such thing gives `invalid`. Null would differ from every number, and so pass a `<>`.
+    fn converted(&mut self, value: Option<Value>, text: &str, wanted: &str, node: &Node) -> Evaluated {
+        value.ok_or_else(|| invalid(node, format_args!("converts {}, which is no {wanted}", self.show(&text.into()))))
+    }
+
     fn matches(&mut self, access: &Access, text: &str, pattern: &str, node: &Node) -> Evaluated<Option<Value>> {
         self.spend(text.len().saturating_mul(pattern.len()) / COPIES_PER_STEP, node.span)?;
-        if let Some(compiled) = &access.pattern {
+        if needs_java(pattern, text) {
+            return Ok(None);
+        } else if let Some(compiled) = &access.pattern {
             return Ok(Some(compiled.is_match(text).into()));
         }
         self.spend(PATTERN_STEPS, node.span)?;

@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::contents::unanswered;
 use super::walk::invalid;
@@ -14,7 +15,7 @@ use crate::ocl::operation::Universal;
 use crate::ocl::tree::{Kind, Node};
 use crate::ocl::value::Number;
 use crate::ocl::{CollectionKind, Fault, FaultKind, Type, Value};
-use crate::types::TypeId;
+use crate::types::{Origin, TypeId};
 
 /// Which of [`SCALAR_CLASSES`] the program would hold the value in.
 pub(super) fn scalar_class(value: &Value) -> Option<usize> {
@@ -176,7 +177,7 @@ impl Run<'_> {
     pub fn class(&mut self, name: NameId) -> Result<TypeId, Answer> {
         let linkage = self.linkage;
         if let Some(ty) = linkage.bound(name) {
-            return Ok(ty);
+            return Ok(self.own_copy(name, ty));
         }
         let written = linkage.program().names.get(name);
         let mut last = Answer::NotRecorded;
@@ -184,10 +185,22 @@ impl Run<'_> {
         for candidate in linkage.best_claimant(name).into_iter().chain(candidates) {
             last = self.declared(&candidate).err().unwrap_or(last);
             if let Some(ty) = linkage.bound(name) {
-                return Ok(ty);
+                return Ok(self.own_copy(name, ty));
             }
         }
         Err(last)
+    }
+
+    /// Each class loader's copy of a class has static fields of its own. The host knows which copy the call sees.
+    fn own_copy(&mut self, name: NameId, first: TypeId) -> TypeId {
+        let (linkage, decl) = (self.linkage, self.linkage.decl(first));
+        if !linkage.members.has_namesakes.load(Relaxed) || decl.origin == Origin::Platform {
+            return first;
+        }
+        match self.host.ask(&Question::Type(&decl.name)) {
+            Answer::Type(own) if linkage.ty(own).named.contains(&name) => own,
+            _ => first,
+        }
     }
 
     pub fn no_class(&self, answer: Answer, name: NameId, node: &Node) -> Fault {

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::ocl::value::utf16;
 use crate::source::{Span, Text};
 
 /// Longer marks come before those that they start with. Java's operators are here so that they can be put right.
@@ -139,5 +140,5 @@ pub(super) fn unquote(token: &str) -> String {
         rest = &escape[length..];
     }
     units.extend(rest.encode_utf16());
-    String::from_utf16_lossy(&units)
+    utf16::decode(units)
 }

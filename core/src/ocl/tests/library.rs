@@ -78,7 +78,19 @@ fn strings_count_characters_from_one() {
         'ab'.matches('a|b') ==> false
         'a\r'.matches('a.') ==> false
         'ab'.matches('a)(b') ==> invalid
-        '1_0'.toInteger() ==> null
+        'a\u2028'.matches('a.') ==> false
+        'a\u2028'.matches('(?s)a.') ==> true
+        'A.'.matches('(?i)^[a-c]{1,2}?[.]$') ==> true
+        'aa'.matches('(?U)a+') ==> invalid
+        'aa'.matches('a*+a') ==> invalid
+        '\ud83d' = '\ud83e' ==> false
+        '\ud83d' + '\ude00' + '\ud83d' ==> '😀\ud83d'
+        '\ud83d'.length() ==> 1
+        '1_0'.toInteger() ==> invalid
+        'abc'.toInteger() <> 0 ==> invalid
+        'abc'.toReal() <> 0 ==> invalid
+        'abc'.toBoolean() <> true ==> invalid
+        '-12'.toInteger() + '0.5'.toReal() ==> -11.5
         ' a '.trim().toUpperCase() + 1.5.toString() ==> 'A1.5'"#;
     table(lines, value);
 }

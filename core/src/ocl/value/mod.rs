@@ -4,6 +4,7 @@ mod collection;
 mod decimal;
 mod fault;
 mod number;
+pub(super) mod utf16;
 
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -84,7 +85,7 @@ impl Value {
     pub(super) fn as_text<'a>(&'a self, buffer: &'a mut [u8; 4]) -> Option<&'a str> {
         match self {
             Value::Str(text) => Some(text),
-            Value::Char(code) => Some(char::from_u32(*code).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(buffer)),
+            Value::Char(code) => Some(utf16::character(*code).encode_utf8(buffer)),
             _ => None,
         }
     }

@@ -78,6 +78,10 @@ impl Host for RecordingHost<'_> {
         self.live.unpin(object);
     }
 
+    fn has_stack_left(&self) -> Option<bool> {
+        self.live.has_stack_left()
+    }
+
     fn keeps_order(&self) -> bool {
         true
     }

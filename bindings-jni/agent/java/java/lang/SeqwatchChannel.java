@@ -85,6 +85,8 @@ final class SeqwatchChannel {
     SeqwatchIdentity identify(SeqwatchFrame frame) {
         busy = true;
         try {
+            // While a filter passes every call, there is no event at which to do this.
+            reportCollected();
             return frame.identity = SeqwatchIdentities.of(frame.receiver);
         } finally {
             busy = false;
@@ -215,7 +217,7 @@ final class SeqwatchChannel {
         // No call may come before this line, for it could overflow the stack.
         frame.reported = event != RETURN && event != THROW && event != WOKE;
         pin(pins);
-        if (event == RETURN) reportCollected();
+        if (event == RETURN || event == THROW) reportCollected();
     }
 
     /** The thread must be busy, here and below. */

@@ -65,12 +65,13 @@ final class SeqwatchIdentities {
         }
     }
 
-    /** Forgets an object that was collected and gives its id, or gives 0. */
+    /** Forgets collected objects up to one that the core has heard of, and gives its id, or gives 0. */
     static long nextCollected() {
-        SeqwatchIdentity identity = (SeqwatchIdentity) COLLECTED.poll();
-        if (identity == null) return 0;
-        forget(identity);
-        return identity.id;
+        for (SeqwatchIdentity identity; (identity = (SeqwatchIdentity) COLLECTED.poll()) != null; ) {
+            forget(identity);
+            if (identity.wasSent) return identity.id;
+        }
+        return 0;
     }
 
     static void forget(SeqwatchIdentity identity) {

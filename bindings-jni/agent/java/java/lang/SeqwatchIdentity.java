@@ -10,6 +10,8 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     int type;
     /** Its constructor is running, or has thrown. */
     boolean unfinished;
+    /** The core has heard of it, and so must hear of its death. */
+    boolean wasSent;
     /** It is the iterator of a loop, and dies with it. */
     boolean confined;
     /** The thread that may defer calls on it, as {@link SeqwatchDeferrals} explains. */

@@ -13,6 +13,7 @@ final class SeqwatchLoops {
     static void opened(SeqwatchChannel channel, Object iterator) {
         channel.busy = true;
         try {
+            channel.reportCollected();
             SeqwatchIdentities.of(iterator).confined = true;
         } finally {
             channel.busy = false;

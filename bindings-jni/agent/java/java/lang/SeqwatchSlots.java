@@ -53,22 +53,23 @@ final class SeqwatchSlots {
         else write(slot, bits, -tag, -1);
     }
 
-    /** Strings and boxes are values, and anything else is an object. */
+    /** Strings and boxes are values, and anything else is an object. All are held, for a query to get the very one. */
     void putValue(int slot, Object value) {
         if (value == null) write(slot, 0, -NULL, -1);
         else if (value instanceof String) write(slot, 0, -STRING, hold(value));
-        else if (value instanceof Integer box) write(slot, box, -'I', -1);
-        else if (value instanceof Long box) write(slot, box, -'J', -1);
+        else if (value instanceof Integer box) write(slot, box, -'I', hold(value));
+        else if (value instanceof Long box) write(slot, box, -'J', hold(value));
         else if (value instanceof Boolean box) write(slot, box ? 1 : 0, -'Z', -1);
-        else if (value instanceof Double box) write(slot, Double.doubleToRawLongBits(box), -'D', -1);
-        else if (value instanceof Float box) write(slot, Double.doubleToRawLongBits(box), -'F', -1);
-        else if (value instanceof Character box) write(slot, box, -'C', -1);
-        else if (value instanceof Short box) write(slot, box, -'S', -1);
-        else if (value instanceof Byte box) write(slot, box, -'B', -1);
+        else if (value instanceof Double box) write(slot, Double.doubleToRawLongBits(box), -'D', hold(value));
+        else if (value instanceof Float box) write(slot, Double.doubleToRawLongBits(box), -'F', hold(value));
+        else if (value instanceof Character box) write(slot, box, -'C', hold(value));
+        else if (value instanceof Short box) write(slot, box, -'S', hold(value));
+        else if (value instanceof Byte box) write(slot, box, -'B', hold(value));
         else putObject(slot, SeqwatchIdentities.of(value), hold(value));
     }
 
     void putObject(int slot, SeqwatchIdentity identity, int index) {
+        if (!identity.wasSent) identity.wasSent = true;
         write(slot, identity.id, identity.type, index);
     }
 

@@ -1,0 +1,65 @@
+//! Keeps Java's strings, which may hold half of a surrogate pair, in Rust's, which may not.
+//!
+//! Each half stands as one of the last 2,048 code points, which are for private use: U+D83D is U+10F83D. So that no two
+//! strings become the same, a real character from that range stands as its two halves.
+
+use alloc::string::String;
+
+use crate::event::Datum;
+
+const HALVES: core::ops::RangeInclusive<u32> = 0xd800..=0xdfff;
+const SHIFT: u32 = 0x10_f800 - 0xd800;
+
+/// The character that stands for a code point, or for half of a pair.
+pub(in crate::ocl) fn character(code: u32) -> char {
+    char::from_u32(if HALVES.contains(&code) { code + SHIFT } else { code }).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
+/// The half that a character stands for, if any.
+pub(in crate::ocl) fn half(character: char) -> Option<u16> {
+    u32::from(character).checked_sub(SHIFT).filter(|code| HALVES.contains(code)).map(|code| code as u16)
+}
+
+pub(in crate::ocl) fn decode(units: impl IntoIterator<Item = u16>) -> String {
+    let units = units.into_iter();
+    let mut text = String::with_capacity(units.size_hint().0);
+    for decoded in char::decode_utf16(units) {
+        match decoded {
+            Ok(real) if half(real).is_none() => text.push(real),
+            Ok(real) => text.extend(real.encode_utf16(&mut [0; 2]).iter().map(|&unit| character(unit.into()))),
+            Err(lone) => text.push(character(lone.unpaired_surrogate().into())),
+        }
+    }
+    text
+}
+
+pub(in crate::ocl) fn encode(text: &str) -> impl Iterator<Item = u16> + '_ {
+    text.chars().flat_map(|character| {
+        let mut units = [half(character).unwrap_or(0), 0];
+        let length = if units[0] == 0 { character.encode_utf16(&mut units).len() } else { 1 };
+        units.into_iter().take(length)
+    })
+}
+
+/// Two halves that meet make a character.
+pub(in crate::ocl) fn concat(first: &str, second: &str) -> String {
+    if second.chars().next().and_then(half).is_some() {
+        decode(encode(first).chain(encode(second)))
+    } else {
+        [first, second].concat()
+    }
+}
+
+impl Datum {
+    /// The string of these code units, which need not be well-formed.
+    #[doc(hidden)]
+    pub fn from_utf16(units: &[u16]) -> Self {
+        Self::Str(decode(units.iter().copied()).into())
+    }
+
+    /// The code units of the text of a [`Str`](Self::Str).
+    #[doc(hidden)]
+    pub fn utf16_of(text: &str) -> impl Iterator<Item = u16> + '_ {
+        encode(text)
+    }
+}
