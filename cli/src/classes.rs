@@ -39,6 +39,11 @@ pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
 
     let mut mentioned = path.classes(|name| linkage.mentions(name));
     mentioned.retain(|class| classes.expect(class));
+    let exists = |name: &str| path.find(&name.replace('.', "/")).is_ok_and(|found| found.is_some());
+    let exceptions = ClassPath::unimported_exceptions(&linkage, exists);
+    if !exceptions.is_empty() {
+        path.expect_exceptions(&exceptions, &linkage);
+    }
     if linkage.has_patterns() {
         let mut own = ClassPath::new();
         own.add(entries);

@@ -42,6 +42,7 @@ mod pool;
 mod reader;
 mod splice;
 mod survey;
+mod thrown;
 
 pub use class::{ClassFile, Flags, Member};
 pub use class_path::{ClassPath, Found, JdkImage};

@@ -1,5 +1,7 @@
 //! `seqwatch eval`, and what expressions make of a real JVM's objects.
 
+mod values;
+
 use seqwatch_testkit::jdks;
 
 use crate::project::Project;

@@ -101,7 +101,8 @@ impl TypeName {
         by_import.or_else(|| {
             let unqualified = dotted(name.rsplit(['.', ':']).next().unwrap_or(name));
             let outer = unqualified.strip_suffix(self.text.as_str())?;
-            (origin != Origin::Platform && (outer.is_empty() || outer.ends_with('.'))).then_some(Rank::Simple(origin))
+            let is_open = origin != Origin::Platform || is_public_exception(name);
+            (is_open && (outer.is_empty() || outer.ends_with('.'))).then_some(Rank::Simple(origin))
         })
     }
 }
@@ -158,6 +159,14 @@ impl TypeNames {
     pub fn patterns(&self) -> &[NameId] {
         &self.patterns
     }
+}
+
+/// The platform's exceptions need no import, though any other class of the same name comes first. A claim is made
+/// before the class is declared, so there is only the name to go by.
+fn is_public_exception(name: &str) -> bool {
+    ["java.", "javax.", "org."].iter().any(|root| name.starts_with(root))
+        && (name.ends_with("Exception") || name.ends_with("Error"))
+        && !name.contains('$')
 }
 
 /// A name with `.` for each of `.`, `::` and `$`.

@@ -20,7 +20,7 @@ impl Classes {
 
     /// Gives the JDK's classes among the candidates.
     pub(super) fn claim(&self, linkage: &Linkage, tool: Jvmti) -> Vec<Arc<Class>> {
-        let path = class_path(tool);
+        let mut path = class_path(tool);
         for name in path.classes(|name| linkage.mentions(name)) {
             let Ok(Some(found)) = path.find(&name) else { continue };
             // A folder on the path may hold other class folders, whose classes are not what their paths say.
@@ -29,10 +29,20 @@ impl Classes {
                 self.on_class_path.lock().insert(name);
             }
         }
-        let in_jdk = |name: &String| spellings(name).find(|name| self.is_open_to_specs(name));
-        let found =
-            linkage.candidates().iter().filter_map(in_jdk).filter_map(|name| self.platform(&name)).collect::<Vec<_>>();
+        let in_jdk = |name: &str| spellings(name).find(|name| self.is_open_to_specs(name));
+        let found = linkage
+            .candidates()
+            .iter()
+            .filter_map(|name| in_jdk(name))
+            .filter_map(|name| self.platform(&name))
+            .collect::<Vec<_>>();
         found.iter().for_each(|class| linkage.expect(&class.name.replace('/', "."), class.origin));
+        let exceptions = ClassPath::unimported_exceptions(linkage, |name| in_jdk(name).is_some());
+        if !exceptions.is_empty() {
+            // Without the JDK's image, its exceptions claim their names when they are thrown.
+            let _ = tool.property("java.home").map(|home| path.add_jdk(home.as_ref()));
+            path.expect_exceptions(&exceptions, linkage);
+        }
         found
     }
 
