@@ -43,7 +43,7 @@ pub(crate) fn duration(text: &Text) -> Option<Diagnostic> {
     (has_time && is_bound).then(|| Diagnostic::unchecked(text.span, "this duration is not checked"))
 }
 
-/// Warns of `loop at most 3 times`.
+/// Warns of `loop at most 3 times per host`, which is no bound on the rounds of the loop.
 pub(crate) fn loop_bound(label: &Text) -> Option<Diagnostic> {
     let is_number =
         |word: &str| word.trim_matches('x').starts_with(|c: char| c.is_ascii_digit()) || is_among(word, &NUMBERS);

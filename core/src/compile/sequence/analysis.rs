@@ -18,7 +18,7 @@ use crate::program::SpecId;
 
 impl Specs {
     /// The nodes that can come right after one that is no event.
-    fn successors(&self, id: NodeId) -> Vec<NodeId> {
+    pub(super) fn successors(&self, id: NodeId) -> Vec<NodeId> {
         let node = &self.nodes[id];
         match &node.kind {
             Kind::Choice(branches) | Kind::Fork(branches) => branches.iter().map(|branch| branch.to).collect(),
@@ -81,6 +81,7 @@ impl Specs {
 /// Completes one diagram.
 pub(super) fn finish(specs: &mut Specs, id: DiagramId, scope: &Scope) {
     spread_senders(specs, id);
+    super::rounds::mark_messages(specs, id);
     let mut later = Lifelines::NONE;
     for node in specs.nodes[specs.diagrams[id].nodes.clone()].iter_mut().rev() {
         match &mut node.kind {

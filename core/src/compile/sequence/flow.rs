@@ -38,6 +38,8 @@ pub(super) struct Flow {
     returned: Lifelines,
     /// The lifelines that every way has bound by other means than a call.
     pub bound: Lifelines,
+    /// The lifelines that every way has had at one end of a call.
+    pub met: Lifelines,
 }
 
 impl Flow {
@@ -128,7 +130,7 @@ impl Flow {
             self.bars = other.bars;
         }
         self.returned |= other.returned;
-        self.bound = self.bound.common(other.bound);
+        (self.bound, self.met) = (self.bound.common(other.bound), self.met.common(other.met));
         self.forget_the_deepest();
     }
 

@@ -152,7 +152,7 @@ impl<'a> Body<'a, '_> {
 
     fn repeat(&mut self, fragment: &'a Fragment) {
         let Operand { label, span, .. } = &fragment.operands[0];
-        let (least, most, label) = label::bounds(label).unwrap_or((0, None, label.clone()));
+        let (least, most, label) = super::rounds::bounds(label).unwrap_or((0, None, label.clone()));
         if most.is_some_and(|most| most < least) {
             self.report(Diagnostic::error(*span, "this loop's second bound is less than its first"));
         }

@@ -209,6 +209,14 @@ pub(crate) struct Message {
     /// Its receiver, and its sender unless it is nested, may still be free for it to bind.
     pub binds: Lifelines,
     pub is_in_loop: bool,
+    /// Where it is due, it may give its lifeline another object: only loops use that, and this round has not yet.
+    pub rebinds: bool,
+    /// The innermost loop whose round it can begin.
+    pub opens: Option<NodeId>,
+    /// Each call of it is one round of that loop, and no round of a loop around that begins with it.
+    pub marks_round: bool,
+    /// It is a self-call in a fragment, which is how a recursion is drawn.
+    pub may_recur: bool,
     pub creates: bool,
     /// The subtype of its lifeline that it creates.
     pub made: Option<NameId>,

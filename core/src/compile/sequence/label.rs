@@ -14,16 +14,6 @@ pub(super) fn guard(label: &Text) -> Option<Text> {
     Some(label.slice(1..1 + length).trim())
 }
 
-/// The least and most rounds of a loop, and the rest of its label. Words after the numbers make all of it prose.
-pub(super) fn bounds(label: &Text) -> Option<(u32, Option<u32>, Text)> {
-    let end = label.text.find('{').map_or(label.text.len(), |at| label.text[..at].trim_end_matches('[').len());
-    let numbers = label.text[..end].trim().trim_matches(['(', ')', '[', ']']);
-    let numbers = numbers.strip_suffix("times").or_else(|| numbers.strip_suffix("time")).unwrap_or(numbers);
-    let (least, most) = numbers.split_once(',').or_else(|| numbers.split_once("..")).unwrap_or((numbers, numbers));
-    let most = if most.trim() == "*" { None } else { Some(most.trim().parse().ok()?) };
-    Some((least.trim().parse().ok()?, most, after(label, end)))
-}
-
 /// Every item in the order drawn, those inside fragments included.
 pub(super) fn flatten<'a, M>(items: impl IntoIterator<Item = &'a Item<M>>) -> Vec<&'a Item<M>> {
     let mut all = Vec::new();

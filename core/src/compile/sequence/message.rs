@@ -160,6 +160,9 @@ impl<'a> Body<'a, '_> {
         let is_nested = drawn.from.is_some_and(|from| self.flow.is_called(from));
         let binds = drawn.from.into_iter().chain([to]).collect::<Lifelines>().without(self.flow.bound);
         let creates = call.name.text == "new";
+        let is_in_loop = self.around.iter().any(|around| around.nature == Nature::Loop);
+        let is_new = !creates && !(self.flow.met | self.flow.bound).has(to);
+        self.flow.met |= drawn.from.into_iter().chain([to]).collect();
         if creates {
             self.flow.bound |= Lifelines::of(to);
         }
@@ -208,7 +211,11 @@ impl<'a> Body<'a, '_> {
             origin,
             is_nested,
             binds,
-            is_in_loop: self.around.iter().any(|around| around.nature == Nature::Loop),
+            is_in_loop,
+            rebinds: is_in_loop && is_nested && is_new && !self.is_forbidden(),
+            opens: None,
+            marks_round: false,
+            may_recur: drawn.from == Some(to) && self.level().fragments > 1,
             creates,
             made,
             may_be_untimely: may_be_untimely || (read.is_query && self.is_plain),

@@ -12,6 +12,7 @@ mod label;
 mod message;
 mod reading;
 mod reference;
+mod rounds;
 pub(crate) mod sketch;
 
 use alloc::collections::{BTreeMap, VecDeque};

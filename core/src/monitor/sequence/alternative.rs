@@ -48,6 +48,8 @@ pub(super) struct Status {
     pub has_skipped: bool,
     /// The first node that it has passed over so.
     pub first_skipped: NodeId,
+    /// The loop that it has left since its last call because the bound allows no more rounds.
+    pub spent: Option<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -59,6 +59,7 @@ impl Matcher<'_, '_> {
             may_end = !may_go_on;
         }
         if !may_go_on {
+            alt.status.spent = Some(head).filter(|_| !is_empty).or(alt.status.spent);
             return Move::To(repeat.end);
         }
         if may_end {

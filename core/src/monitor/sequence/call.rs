@@ -5,6 +5,7 @@ use alloc::format;
 use smallvec::SmallVec;
 
 use super::alternative::{Activation, Alternative, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
+use super::bounds;
 use super::fit::{Fit, Seen};
 use super::matcher::{Compared, Failure, Matcher};
 use crate::compile::sequence::graph::{Kind, LifelineId, Lifelines, MessageId, Origin, Polarity};
@@ -35,7 +36,8 @@ impl Matcher<'_, '_> {
         for alt in alternatives {
             let is_live = !alt.is_forbidden() && (alt.status.mode == Mode::Normal || alt.status.detour.is_some());
             let is_due = (is_live && self.advance(alt, seen))
-                || (alt.status.mode != Mode::Normal && !alt.is_forbidden() && self.start_cleaning(alt, seen, false));
+                || (alt.status.mode != Mode::Normal && !alt.is_forbidden() && self.start_cleaning(alt, seen, false))
+                || (!is_live && !alt.is_forbidden() && self.count_round(alt, seen));
             relations.push(if is_due { Relation::Due } else { Relation::Unrelated });
         }
         self.round.was_due = relations.contains(&Relation::Due);
@@ -129,7 +131,7 @@ impl Matcher<'_, '_> {
         })
     }
 
-    /// Warns of a call that would be a loop's next round, had an earlier round not bound its receiver's lifeline.
+    /// Warns of a call that would be a loop's next round, were its receiver's lifeline not used outside the loop.
     pub fn warn_of_other_receiver(&mut self, alternatives: &[Alternative], seen: &Seen<'_>) {
         let (specs, Some(receiver)) = (self.specs, seen.call.receiver) else { return };
         let missed = self.direct_arrows(alternatives, seen).find_map(|(alt, strand, id, from)| {
@@ -162,6 +164,7 @@ impl Matcher<'_, '_> {
     ) -> Result<(), Failure> {
         let (message, instance) = (&self.specs.messages[id], alt.strands[strand].instance);
         self.round.matched = Some((id, alt.open.len()));
+        alt.status.spent = None;
         self.bind_ends(alt, instance, id, fit, seen);
         let touched =
             self.touch(alt, strand, if message.creates { message.from.into_iter().collect() } else { message.ends() });
@@ -205,7 +208,9 @@ impl Matcher<'_, '_> {
             self.store(alt, instance, from, caller);
         }
         match seen.call.receiver {
-            Some(receiver) if matches!(alt.slots(instance)[message.to], Value::Null | Value::Unknown) => {
+            Some(receiver)
+                if message.rebinds || matches!(alt.slots(instance)[message.to], Value::Null | Value::Unknown) =>
+            {
                 self.store(alt, instance, message.to, receiver.into());
             }
             None if message.creates => self.store(alt, instance, message.to, Value::Null),
@@ -247,12 +252,13 @@ impl Matcher<'_, '_> {
         for (instance, known) in alt.instances.iter().enumerate().filter(|(_, instance)| instance.is_live) {
             for &id in &seen.dispatch.messages {
                 let message = &self.specs.messages[id];
-                let may_be_untimely =
-                    (message.may_be_untimely || self.is_example(alt)) && message.polarity != Polarity::Forbidden;
+                let is_extra_round = bounds::exceeded(self.specs, alt, id).is_some();
+                let is_lenient = (message.may_be_untimely && !is_extra_round) || self.is_example(alt);
+                let may_be_untimely = is_lenient && message.polarity != Polarity::Forbidden;
                 if message.part != known.part || message.polarity == Polarity::PartOfForbidden || may_be_untimely {
                     continue;
                 }
-                let Some(fit) = self.fits(alt, instance, id, seen, false) else { continue };
+                let Some(fit) = self.fits(alt, instance, id, seen, is_extra_round) else { continue };
                 if message.polarity != Polarity::Forbidden || self.meets_checks(alt, instance, id, fit, seen) {
                     return Relation::Untimely(id);
                 }
@@ -276,7 +282,7 @@ impl Matcher<'_, '_> {
         meets
     }
 
-    fn is_ignored(&self, alt: &Alternative, seen: &Seen<'_>) -> bool {
+    pub fn is_ignored(&self, alt: &Alternative, seen: &Seen<'_>) -> bool {
         seen.dispatch.ignored.iter().any(|&(diagram, lifeline)| {
             let mut instances =
                 alt.instances.iter().enumerate().filter(|(_, used)| used.is_live && used.diagram == diagram);

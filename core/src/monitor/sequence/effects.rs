@@ -8,7 +8,8 @@ use super::matcher::Spare;
 use super::scenario::{Scenario, Source};
 use crate::monitor::{Notice, Step};
 
-/// Alternatives that stay undecided for this many entries give up counting them exactly.
+/// Alternatives that stay undecided for this many entries give up counting them exactly. What they have sent
+/// stays due, and half this many of those make the scenario inconclusive.
 const LONGEST_JOURNAL: usize = 1024;
 
 impl Scenario {
@@ -38,6 +39,11 @@ impl Scenario {
         }
     }
 
+    /// Whether some reading has sent more than can be kept in mind until events decide.
+    pub fn has_sent_too_much(&self) -> bool {
+        self.tentative.len() > LONGEST_JOURNAL / 2
+    }
+
     /// Acts on the journal entries that every alternative agrees on.
     pub fn publish(&mut self, spare: &mut Spare, step: &mut Step<'_>) {
         let mut journals = self.alternatives.iter().filter(|alt| !alt.is_forbidden()).map(|alt| &alt.journal);
@@ -59,8 +65,11 @@ impl Scenario {
             }
         }
         for alt in &mut self.alternatives {
-            let done = if is_too_long || alt.is_forbidden() { alt.journal.len() } else { agreed };
+            let done = if alt.is_forbidden() { alt.journal.len() } else { agreed };
             alt.journal.drain(..done);
+            if is_too_long {
+                alt.journal.retain(|entry| matches!(entry, Entry::Sent(_)));
+            }
         }
         let is_sent = |serial| self.alternatives.iter().any(|alt| alt.journal.contains(&Entry::Sent(serial)));
         let unsent = self.tentative.extract_if(.., |serial| !is_sent(*serial));

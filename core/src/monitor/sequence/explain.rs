@@ -4,7 +4,8 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::alternative::{Alternative, InstanceId};
+use super::alternative::{Alternative, InstanceId, Mode};
+use super::bounds;
 use super::history::Happened;
 use super::matcher::{Compared, Failure, Limit};
 use super::scenario::{Ending, Scenario};
@@ -175,6 +176,9 @@ pub(super) fn limit(linkage: &Linkage, limit: Limit) -> String {
         Limit::Alternatives => ("alternatives are alive in a scenario", "alternatives", limits.alternatives),
         Limit::Scenarios => ("scenarios are open on a thread", "scenarios", limits.scenarios),
         Limit::Refs => ("`ref`s are open in a scenario", "scenarios", limits.scenarios),
+        Limit::Undecided => {
+            return "too many asynchronous messages are due in only some readings of the diagram".into();
+        }
         Limit::Awaited => ("asynchronous messages are due", "awaited", limits.awaited),
     };
     format!("more {what} than the limit `{name}` ({number}) allows")
@@ -230,7 +234,7 @@ impl Explainer<'_> {
             Failure::Mocked => (node(self.alt.map_or(0, |alt| alt.status.first_skipped)), "mocked"),
             Failure::Unfinished(at) => (node(*at), "unfinished"),
             Failure::Limit(limit) => {
-                let reason = ["alternatives", "scenarios", "refs", "awaited"][*limit as usize];
+                let reason = ["alternatives", "scenarios", "refs", "awaited", "undecided"][*limit as usize];
                 (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, reason)
             }
         }
@@ -289,6 +293,16 @@ impl Explainer<'_> {
 
     fn headline(&self, failure: &Failure, env: &mut Env<'_>, notes: &mut Vec<Note>) -> (String, Option<String>) {
         let (event, was_due) = (self.event(), Some(String::from("this was due")));
+        if let (Failure::Unexpected(fitted), Some(alt)) = (failure, self.alt)
+            && let Some(most) = bounds::exceeded(self.specs, alt, *fitted)
+        {
+            let label = if self.due().is_some() { "this was due" } else { "this was not due" };
+            return (format!("{event} once too often: the loop's upper bound is {most}"), Some(label.into()));
+        }
+        let was_due_after = |due: NodeId| {
+            let shortfall = self.alt.and_then(|alt| bounds::shortfall(self.specs, alt, due)).unwrap_or_default();
+            format!("{event} while {} was due{shortfall}", self.name(due))
+        };
         if let (Failure::Missing(_) | Failure::Unexpected(_), Some(help)) = (failure, self.callback(failure)) {
             let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
             notes.extend(note("help", alloc::vec![help]));
@@ -305,7 +319,7 @@ impl Explainer<'_> {
             self.alt.and_then(|alt| explain(env.explain(condition, alt.slots(instance))))
         };
         match failure {
-            Failure::Missing(due) => (format!("{event} while {} was due", self.name(*due)), was_due),
+            Failure::Missing(due) => (was_due_after(*due), was_due),
             Failure::Unexpected(fitted) if !self.is_forbidden(*fitted) => match self.due() {
                 Some(due) if due == self.specs.messages[*fitted].node => {
                     let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
@@ -314,7 +328,7 @@ impl Explainer<'_> {
                         Some("this was not due yet".into()),
                     )
                 }
-                Some(due) => (format!("{event} while {} was due", self.name(due)), was_due),
+                Some(due) => (was_due_after(due), was_due),
                 None => (format!("{event} out of turn"), Some("this was not due".into())),
             },
             Failure::Unexpected(_) | Failure::Forbidden(_) => {
@@ -424,7 +438,9 @@ impl Explainer<'_> {
 
     /// The arrow that the failed alternative was waiting for.
     fn due(&self) -> Option<NodeId> {
-        self.alt.and_then(|alt| self.waiting(alt).next())
+        self.alt
+            .filter(|alt| !matches!(alt.status.mode, Mode::Thrown(_)) || alt.status.detour.is_some())
+            .and_then(|alt| self.waiting(alt).next())
     }
 
     fn all_due(&self) -> Vec<String> {

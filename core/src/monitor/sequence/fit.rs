@@ -96,7 +96,10 @@ impl Matcher<'_, '_> {
         match (seen.call.receiver, &alt.slots(instance)[message.to]) {
             (None, bound) if message.creates => !seen.call.chained && (is_due || *bound == Value::Null),
             (None, _) => !seen.call.chained,
-            (Some(receiver), Value::Object(bound)) => receiver.id == bound.id,
+            (Some(receiver), Value::Object(bound)) => {
+                receiver.id == bound.id
+                    || (is_due && message.rebinds && self.holders(alt, instance, receiver.id).next().is_none())
+            }
             (Some(receiver), Value::Null) => {
                 message.binds.has(message.to)
                     && self.may_bind(alt, instance, (message, message.to), receiver, seen, is_due)

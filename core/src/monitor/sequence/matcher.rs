@@ -106,6 +106,7 @@ pub(super) enum Limit {
     Scenarios,
     Refs,
     Awaited,
+    Undecided,
 }
 
 impl From<Fault> for Failure {

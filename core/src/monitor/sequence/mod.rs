@@ -8,6 +8,7 @@ mod alternative;
 mod armed;
 mod awaited;
 mod board;
+mod bounds;
 mod branches;
 mod call;
 mod cleanup;
@@ -124,6 +125,10 @@ impl Local {
         let (specs, concerns) =
             (&step.linkage.program().sequences, &step.linkage.dispatch(frame.dispatch).sequence.concerns);
         self.drop_disarmed(shared, step);
+        // One that has drawn this call as a recursion waits for its end.
+        while let Some((_, scenario)) = self.suspended.pop_if(|(depth, _)| *depth == frame.depth) {
+            self.open[scenario.diagram].push(scenario);
+        }
         for diagram in concerns.iter().map(|concern| concern.diagram) {
             let is_enabled = step.work_on(specs.diagrams[diagram].spec);
             self.sweep(diagram, step, |scenario, local, step| {
@@ -138,9 +143,6 @@ impl Local {
                 matcher.end_call(alternatives, frame.depth, exit);
                 local.commit(scenario, Occasion::Exit(frame, exit), step)
             });
-        }
-        while let Some((_, scenario)) = self.suspended.pop_if(|(depth, _)| *depth == frame.depth) {
-            self.open[scenario.diagram].push(scenario);
         }
         while let Some((_, diagram, has_held)) = self.checks.pop_if(|(depth, ..)| *depth == frame.depth) {
             if has_held {

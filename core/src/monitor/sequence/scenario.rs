@@ -7,7 +7,7 @@ use super::board::{Change, GroupId};
 use super::example::Attempt;
 use super::explain::{Occasion, report};
 use super::history::{Happened, History};
-use super::matcher::{Failure, Matcher, Round, Spare};
+use super::matcher::{Failure, Limit, Matcher, Round, Spare};
 use crate::compile::sequence::graph::{DiagramId, MessageId, NodeId, Start};
 use crate::event::ObjectId;
 use crate::monitor::Step;
@@ -130,6 +130,9 @@ impl Scenario {
             && let Some(ending) = self.judge_example(occasion, spare, step)
         {
             return Some(ending);
+        }
+        if self.has_sent_too_much() {
+            self.round.fatal = Some(Failure::Limit(Limit::Undecided));
         }
         if self.round.fatal.is_some() || !self.survives() {
             return Some(self.fail(occasion, spare, step));

@@ -9,7 +9,7 @@ use super::link::Concern;
 use super::matcher::{Failure, Limit};
 use super::scenario::{Ending, Scenario, Source, sieve_bit};
 use super::{Local, example};
-use crate::compile::sequence::graph::{DiagramId, Literal, Start};
+use crate::compile::sequence::graph::{DiagramId, Kind, Literal, MessageId, Start};
 use crate::monitor::{Frame, Step};
 
 /// How many ended scenarios a thread keeps for their storage.
@@ -24,7 +24,7 @@ impl Local {
         let (id, occasion) = (concern.diagram, Occasion::Call(seen.call, seen.depth()));
         let diagram = &step.linkage.program().sequences.diagrams[id];
         let mut concerned = SmallVec::<[u64; 4]>::new();
-        let (mut was_due, mut is_taken, mut opens_one) = (false, false, false);
+        let (mut was_due, mut is_taken, mut opens_one, mut recurs) = (false, false, false, false);
         for scenario in &mut self.open[id] {
             if scenario
                 .sieve
@@ -57,11 +57,13 @@ impl Local {
                 was_due = true;
                 is_taken |= scenario.survives();
                 opens_one |= scenario.survives() && scenario.depth.is_none();
+                recurs |=
+                    scenario.survives() && scenario.round.matched.is_some_and(|it| is_recursion(id, it.0, seen, step));
             }
         }
         let mut fresh = None;
         let is_passed_on = || diagram.start == Start::Itself && is_opening(id, seen, step);
-        if concern.may_be_first && !was_due && diagram.start != Start::OnDemand && !is_passed_on() {
+        if concern.may_be_first && (recurs || !was_due) && diagram.start != Start::OnDemand && !is_passed_on() {
             let mut scenario = self.new_scenario(id);
             scenario.begin((id, diagram.nodes.start), core::iter::empty(), &mut self.spare, step);
             let opens = self.opens(&mut scenario, seen, step);
@@ -96,7 +98,7 @@ impl Local {
         }
         if opens_one {
             let is_outer = |scenario: &mut Scenario| {
-                scenario.source == Source::Call && scenario.depth.is_some_and(|depth| depth < seen.depth())
+                scenario.source == Source::Call && scenario.depth.is_some_and(|depth| recurs || depth < seen.depth())
             };
             self.suspended.extend(self.open[id].extract_if(.., is_outer).map(|scenario| (seen.depth(), scenario)));
         }
@@ -204,6 +206,18 @@ impl Local {
             self.retired.push(scenario);
         }
     }
+}
+
+/// Whether the arrow is a call of an open method on the same object, with nothing drawn beneath it. The diagram itself
+/// then says what that call does.
+fn is_recursion(diagram: DiagramId, message: MessageId, seen: &Seen<'_>, step: &Step<'_>) -> bool {
+    let specs = &step.linkage.program().sequences;
+    let message = &specs.messages[message];
+    let is_call = |node: usize| matches!(specs.nodes[node].kind, Kind::Call(_) | Kind::Ref(_));
+    message.may_recur
+        && message.diagram == diagram
+        && !(message.node + 1..message.until).any(is_call)
+        && seen.outer.iter().any(|frame| (frame.method, frame.receiver) == (seen.call.method, seen.call.receiver))
 }
 
 /// Whether the call is only the diagram's first message on its way from one overload to another.

@@ -6,6 +6,7 @@ mod cost;
 mod generate;
 mod opaque;
 mod reference;
+mod rounds;
 
 use alloc::collections::BTreeMap;
 use alloc::format;
