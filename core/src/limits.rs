@@ -33,6 +33,8 @@ macro_rules! limits {
 limits! {
     /// Bytes in one spec file.
     file_size "file-size" = 32 << 20;
+    /// Bytes of diagrams and contracts in one file, and lines or tags in a page or a model.
+    spec_size "spec-size" = 2 << 20;
     /// Bytes that the includes, macros and loops of one spec file may work through.
     expansion "expansion" = 8 << 20;
     /// Depth of expressions, fragments, states and includes in a spec.
@@ -51,7 +53,9 @@ limits! {
     combinations "combinations" = 10_000;
     /// Asynchronous messages of one diagram that are due at one time.
     awaited "awaited" = 100_000;
-    /// Distinct findings kept in full for one spec. Further ones are only counted.
+    /// Threads of a trace that have made a call and not ended.
+    threads "threads" = 200_000;
+    /// Distinct findings kept in full for one spec, and errors for one file. Further ones are only counted.
     findings "findings" = 100;
     /// States of a machine and its threads that test generation explores.
     states "states" = 1_000_000;

@@ -313,7 +313,21 @@ impl Program {
     pub(crate) fn resolved_diagnostics(&self) -> Vec<crate::report::Diagnostic> {
         let idle = self.drawings.iter().flat_map(|drawings| &drawings.idle_patterns);
         let idle = idle.map(|warning| crate::report::Diagnostic::new(Severity::Warning, Cause::Spec, warning));
-        idle.chain(self.diagnostics.iter().map(|found| found.resolve(&self.files))).collect()
+        let mut resolved: Vec<_> = idle.collect();
+        for of_file in self.diagnostics.chunk_by(|one, next| one.span.file == next.span.file) {
+            let is_plain_error = |found: &&Diagnostic| found.is_error() && found.code.is_none();
+            let mut surplus = of_file.iter().filter(is_plain_error).skip(self.limits.findings);
+            let mut errors = 0..;
+            let kept =
+                of_file.iter().filter(|found| !is_plain_error(found) || errors.next() < Some(self.limits.findings));
+            resolved.extend(kept.map(|found| found.resolve(&self.files)));
+            if let Some(first) = surplus.next() {
+                let message = format!("the errors from here on are left out: there are {} more", 1 + surplus.count());
+                let help = String::from("the limit `findings` sets how many are shown");
+                resolved.push(Diagnostic::error(first.span, message).with_help(help).resolve(&self.files));
+            }
+        }
+        resolved
     }
 
     pub(crate) fn spec(&self, id: SpecId) -> &Spec {

@@ -1,5 +1,7 @@
 //! `seqwatch lint`, with and without a class path.
 
+mod size;
+
 use crate::project::{Outcome, Project};
 use seqwatch_testkit::jdks;
 

@@ -32,12 +32,28 @@ impl Builder {
     /// Whether `count` combinations of elements, such as pairs or paths, are few enough to be elements themselves.
     pub fn has_room_for(&mut self, spec: SpecId, kind: ElementKind, count: usize) -> bool {
         let limit = self.limits.combinations;
-        if count > limit {
-            let message = format!("coverage leaves out the {}: there are more than {limit}", kind.plural());
+        let fits = count <= self.room_for_combinations();
+        if !fits {
+            let (most, whose) =
+                if self.is_crowded() { (self.crowd(), " elements in all the specs") } else { (limit, "") };
+            let message = format!("coverage leaves out the {}: there are more than {most}{whose}", kind.plural());
             let help = String::from("the limit `combinations` sets the number");
             let span = self.spec(spec).span;
             self.diagnostics.push(Diagnostic::note(span, message).with_help(help));
         }
-        count <= limit
+        fits
+    }
+
+    /// A few lines can have thousands of combinations, so there is also a bound on those of all diagrams together.
+    pub fn room_for_combinations(&self) -> usize {
+        if self.is_crowded() { 0 } else { self.limits.combinations }
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.elements.len() > self.crowd()
+    }
+
+    fn crowd(&self) -> usize {
+        self.limits.combinations.saturating_mul(20).max(200_000)
     }
 }

@@ -88,6 +88,9 @@ pub(super) fn missing_colon(comment: &Text) -> Option<Diagnostic> {
     })
 }
 
+/// A reader gives up after this many lines that it does not know.
+const MOST_UNKNOWN: usize = 1000;
+
 /// One reader's pass over a diagram's lines.
 pub(super) struct Lines<'a> {
     rest: &'a [Text],
@@ -173,6 +176,10 @@ impl<'a> Lines<'a> {
         };
         let help = keywords.iter().find(is_near).map(|keyword| format!("did you mean `{keyword}`?"));
         self.diagnostics.push(Diagnostic::error(line.span, format!("cannot read this line of {kind}")).with_help(help));
+        if self.unknown >= MOST_UNKNOWN {
+            self.unknown += self.rest.len();
+            self.give_up(Diagnostic::error(line.span, "so many lines cannot be read that the rest is left out"));
+        }
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {

@@ -13,6 +13,7 @@ mod pages;
 mod plantuml;
 pub(crate) mod print;
 mod scanner;
+mod size;
 #[cfg(test)]
 mod tests;
 mod xmi;
@@ -95,8 +96,17 @@ pub(crate) fn read(source: &Source, reading: &mut Reading<'_>) {
     if text.text.trim().is_empty() {
         return reading.diagnostics.push(no_spec(start, "the file is empty", source.found_in_folder));
     }
+    let is_model = format == Format::Xmi && text.text.trim_start().starts_with('<');
+    let fits = if is_model {
+        size::check_marks(&text, size::XML_MARKS, reading.limits)
+    } else {
+        size::Room::new(reading.limits).take(text.text.len(), start)
+    };
+    if let Err(refusal) = fits {
+        return reading.diagnostics.push(refusal);
+    }
     let (drawings, has_contracts) = match format {
-        Format::Xmi if text.text.trim_start().starts_with('<') => match xmi::read(&text, reading) {
+        Format::Xmi if is_model => match xmi::read(&text, reading) {
             Ok(found) => found,
             Err(refusal) => return reading.diagnostics.push(refusal),
         },

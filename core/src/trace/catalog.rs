@@ -131,6 +131,11 @@ impl Catalog {
         self.declared.by_name.get(&dotted(name)).or_else(by_simple_name).copied()
     }
 
+    /// How many threads have made a call, and have not ended.
+    pub fn thread_count(&self) -> usize {
+        self.open.len()
+    }
+
     /// Whether the thread has made a call, and has not ended.
     pub fn knows(&self, thread: ThreadId) -> bool {
         self.open.contains_key(&thread)

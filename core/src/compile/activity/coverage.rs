@@ -12,6 +12,11 @@ use crate::monitor::activity::graph::{EdgeId, Graph, NodeId, Role};
 use crate::program::SpecId;
 use crate::report::ElementKind;
 
+/// The edges that the paths may have on average, if there are as many paths as there is room for.
+const PATH_LENGTH: usize = 100;
+/// The nodes that the searches behind all decisions may pass. Past its share, a branch is taken to look like the others.
+const SILENT_NODES: usize = 1 << 18;
+
 /// The elements by edge, and the tree of paths.
 pub(super) fn elements(
     spec: SpecId,
@@ -32,7 +37,14 @@ pub(super) fn elements(
         counted[id as usize].then(|| builder.element(spec, ElementKind::Edge, edge.span, &label()))
     });
     let edges = edges.collect();
-    let paths = simple_paths(graph, &counted, builder.limits.combinations, builder.limits.steps);
+    // They are counted first, since each decision in a row doubles them, and keeping each would cost its length.
+    let (room, steps) = (builder.room_for_combinations(), builder.limits.steps);
+    let paths = simple_paths(graph, room, steps, |_| {}).map(|()| {
+        let mut paths: Vec<Vec<EdgeId>> = Vec::new();
+        let keep = |path: &[EdgeId]| paths.push(path.iter().copied().filter(|&edge| counted[edge as usize]).collect());
+        simple_paths(graph, room, steps, keep);
+        paths
+    });
     if !builder.has_room_for(spec, ElementKind::Path, paths.as_ref().map_or(usize::MAX, Vec::len)) {
         return (edges, Vec::new());
     }
@@ -50,7 +62,7 @@ pub(super) fn elements(
         let choices = path.iter().filter(|&&edge| graph.nodes[graph.source(edge)].outgoing.len() > 1);
         let span =
             choices.clone().next_back().map_or(builder.spec(spec).span, |&edge| activity.edges[edge as usize].span);
-        let label = choices.fold(String::from("start"), |label, &edge| format!("{label} … {}", name(edge)));
+        let label = choices.fold(String::from("start"), |label, &edge| label + " … " + &name(edge));
         tree[at].element.get_or_insert_with(|| builder.element(spec, ElementKind::Path, span, &(label + " … end")));
     }
     (edges, tree)
@@ -77,17 +89,24 @@ fn observable(graph: &Graph, conditions: &[Vec<(GuardId, bool)>]) -> Vec<bool> {
     let is_guarded = |edge: EdgeId| !conditions[edge as usize].is_empty();
     let mut counted: Vec<bool> =
         (0..).zip(&graph.edges).map(|(id, &(from, to))| is_action(from) || is_action(to) || is_guarded(id)).collect();
+    let share = (SILENT_NODES / graph.nodes.len().max(1)).max(16);
     for node in graph.nodes.iter().filter(|node| node.role == Role::Pass && node.outgoing.len() > 1) {
         let silently = |&edge: &EdgeId| {
-            let ahead = graph.ahead(&[edge], |_, role| !matches!(role, Role::Action(_)));
+            let mut passed = 0;
+            let ahead = graph.ahead(&[edge], |_, role| {
+                let is_silent = !matches!(role, Role::Action(_));
+                passed += usize::from(is_silent);
+                is_silent && passed <= share
+            });
             // One end looks like any other.
             let place = |node: NodeId| Some(node).filter(|&node| !graph.nodes[node].outgoing.is_empty());
-            ahead.into_iter().map(|edge| place(graph.target(edge))).collect::<hashbrown::HashSet<_>>()
+            let places = ahead.into_iter().map(|edge| place(graph.target(edge)));
+            (passed <= share).then(|| places.collect::<hashbrown::HashSet<_>>())
         };
         if node.outgoing.iter().all(|&edge| counted[edge as usize]) {
             continue;
         }
-        let reached: Vec<_> = node.outgoing.iter().map(silently).collect();
+        let Some(reached) = node.outgoing.iter().map(silently).collect::<Option<Vec<_>>>() else { continue };
         let mut ways = hashbrown::HashMap::<_, usize>::new();
         reached.iter().flatten().for_each(|place| *ways.entry(*place).or_default() += 1);
         for (&edge, places) in node.outgoing.iter().zip(&reached) {
@@ -97,9 +116,10 @@ fn observable(graph: &Graph, conditions: &[Vec<(GuardId, bool)>]) -> Vec<bool> {
     counted
 }
 
-/// The counted edges of each way from a start to an end that meets no node twice. `None` if there are too many.
-fn simple_paths(graph: &Graph, counted: &[bool], limit: usize, steps: usize) -> Option<Vec<Vec<EdgeId>>> {
-    let (mut paths, mut path, mut left) = (Vec::new(), Vec::<EdgeId>::new(), steps);
+/// Visits each way from a start to an end that meets no node twice. `None` if they are too many or too long.
+fn simple_paths(graph: &Graph, limit: usize, steps: usize, mut visit: impl FnMut(&[EdgeId])) -> Option<()> {
+    let (mut path, mut left) = (Vec::<EdgeId>::new(), steps);
+    let (mut paths_left, mut edges_left) = (limit, limit.saturating_mul(PATH_LENGTH).max(graph.edges.len()));
     let mut is_on_path = vec![false; graph.nodes.len()];
     let mut untried = vec![graph.start.iter()];
     while let Some(edges) = untried.last_mut() {
@@ -114,9 +134,9 @@ fn simple_paths(graph: &Graph, counted: &[bool], limit: usize, steps: usize) -> 
         let node = &graph.nodes[graph.target(edge)];
         untried.push(node.outgoing.iter());
         if matches!(node.role, Role::Final | Role::FlowFinal) {
-            left = left.checked_sub(path.len()).filter(|_| paths.len() < limit)?;
-            paths.push(path.iter().copied().filter(|&edge| counted[edge as usize]).collect());
+            (paths_left, edges_left) = (paths_left.checked_sub(1)?, edges_left.checked_sub(path.len())?);
+            visit(&path);
         }
     }
-    Some(paths)
+    Some(())
 }

@@ -17,8 +17,8 @@ use super::directive::Directives;
 use crate::diagnostic::Diagnostic;
 use crate::model::activity::{Activity, NodeKind};
 use crate::model::{Body, Diagram as Drawing};
-use crate::monitor::activity::diagram::{Action, Diagram, GuardId};
-use crate::monitor::activity::graph::{EdgeId, Graph, Role};
+use crate::monitor::activity::diagram::{Action, Diagram};
+use crate::monitor::activity::graph::{Graph, Role};
 use crate::report::{ElementKind, SpecKind};
 
 pub(super) fn compile(drawings: &[Drawing], optional: &[bool], builder: &mut Builder) -> Specs {
@@ -62,22 +62,13 @@ fn diagram(drawing: &Drawing, activity: &Activity, optional: bool, builder: &mut
 
     let mut labels = Labels::new(spec, &directives, &context, calls.iter().map(|(_, call)| call), builder)?;
     let (guards, conditions) = labels.guards(activity, &graph);
-    let guards_after = |edges: &[EdgeId]| {
-        let ahead = graph.ahead(edges, |_, role| !matches!(role, Role::Action(_)));
-        let ahead = ahead.into_iter().flat_map(|edge| &conditions[edge as usize]).map(|&(guard, _)| guard);
-        // Only the program's own state can change between two actions without our knowing.
-        let is_live =
-            |&guard: &GuardId| guards[guard].subject.iter().chain([&guards[guard].expr]).any(|expr| expr.asks_host());
-        Vec::from_iter(ahead.filter(is_live).collect::<alloc::collections::BTreeSet<_>>())
-    };
     let mut actions = Vec::new();
     for (node, label) in &calls {
         let drawn = &activity.nodes[*node];
         let call = labels.pattern(label, drawn.lane.map(|lane| &activity.lanes[lane]));
         let element = labels.builder.element(spec, ElementKind::Action, drawn.label.span, drawn.label.as_str());
-        actions.push(Action { node: *node, call, element, next_guards: guards_after(&graph.nodes[*node].outgoing) });
+        actions.push(Action { node: *node, call, element, next_guards: Default::default() });
     }
-    let first_guards = guards_after(&graph.start);
     let context = labels.pattern(&context, None);
     let (variables, initial_values) = labels.variables(&directives);
     let (edge_elements, paths) = coverage::elements(spec, activity, &graph, &conditions, builder);
@@ -90,7 +81,7 @@ fn diagram(drawing: &Drawing, activity: &Activity, optional: bool, builder: &mut
         actions,
         guards,
         conditions,
-        first_guards,
+        first_guards: Default::default(),
         variables,
         initial_values,
         edge_elements,

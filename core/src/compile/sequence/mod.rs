@@ -74,7 +74,7 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
             let message = format!("a diagram can have at most {} lifelines", Lifelines::MOST);
             builder.diagnostics.push(Diagnostic::error(diagram.span, message));
         }
-        builder.wanted.append(&mut reading.wanted);
+        builder.wanted.extend(core::mem::take(&mut reading.wanted));
         builder.lacking.extend(reading.lacking.drain(..));
         builder.diagnostics.append(&mut reading.remarks);
         let spec = builder.add_spec(directives.name.clone(), SpecKind::Sequence, diagram.span);

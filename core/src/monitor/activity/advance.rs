@@ -70,7 +70,7 @@ impl Diagram {
         if difference(&self.context.arguments, call.arguments, &first, step)?.is_some() {
             return Ok(None);
         }
-        self.arrive(&self.first_guards, &mut first, step);
+        self.arrive(self.guards_after(None), &mut first, step);
         let (outlives, may_have_missed, history) = Default::default();
         Ok(Some(Instance { alternatives: smallvec![first], outlives, may_have_missed, place: call.place, history }))
     }
@@ -140,7 +140,7 @@ impl Diagram {
                 }
                 after.tokens.extend_from_slice(&self.graph.nodes[action.node].outgoing);
                 after.tokens.sort_unstable();
-                self.arrive(&action.next_guards, &mut after, step);
+                self.arrive(self.guards_after(Some(action)), &mut after, step);
             }
             next.push(after);
         }
@@ -207,7 +207,9 @@ impl Diagram {
         step: &mut Step<'_>,
     ) -> Passage {
         let mut passage = Passage::Open;
-        for &(guard, wanted) in self.conditions[edge as usize].iter().filter(|needed| !at.on_arrival.contains(needed)) {
+        for &(guard, wanted) in
+            self.conditions[edge as usize].iter().filter(|needed| at.on_arrival.binary_search(needed).is_err())
+        {
             let place = evaluated.iter().position(|(known, _)| *known == guard).unwrap_or_else(|| {
                 evaluated.push((guard, self.test(guard, at, step)));
                 evaluated.len() - 1
@@ -222,8 +224,8 @@ impl Diagram {
     }
 
     fn arrive(&self, guards: &[GuardId], at: &mut Alternative, step: &mut Step<'_>) {
+        at.on_arrival.retain(|(known, _)| guards.binary_search(known).is_err());
         for &guard in guards {
-            at.on_arrival.retain(|(known, _)| *known != guard);
             if let Ok(value) = self.test(guard, at, step) {
                 at.on_arrival.push((guard, value));
             }

@@ -1,9 +1,13 @@
 //! A compiled activity diagram.
 
+use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::graph::{EdgeId, Graph, NodeId};
+use once_cell::race::OnceBox;
+
+use super::graph::{EdgeId, Graph, NodeId, Role};
 use crate::compile::{ElementId, NameId, Signature};
 use crate::link::Linkage;
 use crate::ocl::{Expr, Slot};
@@ -25,7 +29,7 @@ pub(crate) struct Diagram {
     /// By edge, the value that each of its guards must have.
     pub conditions: Vec<Vec<(GuardId, bool)>>,
     /// The guards that a token can meet before the first action.
-    pub first_guards: Vec<GuardId>,
+    pub first_guards: OnceBox<Vec<GuardId>>,
     /// By slot. The first is `self`.
     pub variables: Vec<String>,
     pub initial_values: Vec<(Slot, Expr)>,
@@ -50,7 +54,7 @@ pub(crate) struct Action {
     pub call: Pattern,
     pub element: ElementId,
     /// The guards that its token can meet before the next action.
-    pub next_guards: Vec<GuardId>,
+    pub next_guards: OnceBox<Vec<GuardId>>,
 }
 
 /// The calls that an action or the context stands for.
@@ -89,6 +93,25 @@ impl Pattern {
 }
 
 impl Diagram {
+    /// The guards, sorted, that a token can meet from an action or the start up to the next action. They are found when
+    /// a run gets there, since in a row of decisions each action has all the later ones.
+    pub fn guards_after<'a>(&'a self, action: Option<&'a Action>) -> &'a [GuardId] {
+        let (known, edges) = match action {
+            Some(action) => (&action.next_guards, &self.graph.nodes[action.node].outgoing[..]),
+            None => (&self.first_guards, &self.graph.start[..]),
+        };
+        // Only the program's own state can change between two actions without our knowing.
+        let is_live = |guard: &Guard| guard.subject.iter().chain([&guard.expr]).any(Expr::asks_host);
+        known
+            .get_or_init(|| {
+                let ahead =
+                    self.graph.ahead(edges, |_, role| !self.guards.is_empty() && !matches!(role, Role::Action(_)));
+                let ahead = ahead.into_iter().flat_map(|edge| &self.conditions[edge as usize]).map(|&(guard, _)| guard);
+                Box::new(Vec::from_iter(ahead.filter(|&guard| is_live(&self.guards[guard])).collect::<BTreeSet<_>>()))
+            })
+            .as_slice()
+    }
+
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.actions.iter().map(|action| &action.call).chain([&self.context])
     }

@@ -21,7 +21,7 @@ use encoding_rs::Encoding;
 use self::block::{Block, Found, Language};
 use self::shown::Content;
 use super::drawing::{Drawing, keep, no_spec, with_own_faults};
-use super::{Format, Reading, contracts, decode, lines, mermaid, plantuml};
+use super::{Format, Reading, contracts, decode, lines, mermaid, plantuml, size};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
 use crate::program::Includes;
@@ -71,6 +71,9 @@ impl Source {
     pub fn shown_files(&self, limits: &Limits, includes: &mut dyn Includes) -> Vec<String> {
         let Some(Format::Page(markup)) = Format::of(&self.name) else { return Vec::new() };
         let Some(page) = decode::peek(self, |_| self.bytes.len() <= limits.file_size) else { return Vec::new() };
+        if size::check_marks(&page, size::PAGE_MARKS, limits).is_err() {
+            return Vec::new();
+        }
         shown::whole_files(&markup.find(&page).blocks, &self.name, includes)
     }
 }
@@ -87,6 +90,9 @@ pub(super) fn read(source: &Source, markup: Markup, reading: &mut Reading<'_>) {
         }
         Err(refusal) => return reading.diagnostics.push(refusal),
     };
+    if let Err(refusal) = size::check_marks(&page, size::PAGE_MARKS, reading.limits) {
+        return reading.diagnostics.push(refusal);
+    }
     let Found { blocks, warnings } = markup.find(&page);
     reading.diagnostics.extend(warnings);
     if blocks.is_empty() && !source.found_in_folder {
@@ -94,6 +100,7 @@ pub(super) fn read(source: &Source, markup: Markup, reading: &mut Reading<'_>) {
     }
     let (mut drawings, mut has_more) = (Vec::new(), false);
     let (mut shared, mut files) = (plantuml::Shared::new(reading), shown::Files::new(&source.name, reading.limits));
+    let mut room = size::Room::new(reading.limits);
     for block in &blocks {
         let lines = match files.content(block, reading) {
             Ok(Content::Lines(lines)) => lines,
@@ -106,6 +113,9 @@ pub(super) fn read(source: &Source, markup: Markup, reading: &mut Reading<'_>) {
                 continue;
             }
         };
+        if let Err(refusal) = room.take_lines(&lines, block.opening) {
+            return reading.diagnostics.push(refusal);
+        }
         let fault = malformed.and_then(|encoding| bad_bytes(&block.lines, encoding));
         let mut drawn = match block.language {
             Language::PlantUml => {

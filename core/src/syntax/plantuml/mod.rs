@@ -109,7 +109,10 @@ fn block_name(mut scanner: Scanner<'_>) -> Option<String> {
 
 fn diagram(span: Span, lines: &[Text], reading: &mut Reading<'_>, shared: &mut Shared) -> Drawing {
     let mut drawing = Drawing::of_other_kind(span, "a diagram that is too large");
-    let Some(expanded) = preprocessor::run(lines, reading, shared, &mut drawing.diagnostics) else {
+    let expanded = preprocessor::run(lines, reading, shared, &mut drawing.diagnostics);
+    let fits =
+        |lines: &Vec<Text>| shared.room.take_lines(lines, span).map_err(|it| drawing.diagnostics.push(it)).is_ok();
+    let Some(expanded) = expanded.filter(fits) else {
         drawing.directives = lines.iter().filter_map(comments::directive).collect();
         return drawing;
     };

@@ -79,6 +79,11 @@ impl Replay {
     pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
         let offset = self.decoder.offset();
         let Some(record) = self.decoder.next_record()? else { return Ok(None) };
+        let limit = self.monitor.linkage().program().limits.threads;
+        if self.decoder.catalog().thread_count() > limit {
+            let message = format!("more threads are open than the limit `threads` of {limit}");
+            return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
+        }
         match &mut self.preamble {
             Some(_) if matches!(record, Record::Event(_) | Record::End) => self.read_diagrams(),
             Some(preamble) => preamble.push(record.clone()),

@@ -25,6 +25,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Span, Text};
 use crate::syntax::lines;
 use crate::syntax::scanner::{Scanner, is_word};
+use crate::syntax::size::Room;
 use crate::syntax::{Reading, too_deep};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -37,11 +38,13 @@ pub(in crate::syntax) struct Shared {
     included: Included,
     /// How many more bytes includes, macros and loops may work through.
     budget: usize,
+    /// For the lines that come of them.
+    pub(super) room: Room,
 }
 
 impl Shared {
     pub fn new(reading: &Reading<'_>) -> Self {
-        Self { included: Included::default(), budget: reading.limits.expansion }
+        Self { included: Included::default(), budget: reading.limits.expansion, room: Room::new(reading.limits) }
     }
 }
 
