@@ -78,6 +78,8 @@ pub(super) struct Tally {
     pub passed: u64,
     /// Those of the passed checks that a filter made.
     pub filtered: u64,
+    /// Checks of bundled clauses that were not made.
+    pub left_out: u64,
     pub violated: u64,
     /// The violations that a test committed on purpose, which `violated` leaves out.
     pub expected: u64,
@@ -177,6 +179,7 @@ impl Findings {
         for (total, part) in self.tallies.iter_mut().zip(&ledger.tallies) {
             total.passed += part.passed;
             total.filtered += part.filtered;
+            total.left_out += part.left_out;
             total.expected += part.expected;
         }
         self.reached.add(&ledger.reached);

@@ -83,6 +83,11 @@ impl<'a> Step<'a> {
         tally.filtered += times;
     }
 
+    /// Counts checks of a bundled clause that were not made, to spare the program.
+    pub fn leave_out(&mut self, spec: SpecId, times: u64) {
+        self.ledger.tallies[spec.0 as usize].left_out += times;
+    }
+
     /// Counts an element for coverage.
     #[inline]
     pub fn reach(&mut self, element: ElementId) {

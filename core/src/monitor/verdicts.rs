@@ -25,11 +25,13 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
         spec.checks = Some(tally.passed + tally.expected + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
         spec.expected = Some(tally.expected).filter(|&count| count > 0);
+        spec.left_out = Some(tally.left_out).filter(|&count| count > 0);
         spec.filtered = Some(tally.filtered).filter(|&count| count > 0);
         if verdict == Verdict::Unexercised {
             spec.closest = findings.closest.get(&id).cloned();
             let unconfirmed = spec.closest.as_ref().map(|_| "no scenario confirmed this example".into());
-            spec.reason = Some(unconfirmed.unwrap_or_else(|| why_unexercised(linkage, id)));
+            let spared = spec.left_out.map(|count| format!("no check could be made unnoticed, {count} left out"));
+            spec.reason = Some(unconfirmed.or(spared).unwrap_or_else(|| why_unexercised(linkage, id)));
         }
         if matches!(verdict, Verdict::Held | Verdict::Violated) && !spec.is_bundled() {
             let unknown = names(linkage, id).filter(|&(name, _)| linkage.is_unknown(name));

@@ -101,6 +101,7 @@ impl SpecReport {
         self.checks = sum(self.checks, other.checks);
         self.inconclusive = sum(self.inconclusive, other.inconclusive);
         self.expected = sum(self.expected, other.expected);
+        self.left_out = sum(self.left_out, other.left_out);
         self.filtered = sum(self.filtered, other.filtered);
         match (self.verdict, other.verdict) {
             (None | Some(Verdict::Unexercised), _) => self.unknown_types = other.unknown_types,

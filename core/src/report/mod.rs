@@ -54,6 +54,10 @@ pub struct SpecReport {
     /// How many of the checks were misuses that a test committed on purpose, and whose exception it took.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<u64>,
+    /// How many checks of bundled clauses were not made, because the program could have noticed or they cost too much.
+    /// They are not among `checks`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<u64>,
     /// Why it was not exercised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -272,6 +276,7 @@ impl SpecReport {
             checks,
             inconclusive,
             filtered,
+            left_out: None,
             reason,
             unknown_types,
             expected: None,

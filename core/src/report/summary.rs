@@ -72,6 +72,9 @@ impl Report {
         if let Some(inconclusive @ 1..) = spec.inconclusive {
             let _ = write!(text, ", {inconclusive} inconclusive");
         }
+        if let Some(left_out) = spec.left_out {
+            let _ = write!(text, ", {left_out} left out");
+        }
         text
     }
 

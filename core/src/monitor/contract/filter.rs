@@ -32,6 +32,21 @@ impl Linkage {
         checks(self, ty, method).is_some_and(|checks| checks.is_visit)
     }
 
+    /// Whether a host may keep some of these calls from the monitor, as if a filter had passed them. They are counted as
+    /// left out. Only bundled clauses may be due, and none at entry, since such a call may be fed late after all.
+    #[doc(hidden)]
+    pub fn may_sample(&self, ty: TypeId, method: MethodId) -> bool {
+        let program = self.program();
+        let is_bundled = |check: &Check| program.contracts.clauses[check.clause].is_bundled;
+        let specs = &self.dispatch(self.dispatch_id(ty, method)).specs;
+        specs.iter().all(|&spec| program.spec(spec).kind == SpecKind::Contract)
+            && checks(self, ty, method).is_some_and(|checks| {
+                let is_idle_at_entry =
+                    checks.captures == 0 && checks.invariants.is_empty() && checks.preconditions.is_empty();
+                is_idle_at_entry && !checks.postconditions.is_empty() && checks.postconditions.iter().all(is_bundled)
+            })
+    }
+
     /// The filter for a watched call, if contracts over scalars are all that care about it.
     #[doc(hidden)]
     pub fn filter(&self, ty: TypeId, method: MethodId, sort_of: SortOf) -> Option<Filter> {
@@ -116,13 +131,18 @@ impl Inputs for Call<'_> {
 pub(crate) fn count_passed(ty: TypeId, method: MethodId, passed: Passed, step: &mut Step<'_>) {
     let linkage = step.linkage;
     let Some(checks) = checks(linkage, ty, method) else { return };
+    let is_sampled = linkage.may_sample(ty, method);
     let at_both_ends = checks.invariants.iter().chain(&checks.invariants);
     for check in at_both_ends.chain(checks.all_preconditions()).chain(&checks.postconditions) {
         let Clause { spec, element, when, .. } = linkage.program().contracts.clauses[check.clause];
         if !matches!(when, When::Throw(_)) && step.work_on(spec) {
             let times = passed.outermost + if check.outermost_only { 0 } else { passed.nested };
-            step.pass_filtered(spec, times);
-            step.reach_times(element, times);
+            if is_sampled {
+                step.leave_out(spec, times);
+            } else {
+                step.pass_filtered(spec, times);
+                step.reach_times(element, times);
+            }
         }
     }
 }
