@@ -13,6 +13,7 @@ mod api;
 mod build_tool;
 mod checker;
 mod classes;
+mod code;
 #[cfg(feature = "conformance")]
 mod conformance;
 mod console;

@@ -11,8 +11,8 @@ use seqwatch_classfile::Flags;
 use super::{Callbacks, Result, VmEvent};
 
 const VERSION_11: jint = 0x300B_0000;
-/// The bits of `can_get_line_numbers`, `can_generate_native_method_bind_events` and `can_retransform_classes`.
-const CAPABILITIES: [usize; 3] = [12, 30, 37];
+/// The bits for bytecodes, monitor usage, line numbers, native method bind events, constant pools and retransforming.
+const CAPABILITIES: [usize; 6] = [3, 7, 12, 30, 35, 37];
 
 /// A JVMTI environment, which any attached thread may use.
 #[derive(Clone, Copy)]
@@ -44,7 +44,8 @@ macro_rules! call {
     }};
 }
 
-// It follows the macro, which it uses.
+// They follow the macro, which they use.
+mod bytecode;
 mod debugging;
 
 impl Jvmti {

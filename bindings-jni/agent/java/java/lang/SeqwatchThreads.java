@@ -65,6 +65,11 @@ final class SeqwatchThreads {
         }
     }
 
+    /** Whether no other thread has made a watched call. One that has ended counts until it is swept. */
+    static boolean isAlone() {
+        return size <= 1;
+    }
+
     static long currentId() {
         return MEMORY.getLong(Thread.currentThread(), ID);
     }

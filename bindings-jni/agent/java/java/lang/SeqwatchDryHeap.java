@@ -1,0 +1,272 @@
+package java.lang;
+
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.List;
+import jdk.internal.misc.Unsafe;
+
+/**
+ * The heap as one dry run sees it. Objects that the run made are written to. A write to any other is only noted, and
+ * found again by the run's later reads.
+ *
+ * <p>No lock is taken. From the first one that the code asks for, reads are noted too. If at the end the locks are free
+ * and all that was read is unchanged, the run has seen what it would have seen holding them.
+ *
+ * <p>A place is an object with a field's offset, or an array with the complement of an index. Numbers are their bits.
+ */
+final class SeqwatchDryHeap {
+    /** Writes to it are dropped. */
+    static final boolean[] UNREAD = new boolean[0];
+
+    private static final Unsafe MEMORY = Unsafe.getUnsafe();
+    private static final int MOST_WRITES = 256;
+    /** So many comparisons or copied elements count as one step. */
+    private static final int PER_STEP = 8;
+    private static final int LOCK_BITS = 7;
+    private static final int UNLOCKED = 1;
+
+    int steps;
+    /** The code has asked for a monitor that the thread does not hold, or has used a compare-and-set. */
+    boolean isLocking;
+    private final boolean mustBeSteady;
+    private final List<Object> fresh = new ArrayList<>();
+    private final List<Object> monitors = new ArrayList<>();
+    private final List<Note> writes = new ArrayList<>();
+    private final List<Note> reads = new ArrayList<>();
+
+    private static final class Note {
+        final Object base;
+        final long offset;
+        final char kind;
+        final long oldBits;
+        final Object oldReference;
+        long bits;
+        Object reference;
+
+        Note(Object base, long offset, char kind) {
+            this.base = base;
+            this.offset = offset;
+            this.kind = kind;
+            bits = oldBits = kind == 'L' ? 0 : load(base, offset, kind);
+            reference = oldReference = kind == 'L' ? loadReference(base, offset) : null;
+        }
+
+        /** A lock that is taken and given back may keep a count of that. */
+        boolean isChange() {
+            return (bits != oldBits || reference != oldReference)
+                && !base.getClass().getPackageName().equals("java.util.concurrent.locks");
+        }
+
+        /** As a lazy getter does. A step from 0 to 1 is a counter's, and an element is a collection's own. */
+        boolean fillsCache() {
+            boolean counts = bits == 1 && (kind == 'I' || kind == 'J');
+            return oldBits == 0 && oldReference == null && !counts && !(base instanceof Object[]);
+        }
+    }
+
+    SeqwatchDryHeap(int steps, boolean mustBeSteady) {
+        this.steps = steps;
+        this.mustBeSteady = mustBeSteady;
+    }
+
+    /** Whether a thread is inside the object's monitor. It stops the JVM for a moment. */
+    private static native boolean isOwned(Object monitor);
+
+    void spend(int cost) {
+        if ((steps -= cost) < 0) throw SeqwatchDryStop.COSTLY;
+    }
+
+    void spendOn(int elements) {
+        spend(Math.max(elements, 0) / PER_STEP);
+    }
+
+    <T> T made(T object) {
+        fresh.add(object);
+        return object;
+    }
+
+    Object newObject(Class<?> type) {
+        SeqwatchDryClass.of(type).initialize();
+        try {
+            return made(MEMORY.allocateInstance(type));
+        } catch (InstantiationException refused) {
+            throw SeqwatchDryStop.OPAQUE;
+        }
+    }
+
+    Object newArray(Class<?> element, int length) {
+        spendOn(length);
+        return made(Array.newInstance(element, length));
+    }
+
+    private boolean isFresh(Object object) {
+        int at = fresh.size() - 1;
+        while (at >= 0 && fresh.get(at) != object) at--;
+        spendOn(fresh.size() - at);
+        return at >= 0;
+    }
+
+    /** Call before reading what the collector may change, or another thread without a lock. */
+    void readsUnsteady(Object base, boolean isCollectors) {
+        if (mustBeSteady && (isCollectors || !SeqwatchThreads.isAlone()) && !isFresh(base)) throw SeqwatchDryStop.UNSTEADY;
+    }
+
+    long read(Object base, long offset, char kind) {
+        Note note = find(base, offset, kind);
+        return note != null ? note.bits : load(base, offset, kind);
+    }
+
+    Object readReference(Object base, long offset) {
+        Note note = find(base, offset, 'L');
+        return note != null ? note.reference : loadReference(base, offset);
+    }
+
+    private Note find(Object base, long offset, char kind) {
+        if (base == null) throw SeqwatchDryStop.OPAQUE;
+        Note note = writes.isEmpty() ? null : written(base, offset, kind);
+        if (note == null && isLocking && !isFresh(base)) reads.add(note = new Note(base, offset, kind));
+        return note;
+    }
+
+    private Note written(Object base, long offset, char kind) {
+        spendOn(writes.size());
+        for (int at = 0; at < writes.size(); at++) {
+            Note note = writes.get(at);
+            if (note.base != base) continue;
+            // Through Unsafe, one place can go by another offset or width.
+            boolean mayOverlap = note.offset == offset || base.getClass().isArray();
+            if (mayOverlap && (note.kind != kind || note.offset < 0 != offset < 0)) throw SeqwatchDryStop.OPAQUE;
+            if (note.offset == offset) return note;
+        }
+        return null;
+    }
+
+    void write(Object base, long offset, char kind, long bits, Object reference) {
+        if (base == null) throw SeqwatchDryStop.OPAQUE;
+        if (base == UNREAD) return;
+        if (isFresh(base)) {
+            store(base, offset, kind, bits, reference);
+            return;
+        }
+        Note note = written(base, offset, kind);
+        if (note == null) {
+            if (writes.size() == MOST_WRITES) throw SeqwatchDryStop.CHANGES;
+            writes.add(note = new Note(base, offset, kind));
+        }
+        if (kind == 'L') note.reference = reference;
+        else note.bits = bits;
+    }
+
+    void copy(Object from, int start, Object to, int at, int length) {
+        if (length > 0 && !isFresh(to)) throw SeqwatchDryStop.CHANGES;
+        spendOn(length);
+        for (Note note : writes) {
+            if (note.base == from) throw SeqwatchDryStop.CHANGES;
+        }
+        System.arraycopy(from, start, to, at, length);
+        if (!isLocking || isFresh(from)) return;
+        char kind = SeqwatchDryMethod.kind(from.getClass().getName().charAt(1));
+        for (int index = 0; index < length; index++) {
+            spend(1);
+            Note note = find(from, ~(start + index), kind);
+            store(to, ~(at + index), kind, note.bits, note.reference);
+        }
+    }
+
+    void enter(Object monitor) {
+        if (Thread.holdsLock(monitor) || isFresh(monitor)) return;
+        isLocking = true;
+        if (holds(monitor)) return;
+        if (isTaken(monitor)) throw SeqwatchDryStop.WAITS;
+        monitors.add(monitor);
+    }
+
+    /** Whether the run has entered the monitor. */
+    boolean holds(Object monitor) {
+        spendOn(monitors.size());
+        for (Object entered : monitors) {
+            if (entered == monitor) return true;
+        }
+        return false;
+    }
+
+    /** HotSpot's mark word tells, unless the monitor is inflated or biased. */
+    private boolean isTaken(Object monitor) {
+        int state = (int) MEMORY.getLongVolatile(monitor, 0L) & LOCK_BITS;
+        if (state == UNLOCKED) return false;
+        if ((state & 3) == 0) return true;
+        spend(2000);
+        return isOwned(monitor);
+    }
+
+    /** Stops the run if another thread has been at work under one of its locks. */
+    void validate() {
+        if (!isLocking) return;
+        MEMORY.loadFence();
+        for (Object monitor : monitors) {
+            if (isTaken(monitor)) throw SeqwatchDryStop.WAITS;
+        }
+        for (Note read : reads) {
+            MEMORY.loadFence();
+            boolean isSame = read.kind == 'L'
+                ? loadReference(read.base, read.offset) == read.oldReference
+                : load(read.base, read.offset, read.kind) == read.oldBits;
+            if (!isSame) throw SeqwatchDryStop.WAITS;
+        }
+    }
+
+    /** Whether the code, run for real, would have left the program's objects changed. */
+    boolean hasChanges(boolean countingCaches) {
+        for (int at = 0; at < writes.size(); at++) {
+            if (writes.get(at).isChange() && (countingCaches || !writes.get(at).fillsCache())) return true;
+        }
+        return false;
+    }
+
+    private static Object loadReference(Object base, long offset) {
+        return offset < 0 ? ((Object[]) base)[(int) ~offset] : MEMORY.getReference(base, offset);
+    }
+
+    private static long load(Object base, long offset, char kind) {
+        int index = (int) ~offset;
+        boolean isField = offset >= 0;
+        return switch (kind) {
+            case 'Z' -> (isField ? MEMORY.getBoolean(base, offset) : ((boolean[]) base)[index]) ? 1 : 0;
+            case 'B' -> isField ? MEMORY.getByte(base, offset) : ((byte[]) base)[index];
+            case 'C' -> isField ? MEMORY.getChar(base, offset) : ((char[]) base)[index];
+            case 'S' -> isField ? MEMORY.getShort(base, offset) : ((short[]) base)[index];
+            case 'I' -> isField ? MEMORY.getInt(base, offset) : ((int[]) base)[index];
+            case 'J' -> isField ? MEMORY.getLong(base, offset) : ((long[]) base)[index];
+            case 'F' -> isField ? MEMORY.getInt(base, offset) : Float.floatToRawIntBits(((float[]) base)[index]);
+            default -> isField ? MEMORY.getLong(base, offset) : Double.doubleToRawLongBits(((double[]) base)[index]);
+        };
+    }
+
+    private static void store(Object base, long offset, char kind, long bits, Object reference) {
+        if (offset < 0) {
+            storeElement(base, (int) ~offset, kind, bits, reference);
+            return;
+        }
+        switch (kind) {
+            case 'L' -> MEMORY.putReference(base, offset, reference);
+            case 'Z', 'B' -> MEMORY.putByte(base, offset, (byte) bits);
+            case 'C', 'S' -> MEMORY.putShort(base, offset, (short) bits);
+            case 'I', 'F' -> MEMORY.putInt(base, offset, (int) bits);
+            default -> MEMORY.putLong(base, offset, bits);
+        }
+    }
+
+    private static void storeElement(Object array, int index, char kind, long bits, Object reference) {
+        switch (kind) {
+            case 'L' -> ((Object[]) array)[index] = reference;
+            case 'Z' -> ((boolean[]) array)[index] = (bits & 1) != 0;
+            case 'B' -> ((byte[]) array)[index] = (byte) bits;
+            case 'C' -> ((char[]) array)[index] = (char) bits;
+            case 'S' -> ((short[]) array)[index] = (short) bits;
+            case 'I' -> ((int[]) array)[index] = (int) bits;
+            case 'J' -> ((long[]) array)[index] = bits;
+            case 'F' -> ((float[]) array)[index] = Float.intBitsToFloat((int) bits);
+            default -> ((double[]) array)[index] = Double.longBitsToDouble(bits);
+        }
+    }
+}
