@@ -39,7 +39,7 @@ mod types;
 pub use event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
 pub use host::{Answer, Host, NoHost, Question};
 pub use limits::Limits;
-pub use link::{CallSites, Linkage, Plan, Reach, Watch};
+pub use link::{CallSites, Linkage, Plan, Reach, Receivers, Watch};
 pub use monitor::{Monitor, Notice, ThreadMonitor};
 pub use ocl::{Evaluation, evaluate};
 pub use program::{Compiler, Includes, Program};

@@ -12,6 +12,7 @@ mod plan;
 mod problems;
 mod recording;
 mod selection;
+mod senders;
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
@@ -27,6 +28,7 @@ pub use plan::{CallSites, Plan, Reach, Watch};
 pub(crate) use plan::{Dispatch, DispatchId};
 pub(crate) use recording::Declared;
 pub(crate) use selection::Selection;
+pub use senders::Receivers;
 
 use crate::compile::{NameId, dotted, simple_name};
 use crate::event::{Object, PlaceId};
@@ -40,6 +42,8 @@ pub(crate) struct Type {
     pub decl: Arc<TypeDecl>,
     /// The type itself, then its superclasses, then its interfaces, each before its own supertypes.
     pub ancestors: Box<[TypeId]>,
+    /// The types that it is written inside and that were declared before it, innermost first.
+    pub enclosing: Box<[TypeId]>,
     /// The names that mean this very type.
     pub named: Box<[NameId]>,
     /// The names that mean it or a supertype, sorted.
@@ -122,7 +126,18 @@ impl Linkage {
         let dispatch = decl.methods.iter().map(|_| Memo::default()).collect();
         let (named, covered_by, contracts) = (named.into(), covered_by.into(), contract::Bindings::default());
         let is_excluded = self.program.selection.excludes(&decl);
-        self.types.push(Type { decl, ancestors, named, covered_by, shape, contracts, is_excluded, dispatch });
+        let enclosing = directory.enclosing(&decl);
+        self.types.push(Type {
+            decl,
+            ancestors,
+            enclosing,
+            named,
+            covered_by,
+            shape,
+            contracts,
+            is_excluded,
+            dispatch,
+        });
         self.journal.push(Declared::Type(id));
         for name in &self.ty(id).named {
             self.bound[name.0 as usize].get_or_init(|| Box::new(id));

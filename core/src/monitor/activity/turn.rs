@@ -48,7 +48,9 @@ impl<'s> Turn<'_, 's> {
                 .iter()
                 .rfind(|open| open.is_context && open.instance.diagram == concern.diagram)
                 .copied();
+            let is_within_platform = self.step.linkage.is_within_platform(call, self.step.host);
             if let Some((instance, optional)) = self.owner(concern, call, own.map(|open| open.instance)) {
+                let optional = optional || is_within_platform;
                 let id = (self.step.thread(), frame.depth);
                 self.update(instance, |instance, step| {
                     diagram.start(instance, &concern.actions, (call, id), optional, step)
@@ -58,7 +60,7 @@ impl<'s> Turn<'_, 's> {
             // One overload of the context method that hands on to another starts no second instance.
             let hands_on =
                 own.is_some_and(|own| own.frame.receiver == frame.receiver && own.frame.method != frame.method);
-            if concern.is_context && !hands_on {
+            if concern.is_context && !hands_on && !is_within_platform {
                 self.begin(concern.diagram, frame, call);
             }
         }

@@ -65,7 +65,8 @@ impl Matcher<'_, '_> {
                 _ if alt.is_forbidden() => true,
                 // In an example the call may as well be one of the others.
                 Relation::Due | Relation::Unrelated if self.is_example(alt) => !is_first,
-                Relation::Due => false,
+                // The program may yet make the call itself, as when it closes a wrapper and then the stream inside.
+                Relation::Due => !is_first && self.step.linkage.is_within_platform(seen.call, self.step.host),
                 _ if alt.is_finished() => !self.round.was_due,
                 Relation::Untimely(_) => false,
                 Relation::Excused => true,
@@ -259,6 +260,10 @@ impl Matcher<'_, '_> {
                     continue;
                 }
                 let Some(fit) = self.fits(alt, instance, id, seen, is_extra_round) else { continue };
+                let is_expected = message.polarity != Polarity::Forbidden;
+                if is_expected && self.step.linkage.is_within_platform(seen.call, self.step.host) {
+                    continue;
+                }
                 if message.polarity != Polarity::Forbidden || self.meets_checks(alt, instance, id, fit, seen) {
                     return Relation::Untimely(id);
                 }

@@ -129,7 +129,20 @@ impl Matcher<'_, '_> {
             return None;
         }
         let runs_code_of = |ty: TypeId, code: TypeId| linkage.is_subtype(ty, code);
-        match (self.sender(seen), bound, class) {
+        let sender = self.sender(seen);
+        let code = match sender {
+            Sender::Object(sender) => sender.ty,
+            Sender::Type(code) => code,
+            Sender::Unknown => return None,
+        };
+        // The body of a lambda runs as code of the class that wrote it.
+        let is_in_lambda = |lambda: Object| {
+            linkage.has_body_of(code, lambda.ty) && seen.outer.last().is_some_and(|call| call.receiver == Some(lambda))
+        };
+        if bound.is_some_and(is_in_lambda) {
+            return Some(Fit(None));
+        }
+        match (self.enclosing_sender(message, lifeline, code).map_or(sender, Sender::Type), bound, class) {
             (Sender::Object(sender), Some(bound), _) => (sender.id == bound.id).then_some(Fit(None)),
             (Sender::Type(code), Some(bound), _) => runs_code_of(bound.ty, code).then_some(Fit(None)),
             (Sender::Object(sender), _, _) => {
@@ -145,6 +158,18 @@ impl Matcher<'_, '_> {
             }
             (Sender::Unknown, ..) => None,
         }
+    }
+
+    /// What a `neg` forbids a class, it forbids the classes inside it too, but for those with a lifeline of their own.
+    fn enclosing_sender(&self, message: &Message, lifeline: LifelineId, code: TypeId) -> Option<TypeId> {
+        if matches!(message.polarity, Polarity::Expected(_)) {
+            return None;
+        }
+        let (linkage, lifelines) = (self.step.linkage, &self.specs.diagrams[message.diagram].lifelines);
+        let is_on = |at: LifelineId, ty| lifelines[at].ty.is_some_and(|name| linkage.covers(name, ty));
+        let mut outwards = core::iter::once(code).chain(linkage.ty(code).enclosing.iter().copied());
+        let drawn = outwards.find(|&ty| (0..lifelines.len()).any(|at| is_on(at, ty)))?;
+        (drawn != code && is_on(lifeline, drawn)).then_some(drawn)
     }
 
     fn fits_indirectly(

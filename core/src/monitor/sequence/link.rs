@@ -44,6 +44,10 @@ impl Dispatch {
         self.concerns.is_empty()
     }
 
+    pub fn messages(&self) -> &[MessageId] {
+        &self.messages
+    }
+
     /// Whether the spec is a diagram that cares about the call, but has no arrow with its name.
     pub fn is_only_any_call(&self, spec: SpecId, program: &Program) -> bool {
         let specs = &program.sequences;

@@ -14,7 +14,7 @@ impl Matcher<'_, '_> {
     pub fn may_open(&mut self, first: MessageId, start: Start, seen: &Seen<'_>) -> bool {
         let (linkage, is_from_lifeline) = (self.step.linkage, self.specs.messages[first].sender().is_some());
         if !is_from_lifeline && start != Start::Standing {
-            return !seen.dispatch.is_opaque;
+            return !seen.dispatch.is_opaque && !linkage.is_within_platform(seen.call, self.step.host);
         }
         !linkage.excludes_any()
             || match self.sender(seen) {
