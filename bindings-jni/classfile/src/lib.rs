@@ -45,7 +45,7 @@ mod survey;
 mod thrown;
 
 pub use class::{ClassFile, Flags, Member};
-pub use class_path::{ClassPath, Found, JdkImage};
+pub use class_path::{ClassPath, CodeSource, Found, JdkImage};
 pub use describe::{describe, describe_field, describe_heading, describe_method, describe_name};
 pub use error::Malformed;
 pub use filter::{Layout, compile_filter};

@@ -13,7 +13,7 @@ const MAX_ENTRY: u64 = 64 << 20;
 const VERSIONS: &str = "META-INF/versions/";
 
 pub(super) struct Jar {
-    path: PathBuf,
+    pub path: PathBuf,
     archive: ZipArchive<BufReader<File>>,
     /// The folders to look in, best first: those for the releases up to the JDK's, then the root.
     roots: Vec<String>,
@@ -85,7 +85,7 @@ fn header<'a>(section: &'a [String], name: &str) -> Option<&'a str> {
 }
 
 /// A `Class-Path` entry is a relative URL, or a `file:` one as Surefire and Gradle write.
-fn path_of(url: &str) -> PathBuf {
+pub(super) fn path_of(url: &str) -> PathBuf {
     let path = url.strip_prefix("file://").or(url.strip_prefix("file:")).unwrap_or(url);
     let path = path.strip_prefix('/').filter(|drive| cfg!(windows) && drive.get(1..2) == Some(":")).unwrap_or(path);
     percent_decode_str(path).decode_utf8_lossy().into_owned().into()

@@ -2,6 +2,7 @@
 
 mod image;
 mod jar;
+mod source;
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::ffi::OsStr;
@@ -12,6 +13,8 @@ use std::{env, fs, io};
 pub use image::JdkImage;
 use jar::Jar;
 use seqwatch_core::Origin;
+pub use source::CodeSource;
+use source::origin_in_jar;
 
 /// Where classes are looked for. Jars are opened only when a search gets as far as them.
 #[derive(Default)]
@@ -169,7 +172,9 @@ impl Entries {
 impl Entry {
     fn find(&mut self, class: &str) -> io::Result<Option<Found>> {
         match self {
-            Entry::Jar(jar) => Ok(jar.find(class)?.map(|bytes| Found { bytes, origin: Origin::Library })),
+            Entry::Jar(jar) => {
+                Ok(jar.find(class)?.map(|bytes| Found { bytes, origin: origin_in_jar(&jar.path, class) }))
+            }
             Entry::Folder(folder) => {
                 let file = folder.join(format!("{class}.class"));
                 let bytes = file.is_file().then(|| fs::read(&file)).transpose();

@@ -1,5 +1,6 @@
 //! Turns a class file into the declaration that the core links specs against.
 
+mod generated;
 mod signature;
 mod well_known;
 mod writes;
