@@ -4,6 +4,8 @@ mod calls;
 mod classes;
 mod host;
 mod options;
+mod proxies;
+mod senders;
 mod traps;
 
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! What Kotlin's compiler makes of coroutines.
+//! What Kotlin's compiler makes of coroutines, default arguments and the methods of interfaces.
 
 use seqwatch_testkit::{class_path, jdks, maven_class_path};
 
@@ -6,13 +6,14 @@ use super::run_and_replay;
 use crate::project::Project;
 
 #[test]
-fn suspending_is_no_return_and_resuming_no_call() {
+fn suspending_is_no_return_and_neither_resuming_nor_a_hop_is_a_call() {
     let project = Project::copy_of("cli/tests/others/kotlin");
     let compiler = class_path(maven_class_path(&["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.2.20"]));
     let jars = maven_class_path(&["org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.10.2"]);
     let mut kotlinc = jdks()[0].tool("java");
     kotlinc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &compiler]);
     kotlinc.args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-Werror", "Main.kt"]);
+    kotlinc.args(["-jvm-default=disable", "Defaults.kt"]);
     project.finish(kotlinc.args(["-d", "classes", "-cp", &class_path(&jars)])).exits(0);
 
     let path = class_path(jars.into_iter().chain(["classes".into()]));
@@ -27,4 +28,8 @@ fn suspending_is_no_return_and_resuming_no_call() {
         assert_eq!(run("0").exits(1).violations("spec"), ["Account::withdraw"]);
         assert_eq!(run("6").exits(1).violations("spec"), ["Ledger::post"]);
     }
+    let arrows = "[-> Porter : greet()\nPorter -> Outbox : send(..)\nPorter -> Outbox : flush()";
+    project.write("greet.puml", format!("@startuml\n{arrows}\n@enduml\n"));
+    let greeted = run_and_replay(&project, &jdks()[0], &["-s", "greet.puml"], &["-cp", &path, "DefaultsKt"]);
+    assert_eq!(greeted.exits(0).verdicts(), ["held"]);
 }

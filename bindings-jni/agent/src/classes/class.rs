@@ -25,6 +25,8 @@ pub struct Class {
     pub(super) ty: OnceLock<TypeId>,
     /// The type of those of its objects that turn out to be mocks.
     pub(super) mock: OnceLock<TypeId>,
+    /// For a proxy class, the type of those of its objects that turn out to run the real code on themselves.
+    pub(super) real: OnceLock<TypeId>,
     pub(super) loader: Option<WeakRef>,
     mirror: OnceLock<WeakRef>,
 }
@@ -43,9 +45,23 @@ impl Class {
         may_be_covered: bool,
         source: Source,
     ) -> Self {
-        let (is_tool, weaving, ty, mock, loader, mirror) = Default::default();
+        let (is_tool, weaving, ty, mock, real, loader, mirror) = Default::default();
         let (name, origin, kind) = (name.into(), heading.origin, heading.kind);
-        Self { name, origin, kind, supertypes, is_tool, may_be_covered, weaving, source, ty, mock, loader, mirror }
+        Self {
+            name,
+            origin,
+            kind,
+            supertypes,
+            is_tool,
+            may_be_covered,
+            weaving,
+            source,
+            ty,
+            mock,
+            real,
+            loader,
+            mirror,
+        }
     }
 
     /// For a class that may have been defined without the agent seeing it.

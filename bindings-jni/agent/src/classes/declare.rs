@@ -36,7 +36,7 @@ impl Classes {
                     Err(malformed) => (describe_name(&class.name), Some(malformed)),
                 },
             };
-            decl.origin = class.origin;
+            (decl.kind, decl.origin) = (class.kind, class.origin);
             decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();
             let ty = self.add_type(class, decl);
             if let Some(malformed) = fault.filter(|_| class.is_relevant()) {
@@ -57,6 +57,22 @@ impl Classes {
             decl.methods = methods.filter(|method| method.kind != MethodKind::Instance).cloned().collect();
             self.add_type(class, decl)
         })
+    }
+
+    /// A subtype for the objects of a proxy class that have no target but themselves, as with Guice's interceptors
+    /// and subclass spies. They are checked like any other.
+    pub fn declare_real(&self, class: &Arc<Class>) -> TypeId {
+        *class.real.get_or_init(|| {
+            let mut decl = describe_name(&format!("{}$Real$", class.name));
+            (decl.kind, decl.origin, decl.supertypes) = (TypeKind::Class, class.origin, vec![self.declare(class)]);
+            self.add_type(class, decl)
+        })
+    }
+
+    /// The type that a class's code was written in.
+    pub fn declare_author(&self, class: &Arc<Class>) -> TypeId {
+        let author = class.weaving.lock().author.clone();
+        self.declare(author.as_ref().unwrap_or(class))
     }
 
     /// That copy of a method.
@@ -93,6 +109,7 @@ impl Classes {
         if !class.is_relevant() {
             return;
         }
+        self.backlog.gaps.judge(self, class, ty);
         let mut plan = self.linkage.plan(ty);
         let probes_callees = !class.is_platform() || plan.inside_platform;
         self.ty(ty).probes_callees.store(probes_callees, Ordering::Release);

@@ -14,6 +14,8 @@ pub(super) struct Loaders {
     by_hash: HashMap<i32, Vec<Loader>>,
     /// The size at which to look for loaders that were collected.
     purge_at: usize,
+    /// The classes from `-Xbootclasspath/a`, whose loader is null.
+    boot: HashMap<String, Arc<Class>>,
 }
 
 struct Loader {
@@ -23,14 +25,31 @@ struct Loader {
 
 impl Loaders {
     pub fn find(&mut self, jvm: &Jvm<'_>, loader: &JObject<'_>, name: &str) -> Result<Option<Arc<Class>>> {
-        Ok(self.entry(jvm, loader)?.classes.get(name).cloned())
+        Ok(self.classes(jvm, loader)?.get(name).cloned())
     }
 
     /// Gives the class that the loader has under that name, which is an earlier one if two threads raced.
     pub fn add(&mut self, jvm: &Jvm<'_>, loader: &JObject<'_>, mut class: Class) -> Result<Arc<Class>> {
-        let entry = self.entry(jvm, loader)?;
-        class.loader = Some(entry.object.clone());
-        Ok(entry.classes.entry(class.name.clone()).or_insert_with(|| Arc::new(class)).clone())
+        class.loader = self.reference(jvm, loader)?;
+        self.add_as(jvm, loader, class.name.clone(), Arc::new(class))
+    }
+
+    pub fn add_as(
+        &mut self,
+        jvm: &Jvm<'_>,
+        loader: &JObject<'_>,
+        name: String,
+        class: Arc<Class>,
+    ) -> Result<Arc<Class>> {
+        Ok(self.classes(jvm, loader)?.entry(name).or_insert(class).clone())
+    }
+
+    pub fn reference(&mut self, jvm: &Jvm<'_>, loader: &JObject<'_>) -> Result<Option<WeakRef>> {
+        Ok(if loader.is_null() { None } else { Some(self.entry(jvm, loader)?.object.clone()) })
+    }
+
+    fn classes(&mut self, jvm: &Jvm<'_>, loader: &JObject<'_>) -> Result<&mut HashMap<String, Arc<Class>>> {
+        Ok(if loader.is_null() { &mut self.boot } else { &mut self.entry(jvm, loader)?.classes })
     }
 
     fn entry(&mut self, jvm: &Jvm<'_>, loader: &JObject<'_>) -> Result<&mut Loader> {

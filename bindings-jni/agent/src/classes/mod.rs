@@ -7,6 +7,7 @@
 mod at_hand;
 mod class;
 mod declare;
+mod hidden;
 mod loaders;
 mod reflect;
 mod relink;
@@ -19,12 +20,13 @@ use std::sync::Arc;
 pub use at_hand::AtHand;
 pub use class::{Class, Source};
 pub use declare::Type;
+pub use hidden::Unnamed;
 use jni::objects::{JClass, JObject};
 use loaders::Loaders;
 use parking_lot::{Mutex, RwLock};
 pub use reflect::direct_supertypes;
-use seqwatch_classfile::{ClassFile, JdkImage, describe_heading};
-use seqwatch_core::{Linkage, Origin, TypeDecl, TypeId};
+use seqwatch_classfile::{ClassFile, CodeSource, JdkImage, describe_heading};
+use seqwatch_core::{Linkage, Origin, TypeDecl, TypeId, TypeKind};
 pub use survey::spellings;
 
 use crate::build_tool;
@@ -39,6 +41,8 @@ pub struct Classes {
     pub at_hand: AtHand,
     /// Without one, as when it is compressed, JDK classes are known by reflection alone.
     image: Option<JdkImage>,
+    /// The classes that `-Xbootclasspath/a` adds. They have the loader of the JDK's, and are the program's.
+    appended: HashSet<String>,
     /// The qualified names that specs give in full or by an import.
     named_outright: Vec<String>,
     /// The classes there whose simple names specs mention.
@@ -55,6 +59,7 @@ impl Classes {
         let image = tool.property("java.home").and_then(|home| JdkImage::open(Path::new(&home)).ok());
         let (backlog, on_class_path, platform, loaders, types, declaring) = Default::default();
         Self {
+            appended: survey::boot_class_path(tool).classes(|_| true).into_iter().collect(),
             named_outright: linkage.candidates(),
             linkage: Latest::new(linkage),
             backlog,
@@ -75,7 +80,8 @@ impl Classes {
     /// The loader does not tell: the application's own loader defines the JDK's tools, such as the compiler.
     pub fn is_platform(&self, name: &str, loader: &JObject<'_>) -> bool {
         let in_jdk = |module: &str| module.starts_with("java.") || module.starts_with("jdk.");
-        loader.is_null()
+        let is_appended = || self.appended.contains(name.split_once("$$Lambda").map_or(name, |(writer, _)| writer));
+        (loader.is_null() && (self.image.is_none() || !is_appended()))
             || ["java/", "jdk/internal/"].iter().any(|prefix| name.starts_with(prefix))
             || self.image.as_ref().and_then(|image| image.module_of(name)).is_some_and(in_jdk)
     }
@@ -83,6 +89,10 @@ impl Classes {
     /// A JDK class that has been needed before.
     pub fn known_platform(&self, name: &str) -> Option<Arc<Class>> {
         self.platform.read().get(name).cloned()
+    }
+
+    pub fn platform_bytes(&self, name: &str) -> Option<Vec<u8>> {
+        self.image.as_ref()?.find(name).ok()?
     }
 
     /// The JDK's class of this name, loaded or not.
@@ -113,12 +123,36 @@ impl Classes {
         jvm: &mut Jvm<'_>,
         (file, bytes): (&ClassFile<'_>, &[u8]),
         loader: &JObject<'_>,
-        origin: Origin,
+        source: &CodeSource,
     ) -> Result<Option<Arc<Class>>> {
         if let Some(known) = self.loaders.lock().find(jvm, loader, &file.name)? {
             return Ok(Some(known));
         }
-        let mut supertypes = Vec::new();
+        let class = self.read(jvm, (file, bytes), loader, source)?;
+        class.map(|class| self.loaders.lock().add(jvm, loader, class)).transpose()
+    }
+
+    /// The same for a hidden class, of which a loader may have many with one name.
+    pub fn defining_hidden(
+        &self,
+        jvm: &mut Jvm<'_>,
+        file: (&ClassFile<'_>, &[u8]),
+        loader: &JObject<'_>,
+        source: &CodeSource,
+    ) -> Result<Option<Unnamed>> {
+        let Some(mut class) = self.read(jvm, file, loader, source)? else { return Ok(None) };
+        class.loader = self.loaders.lock().reference(jvm, loader)?;
+        Ok(Some(Unnamed::new(class)))
+    }
+
+    fn read(
+        &self,
+        jvm: &mut Jvm<'_>,
+        (file, bytes): (&ClassFile<'_>, &[u8]),
+        loader: &JObject<'_>,
+        source: &CodeSource,
+    ) -> Result<Option<Class>> {
+        let (mut supertypes, origin) = (Vec::new(), source.origin(&file.name));
         for name in file.interfaces.iter().chain(&file.super_name) {
             let Some(parent) = self.named(jvm, name, loader)? else { return Ok(None) };
             supertypes.push(parent);
@@ -130,7 +164,10 @@ impl Classes {
             let loader_class = jvm.scoped(0, |jvm| jvm.tool().class_name(&jvm.env.get_object_class(loader)?))?;
             class.is_tool = build_tool::owns(&file.name, &loader_class);
         }
-        self.loaders.lock().add(jvm, loader, class).map(Some)
+        if class.is_relevant() && file.is_proxy(|| !loader.is_null() && source.lacks(&file.name)) {
+            class.kind = TypeKind::Proxy;
+        }
+        Ok(Some(class))
     }
 
     /// The class that a name means to a loader, which is loaded unless it is the JDK's.
@@ -157,10 +194,13 @@ impl Classes {
             let class = match known {
                 Some(known) => known,
                 None if is_platform => self.add_platform(self.reflect(jvm, mirror, &name, Origin::Platform)?),
-                None => {
-                    let class = self.reflect(jvm, mirror, &name, Origin::Library)?;
-                    self.loaders.lock().add(jvm, &loader, class)?
-                }
+                None => match hidden::take(&name) {
+                    Some(class) => self.loaders.lock().add_as(jvm, &loader, name, class)?,
+                    None => {
+                        let class = self.reflect(jvm, mirror, &name, Origin::Library)?;
+                        self.loaders.lock().add(jvm, &loader, class)?
+                    }
+                },
             };
             class.meet(jvm, mirror)?;
             Ok(class)

@@ -71,9 +71,17 @@ pub fn spellings(name: &str) -> impl Iterator<Item = String> {
     })
 }
 
+/// What `-Xbootclasspath/a` adds to the JDK's classes.
+pub(super) fn boot_class_path(tool: Jvmti) -> ClassPath {
+    let mut path = ClassPath::new();
+    let appended = tool.property("jdk.boot.class.path.append").filter(|entries| !entries.is_empty());
+    appended.iter().for_each(|entries| path.add(entries.as_ref()));
+    path
+}
+
 pub(super) fn class_path(tool: Jvmti) -> ClassPath {
     let property = |name| tool.property(name).filter(|value| !value.is_empty()).map(OsString::from);
-    let mut path = ClassPath::new();
+    let mut path = boot_class_path(tool);
     property("java.class.path").iter().for_each(|entries| path.add(entries));
     // An entry of the module path is a module, or a folder of them.
     for entry in property("jdk.module.path").iter().flat_map(env::split_paths) {

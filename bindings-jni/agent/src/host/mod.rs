@@ -12,7 +12,7 @@ mod originals;
 mod running;
 
 use jni::objects::{JObject, JValue};
-use seqwatch_core::{Answer, Datum, Host, ObjectId, Question, TypeId, Width};
+use seqwatch_core::{Answer, Datum, Host, ObjectId, Question, TypeId, TypeKind, Width};
 
 pub use self::handles::{Handles, method_id};
 pub use self::objects::Holdings;
@@ -64,10 +64,13 @@ impl<'a, 'local> LiveHost<'a, 'local> {
         let (runtime, slots) = (self.jvm.runtime, JValue::from(self.slots));
         let at_most = |limit: usize| JValue::Int(limit.try_into().unwrap_or(i32::MAX));
         Ok(match *question {
-            // A mock's fields mean nothing, and a query would use up its answers and count as a call on it.
+            // A proxy's fields mean nothing, and a query would use up a mock's answers and count as a call on it.
             Question::Field { object: Some(object), .. }
-            | Question::Query { receiver: &Datum::Object(object), .. }
-            | Question::Contents { object, .. }
+                if self.agent.classes.ty(object.ty).decl.kind == TypeKind::Proxy =>
+            {
+                Answer::NotRecorded
+            }
+            Question::Query { receiver: &Datum::Object(object), .. } | Question::Contents { object, .. }
                 if self.agent.classes.ty(object.ty).is_mock =>
             {
                 Answer::NotRecorded

@@ -35,6 +35,9 @@ pub(super) const HIGH_CENSUS: i32 = 2048;
 pub(super) const MAY_BE_IDLE: i32 = 4096;
 pub(super) const OPENS_LOOP: i32 = 8192;
 pub(super) const TESTS_LOOP: i32 = 16384;
+pub(super) const IN_PLATFORM: i32 = 1 << 20;
+pub(super) const REAL_CODE: i32 = 1 << 21;
+pub(super) const NOT_OVERRIDABLE: i32 = 1 << 22;
 
 #[derive(Default)]
 pub(super) struct Link {

@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use jni::objects::JClass;
-use seqwatch_classfile::Invoke;
-use seqwatch_core::{MethodId, MethodKind, PlaceId, TypeId, TypeKind};
+use seqwatch_classfile::{Flags, Invoke};
+use seqwatch_core::{MethodId, MethodKind, PlaceId, Receivers, TypeId, TypeKind};
 
 use super::link::{
-    AT_CALLEE, CONSTRUCTOR, CallSite, Link, MAY_FILTER, Mode, NO_SENDER, ONLY_KNOWN, STUBS, SUPER, SUSPENDS, Target,
-    VISITS,
+    AT_CALLEE, CONSTRUCTOR, CallSite, IN_PLATFORM, Link, MAY_FILTER, Mode, NO_SENDER, NOT_OVERRIDABLE, ONLY_KNOWN,
+    REAL_CODE, STUBS, SUPER, SUSPENDS, Target, VISITS,
 };
 use super::{filter, savings};
 use crate::agent::Agent;
@@ -27,9 +27,9 @@ pub(super) fn resolve(
     let link = match agent.weaver.site(site).map(|site| (site.class.upgrade(), &site.kind)) {
         None => linker.type_alone()?,
         Some((_, SiteKind::Entry { method, delegate })) => linker.entry(*method, delegate.get())?,
-        Some((Some(caller), SiteKind::Call { invoke, callee, text, place, stubs, in_loop })) => {
+        Some((Some(caller), SiteKind::Call { invoke, callee, text, place, stubs, in_loop, is_hop })) => {
             let declare = |text: &str| *place.get_or_init(|| agent.classes.linkage.declare_place(text.into()));
-            let link = linker.call(&caller, *invoke, callee, || text.as_deref().map(declare))?;
+            let link = linker.call((&caller, *is_hop), *invoke, callee, || text.as_deref().map(declare))?;
             let stubs = if stubs.get().is_some() { STUBS } else { 0 };
             let in_loop = in_loop.map_or(0, |call| savings::for_loop(agent, call, &link));
             Link { flags: link.flags | stubs | in_loop | if text.is_none() { NO_SENDER } else { 0 }, ..link }
@@ -63,7 +63,7 @@ impl Linker<'_, '_> {
         let class = self.classes.of(self.jvm, self.receiver)?;
         let mode = if class.is_relevant() { Mode::Report } else { Mode::Ignore };
         let mut ty = self.declare(&class)?;
-        if self.as_mock && class.kind != TypeKind::Proxy {
+        if self.as_mock {
             ty = self.classes.declare_mock(&class);
         }
         Ok(Link { mode, ty: ty.0 as i32, ..Link::default() })
@@ -77,6 +77,9 @@ impl Linker<'_, '_> {
                 return Ok(Link::default());
             }
             ty = self.declare(&class)?;
+            if let Some(link) = self.real_code(&class, method)? {
+                return Ok(link);
+            }
         }
         if !self.classes.ty(ty).probes_callees() {
             return Ok(Link::default());
@@ -89,8 +92,34 @@ impl Linker<'_, '_> {
         Ok(link)
     }
 
+    /// For a method of the program that runs on an object of a generated subclass, which makes that no mere proxy.
+    fn real_code(&mut self, class: &Arc<Class>, method: MethodId) -> Result<Option<Link>> {
+        let (classes, owner) = (self.classes, &self.classes.ty(method.owner).class);
+        let mut superclasses = std::iter::successors(Some(class), |class| class.supertypes.first());
+        let real = superclasses.find(|class| class.kind != TypeKind::Proxy);
+        let Some(real) = real.filter(|real| class.kind == TypeKind::Proxy && !real.is_platform()) else {
+            return Ok(None);
+        };
+        if owner.kind == TypeKind::Proxy {
+            return Ok(None);
+        }
+        let ty = classes.declare_real(class);
+        let mut link = self.watch(ty, method, Mode::Report, || None);
+        // The proxy's override is not among those that a `super` call continues.
+        if classes.linkage.resolve(classes.declare(real), method) == method {
+            link.flags &= !SUPER;
+        }
+        let id = crate::host::method_id(self.agent, self.jvm, method)?;
+        let flags = self.jvm.tool().method(id.into_raw())?.flags;
+        link.flags |= if flags.has(Flags::FINAL) || flags.has(Flags::PRIVATE) { NOT_OVERRIDABLE } else { 0 };
+        Ok(Some(Link { flags: link.flags | AT_CALLEE | REAL_CODE, ..link }))
+    }
+
     fn may_filter(&self, ty: TypeId) -> bool {
-        filter::is_allowed(self.agent) && !self.classes.ty(ty).class.is_platform()
+        let class = &self.classes.ty(ty).class;
+        filter::is_allowed(self.agent)
+            && !class.is_platform()
+            && !matches!(class.kind, TypeKind::Proxy | TypeKind::Lambda)
     }
 
     /// Whether the JDK's own calls can be dropped on objects that no instance holds, which spares nearly all of them.
@@ -102,7 +131,7 @@ impl Linker<'_, '_> {
 
     fn call(
         &mut self,
-        caller: &Arc<Class>,
+        (caller, is_hop): (&Arc<Class>, bool),
         invoke: Invoke,
         callee: &Callee,
         place: impl Fn() -> Option<PlaceId>,
@@ -126,6 +155,14 @@ impl Linker<'_, '_> {
             Invoke::Static => ty = method.owner,
             _ => {}
         }
+        // Any other receiver sees the JDK's calls in its own methods.
+        let counts = || self.classes.linkage.counts_from_platform(ty, method).filter(|_| class.is_platform());
+        let flags = match caller.is_platform().then(counts) {
+            None => 0,
+            Some(None) => return Ok(Link::default()),
+            Some(Some(Receivers::Known)) if has_receiver => IN_PLATFORM | NO_SENDER | ONLY_KNOWN,
+            Some(Some(_)) => IN_PLATFORM | NO_SENDER,
+        };
         let mode = if self.as_mock && has_receiver {
             ty = self.classes.declare_mock(&class);
             Mode::Report
@@ -139,9 +176,10 @@ impl Linker<'_, '_> {
             self.reporting(ty, method)
         };
         let declared = has_receiver.then(|| self.classes.declare(&owner));
-        Ok(self.watch(ty, method, mode, || {
-            Some(CallSite { caller: self.classes.declare(caller), declared, place: place() })
-        }))
+        let link = self.watch(ty, method, mode, || {
+            (!is_hop).then(|| CallSite { caller: self.classes.declare_author(caller), declared, place: place() })
+        });
+        Ok(Link { flags: link.flags | flags, ..link })
     }
 
     /// A call is best reported inside its method, and so inside its lock. But a probe in a JDK method that the

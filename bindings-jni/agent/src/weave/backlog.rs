@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use parking_lot::Mutex;
 use seqwatch_core::{CallSites, MethodId, Plan, TypeDecl, TypeId, TypeKind};
 
+use super::gaps::Gaps;
 use crate::agent::Agent;
 use crate::classes::Class;
 use crate::console;
@@ -26,6 +27,10 @@ const NEVER_SPLICED: [&str; 6] = [
 const NEVER_SPLICED_PREFIXES: [&str; 5] =
     ["[", "java/lang/ref/", "java/lang/invoke/", "java/lang/Seqwatch", "jdk/internal/"];
 
+pub(super) fn may_be_spliced(class: &str) -> bool {
+    !NEVER_SPLICED.contains(&class) && !NEVER_SPLICED_PREFIXES.iter().any(|prefix| class.starts_with(prefix))
+}
+
 thread_local! {
     /// Retransforming loads and prepares classes, which must not start it again.
     static CLEARING: Cell<bool> = const { Cell::new(false) };
@@ -39,8 +44,19 @@ pub struct Probes {
     pub waits: bool,
 }
 
+impl Probes {
+    pub(super) fn add_sends(&mut self, sends: &CallSites) {
+        if !self.sends.all {
+            self.sends.names.extend(sends.names.iter().cloned());
+            self.sends.all = sends.all;
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Weaving {
+    /// The interface whose code this is, for a class that only holds the bodies of its methods.
+    pub author: Option<Arc<Class>>,
     /// The JVM has the class, or may have, so more probes need a retransformation.
     pub is_defined: bool,
     /// It has every probe that any spec could need, for the console.
@@ -63,6 +79,7 @@ impl Weaving {
 
 #[derive(Default)]
 pub struct Backlog {
+    pub gaps: Gaps,
     /// Each with a number of its own, since a class may be listed again while it is being retransformed.
     entries: Mutex<Vec<(u64, Arc<Class>)>>,
     next_number: AtomicU64,
@@ -72,24 +89,19 @@ pub struct Backlog {
 impl Backlog {
     /// Adds what a plan asks of one class: the plan's own or a supertype.
     pub fn want(&self, class: &Arc<Class>, (ty, decl): (TypeId, &TypeDecl), plan: &Plan) {
-        let name = class.name.as_str();
-        if class.kind == TypeKind::Lambda
-            || NEVER_SPLICED.contains(&name)
-            || NEVER_SPLICED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-            || decl.methods.iter().all(|method| method.is_abstract)
-        {
+        if class.kind == TypeKind::Lambda || !may_be_spliced(&class.name) {
             return;
         }
         let mut weaving = class.weaving.lock();
         let wanted = &mut weaving.wanted;
         wanted.methods.extend(plan.methods.iter().filter(|method| method.owner == ty));
         // The JDK's calls have no sender that a spec could name, and its waits matter only where it is checked.
-        if !class.is_platform() && !wanted.sends.all {
-            wanted.sends.names.extend(plan.sends.names.iter().cloned());
-            wanted.sends.all |= plan.sends.all;
+        if !class.is_platform() {
+            wanted.add_sends(&plan.sends);
         }
         wanted.waits |= plan.waits && (!class.is_platform() || !wanted.methods.is_empty());
-        if weaving.is_defined && weaving.wanted != weaving.applied {
+        let has_code = decl.methods.iter().any(|method| !method.is_abstract);
+        if has_code && weaving.is_defined && weaving.wanted != weaving.applied {
             self.push(class);
         }
     }

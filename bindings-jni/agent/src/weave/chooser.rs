@@ -9,8 +9,9 @@ use seqwatch_classfile::{
 };
 use seqwatch_core::{CallSites, MethodId, TypeKind};
 
-use super::backlog::Probes;
-use super::{Callee, Site, SiteKind, hooks};
+use super::backlog::{Probes, may_be_spliced};
+use super::gaps::Missed;
+use super::{Callee, Site, SiteKind, hooks, is_hop};
 use crate::agent::Agent;
 use crate::classes::Class;
 use crate::jvm::PROBE_CLASS;
@@ -21,8 +22,8 @@ pub(super) struct Woven {
     pub bytes: Option<Vec<u8>>,
     /// The methods that hold a probe.
     pub probed: BTreeSet<MethodId>,
-    /// The reasons why calls will be missed.
-    pub faults: Vec<String>,
+    /// What will be missed, and why.
+    pub faults: Vec<(Missed, String)>,
 }
 
 pub(super) struct Choices<'a> {
@@ -47,7 +48,7 @@ impl<'a> Choices<'a> {
         let (source_file, entries, current, stubs) = Default::default();
         let mut choices = Self { agent, class, file, wanted, has_calls: false, source_file, entries, current, stubs };
         choices.has_calls =
-            file.refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(name, true));
+            file.refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(owner, name, true));
         choices
     }
 
@@ -57,7 +58,7 @@ impl<'a> Choices<'a> {
         }
         let Spliced { bytes, unplaced } = match splice(self.file, PROBE_CLASS, &mut self) {
             Ok(spliced) => spliced,
-            Err(malformed) => return Woven { faults: vec![malformed.to_string()], ..Woven::default() },
+            Err(malformed) => return Woven { faults: vec![(Missed::Code, malformed.to_string())], ..Woven::default() },
         };
         let placed = self.entries.iter().filter(|(site, _)| unplaced.iter().all(|lost| lost.site != *site));
         // Call sites stand in for a native method where they can, and an empty finalizer is never called.
@@ -66,16 +67,28 @@ impl<'a> Choices<'a> {
             Obstacle::Native => !self.class.is_platform() && !names(everywhere, &lost.method),
             _ => lost.method != "finalize",
         });
-        let mut faults: Vec<_> = missed.map(|lost| format!("in `{}`, {}", lost.method, lost.obstacle)).collect();
-        faults.dedup();
+        let mut known = BTreeSet::new();
+        let faults = missed.filter_map(|lost| {
+            let callee = match &self.agent.weaver.site(lost.site as i32)?.kind {
+                SiteKind::Call { callee, .. } => Some((&callee.owner, &callee.name)),
+                _ => None,
+            };
+            let missed =
+                callee.map_or(Missed::Code, |(owner, name)| Missed::Calls { owner: owner.clone(), name: name.clone() });
+            known.insert((&lost.method, callee)).then(|| (missed, format!("in `{}`, {}", lost.method, lost.obstacle)))
+        });
+        let faults = faults.collect();
         Woven { bytes, probed: placed.map(|&(_, method)| method).collect(), faults }
     }
 
     /// A proxy's own calls only pass on the one that it was given.
-    fn is_watched(&self, name: &str, through_interface: bool) -> bool {
+    fn is_watched(&self, owner: &str, name: &str, through_interface: bool) -> bool {
+        if self.class.is_platform() {
+            return self.agent.weaver.platform.has(&self.agent.classes, owner, name)
+                && may_be_spliced(&self.class.name);
+        }
         let (reach, name) = (&self.agent.weaver.reach, if name == "<init>" { "new" } else { name });
-        !self.class.is_platform()
-            && !self.class.is_tool
+        !self.class.is_tool
             && self.class.kind != TypeKind::Proxy
             && !name.starts_with("lambda$")
             && (names(&self.wanted.sends, name)
@@ -155,13 +168,15 @@ impl Chooser for Choices<'_> {
         }
         let continues =
             call.kind == Invoke::Super && (call.name, call.descriptor) == (call.caller.name, call.caller.descriptor);
-        if continues || !self.is_watched(call.name, call.kind == Invoke::Interface) || self.is_irrelevant(call) {
+        let is_watched = self.is_watched(call.owner, call.name, call.kind == Invoke::Interface);
+        if continues || !is_watched || self.is_irrelevant(call) {
             return None;
         }
         let is_method_reference = self.file.name != self.class.name;
         let (text, place) = ((!is_method_reference).then(|| self.place(call).into()), OnceLock::new());
         let (stubs, in_loop) = (self.stubs.clone(), call.in_loop);
-        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs, in_loop }))
+        let is_hop = call.kind != Invoke::New && is_hop(call.caller.name, call.caller.flags, call.name);
+        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs, in_loop, is_hop }))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Probes in JUnit and Mockito, which tell which test is running and which objects are mocks. They call
+//! Probes in JUnit and mocking libraries, which tell which test is running and which objects are mocks. They call
 //! `SeqwatchHooks.java`, and have no part in the events.
 
 use seqwatch_classfile::{CallSite, Chooser, ClassFile, Method, splice};
@@ -6,17 +6,27 @@ use seqwatch_classfile::{CallSite, Chooser, ClassFile, Method, splice};
 const HOOK_CLASS: &str = "java/lang/SeqwatchHooks";
 
 /// Class, method and descriptor. The position is the site, which `SeqwatchHooks.java` names.
-const HOOKS: [(&str, &str, &str); 5] = [
+const HOOKS: [(&str, &str, &str); 7] = [
     ("org/junit/platform/engine/support/hierarchical/NodeTestTask", "execute", "()V"),
     ("org/junit/runners/ParentRunner", "run", "(Lorg/junit/runner/notification/RunNotifier;)V"),
     ("org/junit/runner/notification/RunNotifier", "fireTestStarted", "(Lorg/junit/runner/Description;)V"),
     ("org/junit/runner/notification/RunNotifier", "fireTestFinished", "(Lorg/junit/runner/Description;)V"),
     ("org/mockito/internal/util/MockUtil", "createMock", "(Lorg/mockito/mock/MockCreationSettings;)Ljava/lang/Object;"),
+    (
+        "org/easymock/internal/MocksControl",
+        "createMock",
+        "(Ljava/lang/String;Ljava/lang/Class;Lorg/easymock/ConstructorArgs;[Ljava/lang/reflect/Method;)Ljava/lang/Object;",
+    ),
+    (
+        "org/spockframework/mock/runtime/CompositeMockFactory",
+        "create",
+        "(Lorg/spockframework/mock/IMockConfiguration;Lspock/lang/Specification;)Ljava/lang/Object;",
+    ),
 ];
 
 /// Whether tests stub and verify with the class.
 pub(super) fn is_mocking(class: &str) -> bool {
-    class.starts_with("org/mockito/")
+    class.starts_with("org/mockito/") || class.starts_with("org/easymock/")
 }
 
 /// The class with its hooks, if it has any. `woven` is the class with its other probes, if it has any of those.

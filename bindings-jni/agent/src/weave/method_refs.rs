@@ -1,21 +1,24 @@
-//! Puts call-site probes into the classes that the JDK spins for method references.
+//! Puts probes into hidden classes: those that the JDK spins for lambdas and method references, and the program's own.
 //!
 //! The call in `streams.forEach(Stream::close)` is made by a hidden class, which never reaches the class hook, to a
 //! JDK method that has no probe. Every hidden class passes through one native method of `ClassLoader`, and JVMTI lets
 //! an agent bind that method to a function of its own.
 
+use std::collections::BTreeSet;
 use std::ffi::c_void;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JObject};
 use jni::sys::{self, jboolean, jbyteArray, jclass, jint, jmethodID, jobject};
 use seqwatch_classfile::{ClassFile, describe_name};
-use seqwatch_core::TypeKind;
+use seqwatch_core::{MethodId, TypeKind};
 
 use super::backlog::Probes;
 use super::chooser::Choices;
+use super::{archive, nesting, origin};
 use crate::agent::{Agent, guarded};
+use crate::classes::{Class, Unnamed};
 use crate::jvm::{Jvm, Jvmti, PROBE_CLASS, Result, VmEvent};
 
 const NAME: &str = "defineClass0";
@@ -51,6 +54,7 @@ pub(super) fn begin(jvm: &mut Jvm<'_>) -> Result<()> {
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchProbe_rebindClassLoader(env: JNIEnv<'_>, _: JClass<'_>) {
     guarded(env, "starting", |_, jvm| {
+        archive::unbind(jvm)?;
         let class = jvm.env.find_class("java/lang/ClassLoader")?;
         jvm.env.unregister_native_methods(&class)?;
         Ok(jvm.env.call_static_method(&class, "registerNatives", "()V", &[]).map(drop)?)
@@ -65,7 +69,11 @@ pub extern "system" fn on_native_bind(
     address: *mut c_void,
     new_address: &mut *mut c_void,
 ) {
-    if tool.method(method).is_ok_and(|method| method.name == NAME && method.descriptor == DESCRIPTOR) {
+    let Ok(method) = tool.method(method) else { return };
+    if method.name == archive::NAME && method.descriptor == archive::DESCRIPTOR {
+        // SAFETY: the JVM was about to bind the method to this address.
+        *new_address = unsafe { archive::bind(address) };
+    } else if method.name == NAME && method.descriptor == DESCRIPTOR {
         // SAFETY: the function implements a static method with the descriptor that `Define` spells out.
         ORIGINAL.get_or_init(|| unsafe { std::mem::transmute::<*mut c_void, Define>(address) });
         *new_address = define as Define as *mut c_void;
@@ -87,31 +95,83 @@ unsafe extern "system" fn define(
     data: jobject,
 ) -> jclass {
     let Some(original) = ORIGINAL.get() else { return std::ptr::null_mut() };
-    // SAFETY: the JVM passes its environment, a class and an array of bytes.
-    let (own_env, own_writer, array) =
-        unsafe { (JNIEnv::from_raw(env), JClass::from_raw(writer), JByteArray::from_raw(bytes)) };
-    let may_need_probes = flags & HIDDEN_CLASS != 0 && offset == 0 && !loader.is_null() && !writer.is_null();
+    // SAFETY: the JVM passes its environment, a class, an array of bytes and a protection domain or null.
+    let (own_env, own_writer, array, own_domain) = unsafe {
+        (JNIEnv::from_raw(env), JClass::from_raw(writer), JByteArray::from_raw(bytes), JObject::from_raw(domain))
+    };
+    let may_need_probes = flags & HIDDEN_CLASS != 0 && offset == 0 && !writer.is_null();
+    let mut unnamed = None;
     let spliced = own_env.ok().filter(|_| may_need_probes).and_then(|env| {
-        guarded(env, "loading a method reference", |agent, jvm| {
-            let spliced = jvm.scoped(0, |jvm| weave(agent, jvm, &own_writer, &array))?;
+        guarded(env, "loading a hidden class", |agent, jvm| {
+            let spliced = jvm.scoped(0, |jvm| weave(agent, jvm, (&own_writer, &own_domain), &array, &mut unnamed))?;
             let to_java = |bytes: Vec<u8>| Ok((JObject::from(jvm.env.byte_array_from_slice(&bytes)?), bytes.len()));
             spliced.map(to_java).transpose()
         })
     });
     let (bytes, length) = spliced.flatten().map_or((bytes, length), |(new, length)| (new.into_raw(), length as jint));
     // SAFETY: these are the JVM's own arguments, but for an array and its length.
-    unsafe { original(env, class, loader, writer, name, bytes, offset, length, domain, initialize, flags, data) }
+    let defined =
+        unsafe { original(env, class, loader, writer, name, bytes, offset, length, domain, initialize, flags, data) };
+    if unnamed.is_some() && !defined.is_null() {
+        // SAFETY: the environment is the JVM's, and the result is a class.
+        if let (Ok(env), mirror) = unsafe { (JNIEnv::from_raw(env), JClass::from_raw(defined)) } {
+            guarded(env, "loading a hidden class", |agent, jvm| agent.classes.of(jvm, &mirror));
+        }
+    }
+    defined
 }
 
-/// The reference counts as code of the class that wrote it.
-fn weave(agent: &Agent, jvm: &mut Jvm<'_>, writer: &JClass<'_>, bytes: &JByteArray<'_>) -> Result<Option<Vec<u8>>> {
-    let bytes = jvm.env.convert_byte_array(bytes)?;
-    let is_lambda = |file: &ClassFile<'_>| describe_name(&file.name).kind == TypeKind::Lambda;
-    let Some(file) = ClassFile::parse(&bytes).ok().filter(is_lambda) else { return Ok(None) };
-    if agent.classes.is_platform(&jvm.tool().class_name(writer)?, &jvm.tool().loader(writer)?) {
+fn weave(
+    agent: &Agent,
+    jvm: &mut Jvm<'_>,
+    (writer, domain): (&JClass<'_>, &JObject<'_>),
+    bytes: &JByteArray<'_>,
+    unnamed: &mut Option<Unnamed>,
+) -> Result<Option<Vec<u8>>> {
+    let loader = jvm.tool().loader(writer)?;
+    if agent.classes.is_platform(&jvm.tool().class_name(writer)?, &loader) {
         return Ok(None);
     }
-    let writer = agent.classes.of(jvm, writer)?;
-    let wanted = Probes { sends: writer.weaving.lock().wanted.sends.clone(), ..Probes::default() };
-    Ok(Choices::new(agent, &writer, &file, &wanted).splice().bytes)
+    let bytes = jvm.env.convert_byte_array(bytes)?;
+    let Ok(file) = ClassFile::parse(&bytes) else { return Ok(None) };
+    if describe_name(&file.name).kind == TypeKind::Lambda {
+        // It counts as code of the class that wrote it.
+        let writer = agent.classes.of(jvm, writer)?;
+        let sends = writer.weaving.lock().wanted.sends.clone();
+        let wanted = Probes { sends, methods: implemented(agent, jvm, &file, &loader)?, waits: false };
+        return Ok(Choices::new(agent, &writer, &file, &wanted).splice().bytes);
+    }
+    let source = origin::of(jvm, domain)?;
+    let Some(hidden) = agent.classes.defining_hidden(jvm, (&file, &bytes), &loader, &source)? else { return Ok(None) };
+    let class = hidden.class();
+    nesting::inherit(agent, jvm, &class, &loader)?;
+    if class.is_relevant() {
+        agent.classes.declare(&class);
+        agent.checker.show_link_problems();
+    }
+    let woven = super::weave(agent, &class, &file);
+    // It may be unloaded long before its loader, so one that plays no part is not kept.
+    *unnamed = (woven.is_some() || class.is_relevant()).then_some(hidden);
+    Ok(woven)
+}
+
+/// The methods of a lambda's interfaces that it must report itself, since an executor or `forEach` may call them.
+fn implemented(
+    agent: &Agent,
+    jvm: &mut Jvm<'_>,
+    lambda: &ClassFile<'_>,
+    loader: &JObject<'_>,
+) -> Result<BTreeSet<MethodId>> {
+    let (classes, mut methods) = (&agent.classes, BTreeSet::new());
+    for name in &lambda.interfaces {
+        let interface: Option<Arc<Class>> = classes.named(jvm, name, loader)?;
+        let Some(interface) = interface.filter(|interface| interface.is_relevant()) else { continue };
+        let ty = classes.declare(&interface);
+        for owner in interface.ancestors().iter().filter_map(|ancestor| ancestor.declared()) {
+            let own = (0..).zip(&classes.ty(owner).decl.methods).filter(|(_, method)| method.is_abstract);
+            let called = own.map(|(index, _)| classes.linkage.resolve(ty, MethodId { owner, index }));
+            methods.extend(called.filter(|&method| classes.linkage.matters_inside_lambdas(ty, method)));
+        }
+    }
+    Ok(methods)
 }

@@ -1,10 +1,14 @@
 //! Splices probes into classes as they load, and into loaded ones when a later plan needs more.
 
+mod archive;
 mod backlog;
 mod chooser;
+mod gaps;
 mod hooks;
 mod method_refs;
+mod nesting;
 mod origin;
+mod platform;
 mod site;
 
 use std::cell::RefCell;
@@ -13,13 +17,14 @@ use std::sync::Arc;
 
 pub use backlog::{Backlog, Weaving};
 use chooser::Choices;
+use gaps::Gap;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jobject};
 pub use method_refs::on_native_bind;
 use seqwatch_classfile::ClassFile;
 use seqwatch_core::{Reach, TypeKind};
-pub use site::{Callee, Site, SiteKind};
+pub use site::{Callee, Site, SiteKind, is_hop};
 
 use crate::agent::{Agent, guarded};
 use crate::classes::{Class, direct_supertypes};
@@ -33,13 +38,14 @@ thread_local! {
 
 pub struct Weaver {
     reach: Latest<Reach>,
+    platform: Latest<platform::Callees>,
     /// Site 0 is the runtime's own, so each entry's site is one more than its index.
     sites: boxcar::Vec<Site>,
 }
 
 impl Weaver {
     pub fn new(reach: Reach) -> Self {
-        Self { reach: Latest::new(reach), sites: boxcar::Vec::new() }
+        Self { reach: Latest::new(reach), platform: Latest::new(Default::default()), sites: boxcar::Vec::new() }
     }
 
     pub fn site(&self, number: i32) -> Option<&Site> {
@@ -64,9 +70,7 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         for class in loaded {
             let is_platform = |jvm: &mut Jvm<'_>| {
                 let loader = jvm.env.auto_local(tool.loader(&class)?);
-                Ok::<_, crate::jvm::Failure>(
-                    loader.is_null() || agent.classes.is_platform(&tool.class_name(&class)?, &loader),
-                )
+                Ok::<_, crate::jvm::Failure>(agent.classes.is_platform(&tool.class_name(&class)?, &loader))
             };
             if !is_platform(jvm)? && tool.is_modifiable(&class)? {
                 earlier.push((depth(jvm, &class)?, class));
@@ -80,6 +84,7 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         }
         Ok(())
     })?;
+    platform::begin(agent, jvm)?;
     agent.classes.backlog.clear(agent, jvm)
 }
 
@@ -93,6 +98,7 @@ pub fn catch_up(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         let lacking = agent.classes.declared().filter(|(class, _)| may_lack(class) && !class.name.starts_with('['));
         lacking.for_each(|(class, _)| agent.classes.backlog.push(class));
     }
+    platform::begin(agent, jvm)?;
     agent.classes.backlog.clear(agent, jvm)?;
     jvm.call(&jvm.runtime.forget_links, &[]).map(drop)
 }
@@ -125,7 +131,8 @@ pub unsafe extern "system" fn on_class_file(
     let name = name.unwrap_or_default().to_string_lossy();
     guarded(env, "loading a class", |agent, jvm| {
         let is_platform = agent.classes.is_platform(&name, &loader);
-        let platform = if is_platform { agent.classes.known_platform(&name) } else { None };
+        let caller = || agent.weaver.platform.caller(&agent.classes, &name, bytes);
+        let platform = if is_platform { agent.classes.known_platform(&name).or_else(caller) } else { None };
         if is_platform && platform.is_none() {
             return Ok(());
         }
@@ -146,7 +153,7 @@ fn define(
     loader: &JObject<'_>,
     domain: &JObject<'_>,
 ) -> Result<Option<Arc<Class>>> {
-    let key = (file.name.to_string(), jvm.tool().identity_hash(loader)?);
+    let key = (file.name.to_string(), if loader.is_null() { 0 } else { jvm.tool().identity_hash(loader)? });
     // A class that inherits from itself is left for the JVM to refuse.
     if DEFINING.with_borrow(|defining| defining.contains(&key)) {
         return Ok(None);
@@ -156,15 +163,15 @@ fn define(
         agent.classes.survey_source(file, loader);
     }
     DEFINING.with_borrow_mut(|defining| defining.push(key));
-    let class = agent.classes.defining(jvm, (file, bytes), loader, location.origin());
+    let class = agent.classes.defining(jvm, (file, bytes), loader, &location);
     DEFINING.with_borrow_mut(Vec::pop);
-    if let Ok(Some(class)) = &class
-        && class.is_relevant()
-    {
-        agent.classes.declare(class);
+    let Some(class) = class? else { return Ok(None) };
+    nesting::inherit(agent, jvm, &class, loader)?;
+    if class.is_relevant() {
+        agent.classes.declare(&class);
         agent.checker.show_link_problems();
     }
-    class
+    Ok(Some(class))
 }
 
 /// The class with its probes, if it needs any.
@@ -172,8 +179,8 @@ fn weave(agent: &Agent, class: &Arc<Class>, file: &ClassFile<'_>) -> Option<Vec<
     let wanted = class.weaving.lock().wanted.clone();
     let woven = Choices::new(agent, class, file, &wanted).splice();
     class.weaving.lock().record(wanted, woven.probed);
-    for fault in woven.faults {
-        agent.classes.linkage.cannot_watch(agent.classes.declare(class), &fault);
+    for (missed, reason) in woven.faults {
+        agent.classes.backlog.gaps.add(&agent.classes, Gap { class: class.clone(), missed, reason });
         agent.checker.show_link_problems();
     }
     woven.bytes
@@ -183,7 +190,12 @@ fn weave(agent: &Agent, class: &Arc<Class>, file: &ClassFile<'_>) -> Option<Vec<
 /// now the subclass is defined, and has no objects yet.
 pub extern "system" fn on_class_prepare(tool: Jvmti, env: JNIEnv<'_>, _thread: jobject, class: JClass<'_>) {
     guarded(env, "preparing a class", |agent, jvm| {
-        if agent.classes.backlog.is_empty() || tool.loader(&class)?.is_null() {
+        let is_of_jdk = |loader: JObject<'_>| {
+            Ok::<_, crate::jvm::Failure>(
+                loader.is_null() && agent.classes.is_platform(&tool.class_name(&class)?, &loader),
+            )
+        };
+        if agent.classes.backlog.is_empty() || is_of_jdk(tool.loader(&class)?)? {
             return Ok(());
         }
         agent.classes.backlog.clear(agent, jvm)

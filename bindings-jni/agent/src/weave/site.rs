@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use seqwatch_classfile::{Invoke, LoopCall};
+use seqwatch_classfile::{Flags, Invoke, LoopCall};
 use seqwatch_core::{MethodId, PlaceId};
 
 use crate::classes::Class;
@@ -17,7 +17,8 @@ pub enum SiteKind {
     /// At the entry of a method. A constructor learns its delegate when its code is read.
     Entry { method: MethodId, delegate: OnceLock<Callee> },
     /// Around a call. `text` is the place as a stack trace shows it, which a method reference does not have.
-    /// `stubs` is set if the calling method also calls a mocking library.
+    /// `stubs` is set if the calling method also calls a mocking library. `is_hop` says that the calling method only
+    /// passes the call on, so that its own caller is the sender.
     Call {
         invoke: Invoke,
         callee: Callee,
@@ -25,9 +26,19 @@ pub enum SiteKind {
         place: OnceLock<PlaceId>,
         stubs: Arc<OnceLock<()>>,
         in_loop: Option<LoopCall>,
+        is_hop: bool,
     },
     /// Around a wait, which has this many parameters.
     Wait(usize),
+}
+
+/// Whether a compiler made the method only as a way into `callee`: an accessor, a constructor that opens a private one
+/// or fills in default arguments, Kotlin's `m$default`, or Scala's `m$`.
+pub fn is_hop(method: &str, flags: Flags, callee: &str) -> bool {
+    flags.has(Flags::SYNTHETIC)
+        && (method.starts_with("access$")
+            || (method, callee) == ("<init>", "<init>")
+            || matches!(method.strip_prefix(callee), Some("$default" | "$")))
 }
 
 /// A method as an instruction names it.

@@ -23,6 +23,33 @@ final class SeqwatchCalls {
     /** Whether an object of the type {@code target} can be what a proxy's call, given by its link's id, is meant for. */
     private static native boolean standsFor(int link, int proxy, int target);
 
+    /** Whether the JDK's code on top of the stack is loading, linking or initialising a class. */
+    private static native boolean servesTheJvm();
+
+    /** Whether a call is an event, for the links that cannot tell from the receiver's class alone. */
+    @DontInline
+    boolean admits(SeqwatchLink link, Object receiver) {
+        channel.busy = true;
+        try {
+            return link.inPlatform ? !servesTheJvm() : isReal(link, receiver);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    /**
+     * An object of a proxy class is a real one from the first time that it runs the program's code on itself when it
+     * could have forwarded the call. While it is being constructed, even a proxy that has a target does that.
+     */
+    private boolean isReal(SeqwatchLink link, Object receiver) {
+        SeqwatchIdentity identity = SeqwatchIdentities.of(receiver);
+        if (identity.type == link.type) return true;
+        if (link.isNotOverridable || identity.unfinished && top.inConstructor) return false;
+        if (identity.type != SeqwatchLinks.typeOf(receiver).type) return false;
+        identity.type = link.type;
+        return true;
+    }
+
     /** Whether the innermost call may be on its way into this link's method. */
     boolean expects(SeqwatchLink link) {
         return top != root && (top.delegating || top.link.method == link.method && !top.link.atCallee);

@@ -207,7 +207,9 @@ final class SeqwatchChannel {
         } else {
             boolean isCached = frame.identity != null && frame.identity.get() == receiver;
             if (!isCached) frame.identity = SeqwatchIdentities.of(receiver);
-            slots.putObject(0, frame.identity, -1);
+            // A call that a spy answers is a proxy's, however real the object is otherwise.
+            if (frame.link.mode == SeqwatchLink.DEFER) slots.putObjectAs(0, frame.identity, frame.link.type);
+            else slots.putObject(0, frame.identity, -1);
         }
         long own = peer();
         int flagged = event | (frame.chained ? CHAINED : 0) | (frame.throughProxy ? THROUGH_PROXY : 0);

@@ -5,7 +5,7 @@ import java.lang.reflect.Method;
 import java.util.Optional;
 
 /**
- * What the probes in JUnit and Mockito call, by the same protocol as {@link SeqwatchProbe}. An object of this class is
+ * What the probes in JUnit and mocking libraries call, by the same protocol as {@link SeqwatchProbe}. An object of this class is
  * the token. Those libraries cannot be seen from here, hence the reflection.
  */
 public final class SeqwatchHooks {
@@ -14,6 +14,8 @@ public final class SeqwatchHooks {
     private static final int JUNIT4_STARTED = 2;
     private static final int JUNIT4_FINISHED = 3;
     private static final int MOCK_CREATION = 4;
+    private static final int EASYMOCK_CREATION = 5;
+    private static final int SPOCK_CREATION = 6;
 
     private final int site;
     /** The receiver, or the argument where that says more. */
@@ -32,13 +34,13 @@ public final class SeqwatchHooks {
 
     /** A method is entered. */
     public static Object enter(Object receiver, int site) {
-        return new SeqwatchHooks(receiver, site);
+        return new SeqwatchHooks(site == SPOCK_CREATION ? null : receiver, site);
     }
 
-    /** Its only argument. */
+    /** An argument. The last is kept, but for Spock the first. */
     public static Object arg(Object token, Object value) {
         SeqwatchHooks hook = (SeqwatchHooks) token;
-        if (hook.site != JUNIT4_CLASS) hook.subject = value;
+        if (hook.site != JUNIT4_CLASS && (hook.site != SPOCK_CREATION || hook.subject == null)) hook.subject = value;
         return token;
     }
 
@@ -75,7 +77,9 @@ public final class SeqwatchHooks {
             if (running != null) begin(thread, running);
             if (site == JUNIT4_STARTED) begin(thread, nameOfDescription(subject));
             if (site == JUNIT4_FINISHED) end(thread, nameOfDescription(subject));
-            if (site == MOCK_CREATION && mock != null) mark(mock, subject);
+            if (mock != null && !runsRealCode()) {
+                SeqwatchIdentities.of(mock).type = SeqwatchLinks.typeOfMocks(mock.getClass());
+            }
         } catch (ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError unlikeAnyKnown) {
             // The test goes unnamed, or the mock is found out at its first watched call.
         } finally {
@@ -115,11 +119,18 @@ public final class SeqwatchHooks {
     }
 
     /** A spy has real state, and runs real code until it is stubbed. */
-    private static void mark(Object mock, Object settings) throws ReflectiveOperationException {
-        if (get(settings, "getDefaultAnswer") instanceof Enum<?> answer && answer.name().equals("CALLS_REAL_METHODS")) {
-            return;
-        }
-        SeqwatchIdentities.of(mock).type = SeqwatchLinks.typeOfMocks(mock.getClass());
+    private boolean runsRealCode() throws ReflectiveOperationException {
+        return switch (site) {
+            case MOCK_CREATION -> isConstant(get(subject, "getDefaultAnswer"), "CALLS_REAL_METHODS");
+            case SPOCK_CREATION -> isConstant(get(subject, "getNature"), "SPY");
+            // A partial mock is given the methods that it answers.
+            case EASYMOCK_CREATION -> subject != null;
+            default -> true;
+        };
+    }
+
+    private static boolean isConstant(Object value, String name) {
+        return value instanceof Enum<?> constant && constant.name().equals(name);
     }
 
     private static Object present(Object object, String getter) throws ReflectiveOperationException {

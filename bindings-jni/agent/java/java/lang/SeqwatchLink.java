@@ -30,6 +30,9 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int MAY_BE_IDLE = 4096;
     private static final int OPENS_LOOP = 8192;
     private static final int TESTS_LOOP = 16384;
+    private static final int IN_PLATFORM = 1 << 20;
+    private static final int REAL_CODE = 1 << 21;
+    private static final int NOT_OVERRIDABLE = 1 << 22;
 
     final int mode;
     final boolean atCallee;
@@ -56,6 +59,12 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean opensLoop;
     /** If it gives false, a loop ends that may have such an iterator. */
     final boolean testsLoop;
+    /** The call site is in the JDK's own code. */
+    final boolean inPlatform;
+    /** The program's own method runs on an object of a proxy class, and {@link #type} is that of such objects. */
+    final boolean isRealCode;
+    /** No proxy could have forwarded that method, so its running says nothing of the object. */
+    final boolean isNotOverridable;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -94,6 +103,9 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         mayBeIdle = (numbers[1] & MAY_BE_IDLE) != 0;
         opensLoop = (numbers[1] & OPENS_LOOP) != 0;
         testsLoop = (numbers[1] & TESTS_LOOP) != 0;
+        inPlatform = (numbers[1] & IN_PLATFORM) != 0;
+        isRealCode = (numbers[1] & REAL_CODE) != 0;
+        isNotOverridable = (numbers[1] & NOT_OVERRIDABLE) != 0;
         heat = (numbers[1] & MAY_FILTER) != 0 && !isConstructor ? 0 : -1;
         id = numbers[2];
         site = numbers[3];

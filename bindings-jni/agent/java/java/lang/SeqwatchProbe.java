@@ -32,7 +32,9 @@ public final class SeqwatchProbe {
         if (calls == null || calls.channel.busy) return null;
         if (link == null) link = calls.channel.link(site, type);
         if (link.onlyKnown && !calls.expects(link) && !SeqwatchCensus.mayReach(link, receiver)) return null;
-        return link.mode == SeqwatchLink.IGNORE ? null : calls.prepare(link, receiver, sender);
+        if (link.mode == SeqwatchLink.IGNORE) return null;
+        if ((link.inPlatform || link.isRealCode) && !calls.admits(link, receiver)) return null;
+        return calls.prepare(link, receiver, sender);
     }
 
     /** The next argument. */

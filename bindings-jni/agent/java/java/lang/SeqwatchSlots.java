@@ -73,6 +73,10 @@ final class SeqwatchSlots {
         write(slot, identity.id, identity.type, index);
     }
 
+    void putObjectAs(int slot, SeqwatchIdentity identity, int type) {
+        write(slot, identity.id, type, -1);
+    }
+
     void putType(int slot, int type) {
         write(slot, type, -TYPE, -1);
     }
