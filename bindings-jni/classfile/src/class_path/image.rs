@@ -3,6 +3,8 @@
 //! After a header come a perfect hash table, the attributes of each resource, their strings, and then the resources.
 //! Only the index is read on opening. Numbers outside the attributes are in the machine's byte order.
 
+mod compression;
+
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -29,6 +31,7 @@ struct Location<'a> {
     extension: &'a str,
     offset: u64,
     is_compressed: bool,
+    /// As it is stored.
     size: u64,
 }
 
@@ -38,7 +41,7 @@ impl JdkImage {
         let with_path =
             |error: io::Error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()));
         let image = File::open(&path).and_then(Self::read_index).map_err(with_path)?;
-        // A compressed image is better refused now than at some later class.
+        // An image that cannot be read is better refused now than at some later class.
         image.find("java/lang/Object").and_then(|object| object.ok_or_else(damaged)).map_err(with_path)?;
         Ok(image)
     }
@@ -117,6 +120,7 @@ impl JdkImage {
         let [_, module, parent, base, extension, offset, compressed_size, size] = values;
         let [module, parent, base, extension] = [module, parent, base, extension].map(|offset| self.string(offset));
         let is_compressed = compressed_size != 0;
+        let size = if is_compressed { compressed_size } else { size };
         Some(Location {
             module: module?,
             parent: parent?,
@@ -129,15 +133,16 @@ impl JdkImage {
     }
 
     fn string(&self, offset: u64) -> Option<&str> {
+        str::from_utf8(self.string_bytes(offset)?).ok()
+    }
+
+    /// In modified UTF-8, as in a class file.
+    fn string_bytes(&self, offset: u64) -> Option<&[u8]> {
         let rest = self.index[self.strings_start..].get(usize::try_from(offset).ok()?..)?;
-        std::ffi::CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()
+        Some(std::ffi::CStr::from_bytes_until_nul(rest).ok()?.to_bytes())
     }
 
     fn read(&self, location: &Location<'_>) -> io::Result<Vec<u8>> {
-        if location.is_compressed {
-            let why = "the run-time image is compressed; use a full JDK, or run jlink without --compress";
-            return Err(io::Error::new(io::ErrorKind::Unsupported, why));
-        }
         let start = location.offset.saturating_add((HEADER + self.index.len()) as u64);
         if start.saturating_add(location.size) > self.file_size {
             return Err(damaged());
@@ -146,7 +151,11 @@ impl JdkImage {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(start))?;
         file.read_exact(&mut bytes)?;
-        Ok(bytes)
+        drop(file);
+        if !location.is_compressed {
+            return Ok(bytes);
+        }
+        compression::expand(bytes, &|offset| self.string_bytes(offset.into())).ok_or_else(damaged)
     }
 }
 

@@ -43,15 +43,23 @@ fn the_image_holds_what_jimage_lists() {
 }
 
 #[test]
-fn a_compressed_or_damaged_image_is_refused_by_name() {
+fn a_compressed_image_is_read_and_a_damaged_one_refused_by_name() {
     let jdk = &jdks()[0];
     let folder = tempfile::tempdir().unwrap();
     let home = folder.path().join("home");
     let refusal = || JdkImage::open(&home).err().unwrap().to_string();
     assert!(refusal().starts_with("cannot read"));
-    let options = ["-J-XX:TieredStopAtLevel=1", "--add-modules", "java.base", "--compress=2", "--output"];
-    stdout_of(jdk.tool("jlink").args(options).arg(&home));
-    assert!(refusal().contains("is compressed"), "{}", refusal());
+    let plain = JdkImage::open(&jdk.home).unwrap();
+    for level in [1, 2] {
+        let _ = std::fs::remove_dir_all(&home);
+        let compress = format!("--compress={level}:filter=/java.base/java/util/*,/java.base/java/lang/Object.class");
+        let options = ["-J-XX:TieredStopAtLevel=1", "--add-modules", "java.base", &compress, "--output"];
+        stdout_of(jdk.tool("jlink").args(options).arg(&home));
+        let compressed = JdkImage::open(&home).unwrap();
+        for class in ["java/lang/Object", "java/util/ArrayList", "java/util/Random", "java/util/Map$Entry"] {
+            assert!(compressed.find(class).unwrap() == plain.find(class).unwrap(), "{class} at level {level}");
+        }
+    }
     File::options().write(true).open(home.join("lib/modules")).unwrap().set_len(1000).unwrap();
     assert!(refusal().contains("is damaged"), "{}", refusal());
 }
