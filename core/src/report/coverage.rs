@@ -121,6 +121,9 @@ impl Report {
 
     /// Coverage as an LCOV tracefile of the spec files. A line counts as often as its least reached drawn element,
     /// and loop counts, transition pairs and paths are its branches.
+    ///
+    /// LCOV demands that a line with branches is hit exactly if one of them is. So a line through which a way was taken
+    /// is hit, and one that was reached by none of its ways gets a further branch for that.
     pub fn to_lcov(&self) -> String {
         let mut files = BTreeMap::<&str, BTreeMap<usize, Vec<&Element>>>::new();
         for (spec, element) in self.own_elements() {
@@ -133,10 +136,12 @@ impl Report {
             let (mut branches, mut counts) = (Vec::new(), Vec::new());
             for (line, elements) in lines {
                 let (drawn, ways): (Vec<&Element>, Vec<_>) = elements.iter().partition(|found| found.kind.is_drawn());
-                branches.extend(ways.iter().enumerate().map(|(at, way)| (format!("BRDA:{line},0,{at}"), way.count)));
-                // Readers of LCOV want a count for every line that has branches.
-                let least = drawn.iter().map(|element| element.count).min();
-                counts.push((format!("DA:{line}"), least.unwrap_or_else(|| ways.iter().map(|way| way.count).sum())));
+                let mut ways = Vec::from_iter(ways.iter().map(|way| way.count));
+                let least = drawn.iter().map(|element| element.count).min().unwrap_or(0);
+                let taken: u64 = ways.iter().sum();
+                ways.extend((!ways.is_empty() && taken == 0 && least > 0).then_some(least));
+                branches.extend(ways.iter().enumerate().map(|(at, &count)| (format!("BRDA:{line},0,{at}"), count)));
+                counts.push((format!("DA:{line}"), if least > 0 { least } else { taken }));
             }
             for (records, found, hit) in [(branches, "BRF", "BRH"), (counts, "LF", "LH")] {
                 for (record, count) in &records {
