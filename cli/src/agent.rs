@@ -1,11 +1,12 @@
 //! The agent library that the command carries, and the JVM option that loads it.
 
-use std::fs::DirBuilder;
+use std::fs::{self, DirBuilder};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
+use seqwatch_load::files;
+use tempfile::{NamedTempFile, TempDir};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 
@@ -23,12 +24,37 @@ pub fn unpack(name: &str, contents: &[u8]) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("there is no cache folder for the agent: set HOME or XDG_CACHE_HOME")?;
     let folder = cache.join("seqwatch").join(env!("AGENT_DIGEST"));
     let path = folder.join(name);
-    if path.metadata().is_ok_and(|found| found.len() == contents.len() as u64) {
+    if folder.ancestors().take(2).any(is_foreign) {
+        bail!("{} belongs to another user, who could change the agent: set XDG_CACHE_HOME", folder.display());
+    }
+    if fs::read(&path).is_ok_and(|found| found == contents) {
         return Ok(path);
     }
     write_whole(&folder, &path, contents)
         .with_context(|| format!("cannot unpack the agent to {} (XDG_CACHE_HOME moves it)", folder.display()))?;
     Ok(path)
+}
+
+/// Whether the file belongs to neither this user nor root.
+#[cfg(unix)]
+pub fn is_foreign(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let trusted = [0, rustix::process::geteuid().as_raw()];
+    [path.metadata(), path.symlink_metadata()].into_iter().flatten().any(|found| !trusted.contains(&found.uid()))
+}
+
+#[cfg(not(unix))]
+pub fn is_foreign(_: &Path) -> bool {
+    false
+}
+
+/// A folder for the reports of a command's JVMs. It lies beside the agent if it can, so that a JVM which can load the
+/// one sees the other, even if it has a temporary folder of its own.
+pub fn reports_folder() -> Result<TempDir> {
+    let runs = library()?.with_file_name("runs");
+    let beside = fs::create_dir_all(&runs).and_then(|()| files::private_folder_in(&runs));
+    beside.or_else(|_| files::private_folder()).context("cannot make a temporary folder")
 }
 
 fn write_whole(folder: &Path, path: &Path, contents: &[u8]) -> std::io::Result<()> {
@@ -39,6 +65,8 @@ fn write_whole(folder: &Path, path: &Path, contents: &[u8]) -> std::io::Result<(
     // Another run may be loading the file right now, so it appears whole or not at all.
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(contents)?;
+    #[cfg(unix)]
+    file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     file.persist(path)?;
     Ok(())
 }
@@ -77,7 +105,7 @@ impl AgentOptions {
                 "a JVM cannot load an agent from {library}, because of the `=`: set XDG_CACHE_HOME to another folder"
             );
         }
-        Ok(format!("-agentpath:{library}={}", self.0.join(",")))
+        Ok(format!("-agentpath:{library}={}", [self.0.join(","), format!("library={}", escape(library))].join(",")))
     }
 }
 

@@ -8,7 +8,7 @@ use seqwatch_core::Report;
 use seqwatch_core::report::{Cause, Severity, SpecReport, Verdict};
 use seqwatch_load::baseline::{Baseline, Entry};
 
-use crate::exports::write_if_asked;
+use crate::outputs::write_if_asked;
 use crate::terminal;
 
 #[derive(Args)]
@@ -22,6 +22,10 @@ pub struct BaselineFile {
 }
 
 impl BaselineFile {
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.baseline.as_ref()
+    }
+
     /// The file, unless this run is to make it.
     pub fn existing(&self) -> Option<&PathBuf> {
         self.baseline.as_ref().filter(|path| !self.update_baseline || path.exists())
@@ -64,10 +68,12 @@ impl BaselineFile {
 /// Whether the run would have shown the entry's violation. A run of only some tests, or one that broke off, may not.
 fn was_checked(entry: &Entry, report: &Report) -> bool {
     let mut errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
-    let mut specs = report.specs.iter().filter(|spec| spec.name == entry.spec);
+    // An entry does not say which of several specs of one name it is about.
+    let mut specs = report.specs.iter().filter(|spec| spec.name == entry.spec).peekable();
     let is_only_stale = |spec: &SpecReport| !spec.stale_at.is_empty() && spec.checks > spec.inconclusive;
     let overflowed = report.violations.iter().any(|violation| violation.spec == entry.spec && violation.is_overflow());
-    specs.any(|spec| matches!(spec.verdict, Some(Verdict::Held | Verdict::Violated)) || is_only_stale(spec))
+    specs.peek().is_some()
+        && specs.all(|spec| matches!(spec.verdict, Some(Verdict::Held | Verdict::Violated)) || is_only_stale(spec))
         && !overflowed
         && !errors
             .any(|error| error.cause == Cause::Check && error.spec.as_ref().is_none_or(|spec| *spec == entry.spec))

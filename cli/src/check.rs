@@ -6,16 +6,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
 use indicatif::ProgressBar;
-use seqwatch_core::report::{Cause, Diagnostic, Severity};
+use seqwatch_core::report::{Absence, Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{ClassesAtHand, Record, Replay};
 use seqwatch_core::{Notice, Origin, Program, Report};
 use seqwatch_load::trace_files;
 
 use crate::options::{Checking, JsonFile};
 use crate::page::{self, Html};
+use crate::project::Project;
 use crate::terminal;
 use crate::trace_input::{self, TraceInput};
 
@@ -33,21 +34,23 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result<u8> {
         let files = with_further(&self.traces);
-        if self.checking.json.as_ref().is_some_and(|json| files.iter().any(|file| is_same_file(file, json))) {
-            bail!("--json names one of the traces, and would overwrite it");
-        }
-        self.checking.spare_specs(&[])?;
-        let page = self.html.prepare(&self.checking, &files)?;
+        self.checking.vet_outputs(&Vec::from_iter(self.html.file()), &files)?;
+        let page = self.html.prepare(&self.checking)?;
         page.iter().try_for_each(|_| page::check_traces(&files))?;
-        let mut json = JsonFile::create(self.checking.json.as_ref())?;
+        let mut json = JsonFile::new(self.checking.json.as_ref());
         let program = Arc::new(self.checking.compile(&mut json)?);
         let mut merged = Replay::new(program.clone()).report();
         let shown = program.report().diagnostics;
         let types = shared_types(&files);
         let progress = trace_input::progress(&files)?;
+        let mut absences = Vec::new();
         for file in &files {
-            match catch_unwind(AssertUnwindSafe(|| replay(file, &program, &types, &progress))) {
-                Ok(report) => merged.merge(report?),
+            match catch_unwind(AssertUnwindSafe(|| replay_with_absences(file, &program, &types, &progress))) {
+                Ok(replayed) => {
+                    let (report, absent) = replayed?;
+                    merged.merge(report);
+                    absences.push(absent);
+                }
                 Err(_) => {
                     let message = format!("seqwatch failed while checking {}", file.display());
                     merged.diagnostics.push(Diagnostic::new(Severity::Error, Cause::Check, message));
@@ -55,6 +58,7 @@ impl Check {
             }
         }
         drop(progress);
+        merged.mark_absent(&absences, &Project::new(&self.checking.specs, None));
         // Not as they come: the end of a trace may show that it lacks what a finding rests on.
         let baseline = self.checking.baseline.read()?;
         let new = merged.violations.iter().filter(|violation| !baseline.knows(violation));
@@ -72,10 +76,6 @@ pub fn with_further(traces: &[PathBuf]) -> Vec<PathBuf> {
     let all = traces.iter().flat_map(|first| [first.clone()].into_iter().chain(trace_files::further(first)));
     let mut seen = HashSet::new();
     all.filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()))).collect()
-}
-
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 /// Types that exist, by their qualified names.
@@ -115,6 +115,15 @@ fn read_with_classes(file: &Path, program: &Arc<Program>) -> Arc<Program> {
 }
 
 pub fn replay(file: &Path, program: &Arc<Program>, types: &SharedTypes, progress: &ProgressBar) -> Result<Report> {
+    replay_with_absences(file, program, types, progress).map(|(report, _)| report)
+}
+
+fn replay_with_absences(
+    file: &Path,
+    program: &Arc<Program>,
+    types: &SharedTypes,
+    progress: &ProgressBar,
+) -> Result<(Report, Vec<Absence>)> {
     let name = || file.display().to_string();
     let mut replay = Replay::new(read_with_classes(file, program));
     let mut input = TraceInput::open(file, progress)?;
@@ -139,5 +148,5 @@ pub fn replay(file: &Path, program: &Arc<Program>, types: &SharedTypes, progress
     for diagnostic in report.diagnostics.iter_mut().filter(|d| d.cause == Cause::Check && d.location.file.is_empty()) {
         diagnostic.location.file = name();
     }
-    Ok(report)
+    Ok((report, replay.monitor().linkage().absences()))
 }

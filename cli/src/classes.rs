@@ -22,6 +22,10 @@ pub struct FurtherClasses {
 }
 
 impl FurtherClasses {
+    pub fn entries(&self) -> Option<&OsStr> {
+        self.classpath.as_deref()
+    }
+
     pub fn prepare(&self, options: &mut AgentOptions) -> Result<()> {
         let mut entries = self.classpath.iter().flat_map(std::env::split_paths);
         entries.try_for_each(|entry| options.path("classpath", &std::path::absolute(entry)?))

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
@@ -9,7 +10,10 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Command};
 use toml::{Table, Value};
 
-const FILE: &str = "seqwatch.toml";
+use crate::agent::is_foreign;
+use crate::terminal;
+
+pub const FILE: &str = "seqwatch.toml";
 
 /// Each setting, with the id of its option.
 const SETTINGS: &[(&str, &str)] = &[
@@ -81,10 +85,19 @@ fn misfit(key: &str, value: &Value) -> String {
 }
 
 /// The way from the working directory up to the folder that has the file. The search ends at a repository's root.
-fn nearest() -> Result<Option<PathBuf>> {
+pub fn nearest() -> Result<Option<PathBuf>> {
     let mut way = PathBuf::new();
-    for folder in env::current_dir()?.ancestors() {
-        if folder.join(FILE).is_file() {
+    let here = env::current_dir()?;
+    for folder in here.ancestors() {
+        let file = folder.join(FILE);
+        if file.is_file() {
+            // Settings name files to write and queries to run, and anyone can leave a file in a folder such as /tmp.
+            if is_foreign(&file) && !has_one_owner(&file, &here) {
+                static SAID: Once = Once::new();
+                let text = format!("seqwatch: ignored {}, which belongs to another user\n", file.display());
+                SAID.call_once(|| terminal::show(&text));
+                break;
+            }
             return Ok(Some(way));
         }
         if folder.join(".git").exists() {
@@ -93,6 +106,20 @@ fn nearest() -> Result<Option<PathBuf>> {
         way.push("..");
     }
     Ok(None)
+}
+
+/// A checkout may belong to another user as a whole, as one that is mounted in a container does.
+#[cfg(unix)]
+fn has_one_owner(file: &Path, folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let owner = |path: &Path| path.symlink_metadata().ok().map(|found| found.uid());
+    owner(file) == owner(folder)
+}
+
+#[cfg(not(unix))]
+fn has_one_owner(_: &Path, _: &Path) -> bool {
+    true
 }
 
 /// The words that give an option a setting's value.

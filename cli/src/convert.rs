@@ -1,6 +1,5 @@
 //! `seqwatch convert`: rewrites a trace in the other encoding, or for Perfetto.
 
-use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -9,9 +8,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{ChromeExport, Encoder, Encoding, Ending, Record};
+use seqwatch_load::files::{Readers, Replacement, is_same_file};
 use seqwatch_load::trace_files;
 
-use crate::check::is_same_file;
 use crate::terminal;
 use crate::trace_input::{self, STANDARD_STREAM, TraceInput};
 
@@ -62,7 +61,7 @@ impl Converter {
 
 impl Convert {
     pub fn execute(self) -> Result<u8> {
-        if is_same_file(&self.input, &self.output) {
+        if self.input.is_file() && is_same_file(&self.input, &self.output) {
             bail!("the output would overwrite the trace that is being read");
         }
         let ending = match self.convert() {
@@ -89,10 +88,11 @@ impl Convert {
         let progress = trace_input::progress(if is_stream { &[] } else { std::slice::from_ref(&self.input) })?;
         let input = TraceInput::open(&self.input, &progress)?;
         let unwritable = || format!("cannot write {}", self.output.display());
-        let output: Box<dyn Write> = if is_stream {
-            Box::new(io::stdout())
-        } else {
-            Box::new(File::create(&self.output).with_context(unwritable)?)
+        let new = (!is_stream).then(|| Replacement::begin(&self.output, Readers::Owner));
+        let new = new.transpose().with_context(unwritable)?;
+        let output: Box<dyn Write> = match &new {
+            Some(new) => Box::new(new.file()),
+            None => Box::new(io::stdout()),
         };
         let mut output = BufWriter::new(output);
         let mut converter = match self.to {
@@ -105,11 +105,18 @@ impl Convert {
             }
             None => Converter::Trace(Encoder::new(Encoding::of_file(&self.output.to_string_lossy()))),
         };
+        let mut has_records = false;
         let ending = input.records(|record| {
+            has_records = true;
             output.write_all(&converter.push(record).map_err(|why| anyhow!(why))?).with_context(unwritable)?;
             Ok(ControlFlow::Continue(()))
         });
         output.write_all(&converter.finish()).and_then(|()| output.flush()).with_context(unwritable)?;
+        drop(output);
+        // What is no trace at all, as when the two names are swapped, replaces nothing.
+        if let Some(new) = new.filter(|_| has_records || ending.is_ok()) {
+            new.finish().with_context(unwritable)?;
+        }
         ending
     }
 }

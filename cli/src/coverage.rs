@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use seqwatch_core::Report;
 
-use crate::exports::write_if_asked;
+use crate::outputs::write_if_asked;
 
 #[derive(Args)]
 pub struct Coverage {
@@ -24,9 +24,8 @@ pub fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Coverage {
-    /// Empties the file, so that a bad path is found early and an old file is never taken for this run's.
-    pub fn prepare(&self) -> Result<()> {
-        write_if_asked(&self.lcov, || Ok(String::new()))
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.lcov.as_ref()
     }
 
     pub fn write(&self, report: &Report) -> Result<()> {

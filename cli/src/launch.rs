@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use anyhow::{Context, Result};
+use seqwatch_load::cds;
 
 use crate::agent::unpack;
 
@@ -16,8 +17,9 @@ const GRADLE_VARIABLE: &str = "SEQWATCH_TOOL_OPTION";
 
 /// The user's command, with `agent` among the JVM's options.
 ///
-/// `java` itself takes it as an argument, which leaves the program's environment as it is. Gradle gets a script. Any
-/// other command passes it on through the environment, and each JVM then prints a line that says so.
+/// `java` itself takes it as an argument, which leaves the program's environment as it is, and the agent passes itself
+/// on to its children. Gradle gets a script. Any other command passes it on through the environment, and each JVM
+/// then prints a line that says so.
 pub fn command(words: &[OsString], agent: &str) -> Result<Command> {
     let (program, arguments) = words.split_first().context("there is no command to run")?;
     let mut command = Command::new(program);
@@ -37,6 +39,16 @@ pub fn command(words: &[OsString], agent: &str) -> Result<Command> {
     };
     command.args(arguments);
     Ok(command)
+}
+
+/// The command as it is, and why, if its JVM would refuse to start with an agent.
+pub fn without_agent(words: &[OsString]) -> Option<(Command, &'static str)> {
+    let texts = Vec::from_iter(words.iter().map(|word| word.to_string_lossy().into_owned()));
+    let options = Vec::from_iter(cds::VARIABLES.iter().filter_map(|name| env::var(name).ok()));
+    let (program, arguments) = words.split_first().filter(|_| cds::writes_archive(&texts, &options, ".".as_ref()))?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    Some((command, cds::WHY_UNWATCHED))
 }
 
 pub fn start(command: &mut Command) -> Result<Child> {

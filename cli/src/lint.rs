@@ -10,7 +10,7 @@ use seqwatch_core::Report;
 use seqwatch_core::report::{Code, Location, Mode, Severity};
 
 use crate::options::{JsonFile, Reading};
-use crate::{REFUSED, classes, terminal};
+use crate::{REFUSED, classes, outputs, terminal};
 
 #[derive(Args)]
 pub struct Lint {
@@ -29,8 +29,9 @@ pub struct Lint {
 
 impl Lint {
     pub fn execute(self) -> Result<u8> {
-        let mut json = JsonFile::create(self.json.as_ref())?;
+        let mut json = JsonFile::new(self.json.as_ref());
         let specs = self.reading.specs(&self.specs)?;
+        outputs::vet(&Vec::from_iter(&self.json), &specs, &[])?;
         let program = specs.compile_with(|compiler| compiler.lenient()).map_err(|message| anyhow!(message))?;
         let report = match &self.classpath {
             Some(class_path) => classes::link(program, class_path)?,

@@ -11,6 +11,7 @@ mod coverage;
 mod debug;
 mod draft;
 mod drive;
+mod earlier_recording;
 mod eval;
 mod exports;
 mod java;
@@ -18,8 +19,10 @@ mod launch;
 mod lint;
 mod options;
 mod outcome;
+mod outputs;
 mod page;
 mod print;
+mod project;
 mod reaction;
 mod recording;
 mod run;
@@ -49,7 +52,7 @@ const EXIT_STATUSES: &str = "\
 Exit status:
   2  bad usage, or a spec that does not compile or names a member that does not exist
   1  something was violated
-  3  could not check: a spec ended in an error, or none was exercised
+  3  could not check: a spec ended in an error, or no check came to a verdict
   Otherwise, the watched command's own.";
 
 #[derive(Subcommand)]

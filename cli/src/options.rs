@@ -6,13 +6,13 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::{Limits, Program, Report};
-use seqwatch_load::Specs;
+use seqwatch_load::{Specs, baseline};
 
 use crate::baseline::BaselineFile;
-use crate::check::is_same_file;
 use crate::coverage::Coverage;
-use crate::exports::{Exports, write_if_asked};
+use crate::exports::Exports;
 use crate::outcome::Outcome;
+use crate::outputs::{self, write_if_asked};
 use crate::selection::Selection;
 use crate::terminal;
 
@@ -67,25 +67,28 @@ pub struct Checking {
 }
 
 impl Checking {
-    /// Outputs are emptied before the specs are read.
-    pub fn spare_specs(&self, traces: &[PathBuf]) -> Result<()> {
-        let is_spec = |output: &&PathBuf| self.specs.iter().any(|spec| is_same_file(spec.as_ref(), output));
-        match self.json.iter().chain(traces).find(is_spec) {
-            Some(output) => bail!("{} is a spec, and would be overwritten", output.display()),
-            None => Ok(()),
-        }
+    /// Refuses outputs that would overwrite something or cannot be written. A command adds its own files to the options'.
+    pub fn vet_outputs(&self, own: &[&PathBuf], inputs: &[PathBuf]) -> Result<()> {
+        let shared = self.json.iter().chain(self.exports.files()).chain(self.coverage.file());
+        let inputs = Vec::from_iter(inputs.iter().chain(self.baseline.file()).cloned());
+        outputs::vet(&Vec::from_iter(shared.chain(own.iter().copied())), &self.reading.specs(&self.specs)?, &inputs)
+    }
+
+    /// The settings of `--limit`, after the one that a baseline implies.
+    pub fn limits(&self) -> impl Iterator<Item = &str> {
+        self.baseline.file().map(|_| baseline::LIMIT).into_iter().chain(self.reading.limits.iter().map(String::as_str))
     }
 
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
     pub fn compile(&self, json: &mut JsonFile) -> Result<Program> {
-        self.coverage.prepare()?;
         self.exports.prepare()?;
         self.baseline.read()?;
         if self.specs.is_empty() {
             bail!("there is nothing to check against: name a spec file or folder with -s");
         }
-        let program =
-            self.selection.apply(self.reading.specs(&self.specs)?).compile().map_err(|message| anyhow!(message))?;
+        let mut specs = self.selection.apply(self.reading.specs(&self.specs)?);
+        self.limits().try_for_each(|limit| specs.limits.set(limit)).map_err(|message| anyhow!(message))?;
+        let program = specs.compile().map_err(|message| anyhow!(message))?;
         let report = program.report();
         let is_refused = program.has_errors() || report.specs.is_empty();
         let is_shown = |found: &&Diagnostic| {
@@ -116,15 +119,12 @@ impl Checking {
     }
 }
 
-/// The file of `--json`. It is emptied before the work starts, so that a bad path is found early and an old report is
-/// never taken for this one.
+/// The file of `--json`.
 pub struct JsonFile(Option<PathBuf>);
 
 impl JsonFile {
-    pub fn create(path: Option<&PathBuf>) -> Result<Self> {
-        let file = Self(path.cloned());
-        write_if_asked(&file.0, || Ok(String::new()))?;
-        Ok(file)
+    pub fn new(path: Option<&PathBuf>) -> Self {
+        Self(path.cloned())
     }
 
     pub fn write(&mut self, report: &Report) -> Result<()> {

@@ -4,15 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
 use clap::Args;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use seqwatch_core::playback::TRACE_LIMIT;
+use seqwatch_load::files::{Readers, Replacement};
 use seqwatch_load::{Gathered, Specs};
 
-use crate::check::is_same_file;
 use crate::options::{Checking, Reading};
 use crate::selection::Selection;
 use crate::terminal;
@@ -46,30 +46,25 @@ pub struct PageFile<'a> {
 }
 
 impl Html {
-    /// Reads the specs as they are now, and empties the file, so that a bad path is found before the work starts.
-    pub fn prepare(&self, checking: &Checking, traces: &[PathBuf]) -> Result<Option<PageFile<'_>>> {
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.html.as_ref()
+    }
+
+    /// Reads the specs as they are now.
+    pub fn prepare(&self, checking: &Checking) -> Result<Option<PageFile<'_>>> {
         let Some(path) = &self.html else { return Ok(None) };
-        let page = Page::new(&checking.specs, &checking.reading, &checking.selection)?;
-        let inputs = page.files.specs.iter().chain(&page.files.includes).map(|file| Path::new(file.name()));
-        if inputs.chain(traces.iter().map(PathBuf::as_path)).any(|input| input == path || is_same_file(input, path)) {
-            bail!("--html names a spec or a trace, and would overwrite it");
-        }
-        let file = PageFile { page, path };
-        file.create()?;
-        Ok(Some(file))
+        Ok(Some(PageFile { page: Page::new(&checking.specs, &checking.reading, &checking.selection)?, path }))
     }
 }
 
 impl PageFile<'_> {
-    /// Makes the folder too, which `mvn clean` may have removed.
-    fn create(&self) -> Result<File> {
-        let folder = self.path.parent().map_or(Ok(()), fs::create_dir_all);
-        folder.and_then(|()| File::create(self.path)).with_context(|| format!("cannot write {}", self.path.display()))
-    }
-
     pub fn write(&self, traces: &[PathBuf]) -> Result<()> {
-        let written = self.page.write(traces, self.create()?);
-        written.with_context(|| format!("cannot write {}", self.path.display()))?;
+        let write = || -> Result<()> {
+            let new = Replacement::begin(self.path, Readers::Owner)?;
+            self.page.write(traces, new.file())?;
+            Ok(new.finish()?)
+        };
+        write().with_context(|| format!("cannot write {}", self.path.display()))?;
         terminal::show(&format!("seqwatch: wrote {}\n", self.path.display()));
         Ok(())
     }

@@ -11,10 +11,11 @@ use indicatif::ProgressBar;
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{Ending, Record};
 use seqwatch_core::{Event, Report};
-use seqwatch_load::trace_files;
+use seqwatch_load::{files, trace_files};
 use tempfile::TempDir;
 
 use crate::agent::AgentOptions;
+use crate::earlier_recording::EarlierRecording;
 use crate::terminal;
 use crate::trace_input::TraceInput;
 
@@ -27,12 +28,14 @@ pub struct Recording {
     /// Also record every call of these classes, as in 'com.shop.*', for specs that are written later
     #[arg(long, value_name = "PATTERN", requires = "traced", value_parser = NonEmptyStringValueParser::new())]
     watch: Vec<String>,
-    /// Keep the values of these fields and methods out of the trace, as in password or 'Vault.*'
-    #[arg(long, value_name = "PATTERN", requires = "traced", value_parser = NonEmptyStringValueParser::new())]
+    /// Keep the values of these fields and methods out of the findings and the trace, as in password or 'Vault.*'
+    #[arg(long, value_name = "PATTERN", value_parser = NonEmptyStringValueParser::new())]
     redact: Vec<String>,
     /// Holds the trace of a run that is recorded only for its page.
     #[arg(skip)]
     scratch: Option<TempDir>,
+    #[arg(skip)]
+    earlier: Option<EarlierRecording>,
 }
 
 impl Recording {
@@ -52,41 +55,43 @@ impl Recording {
             ensure!(is_plain, "--html needs --record to name an ordinary file, without %p");
             return Ok(path.clone());
         }
-        let scratch = self.scratch.insert(tempfile::tempdir().context("cannot make a temporary folder")?);
+        let scratch = self.scratch.insert(files::private_folder().context("cannot make a temporary folder")?);
         Ok(self.record.insert(scratch.path().join("run.trace")).clone())
     }
 
-    /// Clears away the last recording, which also finds a bad path early, and tells the agent.
-    pub fn prepare(&self, options: &mut AgentOptions) -> Result<()> {
+    /// Sets the last recording aside, and tells the agent.
+    pub fn prepare(&mut self, options: &mut AgentOptions) -> Result<()> {
+        self.redact.iter().for_each(|pattern| options.value("redact", pattern));
         let Some(path) = &self.record else { return Ok(()) };
-        let unwritable = || format!("cannot write {}", path.display());
-        path.parent().map_or(Ok(()), fs::create_dir_all).with_context(unwritable)?;
-        if is_per_process(path) {
-            tempfile::tempfile_in(std::path::absolute(path)?.with_file_name("")).with_context(unwritable)?;
-        } else if !path.exists() || path.is_file() || path.is_dir() {
-            // A new file, since a daemon from an earlier run may still be writing the old one.
-            let old = [path.clone()].into_iter().chain(trace_files::further(path));
-            old.filter(|file| file.is_file() && !file.is_symlink())
-                .try_for_each(fs::remove_file)
-                .with_context(unwritable)?;
-            fs::File::create(path).with_context(unwritable)?;
+        if !is_per_process(path) && !files::is_stream(path) {
+            let earlier = EarlierRecording::set_aside(path);
+            self.earlier = Some(earlier.with_context(|| format!("cannot write {}", path.display()))?);
         }
         options.output("record", path)?;
         self.watch.iter().for_each(|pattern| options.value("watch", pattern));
-        self.redact.iter().for_each(|pattern| options.value("redact", pattern));
         Ok(())
     }
 
     /// Drops the traces of JVMs in which nothing was watched, such as a build tool's own, and names the rest.
-    pub fn tidy(&self) -> Result<()> {
+    ///
+    /// Says whether there is a new recording. A command that failed before any watched call, as a mistyped one does,
+    /// replaces none.
+    pub fn tidy(&mut self, command_passed: bool) -> Result<bool> {
+        let earlier = self.earlier.take();
         let Some(first) = self.record.as_deref().filter(|path| path.metadata().is_ok_and(|found| found.len() > 0))
         else {
-            return Ok(());
+            return Ok(false);
         };
         let further = trace_files::further(first);
         let (mut idle, mut kept): (Vec<_>, Vec<_>) =
             [first.into()].into_iter().chain(further).partition(|file: &PathBuf| is_idle(file));
-        if kept.is_empty() {
+        let has_calls = !kept.is_empty();
+        if !has_calls && !command_passed && earlier.as_ref().is_some_and(EarlierRecording::exists) {
+            terminal::show(&format!("seqwatch: nothing was recorded, so {} stays as it was\n", first.display()));
+            return Ok(false);
+        }
+        earlier.into_iter().for_each(EarlierRecording::discard);
+        if !has_calls {
             kept.push(idle.remove(0));
         }
         let failed = || format!("cannot arrange the files of {}", first.display());
@@ -100,7 +105,7 @@ impl Recording {
         if self.scratch.is_none() {
             terminal::show(&format!("seqwatch: recorded {names}{advice}\n"));
         }
-        Ok(())
+        Ok(has_calls || command_passed)
     }
 }
 

@@ -1,20 +1,22 @@
 //! `seqwatch run`: checks every JVM that a command starts, and merges their reports.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
 use seqwatch_core::{Linkage, Monitor, Program, Report};
-use seqwatch_load::journal;
+use seqwatch_load::{journal, reports};
 
-use crate::agent::AgentOptions;
+use crate::agent::{self, AgentOptions};
 use crate::classes::FurtherClasses;
 use crate::options::{Checking, JsonFile};
 use crate::page::Html;
+use crate::project::Project;
 use crate::reaction::Reaction;
 use crate::recording::{self, Recording};
 use crate::{check, launch, terminal};
@@ -38,23 +40,34 @@ pub struct Run {
 
 impl Run {
     pub fn execute(mut self) -> Result<u8> {
-        self.checking.spare_specs(self.recording.file())?;
-        let page = self.html.prepare(&self.checking, self.recording.file())?;
+        let outputs = Vec::from_iter(self.recording.file().iter().chain(self.html.file()));
+        let named = self.command.iter().map(PathBuf::from).filter(|word| word.is_file());
+        self.checking.vet_outputs(&outputs, &Vec::from_iter(named))?;
+        let page = self.html.prepare(&self.checking)?;
         let trace = page.as_ref().map(|_| self.recording.insist()).transpose()?;
-        let mut json = JsonFile::create(self.checking.json.as_ref())?;
+        let mut json = JsonFile::new(self.checking.json.as_ref());
         let only_records = self.checking.specs.is_empty() && self.recording.watches();
         let program = if only_records { Program::compile(&[]) } else { self.checking.compile(&mut json)? };
-        let reports = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let reports = agent::reports_folder()?;
         let mut options = agent_options(&self.checking, reports.path())?;
         self.recording.prepare(&mut options)?;
         self.reaction.prepare(&mut options);
         self.classes.prepare(&mut options)?;
-        let mut child = launch::start(&mut launch::command(&self.command, &options.jvm_option()?)?)?;
-        let own_status = launch::wait(&mut child)?;
+        let mut command = match launch::without_agent(&self.command) {
+            Some((command, why)) => {
+                reports::note_unwatched(reports.path(), &command.get_program().to_string_lossy(), why)?;
+                command
+            }
+            None => launch::command(&self.command, &options.jvm_option()?)?,
+        };
+        let own_status = launch::wait(&mut launch::start(&mut command)?)?;
+        let is_recorded = self.recording.tidy(own_status == 0)?;
         let mut report = gather(program, reports.path())?;
-        self.recording.tidy()?;
-        recording::sift_warnings(&mut report, fs::read_dir(reports.path())?.count());
-        if let Some(page) = page {
+        let absences =
+            Vec::from_iter(reports::list(reports.path(), "json")?.iter().map(|it| reports::read_absences(it)));
+        report.mark_absent(&absences, &Project::new(&self.checking.specs, self.classes.entries()));
+        recording::sift_warnings(&mut report, absences.len());
+        if let Some(page) = page.filter(|_| is_recorded) {
             let mut traces = check::with_further(trace.as_slice());
             traces.retain(|trace| trace.metadata().is_ok_and(|found| found.len() > 0));
             // The verdicts stand without it.
@@ -80,7 +93,7 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
         .existing()
         .into_iter()
         .try_for_each(|file| options.path("baseline", &std::path::absolute(file)?))?;
-    checking.reading.limits.iter().for_each(|limit| options.value("limit", limit));
+    checking.limits().for_each(|limit| options.value("limit", limit));
     checking.reading.skip.iter().for_each(|pattern| options.value("skip", pattern));
     checking.reading.examples.iter().for_each(|pattern| options.value("example", pattern));
     checking.selection.prepare(&mut options);
@@ -95,9 +108,17 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
 pub fn gather(program: Program, reports: &Path) -> Result<Report> {
     let blank = Monitor::new(Arc::new(Linkage::new(Arc::new(program)))).report();
     let mut merged = blank.clone();
-    let mut files = fs::read_dir(reports)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-    files.sort_by_cached_key(|file| (file.metadata().and_then(|found| found.modified()).ok(), file.clone()));
+    let mut unwatched = BTreeMap::<String, u64>::new();
+    for file in reports::list(reports, "unwatched")? {
+        *unwatched.entry(fs::read_to_string(file)?).or_default() += 1;
+    }
+    for (message, count) in unwatched {
+        let mut note = Diagnostic::new(Severity::Note, Cause::Check, message);
+        note.count = count;
+        terminal::show_diagnostics([&note]);
+        merged.diagnostics.push(note);
+    }
+    let files = reports::list(reports, "json")?;
     let mut faults =
         Vec::from_iter(files.is_empty().then(|| "the command started no JVM that could be watched".into()));
     for file in files {

@@ -149,6 +149,6 @@ fn a_killed_jvm_makes_the_run_incomplete() {
     let run = |amount| {
         project.seqwatch(&["run", "-s", "add.ocl", "--json", "report.json", "--", "sh", "-c", &script, amount])
     };
-    run("1").exits(3).says("incomplete");
+    assert_eq!(run("1").exits(3).says("incomplete").verdicts(), ["held"]);
     assert_eq!(run("0").exits(1).says("incomplete").verdicts(), ["violated"]);
 }

@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
 
+/// The limit of a run with a baseline. A finding that is only counted can be neither listed nor known.
+pub const LIMIT: &str = "findings=1000000";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {

@@ -1,9 +1,13 @@
 //! Collects every file that the specs are made of, so that they can be compiled somewhere else.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::slice;
 
 use seqwatch_core::{Compiler, Includes, Source};
 
+use crate::files::is_same_file;
 use crate::{IncludedFiles, Specs};
 
 pub struct Gathered {
@@ -14,6 +18,15 @@ pub struct Gathered {
 }
 
 impl Specs {
+    /// Whether this file is one of the specs, or is included by one.
+    pub fn read_from(&self, file: &Path) -> bool {
+        let is_it = |name: &str| is_same_file(&self.base.join(name), file);
+        let has_it = |all: Gathered| all.specs.iter().chain(&all.includes).any(|source| is_it(source.name()));
+        // Only an output that is there already costs a reading of the specs.
+        file.is_file()
+            && (self.names.iter().any(|name| is_it(name)) || (!is_ours(file) && self.gather().is_ok_and(has_it)))
+    }
+
     pub fn gather(&self) -> Result<Gathered, String> {
         let mut includes = Noted { files: IncludedFiles(self), found: Vec::new() };
         let mut specs = self.sources()?;
@@ -26,6 +39,14 @@ impl Specs {
         includes.retain(|included| specs.iter().all(|spec| spec.name() != included.name()));
         Ok(Gathered { specs, includes })
     }
+}
+
+/// Whether the file begins as a report does. The search of a folder comes across last time's JUnit XML.
+fn is_ours(file: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(file).and_then(|file| file.take(100).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    ["<testsuites name=\"seqwatch\"", "\"version\": 1,\n  \"specs\""].iter().any(|mark| start.contains(mark))
 }
 
 struct Noted<'a> {

@@ -1,22 +1,31 @@
-//! The violations that a JVM tells the command of as it finds them, in case it does not live to write its report.
+//! What a JVM tells the command as it goes, in case it does not live to write its report: each violation, and the first
+//! check of each spec that passes.
 
 use seqwatch_core::Report;
-use seqwatch_core::report::{Verdict, Violation};
+use seqwatch_core::report::{SpecReport, Verdict, Violation};
 
 pub fn line(violation: &Violation) -> String {
     // Every key is a string, so this cannot fail.
     serde_json::to_string(violation).unwrap_or_default() + "\n"
 }
 
-/// The report of a run with no events, with the journal's violations added. The last line may be cut short.
+pub fn line_of_pass(spec: &SpecReport) -> String {
+    serde_json::json!([spec.name, spec.file, spec.line]).to_string() + "\n"
+}
+
+/// The report of a run with no events, with the journal's checks added. The last line may be cut short.
 pub fn recover(journal: &[u8], blank: &Report) -> Report {
     let mut report = blank.clone();
     report.diagnostics.clear();
-    report.violations =
-        journal.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
+    let lines = || journal.split(|&byte| byte == b'\n');
+    report.violations = lines().filter_map(|line| serde_json::from_slice(line).ok()).collect();
+    let passed: Vec<(String, String, usize)> = lines().filter_map(|line| serde_json::from_slice(line).ok()).collect();
     for spec in &mut report.specs {
-        if let found @ 1.. = report.violations.iter().filter(|violation| violation.spec == spec.name).count() {
-            (spec.verdict, spec.checks) = (Some(Verdict::Violated), Some(found as u64));
+        let violated = report.violations.iter().filter(|it| blank.is_about(spec, &it.spec, &it.location)).count();
+        let passed = passed.iter().filter(|it| (&it.0, &it.1, it.2) == (&spec.name, &spec.file, spec.line)).count();
+        if violated + passed > 0 {
+            spec.verdict = Some(if violated > 0 { Verdict::Violated } else { Verdict::Held });
+            (spec.checks, spec.reason) = (Some((violated + passed) as u64), None);
         }
     }
     report

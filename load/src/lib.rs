@@ -2,9 +2,12 @@
 
 pub mod baseline;
 mod bundled;
+pub mod cds;
 pub mod console;
+pub mod files;
 mod gather;
 pub mod journal;
+pub mod reports;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -34,12 +34,16 @@ pub fn further(first: &Path) -> Vec<PathBuf> {
 pub fn claim(first: &Path, joins: bool) -> io::Result<(File, PathBuf)> {
     // `mvn clean` may have removed the folder since the command began.
     first.parent().filter(|_| joins).map_or(Ok(()), fs::create_dir_all)?;
-    let file = OpenOptions::new().write(true).create(true).truncate(false).open(first)?;
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create(true).truncate(false).open(first)?;
     // A pipe or a device has nothing to lose.
     if !file.metadata()?.is_file() {
         return Ok((file, first.into()));
     }
     if lock(&file) && !(joins && file.metadata()?.len() > 0) {
+        crate::files::make_private(&file);
         if !joins {
             file.set_len(0)?;
             let is_idle = |path: &PathBuf| File::open(path).is_ok_and(|file| lock(&file));
@@ -51,7 +55,7 @@ pub fn claim(first: &Path, joins: bool) -> io::Result<(File, PathBuf)> {
     loop {
         number += 1;
         let path = numbered(first, number);
-        match File::create_new(&path) {
+        match options.create_new(true).open(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => return Ok((created.inspect(|file| _ = lock(file))?, path)),
         }
@@ -59,6 +63,6 @@ pub fn claim(first: &Path, joins: bool) -> io::Result<(File, PathBuf)> {
 }
 
 /// Whether nobody else holds the file. A file system without locks cannot say that anybody does.
-fn lock(file: &File) -> bool {
+pub fn lock(file: &File) -> bool {
     !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }

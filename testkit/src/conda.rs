@@ -6,9 +6,14 @@ use std::process::Command;
 
 /// The program of the package `name=version`. It comes without the package's dependencies.
 pub fn conda_program(name: &str, version: &str) -> PathBuf {
+    conda_program_of(name, version, name)
+}
+
+/// Like [`conda_program`], for a program that is not named after its package.
+pub fn conda_program_of(name: &str, version: &str, program: &str) -> PathBuf {
     let (tools, package) = (crate::cache("seqwatch-tools"), format!("{name}={version}"));
     let prefix = tools.join(format!("{name}-{version}"));
-    let program = prefix.join("bin").join(name);
+    let program = prefix.join("bin").join(program);
     let lock = File::create(tools.join(format!("{name}.lock"))).expect("a lock file");
     lock.lock().expect("the lock");
     if !program.exists() {

@@ -1,7 +1,10 @@
 //! Tells a build tool's own JVMs and classes, which `seqwatch run -- mvn test` reaches too, from what it builds.
 
-/// In the command lines of JVMs that serve later builds too, and so would never give their reports. None runs tests.
-const DAEMONS: [&str; 3] = ["org.gradle.launcher.daemon.", "Gradle Worker Daemon", "KotlinCompileDaemon"];
+/// The main classes of JVMs that serve later builds too, and so would never give their reports. None runs tests.
+const DAEMONS: [&str; 2] =
+    ["org.gradle.launcher.daemon.bootstrap.GradleDaemon", "org.jetbrains.kotlin.daemon.KotlinCompileDaemon"];
+/// It is a daemon or runs tests, as its argument says.
+const GRADLE_WORKER: &str = "worker.org.gradle.process.internal.worker.GradleWorkerMain";
 /// What starts a build, and what the tools put on a test JVM's class path.
 const PACKAGES: [&str; 5] = [
     "org/apache/maven/surefire/",
@@ -13,8 +16,10 @@ const PACKAGES: [&str; 5] = [
 /// Loads Maven, its plugins and their libraries. Tests that run inside Maven's JVM have a loader of another class.
 const MAVEN_LOADER: &str = "org/codehaus/plexus/classworlds/realm/ClassRealm";
 
+/// `command` is the main class and its arguments.
 pub fn is_daemon(command: &str) -> bool {
-    DAEMONS.iter().any(|mark| command.contains(mark))
+    let (main, arguments) = command.split_once(' ').unwrap_or((command, ""));
+    DAEMONS.contains(&main) || (main == GRADLE_WORKER && arguments.contains("Gradle Worker Daemon"))
 }
 
 /// Both are internal names: of a class from a jar, and of its loader's class.

@@ -52,7 +52,7 @@ impl Checker {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
         }
         Ok(Self {
-            monitor: monitor(Arc::new(program)),
+            monitor: monitor(Arc::new(program), &output),
             recorder: None,
             output,
             options,
@@ -76,7 +76,7 @@ impl Checker {
             diagnostics.iter().filter(|found| !found.is_in_summary()).for_each(|found| self.output.diagnostic(found));
         }
         if !Arc::ptr_eq(&program, self.linkage().program()) {
-            self.monitor = monitor(program);
+            self.monitor = monitor(program, &self.output);
         }
         self.recorder = self.options.recording.start(self.linkage())?;
         Ok(())
@@ -84,7 +84,7 @@ impl Checker {
 
     pub fn new_thread(&self, id: ThreadId) -> Checked {
         let generation = self.monitor.generation();
-        let thread = Some(self.monitor.at(generation).new_thread(id));
+        let thread = Some(self.monitor.at(generation).new_tracked_thread(id));
         Checked { id, thread, generation, may_be_in_unseen_call: generation > 0 }
     }
 
@@ -104,12 +104,19 @@ impl Checker {
         }
         let mut notices = Vec::new();
         if thread.has_notices() {
-            notices.extend(thread.notices().inspect(|notice| self.output.notice(notice)));
+            notices.extend(thread.notices().map(|notice| self.show(notice)));
         }
         if matches!(event, Event::ThreadEnd) {
             checked.thread = None;
         }
         notices
+    }
+
+    /// Gives the notice as it was shown, without what is redacted.
+    fn show(&self, mut notice: Notice) -> Notice {
+        self.recorder.iter().for_each(|recorder| recorder.redact_notice(&mut notice));
+        self.output.notice(&notice);
+        notice
     }
 
     pub fn count_passed(&self, checked: &mut Checked, ty: TypeId, method: MethodId, passed: Passed) {
@@ -134,6 +141,7 @@ impl Checker {
     pub fn conclude(&self) -> Option<u8> {
         self.show_link_problems();
         self.is_over.store(true, Ordering::Relaxed);
+        self.monitor.file_for_stuck_threads().into_iter().for_each(|notice| _ = self.show(notice));
         let mut report = self.report(None);
         let mut has_failed = false;
         for diagnostic in self.recorder.iter().flat_map(|recorder| recorder.finish()) {
@@ -144,6 +152,7 @@ impl Checker {
             }
             report.diagnostics.push(diagnostic);
         }
+        self.output.absences(self.linkage());
         let written = self.output.write_report(&report).inspect_err(|message| output::show_error(message));
         if self.options.launched {
             return None;
@@ -152,15 +161,17 @@ impl Checker {
         let only_records = self.options.specs.names.is_empty() && report.specs.is_empty() && !has_failed;
         // Another of the build's JVMs may have the classes that make calls of a diagram's labels.
         let lacks_classes = |found: &Diagnostic| found.code == Some(Code::NothingToCheck);
-        let is_idle = report.specs.iter().all(|spec| spec.verdict == Some(Verdict::Unexercised))
-            && report.diagnostics.iter().all(|found| found.severity != Severity::Error || lacks_classes(found));
+        let is_idle =
+            report.specs.iter().all(|spec| matches!(spec.verdict, Some(Verdict::Unexercised | Verdict::Inconclusive)))
+                && report.diagnostics.iter().all(|found| found.severity != Severity::Error || lacks_classes(found));
         let is_excused = only_records || (is_idle && self.options.may_idle && !self.options.strict);
         report.exit_status(self.options.strict).filter(|_| !is_excused).or(written.err().map(|_| 3))
     }
 }
 
-fn monitor(program: Arc<Program>) -> Latest<Monitor> {
+fn monitor(program: Arc<Program>, output: &Output) -> Latest<Monitor> {
     let mut monitor = Monitor::new(Arc::new(Linkage::new(program)));
     monitor.keep_census(&CENSUS);
+    monitor.track_threads(output.journal_of_passes());
     Latest::new(monitor)
 }

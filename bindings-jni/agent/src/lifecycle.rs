@@ -1,5 +1,8 @@
 //! The agent's life: it is loaded, starts watching when the JVM is up, and reports when the JVM dies.
 
+mod children;
+mod enlisting;
+
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::catch_unwind;
 use std::sync::OnceLock;
@@ -14,13 +17,15 @@ use crate::classes::{AtHand, Classes};
 use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
 use crate::options::Options;
 use crate::probe::Links;
-use crate::weave::{self, Weaver, on_class_file, on_class_prepare, on_native_bind};
-use crate::{build_tool, console, output};
+use crate::weave::{self, Weaver, on_class_file, on_class_prepare};
+use crate::{console, output};
 
 const BAD_USAGE: c_int = 2;
 
 /// Between the loading of the agent and the start of the JVM.
 static LOADED: Mutex<Option<Checker>> = Mutex::new(None);
+/// The options that `seqwatch run` gave. A JVM may get them both as an argument and from its environment.
+static LAUNCHES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static EXIT_STATUS: OnceLock<u8> = OnceLock::new();
 
 unsafe extern "C" {
@@ -37,12 +42,15 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         // SAFETY: the JVM passes itself, and options that are null or end in a zero.
         let (vm, text) = unsafe { (JavaVM::from_raw(vm), (!options.is_null()).then(|| CStr::from_ptr(options))) };
         let text = text.unwrap_or_default().to_str().map_err(|_| "the agent's options are not UTF-8")?;
-        let mut options = Options::parse(text)?;
-        let vm = vm.map_err(|error| error.to_string())?;
-        let tool = Jvmti::new(&vm).map_err(|failure| failure.to_string())?;
-        let is_daemon = tool.property("sun.java.command").is_some_and(|command| build_tool::is_daemon(&command));
-        if (options.launched && is_daemon) || options.is_left_over() {
+        if LAUNCHES.lock().iter().any(|earlier| earlier == text) {
             return Ok(());
+        }
+        let mut options = Options::parse(text)?;
+        LAUNCHES.lock().extend(options.launched.then(|| text.to_owned()));
+        let vm = vm.map_err(|error| error.to_string())?;
+        let Some(tool) = enlisting::enlist(&vm, &mut options)? else { return Ok(()) };
+        if let (Some(library), Some(reports)) = (&options.library, options.reports_folder()) {
+            children::pass_on(format!("-agentpath:{library}={text}"), reports);
         }
         if let Some(socket) = &options.console {
             console::open(&vm, socket)?;
@@ -68,6 +76,18 @@ fn listen(tool: Jvmti) -> crate::jvm::Result<()> {
     Ok(())
 }
 
+extern "system" fn on_native_bind(
+    tool: Jvmti,
+    env: *mut sys::JNIEnv,
+    thread: sys::jobject,
+    method: sys::jmethodID,
+    address: *mut c_void,
+    new_address: &mut *mut c_void,
+) {
+    weave::on_native_bind(tool, env, thread, method, address, new_address);
+    children::on_native_bind(tool, method, address, new_address);
+}
+
 extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {
     or_stop(|| {
         let mut env = env;
@@ -81,6 +101,7 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
         AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;
+            tool.enable(VmEvent::NativeBind)?;
             agent.classes.survey(tool);
             console::begin()?;
             weave::begin(agent, jvm)

@@ -1,9 +1,9 @@
 //! The options after `-agentpath:LIBRARY=`: `name` or `name=value`, joined by commas, with values percent-encoded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
-use seqwatch_load::baseline::Baseline;
+use seqwatch_load::baseline::{self, Baseline};
 use seqwatch_load::{Specs, class_pattern};
 
 use crate::reaction::OnViolation;
@@ -32,11 +32,16 @@ pub struct Options {
     pub colour: bool,
     /// `seqwatch run` started the JVM, and itself shows what compiling found, the summary and the exit status.
     pub launched: bool,
+    /// The agent's own file, from a command that wants the JVM's children watched too.
+    pub library: Option<String>,
 }
 
 impl Options {
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut options = Self::default();
+        if text.split(',').any(|option| option.starts_with("baseline=")) {
+            options.specs.limits.set(baseline::LIMIT)?;
+        }
         for option in text.split(',').filter(|option| !option.is_empty()) {
             match option.split_once('=') {
                 None if option == "strict" => options.strict = true,
@@ -59,6 +64,7 @@ impl Options {
                 }
                 Some(("on-violation", value)) => options.on_violation = OnViolation::parse(value)?,
                 Some(("console", value)) => options.console = Some(decode(value)?.into()),
+                Some(("library", value)) => options.library = Some(decode(value)?),
                 Some(("record", value)) => options.recording.file = Some(output_file(value)?),
                 Some(("watch", value)) => options.recording.watch.push(decode(value)?),
                 Some(("redact", value)) => options.recording.redact.push(decode(value)?),
@@ -70,12 +76,17 @@ impl Options {
         if options.specs.names.is_empty() && options.recording.watch.is_empty() && options.console.is_none() {
             return Err("there is nothing to check against: give the agent `spec=FILE` or `spec=FOLDER`".into());
         }
+        // The command has looked already.
+        let mut outputs = options.json.iter().chain(&options.recording.file).filter(|_| !options.launched);
+        if let Some(spec) = outputs.find(|output| options.specs.read_from(output)) {
+            return Err(format!("{} is a spec, and would be overwritten", spec.display()));
+        }
         Ok(options)
     }
 
-    /// Whether the command that launched the JVM is over, and only a daemon has kept its environment.
-    pub fn is_left_over(&self) -> bool {
-        self.launched && self.json.first().is_some_and(|report| !report.with_file_name(".").exists())
+    /// Where the command that launched the JVM collects reports.
+    pub fn reports_folder(&self) -> Option<&Path> {
+        self.json.first().filter(|_| self.launched)?.parent()
     }
 
     /// Adds the options of a second `-agentpath`, so that the JVM is watched once, for both.

@@ -2,13 +2,14 @@
 
 use std::io::{IsTerminal, Write, stderr};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::{env, fs};
 
 use parking_lot::Mutex;
-use seqwatch_core::report::{Cause, Diagnostic, Severity, Style, Violation};
+use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Violation};
 use seqwatch_core::{Linkage, Notice, Report};
 use seqwatch_load::baseline::Baseline;
-use seqwatch_load::journal;
+use seqwatch_load::{journal, reports};
 
 use crate::options::Options;
 
@@ -18,6 +19,8 @@ pub struct Output {
     baseline: Baseline,
     /// The command's own report file, which holds a line for each violation until the report replaces them.
     journal: Option<PathBuf>,
+    /// The report has been written.
+    is_closed: Arc<Mutex<bool>>,
     /// How many of the linkage's diagnostics have been shown.
     shown: Mutex<usize>,
 }
@@ -34,6 +37,7 @@ impl Output {
             json: options.json.clone(),
             baseline: options.baseline.clone(),
             journal,
+            is_closed: Arc::default(),
             shown: Mutex::new(0),
         };
         output.write_json("")?;
@@ -53,9 +57,23 @@ impl Output {
         if !self.baseline.knows(violation) {
             show(&violation.render(self.style));
         }
-        let journal = self.journal.as_ref().and_then(|file| fs::File::options().append(true).open(file).ok());
-        // If this fails, so will the report, and that is when to say so.
-        let _ = journal.map(|mut file| file.write_all(journal::line(violation).as_bytes()));
+        let is_closed = self.is_closed.lock();
+        append(self.journal.as_ref().filter(|_| !*is_closed), &journal::line(violation));
+    }
+
+    /// Tells the command that a check of a spec has passed.
+    pub fn journal_of_passes(&self) -> impl Fn(&SpecReport) + Send + Sync + use<> {
+        let (file, is_closed) = (self.journal.clone(), self.is_closed.clone());
+        // A daemon thread may pass a check after the report has taken the journal's place.
+        move |spec: &SpecReport| {
+            let is_closed = is_closed.lock();
+            append(file.as_ref().filter(|_| !*is_closed), &journal::line_of_pass(spec));
+        }
+    }
+
+    /// Tells the command which classes this JVM lacks. Without the list, it takes none for gone.
+    pub fn absences(&self, linkage: &Linkage) {
+        let _ = self.journal.as_ref().map(|report| reports::write_absences(report, &linkage.absences()));
     }
 
     pub fn mark_known(&self, report: &mut Report) {
@@ -89,6 +107,7 @@ impl Output {
     }
 
     pub fn write_report(&self, report: &Report) -> Result<(), String> {
+        *self.is_closed.lock() = true;
         self.write_json(&report.to_json())
     }
 
@@ -99,6 +118,12 @@ impl Output {
             .try_for_each(write)
             .map_err(|(file, error)| format!("cannot write {}: {error}", file.display()))
     }
+}
+
+fn append(journal: Option<&PathBuf>, line: &str) {
+    let journal = journal.and_then(|file| fs::File::options().append(true).open(file).ok());
+    // If this fails, so will the report, and that is when to say so.
+    let _ = journal.map(|mut file| file.write_all(line.as_bytes()));
 }
 
 pub fn show_error(message: &str) {

@@ -25,8 +25,8 @@ pub struct Recording {
 
 impl Recording {
     pub fn validate(&self) -> Result<(), String> {
-        if self.file.is_none() && !(self.watch.is_empty() && self.redact.is_empty()) {
-            return Err("the agent options `watch=` and `redact=` need `record=FILE`".into());
+        if self.file.is_none() && !self.watch.is_empty() {
+            return Err("the agent option `watch=` needs `record=FILE`".into());
         }
         Ok(())
     }
@@ -41,7 +41,12 @@ impl Recording {
     }
 
     pub fn start(&self, linkage: &Arc<Linkage>) -> Result<Option<Arc<Recorder>>, String> {
-        let Some(first) = &self.file else { return Ok(None) };
+        let Some(first) = &self.file else {
+            // It is the recorder that follows redacted values.
+            let redactor =
+                || Arc::new(Recorder::new(linkage.clone(), Encoding::Binary, &self.redact, Box::new(Nowhere)));
+            return Ok((!self.redact.is_empty()).then(redactor));
+        };
         let (file, path) = trace_files::claim(first, self.joins)
             .map_err(|error| format!("cannot write {}: {error}", first.display()))?;
         let encoding = Encoding::of_file(&path.to_string_lossy());
@@ -57,6 +62,14 @@ impl Recording {
         });
         flusher.map_err(|error| format!("cannot start the thread that writes the trace: {error}"))?;
         Ok(Some(recorder))
+    }
+}
+
+struct Nowhere;
+
+impl Sink for Nowhere {
+    fn write(&mut self, _: &[u8]) -> Result<(), String> {
+        Ok(())
     }
 }
 

@@ -5,9 +5,8 @@ mod prompt;
 mod session;
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{IsTerminal, stdin};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -42,13 +41,13 @@ impl Debug {
     pub fn execute(self) -> Result<u8> {
         let read = |file: &PathBuf| fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()));
         let script = self.script.as_ref().map(read).transpose()?;
-        let mut json = JsonFile::create(self.checking.json.as_ref())?;
+        self.checking.vet_outputs(&[], self.script.as_slice())?;
+        let mut json = JsonFile::new(self.checking.json.as_ref());
         let no_specs = || Program::compile(&[]);
         let program = if self.checking.specs.is_empty() { no_specs() } else { self.checking.compile(&mut json)? };
 
         // Whoever can connect can run code in the JVM, and the folder is what keeps other users out.
-        let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir();
-        let folder = folder.context("cannot make a temporary folder")?;
+        let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
         let socket = folder.path().join("console");
         let listener = UnixListener::bind(&socket)
             .with_context(|| format!("cannot listen at {} (TMPDIR moves it)", socket.display()))?;

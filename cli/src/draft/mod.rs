@@ -23,7 +23,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use seqwatch_core::report::{Cause, Severity, Verdict};
 use seqwatch_core::{Program, Report, Source};
 
-use crate::exports::write_if_asked;
+use crate::outputs::write_if_asked;
 use crate::terminal;
 use run::Run;
 

@@ -32,7 +32,7 @@ pub struct Jvm {
 
 impl Jvm {
     pub fn start(workshop: &Workshop, driver: &str, checking: &Checking, patience: u32) -> Result<Self> {
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
         let agent = run::agent_options(checking, folder.path())?.jvm_option()?;
         let mut java = workshop.java(&[&agent], driver);
         java.arg(patience.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped());

@@ -25,8 +25,8 @@ use seqwatch_core::report::{Cause, Severity};
 use seqwatch_core::{Linkage, Monitor, Report};
 use trial::{Target, Trial};
 
-use crate::exports::write_if_asked;
 use crate::options::{Checking, JsonFile};
+use crate::outputs::write_if_asked;
 use crate::terminal;
 
 #[derive(Args)]
@@ -87,7 +87,8 @@ const MINUTE: u64 = 60;
 
 impl Drive {
     pub fn execute(self) -> Result<u8> {
-        let mut json = JsonFile::create(self.checking.json.as_ref())?;
+        self.checking.vet_outputs(&[], self.data.as_slice())?;
+        let mut json = JsonFile::new(self.checking.json.as_ref());
         let specs = Arc::new(self.checking.compile(&mut json)?);
         let rows = self.data.as_deref().map(data::rows).transpose()?.unwrap_or_default();
         let (mut target, header, name) = if !self.command.is_empty() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use seqwatch_core::Report;
-use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Verdict};
+use seqwatch_core::report::{Diagnostic, Severity, SpecReport, Style, Verdict};
 
 use crate::outcome::Outcome;
 
@@ -28,11 +28,12 @@ pub fn write(report: &Report, outcome: &Outcome) -> Result<String> {
         suite.add_test_cases(cases);
         xml.add_test_suite(suite);
     }
-    Ok(xml.to_string()?)
+    // XML cannot hold these two even as references, and the writer drops only control characters.
+    Ok(xml.to_string()?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
 }
 
 fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
-    let own = report.violations.iter().filter(|violation| violation.spec == spec.name);
+    let own = report.violations.iter().filter(|violation| report.is_about(spec, &violation.spec, &violation.location));
     let own: Vec<_> = own.filter(|_| spec.verdict == Some(Verdict::Violated)).collect();
     let new = || own.iter().filter(|violation| !violation.known);
     if let Some(first) = new().next() {
@@ -42,10 +43,10 @@ fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
         status.set_message(first.message.clone() + &test).set_type("violation").set_description(text);
         return status;
     }
-    let diagnostics = || report.diagnostics.iter().filter(|found| found.spec.as_ref() == Some(&spec.name));
-    let fails = |found: &&Diagnostic| {
-        (found.severity == Severity::Error && !found.known) || (strict && found.cause == Cause::Inconclusive)
-    };
+    let is_own = |found: &&Diagnostic| found.spec.as_ref().is_some_and(|it| report.is_about(spec, it, &found.location));
+    let diagnostics = || report.diagnostics.iter().filter(is_own);
+    let fails =
+        |found: &&Diagnostic| (found.severity == Severity::Error && !found.known) || (strict && report.is_doubt(found));
     error(&mut diagnostics().filter(fails)).unwrap_or_else(|| {
         let (mut status, why) = match spec.verdict {
             Some(Verdict::Held) => return TestCaseStatus::success(),

@@ -3,15 +3,14 @@
 mod junit;
 mod sarif;
 
-use std::ffi::OsStr;
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use seqwatch_core::{Program, Report};
 
 use crate::outcome::Outcome;
+use crate::outputs::write_if_asked;
 
 #[derive(Args)]
 pub struct Exports {
@@ -24,27 +23,19 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Writes a failure for now, so that a bad path is found early and a run that breaks off is not taken for a pass.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.junit.iter().chain(&self.sarif)
+    }
+
+    /// Writes a failure where there is no report yet, so that a build server can show why a run broke off.
     pub fn prepare(&self) -> Result<()> {
-        self.write(&Program::compile(&[]).report(), &Outcome::refused("seqwatch stopped before it had any verdict"))
+        let if_new = |file: &Option<PathBuf>| file.clone().filter(|file| !file.exists());
+        Self { junit: if_new(&self.junit), sarif: if_new(&self.sarif) }
+            .write(&Program::compile(&[]).report(), &Outcome::refused("seqwatch stopped before it had any verdict"))
     }
 
     pub fn write(&self, report: &Report, outcome: &Outcome) -> Result<()> {
         write_if_asked(&self.junit, || junit::write(report, outcome))?;
         write_if_asked(&self.sarif, || Ok(format!("{:#}\n", sarif::write(report, outcome))))
     }
-}
-
-/// Makes the file's folder too: `mvn clean` removes `target`, where reports usually go, in the middle of a run.
-pub fn write_if_asked(path: &Option<PathBuf>, text: impl FnOnce() -> Result<String>) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    let is_spec = |extension: &OsStr| extension != "xml" && Program::EXTENSIONS.iter().any(|known| extension == *known);
-    ensure!(
-        !(path.exists() && path.extension().is_some_and(is_spec)),
-        "{} is a spec, and would be overwritten",
-        path.display()
-    );
-    let text = text()?;
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    written.with_context(|| format!("cannot write {}", path.display()))
 }

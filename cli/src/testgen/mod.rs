@@ -17,9 +17,9 @@ use seqwatch_core::report::{Severity, Verdict};
 use seqwatch_core::{Program, Report};
 use serde_json::{Value, json};
 
-use crate::exports::write_if_asked;
 use crate::java::{Classes, Header};
 use crate::options::Reading;
+use crate::outputs::{self, write_if_asked};
 use crate::{classes, terminal};
 
 #[derive(Args)]
@@ -61,7 +61,7 @@ struct Findings {
 
 impl Testgen {
     pub fn execute(self) -> Result<u8> {
-        write_if_asked(&self.json, || Ok(String::new()))?;
+        outputs::vet(&Vec::from_iter(&self.json), &self.reading.specs(&self.specs)?, &[])?;
         let program = Arc::new(self.compile()?);
         let report = match self.class_path() {
             Some(class_path) if !program.has_errors() => classes::link(self.compile()?, &class_path)?,

@@ -25,14 +25,15 @@ fn existing_options_stay_and_any_path_will_do() {
 }
 
 #[test]
-fn the_children_of_java_are_watched_only_through_another_command() {
+fn the_children_of_a_jvm_are_watched_once() {
     let (project, path) = compiled("process", &[]);
-    for (through, checks) in [(None, 1), (Some("env"), 2)] {
+    for through in [None, Some("env")] {
         let mut command = project.command(&["run", "-s", "add.ocl", "--json", "report.json", "--"]);
         command.args(through).arg(jdks()[0].home.join("bin/java")).args(["-cp", &path, "Main", "fork"]);
         let outcome = project.finish(&mut command);
         assert_eq!(outcome.exits(1).stdout.lines().count(), 2);
-        assert_eq!(outcome.report["specs"][0]["checks"], checks);
+        assert_eq!(outcome.report["specs"][0]["checks"], 2);
+        assert_eq!(outcome.stderr.contains("Picked up"), through.is_some());
     }
 }
 

@@ -1,6 +1,13 @@
 //! What a build server gets and gives: baselines, coverage, JUnit XML, SARIF and `seqwatch.toml`.
 
+mod exports;
+#[cfg(unix)]
+mod files;
+#[cfg(unix)]
+mod jvms;
 mod outcomes;
+mod redaction;
+mod renamed;
 
 use std::fs;
 

@@ -66,3 +66,43 @@ fn a_command_that_fails_or_is_cut_short_fixes_nothing_in_the_baseline() {
     assert!(!outcome.exits(3).stderr.contains("fixed"), "{}", outcome.stderr);
     assert_eq!(read(&project, "known.json"), BASELINE);
 }
+
+#[test]
+fn an_error_path_fails_a_run_only_if_no_check_passed() {
+    let java = "public class Main {
+        static class Stock { void reserve() {} }
+        void order(int item) { if (item < 0) throw new IllegalStateException(); new Stock().reserve(); }
+        public static void main(String[] args) {
+            for (String item : args) try { new Main().order(Integer.parseInt(item)); } catch (RuntimeException e) {}
+        }
+    }";
+    let diagram = "@startuml\n[-> Main : order(item)\nMain -> Stock : reserve()\n@enduml";
+    let project = Project::new(&[("Main.java", java), ("specs/order.puml", diagram)]);
+    project.compile(&jdks()[0], &[]);
+    let strict = [&EXPORTS[..], &["--strict"]].concat();
+    project.run_java(&jdks()[0], &strict, &["-cp", "classes", "Main", "1", "-1"]).exits(0).says("1 inconclusive");
+    assert_exported(&project, None);
+    project.run_java(&jdks()[0], &EXPORTS, &["-cp", "classes", "Main", "-1"]).exits(3);
+    assert_exported(&project, Some("every check was inconclusive"));
+}
+
+#[test]
+fn a_thread_that_is_stuck_in_a_query_at_exit_keeps_its_findings() {
+    let java = "public class Main {
+        static volatile boolean never;
+        boolean isReady() { while (!never) { } return true; }
+        void ping() {}
+        void add(int amount) {}
+        public static void main(String[] args) throws Exception {
+            Thread worker = new Thread(() -> { new Main().ping(); new Main().add(0); });
+            worker.setDaemon(true);
+            worker.start();
+            while (!java.util.Arrays.toString(worker.getStackTrace()).contains(\"isReady\")) Thread.sleep(10);
+        }
+    }";
+    let specs = "context Main::ping() pre: true\n\
+                 context Main::add(amount : Integer)\n  post: amount > 0\n  post: isReady()";
+    let project = Project::new(&[("Main.java", java), ("a.ocl", specs)]);
+    project.compile(&jdks()[0], &[]);
+    assert_eq!(project.run(&jdks()[0], &["-s", "a.ocl"]).exits(1).says("violation").verdicts(), ["held", "violated"]);
+}

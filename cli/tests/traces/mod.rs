@@ -213,7 +213,7 @@ fn a_call_that_was_not_watched_is_not_taken_for_one_that_was_not_made() {
         .exits(0)
         .says("no type that `shop.*` watches");
     let replayed = check(&project, "-s payment.puml run.trace");
-    assert_eq!(replayed.exits(0).says("not recorded: ").says("Account").verdicts(), ["inconclusive"]);
+    assert_eq!(replayed.exits(3).says("not recorded: ").says("Account").verdicts(), ["inconclusive"]);
 }
 
 #[test]

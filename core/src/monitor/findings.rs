@@ -1,5 +1,7 @@
 //! Counts checks, and folds repeats of a finding into one.
 
+mod interim;
+
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
@@ -8,13 +10,14 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
+use interim::Interim;
 
 use super::Notice;
 use super::reached::Reached;
 use crate::event::{PlaceId, ThreadId};
 use crate::link::Linkage;
 use crate::program::{Program, SpecId};
-use crate::report::{Blame, Cause, Closest, Diagnostic, Note, OVERFLOW, Severity, Violation};
+use crate::report::{Blame, Cause, Closest, Code, Diagnostic, Note, OVERFLOW, Severity, Violation};
 use crate::source::Span;
 use crate::types::MethodId;
 
@@ -27,6 +30,9 @@ pub(crate) enum FindingKind {
     /// Advice that is not a check.
     Warning,
 }
+
+/// The [reason](FindingKey::reason) of a scenario or an activity that an exception ended.
+const UNDRAWN_EXCEPTION: &str = "thrown";
 
 /// Findings with equal keys are repeats of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,13 +120,14 @@ pub(super) struct Ledger {
     /// By example, the scenario that got furthest.
     pub closest: BTreeMap<SpecId, Closest>,
     described: HashSet<FindingKey>,
+    interim: Option<Arc<Interim>>,
 }
 
 impl Ledger {
     pub fn new(thread: ThreadId, program: &Program) -> Self {
         let tallies = vec![Tally::default(); program.specs.len()];
         let (reached, pending, held, notices, working_on, closest, described) = Default::default();
-        Self { thread, tallies, reached, pending, held, notices, working_on, closest, described }
+        Self { thread, tallies, reached, pending, held, notices, working_on, closest, described, interim: None }
     }
 
     /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay
@@ -134,6 +141,7 @@ impl Ledger {
 
     /// Has the finding described again next time, since this description may never be filed.
     pub fn forget(&mut self, key: &FindingKey) {
+        self.withdraw(Some(key));
         self.tallies[key.spec.0 as usize].kept[key.kind as usize] -= usize::from(self.described.remove(key));
     }
 }
@@ -152,16 +160,18 @@ pub(super) struct Findings {
     pub found: Vec<(Finding, u64)>,
     pub closest: BTreeMap<SpecId, Closest>,
     index: HashMap<FindingKey, usize>,
+    interim: Option<Arc<Interim>>,
 }
 
 impl Findings {
     pub fn new(program: &Program) -> Self {
         let (reached, found, closest, index) = Default::default();
-        Self { tallies: vec![Tally::default(); program.specs.len()], reached, found, closest, index }
+        Self { tallies: vec![Tally::default(); program.specs.len()], reached, found, closest, index, interim: None }
     }
 
     /// Takes a thread's pending findings and, if it `ends`, its count of passed checks.
     pub fn file(&mut self, ledger: &mut Ledger, linkage: &Linkage, ends: bool) {
+        ledger.withdraw(None);
         for (key, details) in ledger.pending.drain(..) {
             self.tallies[key.spec.0 as usize].count(key.kind);
             ledger.notices.extend(self.add(key, details, linkage));
@@ -269,6 +279,7 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
         FindingKind::Warning => (Severity::Warning, Cause::Check),
     };
     let bare = Diagnostic::new(severity, cause, message);
-    let diagnostic = Diagnostic { spec: Some(spec), location, label, notes, thread, stack, ..bare };
+    let code = (key.reason == UNDRAWN_EXCEPTION).then_some(Code::UndrawnException);
+    let diagnostic = Diagnostic { code, spec: Some(spec), location, label, notes, thread, stack, ..bare };
     Finding::Diagnostic(Arc::new(diagnostic))
 }

@@ -73,7 +73,11 @@ impl<'a> Step<'a> {
     /// Counts a check that passed.
     #[inline]
     pub fn pass(&mut self, spec: SpecId) {
-        self.ledger.tallies[spec.0 as usize].passed += 1;
+        let passed = &mut self.ledger.tallies[spec.0 as usize].passed;
+        *passed += 1;
+        if *passed == 1 {
+            self.ledger.note_pass(spec, self.linkage.program());
+        }
     }
 
     /// Counts checks that passed in a host's filter.
@@ -105,6 +109,10 @@ impl<'a> Step<'a> {
         if self.ledger.is_known(&key, self.linkage.program()) {
             return self.ledger.pending.push((key, None));
         }
+        // Describing it runs queries again, and one of those may never return.
+        let bare =
+            || Details { message: "a check did not pass, and its thread never said why".into(), ..Details::default() };
+        self.ledger.note_unfiled(key, bare);
         let mut details = describe(self);
         if key.kind == FindingKind::Violation && details.thread.is_none() {
             details.test = self.test();
@@ -113,6 +121,7 @@ impl<'a> Step<'a> {
             details.thread = details.thread.or_else(|| Some(self.thread_name()));
             details.stack = details.stack.or_else(|| Some(self.stack()));
         }
+        self.ledger.note_unfiled(key, || details.clone());
         self.ledger.pending.push((key, Some(details)));
     }
 

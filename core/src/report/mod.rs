@@ -1,5 +1,6 @@
 //! The result of a run, as JSON and as text. Fields are only ever added.
 
+mod absence;
 mod coverage;
 mod embedded;
 mod failure;
@@ -12,6 +13,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+pub use absence::{Absence, Project};
 pub use coverage::{Element, ElementKind};
 pub use reading::{Closest, Code, Mode};
 pub use render::Style;

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Diagnostic, Location, SpecReport};
+use super::{Cause, Diagnostic, Location, Report, SpecReport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -17,7 +17,7 @@ pub enum Mode {
     Example,
 }
 
-/// The kinds of diagnostic that come of reading diagrams.
+/// The kinds of diagnostic that a tool may want to tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -32,6 +32,8 @@ pub enum Code {
     Skipped,
     /// A diagram that was asked for has no call in it.
     NothingToCheck,
+    /// A scenario or an activity was ended by an exception that is not drawn, as in a test of an error path.
+    UndrawnException,
 }
 
 /// The scenario that came closest to confirming an example.
@@ -63,6 +65,25 @@ impl Diagnostic {
         let Location { file, line, .. } = &self.location;
         matches!(self.code?, Code::Stale | Code::Unchecked | Code::Reading).then_some(())?;
         specs.iter().filter(|spec| spec.file == *file && spec.line <= *line).max_by_key(|spec| spec.line)
+    }
+}
+
+impl Report {
+    /// Whether a finding that gives this name and place is the spec's. Several specs may have one name, and then it
+    /// belongs to the last one above it, or else to one that includes its file.
+    #[doc(hidden)]
+    pub fn is_about(&self, spec: &SpecReport, name: &str, at: &Location) -> bool {
+        let namesakes = || self.specs.iter().filter(|other| other.name == name);
+        let owner = || {
+            let above = namesakes().filter(|other| other.file == at.file && other.line <= at.line);
+            above.max_by_key(|other| other.line)
+        };
+        let includes = |spec: &SpecReport| spec.coverage.iter().any(|part| part.file.as_ref() == Some(&at.file));
+        spec.name == name
+            && match owner() {
+                Some(owner) => (&owner.file, owner.line) == (&spec.file, spec.line),
+                None => includes(spec) || !namesakes().any(includes),
+            }
     }
 }
 

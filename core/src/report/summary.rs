@@ -51,7 +51,8 @@ impl Report {
     }
 
     fn violations_of(&self, spec: &SpecReport, only_known: bool) -> u64 {
-        let own = self.violations.iter().filter(|found| found.spec == spec.name && (found.known || !only_known));
+        let own = self.violations.iter().filter(|found| self.is_about(spec, &found.spec, &found.location));
+        let own = own.filter(|found| found.known || !only_known);
         own.map(|violation| violation.count).sum()
     }
 

@@ -58,6 +58,7 @@ impl Checker {
             earlier.specs.retain(|spec| spec.verdict != Some(Verdict::Unexercised));
             report.merge(earlier);
         }
+        self.recorder.iter().for_each(|recorder| recorder.redact_report(&mut report));
         self.output.mark_known(&mut report);
         report
     }

@@ -59,7 +59,7 @@ impl Diagram {
             }
             End::Threw(call, thrown) => {
                 let message = format!("{} threw {}, which is not drawn", call.name, env.show(thrown));
-                Charge::new(Inconclusive, call.span, "threw", message, None)
+                Charge::new(Inconclusive, call.span, "thrown", message, None)
             }
             End::Fault(fault) => {
                 let kind = if fault.kind() == FaultKind::NotRecorded { Inconclusive } else { Error };

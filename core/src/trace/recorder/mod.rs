@@ -3,6 +3,7 @@
 //! One lock orders the trace. An event takes it when the monitor turns to what threads share, or else once it has
 //! been checked, and keeps it until it is written. A slow sink therefore slows the program, and nothing piles up.
 
+mod censor;
 mod host;
 mod redact;
 mod scalars;
@@ -24,8 +25,8 @@ use super::{Encoding, Moment, Record, Scope};
 use crate::event::{Datum, Event, Object, Sender};
 use crate::host::{Host, Question};
 use crate::link::Linkage;
-use crate::monitor::{Monitor, ThreadMonitor};
-use crate::report::{Cause, Diagnostic, Severity};
+use crate::monitor::{Monitor, Notice, ThreadMonitor};
+use crate::report::{Cause, Diagnostic, Report, Severity};
 use crate::types::MethodKind;
 
 /// Where the bytes of a trace go.
@@ -41,6 +42,7 @@ pub struct Recorder {
     linkage: Arc<Linkage>,
     writer: Mutex<Writer>,
     scalars: Scalars,
+    redacts: bool,
 }
 
 impl Recorder {
@@ -59,7 +61,7 @@ impl Recorder {
             writer.put(&Record::Survey(program.survey.clone()));
         }
         writer.flush();
-        Self { linkage, writer: Mutex::new(writer), scalars: Scalars::default() }
+        Self { linkage, writer: Mutex::new(writer), scalars: Scalars::default(), redacts: !redact.is_empty() }
     }
 
     /// Does [`Monitor::feed_thread`], and records the event with the host's answers.
@@ -75,6 +77,20 @@ impl Recorder {
         }
         // A host may end the process over a violation.
         host.is_urgent = thread.has_new_violation();
+    }
+
+    /// Takes out of a notice what could give a redacted value away. Call it after the notice's event.
+    pub fn redact_notice(&self, notice: &mut Notice) {
+        if self.redacts {
+            self.writer.lock().censor.notice(notice);
+        }
+    }
+
+    /// Takes out of a report what could give a redacted value away.
+    pub fn redact_report(&self, report: &mut Report) {
+        if self.redacts {
+            self.writer.lock().censor.report(report);
+        }
     }
 
     /// Hands the sink everything so far. A host calls it now and then, to bound what a killed process loses.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::censor::without_message;
 use super::secrets::Secrets;
 use crate::compile::{dotted, glob, simple_name};
 use crate::event::{Datum, Event, Object, ThreadId};
@@ -47,7 +48,7 @@ impl Pattern {
 
 /// An object's identity and `null` give nothing away, and scenarios need them.
 fn is_telling(value: &Datum) -> bool {
-    !matches!(value, Datum::Object(_) | Datum::Null)
+    !matches!(value, Datum::Object(_) | Datum::Null | Datum::Unknown)
 }
 
 fn values(answer: &Answer) -> &[Datum] {
@@ -63,12 +64,18 @@ pub(super) struct Redactor {
     /// By type, the names of its own and inherited members that are hidden.
     hidden: HashMap<TypeId, HashSet<String>>,
     secrets: HashMap<ThreadId, Secrets>,
+    /// Their texts are hidden, since a message may quote any member.
+    exceptions: HashSet<TypeId>,
 }
 
 impl Redactor {
     pub fn new(patterns: &[String]) -> Self {
         let patterns = patterns.iter().map(|text| Pattern::new(text)).collect();
-        Self { patterns, hidden: HashMap::new(), secrets: HashMap::new() }
+        Self { patterns, hidden: HashMap::new(), secrets: HashMap::new(), exceptions: HashSet::new() }
+    }
+
+    pub fn is_on(&self) -> bool {
+        !self.patterns.is_empty()
     }
 
     /// The patterns that no member has fitted, which may be misspelt.
@@ -77,6 +84,10 @@ impl Redactor {
     }
 
     pub fn declare(&mut self, ty: TypeId, linkage: &Linkage) {
+        let is_throwable = |&ancestor: &TypeId| linkage.decl(ancestor).name == "java.lang.Throwable";
+        if self.is_on() && linkage.ty(ty).ancestors.iter().any(is_throwable) {
+            self.exceptions.insert(ty);
+        }
         for pattern in &mut self.patterns {
             if linkage.ty(ty).ancestors.iter().any(|&owner| pattern.fits_owner(&linkage.decl(owner).name)) {
                 let fields = linkage.fields(ty).map(|(_, field)| &field.name);
@@ -90,10 +101,10 @@ impl Redactor {
         }
     }
 
-    /// Takes an event before the catalog has noted it.
-    pub fn apply(&mut self, moment: &mut Moment, catalog: &Catalog) {
-        if self.hidden.is_empty() {
-            return;
+    /// Takes an event before the catalog has noted it, and says whether it had a redacted value.
+    pub fn apply(&mut self, moment: &mut Moment, catalog: &Catalog) -> bool {
+        if !self.is_on() {
+            return false;
         }
         let mut secrets = self.secrets.remove(&moment.thread).unwrap_or_default();
         let open = catalog.open_calls(moment.thread);
@@ -117,19 +128,31 @@ impl Redactor {
                 secrets.add(value, depth);
             }
         }
+        let is_of_exception = call.is_some_and(|(receiver, method)| {
+            self.exceptions.contains(&receiver.map_or(method.owner, |object| object.ty))
+        });
         let mut kept = moment.answers.take();
+        let asked_in_all = kept.len();
         kept.retain(|(asked, answer)| {
-            let hides = self.hides_answer(asked, &secrets, catalog);
+            let hides = self.hides_answer(asked, &secrets, catalog) || self.is_message(asked, answer);
             values(answer).iter().filter(|_| hides).for_each(|value| secrets.add(value, depth));
             !hides || matches!((asked, answer), (Asked::Field(..), Answer::Value(value)) if !is_telling(value))
         });
         let gives_away = |value: &Datum| is_telling(value) && secrets.has(value);
-        kept.retain(|(_, answer)| !values(answer).iter().any(gives_away));
+        // A frame or a test's name that happens to hold a secret's letters is not that secret.
+        let is_whereabouts = |asked: &Asked| matches!(asked, Asked::Stack | Asked::Test);
+        kept.retain(|(asked, answer)| is_whereabouts(asked) || !values(answer).iter().any(gives_away));
+        let mut has_hidden = kept.len() < asked_in_all;
+        for (_, answer) in &mut kept {
+            if let Answer::Failed(why) = answer {
+                *why = without_message(why);
+            }
+        }
         moment.answers = kept.into_iter().collect();
-        for value in
-            moment.values_mut().iter_mut().filter(|value| is_telling(value) && (is_hidden || secrets.has(value)))
-        {
-            *value = Datum::Unknown;
+        for value in moment.values_mut().iter_mut().filter(|value| is_telling(value)) {
+            if is_hidden || secrets.has(value) || (is_of_exception && matches!(value, Datum::Str(_))) {
+                (*value, has_hidden) = (Datum::Unknown, true);
+            }
         }
         let still_open = match moment.bare {
             Event::Return(_) | Event::Throw(_) => depth.saturating_sub(1),
@@ -139,6 +162,12 @@ impl Redactor {
         if secrets.unwind(still_open) {
             self.secrets.insert(moment.thread, secrets);
         }
+        has_hidden
+    }
+
+    fn is_message(&self, asked: &Asked, answer: &Answer) -> bool {
+        let (Asked::Field(Some(object), _) | Asked::Query(Datum::Object(object), ..)) = asked else { return false };
+        self.exceptions.contains(&object.ty) && matches!(answer, Answer::Value(Datum::Str(_)))
     }
 
     fn hides(&self, object: Option<Object>, owner: TypeId, name: &str) -> bool {

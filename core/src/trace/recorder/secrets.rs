@@ -13,6 +13,9 @@ use crate::event::{Datum, ObjectId};
 /// How many results are remembered. One long call, such as `main`, may be given any number of them.
 const RESULTS: usize = 64;
 
+/// A shorter secret is part of many a text by chance.
+const QUOTABLE: usize = 3;
+
 #[derive(PartialEq, Eq, Hash)]
 enum Secret {
     Text(Arc<str>),
@@ -37,10 +40,16 @@ pub(super) struct Secrets {
 }
 
 impl Secrets {
+    /// Whether the value is a secret, or a text that quotes one.
     pub fn has(&self, value: &Datum) -> bool {
+        let results = || self.results.iter().map(|result| &result.1);
+        let is_quoted = |secret: &Secret| match (secret, value) {
+            (Secret::Text(secret), Datum::Str(text)) => secret.len() >= QUOTABLE && text.contains(&**secret),
+            _ => false,
+        };
         Secret::of(value).is_some_and(|secret| {
-            self.met.values().any(|all| all.contains(&secret)) || self.results.iter().any(|result| result.1 == secret)
-        })
+            self.met.values().any(|all| all.contains(&secret)) || results().any(|result| *result == secret)
+        }) || (matches!(value, Datum::Str(_)) && self.met.values().flatten().chain(results()).any(is_quoted))
     }
 
     pub fn add(&mut self, value: &Datum, depth: usize) {

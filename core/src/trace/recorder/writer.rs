@@ -7,15 +7,18 @@ use alloc::string::String;
 use alloc::sync::Arc;
 
 use super::Sink;
+use super::censor::Censor;
 use super::redact::Redactor;
 use crate::event::{Datum, Event, ThreadId};
 use crate::link::{Declared, Linkage, Plan};
+use crate::program::SpecId;
 use crate::trace::{Answers, Encoder, Encoding, Moment, Record};
 
 pub(super) struct Writer {
     linkage: Arc<Linkage>,
     encoder: Encoder,
     redactor: Redactor,
+    pub censor: Censor,
     /// Gone once the trace has ended or failed.
     sink: Option<Box<dyn Sink>>,
     failure: Option<String>,
@@ -28,7 +31,8 @@ pub(super) struct Writer {
 impl Writer {
     pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
         let (encoder, redactor) = (Encoder::new(encoding), Redactor::new(redact));
-        Self { linkage, encoder, redactor, sink: Some(sink), failure: None, declared: 0, tests: BTreeMap::new() }
+        let (censor, tests) = Default::default();
+        Self { linkage, encoder, redactor, censor, sink: Some(sink), failure: None, declared: 0, tests }
     }
 
     pub fn knows(&self, thread: ThreadId) -> bool {
@@ -54,9 +58,12 @@ impl Writer {
             self.tests.remove(&moment.thread);
         }
         if self.sink.is_none() {
-            return;
+            // Secrets are followed through the trace's open calls, so without a trace any spec may meet one.
+            return self.censor_all();
         }
-        self.redactor.apply(&mut moment, self.encoder.catalog());
+        if self.redactor.apply(&mut moment, self.encoder.catalog()) {
+            self.censor_specs_of(&moment);
+        }
         let mut record = Record::Event(moment);
         if self.encoder.push(&record).is_ok() {
             return self.store();
@@ -68,6 +75,25 @@ impl Writer {
             texts.for_each(|value| *value = Datum::Unknown);
         }
         self.put(&record);
+    }
+
+    fn censor_specs_of(&mut self, moment: &Moment) {
+        let open = self.encoder.catalog().open_calls(moment.thread).last();
+        let (receiver, method) = match (&moment.bare, open) {
+            (Event::Call(call), _) => (call.receiver, call.method),
+            (Event::Return(_) | Event::Throw(_), Some(open)) => (open.receiver, open.method),
+            _ => return self.censor_all(),
+        };
+        let linkage = &self.linkage;
+        let dispatch = linkage.dispatch(linkage.dispatch_id(receiver.map_or(method.owner, |it| it.ty), method));
+        self.censor.add(dispatch.specs.iter().copied(), linkage.program());
+    }
+
+    fn censor_all(&mut self) {
+        if self.redactor.is_on() {
+            let program = self.linkage.program();
+            self.censor.add((0..program.specs.len() as u32).map(SpecId), program);
+        }
     }
 
     pub fn put(&mut self, record: &Record) {

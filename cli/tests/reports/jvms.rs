@@ -1,0 +1,59 @@
+//! Every JVM of a command is either watched and heard, or runs unharmed and is named in the report.
+
+use seqwatch_testkit::{conda_program_of, jdks};
+
+use super::counter;
+use crate::project::{Outcome, Project};
+
+/// Runs a script in which `$JAVA` starts a JVM with the project's classes.
+fn script(project: &Project, text: &str) -> Outcome {
+    let mut command = project.command(&["run", "-s", "specs", "--json", "report.json", "--", "sh", "-c", text]);
+    project.finish(command.env("JAVA", format!("{}/bin/java -cp classes", jdks()[0].home.display())))
+}
+
+#[test]
+fn a_jvm_is_heard_although_an_earlier_one_had_its_pid_or_an_argument_names_a_daemon() {
+    let project = counter();
+    // The shell becomes the second JVM, after giving the first one's report its own number.
+    let text = r#"$JAVA Main KotlinCompileDaemon
+        for report in $XDG_CACHE_HOME/seqwatch/*/runs/.seqwatch-*/*.json; do
+            case $JAVA_TOOL_OPTIONS in *$(basename $(dirname $report))*) mv $report $(dirname $report)/$$.json;; esac
+        done
+        exec $JAVA Main"#;
+    assert_eq!(script(&project, text).exits(1).report["violations"][0]["count"], 2);
+}
+
+#[test]
+fn a_jvm_that_cannot_see_the_folder_of_reports_fails_by_itself() {
+    let text = r#"JAVA_TOOL_OPTIONS=$(echo "$JAVA_TOOL_OPTIONS" | sed s,/runs/,/unseen/,) $JAVA Main; echo $?"#;
+    assert_eq!(script(&counter(), text).says("gives its own verdicts").says("violation").stdout, "1\n");
+}
+
+#[test]
+fn an_old_jvm_runs_unwatched() {
+    let project = counter();
+    let javac = conda_program_of("openjdk", "11", "../lib/jvm/bin/javac");
+    let outcome = script(&project, &format!("'{}' -d classes Main.java && $JAVA Main", javac.display()));
+    outcome.exits(1).says("ran unwatched: the agent needs Java 17");
+    assert!(outcome.report["diagnostics"].to_string().contains("javac ran unwatched"));
+}
+
+#[test]
+fn a_jvm_that_writes_a_cds_archive_runs_unwatched() {
+    let project = counter();
+    let parent = "public class Parent { public static void main(String[] args) throws Exception {
+        new Counter().add(1);
+        System.exit(new ProcessBuilder(args).inheritIO().start().waitFor());
+    } }";
+    project.write("Parent.java", parent);
+    project.compile(&jdks()[0], &[]);
+    let java = jdks()[0].home.join("bin/java").display().to_string();
+    let dump = format!("'{java}' -XX:ArchiveClassesAtExit=app.jsa -version");
+    let outcome = script(&project, &format!("$JAVA Parent sh -c \"{dump}\""));
+    outcome.exits(0).says("ran unwatched: it writes a CDS archive");
+    std::fs::remove_file(project.path().join("app.jsa")).unwrap();
+
+    project.write("options", "-XX:ArchiveClassesAtExit=app.jsa");
+    project.run_java(&jdks()[0], &["-s", "specs"], &["@options", "-version"]).exits(3).says("ran unwatched");
+    assert!(project.path().join("app.jsa").exists());
+}

@@ -1,0 +1,116 @@
+//! Finds the specs whose class is gone, as after a rename.
+//!
+//! `context Journal::book` is never exercised once `Journal` is called `Ledger`, and neither is it if no test reaches
+//! `Journal`. A run alone cannot tell these apart, since the class may be in a module that did not run. So each process
+//! lists the names that it has no class for, and the host adds what it knows of the project.
+
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Code, Diagnostic, Location, Report, Severity, SpecKind, SpecReport, Verdict};
+use crate::compile::sequence::graph::{Diagram, Start};
+use crate::compile::{NameId, simple_name};
+use crate::link::Linkage;
+use crate::program::SpecId;
+
+/// A class that a spec cannot start without, and that one process does not have.
+#[doc(hidden)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Absence {
+    /// The spec's name, file and line.
+    spec: (String, String, usize),
+    class: String,
+    at: Location,
+    /// The other classes that a sequence diagram draws calls to.
+    others: BTreeSet<String>,
+}
+
+/// What a host knows of the project around a run. Classes go by their simple names.
+#[doc(hidden)]
+pub trait Project {
+    /// Whether the class may exist: it is the project's, or one that the project uses.
+    fn may_have(&self, class: &str) -> bool;
+    fn owns(&self, class: &str) -> bool;
+    /// Whether the user named this spec file itself, and not a folder that holds it.
+    fn is_named(&self, file: &str) -> bool;
+}
+
+impl Linkage {
+    #[doc(hidden)]
+    pub fn absences(&self) -> Vec<Absence> {
+        let program = self.program();
+        let mut needed: Vec<(SpecId, NameId, Vec<NameId>)> = Vec::new();
+        needed.extend(program.contracts.contracts.iter().map(|it| (it.spec, it.context, Vec::new())));
+        needed.extend(program.activities.0.iter().map(|it| (it.spec, it.context.ty, Vec::new())));
+        for machine in &program.machines.0 {
+            needed.extend(machine.roles.iter().map(|role| (machine.spec, role.ty, Vec::new())));
+        }
+        for diagram in &program.sequences.diagrams {
+            let calls = program.sequences.messages[diagram.messages.clone()].iter();
+            let receivers = BTreeSet::from_iter(calls.filter_map(|call| diagram.lifelines[call.to].ty));
+            let others = || Vec::from_iter(receivers.iter().copied());
+            needed.extend(self.openers(diagram).into_iter().map(|name| (diagram.spec, name, others())));
+        }
+        let absence = |(spec, id, others): (SpecId, NameId, Vec<NameId>)| {
+            let name = Some(program.names.get(id)).filter(|name| !name.is_pattern() && self.is_unknown(id))?;
+            let &(_, span) = name.uses.iter().find(|&&(user, _)| user == spec)?;
+            let SpecReport { name: own, file, line, .. } = program.spec_report(program.spec(spec));
+            let others = others.into_iter().map(|other| simple_name(&program.names.get(other).text).into()).collect();
+            Some(Absence { spec: (own, file, line), class: name.text.clone(), at: program.files.locate(span), others })
+        };
+        needed.into_iter().filter_map(absence).collect()
+    }
+
+    /// The types at which a diagram's checks begin.
+    fn openers(&self, diagram: &Diagram) -> BTreeSet<NameId> {
+        let receiver = |&first: &usize| {
+            let message = &self.program().sequences.messages[first];
+            self.program().sequences.diagrams[message.diagram].lifelines[message.to].ty
+        };
+        match diagram.start {
+            Start::Standing => diagram.lifelines.iter().filter_map(|lifeline| lifeline.ty).collect(),
+            _ => diagram.first.iter().filter_map(receiver).collect(),
+        }
+    }
+}
+
+impl Report {
+    /// Calls stale each unexercised spec that needs a class which none of the run's processes has, and nor does the
+    /// project. A sequence diagram in a folder must also have a class of the project, or it may be of whole systems.
+    #[doc(hidden)]
+    pub fn mark_absent(&mut self, by_process: &[Vec<Absence>], project: &dyn Project) {
+        let Some((first, further)) = by_process.split_first() else { return };
+        for absence in first {
+            let is_it = |spec: &&mut SpecReport| {
+                (&spec.name, &spec.file, spec.line) == (&absence.spec.0, &absence.spec.1, absence.spec.2)
+                    && spec.verdict == Some(Verdict::Unexercised)
+                    && !spec.is_bundled()
+            };
+            let Some(spec) = self.specs.iter_mut().find(is_it) else { continue };
+            let is_same = |other: &&Absence| (&other.spec, &other.class) == (&absence.spec, &absence.class);
+            let same: Option<Vec<&Absence>> = further.iter().map(|list| list.iter().find(is_same)).collect();
+            let Some(same) = same else { continue };
+            let mut others = same.into_iter().chain([absence]).flat_map(|it| &it.others);
+            let is_about_code = spec.kind != SpecKind::Sequence
+                || project.is_named(&spec.file)
+                || others.any(|class| project.owns(class));
+            if !is_about_code || project.may_have(simple_name(&absence.class)) {
+                continue;
+            }
+            (spec.verdict, spec.reason, spec.closest) = (Some(Verdict::Error), None, None);
+            spec.stale_at.push(absence.at.clone());
+            self.diagnostics.push(Diagnostic {
+                code: Some(Code::Stale),
+                spec: Some(spec.name.clone()),
+                location: absence.at.clone(),
+                label: Some("it is on no class path, and the project has no source or class file for it".into()),
+                help: Some("if it was renamed, rename it here; a class of the JDK may need an import".into()),
+                ..Diagnostic::new(Severity::Error, Cause::Spec, format!("there is no class `{}`", absence.class))
+            });
+        }
+    }
+}
