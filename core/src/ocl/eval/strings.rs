@@ -26,10 +26,10 @@ impl Run<'_> {
     ) -> Evaluated<Option<Value>> {
         let Some(operation) = access.scalar else { return Ok(None) };
         self.spend(text.len() / COPIES_PER_STEP, node.span)?;
-        let position = |found: Option<usize>| found.map_or(0, |at| text[..at].chars().count() + 1).into();
+        let position = |found: Option<usize>| found.map_or(0, |at| utf16::count(&text[..at]) + 1).into();
         let buffer = &mut [0; 4];
         Ok(Some(match (operation, arguments) {
-            (Scalar::Size, _) => text.chars().count().into(),
+            (Scalar::Size, _) => utf16::count(text).into(),
             (Scalar::Length, _) => utf16::encode(text).count().into(),
             (Scalar::IsEmpty, _) => text.is_empty().into(),
             (Scalar::ToString, _) => text.into(),
@@ -46,8 +46,8 @@ impl Run<'_> {
                 self.converted(real.map(Value::from), text, "real number", node)?
             }
             (Scalar::Characters, _) => {
-                self.room_for(text.chars().count(), node.span)?;
-                let characters: Vec<Value> = text.chars().map(|c| Value::Char(c.into())).collect();
+                self.room_for(utf16::count(text), node.span)?;
+                let characters: Vec<Value> = utf16::characters(text).map(character).collect();
                 self.make(CollectionKind::Sequence, characters, node.span)?
             }
             (Scalar::At, [at]) => self.substring(text, at, at, node)?,
@@ -87,13 +87,17 @@ impl Run<'_> {
     }
 
     fn substring(&mut self, text: &str, first: &Value, last: &Value, node: &Node) -> Evaluated {
-        let size = text.chars().count();
+        let size = utf16::count(text);
         let (first, last) = (self.position(first, size, node)?, self.position(last, size, node)?);
         if first > last {
             return Err(invalid(node, "ends before it starts"));
         }
-        Ok(text.chars().skip(first).take(last - first + 1).collect::<String>().into())
+        Ok(utf16::characters(text).skip(first).take(last - first + 1).collect::<String>().into())
     }
+}
+
+fn character(text: &str) -> Value {
+    text.parse().map_or_else(|_| text.into(), |only| Value::Char(utf16::half(only).map_or(u32::from(only), u32::from)))
 }
 
 fn folded(text: &str) -> impl Iterator<Item = char> + '_ {

@@ -41,6 +41,23 @@ pub(in crate::ocl) fn encode(text: &str) -> impl Iterator<Item = u16> + '_ {
     })
 }
 
+/// The text's characters, of which one that stands as its two halves is one.
+pub(in crate::ocl) fn characters(mut text: &str) -> impl Iterator<Item = &str> {
+    core::iter::from_fn(move || {
+        let mut ahead = text.chars();
+        let first = ahead.next()?;
+        let is_pair = matches!(half(first), Some(..0xdc00)) && matches!(ahead.next().and_then(half), Some(0xdc00..));
+        let character;
+        (character, text) = text.split_at(first.len_utf8() * (1 + usize::from(is_pair)));
+        Some(character)
+    })
+}
+
+/// How many [`characters`] it has.
+pub(in crate::ocl) fn count(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { characters(text).count() }
+}
+
 /// Two halves that meet make a character.
 pub(in crate::ocl) fn concat(first: &str, second: &str) -> String {
     if second.chars().next().and_then(half).is_some() {
