@@ -71,6 +71,9 @@ impl Linkage {
 
     /// The names of the excluded classes that a spec covers. Generated ones have no name that lasts.
     pub(crate) fn excluded_from(&self, spec: SpecId) -> Vec<String> {
+        if !self.excludes_any() {
+            return Vec::new();
+        }
         let is_used = |&name| self.program.names.get(name).uses.iter().any(|&(user, _)| user == spec);
         let types = self.types.iter().map(|(_, ty)| ty).filter(|ty| ty.is_excluded);
         let classes = types.filter(|ty| matches!(ty.decl.kind, TypeKind::Class | TypeKind::Enum));

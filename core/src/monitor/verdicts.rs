@@ -1,5 +1,6 @@
 //! Turns counts and findings into a report.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -17,10 +18,13 @@ pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
 /// Each spec is at the index of its id.
 pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
     let program = linkage.program();
+    let names = names_by_spec(linkage);
+    let with_when = program.sequences.diagrams.iter().filter(|it| it.when.is_some());
+    let with_when: BTreeSet<SpecId> = with_when.map(|it| it.spec).collect();
     let specs = (0..).map(SpecId).zip(&findings.tallies).map(|(id, tally)| {
         let mut spec = program.spec_report(program.spec(id));
         let has_failed = linkage.is_stale(id) || (linkage.is_disabled(id) && !program.spec(id).is_stopped);
-        let verdict = verdict(tally, has_failed);
+        let (verdict, names) = (verdict(tally, has_failed), &names[id.0 as usize]);
         spec.verdict = Some(verdict);
         spec.checks = Some(tally.passed + tally.expected + tally.violated + tally.errors + tally.inconclusive);
         spec.inconclusive = Some(tally.inconclusive);
@@ -31,10 +35,12 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
             spec.closest = findings.closest.get(&id).cloned();
             let unconfirmed = spec.closest.as_ref().map(|_| "no scenario confirmed this example".into());
             let spared = spec.left_out.map(|count| format!("no check could be made unnoticed, {count} left out"));
-            spec.reason = Some(unconfirmed.or(spared).unwrap_or_else(|| why_unexercised(linkage, id)));
+            spec.reason = Some(
+                unconfirmed.or(spared).unwrap_or_else(|| why_unexercised(linkage, names, with_when.contains(&id))),
+            );
         }
         if matches!(verdict, Verdict::Held | Verdict::Violated) && !spec.is_bundled() {
-            let unknown = names(linkage, id).filter(|&(name, _)| linkage.is_unknown(name));
+            let unknown = names.iter().copied().filter(|&(name, _)| linkage.is_unknown(name));
             spec.unknown_types = unknown.map(|(_, text)| text.into()).collect();
         }
         spec.excluded = linkage.excluded_from(id);
@@ -85,16 +91,19 @@ fn verdict(tally: &Tally, disabled: bool) -> Verdict {
     }
 }
 
-/// The type names that a spec uses.
-fn names(linkage: &Linkage, spec: SpecId) -> impl Iterator<Item = (NameId, &str)> {
-    let used = linkage.program().names.iter().filter(move |(_, name)| name.uses.iter().any(|&(user, _)| user == spec));
-    used.map(|(id, name)| (id, &*name.text))
+/// The type names that each spec uses.
+fn names_by_spec(linkage: &Linkage) -> Vec<Vec<(NameId, &str)>> {
+    let mut by_spec = alloc::vec![Vec::new(); linkage.program().specs.len()];
+    for (id, name) in linkage.program().names.iter() {
+        name.uses.iter().for_each(|(spec, _)| by_spec[spec.0 as usize].push((id, &*name.text)));
+    }
+    by_spec.iter_mut().for_each(Vec::dedup);
+    by_spec
 }
 
-fn why_unexercised(linkage: &Linkage, spec: SpecId) -> String {
+fn why_unexercised(linkage: &Linkage, names: &[(NameId, &str)], has_when: bool) -> String {
     let unmet: Vec<&str> =
-        names(linkage, spec).filter(|&(id, _)| linkage.bound(id).is_none()).map(|(_, text)| text).collect();
-    let has_when = linkage.program().sequences.diagrams.iter().any(|it| it.spec == spec && it.when.is_some());
+        names.iter().filter(|&&(id, _)| linkage.bound(id).is_none()).map(|&(_, text)| text).collect();
     match unmet.split_at(unmet.len().min(4)) {
         ([], _) if has_when => "no call matched it and its `when`".into(),
         ([], _) => "no call matched it".into(),

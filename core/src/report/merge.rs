@@ -1,6 +1,8 @@
 //! Joins the reports of several runs of the same specs.
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::cmp::Ordering;
 
 use super::{Cause, Code, Diagnostic, Element, Location, Report, SpecReport, Verdict, Violation};
@@ -10,43 +12,70 @@ impl Report {
     pub fn merge(&mut self, mut other: Report) {
         self.drop_worse_readings(&other);
         other.drop_worse_readings(self);
-        for spec in other.specs {
-            match self.specs.iter_mut().find(|own| own.is(&spec)) {
-                Some(own) => own.merge(spec),
-                None => self.specs.push(spec),
-            }
-        }
-        for violation in other.violations {
-            match self.violations.iter_mut().find(|own| own.repeats(&violation)) {
-                Some(own) => own.count += violation.count,
-                None => self.violations.push(violation),
-            }
-        }
-        for diagnostic in other.diagnostics {
-            match self.diagnostics.iter_mut().find(|own| own.repeats(&diagnostic)) {
-                // A later run may have had the classes, and then knows better why there was nothing to check.
-                Some(own) if own.leaves_out() => *own = diagnostic,
-                // A fault in a spec is one fault, however many runs met it.
-                Some(own) if own.cause == Cause::Spec => {}
-                Some(own) => own.count += diagnostic.count,
-                None => self.diagnostics.push(diagnostic),
-            }
-        }
+        join(&mut self.specs, other.specs, |it| (it.file.clone(), it.line, 0), SpecReport::is, SpecReport::merge);
+        let add = |own: &mut Violation, other: Violation| own.count += other.count;
+        join(&mut self.violations, other.violations, |it| place(&it.location), Violation::repeats, add);
+        join(
+            &mut self.diagnostics,
+            other.diagnostics,
+            |it| place(&it.location),
+            Diagnostic::repeats,
+            |own, other| {
+                if own.leaves_out() {
+                    // A later run may have had the classes, and then knows better why there was nothing to check.
+                    *own = other;
+                } else if own.cause != Cause::Spec {
+                    // A fault in a spec is one fault, however many runs met it.
+                    own.count += other.count;
+                }
+            },
+        );
     }
 
     /// The JVMs of a build have different classes, and Maven's own has none. What the one with the most of a
     /// diagram's classes made of it stands.
     fn drop_worse_readings(&mut self, other: &Report) {
         let Self { specs, diagnostics, .. } = self;
+        let starts: BTreeSet<_> = other.specs.iter().map(|it| (&it.file, it.line)).collect();
+        let classes: BTreeMap<_, _> =
+            other.specs.iter().map(|it| ((&it.name, &it.file, it.line), it.classes)).collect();
+        let is_beaten =
+            |own: &SpecReport| classes.get(&(&own.name, &own.file, own.line)).is_some_and(|&it| it > own.classes);
+        let has_beaten = specs.iter().any(is_beaten);
         diagnostics.retain(|found| {
-            let is_its_own = |spec: &SpecReport| (&spec.file, spec.line) == (&found.location.file, found.location.line);
-            let is_beaten = |own: &SpecReport| other.specs.iter().any(|it| it.is(own) && it.classes > own.classes);
             if found.leaves_out() {
-                !other.specs.iter().any(is_its_own)
+                !starts.contains(&(&found.location.file, found.location.line))
             } else {
-                !found.diagram(specs).is_some_and(is_beaten)
+                !(has_beaten && found.diagram(specs).is_some_and(is_beaten))
             }
         });
+    }
+}
+
+type Place = (String, usize, usize);
+
+fn place(at: &Location) -> Place {
+    (at.file.clone(), at.line, at.column)
+}
+
+/// Adds each of `others` to the first item that it `repeats`, or else to the list. Only those of one place are compared.
+fn join<T>(
+    own: &mut Vec<T>,
+    others: Vec<T>,
+    place: impl Fn(&T) -> Place,
+    repeats: impl Fn(&T, &T) -> bool,
+    add: impl Fn(&mut T, T),
+) {
+    let mut by_place = BTreeMap::<Place, Vec<usize>>::new();
+    own.iter().enumerate().for_each(|(at, item)| by_place.entry(place(item)).or_default().push(at));
+    for other in others {
+        let neighbours = by_place.entry(place(&other)).or_default();
+        if let Some(&at) = neighbours.iter().find(|&&at| repeats(&own[at], &other)) {
+            add(&mut own[at], other);
+        } else {
+            neighbours.push(own.len());
+            own.push(other);
+        }
     }
 }
 
