@@ -8,6 +8,7 @@ pub(crate) mod activity;
 pub(crate) mod contract;
 mod expected;
 mod findings;
+mod frameworks;
 pub(crate) mod glance;
 mod reached;
 pub(crate) mod sequence;
@@ -231,7 +232,8 @@ impl Monitor {
                 contracts.end_thread(&self.contracts, step);
                 sequences.end_thread(&self.sequences, step);
             }
-            Event::Collected(_) | Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd => {}
+            Event::Collected(object) => self.contracts.collected(*object),
+            Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd => {}
         }
         if step.host.keeps_order() {
             sequences.rehearse(&self.sequences, frames, event, step);

@@ -35,6 +35,10 @@ pub(super) struct Checks {
     pub captures: usize,
     /// Clauses ask about the call's objects after its entry.
     pub pins: bool,
+    /// A postcondition looks into objects, which other threads may call meanwhile.
+    pub looks_back: bool,
+    /// A constructor of a class whose invariants must wait if a framework calls it.
+    pub may_be_filled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +94,9 @@ pub(crate) fn dispatch(
             specs.push(contract.spec);
         }
     }
+    // What it does to its object could explain why a postcondition of some other call fails.
+    let is_change = specs.len() > before && decl.kind == MethodKind::Instance && decl.writes_fields;
+    checks.is_visit |= is_change && !checks.is_visit && linkage.program().contracts.clauses.iter().any(looks_back);
     checks.preconditions.sort_by_key(|alternative| alternative.ty);
     Dispatch((specs.len() > before).then(|| Box::new(checks)))
 }
@@ -119,6 +126,7 @@ impl Checks {
                     outermost_only: true,
                 });
                 self.pins = true;
+                self.may_be_filled |= kind == MethodKind::Constructor && !clause.is_bundled;
             }
         }
     }
@@ -150,6 +158,7 @@ impl Checks {
             }
             if clause.when != When::Entry {
                 self.pins = true;
+                self.looks_back |= clause.expr().asks_host();
                 self.postconditions.push(check);
             } else if let Some(known) = self.preconditions.iter_mut().find(|known| known.ty == ty) {
                 known.checks.push(check);
@@ -158,6 +167,10 @@ impl Checks {
             }
         }
     }
+}
+
+fn looks_back(clause: &Clause) -> bool {
+    matches!(clause.when, When::Return | When::Throw(_)) && !clause.is_bundled && clause.expr().asks_host()
 }
 
 fn clauses<'a>(linkage: &'a Linkage, contract: &Contract) -> &'a [Clause] {

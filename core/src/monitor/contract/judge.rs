@@ -1,9 +1,14 @@
 //! Evaluates a clause, and decides what its failure counts as.
 
+use alloc::vec::Vec;
+
 use super::dispatch::Check;
 use super::visits::{Visits, Window};
+use super::witness::Witness;
 use crate::compile::contract::{Clause, Test, When};
 use crate::event::Object;
+use crate::host::Host;
+use crate::link::Linkage;
 use crate::monitor::{FindingKey, FindingKind, Frame, Step};
 use crate::ocl::{Caution, Env, Fault, FaultKind, Value};
 
@@ -13,6 +18,10 @@ pub(super) struct Judge<'a> {
     pub shared: &'a Visits,
     pub frame: &'a Frame,
     pub window: Option<Window>,
+    /// When the call began or woke, by the clock of the visits.
+    pub since: u64,
+    /// A framework is filling the object, so its invariants need not hold yet.
+    pub is_filling: bool,
     pub moment: Moment,
     pub values: &'a [Value],
     pub captured: &'a [Value],
@@ -30,6 +39,8 @@ pub(super) enum Moment {
 pub(super) enum Doubt {
     /// Another thread was in a call on the object.
     Overlap,
+    /// The same, for another object that the clause looks into.
+    Neighbour,
     /// It is not known whether the caller kept its side.
     Precondition,
     /// A call beneath this one waited, so `@pre` could mean the time before or after.
@@ -44,10 +55,14 @@ impl Judge<'_> {
     }
 
     pub fn env<'a>(&'a self, check: &Check, step: &'a mut Step<'_>) -> (Env<'a>, &'a [Value]) {
-        let is_locked = || step.linkage.method(self.frame.method).is_synchronized;
-        let caution =
-            self.clause(check, step).is_bundled.then(|| Caution { own: self.frame.receiver, is_locked: is_locked() });
-        let env = Env::new(step.linkage, step.host).with_pre(&self.captured[check.captured.clone()]);
+        self.env_on(check, step.linkage, step.host)
+    }
+
+    fn env_on<'a>(&'a self, check: &Check, linkage: &'a Linkage, host: &'a mut dyn Host) -> (Env<'a>, &'a [Value]) {
+        let is_locked = || linkage.method(self.frame.method).is_synchronized;
+        let is_bundled = linkage.program().contracts.clauses[check.clause].is_bundled;
+        let caution = is_bundled.then(|| Caution { own: self.frame.receiver, is_locked: is_locked() });
+        let env = Env::new(linkage, host).with_pre(&self.captured[check.captured.clone()]);
         (env.with_caution(caution), &self.values[check.slots.clone()])
     }
 
@@ -86,6 +101,29 @@ impl Judge<'_> {
         window.is_some_and(|window| step.host.overlapped(window.object, self.shared.overlapped(window)))
     }
 
+    /// The same for the other objects that it looks into, such as parameters and what fields hold. Noting those in every
+    /// check would slow the ones that pass, so the clause is evaluated again.
+    fn has_busy_neighbour(&self, check: &Check, step: &mut Step<'_>) -> bool {
+        let (clause, thread) = (self.clause(check, step), step.thread());
+        let mut witness = Witness { host: step.host, objects: Vec::new() };
+        let (mut env, slots) = self.env_on(check, step.linkage, &mut witness);
+        if let Test::Equals { actual, .. } = &clause.test {
+            _ = env.evaluate(actual, slots);
+        }
+        if clause.expr().asks_host() {
+            _ = env.evaluate(clause.expr(), slots);
+        }
+        let mut objects = witness.objects;
+        // An object may be read only as the call begins, as in `from.balance@pre`.
+        if clause.expr().has_pre() {
+            objects.extend(self.values[check.slots.clone()].iter().filter_map(Value::as_object).map(|it| it.id));
+        }
+        objects.retain(|&object| self.window.is_none_or(|window| window.object != object));
+        objects.sort_unstable();
+        objects.dedup();
+        objects.into_iter().any(|it| step.host.overlapped(it, self.shared.has_had_other(it, thread, self.since)))
+    }
+
     /// Files a clause that was not true. `others` are the alternatives to it, which failed too. Gives whether it
     /// was violated.
     #[cold]
@@ -101,11 +139,17 @@ impl Judge<'_> {
         if clause.skips_invalid && outcome.as_ref().is_err_and(|fault| fault.kind() == FaultKind::Invalid) {
             return false;
         }
+        if clause.when == When::Always
+            && (self.is_filling || self.frame.receiver.is_some_and(|object| step.is_deserializing(object.ty)))
+        {
+            return true;
+        }
         let doubt = doubt.filter(|&doubt| doubt != Doubt::Waited || clause.expr().has_pre());
         let doubt = if self.is_disturbed(clause, step) { Some(Doubt::Overlap) } else { doubt };
+        let doubt = doubt.or_else(|| self.has_busy_neighbour(check, step).then_some(Doubt::Neighbour));
         let (kind, reason) = match (outcome, doubt) {
             (Err(fault), _) if fault.kind() == FaultKind::NotRecorded => (FindingKind::Inconclusive, "not recorded"),
-            (_, Some(Doubt::Overlap)) => (FindingKind::Inconclusive, "overlap"),
+            (_, Some(Doubt::Overlap | Doubt::Neighbour)) => (FindingKind::Inconclusive, "overlap"),
             (_, Some(Doubt::Precondition)) => (FindingKind::Inconclusive, "precondition"),
             (_, Some(Doubt::Waited)) => (FindingKind::Inconclusive, "waited"),
             (Err(_), None) => (FindingKind::Error, "invalid"),

@@ -5,6 +5,7 @@
 
 mod binding;
 mod dispatch;
+mod filling;
 mod filter;
 mod judge;
 mod link;
@@ -12,6 +13,7 @@ mod preconditions;
 #[cfg(test)]
 mod tests;
 mod visits;
+mod witness;
 mod wording;
 
 use alloc::vec::Vec;
@@ -19,11 +21,11 @@ use alloc::vec::Vec;
 pub(crate) use binding::Bindings;
 use dispatch::{Checks, Source};
 pub(crate) use dispatch::{Dispatch, dispatch, plan};
+use filling::Filling;
 pub(crate) use filter::count_passed;
 use judge::{Doubt, Judge, Moment};
 pub(crate) use link::{link, reach};
-pub(crate) use visits::Visits as Shared;
-use visits::Window;
+use visits::{Visits, Window};
 
 use super::{Exit, Frame, Step};
 pub(crate) use crate::compile::contract::Specs;
@@ -32,6 +34,19 @@ use crate::event::{Call, Datum, Object, ObjectId};
 use crate::link::Linkage;
 use crate::ocl::{Env, Value};
 use crate::types::{MethodKind, TypeId};
+
+/// What threads share.
+#[derive(Clone, Default)]
+pub(crate) struct Shared {
+    visits: Visits,
+    filling: Filling,
+}
+
+impl Shared {
+    pub fn collected(&self, object: ObjectId) {
+        self.filling.end(object);
+    }
+}
 
 /// One thread's state.
 #[derive(Clone, Default)]
@@ -51,6 +66,12 @@ struct Open {
     values: usize,
     captured: usize,
     window: Option<Window>,
+    /// When it began or woke, if a postcondition may need to know.
+    since: u64,
+    /// For a constructor, the class of the framework that called it.
+    builder: Option<TypeId>,
+    /// It is a framework's call on an object that the program has yet to call.
+    is_filling: bool,
     is_unborn: bool,
     is_outermost: bool,
     /// Its precondition is false, so it owes nothing.
@@ -74,14 +95,32 @@ impl Local {
         let is_unborn = step.linkage.method(call.method).kind == MethodKind::Constructor;
         // Static methods share their class's state, so the class stands in for an object. No host counts that high.
         let visited = call.receiver.map_or(ObjectId(u64::MAX - u64::from(call.method.owner.0)), |object| object.id);
-        let window = (checks.is_visit && !is_unborn).then(|| shared.enter(visited, step.thread()));
+        let window = (checks.is_visit && !is_unborn).then(|| shared.visits.enter(visited, step.thread()));
         // Until a constructor is past its supertype's, any object of its class may be the one that it is building.
         let may_be_unborn = call.receiver.is_some_and(|receiver| self.unborn.contains(&receiver.ty));
         let is_outermost = !call.chained && !may_be_unborn && window.is_none_or(|window| window.is_outermost);
         let (values, captured) = (self.values.len(), self.captured.len());
         let (is_excused, doubt, broken) = (false, None, 0);
-        let mut open =
-            Open { frame: *frame, values, captured, window, is_unborn, is_outermost, is_excused, doubt, broken };
+        let since = if checks.looks_back { shared.visits.tick() } else { u64::MAX };
+        let builder =
+            (checks.may_be_filled && is_outermost).then(|| step.builder(call.method.owner, call.sender)).flatten();
+        let is_filling = is_outermost
+            && !checks.invariants.is_empty()
+            && call.receiver.is_some_and(|receiver| shared.filling.goes_on(receiver, step));
+        let mut open = Open {
+            frame: *frame,
+            values,
+            captured,
+            window,
+            since,
+            builder,
+            is_filling,
+            is_unborn,
+            is_outermost,
+            is_excused,
+            doubt,
+            broken,
+        };
         self.unborn.extend(is_unborn.then_some(call.method.owner));
         self.values.extend(checks.layout.iter().map(|source| match *source {
             Source::Receiver => call.receiver.map_or(Value::Null, Value::from),
@@ -89,8 +128,16 @@ impl Local {
             Source::Unused | Source::Outcome => Value::Null,
         }));
 
-        let judge =
-            Judge { shared, frame, window, moment: Moment::Entry, values: &self.values[values..], captured: &[] };
+        let judge = Judge {
+            shared: &shared.visits,
+            frame,
+            window,
+            since,
+            is_filling,
+            moment: Moment::Entry,
+            values: &self.values[values..],
+            captured: &[],
+        };
         if is_outermost && !is_unborn {
             for (index, check) in checks.invariants.iter().enumerate() {
                 open.broken |= if judge.check(check, None, step) { bit(index) } else { 0 };
@@ -118,7 +165,7 @@ impl Local {
         (open.is_unborn, open.frame.receiver) = (false, Some(object));
         self.unborn.pop();
         if checks(step.linkage, frame).is_some_and(|checks| checks.is_visit) {
-            open.window = Some(shared.enter(object.id, step.thread()));
+            open.window = Some(shared.visits.enter(object.id, step.thread()));
         }
     }
 
@@ -155,7 +202,20 @@ impl Local {
 
         let moment = if returned { Moment::Return } else { Moment::Throw(object) };
         let (values, captured) = (&self.values[open.values..], &self.captured[open.captured..]);
-        let judge = Judge { shared, frame: &frame, window: open.window, moment, values, captured };
+        if let (Some(builder), Some(built)) = (open.builder, frame.receiver) {
+            shared.filling.begin(built.id, builder, step.thread());
+        }
+        let is_filling = open.builder.is_some() || (open.is_filling && filling::is_setter(linkage, frame.method));
+        let judge = Judge {
+            shared: &shared.visits,
+            frame: &frame,
+            window: open.window,
+            since: open.since,
+            is_filling,
+            moment,
+            values,
+            captured,
+        };
         for check in checks.postconditions.iter().filter(|check| open.is_outermost || !check.outermost_only) {
             let clause = &linkage.program().contracts.clauses[check.clause];
             let is_due = match clause.when {
@@ -187,7 +247,7 @@ impl Local {
         self.captured.truncate(open.captured);
         self.unborn.truncate(self.unborn.len() - usize::from(open.is_unborn));
         if let Some(window) = open.window {
-            shared.leave(window);
+            shared.visits.leave(window);
         }
     }
 
@@ -201,7 +261,7 @@ impl Local {
 
     pub fn waiting(&mut self, shared: &Shared, step: &mut Step<'_>) {
         if let Some(window) = self.locked_visit(step.linkage) {
-            shared.sleep(window);
+            shared.visits.sleep(window);
         }
     }
 
@@ -213,7 +273,8 @@ impl Local {
         let mut waited_itself = true;
         for open in self.open.iter_mut().rev() {
             if let Some(window) = open.window.as_mut().filter(|window| Some(window.object) == slept_in) {
-                shared.wake(window);
+                shared.visits.wake(window);
+                open.since = shared.visits.tick();
             }
             let is_same_object = open.frame.receiver == waiter.receiver;
             waited_itself &= is_same_object;

@@ -57,6 +57,7 @@ impl Judge<'_> {
             }
             (_, Some(Doubt::Precondition)) => "failed, but the call's precondition could not be checked".into(),
             (_, Some(Doubt::Waited)) => "failed after a call beneath this one had waited for other threads".into(),
+            (_, Some(Doubt::Neighbour)) => "failed, but another thread called an object that it reads meanwhile".into(),
             _ => "failed while another thread was in a call on the same object, with no lock between them".into(),
         };
         Details { message: format!("{} {why}", clause.title), ..Details::default() }
