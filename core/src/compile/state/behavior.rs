@@ -19,14 +19,15 @@ use crate::ocl::{self, Block, Expr, Parser, Scope, TokenKind, Type};
 use crate::program::SpecId;
 use crate::source::{Span, Text};
 
-/// The roles, then every variable, so that an expression sees one wherever it is first set. Also the initial values.
+/// The roles, then every variable, so that an expression sees one wherever it is first set. Also the initial values,
+/// and the variables that only an assignment declares.
 pub(super) fn declare(
     draft: &Draft,
     roles: &[Role],
     directives: &Directives,
     spec: SpecId,
     builder: &mut Builder,
-) -> (Scope, Vec<(ocl::Slot, Expr)>) {
+) -> (Scope, Vec<(ocl::Slot, Expr)>, Vec<Text>) {
     let mut scope = Scope::new(spec, directives.imports.clone());
     scope.trusts_queries = builder.files.name(builder.specs[spec.0 as usize].span.file).starts_with("jdk:");
     if let [only] = roles {
@@ -59,20 +60,27 @@ pub(super) fn declare(
     let stored = slots.filter_map(|slot| if let Slot::Store(name) = slot { Some(name.as_str()) } else { None });
     let actions = draft.entries.iter().chain(&draft.exits).map(|(_, text)| text);
     let effects = draft.labels.iter().filter_map(|label| label.effect.as_ref());
-    for name in stored.chain(actions.chain(effects).flat_map(|text| assigned(text, nesting))) {
+    for name in stored {
         if scope.slot(name).is_none() {
             scope.declare(name, None);
         }
     }
-    (scope, initial_values)
+    let mut undeclared = Vec::new();
+    for name in actions.chain(effects).flat_map(|text| assigned(text, nesting)) {
+        if scope.slot(name.as_str()).is_none() {
+            scope.declare(name.as_str(), None);
+            undeclared.push(name);
+        }
+    }
+    (scope, initial_values, undeclared)
 }
 
 /// The names that stand before `:=`.
-fn assigned(text: &Text, nesting: usize) -> Vec<&str> {
+fn assigned(text: &Text, nesting: usize) -> Vec<Text> {
     let (mut parser, mut names) = (Parser::new(text, nesting), Vec::new());
     while !parser.at_end() {
         let token = parser.next();
-        names.extend((token.kind == TokenKind::Word && parser.at(":=")).then_some(token.text));
+        names.extend((token.kind == TokenKind::Word && parser.at(":=")).then(|| Text::new(token.text, token.span)));
     }
     names
 }

@@ -31,6 +31,10 @@ pub(crate) struct Machine {
     /// The name of each slot.
     pub variables: Vec<String>,
     pub initial_values: Vec<(Slot, Expr)>,
+    /// The variables that only an assignment declares.
+    pub undeclared: Vec<Text>,
+    /// The variables that can change after an instance has been created.
+    pub changing: Vec<Slot>,
     /// How many regions a history remembers.
     pub memories: usize,
     /// Sorted by source, and then in the order that they are tried.
@@ -196,8 +200,19 @@ impl Machine {
         initial.chain(states.map(|code| (code, false))).chain(transitions).chain(patterns)
     }
 
-    pub fn has_variables(&self) -> bool {
-        self.slots > self.roles.len()
+    pub(super) fn changing_slots(&self) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for (code, at_creation) in self.code() {
+            if let (Code::Block(block), false) = (code, at_creation) {
+                slots.extend(block.writes());
+            }
+        }
+        let patterns = self.triggers.iter().filter(|trigger| !trigger.creates).flat_map(Trigger::patterns);
+        slots
+            .extend(patterns.filter_map(|pattern| if let Pattern::Store(slot) = *pattern { Some(slot) } else { None }));
+        slots.sort_unstable();
+        slots.dedup();
+        slots
     }
 }
 

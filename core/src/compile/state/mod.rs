@@ -106,7 +106,7 @@ fn assemble(
     builder: &mut Builder,
 ) -> Option<Machine> {
     let roles = context::roles(context, directives, spec, builder)?;
-    let (mut scope, initial_values) = behavior::declare(draft, &roles, directives, spec, builder);
+    let (mut scope, initial_values, undeclared) = behavior::declare(draft, &roles, directives, spec, builder);
     behavior::compile(draft, roles.len(), &mut scope, builder);
     let mut chart = core::mem::take(&mut draft.chart);
     let memories = chart.finish();
@@ -137,6 +137,8 @@ fn assemble(
         prospects: Prospects::default(),
         is_plain: false,
         reads_objects: false,
+        changing: Vec::new(),
+        undeclared,
         chart,
         roles,
         initial_values,
@@ -152,6 +154,7 @@ fn assemble(
     for id in 0..machine.triggers.len() {
         machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
     }
+    machine.changing = machine.changing_slots();
     builder.diagnostics.extend(lint::early_choices(&machine));
     machine.prospects = Prospects::new(&machine);
     Some(machine)

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::chart::{Cause, Chart, Guard, RegionId, VertexId, VertexKind};
+use super::chart::{Cause, Chart, Guard, RegionId, Vertex, VertexId, VertexKind};
 use super::machine::{Machine, Mentions, Outcome, Pattern, Roles, Trigger};
 use crate::ocl::Value;
 
@@ -20,6 +20,8 @@ pub(crate) struct Prospects {
     pub idle: Vec<Mentions>,
     /// By the set of roles whose objects are gone.
     pub after_loss: Vec<Outlook>,
+    /// Instances that differ only in the object of this role can be stepped as one by the calls that do not mention it.
+    pub crowd_role: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -46,11 +48,49 @@ impl Prospects {
         }
         let idle = |vertex| !chart.lineage(vertex).fold(gaps[vertex], |all: Mentions, around| all | busy[around]);
         let after_loss = (0..1 << machine.roles.len()).map(|gone| Outlook::new(machine, &gaps, gone)).collect();
-        Self { idle: (0..chart.vertices.len()).map(idle).collect(), after_loss }
+        let crowd_role = (0..machine.roles.len()).rev().find(|&role| forms_crowds(machine, &gaps, role));
+        Self { idle: (0..chart.vertices.len()).map(idle).collect(), after_loss, crowd_role }
     }
 }
 
-fn ordinary(machine: &Machine) -> impl Iterator<Item = &Trigger> {
+/// Whether the calls that do not mention the role only ever move an instance, in a way that does not depend on its object.
+fn forms_crowds(machine: &Machine, gaps: &[Mentions], role: usize) -> bool {
+    let chart = &machine.chart;
+    let mut triggers = ordinary(machine).filter(|trigger| machine.mentions[trigger.mention].roles >> role & 1 == 0);
+    let mentions = triggers.clone().fold(0, |all: Mentions, trigger| all | 1 << trigger.mention);
+    let takes_all = |(vertex, gaps): (&Vertex, &Mentions)| {
+        !vertex.rests
+            || matches!(vertex.kind, VertexKind::Initial | VertexKind::Final)
+            || !vertex.regions.is_empty()
+            || gaps & mentions == 0
+    };
+    let only_moves = |trigger: &Trigger| {
+        let transition = &chart.transitions[trigger.transition];
+        let target = &chart.vertices[transition.to];
+        let is_quiet = |id: VertexId| {
+            let state = &chart.vertices[id];
+            state.invariants.is_empty() && state.entry.is_empty() && state.exit.is_empty() && state.automatic.is_empty()
+        };
+        let is_simple = |id: VertexId| chart.vertices[id].regions.is_empty() && chart.lineage(id).all(is_quiet);
+        !matches!(&transition.guard, Guard::Test(guard) if guard.reads().contains(&role))
+            && !trigger.patterns().any(|it| matches!(it, Pattern::Equals(value) if value.reads().contains(&role)))
+            && !matches!(trigger.outcome, Some(Outcome::Throws(_)))
+            && transition.effect.is_none()
+            && target.kind == VertexKind::State
+            && is_simple(transition.from)
+            && is_simple(transition.to)
+    };
+    mentions != 0
+        && machine.must_end.is_none()
+        && !machine.has_prose
+        && machine.indexes.len() <= u64::BITS as usize
+        && chart.regions.iter().all(|region| region.state.is_none_or(|it| chart.vertices[it].regions.len() == 1))
+        && chart.top.len() == 1
+        && chart.vertices.iter().zip(gaps).all(takes_all)
+        && triggers.all(only_moves)
+}
+
+fn ordinary(machine: &Machine) -> impl Iterator<Item = &Trigger> + Clone {
     machine.triggers.iter().filter(|trigger| !trigger.creates)
 }
 

@@ -3,11 +3,13 @@
 use alloc::vec::Vec;
 
 use super::complaint::{Complaint, Trouble};
+use super::doubt::Why;
 use super::instance::{Birth, Instance};
-use super::overlap::{Doubt, Ticket};
-use super::stepper::{Reaction, Stop};
+use super::loaded::Start;
+use super::overlap::Ticket;
+use super::stepper::{Reaction, Stop, Trail};
 use super::table::Handle;
-use super::turn::{Target, Turn};
+use super::turn::{Reached, Target, Turn};
 use super::visit::Visit;
 use crate::event::Object;
 use crate::ocl::Value;
@@ -18,7 +20,7 @@ impl Turn<'_, '_> {
     pub fn construct(&mut self, object: Object) -> Option<Visit> {
         let object = self.identify(0, object);
         self.blank(&[Some(object)]);
-        if self.step.linkage.is_excluded(object.ty) || self.is_exempt() {
+        if self.step.linkage.is_excluded(object.ty) || self.is_exempt() || self.is_left_to_framework(object) {
             return None;
         }
         let started = self.stepper().start();
@@ -27,7 +29,7 @@ impl Turn<'_, '_> {
         self.admit(instance, started.err())
     }
 
-    /// A call has come for an object that was made before anything was watched, or by an exempt caller.
+    /// A call has come for an object whose construction started no instance, or was not seen.
     pub fn meet(&mut self, object: Object) {
         // Its superclass's constructor may call it before it is known to be the object under construction.
         let linkage = self.step.linkage;
@@ -39,11 +41,24 @@ impl Turn<'_, '_> {
         if is_unfinished || linkage.is_late || linkage.is_excluded(object.ty) || self.is_exempt() {
             return;
         }
+        let start = self.start_of(object);
+        if matches!(start, Start::NotYet) {
+            return;
+        }
         self.blank(&[Some(object)]);
         let started = self.stepper().start();
-        let instance = self.instance(true);
+        let mut instance = self.instance(true);
+        if matches!(start, Start::Anywhere) && started.is_ok() {
+            self.start_anywhere(&mut instance);
+            // It has not been seen to enter any state.
+            self.scratch.now.clone_from(&instance.now);
+            self.scratch.trail = Trail::default();
+        }
+        let narrowing = instance.narrowing().filter(|_| self.is_rehearsal);
         let Some(mut visit) = self.admit(instance, started.err()) else { return };
         if self.is_rehearsal {
+            visit.narrowing = narrowing;
+            self.narrow(&mut visit, self.part.mentions, true);
             let offer = self.offer(&self.part.triggers, self.part.mentions);
             _ = self
                 .stepper()
@@ -61,7 +76,11 @@ impl Turn<'_, '_> {
             return;
         }
         self.blank(&target.objects);
-        if self.exists() {
+        if let Some(handle) = self.existing() {
+            let is_new = self.scratch.reached.iter().all(|reached| reached.handle != handle);
+            if self.part.restarts >> target.mention & 1 == 1 && is_new {
+                self.scratch.reached.push(Reached { handle, crowded: None });
+            }
             return;
         }
         let offer = self.offer(&self.part.creators, 1 << target.mention);
@@ -96,11 +115,16 @@ impl Turn<'_, '_> {
             copy.now.values[role] = Value::Object(object);
         }
         self.scratch.now.clone_from(&copy.now);
-        if self.is_exempt() || self.exists() {
+        if self.is_exempt() || self.existing().is_some() {
             return None;
         }
-        copy.traffic = copy.traffic.inherited(self.ending.is_some() && copy.changed_at >= self.call.began);
-        (copy.parked, copy.birth) = (0, self.birth(false));
+        // The calls that are open, or that have changed it since this one began, might belong before or after the copy.
+        let has_changed = self.ending.is_some() && copy.changed_at >= self.call.began;
+        if has_changed || copy.traffic.is_moving() || copy.doubt.is_some() {
+            copy.doubt_everything(Why::Overlap);
+        }
+        (copy.traffic, copy.quiet_places, copy.parked) = Default::default();
+        copy.birth = self.birth(false);
         let offer = self.offer(&self.part.triggers, 1 << target.mention);
         let trouble = match self.stepper().react(&offer) {
             Ok(Reaction::Moved { .. }) => {
@@ -113,7 +137,7 @@ impl Turn<'_, '_> {
         };
         if !self.is_rehearsal {
             let complaint = Complaint { trouble, instance: copy };
-            self.report(&complaint, complaint.is_explained(Doubt::None, false, Ticket::default()));
+            self.report(&complaint, complaint.instance.why());
         }
         None
     }
@@ -126,8 +150,8 @@ impl Turn<'_, '_> {
         }
     }
 
-    fn exists(&mut self) -> bool {
-        self.shared.table.has(self.machine, self.part.machine, &self.scratch.now, &mut self.scratch.found)
+    fn existing(&mut self) -> Option<Handle> {
+        self.shared.table.find(self.machine, self.part.machine, &self.scratch.now, &mut self.scratch.found)
     }
 
     fn birth(&mut self, is_first_sight: bool) -> Birth {

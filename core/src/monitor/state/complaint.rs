@@ -5,8 +5,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::dispatch::Part;
+use super::doubt::Why;
 use super::instance::Instance;
-use super::overlap::{Doubt, Ticket};
+use super::overlap::Ticket;
 use super::stepper::Stop;
 use super::turn::Turn;
 use super::words;
@@ -16,8 +17,6 @@ use crate::monitor::{Details, FindingKey, FindingKind};
 use crate::ocl::{Env, Explanation, Fault, FaultKind, Value};
 use crate::report::{Blame, Note};
 use crate::source::Span;
-
-pub(super) const GUESSED: &str = ", but a transition that is prose may have led it elsewhere";
 
 #[derive(Clone)]
 pub(super) struct Complaint {
@@ -43,15 +42,15 @@ impl Complaint {
         matches!(self.trouble, Trouble::Refused(..) | Trouble::Stopped(Stop::NoBranch(_)))
     }
 
-    /// Whether another order of overlapping calls could have avoided it. `doubt` is the instance's when the call ended.
-    pub fn is_explained(&self, doubt: Doubt, was_overlapped: bool, ticket: Ticket) -> bool {
-        let is_about_values = !matches!(&self.trouble, Trouble::Refused(reasons, _) if reasons.is_empty());
-        match doubt.max(self.instance.traffic.doubt) {
-            Doubt::State => true,
-            Doubt::Variables if is_about_values => true,
-            // Calls that the instance counts raise its doubt by themselves, unless their order cannot matter.
-            _ => was_overlapped && (is_about_values || !ticket.is_counted()),
-        }
+    /// Whether the call or the object was found wrong, and not the spec or what is known.
+    pub fn is_violation(&self) -> bool {
+        self.is_refusal() || matches!(self.trouble, Trouble::Invariant(..) | Trouble::Assertion(..))
+    }
+
+    /// Whether a call that overlapped this one could be its cause, although the instance is in no doubt. Calls that the
+    /// instance counts put it in doubt by themselves, unless their order cannot matter.
+    pub fn depends_on_order(&self, ticket: Ticket) -> bool {
+        !ticket.is_counted() || !matches!(&self.trouble, Trouble::Refused(reasons, _) if reasons.is_empty())
     }
 }
 
@@ -64,7 +63,7 @@ impl Turn<'_, '_> {
             (false, true) => {
                 // A call that never ended may have been blocked, as it should.
                 if self.ending.is_none() {
-                    instance.traffic.doubt = Doubt::State;
+                    instance.doubt_everything(Why::Overlap);
                 }
                 complaints.push(Complaint { trouble: Trouble::Refused(Vec::new(), None), instance: instance.clone() });
             }
@@ -78,7 +77,8 @@ impl Turn<'_, '_> {
             || self.is_exempt()
     }
 
-    pub fn report(&mut self, complaint: &Complaint, is_explained: bool) {
+    /// With an `excuse`, the finding is inconclusive.
+    pub fn report(&mut self, complaint: &Complaint, excuse: Option<Why>) {
         let (machine, frame, instance) = (self.machine, self.call.frame, &complaint.instance);
         let (kind, span, reason) = match &complaint.trouble {
             Trouble::Refused(reasons, blame) => {
@@ -97,12 +97,11 @@ impl Turn<'_, '_> {
                 _ => (FindingKind::Error, fault.span(), "fault"),
             },
         };
-        let loses_instance = is_explained && complaint.is_refusal() && self.part.moves();
-        if kind == FindingKind::Violation && !loses_instance && self.is_blameless() {
+        if kind == FindingKind::Violation && self.is_blameless() {
             return;
         }
-        let is_explained = is_explained && kind != FindingKind::Inconclusive;
-        let key = match is_explained {
+        let excuse = excuse.filter(|_| !matches!(complaint.trouble, Trouble::Stopped(Stop::Undecided(_))));
+        let key = match excuse.is_some() {
             true => FindingKey::new(FindingKind::Inconclusive, machine.spec, span, "overlap"),
             false => FindingKey::new(kind, machine.spec, span, reason).at(frame.method, frame.place),
         };
@@ -119,11 +118,11 @@ impl Turn<'_, '_> {
             let call = format!("{receiver}.{}({})", linkage.method(frame.method).name, arguments.join(", "));
             let mut details = describe(complaint, machine, part, &call);
             details.notes.extend(words::background(instance, machine, linkage));
-            if is_explained {
-                details.message += match instance.traffic.is_guessed {
-                    true => GUESSED,
-                    false => ", but calls on it overlapped and may have taken effect in another order",
-                };
+            let others = instance.doubt.as_ref().and_then(|doubt| doubt.states()).filter(|states| states.len() > 1);
+            match (excuse, others) {
+                (Some(why), _) => details.message += why.words(),
+                (None, Some(states)) => details.notes.push(words::possible(states, &machine.chart)),
+                (None, None) => {}
             }
             if ending.is_none() {
                 // The thread is gone, and the stack with it.

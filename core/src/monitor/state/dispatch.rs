@@ -13,6 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::link::{Linkage, Plan, Reach, Watch};
 use crate::ocl::Known;
 use crate::program::{Program, SpecId};
+use crate::source::Text;
 use crate::types::{MethodId, MethodKind, Origin, TypeId, TypeKind};
 
 /// What to do at a call of one method on one type of receiver.
@@ -42,6 +43,8 @@ pub(super) struct Part {
     /// Those that create an instance.
     pub creators: Vec<TriggerId>,
     pub creating: Mentions,
+    /// Of those, the ones that an instance refuses if it exists already, since no other transition names the method.
+    pub restarts: Mentions,
     /// The mentions whose objects are not all known at entry.
     pub with_result: Mentions,
     /// The mentions that create or extend an instance only once the outcome is known.
@@ -52,6 +55,8 @@ pub(super) struct Part {
     pub is_late: bool,
     /// A constructor, whose object starts its instance when it returns.
     pub constructs: bool,
+    /// A constructor of a class that a framework might load with stored data.
+    pub may_be_loaded: bool,
     /// The machine names a type of the platform, whose own calls then never create or violate.
     pub is_platform: bool,
     pub influence: Influence,
@@ -88,6 +93,12 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
         {
             linkage.refuse(machine.spec, fault);
         }
+        if let [role] = &machine.roles[..]
+            && linkage.ty(ty).named.contains(&role.ty)
+        {
+            let faults = machine.undeclared.iter().filter_map(|name| hides_field(name, linkage, ty));
+            faults.for_each(|fault| linkage.refuse(machine.spec, fault));
+        }
         for slot in (0..machine.roles.len()).filter(|&slot| is_meant(machine.roles[slot].ty)) {
             machine.code().for_each(|(code, _)| code.check(linkage, &[(slot, Known::Type(ty))]));
             for word in
@@ -101,6 +112,20 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
             }
         }
     }
+}
+
+/// `n := 0` looks as if it set the field `n`, and would make every `n` in the machine mean a variable.
+fn hides_field(name: &Text, linkage: &Linkage, ty: TypeId) -> Option<Diagnostic> {
+    // What a class inherits from the platform differs from version to version.
+    let mut fields =
+        linkage.fields(ty).filter(|(id, _)| id.owner == ty || linkage.decl(id.owner).origin != Origin::Platform);
+    fields.any(|(_, field)| field.name == name.text).then(|| {
+        let (variable, owner) = (&name.text, linkage.type_label(ty));
+        let message = format!("this assignment declares a variable that hides the field `{variable}` of `{owner}`");
+        let help =
+            format!("a machine never sets a field; rename the variable, or declare it with `seqwatch: var {variable}`");
+        Diagnostic::error(name.span, message).with_help(help)
+    })
 }
 
 /// A static method has no receiver, so by itself it would never reach an instance.
@@ -203,13 +228,17 @@ impl Part {
                 machine.must_end.is_some() || machine.reads_objects || !machine.initial_values.is_empty();
             part.constructs = starts_matter || linkage.decl(ty).origin != Origin::Platform;
             part.is_platform |= linkage.decl(ty).origin == Origin::Platform;
+            part.may_be_loaded = !means_platform(linkage, role, ty);
         }
+        // A call that only gives out the same object again, as `keySet()` does, is no call on that object.
+        part.restarts = if part.triggers.is_empty() { part.creating & !part.with_result } else { 0 };
         // A synchronized method of the platform may be seen only from its call site, which is outside the lock.
         let is_synchronized = decl.is_synchronized && linkage.decl(method.owner).origin != Origin::Platform;
         let is_own = |&id: &TriggerId| machine.triggers[id].has_role_receiver;
         part.is_locked = is_synchronized && machine.roles.len() == 1 && part.triggers.iter().all(is_own);
         let extends = |mention: usize| machine.mentions[mention].lookups.iter().any(|lookup| lookup.extends);
-        part.is_late = part.mentions & part.with_result != 0 || bits(part.mentions & part.with_outcome).any(extends);
+        part.is_late = (part.mentions & part.with_result) | (part.restarts & part.with_outcome) != 0
+            || bits(part.mentions & part.with_outcome).any(extends);
         part.only_receiver = bits(part.mentions).next().filter(|&mention| {
             let [(role, Source::Receiver)] = machine.mentions[mention].parts[..] else { return false };
             let role = &machine.roles[role];

@@ -5,9 +5,11 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::complaint::GUESSED;
+use parking_lot::MutexGuard;
+
+use super::crowd::Rank;
+use super::doubt::Why;
 use super::instance::{Fate, Instance};
-use super::overlap::Doubt;
 use super::table::{Handle, Shelf};
 use super::{Shared, words};
 use crate::compile::state::{Cause, Machine, Vertex, VertexKind};
@@ -19,11 +21,16 @@ use crate::report::Note;
 impl Shared {
     pub(super) fn collected(&self, object: ObjectId, found: &mut Vec<Handle>, step: &mut Step<'_>) {
         let program = step.linkage.program();
+        self.loaded.forget(object);
         found.clear();
         self.table.lists.read_all(object.0, found);
         found.sort_unstable();
         for &handle in &*found {
             let mut shelf = self.table.lock(handle);
+            let follower = shelf.get(handle).filter(|instance| matches!(instance.rank, Rank::Follows(..)));
+            if let Some(machine) = follower.map(|instance| &program.machines.0[instance.machine]) {
+                MutexGuard::unlocked(&mut shelf, || self.catch_up(machine, handle));
+            }
             let Some(instance) = shelf.get(handle) else { continue };
             for role in 0..program.machines.0[instance.machine].roles.len() {
                 instance.gone |= u8::from(instance.now.object(role).is_some_and(|own| own.id == object)) << role;
@@ -95,11 +102,15 @@ pub(super) fn report(instance: &Instance, how: &str, step: &mut Step<'_>) {
 /// Why the instance might have ended well after all.
 fn excuse(instance: &Instance, machine: &Machine) -> Option<&'static str> {
     let chart = &machine.chart;
-    if instance.traffic.is_guessed && instance.traffic.doubt == Doubt::State {
-        return Some(GUESSED);
-    }
-    if instance.traffic.doubt == Doubt::State || instance.traffic.is_busy() {
-        return Some(", but calls on it overlapped or never ended");
+    let states = instance.doubt.as_ref().and_then(|doubt| doubt.states());
+    // With several objects, those that are left might still bring another state to a good end.
+    let is_proven = machine.roles.len() == 1
+        && !machine.has_prose
+        && states.is_some_and(|all| !all.iter().any(|it| it.may_end(chart)));
+    match instance.why().filter(|_| !is_proven).or(instance.traffic.is_busy().then_some(Why::Overlap)) {
+        Some(Why::Overlap) => return Some(", but calls on it overlapped or never ended"),
+        Some(why) => return Some(why.words()),
+        None => {}
     }
     if !machine.has_prose {
         return None;

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Shared;
+use super::crowd::Rank;
 use crate::compile::state::Cause;
 use crate::event::ObjectId;
 use crate::monitor::Step;
@@ -24,13 +25,18 @@ impl Shared {
             handles.dedup();
             for handle in handles.into_iter().take(SHOWN) {
                 let Some(instance) = self.table.lock(handle).get(handle).cloned() else { continue };
+                let ahead = match instance.rank {
+                    Rank::Leads(_) => continue,
+                    Rank::Follows(leader, _) => self.table.lock(leader).get(leader).map(|it| it.now.clone()),
+                    Rank::Alone => None,
+                };
                 if *shown_for[instance.machine].get_or_insert(object) != object {
                     continue;
                 }
                 let (machine, now) = (&machines[instance.machine], &instance.now);
                 let last = (0..machine.roles.len()).rev().find_map(|role| now.object(role));
                 let mut glance = Glance::new(machine.spec, (object.0, last.map_or(0, |it| it.id.0), 0));
-                for state in now.active(&machine.chart).filter(|_| !instance.is_lost) {
+                for state in ahead.as_ref().unwrap_or(now).active(&machine.chart).filter(|_| !instance.is_lost) {
                     let drawn = |&&id: &&usize| {
                         let transition = &machine.chart.transitions[id];
                         transition.cause == Cause::Call && !transition.is_internal

@@ -1,12 +1,15 @@
 //! A machine's run for one object or one set of objects.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::crowd::Rank;
+use super::doubt::Doubt;
 use super::overlap::Traffic;
-use super::stepper::Configuration;
+use super::stepper::{Configuration, Places};
 use crate::compile::state::{Index, Machine, Mentions, Roles, TriggerId, bits};
 use crate::event::PlaceId;
 
@@ -22,11 +25,16 @@ pub(super) struct Instance {
     /// The shared clock at the last change.
     pub changed_at: u64,
     pub traffic: Traffic,
+    /// Where it was before the calls that are open now.
+    pub quiet_places: Places,
+    /// While it has one, `now` is only a guess.
+    pub doubt: Option<Box<Doubt>>,
+    pub rank: Rank,
     /// The roles whose objects have been collected.
     pub gone: Roles,
     /// A bit for each of the machine's first indexes in which it is set aside.
     pub parked: u64,
-    /// Its state is no longer known, so nothing more is checked.
+    /// A step could not be completed, so nothing more is checked.
     pub is_lost: bool,
     /// Oldest first.
     pub history: SmallVec<[Move; HISTORY]>,
@@ -72,7 +80,22 @@ pub(super) enum Fate {
 impl Instance {
     pub fn new(machine: usize, now: Configuration, birth: Birth) -> Self {
         let (version, changed_at, traffic, gone, parked, is_lost, history) = Default::default();
-        Self { machine, now, version, changed_at, traffic, gone, parked, is_lost, history, birth }
+        let (quiet_places, doubt, rank) = Default::default();
+        Self {
+            machine,
+            now,
+            version,
+            changed_at,
+            traffic,
+            quiet_places,
+            doubt,
+            rank,
+            gone,
+            parked,
+            is_lost,
+            history,
+            birth,
+        }
     }
 
     pub fn remember(&mut self, trigger: TriggerId, place: Option<PlaceId>, thread: &ThreadName) {
@@ -89,6 +112,12 @@ impl Instance {
         }
     }
 
+    pub fn remember_all(&mut self, moves: &[Move]) {
+        let forgotten = (self.history.len() + moves.len()).saturating_sub(HISTORY);
+        self.history.drain(..forgotten);
+        self.history.extend(moves.iter().cloned());
+    }
+
     /// Whether no call that looks in the index could change or violate it.
     pub fn is_idle(&self, machine: &Machine, index: &Index) -> bool {
         let idle = |all: Mentions, state| all & machine.prospects.idle.get(state).copied().unwrap_or(0);
@@ -98,7 +127,7 @@ impl Instance {
 
     pub fn fate(&self, machine: &Machine) -> Fate {
         let (chart, has_several) = (&machine.chart, machine.roles.len() > 1);
-        if (self.gone == 0 && !has_several) || self.traffic.is_busy() {
+        if (self.gone == 0 && !has_several) || self.traffic.is_busy() || self.rank != Rank::Alone {
             return Fate::Lives;
         }
         if self.now.has_completed(chart, &chart.top) || (self.is_lost && self.gone != 0) {

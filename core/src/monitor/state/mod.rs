@@ -7,12 +7,15 @@ mod birth;
 mod bystander;
 mod census;
 mod complaint;
+mod crowd;
 mod dispatch;
+mod doubt;
 mod end;
 mod glance;
 mod guesses;
 mod index;
 mod instance;
+mod loaded;
 mod overlap;
 mod shards;
 pub(crate) mod stepper;
@@ -21,6 +24,7 @@ mod table;
 mod tests;
 mod turn;
 mod visit;
+mod ways;
 mod words;
 
 use alloc::sync::Arc;
@@ -31,6 +35,7 @@ pub use census::Audience;
 use census::Census;
 pub(crate) use dispatch::{Dispatch, dispatch, link, plan, reach};
 use instance::ThreadName;
+use loaded::Loaded;
 use stepper::Ending;
 use table::Table;
 use turn::{Scratch, Turn};
@@ -45,6 +50,7 @@ use crate::ocl::Value;
 #[derive(Default)]
 pub(crate) struct Shared {
     table: Table,
+    loaded: Loaded,
     /// Ticks at the entry of each call that learns only at its end which instances it reaches, so that it can tell
     /// which have changed meanwhile.
     clock: AtomicU64,
@@ -52,7 +58,7 @@ pub(crate) struct Shared {
 
 impl Clone for Shared {
     fn clone(&self) -> Self {
-        Self { table: self.table.clone(), clock: AtomicU64::new(self.time()) }
+        Self { table: self.table.clone(), loaded: self.loaded.clone(), clock: AtomicU64::new(self.time()) }
     }
 }
 

@@ -1,18 +1,9 @@
-//! Notices when calls on one instance overlap, and what that leaves in doubt.
+//! Notices when calls on one instance overlap.
 //!
 //! Calls that overlap may take effect in another order than they are seen in. The mistake can show long afterwards, as
-//! when two items swap places in a queue, so the doubt stays until a call leads to a state that is certain.
+//! when two items swap places in a queue, so the instance is then in [doubt](super::doubt).
 
 use super::dispatch::{Influence, Part};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Doubt {
-    #[default]
-    None,
-    /// The state is certain, but not the variables.
-    Variables,
-    State,
-}
 
 /// The counts are of unlocked calls, then of locked ones. Two locked calls never overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,9 +16,10 @@ pub(super) struct Traffic {
     quiet_version: u32,
     /// The refusals that calls have left to those still open.
     owed: u32,
-    pub doubt: Doubt,
-    /// The doubt comes of prose, and not of an overlap.
-    pub is_guessed: bool,
+    /// One of the calls that overlap has ended already.
+    pub has_lapped: bool,
+    /// Counts what has been learnt of the instance other than by a call that begins.
+    learnt: u32,
 }
 
 /// What a call saw as it began.
@@ -54,15 +46,26 @@ impl Traffic {
         rivals(self.begun, part).wrapping_sub(rivals(self.open, part))
     }
 
+    /// Changes whenever a counted call begins, and whenever the set of possible states does.
+    pub fn news(&self) -> u32 {
+        self.begun[0].wrapping_add(self.begun[1]).wrapping_add(self.learnt)
+    }
+
+    pub fn note_news(&mut self) {
+        self.learnt = self.learnt.wrapping_add(1);
+    }
+
+    /// Whether it matters in which order a call that has just begun and those that were open take effect.
+    pub fn is_racing(&self, ticket: Ticket) -> bool {
+        ticket.was_busy && ticket.is_counted && self.influence == Influence::Values
+    }
+
     pub fn begin(&mut self, part: &Part, version: u32) -> Ticket {
         let (was_busy, is_counted) = (rivals(self.open, part) > 0, part.influence != Influence::None);
         if is_counted {
             self.quiet_version = if self.is_busy() { self.quiet_version } else { version };
             let is_alike = !self.is_busy() || self.influence == part.influence;
             self.influence = if is_alike { part.influence } else { Influence::Values };
-            if was_busy && self.influence == Influence::Values {
-                self.doubt = Doubt::State;
-            }
             let kind = usize::from(part.is_locked);
             self.open[kind] += 1;
             self.begun[kind] = self.begun[kind].wrapping_add(1);
@@ -71,34 +74,16 @@ impl Traffic {
     }
 
     /// For a call whose objects are known only at its end. The instance `has_changed` since the call began.
-    pub fn arrive_late(&mut self, part: &Part, has_changed: bool) -> Ticket {
+    pub fn arrive_late(&self, part: &Part, has_changed: bool) -> Ticket {
         let was_busy = rivals(self.open, part) > 0 || (has_changed && rivals(self.begun, part) > 0);
-        if was_busy && part.moves() {
-            self.doubt = Doubt::State;
-        }
         Ticket { was_busy, begun: rivals(self.begun, part), is_counted: false }
     }
 
     /// Says whether another call overlapped this one.
     pub fn end(&mut self, part: &Part, ticket: Ticket) -> bool {
         self.open[usize::from(part.is_locked)] -= u32::from(ticket.is_counted);
+        self.has_lapped = self.is_busy() && (self.has_lapped || (ticket.is_counted && part.moves()));
         ticket.was_busy || rivals(self.begun, part) != ticket.begun
-    }
-
-    /// A call has taken a transition.
-    pub fn moved(&mut self, part: &Part, was_overlapped: bool, has_variables: bool) {
-        self.doubt = match self.doubt {
-            Doubt::State if part.resets && !was_overlapped && has_variables => Doubt::Variables,
-            Doubt::State if part.resets && !was_overlapped => Doubt::None,
-            Doubt::Variables if part.influence == Influence::Values && !part.resets => Doubt::State,
-            doubt => doubt,
-        };
-        self.is_guessed &= self.doubt != Doubt::None;
-    }
-
-    /// A call has taken one of its [guesses](Part::guesses).
-    pub fn guessed(&mut self) {
-        (self.doubt, self.is_guessed) = (Doubt::State, true);
     }
 
     /// Whether a call that has just ended counts as refused. Of alike calls, the one that began first took the
@@ -113,12 +98,9 @@ impl Traffic {
         refusals > self.owed
     }
 
-    /// What a copy of the instance starts with. The calls that are open or that it `has_changed` by since the copying
-    /// call began might belong before or after it.
-    pub fn inherited(&self, has_changed: bool) -> Self {
-        let is_moving = self.is_busy() && self.influence != Influence::Fields;
-        let doubt = if is_moving || has_changed { Doubt::State } else { self.doubt };
-        Self { doubt, is_guessed: self.is_guessed, ..Self::default() }
+    /// Whether a call is open that may move the instance.
+    pub fn is_moving(&self) -> bool {
+        self.is_busy() && self.influence != Influence::Fields
     }
 }
 

@@ -94,12 +94,11 @@ impl Table {
         Some((handle, shelf))
     }
 
-    /// Whether the objects of `now` have an instance that is still running.
-    pub fn has(&self, machine: &Machine, id: usize, now: &Configuration, found: &mut Vec<Handle>) -> bool {
-        keys(machine, id, now, 0).next().is_some_and(|whole| {
-            let mut shelf = self.shelves.lock(shard_of(whole.objects));
-            self.twin(&mut shelf, machine, whole, now, found).is_some_and(|(_, is_over)| !is_over)
-        })
+    /// The instance that the objects of `now` have, if it is still running.
+    pub fn find(&self, machine: &Machine, id: usize, now: &Configuration, found: &mut Vec<Handle>) -> Option<Handle> {
+        let whole = keys(machine, id, now, 0).next()?;
+        let mut shelf = self.shelves.lock(shard_of(whole.objects));
+        self.twin(&mut shelf, machine, whole, now, found).filter(|(_, is_over)| !is_over).map(|(handle, _)| handle)
     }
 
     /// The instance with the same objects, and whether it makes way for a new one.
@@ -137,6 +136,16 @@ impl Table {
         let can_park = at < u64::BITS as usize && index.key != index.bound && instance.parked >> at & 1 == 0;
         if can_park && (instance.is_lost || instance.is_idle(machine, index)) {
             self.shift(machine, instance, handle, at);
+        }
+    }
+
+    /// Sets the instance aside in every index that goes by other roles than this one.
+    pub fn park_without(&self, machine: &Machine, instance: &mut Instance, handle: Handle, role: usize) {
+        let bound = instance.now.bound(machine);
+        for (at, index) in machine.indexes.iter().enumerate() {
+            if index.bound == bound && index.key >> role & 1 == 0 && instance.parked >> at & 1 == 0 {
+                self.shift(machine, instance, handle, at);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
+use super::crowd::THRONG;
 use super::dispatch::Part;
 use super::index::Key;
 use super::instance::ThreadName;
@@ -27,7 +28,7 @@ pub(super) struct Scratch {
     pub now: Configuration,
     pub trail: Trail,
     pub found: Vec<Handle>,
-    reached: Vec<Reached>,
+    pub reached: Vec<Reached>,
     /// The last object that an inner call would have moved.
     pub passed_over: Option<Object>,
     /// The instances that were rehearsed with, each with its count of calls then.
@@ -85,7 +86,7 @@ impl<'a> Turn<'a, '_> {
             return;
         }
         let (at_entry, first) = (self.ending.is_none(), self.call.visits);
-        let waits = |visit: &Visit| visit.machine == part.machine && visit.waits;
+        let waits = |visit: &Visit| visit.machine == part.machine && visit.needs_outcome();
         // Most calls have taken their transitions at entry.
         if at_entry || part.with_outcome != 0 || part.constructs || visits[first..].iter().any(waits) {
             match part.only_receiver {
@@ -217,6 +218,13 @@ impl<'a> Turn<'a, '_> {
                 self.meet(object);
                 self.read(lookup.index, objects);
             }
+            if let (true, Some(role)) = (self.scratch.found.len() > THRONG, machine.prospects.crowd_role)
+                && machine.indexes[lookup.index].key >> role & 1 == 0
+                && !self.is_rehearsal
+            {
+                self.shared.gather(machine, role, &self.scratch.found, |object| self.is_inside(|it| it == object));
+                self.read(lookup.index, objects);
+            }
             for (at, &handle) in self.scratch.found.iter().enumerate() {
                 self.scratch.reached.push(Reached { handle, crowded: (at >= CROWD).then_some(lookup.index) });
             }
@@ -248,6 +256,13 @@ impl<'a> Turn<'a, '_> {
     /// Steps `scratch.now`.
     pub fn stepper(&mut self) -> Stepper<'_> {
         Stepper::new(self.machine, self.step.linkage, self.step.host, &mut self.scratch.now, &mut self.scratch.trail)
+    }
+
+    /// The call as an instance sees it whose objects are those of the `mentions`.
+    pub fn offer_for(&self, mentions: Mentions) -> Offer<'a> {
+        // At entry, a trigger that names a role in the result might still turn out to be about this instance.
+        let pending = if self.ending.is_none() { self.part.with_result } else { 0 };
+        self.offer(&self.part.triggers, mentions | pending)
     }
 
     /// The call as an instance sees it that has not seen it before.

@@ -11,8 +11,11 @@ use parking_lot::MutexGuard;
 use smallvec::SmallVec;
 
 use super::complaint::{Complaint, Trouble};
+use super::crowd::Rank;
+use super::dispatch::Part;
+use super::doubt::{Narrowing, Why};
 use super::instance::Instance;
-use super::overlap::{Doubt, Ticket};
+use super::overlap::Ticket;
 use super::stepper::{Configuration, Ending, Offer, Reaction, Shortcut, Stop, shortcut};
 use super::table::{Handle, Shelf};
 use super::turn::{Reached, Turn};
@@ -29,7 +32,9 @@ pub(super) struct Visit {
     ticket: Ticket,
     /// The instance's version when this call last stepped it.
     version: u32,
-    pub waits: bool,
+    /// Those that the call had for the instance when it arrived. None if it created the instance.
+    pub mentions: Mentions,
+    waits: bool,
     is_deferred: bool,
     taken: SmallVec<[TransitionId; 2]>,
     /// The states whose invariants are due.
@@ -38,16 +43,51 @@ pub(super) struct Visit {
     pub complaints: Vec<Complaint>,
     /// Where a rehearsed step led, since the instance does not show it.
     rehearsed: Option<Box<Configuration>>,
+    pub narrowing: Option<Box<Narrowing>>,
+    /// Known once the call is over.
+    pub was_overlapped: bool,
 }
 
 impl Visit {
     pub fn new(machine: usize, handle: Handle, ticket: Ticket) -> Self {
         let (version, waits, is_deferred, taken, entered, complaints, rehearsed) = Default::default();
-        Self { machine, handle, ticket, version, waits, is_deferred, taken, entered, complaints, rehearsed }
+        let (mentions, narrowing, was_overlapped) = Default::default();
+        Self {
+            machine,
+            handle,
+            ticket,
+            version,
+            mentions,
+            waits,
+            is_deferred,
+            taken,
+            entered,
+            complaints,
+            rehearsed,
+            narrowing,
+            was_overlapped,
+        }
     }
 
     fn has_work(&self) -> bool {
-        self.waits || self.ticket.is_counted() || !self.entered.is_empty() || !self.complaints.is_empty()
+        self.waits
+            || self.ticket.is_counted()
+            || !self.entered.is_empty()
+            || !self.complaints.is_empty()
+            || self.narrowing.is_some()
+    }
+
+    pub fn needs_outcome(&self) -> bool {
+        self.waits || self.narrowing.as_ref().is_some_and(|narrowing| narrowing.waits())
+    }
+
+    pub fn has_moved(&self) -> bool {
+        !self.taken.is_empty()
+    }
+
+    /// Whether it has taken one of the call's [guesses](Part::guesses).
+    pub fn has_guessed(&self, part: &Part) -> bool {
+        self.taken.iter().any(|taken| part.guesses.contains(taken))
     }
 }
 
@@ -75,6 +115,9 @@ impl Turn<'_, '_> {
         let (table, part) = (&self.shared.table, self.part);
         let is_stale = self.machine.reads_objects && self.has_moved_since_rehearsal(handle);
         let mut shelf = table.lock(handle);
+        if shelf.get(handle).is_some_and(|instance| matches!(instance.rank, Rank::Follows(..))) {
+            MutexGuard::unlocked(&mut shelf, || self.shared.catch_up(self.machine, handle));
+        }
         let Some(instance) = shelf.get(handle) else { return };
         if let (Some(index), false) = (crowded, self.is_rehearsal) {
             table.park(self.machine, instance, handle, index);
@@ -84,17 +127,36 @@ impl Turn<'_, '_> {
         if instance.is_lost || mentions == 0 || self.is_inside(is_own) {
             return;
         }
+        let was_quiet = !instance.traffic.is_busy();
         let ticket = match self.ending {
             _ if self.is_rehearsal => Ticket::default(),
             None => instance.traffic.begin(part, instance.version),
             Some(_) => instance.traffic.arrive_late(part, instance.changed_at >= self.call.began),
         };
-        if is_stale {
-            instance.traffic.doubt = Doubt::State;
+        if was_quiet && !self.is_rehearsal {
+            instance.now.copy_places(&mut instance.quiet_places);
         }
+        if instance.traffic.is_racing(ticket) {
+            instance.doubt_open_calls(self.machine, Why::Overlap);
+        }
+        // In both cases the call may belong before others that have ended, and that nothing remembers.
+        if is_stale || (self.ending.is_some() && ticket.was_busy() && part.moves()) {
+            instance.doubt_everything(Why::Overlap);
+        }
+        // While it was set aside, it missed calls that may matter in another state than the one guessed.
+        if instance.doubt.is_some() && instance.parked != 0 && !self.is_rehearsal {
+            instance.doubt_everything(Why::Overlap);
+            if crowded.is_none() {
+                table.unpark(self.machine, instance, handle);
+            }
+        }
+        let narrowing = if was_quiet && !ticket.was_busy() { instance.narrowing() } else { None };
         let at = visits.len();
-        visits.push(Visit::new(part.machine, handle, ticket));
+        visits.push(Visit { mentions, narrowing, ..Visit::new(part.machine, handle, ticket) });
         self.advance(shelf, &mut visits[at], mentions, true);
+        if visits[at].narrowing.is_some() {
+            self.narrow(&mut visits[at], mentions, true);
+        }
         if !visits[at].has_work() && part.with_result == 0 {
             visits.truncate(at);
         }
@@ -119,19 +181,22 @@ impl Turn<'_, '_> {
 
     /// The call has ended, which some of the instances were waiting for.
     pub fn resume(&mut self, visits: &mut [Visit], agreeing: impl Fn(&Configuration) -> Mentions) {
-        for visit in visits.iter_mut().filter(|visit| visit.machine == self.part.machine && visit.waits) {
+        for visit in visits.iter_mut().filter(|visit| visit.machine == self.part.machine && visit.needs_outcome()) {
             let mut shelf = self.shared.table.lock(visit.handle);
-            if let Some(mentions) = shelf.get(visit.handle).map(|instance| agreeing(&instance.now)) {
-                self.advance(shelf, visit, mentions, false);
+            let Some(mentions) = shelf.get(visit.handle).map(|instance| agreeing(&instance.now)) else { continue };
+            match visit.waits {
+                true => self.advance(shelf, visit, mentions, false),
+                false => drop(shelf),
+            }
+            if visit.narrowing.is_some() {
+                self.narrow(visit, mentions, false);
             }
         }
     }
 
     fn advance(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, mentions: Mentions, is_first: bool) {
         let Some(instance) = shelf.get(visit.handle).filter(|instance| !instance.is_lost) else { return };
-        // At entry, a trigger that names a role in the result might still turn out to be about this instance.
-        let pending = if self.ending.is_none() { self.part.with_result } else { 0 };
-        let offer = self.offer(&self.part.triggers, mentions | pending);
+        let offer = self.offer_for(mentions);
         let is_untried = is_first || self.tries_again(visit, instance);
         match shortcut(self.machine, &instance.now, &Offer { is_untried, taken: &visit.taken, ..offer }) {
             Some(shortcut) if !self.is_rehearsal => self.take_shortcut(shortcut, instance, visit),
@@ -186,8 +251,9 @@ impl Turn<'_, '_> {
                 Ok(_) => return,
                 Err(stop) => Some(stop),
             };
-            instance.is_lost |=
-                !self.is_rehearsal && trouble.as_ref().is_some_and(|stop| !matches!(stop, Stop::NoBranch(_)));
+            // A guess that leads nowhere may just be the wrong guess.
+            let is_final = !self.is_rehearsal && instance.doubt.is_none();
+            instance.is_lost |= is_final && trouble.as_ref().is_some_and(|stop| !matches!(stop, Stop::NoBranch(_)));
             let instance = instance.clone();
             drop(shelf);
             let trouble = trouble.map_or_else(|| self.explain(&offer), Trouble::Stopped);
@@ -211,7 +277,7 @@ impl Turn<'_, '_> {
         self.follow_trail(instance, visit);
     }
 
-    fn note_change(&self, instance: &mut Instance, handle: Handle) {
+    pub fn note_change(&self, instance: &mut Instance, handle: Handle) {
         instance.version = instance.version.wrapping_add(1);
         instance.changed_at = self.shared.time();
         if instance.parked != 0 {
@@ -256,6 +322,9 @@ impl Turn<'_, '_> {
         if !visit.entered.is_empty() {
             self.check_invariants(visit);
         }
+        if visit.narrowing.is_some() {
+            self.check_ways(visit);
+        }
         if !self.is_rehearsal {
             self.close(visit);
         }
@@ -285,34 +354,41 @@ impl Turn<'_, '_> {
     /// Also for a call that its thread never came back from.
     pub fn close(&mut self, visit: &mut Visit) {
         let (machine, part) = (self.machine, self.part);
-        // This may ask the host, so it comes before the lock.
+        // These may ask the host, so they come before the lock.
         let is_refused = part.moves() && visit.complaints.iter().any(Complaint::is_refusal) && !self.is_blameless();
+        let is_trusted =
+            visit.narrowing.is_some() && matches!(self.ending, Some(Ending::Returned(_))) && !self.is_blameless();
         let mut shelf = self.shared.table.lock(visit.handle);
-        let (mut was_overlapped, mut doubt) = (visit.ticket.was_busy(), Doubt::None);
+        let (mut why, mut is_proven, ticket) = (None, false, visit.ticket);
+        visit.was_overlapped = ticket.was_busy();
         if let Some(instance) = shelf.get(visit.handle) {
-            was_overlapped = instance.traffic.end(part, visit.ticket);
-            if visit.ticket.is_counted() {
+            // It may have taken effect or not.
+            if self.ending.is_none() && visit.waits && !visit.is_deferred && part.moves() {
+                instance.doubt_open_calls(machine, Why::Overlap);
+            }
+            let is_first_guess = instance.doubt.is_none() && visit.has_guessed(part);
+            if is_first_guess {
+                instance.doubt_open_calls(machine, Why::Prose);
+            }
+            visit.was_overlapped = instance.traffic.end(part, ticket);
+            if ticket.is_counted() {
                 self.settle_refusal(instance, &mut visit.complaints, is_refused);
             }
-            if visit.taken.iter().any(|taken| part.guesses.contains(taken)) {
-                instance.traffic.guessed();
-                visit.complaints.iter_mut().for_each(|complaint| complaint.instance.traffic.guessed());
+            let is_missed = |it: &Complaint| part.moves() && it.is_refusal() && it.depends_on_order(ticket);
+            if visit.was_overlapped
+                && (is_first_guess || (instance.doubt.is_none() && visit.complaints.iter().any(is_missed)))
+            {
+                instance.doubt_everything(Why::Overlap);
             }
-            doubt = instance.traffic.doubt;
-            if !visit.taken.is_empty() {
-                instance.traffic.moved(part, was_overlapped, machine.has_variables());
-            }
-            if self.ending.is_none() && visit.waits && !visit.is_deferred && part.moves() {
-                instance.traffic.doubt = Doubt::State;
-            }
-            let is_explained = |it: &Complaint| it.is_refusal() && it.is_explained(doubt, was_overlapped, visit.ticket);
-            instance.is_lost |= part.moves() && visit.complaints.iter().any(is_explained);
+            why = instance.why();
+            is_proven = why.is_some() && self.reconsider(instance, visit, is_trusted);
         }
         let stranded = self.shared.review(&mut shelf, self.step.linkage.program(), visit.handle);
         drop(shelf);
         for complaint in core::mem::take(&mut visit.complaints) {
-            let is_explained = complaint.is_explained(doubt, was_overlapped, visit.ticket);
-            self.report(&complaint, is_explained);
+            let overlap = (visit.was_overlapped && complaint.depends_on_order(ticket)).then_some(Why::Overlap);
+            let excuse = why.or(complaint.instance.why()).or(overlap);
+            self.report(&complaint, excuse.filter(|_| !(is_proven && complaint.is_violation())));
         }
         if let Some(instance) = &stranded {
             super::end::report(instance, "was collected", self.step);

@@ -30,6 +30,13 @@ pub(super) fn state(now: &Configuration, chart: &Chart) -> String {
     }
 }
 
+/// The states that an object was thought to be in, all of which a call was wrong in.
+pub(super) fn possible(states: &[Configuration], chart: &Chart) -> Note {
+    let mut lines: Vec<String> = states.iter().take(MOST_ALLOWED).map(|now| state(now, chart)).collect();
+    lines.dedup();
+    Note { title: "wrong in each state that it could be in".into(), lines }
+}
+
 /// The triggers of the active states, in the order drawn.
 pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
     let chart = &machine.chart;

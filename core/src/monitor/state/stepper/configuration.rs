@@ -8,10 +8,12 @@ use crate::ocl::Value;
 
 const NOWHERE: u32 = u32::MAX;
 
+/// The active vertex of each region, then what histories remember.
+pub(crate) type Places = SmallVec<[u32; 4]>;
+
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Configuration {
-    /// The active vertex of each region, then what histories remember.
-    places: SmallVec<[u32; 4]>,
+    places: Places,
     /// The object of each role, or null, then the variables.
     pub values: SmallVec<[Value; 4]>,
 }
@@ -51,6 +53,36 @@ impl Configuration {
 
     pub fn set(&mut self, place: usize, vertex: Option<VertexId>) {
         self.places[place] = vertex.map_or(NOWHERE, |vertex| vertex as u32);
+    }
+
+    pub fn copy_places(&self, into: &mut Places) {
+        into.clear();
+        into.extend_from_slice(&self.places);
+    }
+
+    /// The same values at other places, if those were ever noted.
+    pub fn back_at(&self, places: &Places) -> Option<Self> {
+        (places.len() == self.places.len()).then(|| Self { places: places.clone(), values: self.values.clone() })
+    }
+
+    /// Makes unknown the variables that calls can change.
+    #[must_use]
+    pub fn without_variables(mut self, machine: &Machine) -> Self {
+        machine.changing.iter().for_each(|&slot| self.values[slot] = Value::Unknown);
+        self
+    }
+
+    /// Makes unknown the variables that could not be computed.
+    #[must_use]
+    pub fn without_faults(mut self) -> Self {
+        self.values.iter_mut().filter(|it| matches!(it, Value::Fault(_))).for_each(|it| *it = Value::Unknown);
+        self
+    }
+
+    /// Whether the other is this one, but for the values that are unknown here.
+    pub fn covers(&self, other: &Self) -> bool {
+        let mut values = self.values.iter().zip(&other.values);
+        self.places == other.places && values.all(|(own, other)| *own == Value::Unknown || own == other)
     }
 
     pub fn is_active(&self, chart: &Chart, vertex: VertexId) -> bool {

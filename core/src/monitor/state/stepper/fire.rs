@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Stepper, Stop};
 use crate::compile::state::{Guard, RegionId, TransitionId, VertexId, VertexKind};
-use crate::ocl::{Block, Env, Halt};
+use crate::ocl::{Block, Env, Halt, Value};
 
 /// Transitions in one step, beyond the number that the machine has, after which it counts as going round for ever.
 const LONGEST_DETOUR: usize = 10_000;
@@ -16,12 +16,13 @@ impl Stepper<'_> {
     pub(super) fn is_open(&mut self, id: TransitionId, depth: usize) -> Result<bool, Stop> {
         let chart = &self.machine.chart;
         let transition = &chart.transitions[id];
-        match &transition.guard {
-            Guard::Test(guard) if !Env::new(self.linkage, self.host).test(guard, &self.now.values)? => {
-                return Ok(false);
-            }
-            Guard::Undecidable(span) => return Err(Stop::Undecided(*span)),
-            _ => {}
+        let holds = match &transition.guard {
+            Guard::Test(guard) => Env::new(self.linkage, self.host).test(guard, &self.now.values).map_err(Stop::from),
+            Guard::Undecidable(span) => Err(Stop::Undecided(*span)),
+            _ => Ok(true),
+        };
+        if !self.decide(holds)? {
+            return Ok(false);
         }
         let target = &chart.vertices[transition.to];
         if target.kind != VertexKind::Junction || target.rests || target.automatic.is_empty() {
@@ -196,7 +197,10 @@ impl Stepper<'_> {
             match Env::new(self.linkage, self.host).execute(block, &mut self.now.values, &mut self.trail.effects) {
                 Ok(()) => {}
                 Err(Halt::Assertion(span, explanation)) => self.trail.failed_assertions.push((span, explanation)),
-                Err(Halt::Fault(fault)) => return Err(fault.into()),
+                Err(Halt::Fault(fault)) => {
+                    self.choices.as_mut().ok_or(fault)?.has_skipped = true;
+                    block.writes().iter().for_each(|&slot| self.now.values[slot] = Value::Unknown);
+                }
             }
         }
         Ok(())

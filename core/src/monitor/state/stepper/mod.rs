@@ -3,6 +3,7 @@
 //! Nothing here knows of threads, tables or reports. What happened on the way is left in a [`Trail`], which whoever
 //! steps may act on or throw away.
 
+mod choices;
 mod configuration;
 mod fire;
 mod prose;
@@ -12,7 +13,8 @@ mod shortcut;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-pub(crate) use configuration::Configuration;
+pub(crate) use choices::Choices;
+pub(crate) use configuration::{Configuration, Places};
 pub(crate) use shortcut::{Shortcut, shortcut};
 use smallvec::SmallVec;
 
@@ -120,6 +122,7 @@ pub(crate) struct Stepper<'a> {
     route: SmallVec<[TransitionId; 4]>,
     /// How many junctions were tried, since backing out of them could take exponential time.
     junctions: usize,
+    choices: Option<&'a mut Choices>,
 }
 
 impl<'a> Stepper<'a> {
@@ -132,8 +135,8 @@ impl<'a> Stepper<'a> {
         trail: &'a mut Trail,
     ) -> Self {
         trail.clear();
-        let (explains, passing, completed, route, junctions) = Default::default();
-        Self { machine, linkage, host, now, trail, explains, passing, completed, route, junctions }
+        let (explains, passing, completed, route, junctions, choices) = Default::default();
+        Self { machine, linkage, host, now, trail, explains, passing, completed, route, junctions, choices }
     }
 
     /// Sets the variables and enters the initial states of a [`Configuration::new`] whose roles are set.
@@ -141,6 +144,10 @@ impl<'a> Stepper<'a> {
         for (slot, value) in &self.machine.initial_values {
             self.now.values[*slot] = Env::new(self.linkage, self.host).evaluate(value, &self.now.values)?;
         }
+        self.enter_initial_states()
+    }
+
+    pub fn enter_initial_states(&mut self) -> Result<(), Stop> {
         self.enter(None, &[])?;
         self.settle()
     }

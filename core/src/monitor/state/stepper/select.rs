@@ -150,13 +150,19 @@ impl Stepper<'_> {
                 selection.overwritten.push((*slot, core::mem::replace(&mut self.now.values[*slot], value.clone())));
                 return Ok(true);
             }
-            Pattern::Is(_, span) if matches!(value, Value::Unknown) => return Err(Stop::Undecided(*span)),
+            Pattern::Is(_, span) if matches!(value, Value::Unknown) => {
+                return self.decide(Err(Stop::Undecided(*span)));
+            }
             Pattern::Is(expected, _) => (expected.clone(), expected == value),
             Pattern::Equals(expr) => {
                 let mut env = Env::new(self.linkage, self.host);
-                let expected = env.evaluate(expr, &self.now.values)?;
-                let is_equal = env.equal(&expected, value, expr.span)?;
-                (expected, is_equal)
+                let compared = env
+                    .evaluate(expr, &self.now.values)
+                    .and_then(|expected| env.equal(&expected, value, expr.span).map(|is_equal| (expected, is_equal)));
+                match compared {
+                    Ok(compared) => compared,
+                    Err(fault) => return self.decide(Err(fault.into())),
+                }
             }
         };
         Ok(is_equal || self.refuse(id, |env, _| format!("expected {}, got {}", env.show(&expected), env.show(value))))

@@ -1,5 +1,7 @@
 //! Tests of state machines. `conformance/` has a case for each construct.
 
+mod crowds;
+mod doubt;
 mod hierarchy;
 mod lint;
 mod objects;

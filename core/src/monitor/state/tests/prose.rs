@@ -14,7 +14,8 @@ fn found(arrows: &str, methods: &[usize]) -> (usize, u64) {
 #[test]
 fn a_call_that_prose_could_have_led_elsewhere_leaves_the_state_in_doubt() {
     let forked = "Open --> Paid : p(_)\nExpired --> Refunding : p(_)\nRefunding --> Done : q(_)\nPaid --> Done : r(_)";
-    assert_eq!(found(forked, &[0, 1]), (0, 1));
+    assert_eq!(found(forked, &[0, 1]), (0, 0), "`q` shows that it had expired");
+    assert_eq!(found(forked, &[0, 1, 2]), (1, 0));
     assert_eq!(found(forked, &[0, 2, 2]), (1, 0), "`r` leads to one state from everywhere");
     assert_eq!(found("Open --> Open : p(_)\nExpired --> Expired : p(_)\nOpen : {1 = 2}", &[0]), (0, 1));
 }
