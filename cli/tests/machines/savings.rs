@@ -21,6 +21,22 @@ fn every_count_and_finding_is_as_in_a_recorded_run() {
 }
 
 #[test]
+fn routine_calls_are_left_out_and_misuses_among_them_are_found() {
+    let project = Project::new(&[("Main.java", include_str!("java/Routine.java"))]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let outcome = project.run(jdk, &["-s", "jdk:protocols"]);
+        let violations = outcome.exits(1).report["violations"].as_array().into_iter().flatten();
+        let mut found: Vec<_> = violations.map(|it| (it["spec"].as_str(), it["count"].as_u64())).collect();
+        found.sort_unstable();
+        let broken = [("IteratorRemove", 1), ("StaleIterator", 1), ("StaleMapIterator", 2), ("StaleMapIterator", 2)];
+        assert_eq!(found, broken.map(|(spec, count)| (Some(spec), Some(count))), "{}", outcome.stderr);
+        // Every call would make 400,000, and every abandoned iterator at every `put` 2 million more.
+        assert!(super::checks(&outcome) < 150_000, "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_loops_iterator_goes_when_the_loop_ends_unless_a_guard_looks_into_it() {
     let main = "class Main { public static void main(String[] args) {
         for (String name : new java.util.ArrayList<>(java.util.List.of(\"ada\"))) name.length();

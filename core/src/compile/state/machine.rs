@@ -48,6 +48,8 @@ pub(crate) struct Machine {
     /// An expression may look at the watched objects after an instance has been created.
     pub reads_objects: bool,
     pub has_prose: bool,
+    /// The state in which the commonest calls on the last role change nothing.
+    pub home: Option<VertexId>,
     /// The triggers that are one word of prose.
     pub words: Vec<Text>,
     /// The `must-end-in` directive.

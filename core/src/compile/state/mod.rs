@@ -7,6 +7,7 @@ mod coverage;
 mod draft;
 mod fork;
 pub(crate) mod generation;
+mod home;
 mod label;
 mod lint;
 mod machine;
@@ -139,6 +140,7 @@ fn assemble(
         reads_objects: false,
         changing: Vec::new(),
         undeclared,
+        home: None,
         chart,
         roles,
         initial_values,
@@ -154,6 +156,7 @@ fn assemble(
     for id in 0..machine.triggers.len() {
         machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
     }
+    machine.home = builder.files.name(context.span.file).starts_with("jdk:").then(|| home::home(&machine)).flatten();
     machine.changing = machine.changing_slots();
     builder.diagnostics.extend(lint::early_choices(&machine));
     machine.prospects = Prospects::new(&machine);

@@ -2,16 +2,20 @@
 
 use core::sync::atomic::{AtomicU64, Ordering};
 
+use super::crowd::Rank;
 use super::dispatch::Part;
-use super::stepper::Configuration;
+use super::instance::Instance;
+use super::stepper::{Configuration, Ending, Offer, Shortcut, shortcut};
 use crate::compile::state::{Machine, Pattern, Source, Trigger, bits};
 use crate::link::Linkage;
+use crate::ocl::Value;
 use crate::types::{MethodId, TypeId};
 
 /// The host's counters. An object has the one at its id modulo their number, and shares it with others.
 ///
 /// The low half counts the instances that hold the object and that a trigger created. The high half counts those of the
-/// machines that have one for every object.
+/// machines that have one for every object. Its top 16 bits count the instances that have the object in their last role
+/// and may not be in their machine's [home](Machine::home).
 #[derive(Default)]
 pub(super) struct Census(pub Option<&'static [AtomicU64]>);
 
@@ -31,6 +35,20 @@ impl Census {
             counters[object.id.0 as usize % counters.len()].fetch_add(change, Ordering::Relaxed);
         }
     }
+
+    /// Notes whether an instance is at home. One that has `left` the table is not away.
+    #[inline]
+    pub fn locate(&self, machine: &Machine, instance: &mut Instance, has_left: bool) {
+        let (Some(counters), Some(home)) = (self.0, machine.home) else { return };
+        let is_home = instance.now.at(0) == Some(home) && instance.doubt.is_none() && instance.rank == Rank::Alone;
+        let is_away = !has_left && !is_home;
+        if core::mem::replace(&mut instance.is_away, is_away) != is_away
+            && let Some(object) = instance.now.object(machine.roles.len() - 1)
+        {
+            let change = (if is_away { 1_i64 } else { -1 } << 48) as u64;
+            counters[object.id.0 as usize % counters.len()].fetch_add(change, Ordering::Relaxed);
+        }
+    }
 }
 
 /// About a call that only machines watch, and that reaches no instance but those that hold its receiver at entry.
@@ -43,12 +61,16 @@ pub struct Audience {
     pub reads: [bool; 2],
     /// It may start or copy an instance, unless the platform's own code makes it.
     pub starts: bool,
+    /// It changes nothing if none of the receiver's instances is away, and those for every object exist.
+    pub is_routine: bool,
+    /// That holds only if it returns true.
+    pub needs_true: bool,
 }
 
 impl Linkage {
     #[doc(hidden)]
     pub fn audience(&self, ty: TypeId, method: MethodId) -> Option<Audience> {
-        let mut audience = Audience::default();
+        let mut audience = Audience { is_routine: true, ..Audience::default() };
         for part in &self.dispatch(self.dispatch_id(ty, method)).state.parts {
             let machine = &self.program().machines.0[part.machine];
             if !needs_receiver(part, machine) {
@@ -56,6 +78,9 @@ impl Linkage {
             }
             audience.reads[usize::from(machine.is_for_every_object)] |= part.mentions != 0;
             audience.starts |= part.creating != 0 || part.is_late || machine.is_for_every_object;
+            let needs_true = routine(part, machine);
+            audience.is_routine &= needs_true.is_some();
+            audience.needs_true |= needs_true == Some(true);
         }
         self.only_moves_machines(ty, method).then_some(audience)
     }
@@ -74,6 +99,19 @@ impl Linkage {
             machine.code().any(|(code, _)| code.reads().iter().any(may_hold))
         })
     }
+}
+
+/// If the call leaves an instance that is at home as it was, whether it must return true for that.
+fn routine(part: &Part, machine: &Machine) -> Option<bool> {
+    let mention = part.only_receiver.filter(|&it| machine.mentions[it].roles == 1 << (machine.roles.len() - 1))?;
+    let mut now = Configuration::new(machine);
+    now.set(0, Some(machine.home?));
+    let (triggers, mentions) = (&part.triggers[..], 1 << mention);
+    let entry = Offer { triggers, mentions, arguments: &[], ending: None, is_untried: true, taken: &[] };
+    let Shortcut { trigger, waits } = shortcut(machine, &now, &entry)?;
+    let end = Offer { ending: Some(&Ending::Returned(Value::Bool(true))), is_untried: false, ..entry };
+    let taken = trigger.or_else(|| shortcut(machine, &now, &end)?.trigger)?;
+    machine.is_inert(&machine.triggers[taken]).then_some(waits)
 }
 
 fn needs_receiver(part: &Part, machine: &Machine) -> bool {

@@ -110,6 +110,7 @@ impl Shared {
         })?;
         let has_joined = self.table.lock(member).get(member).filter(is_alike).map(|instance| {
             instance.rank = Rank::Follows(leader, version);
+            self.table.census.locate(machine, instance, false);
             self.table.park_without(machine, instance, member, role);
         });
         has_joined.or_else(|| self.dismiss(machine, leader, 1).map(drop))

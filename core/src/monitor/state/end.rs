@@ -47,6 +47,7 @@ impl Shared {
     pub(super) fn review(&self, shelf: &mut Shelf, program: &Program, handle: Handle) -> Option<Box<Instance>> {
         let instance = shelf.get(handle)?;
         let machine = &program.machines.0[instance.machine];
+        self.table.census.locate(machine, instance, false);
         let fate = Some(instance.fate(machine)).filter(|&fate| fate != Fate::Lives)?;
         self.table.remove(shelf, machine, handle).filter(|_| fate == Fate::Stranded).map(Box::new)
     }

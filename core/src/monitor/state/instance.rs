@@ -36,6 +36,8 @@ pub(super) struct Instance {
     pub parked: u64,
     /// A step could not be completed, so nothing more is checked.
     pub is_lost: bool,
+    /// The census counts it as away from its machine's home.
+    pub is_away: bool,
     /// Oldest first.
     pub history: SmallVec<[Move; HISTORY]>,
     pub birth: Birth,
@@ -80,7 +82,7 @@ pub(super) enum Fate {
 impl Instance {
     pub fn new(machine: usize, now: Configuration, birth: Birth) -> Self {
         let (version, changed_at, traffic, gone, parked, is_lost, history) = Default::default();
-        let (quiet_places, doubt, rank) = Default::default();
+        let (quiet_places, doubt, rank, is_away) = Default::default();
         Self {
             machine,
             now,
@@ -93,6 +95,7 @@ impl Instance {
             gone,
             parked,
             is_lost,
+            is_away,
             history,
             birth,
         }

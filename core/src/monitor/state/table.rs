@@ -74,7 +74,7 @@ impl Table {
     pub fn insert(
         &self,
         machine: &Machine,
-        instance: Instance,
+        mut instance: Instance,
         found: &mut Vec<Handle>,
     ) -> Option<(Handle, MutexGuard<'_, Shelf>)> {
         let whole = keys(machine, instance.machine, &instance.now, 0).next()?;
@@ -90,6 +90,9 @@ impl Table {
         let handle = Handle { place: (at * SHARDS + shard) as u32, generation: shelf.slots[at].generation };
         keys(machine, instance.machine, &instance.now, 0).for_each(|key| self.lists.add(key, handle));
         self.census.count(machine, &instance.now, 1);
+        // A copy is not counted as its original is.
+        instance.is_away = false;
+        self.census.locate(machine, &mut instance, false);
         shelf.slots[at].instance = Some(instance);
         Some((handle, shelf))
     }
@@ -122,11 +125,12 @@ impl Table {
     pub fn remove(&self, shelf: &mut Shelf, machine: &Machine, handle: Handle) -> Option<Instance> {
         let at = handle.place as usize / SHARDS;
         let slot = &mut shelf.slots[at];
-        let instance = slot.instance.take_if(|_| slot.generation == handle.generation)?;
+        let mut instance = slot.instance.take_if(|_| slot.generation == handle.generation)?;
         slot.generation = slot.generation.wrapping_add(1);
         shelf.free.push(at);
         keys(machine, instance.machine, &instance.now, instance.parked).for_each(|key| self.lists.remove(key, handle));
         self.census.count(machine, &instance.now, -1);
+        self.census.locate(machine, &mut instance, true);
         Some(instance)
     }
 

@@ -280,6 +280,7 @@ impl Turn<'_, '_> {
     pub fn note_change(&self, instance: &mut Instance, handle: Handle) {
         instance.version = instance.version.wrapping_add(1);
         instance.changed_at = self.shared.time();
+        self.shared.table.census.locate(self.machine, instance, false);
         if instance.parked != 0 {
             self.shared.table.unpark(self.machine, instance, handle);
         }

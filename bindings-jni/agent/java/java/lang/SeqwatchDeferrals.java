@@ -5,7 +5,7 @@ import jdk.internal.misc.Unsafe;
 
 /**
  * Keeps from the core the calls of one thread that a {@link SeqwatchFilter} passes, which it counts, and those that
- * only machines watch and that reach no instance.
+ * only machines watch and that reach no instance or, as {@link SeqwatchRoutines} tells, change none.
  *
  * <p>Such a call is deferred. It is reported after all, with the values that it began with, when its filter is not sure
  * at its end or when anything beneath it is reported. So the deferred calls are always the innermost ones.
@@ -40,7 +40,11 @@ final class SeqwatchDeferrals {
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (link.mayBeIdle) return isIdle(frame) && begin(frame);
+        if (link.mayBeIdle && isIdle(frame)) return begin(frame);
+        if (link.census != 0) {
+            frame.routine = SeqwatchRoutines.kindOf(frame);
+            return frame.routine != SeqwatchRoutines.NEVER && begin(frame);
+        }
         if (link.visits && !visit(frame)) return false;
         SeqwatchFilter filter = link.filter;
         if (filter == null) return warm(link);
@@ -109,7 +113,9 @@ final class SeqwatchDeferrals {
 
     /** Whether a deferred call that ends is over without the core. One with contracts must have kept them. */
     boolean pass(SeqwatchFrame frame, boolean threw, long bits, Object value) {
-        if (!frame.link.mayBeIdle) {
+        if (frame.routine != SeqwatchRoutines.NEVER) {
+            if (threw || frame.routine == SeqwatchRoutines.IF_TRUE && bits == 0) return false;
+        } else if (!frame.link.mayBeIdle) {
             if (threw) return false;
             SeqwatchFilter filter = frame.link.filter;
             long holds = filter.exit(frame.receiver, frame.bits, frame.references, frame.nested, bits, value);
@@ -136,7 +142,14 @@ final class SeqwatchDeferrals {
         while (open > 0) {
             frame = frame.inner;
             if (!frame.deferred) continue;
-            if (!frame.reported) channel.call(frame);
+            // Nothing was kept from the start of a routine call, so it is reported like one that begins now.
+            boolean isRoutine = frame.routine != SeqwatchRoutines.NEVER;
+            frame.deferred = !isRoutine;
+            try {
+                if (!frame.reported) channel.call(frame);
+            } finally {
+                frame.deferred = true;
+            }
             end(frame);
         }
     }

@@ -45,6 +45,8 @@ final class SeqwatchFrame {
     // For SeqwatchDeferrals.
     boolean deferred;
     boolean wasDeferred;
+    /** A kind of {@link SeqwatchRoutines}, if it was deferred although it reaches instances. */
+    int routine;
     /** The thread owned the receiver when the call began, and counts the call among its visits. */
     boolean owns;
     /** 1 if that visit is inside another. */
@@ -72,6 +74,7 @@ final class SeqwatchFrame {
         reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = false;
         inConstructor = outer.inConstructor | link.isConstructor;
         nested = 0;
+        routine = SeqwatchRoutines.NEVER;
     }
 
     void widen(int width) {

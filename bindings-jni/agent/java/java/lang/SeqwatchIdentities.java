@@ -30,6 +30,7 @@ final class SeqwatchIdentities {
     @DontInline
     private static SeqwatchIdentity make(Object object, int hash, Stripe stripe) {
         int type = SeqwatchLinks.typeOf(object).type;
+        if (LAST_ID.get() % SeqwatchPressure.INTERVAL == 0) SeqwatchPressure.relieve(LAST_ID.get());
         synchronized (stripe) {
             SeqwatchIdentity identity = stripe.find(hash, object);
             if (identity != null) return identity;
@@ -77,6 +78,13 @@ final class SeqwatchIdentities {
     static void forget(SeqwatchIdentity identity) {
         stripe(BY_HASH, identity.hash).remove(identity);
         stripe(BY_ID, (int) identity.id).remove(identity);
+    }
+
+    /** About how many objects have an id and are not known to be collected. */
+    static long count() {
+        long count = 0;
+        for (Stripe stripe : BY_ID) count += stripe.size;
+        return count;
     }
 
     /** The constructed objects of this class that have an id, oldest first. */

@@ -14,6 +14,8 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     boolean wasSent;
     /** It is the iterator of a loop, and dies with it. */
     boolean confined;
+    /** The last routine method that was called on it, and that would start an instance. */
+    int met = -1;
     /** The thread that may defer calls on it, as {@link SeqwatchDeferrals} explains. */
     volatile long owner;
     /** How many calls the owner has open on it. */
