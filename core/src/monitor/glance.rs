@@ -69,7 +69,7 @@ impl Monitor {
         let (mut glances, mut ledger) = (Vec::new(), Ledger::new(thread, self.linkage.program()));
         let (host, fresh) = (&mut NoHost, self.new_thread(thread));
         let step = &mut Step::new(&self.linkage, host, &mut ledger);
-        let local = self.threads.get(&thread).unwrap_or(&fresh);
+        let local = self.threads.get(&thread).map_or(&fresh, |open| &**open);
         let depth = local.frames.len().checked_sub(1);
         local.sequences.glance(depth, step, &mut glances);
         local.activities.glance(&self.activities, depth, step, &mut glances);

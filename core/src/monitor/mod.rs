@@ -16,6 +16,7 @@ pub(crate) mod state;
 mod step;
 mod verdicts;
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -97,7 +98,8 @@ impl ThreadMonitor {
 /// all of them at once. A clone goes on from the same point, independently, and shares only the linkage.
 pub struct Monitor {
     linkage: Arc<Linkage>,
-    threads: BTreeMap<ThreadId, ThreadMonitor>,
+    /// Boxed, since half of a tree's room is spare.
+    threads: BTreeMap<ThreadId, Box<ThreadMonitor>>,
     notices: Vec<Notice>,
     findings: Mutex<Findings>,
     contracts: contract::Shared,
@@ -141,7 +143,7 @@ impl Monitor {
 
     pub fn feed(&mut self, thread: ThreadId, event: &Event<'_>, host: &mut dyn Host) {
         let mut threads = core::mem::take(&mut self.threads);
-        let state = threads.entry(thread).or_insert_with(|| self.new_thread(thread));
+        let state = threads.entry(thread).or_insert_with(|| Box::new(self.new_thread(thread)));
         self.feed_thread(state, event, host);
         if state.has_notices() {
             self.notices.extend(state.notices());

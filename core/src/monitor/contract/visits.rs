@@ -3,6 +3,8 @@
 //! It tells a thread's outermost call on an object from the others, and whether another thread may have changed that
 //! object, or any other, under a clause.
 
+mod open;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU64, Ordering};
@@ -10,6 +12,7 @@ use core::sync::atomic::{AtomicU64, Ordering};
 use once_cell::race::OnceBox;
 use parking_lot::{Mutex, MutexGuard};
 
+use self::open::Open;
 use crate::event::{ObjectId, ThreadId};
 
 /// Objects are spread over this many locks, each held for a few instructions and never while the host runs.
@@ -30,19 +33,8 @@ struct Departure {
 
 #[derive(Clone, Default)]
 struct Register {
-    open: Vec<Visit>,
+    open: Open,
     departures: Vec<Departure>,
-}
-
-/// A thread's outermost open call on an object.
-#[derive(Clone, Copy)]
-struct Visit {
-    object: ObjectId,
-    thread: ThreadId,
-    /// It has given up the object's lock to wait.
-    is_asleep: bool,
-    /// How often another thread has left the object, or begun to wait in it, during this visit.
-    departures: u32,
 }
 
 /// Aligned so that threads on different shards do not share a cache line.
@@ -89,46 +81,37 @@ impl Visits {
     }
 
     pub(super) fn enter(&self, object: ObjectId, thread: ThreadId) -> Window {
-        let visits = &mut self.shard(object).open;
-        let own = visits.iter().find(|visit| (visit.object, visit.thread) == (object, thread));
-        let window =
-            Window { object, thread, departures: own.map_or(0, |own| own.departures), is_outermost: own.is_none() };
-        if window.is_outermost {
-            visits.push(Visit { object, thread, is_asleep: false, departures: 0 });
-        }
-        window
+        let departures = self.shard(object).open.enter(object, thread);
+        Window { object, thread, departures: departures.unwrap_or(0), is_outermost: departures.is_none() }
     }
 
     pub(super) fn leave(&self, window: Window) {
         if window.is_outermost {
             let mut register = self.shard(window.object);
-            if let Some(own) = register.depart(window, self.clock.load(Ordering::Relaxed)) {
-                register.open.swap_remove(own);
-            }
+            register.depart(window, self.clock.load(Ordering::Relaxed));
+            register.open.leave(window.object, window.thread);
         }
     }
 
     pub(super) fn sleep(&self, window: Window) {
         let mut register = self.shard(window.object);
-        if let Some(own) = register.depart(window, self.clock.load(Ordering::Relaxed)) {
-            register.open[own].is_asleep = true;
-        }
+        register.depart(window, self.clock.load(Ordering::Relaxed));
+        register.open.sleep(window.object, window.thread);
     }
 
     /// Starts the window afresh.
     pub(super) fn wake(&self, window: &mut Window) {
-        if let Some(own) = self.shard(window.object).open.iter_mut().find(|visit| window.is_in(visit)) {
-            own.is_asleep = false;
-            window.departures = own.departures;
-        }
+        let open = &mut self.shard(window.object).open;
+        open.wake(window.object, window.thread);
+        window.departures = open.departures(window.object, window.thread).unwrap_or(window.departures);
     }
 
     /// Whether another thread has been in the object during the window. Calls that hold the object's lock exclude each
     /// other, so they overlap only one that does not.
     pub(super) fn overlapped(&self, window: Window) -> bool {
-        let visits = &self.shard(window.object).open;
-        let mut same = visits.iter().filter(|visit| visit.object == window.object);
-        same.any(|visit| if window.is_in(visit) { visit.departures != window.departures } else { !visit.is_asleep })
+        let open = &self.shard(window.object).open;
+        open.has_other_awake(window.object, window.thread)
+            || open.departures(window.object, window.thread).is_some_and(|now| now != window.departures)
     }
 
     /// Whether another thread is in a call on an object, or has left one since a [`tick`](Self::tick).
@@ -136,13 +119,7 @@ impl Visits {
         let register = self.shard(object);
         let last = register.departures.get(departure_of(object));
         last.is_some_and(|last| since <= if last.thread == thread { last.others } else { last.time })
-            || register.open.iter().any(|visit| visit.object == object && visit.thread != thread && !visit.is_asleep)
-    }
-}
-
-impl Window {
-    fn is_in(&self, visit: &Visit) -> bool {
-        (visit.object, visit.thread) == (self.object, self.thread)
+            || register.open.has_other_awake(object, thread)
     }
 }
 
@@ -151,8 +128,8 @@ fn departure_of(object: ObjectId) -> usize {
 }
 
 impl Register {
-    /// Tells the object's other visits that this one has been there, and gives its index.
-    fn depart(&mut self, window: Window, time: u64) -> Option<usize> {
+    /// Notes when the object was left.
+    fn depart(&mut self, window: Window, time: u64) {
         if time > 0 {
             let at = departure_of(window.object);
             self.departures.resize(self.departures.len().max(at + 1), Departure::default());
@@ -160,14 +137,5 @@ impl Register {
             let others = if last.thread == window.thread { last.others } else { last.time };
             self.departures[at] = Departure { thread: window.thread, time, others };
         }
-        let mut own = None;
-        for (index, visit) in self.open.iter_mut().enumerate().filter(|(_, visit)| visit.object == window.object) {
-            if visit.thread == window.thread {
-                own = Some(index);
-            } else {
-                visit.departures = visit.departures.wrapping_add(1);
-            }
-        }
-        own
     }
 }
