@@ -9,10 +9,10 @@ use clap::{Args, ValueEnum};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{ChromeExport, Encoder, Encoding, Ending, Record};
 use seqwatch_load::files::{Readers, Replacement, is_same_file};
-use seqwatch_load::trace_files;
+use seqwatch_load::{Specs, trace_files};
 
-use crate::terminal;
 use crate::trace_input::{self, STANDARD_STREAM, TraceInput};
+use crate::{outputs, terminal};
 
 #[derive(Args)]
 pub struct Convert {
@@ -63,6 +63,9 @@ impl Convert {
     pub fn execute(self) -> Result<u8> {
         if self.input.is_file() && is_same_file(&self.input, &self.output) {
             bail!("the output would overwrite the trace that is being read");
+        }
+        if self.output.as_os_str() != STANDARD_STREAM {
+            outputs::vet(&[&self.output], &Specs::default(), &[])?;
         }
         let ending = match self.convert() {
             // Whoever reads the output, as `head` does, has seen enough.

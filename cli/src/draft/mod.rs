@@ -119,6 +119,7 @@ fn counts(report: &Report) -> String {
     let checks: u64 = report.specs.iter().filter_map(|spec| spec.checks).sum();
     match report.specs.iter().filter_map(|spec| spec.inconclusive).sum::<u64>() {
         0 => format!("checks: {checks}"),
+        open if report.exit_status(true).is_none() => format!("checks: {checks}, of which {open} inconclusive"),
         open => format!("checks: {checks}, of which {open} inconclusive, so --strict fails on it"),
     }
 }
