@@ -39,7 +39,7 @@ pub struct Classes {
     /// The classes that lack probes which a later type's plan asked for.
     pub backlog: Backlog,
     pub at_hand: AtHand,
-    /// Without one, as when it is compressed, JDK classes are known by reflection alone.
+    /// Without one, JDK classes are known by reflection alone.
     image: Option<JdkImage>,
     /// The classes that `-Xbootclasspath/a` adds. They have the loader of the JDK's, and are the program's.
     appended: HashSet<String>,
