@@ -30,6 +30,10 @@ pub trait Host {
         None
     }
 
+    /// How careful the host must be with the program's code, for the questions that follow.
+    #[doc(hidden)]
+    fn set_caution(&mut self, _caution: Caution) {}
+
     /// Whether the host needs [`enter_shared`](Self::enter_shared) to be honoured, as one that records does.
     #[doc(hidden)]
     fn keeps_order(&self) -> bool {
@@ -96,6 +100,22 @@ pub enum Answer {
     Failed(String),
     /// The answer is not known, which makes a check inconclusive rather than an error.
     NotRecorded,
+    /// Finding the answer could harm the program. The text says how, as "would have to wait for a lock" does. The check
+    /// is inconclusive, or left out if it is a bundled clause.
+    Withheld(String),
+}
+
+/// What a host must not do for an answer. It says [`Answer::Withheld`] instead.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Caution {
+    /// Wait for a lock.
+    #[default]
+    NoWaiting,
+    /// Anything that the program could notice. Nobody chose a bundled clause's queries with this program in mind.
+    Unnoticed,
+    /// The same, or read what may change by itself, for the answer is compared with one given at another time.
+    Steady,
 }
 
 /// A host with no program behind it: only what the events carry is known.

@@ -37,7 +37,7 @@ pub mod trace;
 mod types;
 
 pub use event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
-pub use host::{Answer, Host, NoHost, Question};
+pub use host::{Answer, Caution, Host, NoHost, Question};
 pub use limits::Limits;
 pub use link::{CallSites, Linkage, Plan, Reach, Receivers, Watch};
 pub use monitor::{Monitor, Notice, ThreadMonitor};

@@ -1,5 +1,7 @@
 //! Contracts on real JVMs.
 
+mod dry_runs;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 

@@ -23,7 +23,7 @@ mod value;
 pub(crate) use check::{Known, link};
 pub(crate) use compile::{Definition, compile, compile_block, compile_condition, define};
 pub use eval::Dissection;
-pub(crate) use eval::{Caution, Effect, Env, Explanation, Functions, Halt, show_plain};
+pub(crate) use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
 pub(crate) use formula::{Inputs, Translator};
 pub(crate) use member::Members;
 pub(crate) use scope::{Scope, Slot};

@@ -100,6 +100,7 @@ enum WireAnswer {
     Type(u32),
     Failed(String),
     NotRecorded,
+    Withheld(String),
 }
 
 /// Appends a record, without its length.
@@ -297,6 +298,7 @@ impl From<&Answer> for WireAnswer {
             Answer::Type(ty) => Self::Type(ty.0),
             Answer::Failed(why) => Self::Failed(why.clone()),
             Answer::NotRecorded => Self::NotRecorded,
+            Answer::Withheld(why) => Self::Withheld(why.clone()),
         }
     }
 }
@@ -309,6 +311,7 @@ impl From<WireAnswer> for Answer {
             WireAnswer::Type(ty) => Self::Type(TypeId(ty)),
             WireAnswer::Failed(why) => Self::Failed(why),
             WireAnswer::NotRecorded => Self::NotRecorded,
+            WireAnswer::Withheld(why) => Self::Withheld(why),
         }
     }
 }

@@ -50,7 +50,7 @@ impl Catalog {
                 Answer::Value(value) => self.check_values([value])?,
                 Answer::Values(values) => self.check_values(values)?,
                 Answer::Type(ty) => self.check_type(*ty)?,
-                Answer::Failed(_) | Answer::NotRecorded => {}
+                Answer::Failed(_) | Answer::Withheld(_) | Answer::NotRecorded => {}
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! JNI's ids for the members that specs ask about, looked up once.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 
 use jni::objects::{JFieldID, JMethodID, JStaticFieldID, WeakRef};
 use seqwatch_core::{FieldId, MethodId, MethodKind, TypeDecl};
@@ -31,6 +32,8 @@ pub(super) struct MethodHandle {
     pub result: u8,
     /// The class of each parameter, once an object has been passed for it.
     pub parameters: Box<[OnceLock<WeakRef>]>,
+    /// The last kind of receiver on which it was found to need no dry run, or 0.
+    pub leaf_for: AtomicU32,
 }
 
 impl Handles {
@@ -90,6 +93,7 @@ pub(super) fn method<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, method: MethodId) 
         id,
         result: Tag::of(&decl.result.name),
         parameters: cells(decl.parameters.len()),
+        leaf_for: AtomicU32::new(0),
     }))
 }
 

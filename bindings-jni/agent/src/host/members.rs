@@ -81,7 +81,7 @@ impl<'local> LiveHost<'_, 'local> {
         self.object(object)
     }
 
-    fn receiver(&mut self, owner: TypeId, receiver: &Datum) -> Result<JObject<'local>> {
+    pub(super) fn receiver(&mut self, owner: TypeId, receiver: &Datum) -> Result<JObject<'local>> {
         if let Datum::Object(object) = receiver {
             return self.instance_of(owner, *object);
         }

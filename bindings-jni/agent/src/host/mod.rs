@@ -3,6 +3,7 @@
 mod arguments;
 mod caller;
 mod direct;
+mod dry_run;
 mod expectation;
 mod handles;
 mod members;
@@ -12,7 +13,7 @@ mod originals;
 mod running;
 
 use jni::objects::{JObject, JValue};
-use seqwatch_core::{Answer, Datum, Host, ObjectId, Question, TypeId, TypeKind, Width};
+use seqwatch_core::{Answer, Caution, Datum, Host, ObjectId, Question, TypeId, TypeKind, Width};
 
 pub use self::handles::{Handles, method_id};
 pub use self::objects::Holdings;
@@ -44,6 +45,7 @@ pub struct LiveHost<'a, 'local> {
     slots: &'a JObject<'local>,
     situation: Situation<'a, 'local>,
     holdings: &'a mut Holdings,
+    caution: Caution,
 }
 
 impl<'a, 'local> LiveHost<'a, 'local> {
@@ -57,7 +59,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
         held: i32,
     ) -> Self {
         holdings.begin_event(held);
-        Self { agent, jvm, slots, situation, holdings }
+        Self { agent, jvm, slots, situation, holdings, caution: Caution::NoWaiting }
     }
 
     fn answer(&mut self, question: &Question<'_>) -> Result<Answer> {
@@ -77,6 +79,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
             }
             Question::Field { object, field } => Answer::Value(self.field(object, field)?),
             Question::Query { receiver, method, arguments } => self.query_originals(receiver, method, arguments)?,
+            _ if let Some(answer) = self.dry_run(question)? => answer,
             Question::Equals(one, other) => {
                 let (one, other) = (self.object(one)?, self.object(other)?);
                 Answer::Value(Datum::Bool(self.jvm.call(&runtime.equals, &[(&one).into(), (&other).into()])?.z()?))
@@ -148,6 +151,10 @@ impl Host for LiveHost<'_, '_> {
             }
             Err(failure) => Answer::Failed(self.jvm.explain(failure)),
         }
+    }
+
+    fn set_caution(&mut self, caution: Caution) {
+        self.caution = caution;
     }
 
     fn overlapped(&mut self, _: ObjectId, saw: bool) -> bool {

@@ -115,20 +115,24 @@ impl<'local> LiveHost<'_, 'local> {
     /// If equal boxes give different answers, it is not known which of them the spec means.
     pub(super) fn query_originals(&mut self, on: &Datum, method: MethodId, arguments: &[Datum]) -> Result<Answer> {
         (self.holdings.originals.choice, self.holdings.originals.choices) = (0, 1);
-        let first = self.query(on, method, arguments)?;
+        let first = self.careful_query(on, method, arguments)?;
         for choice in 1..self.holdings.originals.choices {
             self.holdings.originals.choice = choice;
-            let agree = match (&first, self.query(on, method, arguments)?) {
+            let agree = match (&first, self.careful_query(on, method, arguments)?) {
                 // A query may make a new object each time.
-                (Datum::Object(_), Datum::Object(_)) => true,
-                (&Datum::Real(one, _), Datum::Real(other, _)) => one.to_bits() == other.to_bits(),
+                (Answer::Value(Datum::Object(_)), Answer::Value(Datum::Object(_))) => true,
+                (Answer::Value(Datum::Real(one, _)), Answer::Value(Datum::Real(other, _))) => {
+                    one.to_bits() == other.to_bits()
+                }
+                (_, withheld @ Answer::Withheld(_)) => return Ok(withheld),
+                (Answer::Withheld(_), _) => true,
                 (one, other) => *one == other,
             };
             if !agree {
                 return Ok(Answer::NotRecorded);
             }
         }
-        Ok(Answer::Value(first))
+        Ok(first)
     }
 
     pub(super) fn original_string(&mut self, text: &Arc<str>) -> Result<Option<JObject<'local>>> {

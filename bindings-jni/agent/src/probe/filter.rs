@@ -8,7 +8,7 @@ use jni::sys::{jboolean, jint};
 use parking_lot::Mutex;
 use seqwatch_classfile::{Layout, compile_filter};
 use seqwatch_core::filter::{Filter, Input, Op, Sort};
-use seqwatch_core::{Answer, Datum, FieldId, Host, MethodId, ObjectId, Question, TypeId, TypeRef};
+use seqwatch_core::{Answer, Caution, Datum, FieldId, Host, MethodId, ObjectId, Question, TypeId, TypeRef};
 
 use super::headroom;
 use crate::agent::{Agent, guarded};
@@ -16,6 +16,7 @@ use crate::console;
 use crate::jvm::{Jvm, Result, Tag};
 
 const BASE: &str = "java/lang/SeqwatchFilter";
+const SAMPLER: &str = "java/lang/SeqwatchSampler";
 
 #[derive(Default)]
 pub struct Filters {
@@ -71,16 +72,20 @@ fn equip(agent: &Agent, jvm: &mut Jvm<'_>, link: &JObject<'_>, id: i32) -> Resul
     let Some((target, method)) = agent.links.target(id).and_then(|target| Some((target, target.method?))) else {
         return Ok(());
     };
-    let Some(filter) = agent.classes.linkage.filter(target.receiver, method, sort_of) else { return Ok(()) };
-    let fields = fields_of(&filter).map(|field| locate(agent, jvm, field)).collect::<Result<Vec<_>>>()?;
-    let layout = Layout { arity: target.arity, fields: &fields };
-    let Some(class) = class_for(&agent.links.filters, jvm, &filter, &layout)? else { return Ok(()) };
+    let (instance, snapshot) = if agent.classes.linkage.may_sample(target.receiver, method) {
+        (jvm.env.new_object(SAMPLER, "()V", &[])?, Vec::new())
+    } else {
+        let Some(filter) = agent.classes.linkage.filter(target.receiver, method, sort_of) else { return Ok(()) };
+        let fields = fields_of(&filter).map(|field| locate(agent, jvm, field)).collect::<Result<Vec<_>>>()?;
+        let layout = Layout { arity: target.arity, fields: &fields };
+        let Some(class) = class_for(&agent.links.filters, jvm, &filter, &layout)? else { return Ok(()) };
+        let snapshot: Vec<FieldId> = filter.snapshot.iter().map(|&(field, _)| field).collect();
+        (jvm.env.new_object(<&JClass<'_>>::from(class.as_obj()), "()V", &[])?, snapshot)
+    };
 
-    let snapshot: Vec<FieldId> = filter.snapshot.iter().map(|&(field, _)| field).collect();
     let tags: Vec<u8> = snapshot.iter().map(|&field| Tag::of(&agent.classes.field(field).ty.name)).collect();
     let filtered = Filtered { ty: target.receiver, method, snapshot };
     let number = *target.filter.get_or_init(|| agent.links.filters.by_number.push(filtered));
-    let instance = jvm.env.new_object(<&JClass<'_>>::from(class.as_obj()), "()V", &[])?;
     let tags = jvm.env.byte_array_from_slice(&tags)?;
     let arguments = [link.into(), JValue::Int(number as i32), (&tags).into()];
     jvm.env.call_method(instance, "attach", "(Ljava/lang/SeqwatchLink;I[B)V", &arguments)?;
@@ -143,6 +148,10 @@ impl Host for AtEntry<'_> {
 
     fn has_stack_left(&self) -> Option<bool> {
         self.host.has_stack_left()
+    }
+
+    fn set_caution(&mut self, caution: Caution) {
+        self.host.set_caution(caution);
     }
 
     fn pin(&mut self, object: ObjectId) {

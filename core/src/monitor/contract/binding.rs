@@ -8,7 +8,7 @@ use once_cell::race::OnceBox;
 use crate::compile::contract::Contract;
 use crate::compile::{dotted, glob, simple_name};
 use crate::link::Linkage;
-use crate::types::{MethodKind, Origin, Shape, TypeId, TypeKind};
+use crate::types::{MethodKind, Origin, TypeId, TypeKind};
 
 /// Worked out once for a type, since each of its methods asks.
 #[derive(Default)]
@@ -49,23 +49,11 @@ pub(super) fn binds(linkage: &Linkage, contract: &Contract, ty: TypeId) -> bool 
         let fits = |pattern: &String| glob(pattern, if pattern.contains('.') { &name } else { simple_name(&name) });
         contract.except_like.iter().any(fits)
     };
-    let clauses = linkage.program().contracts.clauses_of(contract);
-    let is_bundled_collection = contract.outermost_only && clauses.iter().any(|clause| clause.is_bundled);
     decl.kind != TypeKind::Proxy
         && !linkage.is_excluded(ty)
         && (decl.origin != Origin::Platform || is_named_outright())
         && !contract.except.iter().any(|&name| linkage.covers(name, ty))
-        && !(is_bundled_collection && may_be_read_once(linkage, ty))
         && (contract.except_like.is_empty() || !linkage.ty(ty).ancestors.iter().any(is_left_out))
-}
-
-/// Whether a collection is a cursor or holds one, so that reading it for a check could use it up.
-fn may_be_read_once(linkage: &Linkage, ty: TypeId) -> bool {
-    const CURSORS: [&str; 8] =
-        ["Iterator", "Enumeration", "Spliterator", "Stream", "Scanner", "Reader", "ResultSet", "Cursor"];
-    let is_cursor = |name: &str| CURSORS.iter().any(|ending| name.ends_with(ending));
-    linkage.ty(ty).ancestors.iter().any(|&one| linkage.decl(one).shape == Some(Shape::OneShot))
-        || linkage.fields(ty).any(|(_, field)| !field.is_static && is_cursor(&field.ty.name))
 }
 
 /// Whether the contract that a clause belongs to binds objects of a type.

@@ -7,10 +7,10 @@ use super::visits::{Visits, Window};
 use super::witness::Witness;
 use crate::compile::contract::{Clause, Test, When};
 use crate::event::Object;
-use crate::host::Host;
+use crate::host::{Caution, Host};
 use crate::link::Linkage;
 use crate::monitor::{FindingKey, FindingKind, Frame, Step};
-use crate::ocl::{Caution, Env, Fault, FaultKind, Value};
+use crate::ocl::{Env, Fault, FaultKind, Value};
 
 /// A call at one of its ends, with the values that its clauses see.
 #[derive(Clone, Copy)]
@@ -49,6 +49,17 @@ pub(super) enum Doubt {
 
 pub(super) type Outcome = Result<bool, Fault>;
 
+impl Check {
+    /// The bundled clauses for outermost calls are those about collections, which compare one reading with another.
+    pub fn caution(&self, clause: &Clause) -> Caution {
+        match (clause.is_bundled, self.outermost_only) {
+            (false, _) => Caution::NoWaiting,
+            (true, false) => Caution::Unnoticed,
+            (true, true) => Caution::Steady,
+        }
+    }
+}
+
 impl Judge<'_> {
     pub fn clause<'a>(&self, check: &Check, step: &Step<'a>) -> &'a Clause {
         &step.linkage.program().contracts.clauses[check.clause]
@@ -59,9 +70,7 @@ impl Judge<'_> {
     }
 
     fn env_on<'a>(&'a self, check: &Check, linkage: &'a Linkage, host: &'a mut dyn Host) -> (Env<'a>, &'a [Value]) {
-        let is_locked = || linkage.method(self.frame.method).is_synchronized;
-        let is_bundled = linkage.program().contracts.clauses[check.clause].is_bundled;
-        let caution = is_bundled.then(|| Caution { own: self.frame.receiver, is_locked: is_locked() });
+        let caution = check.caution(&linkage.program().contracts.clauses[check.clause]);
         let env = Env::new(linkage, host).with_pre(&self.captured[check.captured.clone()]);
         (env.with_caution(caution), &self.values[check.slots.clone()])
     }
@@ -136,6 +145,10 @@ impl Judge<'_> {
         step: &mut Step<'_>,
     ) -> bool {
         let clause = self.clause(check, step);
+        if clause.is_bundled && outcome.as_ref().is_err_and(Fault::is_withheld) {
+            step.leave_out(clause.spec, 1);
+            return false;
+        }
         if clause.skips_invalid && outcome.as_ref().is_err_and(|fault| fault.kind() == FaultKind::Invalid) {
             return false;
         }

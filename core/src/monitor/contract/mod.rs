@@ -306,7 +306,8 @@ fn capture(checks: &Checks, open: &Open, values: &[Value], into: &mut Vec<Value>
     for check in checks.postconditions.iter().filter(|check| !check.captured.is_empty()) {
         let clause = &step.linkage.program().contracts.clauses[check.clause];
         if !open.is_excused && (open.is_outermost || !check.outermost_only) && step.work_on(clause.spec) {
-            Env::new(step.linkage, step.host).capture(clause.expr(), &values[open.values..][check.slots.clone()], into);
+            let mut env = Env::new(step.linkage, step.host).with_caution(check.caution(clause));
+            env.capture(clause.expr(), &values[open.values..][check.slots.clone()], into);
         }
         into.resize(start + check.captured.end, Value::Unknown);
     }

@@ -29,6 +29,10 @@ impl Host for Witness<'_> {
         self.host.ask(question)
     }
 
+    fn set_caution(&mut self, caution: crate::host::Caution) {
+        self.host.set_caution(caution);
+    }
+
     fn begin_expression(&mut self) {
         self.host.begin_expression();
     }

@@ -49,13 +49,13 @@ pub(super) struct Parts(Vec<Vec<Part>>);
 impl Run<'_> {
     /// Evaluates the expression once more, if the host wants its parts.
     pub(super) fn offer_parts(&mut self, root: &Node) {
-        let Self { linkage, captured, functions, caution, slots, .. } = *self;
+        let Self { linkage, captured, functions, slots, .. } = *self;
         let work = &mut *self.work;
         self.host.offer_parts(&mut |host| {
             let mut trail = Box::<Trail>::default();
             trail.parts = Some(Parts(alloc::vec![Vec::new()]));
             (work.steps, work.trail) = (0, Some(trail));
-            let mut run = Run { linkage, host, captured, functions, caution, slots, work };
+            let mut run = Run { linkage, host, captured, functions, slots, work };
             // The outcome is in the tree.
             let _ = run.value(root);
             let roots = run.parts().and_then(Vec::pop).unwrap_or_default();

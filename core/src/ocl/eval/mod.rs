@@ -40,8 +40,7 @@ use smallvec::SmallVec;
 pub(crate) use statements::{Effect, Halt};
 
 use super::{Expr, Fault, Value};
-use crate::event::Object;
-use crate::host::Host;
+use crate::host::{Caution, Host};
 use crate::link::Linkage;
 use crate::source::Span;
 
@@ -59,16 +58,7 @@ pub(crate) struct Env<'a> {
     host: &'a mut dyn Host,
     captured: &'a [Value],
     functions: Option<&'a dyn Functions>,
-    caution: Option<Caution>,
-}
-
-/// Makes a query invalid if it could take a lock that the program would not have taken, and so deadlock it.
-#[derive(Clone, Copy)]
-pub(crate) struct Caution {
-    /// The object whose call is being checked. It may be asked anything.
-    pub own: Option<Object>,
-    /// The check runs inside that object's lock, so no other object is asked at all.
-    pub is_locked: bool,
+    caution: Caution,
 }
 
 /// What lasts for one evaluation, or for one block of statements.
@@ -93,14 +83,13 @@ struct Run<'r> {
     host: &'r mut dyn Host,
     captured: &'r [Value],
     functions: Option<&'r dyn Functions>,
-    caution: Option<Caution>,
     slots: &'r [Value],
     work: &'r mut Work,
 }
 
 impl<'a> Env<'a> {
     pub fn new(linkage: &'a Linkage, host: &'a mut dyn Host) -> Self {
-        Self { linkage, host, captured: &[], functions: None, caution: None }
+        Self { linkage, host, captured: &[], functions: None, caution: Caution::NoWaiting }
     }
 
     /// Takes what [`capture`](Self::capture) gave for the expression that is about to be evaluated.
@@ -113,7 +102,7 @@ impl<'a> Env<'a> {
     }
 
     #[must_use]
-    pub fn with_caution(self, caution: Option<Caution>) -> Self {
+    pub fn with_caution(self, caution: Caution) -> Self {
         Self { caution, ..self }
     }
 
@@ -126,7 +115,8 @@ impl<'a> Env<'a> {
     fn run<'r>(&'r mut self, slots: &'r [Value], work: &'r mut Work) -> Run<'r> {
         let Self { linkage, captured, functions, caution, .. } = *self;
         self.host.begin_expression();
-        Run { linkage, host: self.host, captured, functions, caution, slots, work }
+        self.host.set_caution(caution);
+        Run { linkage, host: self.host, captured, functions, slots, work }
     }
 
     /// A slot past the end of `slots` is unknown.

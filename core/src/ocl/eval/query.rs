@@ -44,12 +44,6 @@ impl Run<'_> {
             }
             Member::Queries(overloads) => {
                 let method = self.overload(overloads, it)?;
-                if let (Some(caution), Some(object)) = (self.caution, receiver.as_object())
-                    && Some(object) != caution.own
-                    && (caution.is_locked || linkage.method(method).is_synchronized)
-                {
-                    return Err(invalid(node, "could wait for the lock of another object"));
-                }
                 let bit = 1 << overloads.iter().position(|&other| other == method).unwrap_or(0).min(31);
                 if resolved.vetted.load(Relaxed) & bit == 0 {
                     resolved.vetted.fetch_or(bit, Relaxed);

@@ -25,12 +25,13 @@ struct Cause {
     message: String,
     help: Option<String>,
     is_mistake: bool,
+    is_withheld: bool,
 }
 
 impl Fault {
     #[cold]
     pub fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Self {
-        Self(Arc::new(Cause { kind, span, message: message.into(), help: None, is_mistake: false }))
+        Self(Arc::new(Cause { kind, span, message: message.into(), help: None, is_mistake: false, is_withheld: false }))
     }
 
     pub fn invalid(span: Span, message: impl Into<String>) -> Self {
@@ -42,6 +43,17 @@ impl Fault {
         let mut fault = Self::invalid(span, message);
         Arc::make_mut(&mut fault.0).is_mistake = true;
         fault
+    }
+
+    /// The host could have found the value, but not without harm to the program.
+    pub fn withheld(span: Span, message: impl Into<String>) -> Self {
+        let mut fault = Self::new(FaultKind::NotRecorded, span, message);
+        Arc::make_mut(&mut fault.0).is_withheld = true;
+        fault
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.0.is_withheld
     }
 
     pub fn is_mistake(&self) -> bool {

@@ -52,6 +52,8 @@ pub(super) struct AnswerLine {
     #[serde(skip_serializing_if = "is_default")]
     fails: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
+    withheld: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     unknown: bool,
 }
 
@@ -135,6 +137,7 @@ impl AnswerLine {
             Answer::Values(values) => line.are = Some(write_values(values, catalog)),
             Answer::Type(ty) => line.ty = Some(catalog.write_type(*ty)),
             Answer::Failed(why) => line.fails = Some(why.clone()),
+            Answer::Withheld(why) => line.withheld = Some(why.clone()),
             Answer::NotRecorded => line.unknown = true,
         }
         line
@@ -169,9 +172,10 @@ impl AnswerLine {
             self.are.as_ref().map(|values| read_values(values, catalog).map(Answer::Values)),
             self.ty.as_ref().map(|ty| catalog.read_type(ty).map(Answer::Type)),
             self.fails.clone().map(|why| Ok(Answer::Failed(why))),
+            self.withheld.clone().map(|why| Ok(Answer::Withheld(why))),
             self.unknown.then_some(Ok(Answer::NotRecorded)),
         ];
-        only(answers, "an answer", "is, are, type, fails and unknown")
+        only(answers, "an answer", "is, are, type, fails, withheld and unknown")
     }
 
     fn named_object(&self, catalog: &Catalog) -> Result<Option<Object>, String> {

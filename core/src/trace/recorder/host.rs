@@ -4,7 +4,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::writer::Writer;
 use crate::event::{Event, ObjectId};
-use crate::host::{Answer, Host, Question};
+use crate::host::{Answer, Caution, Host, Question};
 use crate::trace::readings::{Positions, Readings};
 use crate::trace::{Asked, Moment};
 
@@ -68,6 +68,10 @@ impl Host for RecordingHost<'_> {
 
     fn begin_expression(&mut self) {
         self.readings = Readings::default();
+    }
+
+    fn set_caution(&mut self, caution: Caution) {
+        self.live.set_caution(caution);
     }
 
     fn pin(&mut self, object: ObjectId) {

@@ -1,0 +1,89 @@
+//! Queries that are interpreted, so that the program cannot notice them.
+
+use std::path::Path;
+
+use seqwatch_testkit::{class_path, jdks, maven_jar};
+
+use super::{blaming, violated};
+use crate::project::{Outcome, Project};
+
+const CONTRACTS: [&str; 2] = ["-s", "jdk:contracts"];
+
+fn count(outcome: &Outcome, spec: &str, field: &str) -> u64 {
+    let specs = outcome.report["specs"].as_array().expect("a report");
+    specs.iter().find(|one| one["name"] == spec).expect("the spec")[field].as_u64().unwrap_or(0)
+}
+
+#[test]
+fn bundled_clauses_with_effects_are_left_out_and_counted() {
+    let project = Project::new(&[("Unnoticed.java", include_str!("Unnoticed.java"))]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let options = ["-s", "jdk:contracts", "--record", "run.trace"];
+        let outcome = project.run_java(jdk, &options, &["-cp", "classes", "Unnoticed"]);
+        assert_eq!(outcome.exits(0).says("left out").stdout, "true [c, b, a]\n3 [a, b, c]\nhashed 2\na\n");
+        for spec in ["Object::equals", "Collection::size", "Set::add", "List::add(_)"] {
+            assert!(count(&outcome, spec, "left_out") > 0, "{spec}: {}", outcome.stderr);
+        }
+        let replay = project.seqwatch(&["check", "-s", "jdk:contracts", "--json", "report.json", "run.trace"]);
+        assert_eq!(replay.exits(0).verdicts(), outcome.verdicts());
+        assert_eq!(count(&replay, "Set::add", "left_out"), count(&outcome, "Set::add", "left_out"));
+    }
+}
+
+#[test]
+fn a_dry_run_works_out_what_the_jvm_does() {
+    let project = Project::new(&[("Sums.java", include_str!("Sums.java"))]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let same = project.run_java(jdk, &CONTRACTS, &["-cp", "classes", "Sums"]);
+        assert_eq!(count(same.exits(0), "Object::equals", "left_out"), 0, "{}", same.stderr);
+    }
+    let off = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", "classes", "Sums", "off by one"]);
+    assert_eq!(off.exits(1).report["violations"][0]["count"], 10);
+}
+
+#[test]
+fn a_query_that_would_wait_for_a_lock_is_inconclusive() {
+    let spec = "context Waits::use() post: inBlock() = 1 post: inLock() = 1 post: indirectly() = 1";
+    let project = Project::new(&[("Waits.java", include_str!("Waits.java")), ("a.ocl", spec)]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let outcome = project.run_java(jdk, &["-s", "a.ocl"], &["-cp", "classes", "Waits"]);
+        assert_eq!(outcome.exits(0).says("would have to wait for a lock").stdout, "done\n");
+        assert_eq!(["checks", "inconclusive"].map(|field| count(&outcome, "Waits::use", field)), [9, 3]);
+    }
+}
+
+#[test]
+fn asymmetric_equals_is_found_in_a_released_library() {
+    let jar = maven_jar("commons-io:commons-io:2.17.0");
+    let path = class_path([jar.as_path(), Path::new("classes")]);
+    let java = "import org.apache.commons.io.file.Counters;
+        class Main { public static void main(String[] a) { Counters.longCounter().equals(Counters.noopCounter()); } }";
+    let project = Project::new(&[("Main.java", java)]);
+    project.compile(&jdks()[0], &["-cp", &path]);
+    let outcome = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", &path, "Main"]);
+    assert_eq!(violated(outcome.exits(1)), blaming("callee", "sameHash symmetric"));
+}
+
+#[test]
+fn the_work_of_bundled_clauses_is_bounded() {
+    let java = "class Main extends java.util.AbstractList<Integer> {
+            public int size() { return 1; }
+            public Integer get(int index) { return 7; }
+            record Chain(Chain next) {}
+            static Chain chain() { Chain all = null; for (int n = 0; n < 100; n++) all = new Chain(all); return all; }
+            public static void main(String[] args) {
+                Main list = new Main();
+                for (int n = 0; n < 200_000; n++) list.get(0);
+                chain().equals(chain());
+            }
+        }";
+    let project = Project::new(&[("Main.java", java)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.run(&jdks()[0], &CONTRACTS);
+    let [checks, left_out] = ["checks", "left_out"].map(|field| count(outcome.exits(0), "List::get", field));
+    assert!(checks + left_out == 200_000 && (20_000..100_000).contains(&checks), "{}", outcome.stderr);
+    assert!(count(&outcome, "Object::equals", "left_out") > 100, "{}", outcome.stderr);
+}
