@@ -7,7 +7,7 @@ use crate::project::Project;
 
 const REPO: &str =
     "context Repo::take(n : Integer) : Integer\n  pre enough: n <= stock\n  post: stock = stock@pre - n\n";
-const LIFE: &str = "@startuml Life\n' seqwatch: context Repo\n[*] --> Open\nOpen --> Open : take(..)\n\
+const LIFE: &str = "@startuml Life\n' seqwatch: context Repo\n[*] --> Open\nOpen --> Open : take(..) [stock > 0]\n\
                     Open --> Closed : close()\n@enduml\n";
 
 #[test]
@@ -29,6 +29,7 @@ fn real_code_is_checked_once_wherever_it_runs_and_a_mock_is_not() {
         let violations = live.report["violations"].as_array().unwrap();
         let count = |spec| violations.iter().filter(move |it| it["spec"] == spec).flat_map(|it| it["count"].as_u64());
         assert_eq!((count("Repo::take").sum::<u64>(), count("Life").sum::<u64>()), (3, 3), "{}", live.stderr);
+        assert_eq!(live.report["specs"][0]["inconclusive"], 0, "{}", live.stderr);
         assert_eq!(live.report["specs"][1]["checks"], 9);
         let replayed = project.seqwatch(&["check", "--json", "report.json", "-s", ".", "run.trace"]);
         assert_eq!(live.report["specs"], replayed.report["specs"], "{}", replayed.stderr);

@@ -13,7 +13,7 @@ mod originals;
 mod running;
 
 use jni::objects::{JObject, JValue};
-use seqwatch_core::{Answer, Caution, Datum, Host, ObjectId, Question, TypeId, TypeKind, Width};
+use seqwatch_core::{Answer, Caution, Datum, Host, ObjectId, Question, TypeId, Width};
 
 pub use self::handles::{Handles, method_id};
 pub use self::objects::Holdings;
@@ -67,11 +67,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
         let at_most = |limit: usize| JValue::Int(limit.try_into().unwrap_or(i32::MAX));
         Ok(match *question {
             // A proxy's fields mean nothing, and a query would use up a mock's answers and count as a call on it.
-            Question::Field { object: Some(object), .. }
-                if self.agent.classes.ty(object.ty).decl.kind == TypeKind::Proxy =>
-            {
-                Answer::NotRecorded
-            }
+            Question::Field { object: Some(object), .. } if self.is_proxy(object)? => Answer::NotRecorded,
             Question::Query { receiver: &Datum::Object(object), .. } | Question::Contents { object, .. }
                 if self.agent.classes.ty(object.ty).is_mock =>
             {

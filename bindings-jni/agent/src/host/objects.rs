@@ -2,7 +2,7 @@
 
 use jni::objects::{JObject, JObjectArray, JValue};
 use jni::signature::ReturnType;
-use seqwatch_core::{Answer, Datum, Object, ObjectId};
+use seqwatch_core::{Answer, Datum, Object, ObjectId, TypeKind};
 
 use super::LiveHost;
 use super::originals::Originals;
@@ -84,6 +84,19 @@ impl<'local> LiveHost<'_, 'local> {
         }
         let found = self.jvm.call(&self.jvm.runtime.object, &[JValue::Long(object.id.0 as i64)])?.l()?;
         if found.is_null() { Err(Failure::Collected) } else { Ok(found) }
+    }
+
+    /// A machine may have known the object since its construction, before it turned out to be a real one.
+    pub(super) fn is_proxy(&mut self, object: Object) -> Result<bool> {
+        let classes = &self.agent.classes;
+        let has_proxy_type = |object: Object| classes.ty(object.ty).decl.kind == TypeKind::Proxy;
+        if !has_proxy_type(object) {
+            return Ok(false);
+        }
+        self.jvm.open_scope(0)?;
+        let now = self.object(object).and_then(|found| self.value(&found));
+        self.jvm.close_scope()?;
+        Ok(!matches!(now?, Datum::Object(now) if !has_proxy_type(now)))
     }
 
     /// Gives the object an id, if it is not a value, and holds it until the end of the event.
