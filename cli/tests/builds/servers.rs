@@ -38,8 +38,8 @@ fn sarif_is_valid_against_its_schema() {
     project.run_java(jdk, &options, &["-cp", "classes", "Main", "more"]);
     project.seqwatch(&["run", "-s", "my specs", "--sarif", "idle.sarif", "--", "true"]).exits(3);
     let known = fs::read_to_string(project.path().join("known.sarif")).unwrap();
-    assert!(known.contains("suppressions") && known.contains("\"note\""), "{known}");
-    project.write("spoilt.sarif", known.replace("\"external\"", "\"elsewhere\""));
+    assert!(!known.contains("does not hold") && known.contains("\"note\""), "{known}");
+    project.write("spoilt.sarif", known.replace("\"note\"", "\"aside\""));
 
     let mut jars = maven_class_path(&["com.networknt:json-schema-validator:1.5.8"]);
     jars.push(maven_jar("com.contrastsecurity:java-sarif:2.0"));

@@ -58,7 +58,7 @@ impl Breakpoints {
             jvm.env.ensure_local_capacity(classes.len() as i32 + 32)?;
             for class in classes {
                 let name = tool.class_name(&class)?;
-                if concerns(trigger, &name) && tool.is_prepared(&class)? {
+                if concerns(trigger, &name) && !name.starts_with("java/lang/Seqwatch") && tool.is_prepared(&class)? {
                     is_there |= class_of(trigger).is_some_and(|wanted| is_called(&name, wanted));
                     self.place(tool, jvm, &class)?;
                 }
