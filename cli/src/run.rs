@@ -119,8 +119,8 @@ pub fn gather(program: Program, reports: &Path) -> Result<Report> {
         merged.diagnostics.push(note);
     }
     let files = reports::list(reports, "json")?;
-    let mut faults =
-        Vec::from_iter(files.is_empty().then(|| "the command started no JVM that could be watched".into()));
+    let none = || (Severity::Error, "the command started no JVM that could be watched".into());
+    let mut faults = Vec::from_iter(files.is_empty().then(none));
     for file in files {
         let left = fs::read(&file)?;
         match serde_json::from_slice(&left) {
@@ -128,12 +128,17 @@ pub fn gather(program: Program, reports: &Path) -> Result<Report> {
             Err(_) => {
                 merged.merge(journal::recover(&left, &blank));
                 let pid = file.file_stem().unwrap_or_default().display();
-                faults.push(format!("the run is incomplete: the JVM {pid} crashed, was killed, or is still running"));
+                let what = format!("the JVM {pid} crashed, was killed, or is still running");
+                // A program may well kill its own worker, or leave it running.
+                faults.push(match reports::is_of_child(&file) {
+                    true => (Severity::Note, format!("{what}; what it had found is in the report")),
+                    false => (Severity::Error, format!("the run is incomplete: {what}")),
+                });
             }
         }
     }
     let faults: Vec<_> =
-        faults.into_iter().map(|fault| Diagnostic::new(Severity::Error, Cause::Check, fault)).collect();
+        faults.into_iter().map(|(severity, fault)| Diagnostic::new(severity, Cause::Check, fault)).collect();
     terminal::show_diagnostics(&faults);
     merged.diagnostics.extend(faults);
     Ok(merged)

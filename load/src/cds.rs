@@ -9,16 +9,18 @@ pub const WHY_UNWATCHED: &str = "it writes a CDS archive, which a JVM cannot do 
 /// The variables from which a JVM takes options.
 pub const VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
-const DUMPING: [&str; 5] = [
+const DUMPING: [&str; 7] = [
     "-Xshare:dump",
     "-XX:ArchiveClassesAtExit=",
     "-XX:+AutoCreateSharedArchive",
     "-XX:+RecordDynamicDumpInfo",
     "-XX:AOTMode=create",
+    "-XX:AOTMode=record",
+    "-XX:AOTCacheOutput=",
 ];
 
 /// The launcher's options whose value is the next word.
-const WITH_VALUE: [&str; 12] = [
+const WITH_VALUE: [&str; 14] = [
     "-cp",
     "-classpath",
     "--class-path",
@@ -30,6 +32,8 @@ const WITH_VALUE: [&str; 12] = [
     "--add-exports",
     "--add-reads",
     "--patch-module",
+    "--limit-modules",
+    "--source",
     "--enable-native-access",
 ];
 

@@ -2,6 +2,7 @@
 //!
 //! A JVM claims `PID.json`, which holds its [journal](crate::journal) and in the end its report. Beside that it leaves
 //! `PID.absent`. A JVM that cannot be watched leaves `PID.unwatched`, with a sentence that says why.
+//! `PID.child` says that the program itself started that JVM.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -33,6 +34,14 @@ pub fn list(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
 pub fn note_unwatched(folder: &Path, program: &str, why: &str) -> io::Result<()> {
     let file = claim(&folder.join(format!("{}.unwatched", std::process::id())))?;
     fs::write(file, format!("{program} ran unwatched: {why}"))
+}
+
+pub fn note_child(folder: &Path, pid: i32) -> io::Result<()> {
+    fs::write(folder.join(format!("{pid}.child")), "")
+}
+
+pub fn is_of_child(report: &Path) -> bool {
+    report.with_extension("child").exists()
 }
 
 pub fn write_absences(report: &Path, absences: &[Absence]) -> io::Result<()> {

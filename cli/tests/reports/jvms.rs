@@ -57,3 +57,32 @@ fn a_jvm_that_writes_a_cds_archive_runs_unwatched() {
     project.run_java(&jdks()[0], &["-s", "specs"], &["@options", "-version"]).exits(3).says("ran unwatched");
     assert!(project.path().join("app.jsa").exists());
 }
+
+#[test]
+fn a_program_reads_the_same_from_its_children_and_may_kill_them() {
+    let project = counter();
+    let parent = r#"public class Parent { public static void main(String[] args) throws Exception {
+        new Counter().add(1);
+        if (args.length == 0) { System.out.println("up"); Thread.sleep(60_000); }
+        new ProcessBuilder("sh", "-c", "echo ${JAVA_TOOL_OPTIONS-unset}").inheritIO().start().waitFor();
+        Process worker = new ProcessBuilder(args[0], "-cp", "classes", "Parent").start();
+        worker.getInputStream().read();
+        worker.destroyForcibly().waitFor();
+    } }"#;
+    project.write("Parent.java", parent);
+    project.compile(&jdks()[0], &[]);
+    let java = jdks()[0].home.join("bin/java").display().to_string();
+    let outcome = project.run_java(&jdks()[0], &["-s", "specs"], &["-cp", "classes", "Parent", &java]);
+    assert_eq!(outcome.exits(0).says("was killed").stdout, "unset\n");
+}
+
+#[test]
+fn a_library_class_that_only_a_module_which_did_not_run_names_is_not_stale() {
+    let project = counter();
+    project.write("specs/pool.ocl", "context Pool::take() pre: true");
+    project.write("other/Uses.java", "import lib.*;\nclass Uses { String name = \"Pool\"; }");
+    let run = || project.run_java(&jdks()[0], &["-s", "specs"], &["-cp", "classes", "Main"]);
+    run().exits(2).says("stale");
+    project.edit("other/Uses.java", "String name", "Pool pool; String name");
+    run().exits(1);
+}

@@ -1,8 +1,8 @@
 //! Passes the agent on to the JVMs that the program starts, under `seqwatch run`.
 //!
 //! On Unix every process that Java starts passes through one native method of `ProcessImpl`, which JVMTI lets an agent
-//! bind to a function of its own. A child that is `java` gets the agent as an argument, and any other in
-//! `JAVA_TOOL_OPTIONS`, since it may be a script. One that writes a CDS archive would not start with an agent, so it
+//! bind to a function of its own. A child that is `java` gets the agent as an argument. No other is given
+//! `JAVA_TOOL_OPTIONS`, which would add a line to what the program reads from it. One that writes a CDS archive would not start with an agent, so it
 //! gets none and loses the one that it would inherit. The program's own environment stays as it is.
 
 use std::ffi::c_void;
@@ -96,9 +96,14 @@ unsafe extern "system" fn spawn(
     let ((arguments, count), (variables, size)) =
         changed.unwrap_or(((arguments, argument_count), (variables, variable_count)));
     // SAFETY: these are the JVM's own arguments, but for two blocks of strings and their counts.
-    unsafe {
+    let pid = unsafe {
         original(env, process, mode, helper, program, arguments, count, variables, size, folder, streams, joins_errors)
+    };
+    if let Some(heritage) = HERITAGE.get().filter(|_| count > argument_count) {
+        // If the folder is gone, so is the command that would have read it.
+        let _ = reports::note_child(&heritage.reports, pid);
     }
+    pid
 }
 
 fn inherited() -> Words {
@@ -128,17 +133,9 @@ impl Heritage {
             variables.extend((rest.trim_end().len() > TOOL_OPTIONS.len()).then(|| rest.into_bytes()));
             return true;
         }
-        if words.iter().chain(&options).any(|word| word.contains(&self.option)) {
-            return false;
-        }
-        if cds::is_java(&words[0]) {
+        if cds::is_java(&words[0]) && !words.iter().chain(&options).any(|word| word.contains(&self.option)) {
             command.insert(1, self.option.clone().into_bytes());
-            return false;
         }
-        match own {
-            Some(own) => variables[own].extend(format!(" {quoted}").bytes()),
-            None => variables.push([TOOL_OPTIONS, quoted.as_bytes()].concat()),
-        }
-        true
+        false
     }
 }
