@@ -29,7 +29,7 @@ pub struct Project<'a> {
 #[derive(Default)]
 struct Classes {
     own: HashSet<String>,
-    /// Those that its sources import, and those in its jars.
+    /// Those that its sources name, and those in its jars.
     used: HashSet<String>,
 }
 
@@ -82,9 +82,8 @@ impl Classes {
             if has_extension(&file, &SOURCES) {
                 let text = fs::read(&file).unwrap_or_default();
                 for line in String::from_utf8_lossy(&text).lines().map(str::trim) {
-                    if let Some(import) = line.strip_prefix("import ") {
-                        classes.used.extend(import.split(['.', ';', ' ']).map(String::from));
-                    } else if !line.starts_with(['*', '/']) {
+                    if !line.starts_with(['*', '/']) {
+                        classes.used.extend(capitalised_names(line).map(String::from));
                         classes.own.extend(declaration.captures_iter(line).map(|found| found[1].to_owned()));
                     }
                 }
@@ -95,6 +94,13 @@ impl Classes {
         // A trace may be checked, and a jar run, far from their project.
         Some(classes).filter(|classes| !classes.own.is_empty())
     }
+}
+
+/// Those outside strings and a closing comment. Code that compiles has a class for each, however it is imported.
+fn capitalised_names(line: &str) -> impl Iterator<Item = &str> {
+    let code = line.split("//").next().unwrap_or_default().split('"').step_by(2);
+    let words = code.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.filter(|word| word.starts_with(char::is_uppercase))
 }
 
 impl seqwatch_core::report::Project for Project<'_> {
