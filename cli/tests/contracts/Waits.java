@@ -23,6 +23,11 @@ public class Waits {
 
     int indirectly() { return inBlock(); }
 
+    int politely() {
+        Thread.yield();
+        return amount;
+    }
+
     void use() {}
 
     public static void main(String[] args) throws InterruptedException {

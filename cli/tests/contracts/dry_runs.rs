@@ -45,13 +45,14 @@ fn a_dry_run_works_out_what_the_jvm_does() {
 
 #[test]
 fn a_query_that_would_wait_for_a_lock_is_inconclusive() {
-    let spec = "context Waits::use() post: inBlock() = 1 post: inLock() = 1 post: indirectly() = 1";
+    let spec = "context Waits::use() post: inBlock() = 1 post: inLock() = 1 post: indirectly() = 1
+        post: politely() = 1";
     let project = Project::new(&[("Waits.java", include_str!("Waits.java")), ("a.ocl", spec)]);
     project.compile(&jdks()[0], &[]);
     for jdk in jdks() {
         let outcome = project.run_java(jdk, &["-s", "a.ocl"], &["-cp", "classes", "Waits"]);
         assert_eq!(outcome.exits(0).says("would have to wait for a lock").stdout, "done\n");
-        assert_eq!(["checks", "inconclusive"].map(|field| count(&outcome, "Waits::use", field)), [9, 3]);
+        assert_eq!(["checks", "inconclusive"].map(|field| count(&outcome, "Waits::use", field)), [12, 3]);
     }
 }
 

@@ -9,6 +9,7 @@ import jdk.internal.misc.Unsafe;
 /** What the JDK's native methods do in a dry run. One that is not here, such as a clock or a write to a file, ends it. */
 final class SeqwatchDryNatives {
     private static final String WAIT = "wait";
+    private static final String SPIN = "spin";
     private static final String MEMORY = "memory";
 
     private SeqwatchDryNatives() {}
@@ -20,7 +21,7 @@ final class SeqwatchDryNatives {
         String qualified = owner.getName().substring(owner.getName().lastIndexOf('.') + 1).concat(".").concat(name);
         if (!owner.getPackageName().startsWith("java.lang") && owner != Unsafe.class) return null;
         return switch (qualified) {
-            case "Thread.onSpinWait", "Thread.yield" -> WAIT;
+            case "Thread.onSpinWait", "Thread.yield" -> SPIN;
             // These have bytecode, which is slow to interpret or ends in a native that differs between JDKs.
             case "String.equals", "String.hashCode", "Class.getName", "Reference.refersTo" -> qualified;
             default -> isNative ? qualified : null;
@@ -36,6 +37,9 @@ final class SeqwatchDryNatives {
         SeqwatchDryHeap heap = run.heap;
         switch (method.builtIn) {
             case WAIT -> throw SeqwatchDryStop.WAITS;
+            case SPIN -> {
+                if (heap.isLocking) throw SeqwatchDryStop.WAITS;
+            }
             case MEMORY -> access(run, method, base);
             case "Object.getClass" -> references[base] = first.getClass();
             case "Object.hashCode", "System.identityHashCode" -> bits[base] = System.identityHashCode(first);
