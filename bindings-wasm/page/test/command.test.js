@@ -69,7 +69,7 @@ test("view hands a page to the browser", async () => {
 test("what cannot become a page is refused before any work", () => {
   const { path, seqwatch, read } = project("bindings-wasm/page/example");
   const [trace, run] = [read("run.jsonl"), ["--", "touch", "started"]];
-  assert.match(seqwatch(2, ["check", "-s", ".", "--html", "run.jsonl", "run.jsonl"]), /would overwrite/);
+  assert.match(seqwatch(2, ["check", "-s", ".", "--html", "run.jsonl", "run.jsonl"]), /would be overwritten/);
   assert.match(seqwatch(2, ["check", "-s", ".", "--html", "run.html", "-"]), /needs its trace in a file/);
   assert.match(seqwatch(2, ["run", "-s", ".", "--html", "Main.java/run.html", ...run]), /cannot write/);
   assert.match(seqwatch(2, ["run", "-s", ".", "--html", "run.html", "--record", "%p.trace", ...run]), /without %p/);
