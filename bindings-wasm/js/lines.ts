@@ -71,7 +71,9 @@ export type Question =
   | { contents: ObjectName; limit?: number }
   | { instances: string; limit?: number }
   | { find: string }
+  | { copied: ObjectName }
+  | { kept: Value[] }
   | { ask: "caller" | "stack" | "thread_name" | "test" | "expected" };
 
-/** `are` answers `contents`, `instances` and `stack`; `type` answers `find` and `caller`; and `is` the rest. */
+/** `are` answers `contents`, `instances`, `kept` and `stack`; `type` answers `find` and `caller`; and `is` the rest. */
 export type Answer = { is: Value | undefined } | { are: readonly Value[] } | { type: string } | { fails: string };

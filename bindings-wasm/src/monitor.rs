@@ -101,6 +101,10 @@ struct Callback<'a> {
 
 impl engine::Host for Callback<'_> {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
+        // It comes at nearly every event, and only the JVM's agent knows of mocks.
+        if *question == Question::Mocked {
+            return Answer::NotRecorded;
+        }
         let mut text = self.codec.write_question(question);
         if let (Question::Query { receiver, arguments, .. }, Ok(mut json)) = (question, text.parse::<Value>()) {
             drop_size(receiver, json.get_mut("of"));

@@ -53,6 +53,11 @@ pub trait Host {
         saw
     }
 
+    /// A clause looks into this object, which is not its receiver. A host that can tell when other threads change such
+    /// objects says so in [`overlapped`](Self::overlapped) from now on.
+    #[doc(hidden)]
+    fn follow(&mut self, _object: Object) {}
+
     /// An expression has failed. A host that wants the value of each of its parts gives `dissect` a host to ask.
     #[doc(hidden)]
     fn offer_parts(&mut self, _dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {}
@@ -88,6 +93,14 @@ pub enum Question<'a> {
     /// Whether a test expects the exception that the current call is throwing, as a `Bool`. As a call starts, it is
     /// whether a test may expect one.
     Expected,
+    /// How many calls mocks have answered on this thread, watched or not, as an `Int`. A call that is starting is not
+    /// among them. No answer counts as none.
+    Mocked,
+    /// Whether the object is a clone or was deserialized, as a `Bool`.
+    Copied(Object),
+    /// As the run ends, whether the program still uses each of these objects, as [`Values`](Answer::Values) that are
+    /// `Bool`s. `Null` is for one that only its own background threads keep alive.
+    Kept(&'a [Datum]),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -83,8 +83,9 @@ struct Transcribed<'a>(&'a mut Script, &'a mut dyn Host);
 
 impl Host for Transcribed<'_> {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
-        // The C ABI knows no test frameworks, so the library never asks these.
-        if matches!(question, Question::Test | Question::Expected) {
+        // The C ABI knows no test frameworks and no heap, so the library never asks these.
+        use Question::{Copied, Expected, Kept, Mocked, Test};
+        if matches!(question, Test | Expected | Mocked | Copied(_) | Kept(_)) {
             return Answer::NotRecorded;
         }
         let (script, answer) = (self.0.question(question), self.1.ask(question));

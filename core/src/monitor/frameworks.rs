@@ -1,4 +1,5 @@
-//! Tells the objects that a framework makes by reflection, and the calls with which it fills them.
+//! Tells the objects that a framework makes by reflection, the calls with which it fills them, and those
+//! that its mocks answer.
 //!
 //! No framework is known by name. A library or the platform cannot have been compiled against one of the program's
 //! classes, so if it calls such a constructor it does so by reflection. Between two libraries, the stack tells.
@@ -6,7 +7,7 @@
 use alloc::string::String;
 
 use super::Step;
-use crate::event::Sender;
+use crate::event::{Datum, Sender};
 use crate::host::{Answer, Question};
 use crate::link::Linkage;
 use crate::types::{Origin, TypeId};
@@ -50,6 +51,11 @@ impl Step<'_> {
             Origin::Library => are_related(self.linkage, caller, builder),
             Origin::Platform => true,
         }
+    }
+
+    /// How many calls mocks have answered on this thread. Where that grows, real code has been left out.
+    pub fn mocked_calls(&mut self) -> i64 {
+        if let Answer::Value(Datum::Int(count, _)) = self.host.ask(&Question::Mocked) { count } else { 0 }
     }
 
     /// Whether an object of the type may be part of a graph that this thread is deserializing.

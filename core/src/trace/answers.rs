@@ -32,6 +32,9 @@ pub enum Asked {
     ThreadName,
     Test,
     Expected,
+    Mocked,
+    Copied(Object),
+    Kept(Vec<Datum>),
 }
 
 impl Asked {
@@ -49,6 +52,9 @@ impl Asked {
             Question::ThreadName => Self::ThreadName,
             Question::Test => Self::Test,
             Question::Expected => Self::Expected,
+            Question::Mocked => Self::Mocked,
+            Question::Copied(object) => Self::Copied(object),
+            Question::Kept(objects) => Self::Kept(objects.into()),
         }
     }
 
@@ -66,6 +72,9 @@ impl Asked {
             Self::ThreadName => Question::ThreadName,
             Self::Test => Question::Test,
             Self::Expected => Question::Expected,
+            Self::Mocked => Question::Mocked,
+            Self::Copied(object) => Question::Copied(object),
+            Self::Kept(ref objects) => Question::Kept(objects),
         }
     }
 }
@@ -138,6 +147,23 @@ impl Answers {
         let question = &self.list[position].0.question();
         let Question::Query { .. } = question else { return None };
         self.first(question, |&at| at != position && settles(&self.list[at], question, PartialEq::eq))
+    }
+
+    /// The positions of all the answers to the very query that is answered at `position`, in order.
+    pub(super) fn readings(&self, position: usize) -> Vec<usize> {
+        let question = &self.list[position].0.question();
+        let fits = |at: &usize| settles(&self.list[*at], question, PartialEq::eq);
+        let mut all: Vec<usize> = match &self.index {
+            Some((hasher, table)) => table.iter_hash(hash(hasher, question)).copied().filter(fits).collect(),
+            None => (0..self.list.len()).filter(fits).collect(),
+        };
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    pub(super) fn asked_at(&self, position: usize) -> &Asked {
+        &self.list[position].0
     }
 
     fn first(&self, question: &Question<'_>, fits: impl Fn(&usize) -> bool) -> Option<usize> {
@@ -216,10 +242,11 @@ fn hash(hasher: &DefaultHashBuilder, question: &Question<'_>) -> u64 {
             core::iter::once(receiver).chain(arguments).for_each(|value| hash_value(value, state));
         }
         Question::Equals(left, right) => (left, right).hash(state),
-        Question::Hash(object) | Question::Contents { object, .. } => object.hash(state),
+        Question::Hash(object) | Question::Copied(object) | Question::Contents { object, .. } => object.hash(state),
         Question::Instances { ty, .. } => ty.hash(state),
         Question::Type(name) => name.hash(state),
         Question::Caller | Question::Stack | Question::ThreadName | Question::Test | Question::Expected => {}
+        Question::Mocked | Question::Kept(_) => {}
     }
     state.finish()
 }

@@ -91,6 +91,9 @@ enum WireQuestion {
     ThreadName,
     Test,
     Expected,
+    Mocked,
+    Copied(Reference),
+    Kept(Vec<Value>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -264,6 +267,9 @@ impl From<&Asked> for WireQuestion {
             Asked::ThreadName => Self::ThreadName,
             Asked::Test => Self::Test,
             Asked::Expected => Self::Expected,
+            Asked::Mocked => Self::Mocked,
+            Asked::Copied(object) => Self::Copied(reference(object)),
+            Asked::Kept(ref objects) => Self::Kept(all(objects)),
         }
     }
 }
@@ -286,6 +292,9 @@ impl From<WireQuestion> for Asked {
             WireQuestion::ThreadName => Self::ThreadName,
             WireQuestion::Test => Self::Test,
             WireQuestion::Expected => Self::Expected,
+            WireQuestion::Mocked => Self::Mocked,
+            WireQuestion::Copied(of) => Self::Copied(object(of)),
+            WireQuestion::Kept(objects) => Self::Kept(all(objects)),
         }
     }
 }

@@ -90,7 +90,9 @@ impl Catalog {
                 self.check_values(arguments.iter().chain([receiver]))
             }
             Asked::Equals(left, right) => self.check_type(left.ty).and(self.check_type(right.ty)),
-            Asked::Hash(object) | Asked::Contents(object, _) => self.check_type(object.ty),
+            Asked::Hash(object) | Asked::Copied(object) | Asked::Contents(object, _) => self.check_type(object.ty),
+            Asked::Kept(objects) => self.check_values(objects),
+            Asked::Mocked => Ok(()),
             Asked::Instances(ty, _) => self.check_type(*ty),
             Asked::Type(_) | Asked::Caller | Asked::Stack | Asked::ThreadName | Asked::Test | Asked::Expected => Ok(()),
         }

@@ -1,6 +1,6 @@
 //! Turns a diagram's items into nodes, from top to bottom.
 
-use alloc::collections::VecDeque;
+use alloc::collections::{BTreeSet, VecDeque};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec;
@@ -27,6 +27,8 @@ pub(super) struct Body<'a, 'b> {
     pub id: DiagramId,
     pub interaction: &'a Interaction,
     pub heads: &'a [Head],
+    /// The labels that have been warned of as having two readings, which says more than any other warning.
+    pub ambiguous: &'a BTreeSet<Span>,
     pub scope: Scope,
     pub flow: Flow,
     /// The first node of the part that is being built.

@@ -211,6 +211,8 @@ pub(crate) struct Message {
     pub is_in_loop: bool,
     /// Where it is due, it may give its lifeline another object: only loops use that, and this round has not yet.
     pub rebinds: bool,
+    /// It would, but its lifeline is used again after the loop.
+    pub may_move_on: bool,
     /// The innermost loop whose round it can begin.
     pub opens: Option<NodeId>,
     /// Each call of it is one round of that loop, and no round of a loop around that begins with it.

@@ -213,6 +213,7 @@ impl<'a> Body<'a, '_> {
             binds,
             is_in_loop,
             rebinds: is_in_loop && is_nested && is_new && !self.is_forbidden(),
+            may_move_on: false,
             opens: None,
             marks_round: false,
             may_recur: drawn.from == Some(to) && self.level().fragments > 1,
@@ -327,6 +328,7 @@ impl<'a> Body<'a, '_> {
         }
         self.builder.spec(spec).leave(label);
         let (why, help) = match (outcome, CallLabel::parse(&message.label)) {
+            (None, _) if self.ambiguous.contains(&label) => return,
             (Some(Outcome::Returns(Slot::Any)), _) => return,
             (Some(_), _) => ("this outcome answers no call", "a return is a dashed arrow back along an open call"),
             _ if near_miss(&message.label).is_none() => return,

@@ -132,7 +132,7 @@ fn build(
     (specs, catalogue): (&mut Specs, &Catalogue),
     builder: &mut Builder,
 ) -> Scope {
-    let Declared { reading: Reading { interaction, heads, .. }, directives, .. } = declared;
+    let Declared { reading: Reading { interaction, heads, ambiguous, .. }, directives, .. } = declared;
     let counts = |specs: &Specs| [specs.nodes.len(), specs.messages.len(), specs.guards.len(), specs.finallys.len()];
     let (before, span) = (counts(specs), builder.spec(scope.spec).span);
     let (diagram, mut flow) = (&mut specs.diagrams[id], Flow::default());
@@ -147,6 +147,7 @@ fn build(
         id,
         interaction,
         heads,
+        ambiguous,
         scope,
         flow,
         part,

@@ -93,7 +93,9 @@ pub(super) fn mark_messages(specs: &mut Specs, id: DiagramId) {
     }
     let messages = &mut specs.messages[specs.diagrams[id].messages.clone()];
     let lasting = messages.iter().filter(|it| !it.is_in_loop).fold(Lifelines::NONE, |all, it| all | it.ends());
-    messages.iter_mut().for_each(|message| message.rebinds &= !lasting.has(message.to));
+    for message in messages.iter_mut().filter(|message| lasting.has(message.to)) {
+        message.may_move_on = core::mem::take(&mut message.rebinds);
+    }
 }
 
 fn first_calls(specs: &Specs, nodes: Range<NodeId>) -> Vec<MessageId> {

@@ -71,8 +71,9 @@ impl Diagram {
             return Ok(None);
         }
         self.arrive(self.guards_after(None), &mut first, step);
-        let (outlives, may_have_missed, history) = Default::default();
-        Ok(Some(Instance { alternatives: smallvec![first], outlives, may_have_missed, place: call.place, history }))
+        let (outlives, may_have_missed, has_met_mock, history) = Default::default();
+        let (alternatives, mocked_calls, place) = (smallvec![first], step.mocked_calls(), call.place);
+        Ok(Some(Instance { alternatives, outlives, may_have_missed, mocked_calls, has_met_mock, place, history }))
     }
 
     /// A call starts that fits each of `actions`. If it is `optional`, it need not be any of them.

@@ -22,6 +22,10 @@ pub(super) struct Instance {
     pub outlives: bool,
     /// A call on another thread could have been this instance's or another's, and was given to neither.
     pub may_have_missed: bool,
+    /// How many calls mocks had answered on its own thread at its last event there.
+    pub mocked_calls: i64,
+    /// A mock has answered a call while an action was due, which might have been made beneath that call.
+    pub has_met_mock: bool,
     /// Where the context method was called.
     pub place: Option<PlaceId>,
     pub history: SmallVec<[(u32, Option<PlaceId>); HISTORY]>,
@@ -75,7 +79,17 @@ impl Alternative {
 }
 
 impl Instance {
+    /// For an event of the instance's own thread. What a mock answers during an action is part of that action.
+    pub fn note_mocks(&mut self, step: &mut Step<'_>) {
+        let (now, thread) = (step.mocked_calls(), step.thread());
+        let is_idle = |reading: &Alternative| reading.running.iter().all(|&(_, (running, _))| running != thread);
+        self.has_met_mock |=
+            core::mem::replace(&mut self.mocked_calls, now) != now && self.alternatives.iter().any(is_idle);
+    }
+
     pub fn remember(&mut self, action: usize, place: Option<PlaceId>) {
+        // What was due has come, unless another branch still waits.
+        self.has_met_mock &= self.alternatives.iter().any(|reading| !reading.tokens.is_empty());
         if self.history.len() == HISTORY {
             self.history.remove(0);
         }

@@ -185,6 +185,9 @@ impl<'s> Turn<'_, 's> {
         let is_enabled = self.step.work_on(diagram.spec);
         while let Some((version, mut instance)) = self.shared.get(id) {
             let held = instance.objects();
+            if id.thread == self.step.thread() && !instance.outlives {
+                instance.note_mocks(self.step);
+            }
             let end = if is_enabled { change(&mut instance, self.step).err() } else { Some(End::Cut) };
             let charge = end.as_ref().filter(|_| is_enabled).map(|end| diagram.charge(Some(&instance), end, self.step));
             if self.is_rehearsal {

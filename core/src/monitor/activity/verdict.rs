@@ -79,6 +79,10 @@ impl Diagram {
             let why = "a call on another thread fitted several open instances; an `=` check can tell them apart";
             charge.details.notes.push(Note::new("in doubt", [why.into()]));
         }
+        if charge.kind == Violation && matches!(end, End::NoToken(_)) && instance.is_some_and(|it| it.has_met_mock) {
+            charge.kind = Inconclusive;
+            charge.details.message.push_str(", but a mock may have stood in the way of an action");
+        }
         charge.details.notes.extend(instance.into_iter().flat_map(|instance| self.notes(instance, step)));
         if matches!(end, End::NoToken([])) && instance.is_some_and(|instance| instance.outlives) {
             // The thread that ends the run has nothing to do with it.

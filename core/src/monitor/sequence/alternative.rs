@@ -50,6 +50,10 @@ pub(super) struct Status {
     pub first_skipped: NodeId,
     /// The loop that it has left since its last call because the bound allows no more rounds.
     pub spent: Option<NodeId>,
+    /// It takes an indirect call for one that a mock stood in the way of, so it cannot confirm the diagram.
+    pub is_assumed: bool,
+    /// A loop has given another object to a lifeline that is used after it.
+    pub has_moved_on: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -106,6 +106,13 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
             });
             continue;
         }
+        if group.history.as_ref().is_some_and(|history| history.has_met_mock) {
+            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "mocked");
+            let message =
+                format!("{} did not come, but a mock may have stood in its way", arrow(specs, ticket.message));
+            step.find(key, |_| Details { message, ..Details::default() });
+            continue;
+        }
         // The task may well have run before the call that queued it returned.
         if shared.boards[diagram].lock().came_early(specs, &posting) {
             let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "came early");

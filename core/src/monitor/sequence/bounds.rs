@@ -7,6 +7,7 @@ use super::alternative::{Alternative, Counter, Mode};
 use super::fit::Seen;
 use super::matcher::{Failure, Matcher};
 use crate::compile::sequence::graph::{Kind, Loop, MessageId, NodeId, Specs};
+use crate::ocl::Value;
 
 impl Matcher<'_, '_> {
     /// After an exception that is not drawn, counts the call as a round if its sender has caught that and tries again.
@@ -45,6 +46,57 @@ impl Matcher<'_, '_> {
             self.discard(next)
         };
         has_counted
+    }
+
+    /// A call on another object than its lifeline's fits no arrow, and so is no round. But a loop that has made its first
+    /// call on more objects than its bound allows has had too many rounds, however they are read. Says whether that is
+    /// so now, and then no alternative is left.
+    pub fn has_too_many_receivers(&mut self, alternatives: &[Alternative], seen: &Seen<'_>) -> bool {
+        let (specs, Some(own)) = (self.specs, alternatives.first().map(|alt| alt.instances[0].diagram)) else {
+            return false;
+        };
+        let diagram = &specs.diagrams[own];
+        if diagram.loops == 0 || diagram.is_example {
+            return false;
+        }
+        let mut drawn = seen.dispatch.messages.iter().filter(|&&id| diagram.uses.contains(&specs.messages[id].diagram));
+        for (&head, receivers) in &mut self.round.receivers {
+            let end = looping(specs, head).map_or(head, |repeat| repeat.end);
+            if drawn.clone().any(|&id| !(head..end).contains(&specs.messages[id].node)) {
+                receivers.clear();
+            }
+        }
+        let (Some(&id), None, Some(receiver)) = (drawn.next(), drawn.next(), seen.call.receiver) else { return false };
+        let message = &specs.messages[id];
+        let head = message.opens.filter(|_| message.marks_round && message.diagram == own && !message.rebinds);
+        let Some((head, most)) = head.and_then(|head| Some((head, looping(specs, head)?.most?))) else { return false };
+        if message.sender().is_none_or(|from| from == message.to)
+            || !message.binds.has(message.to)
+            || seen.dispatch.ignored.iter().any(|&(diagram, _)| diagram == own)
+            || self.round.receivers.get(&head).is_some_and(|known| known.contains(&receiver.id))
+            || self.step.linkage.is_within_platform(seen.call, self.step.host)
+        {
+            return false;
+        }
+        let is_at_loop = |alt: &&Alternative| {
+            let is_due = alt.callable().any(|strand| alt.strands[strand].node == message.node);
+            !alt.is_forbidden()
+                && (is_due || alt.status.spent == Some(head) || matches!(alt.status.mode, Mode::Thrown(_)))
+        };
+        let Some(alt) = alternatives.iter().find(is_at_loop) else { return false };
+        let mut trial = self.spare.copy(alt);
+        let bound = core::mem::replace(&mut trial.slots_mut(0)[message.to], Value::Null);
+        if self.fits(&trial, 0, id, seen, false).is_some() {
+            let receivers = self.round.receivers.entry(head).or_default();
+            receivers.insert(receiver.id);
+            if receivers.len() > most as usize {
+                (trial.slots_mut(0)[message.to], trial.status.spent) = (bound, Some(head));
+                self.lose(Failure::Unexpected(id), trial);
+                return true;
+            }
+        }
+        self.discard(trial);
+        false
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the start of a call does to a scenario's alternatives.
 
 use alloc::format;
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
@@ -26,7 +27,14 @@ enum Relation {
 
 impl Matcher<'_, '_> {
     /// Fills the round, unless the call is nothing to the scenario. With `is_first`, only a due call is anything.
-    pub fn offer(&mut self, alternatives: &[Alternative], seen: &Seen<'_>, is_first: bool) -> bool {
+    pub fn offer(&mut self, alternatives: &mut Vec<Alternative>, seen: &Seen<'_>, is_first: bool) -> bool {
+        self.pass_mocks(alternatives);
+        self.has_too_many_receivers(alternatives, seen)
+            || self.offer_as_bound(alternatives, seen, is_first)
+            || (!is_first && self.move_on(alternatives, seen))
+    }
+
+    fn offer_as_bound(&mut self, alternatives: &[Alternative], seen: &Seen<'_>, is_first: bool) -> bool {
         for follower in alternatives.iter().filter(|alt| alt.is_forbidden()) {
             if self.advance(follower, seen) {
                 self.round.advanced.extend(follower.status.forbidden.map(|forbidden| forbidden.tag));
@@ -132,6 +140,41 @@ impl Matcher<'_, '_> {
         })
     }
 
+    /// Takes a call on another object for a loop's next round, where the lifeline is first used in that loop and again
+    /// after it, as in a retry. The call may as well fit no arrow, so the alternatives with the first object stay.
+    fn move_on(&mut self, alternatives: &[Alternative], seen: &Seen<'_>) -> bool {
+        let specs = self.specs;
+        if !seen.dispatch.messages.iter().any(|&id| specs.messages[id].may_move_on) {
+            return false;
+        }
+        for alt in alternatives.iter().filter(|alt| alt.status.mode == Mode::Normal && !alt.is_forbidden()) {
+            for strand in alt.callable().filter(|_| !specs.diagrams[alt.instances[0].diagram].is_example) {
+                let Strand { node, instance, .. } = alt.strands[strand];
+                let Kind::Call(id) = specs.nodes[node].kind else { continue };
+                if !specs.messages[id].may_move_on
+                    || !seen.selects(id)
+                    || self.must_wait(alt, strand, specs.nodes[node].senders)
+                {
+                    continue;
+                }
+                let mut next = self.spare.copy(alt);
+                (next.slots_mut(instance)[specs.messages[id].to], next.status.has_moved_on) = (Value::Null, true);
+                let fit = self.fits(&next, instance, id, seen, false);
+                if fit.is_some_and(|fit| self.accept(&mut next, strand, id, fit, seen).is_ok()) {
+                    self.settle(next);
+                } else {
+                    self.discard(next);
+                }
+            }
+        }
+        let has_moved = !self.round.survivors.is_empty();
+        for alt in alternatives.iter().filter(|alt| has_moved && (!alt.status.has_moved_on || alt.is_forbidden())) {
+            let copy = self.spare.copy(alt);
+            self.keep(copy);
+        }
+        has_moved
+    }
+
     /// Warns of a call that would be a loop's next round, were its receiver's lifeline not used outside the loop.
     pub fn warn_of_other_receiver(&mut self, alternatives: &[Alternative], seen: &Seen<'_>) {
         let (specs, Some(receiver)) = (self.specs, seen.call.receiver) else { return };
@@ -149,7 +192,9 @@ impl Matcher<'_, '_> {
         let diagram = &specs.diagrams[message.diagram];
         let role = &diagram.lifelines[message.to].role;
         self.step.find(FindingKey::new(FindingKind::Warning, diagram.spec, message.label, "receiver"), |_| Details {
-            message: format!("this loop also calls other objects than its first `{role}`, and those are not checked"),
+            message: format!(
+                "this loop also calls other objects than its first `{role}`, and those calls fit no arrow"
+            ),
             label: Some(format!("to check each, put the `participant` line of `{role}` inside the loop")),
             ..Details::default()
         });

@@ -28,6 +28,7 @@ impl Scenario {
                 continue;
             }
             let group = *self.group.get_or_insert_with(|| {
+                self.round.mocks.came_after_post = false;
                 let name = spare.thread_name.get_or_insert_with(|| step.thread_name().into());
                 let open = Change::Open(name.clone(), step.test(), self.attempt.is_exact);
                 spare.changes.push((self.diagram, (thread, self.serial), open));

@@ -66,6 +66,7 @@ impl Scenario {
                 if let Mode::Thrown(node) = alt.status.mode { Failure::Thrown(node) } else { Failure::Mocked };
             losses.push((failure, alt));
         }
+        self.attempt.is_uncertain |= self.round.mocks.may_hide;
         self.attempt.is_uncertain |= losses.iter().any(|(failure, _)| !failure.is_violation());
         let furthest = losses.iter().max_by_key(|(failure, alt)| (failure.is_violation(), position(alt)));
         let ending = furthest.and_then(|(failure, alt)| self.note_departure(failure, alt, occasion, step));

@@ -14,6 +14,7 @@ use crate::source::Span;
 impl<'s> Matcher<'_, 's> {
     /// Moves every alternative into the round, as the end of the call at `depth` leaves it.
     pub fn end_call(&mut self, alternatives: &mut Vec<Alternative>, depth: usize, exit: Exit<'_>) {
+        self.pass_mocks(alternatives);
         let ends = |alt: &Alternative| alt.open.last().is_some_and(|call| call.depth == depth);
         let is_drawn = alternatives.iter().any(|alt| ends(alt) && !alt.is_forbidden() && self.draws(alt, exit));
         alternatives.sort_unstable_by_key(|alt| !alt.is_forbidden());

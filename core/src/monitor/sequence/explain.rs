@@ -72,8 +72,9 @@ pub(super) fn report(
     // What a mock returns is no fault of the program.
     let is_excused = failure.is_violation()
         && matches!(occasion, Occasion::Exit(frame, _) if linkage.dispatch(frame.dispatch).sequence.is_opaque);
+    let may_be_hidden = scenario.round.mocks.may_hide && due.is_some();
     let (kind, ending) = match failure {
-        _ if is_excused => (FindingKind::Inconclusive, Ending::Unchecked),
+        _ if is_excused || may_be_hidden => (FindingKind::Inconclusive, Ending::Unchecked),
         _ if failure.is_violation() => (FindingKind::Violation, Ending::Violated),
         _ if failure.is_error() => (FindingKind::Error, Ending::Unchecked),
         _ => (FindingKind::Inconclusive, Ending::Unchecked),
@@ -82,6 +83,7 @@ pub(super) fn report(
     step.find(key, |step| {
         let mut details = explainer.describe(failure, &mut Env::new(linkage, step.host));
         details.message.extend(is_excused.then_some(", but a mock or an excluded class answered the call"));
+        details.message.extend((may_be_hidden && !is_excused).then_some(", but a mock may have stood in its way"));
         details
     });
     ending
@@ -380,6 +382,10 @@ impl Explainer<'_> {
             }
             Failure::Unsure(_) => ("it is not recorded whether this guard was true on arrival".into(), None),
             Failure::Thrown(node) => (format!("{} ended in an exception that is not drawn", self.name(*node)), None),
+            Failure::Mocked if let Some(alt) = self.alt.filter(|alt| alt.status.is_assumed) => {
+                let due = self.name(alt.status.first_skipped);
+                (format!("{due} did not come, but a mock may have stood in its way"), None)
+            }
             Failure::Mocked => ("a mock or an excluded class answered the call above it".into(), None),
             Failure::Unfinished(due) => (format!("the scenario was left open while {} was due", self.name(*due)), None),
             Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),

@@ -21,6 +21,8 @@ pub(super) struct History {
     /// How many of them belong to this scenario.
     length: usize,
     dropped: u64,
+    /// A mock answered a call after the scenario had sent an asynchronous message.
+    pub has_met_mock: bool,
 }
 
 #[derive(Clone)]

@@ -3,9 +3,12 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use hashbrown::{HashMap, HashSet};
+
 use super::alternative::{Alternative, InstanceId, Reading};
 use super::board::{Change, GroupId, Ticket};
 use crate::compile::sequence::graph::{Check, DiagramId, FinallyId, GuardId, LifelineId, MessageId, NodeId, Specs};
+use crate::event::ObjectId;
 use crate::monitor::Step;
 use crate::ocl::{Effect, Env, Explanation, Expr, Fault, FaultKind, Slot, Value};
 use crate::source::Span;
@@ -49,6 +52,21 @@ pub(super) struct Round {
     pub fatal: Option<Failure>,
     /// A variable has changed that may hold objects which will be asked about.
     pub has_stored: bool,
+    /// These two last from event to event.
+    pub mocks: Mocks,
+    /// By a loop's node, the objects on which its first call has been made.
+    pub receivers: HashMap<NodeId, HashSet<ObjectId>>,
+}
+
+/// What a scenario knows of the mocks on its thread.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mocks {
+    /// How many calls they had answered at its last event.
+    pub answered: Option<i64>,
+    /// One has answered since the scenario sent its first asynchronous message.
+    pub came_after_post: bool,
+    /// One may have stood in the way of a call, and no alternative allows for that.
+    pub may_hide: bool,
 }
 
 /// Why an alternative is not the right reading.
@@ -86,7 +104,7 @@ pub(super) enum Failure {
     Unsure(GuardId),
     /// An exception that is not drawn was met at this node.
     Thrown(NodeId),
-    /// A part of an example lies beneath a call that a mock answered.
+    /// A part of the diagram lies, or may lie, beneath a call that a mock answered.
     Mocked,
     Limit(Limit),
     /// The thread ended while this node was due.
@@ -237,7 +255,7 @@ impl Matcher<'_, '_> {
         &self,
         alt: &Alternative,
         instance: InstanceId,
-        object: crate::event::ObjectId,
+        object: ObjectId,
     ) -> impl Iterator<Item = LifelineId> {
         let all = self.specs.diagrams[alt.instances[instance].diagram].lifelines.iter().zip(alt.slots(instance));
         all.enumerate().filter_map(move |(id, (lifeline, value))| {

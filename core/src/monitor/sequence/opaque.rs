@@ -1,15 +1,69 @@
 //! Calls that a mock answers, or an excluded class: each is a message, but what is drawn beneath it does not happen.
+//!
+//! A mock that is not drawn may stand in the way of an indirect call. So when one has answered, each alternative that
+//! waits for such a call gets a copy that does without it. That copy must still make the calls that follow, and if it
+//! alone gets to the end, the scenario is inconclusive.
+
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::alternative::{Alternative, Reading, StrandId};
+use super::alternative::{Alternative, Reading, StrandId, Task};
 use super::fit::Seen;
-use super::matcher::Matcher;
-use crate::compile::sequence::graph::{Check, Expected, Kind, Message, MessageId, NodeId, Start};
+use super::matcher::{Matcher, add_once};
+use crate::compile::sequence::graph::{Check, Expected, Kind, Message, MessageId, NodeId, Origin, Start};
 use crate::event::Sender;
 use crate::ocl::Value;
 
+/// How many alternatives of a scenario may do without indirect calls. A loop could make any number.
+const MOST_ASSUMED: usize = 32;
+
 impl Matcher<'_, '_> {
+    /// Before an event, allows for the calls that mocks have answered since the last.
+    #[inline]
+    pub fn pass_mocks(&mut self, alternatives: &mut Vec<Alternative>) {
+        let answered = self.step.mocked_calls();
+        if self.round.mocks.answered.replace(answered).is_some_and(|before| before != answered) {
+            self.round.mocks.came_after_post = true;
+            self.assume_hidden_calls(alternatives);
+        }
+    }
+
+    #[cold]
+    fn assume_hidden_calls(&mut self, alternatives: &mut Vec<Alternative>) {
+        let (losses, mut at) = (self.round.losses.len(), 0);
+        while let Some(alt) = alternatives.get(at) {
+            let strands: SmallVec<[StrandId; 2]> = alt.callable().filter(|&it| self.awaits_indirect(alt, it)).collect();
+            let assumed = alternatives.iter().filter(|alt| alt.status.is_assumed).count();
+            if !strands.is_empty() && (self.is_example(alt) || assumed >= MOST_ASSUMED) {
+                self.round.mocks.may_hide = true;
+                break;
+            }
+            for strand in strands {
+                let mut copy = self.spare.copy(&alternatives[at]);
+                self.forget(&mut copy, strand, alternatives[at].strands[strand].node);
+                if !core::mem::replace(&mut copy.status.is_assumed, true) {
+                    copy.status.first_skipped = alternatives[at].strands[strand].node;
+                }
+                copy.duties.retain(|duty| duty.strand != strand || !matches!(duty.task, Task::Guard(_)));
+                self.step_over(&mut copy, strand);
+                for next in self.settled(copy) {
+                    add_once(alternatives, next, &mut self.spare.alternatives);
+                }
+            }
+            at += 1;
+        }
+        self.spare.alternatives.extend(self.round.losses.drain(losses..).map(|(_, alt)| alt));
+    }
+
+    fn awaits_indirect(&self, alt: &Alternative, strand: StrandId) -> bool {
+        let node = &self.specs.nodes[alt.strands[strand].node];
+        matches!(node.kind, Kind::Call(message) if matches!(self.specs.messages[message].origin, Origin::Indirect(_)))
+            && !alt.is_forbidden()
+            && !alt.open.is_empty()
+            && !self.must_wait(alt, strand, node.senders)
+    }
+
     /// Whether a call that can be the first message says anything about the classes that are checked.
     pub fn may_open(&mut self, first: MessageId, start: Start, seen: &Seen<'_>) -> bool {
         let (linkage, is_from_lifeline) = (self.step.linkage, self.specs.messages[first].sender().is_some());

@@ -168,14 +168,18 @@ impl Scenario {
     pub fn conclude(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Ending {
         let is_complete =
             |alt: &Alternative| alt.is_finished() && alt.status.mode == Mode::Normal && !alt.is_forbidden();
-        if self.alternatives.iter().any(is_complete) {
-            spare.alternatives.extend(self.alternatives.extract_if(.., |alt| !is_complete(alt)));
+        let confirms = |alt: &Alternative| is_complete(alt) && !alt.status.is_assumed;
+        if self.alternatives.iter().any(confirms) {
+            spare.alternatives.extend(self.alternatives.extract_if(.., |alt| !confirms(alt)));
             while let [first, .., last] = &mut self.alternatives[..] {
                 first.absorb(last);
                 spare.alternatives.extend(self.alternatives.pop());
             }
             self.publish(spare, step);
             return Ending::Held;
+        }
+        if let Some(alt) = self.alternatives.iter().find(|alt| is_complete(alt)) {
+            return report(self, &Failure::Mocked, Some(alt), occasion, step);
         }
         let Some(alt) = self.alternatives.iter().rfind(|alt| !alt.is_forbidden()) else { return Ending::Dropped };
         let failure = match alt.status.mode {
@@ -193,6 +197,7 @@ impl Scenario {
             spare
                 .changes
                 .extend(self.tentative.drain(..).map(|serial| (diagram, group, Change::Withdraw(thread, serial))));
+            self.history.has_met_mock = self.round.mocks.came_after_post;
             let history = (self.source != Source::Awaited).then(|| self.history.clone());
             spare.changes.push((
                 diagram,
@@ -206,6 +211,8 @@ impl Scenario {
         spare.alternatives.append(&mut self.alternatives);
         spare.alternatives.extend(self.doubt.take().map(|(_, alt)| alt));
         self.round.clear(spare);
+        self.round.mocks = Default::default();
+        self.round.receivers.values_mut().for_each(|receivers| receivers.clear());
         self.history.clear();
         self.out_of_turn = None;
         (self.source, self.attempt, self.indirect, self.scope, self.depth, self.sieve) = Default::default();

@@ -88,6 +88,7 @@ impl Matcher<'_, '_> {
             return Ok(Move::Handled);
         }
         match &node.kind {
+            Kind::Return(_) if alt.status.is_assumed => self.forget(alt, strand, id),
             Kind::Call(_) | Kind::Return(_) | Kind::Jump => {}
             Kind::Post(post) => self.post(alt, instance, post)?,
             Kind::Bind(lifeline, value) => {

@@ -33,6 +33,10 @@ pub(super) struct AnswerLine {
     #[serde(skip_serializing_if = "is_default")]
     find: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
+    copied: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    kept: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "is_default")]
     ask: Option<AboutThread>,
     #[serde(skip_serializing_if = "is_default")]
     on: Option<String>,
@@ -65,6 +69,7 @@ enum AboutThread {
     ThreadName,
     Test,
     Expected,
+    Mocked,
 }
 
 /// The entry of `"self"` for an answer, if it is the value of a field or of a plain query of `subject`.
@@ -126,6 +131,9 @@ impl AnswerLine {
             Asked::ThreadName => line.ask = Some(AboutThread::ThreadName),
             Asked::Test => line.ask = Some(AboutThread::Test),
             Asked::Expected => line.ask = Some(AboutThread::Expected),
+            Asked::Mocked => line.ask = Some(AboutThread::Mocked),
+            Asked::Copied(object) => line.copied = Some(name(object)),
+            Asked::Kept(ref objects) => line.kept = Some(write_values(objects, catalog)),
         }
         line
     }
@@ -154,15 +162,22 @@ impl AnswerLine {
             self.contents.as_ref().map(|of| Ok(Asked::Contents(object(of)?, limit))),
             self.instances.as_ref().map(|ty| Ok(Asked::Instances(catalog.read_type(ty)?, limit))),
             self.find.clone().map(|name| Ok(Asked::Type(name))),
+            self.copied.as_ref().map(|of| Ok(Asked::Copied(object(of)?))),
+            self.kept.as_ref().map(|objects| read_values(objects, catalog).map(Asked::Kept)),
             self.ask.map(|about| match about {
                 AboutThread::Caller => Ok(Asked::Caller),
                 AboutThread::Stack => Ok(Asked::Stack),
                 AboutThread::ThreadName => Ok(Asked::ThreadName),
                 AboutThread::Test => Ok(Asked::Test),
                 AboutThread::Expected => Ok(Asked::Expected),
+                AboutThread::Mocked => Ok(Asked::Mocked),
             }),
         ];
-        let asked = only(questions, "an answer", "field, query, equals, hash, contents, instances, find and ask")?;
+        let asked = only(
+            questions,
+            "an answer",
+            "field, query, equals, hash, contents, instances, find, copied, kept and ask",
+        )?;
         Ok((asked, self.read_answer(catalog)?))
     }
 

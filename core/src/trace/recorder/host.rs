@@ -3,9 +3,9 @@
 use parking_lot::{Mutex, MutexGuard};
 
 use super::writer::Writer;
-use crate::event::{Event, ObjectId};
+use crate::event::{Event, Object, ObjectId};
 use crate::host::{Answer, Caution, Host, Question};
-use crate::trace::readings::{Positions, Readings};
+use crate::trace::readings::{Positions, Readings, own_answer};
 use crate::trace::{Asked, Moment};
 
 /// Writes its event when it is dropped, so that not even a panic in the monitor loses one.
@@ -43,12 +43,26 @@ impl<'a> RecordingHost<'a> {
         }
         self.moment.answers.other_reading(first).unwrap_or(first)
     }
+
+    /// Puts a twin's answer at its place among the query's, if it differs from the first.
+    fn ask_twin(&mut self, question: &Question<'_>, first: usize, place: usize) {
+        let answer = self.live.ask(question);
+        if answer == *self.moment.answers.at(first) {
+            return;
+        }
+        let original = self.moment.answers.asked_at(first).clone();
+        self.second_reading(&original.question(), first);
+        for _ in self.moment.answers.readings(first).len()..place {
+            self.moment.answers.push(original.clone(), self.moment.answers.at(first).clone());
+        }
+        self.moment.answers.push(original, answer);
+    }
 }
 
 /// Whether the answer may run the program's code, which could wait for a thread that waits for its turn in the trace.
 fn runs_code(question: &Question<'_>) -> bool {
-    use Question::{Caller, Expected, Field, Stack, ThreadName};
-    !matches!(question, Field { object: Some(_), .. } | Caller | Expected | Stack | ThreadName)
+    use Question::{Caller, Copied, Expected, Field, Kept, Stack, ThreadName};
+    !matches!(question, Field { object: Some(_), .. } | Caller | Copied(_) | Expected | Kept(_) | Stack | ThreadName)
 }
 
 impl Host for RecordingHost<'_> {
@@ -57,17 +71,37 @@ impl Host for RecordingHost<'_> {
         if *question == Question::Test {
             return self.test.get_or_insert_with(|| self.live.ask(question)).clone();
         }
+        if *question == Question::Mocked && self.moment.answers.find(question, PartialEq::eq).is_none() {
+            // Most runs have no mock, and their traces need not say so at every event.
+            let answer = self.live.ask(question);
+            if answer == Answer::NotRecorded {
+                return answer;
+            }
+            self.moment.answers.push(Asked::Mocked, answer);
+        }
         let first = self.moment.answers.find(question, PartialEq::eq).unwrap_or_else(|| {
             let answer =
                 if self.turn.is_some() && runs_code(question) { Answer::NotRecorded } else { self.live.ask(question) };
             self.moment.answers.push(Asked::new(question), answer)
         });
+        if let Some((place, is_new)) = self.readings.twin(question, first) {
+            if is_new && self.turn.is_none() {
+                self.ask_twin(question, first, place);
+            }
+            if let Some(own) = own_answer(&self.moment.answers, first, place) {
+                return own.clone();
+            }
+        }
         let at = if self.readings.is_second(question, first) { self.second_reading(question, first) } else { first };
         self.moment.answers.at(at).clone()
     }
 
     fn begin_expression(&mut self) {
-        self.readings = Readings::default();
+        self.readings.begin_expression();
+    }
+
+    fn follow(&mut self, object: Object) {
+        self.live.follow(object);
     }
 
     fn set_caution(&mut self, caution: Caution) {

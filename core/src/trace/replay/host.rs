@@ -46,7 +46,7 @@ impl Host for Prepared<'_> {
     }
 
     fn begin_expression(&mut self) {
-        self.readings = Readings::default();
+        self.readings.begin_expression();
     }
 
     fn pin(&mut self, object: ObjectId) {
@@ -88,7 +88,9 @@ impl Host for TraceHost<'_> {
                 return self.thread_name.map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
             }
             Question::Test => Some(Answer::Value(self.test.cloned().unwrap_or(Datum::Null))),
-            Question::Expected => Some(Answer::NotRecorded),
+            Question::Expected | Question::Mocked | Question::Copied(_) | Question::Kept(_) => {
+                Some(Answer::NotRecorded)
+            }
             Question::Stack => {
                 let places = self.open_calls.iter().rev().filter_map(|call| self.linkage.place(call.place?));
                 Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))
@@ -101,7 +103,7 @@ impl Host for TraceHost<'_> {
     }
 
     fn begin_expression(&mut self) {
-        self.readings = Readings::default();
+        self.readings.begin_expression();
     }
 
     /// Through a host of its own, since a value that is only shown is not one that a check lacked.

@@ -39,7 +39,8 @@ use crate::compile::directive::Directives;
 use crate::compile::{Imports, simple_name};
 use crate::diagnostic::Diagnostic;
 use crate::model::sequence::{self as drawn, Arrow, LifelineId};
-use crate::source::Text;
+use crate::report::Code;
+use crate::source::{Span, Text};
 use crate::types::{Origin, TypeKind};
 
 pub(super) type Interaction = drawn::Interaction<Message>;
@@ -105,6 +106,8 @@ pub(super) struct Reading {
     /// Whose those are: the program's if any is, and the platform's if all are.
     pub origin: Origin,
     pub remarks: Vec<Diagnostic>,
+    /// The labels that those say can be read in two ways.
+    pub ambiguous: BTreeSet<Span>,
     /// The names without brackets that were sent to a class which is not at hand, each after that class's name.
     pub unread: Vec<(Text, Text)>,
     /// The interfaces and abstract classes whose implementations may change the reading.
@@ -249,6 +252,7 @@ pub(super) fn read(
         wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),
         may_have_calls: (0..count).any(|id| !spellings[id].is_empty() && has_candidates(id)),
         heads: reader.heads,
+        ambiguous: reader.walk.remarks.iter().filter(|it| it.code == Some(Code::Reading)).map(|it| it.span).collect(),
         remarks: reader.walk.remarks,
         unread: reader.walk.unread,
         lacking: reader.walk.lacking,

@@ -296,6 +296,8 @@ fn a_label_that_could_mean_two_things_is_warned_of_with_both() {
     ] {
         let found = warnings(&format!("[-> Shop : order(item)\n{arrows}"), Code::Reading);
         assert!(matches!(&found[..], [one] if one.ends_with(both)), "{arrows}: {found:?}");
+        let all = read(&format!("[-> Shop : order(item)\n{arrows}")).report().diagnostics;
+        assert_eq!(all.len(), 1, "{arrows}: {all:#?}");
     }
 }
 

@@ -65,10 +65,11 @@ fn names_the_nearest_member_and_the_overloads() {
 }
 
 #[test]
-fn warns_of_another_object_in_a_loop_whose_lifeline_is_used_outside_it() {
+fn warns_of_another_object_in_a_loop_whose_lifeline_is_used_before_it() {
     for (second, warnings) in [(B, 0), (object(1, 9), 1)] {
-        let mut world = World::new("[-> a : run(_)\nloop\na -> b : x(_)\nend\nopt\na -> b : y(_)\nend");
+        let mut world = World::new("[-> a : run(_)\na -> b : y(_)\nloop\na -> b : x(_)\nend");
         world.enter(A, "run", int(0));
+        world.call(B, "y", 0);
         world.call(B, "x", 1);
         world.call(second, "x", 2);
         world.leave(int(0));

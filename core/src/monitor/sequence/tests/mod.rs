@@ -39,13 +39,17 @@ fn diagram(name: &str, body: &str) -> String {
     format!("@startuml {name}\n{HEADS}{body}\n@enduml\n")
 }
 
-/// Knows nothing, and counts pins.
+/// Counts pins, and knows nothing but how many calls mocks have answered.
 #[derive(Default)]
-struct Pins(BTreeMap<ObjectId, i64>);
+struct Pins(BTreeMap<ObjectId, i64>, i64);
 
 impl Host for Pins {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
-        if matches!(question, Question::Equals(..)) { Answer::Value(Datum::Bool(false)) } else { Answer::NotRecorded }
+        match question {
+            Question::Equals(..) => Answer::Value(Datum::Bool(false)),
+            Question::Mocked => Answer::Value(int(self.1)),
+            _ => Answer::NotRecorded,
+        }
     }
 
     fn pin(&mut self, object: ObjectId) {

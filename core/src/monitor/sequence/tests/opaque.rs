@@ -111,3 +111,41 @@ fn an_excluded_class_is_called_but_not_judged() {
     assert_eq!(run("B", "group neg\nb -> c : q(_)\nend").0, Verdict::Unexercised);
     assert_eq!(run("C", "group neg\nb -> c : q(_)\nend").0, Verdict::Violated);
 }
+
+/// `a` makes these calls on `c`, and at each `!` a mock that is not drawn answers one.
+fn among_mocks(body: &str, calls: &str) -> Verdict {
+    let mut world = World::new(&["[-> a : run(_)", body].join("\n"));
+    world.enter(A, "run", Datum::Null);
+    for name in calls.split_whitespace() {
+        if name == "!" { world.host.1 += 1 } else { world.call(C, name, 1) }
+    }
+    world.leave(Datum::Null);
+    world.verdict()
+}
+
+#[test]
+fn a_mock_that_is_not_drawn_may_hide_an_indirect_call_and_no_other() {
+    use Verdict::{Held, Inconclusive, Violated};
+    let plain = "a -> c : p(_)\na -> c : <<indirect>> x(_)\na -> c : <<indirect>> y(_)\na -> c : q(_)";
+    let optional = "opt\na -> c : <<indirect>> x(_)\nend\na -> c : q(_)";
+    let stored = "a -> b : <<indirect>> x(_)\nb -> c : y(_)\nb --> a : ?n\na -> c : q(=n)";
+    for (body, calls, verdict) in [
+        (plain, "p ! x ! y q", Held),
+        (plain, "p ! q", Inconclusive),
+        (plain, "p x ! q", Inconclusive),
+        (plain, "p q", Violated),
+        (plain, "! p q", Violated),
+        (plain, "p ! x q", Violated),
+        (plain, "p !", Violated),
+        (optional, "! q", Held),
+        (optional, "!", Violated),
+        (stored, "! q", Inconclusive),
+        ("loop 3 times\na -> c : <<indirect>> x(_)\nend", "!", Inconclusive),
+        ("loop 500 times\na -> c : <<indirect>> x(_)\nend", "!", Inconclusive),
+        ("loop 0, 500\na -> c : <<indirect>> x(_)\nend", "! x ! x", Held),
+        ("a -> c : p(_)\na ->> b : x(_)", "p !", Inconclusive),
+        ("a -> c : p(_)\na ->> b : x(_)", "! p", Violated),
+    ] {
+        assert_eq!(among_mocks(body, calls), verdict, "{body}\n{calls}");
+    }
+}

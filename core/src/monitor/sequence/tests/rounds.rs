@@ -35,6 +35,42 @@ fn a_bound_counts_rounds_that_each_have_a_new_object() {
 }
 
 #[test]
+fn a_bound_counts_new_objects_of_a_lifeline_that_is_also_used_outside_the_loop() {
+    let too_often = "B.x was called once too often: the loop's upper bound is 3";
+    let fresh = |n: u64| object(1, 10 + n);
+    let before = |count| {
+        run("a -> b : y(_)\nloop 0, 3\na -> b : x(_)\nend", |world| {
+            world.call(B, "y", 0);
+            (0..count).for_each(|n| world.call(fresh(n), "x", 0));
+        })
+    };
+    assert_eq!((before(3).0, &*before(4).1), (Verdict::Held, too_often));
+
+    let retry = "loop 1, 3\na -> b : x(_)\nend\na -> b : y(_)";
+    let after = |count, last| {
+        run(retry, |world| {
+            (0..count).for_each(|n| world.call(fresh(n), "x", 0));
+            world.call(fresh(last), "y", 0);
+        })
+    };
+    assert_eq!([after(3, 0).0, after(3, 2).0, after(3, 7).0], [Verdict::Held, Verdict::Held, Verdict::Violated]);
+    assert_eq!((&*after(4, 0).1, &*after(4, 3).1), (too_often, too_often));
+
+    let failing = run(retry, |world| {
+        for n in 0..4 {
+            world.enter(fresh(n), "x", int(0));
+            world.open.pop();
+            world.feed(&Event::Throw(Datum::Object(C)));
+        }
+    });
+    assert_eq!(failing.1, too_often);
+
+    // A fallback that is not drawn is no fourth round.
+    let calls = [(B, "x"), (B, "x"), (B, "x"), (fresh(0), "x"), (B, "y")];
+    assert_eq!(run(retry, |world| calls.iter().for_each(|&(on, name)| world.call(on, name, 0))).0, Verdict::Held);
+}
+
+#[test]
 fn every_round_is_checked_on_its_own_object() {
     let (body, other) = ("loop\na -> b : x(_)\na -> b : y(_)\nend", object(1, 10));
     let calls = |calls: &[_]| run(body, |world| calls.iter().for_each(|&(on, name)| world.call(on, name, 0))).0;
