@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
+use core::sync::atomic::AtomicBool;
 
 use super::binding::{Binding, bindings};
 use crate::compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
@@ -37,6 +38,8 @@ pub(super) struct Checks {
     pub pins: bool,
     /// A postcondition looks into objects, which other threads may call meanwhile.
     pub looks_back: bool,
+    /// One of those is not bundled, so the call also visits the objects that it looks into.
+    pub has_neighbours: bool,
     /// A constructor of a class whose invariants must wait if a framework calls it.
     pub may_be_filled: bool,
 }
@@ -56,6 +59,8 @@ pub(super) struct Check {
     pub slots: Range<usize>,
     pub captured: Range<usize>,
     pub outermost_only: bool,
+    /// It has yet to be evaluated, and the host to be told which objects it looks into.
+    pub is_new: AtomicBool,
 }
 
 /// The preconditions that one type has for the method.
@@ -124,6 +129,7 @@ impl Checks {
                     slots: slot..slot + 1,
                     captured: 0..0,
                     outermost_only: true,
+                    is_new: (!clause.is_bundled).into(),
                 });
                 self.pins = true;
                 self.may_be_filled |= kind == MethodKind::Constructor && !clause.is_bundled;
@@ -152,13 +158,14 @@ impl Checks {
             self.captures += count;
             self.is_visit |= clause.reads_state;
             let (slots, outermost_only) = (start..self.layout.len(), contract.outermost_only);
-            let check = Check { clause: index, slots, captured, outermost_only };
+            let check = Check { clause: index, slots, captured, outermost_only, is_new: (!clause.is_bundled).into() };
             if clause.when == When::Return && clause.reads(OUTCOME) {
                 watch.want_result();
             }
             if clause.when != When::Entry {
                 self.pins = true;
                 self.looks_back |= clause.expr().asks_host();
+                self.has_neighbours |= looks_back(clause);
                 self.postconditions.push(check);
             } else if let Some(known) = self.preconditions.iter_mut().find(|known| known.ty == ty) {
                 known.checks.push(check);

@@ -3,6 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::binding::bindings;
 use super::dispatch::{Check, Checks, Source};
 use crate::compile::contract::{Clause, Test, When};
 use crate::filter::{Filter, Formula, Function, Input, Op, Passed, Sort};
@@ -30,6 +31,13 @@ impl Linkage {
     #[doc(hidden)]
     pub fn visits(&self, ty: TypeId, method: MethodId) -> bool {
         checks(self, ty, method).is_some_and(|checks| checks.is_visit)
+    }
+
+    /// Whether a contract that is not bundled speaks of the state of the type's objects.
+    #[doc(hidden)]
+    pub fn checks_state_of(&self, ty: TypeId) -> bool {
+        let clauses = bindings(self, ty).flat_map(|(contract, _)| self.program().contracts.clauses_of(contract));
+        clauses.into_iter().any(|clause| clause.reads_state && !clause.is_bundled)
     }
 
     /// Whether a host may keep some of these calls from the monitor, as if a filter had passed them. They are counted as

@@ -1,9 +1,10 @@
 //! Evaluates a clause, and decides what its failure counts as.
 
 use alloc::vec::Vec;
+use core::sync::atomic::Ordering;
 
 use super::dispatch::Check;
-use super::visits::{Visits, Window};
+use super::visits::{Visits, Window, as_neighbour};
 use super::witness::Witness;
 use crate::compile::contract::{Clause, Test, When};
 use crate::event::Object;
@@ -94,7 +95,20 @@ impl Judge<'_> {
     pub fn evaluate(&self, check: &Check, step: &mut Step<'_>) -> Outcome {
         let clause = self.clause(check, step);
         step.reach(clause.element);
-        let (mut env, slots) = self.env(check, step);
+        if !check.is_new.load(Ordering::Relaxed) {
+            return self.evaluate_on(check, step.linkage, step.host);
+        }
+        check.is_new.store(false, Ordering::Relaxed);
+        let mut witness = Witness { host: step.host, objects: &mut Vec::new() };
+        let outcome = self.evaluate_on(check, step.linkage, &mut witness);
+        witness.keep_neighbours(self.frame.receiver);
+        outcome
+    }
+
+    #[inline]
+    fn evaluate_on(&self, check: &Check, linkage: &Linkage, host: &mut dyn Host) -> Outcome {
+        let clause = &linkage.program().contracts.clauses[check.clause];
+        let (mut env, slots) = self.env_on(check, linkage, host);
         match &clause.test {
             Test::Holds(condition) => env.test(condition, slots),
             Test::Equals { actual, expected } => {
@@ -107,14 +121,19 @@ impl Judge<'_> {
     /// Whether another thread's call could be why the clause failed.
     pub fn is_disturbed(&self, clause: &Clause, step: &mut Step<'_>) -> bool {
         let window = self.window.filter(|_| clause.reads_state);
-        window.is_some_and(|window| step.host.overlapped(window.object, self.shared.overlapped(window)))
+        window.is_some_and(|window| {
+            let saw = self.shared.overlapped(window)
+                || self.shared.has_had_other(as_neighbour(window.object), step.thread(), self.since);
+            step.host.overlapped(window.object, saw)
+        })
     }
 
     /// The same for the other objects that it looks into, such as parameters and what fields hold. Noting those in every
     /// check would slow the ones that pass, so the clause is evaluated again.
     fn has_busy_neighbour(&self, check: &Check, step: &mut Step<'_>) -> bool {
         let (clause, thread) = (self.clause(check, step), step.thread());
-        let mut witness = Witness { host: step.host, objects: Vec::new() };
+        let mut objects = Vec::new();
+        let mut witness = Witness { host: step.host, objects: &mut objects };
         let (mut env, slots) = self.env_on(check, step.linkage, &mut witness);
         if let Test::Equals { actual, .. } = &clause.test {
             _ = env.evaluate(actual, slots);
@@ -122,15 +141,20 @@ impl Judge<'_> {
         if clause.expr().asks_host() {
             _ = env.evaluate(clause.expr(), slots);
         }
-        let mut objects = witness.objects;
         // An object may be read only as the call begins, as in `from.balance@pre`.
         if clause.expr().has_pre() {
-            objects.extend(self.values[check.slots.clone()].iter().filter_map(Value::as_object).map(|it| it.id));
+            objects.extend(self.values[check.slots.clone()].iter().filter_map(Value::as_object));
         }
-        objects.retain(|&object| self.window.is_none_or(|window| window.object != object));
+        objects.retain(|object| self.window.is_none_or(|window| window.object != object.id));
         objects.sort_unstable();
-        objects.dedup();
-        objects.into_iter().any(|it| step.host.overlapped(it, self.shared.has_had_other(it, thread, self.since)))
+        objects.dedup_by_key(|object| object.id);
+        objects.into_iter().any(|object| {
+            if !clause.is_bundled {
+                step.host.follow(object);
+            }
+            let had_other = |visited| self.shared.has_had_other(visited, thread, self.since);
+            step.host.overlapped(object.id, had_other(object.id) || had_other(as_neighbour(object.id)))
+        })
     }
 
     /// Files a clause that was not true. `others` are the alternatives to it, which failed too. Gives whether it

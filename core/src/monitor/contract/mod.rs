@@ -25,15 +25,20 @@ use filling::Filling;
 pub(crate) use filter::count_passed;
 use judge::{Doubt, Judge, Moment};
 pub(crate) use link::{link, reach};
-use visits::{Visits, Window};
+use visits::{Visits, Window, as_neighbour};
+use witness::Witness;
 
 use super::{Exit, Frame, Step};
 pub(crate) use crate::compile::contract::Specs;
 use crate::compile::contract::When;
 use crate::event::{Call, Datum, Object, ObjectId};
+use crate::host::Host;
 use crate::link::Linkage;
 use crate::ocl::{Env, Value};
 use crate::types::{MethodKind, TypeId};
+
+/// How many other objects a call visits. A clause may look into every element of a large collection.
+const MOST_NEIGHBOURS: usize = 64;
 
 /// What threads share.
 #[derive(Clone, Default)]
@@ -56,6 +61,10 @@ pub(crate) struct Local {
     captured: Vec<Value>,
     /// The types of the open constructors whose object is not known yet.
     unborn: Vec<TypeId>,
+    /// The visits of the open calls to the other objects that their postconditions look into.
+    neighbours: Vec<Window>,
+    /// Those objects, while a call begins.
+    witnessed: Vec<Object>,
 }
 
 /// A call that has contracts.
@@ -65,6 +74,7 @@ struct Open {
     /// Where its parts of the other stacks begin.
     values: usize,
     captured: usize,
+    neighbours: usize,
     window: Option<Window>,
     /// When it began or woke, if a postcondition may need to know.
     since: u64,
@@ -111,6 +121,7 @@ impl Local {
             frame: *frame,
             values,
             captured,
+            neighbours: self.neighbours.len(),
             window,
             since,
             builder,
@@ -149,8 +160,16 @@ impl Local {
                 None => open.doubt = Some(Doubt::Precondition),
             }
         }
+        self.witnessed.clear();
         if checks.captures > 0 {
-            capture(checks, &open, &self.values, &mut self.captured, step);
+            capture(checks, &open, &self.values, (&mut self.captured, &mut self.witnessed), step);
+        }
+        if checks.has_neighbours {
+            self.witnessed.extend(self.values[values..].iter().filter_map(Value::as_object));
+            Witness { host: step.host, objects: &mut self.witnessed }.keep_neighbours(call.receiver);
+            let nearest = self.witnessed.iter().take(MOST_NEIGHBOURS);
+            let visits = nearest.map(|object| shared.visits.enter(as_neighbour(object.id), step.thread()));
+            self.neighbours.extend(visits.filter(|window| window.is_outermost));
         }
         if checks.pins {
             pin(self.values[values..].iter().chain(&self.captured[captured..]), step);
@@ -243,6 +262,7 @@ impl Local {
         if checks.pins {
             unpin(self.values[open.values..].iter().chain(&self.captured[open.captured..]), step);
         }
+        self.neighbours.drain(open.neighbours..).for_each(|window| shared.visits.leave(window));
         self.values.truncate(open.values);
         self.captured.truncate(open.captured);
         self.unborn.truncate(self.unborn.len() - usize::from(open.is_unborn));
@@ -262,6 +282,7 @@ impl Local {
     pub fn waiting(&mut self, shared: &Shared, step: &mut Step<'_>) {
         if let Some(window) = self.locked_visit(step.linkage) {
             shared.visits.sleep(window);
+            self.neighbours.iter().for_each(|&window| shared.visits.sleep(window));
         }
     }
 
@@ -271,6 +292,7 @@ impl Local {
         let Some(waiter) = self.open.last().map(|open| open.frame) else { return };
         let slept_in = self.locked_visit(linkage).map(|window| window.object);
         let mut waited_itself = true;
+        self.neighbours.iter_mut().for_each(|window| shared.visits.wake(window));
         for open in self.open.iter_mut().rev() {
             if let Some(window) = open.window.as_mut().filter(|window| Some(window.object) == slept_in) {
                 shared.visits.wake(window);
@@ -284,7 +306,7 @@ impl Local {
             waited_itself &= linkage.method(open.frame.method).is_private;
             if let Some(checks) = checks(linkage, &open.frame).filter(|checks| is_same_object && checks.captures > 0) {
                 let mut fresh = Vec::new();
-                capture(checks, open, &self.values, &mut fresh, step);
+                capture(checks, open, &self.values, (&mut fresh, &mut self.witnessed), step);
                 pin(&fresh, step);
                 self.captured[open.captured..][..checks.captures].swap_with_slice(&mut fresh);
                 unpin(&fresh, step);
@@ -300,13 +322,21 @@ impl Local {
     }
 }
 
-/// Pushes exactly `checks.captures` values.
-fn capture(checks: &Checks, open: &Open, values: &[Value], into: &mut Vec<Value>, step: &mut Step<'_>) {
+/// Pushes exactly `checks.captures` values, and the objects that they were read from.
+fn capture(
+    checks: &Checks,
+    open: &Open,
+    values: &[Value],
+    (into, objects): (&mut Vec<Value>, &mut Vec<Object>),
+    step: &mut Step<'_>,
+) {
     let start = into.len();
     for check in checks.postconditions.iter().filter(|check| !check.captured.is_empty()) {
         let clause = &step.linkage.program().contracts.clauses[check.clause];
         if !open.is_excused && (open.is_outermost || !check.outermost_only) && step.work_on(clause.spec) {
-            let mut env = Env::new(step.linkage, step.host).with_caution(check.caution(clause));
+            let mut witness = Witness { host: step.host, objects };
+            let host: &mut dyn Host = if clause.is_bundled { witness.host } else { &mut witness };
+            let mut env = Env::new(step.linkage, host).with_caution(check.caution(clause));
             env.capture(clause.expr(), &values[open.values..][check.slots.clone()], into);
         }
         into.resize(start + check.captured.end, Value::Unknown);

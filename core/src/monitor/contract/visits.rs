@@ -123,6 +123,12 @@ impl Visits {
     }
 }
 
+/// What a call visits in place of an object that it is not on, but has a clause about. Such a call is likely to change
+/// the object, in ways that no contract sees: by writing its fields, or by calling the platform's code.
+pub(super) fn as_neighbour(object: ObjectId) -> ObjectId {
+    ObjectId(object.0 ^ (1 << 62) ^ (SHARDS as u64 * DEPARTURES / 2))
+}
+
 fn departure_of(object: ObjectId) -> usize {
     (object.0 / SHARDS as u64 % DEPARTURES) as usize
 }

@@ -2,13 +2,24 @@
 
 use alloc::vec::Vec;
 
-use crate::event::{Datum, ObjectId};
+use crate::event::{Datum, Object, ObjectId};
 use crate::host::{Answer, Host, Question};
+use crate::ocl::Dissection;
 
 /// Passes questions on, and notes the objects that they are about.
 pub(super) struct Witness<'a> {
     pub host: &'a mut dyn Host,
-    pub objects: Vec<ObjectId>,
+    pub objects: &'a mut Vec<Object>,
+}
+
+impl Witness<'_> {
+    /// Leaves the clause's *neighbours*, each once: the objects other than its receiver. The host is told of them.
+    pub fn keep_neighbours(self, receiver: Option<Object>) {
+        self.objects.retain(|object| receiver.is_none_or(|receiver| receiver.id != object.id));
+        self.objects.sort_unstable();
+        self.objects.dedup_by_key(|object| object.id);
+        self.objects.iter().for_each(|&object| self.host.follow(object));
+    }
 }
 
 impl Host for Witness<'_> {
@@ -16,17 +27,23 @@ impl Host for Witness<'_> {
         match *question {
             Question::Field { object: Some(object), .. }
             | Question::Hash(object)
-            | Question::Contents { object, .. } => {
-                self.objects.push(object.id);
-            }
-            Question::Equals(one, other) => self.objects.extend([one.id, other.id]),
+            | Question::Contents { object, .. } => self.objects.push(object),
+            Question::Equals(one, other) => self.objects.extend([one, other]),
             Question::Query { receiver, arguments, .. } => {
-                let id = |datum: &Datum| if let Datum::Object(object) = datum { Some(object.id) } else { None };
-                self.objects.extend(arguments.iter().chain([receiver]).filter_map(id));
+                let object = |datum: &Datum| if let Datum::Object(object) = datum { Some(*object) } else { None };
+                self.objects.extend(arguments.iter().chain([receiver]).filter_map(object));
             }
             _ => {}
         }
         self.host.ask(question)
+    }
+
+    fn pin(&mut self, object: ObjectId) {
+        self.host.pin(object);
+    }
+
+    fn unpin(&mut self, object: ObjectId) {
+        self.host.unpin(object);
     }
 
     fn set_caution(&mut self, caution: crate::host::Caution) {
@@ -39,5 +56,9 @@ impl Host for Witness<'_> {
 
     fn has_stack_left(&self) -> Option<bool> {
         self.host.has_stack_left()
+    }
+
+    fn offer_parts(&mut self, dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {
+        self.host.offer_parts(dissect);
     }
 }
