@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::Linkage;
 use crate::monitor::{activity, contract, sequence, state};
 use crate::program::SpecId;
-use crate::types::{MethodId, MethodKind, TypeId};
+use crate::types::{MethodId, MethodKind, Origin, TypeId};
 
 /// The values that the events of a watched call must carry. The others may be [`Datum::Unknown`](crate::Datum).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -128,6 +128,15 @@ impl Linkage {
         let dispatch = self.dispatch(self.dispatch_id(ty, method));
         let is_counted = || self.method(method).kind == MethodKind::Constructor && self.is_counted(ty);
         (!dispatch.specs.is_empty() || is_counted()).then_some(dispatch.watch)
+    }
+
+    /// Whether a spec needs to know of the objects that are made without a constructor, such as clones.
+    #[doc(hidden)]
+    pub fn minds_copies(&self) -> bool {
+        let mut machines = self.program.machines.0.iter().filter(|it| it.is_for_every_object && !it.is_bundled);
+        let is_platform = |ty| self.decl(ty).origin == Origin::Platform;
+        !self.program.counted.is_empty()
+            || machines.any(|machine| self.bound(machine.roles[0].ty).is_some_and(is_platform))
     }
 
     /// Whether a spec asks for the type's instances. A host need only know of those that it has seen made.

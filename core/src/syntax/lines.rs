@@ -61,7 +61,7 @@ pub(super) fn directive(comment: &Text) -> Option<Text> {
 }
 
 /// The directives that are one word, and those that have more after it.
-const BARE_DIRECTIVES: [&str; 4] = ["outlives-call", "example", "rule", "off"];
+const BARE_DIRECTIVES: [&str; 5] = ["outlives-call", "unless-kept", "example", "rule", "off"];
 #[rustfmt::skip]
 const DIRECTIVES: [&str; 14] = [
     "name", "import", "var", "context", "params", "ignore", "when", "must-end-in", "identify", "exempt", "subject",

@@ -54,6 +54,9 @@ pub(crate) struct Machine {
     pub words: Vec<Text>,
     /// The `must-end-in` directive.
     pub must_end: Option<Span>,
+    /// That does not bind an object which the program still uses when the run ends.
+    pub may_be_kept: bool,
+    pub is_bundled: bool,
     /// Code whose calls move instances but never create or violate one.
     pub exempt: Vec<Exempt>,
     pub prospects: Prospects,

@@ -35,7 +35,7 @@ use crate::report::{Severity, SpecKind};
 use crate::source::{Span, Text};
 
 const DIRECTIVES: &[&str] =
-    &["context", "must-end-in", "identify", "exempt", "subject", "threads", "exit", "condition"];
+    &["context", "must-end-in", "unless-kept", "identify", "exempt", "subject", "threads", "exit", "condition"];
 
 /// The compiled specs of this kind.
 #[derive(Debug, Default)]
@@ -149,6 +149,8 @@ fn assemble(
         mentions,
         is_for_every_object,
         must_end,
+        may_be_kept: directives.all("unless-kept").next().is_some(),
+        is_bundled: builder.files.name(context.span.file).starts_with("jdk:"),
     };
     let later: Vec<bool> =
         machine.code().filter(|&(_, at_creation)| !at_creation).map(|(code, _)| code.asks_host()).collect();
@@ -156,7 +158,7 @@ fn assemble(
     for id in 0..machine.triggers.len() {
         machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
     }
-    machine.home = builder.files.name(context.span.file).starts_with("jdk:").then(|| home::home(&machine)).flatten();
+    machine.home = machine.is_bundled.then(|| home::home(&machine)).flatten();
     machine.changing = machine.changing_slots();
     builder.diagnostics.extend(lint::early_choices(&machine));
     machine.prospects = Prospects::new(&machine);

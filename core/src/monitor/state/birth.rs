@@ -48,7 +48,10 @@ impl Turn<'_, '_> {
         self.blank(&[Some(object)]);
         let started = self.stepper().start();
         let mut instance = self.instance(true);
-        if matches!(start, Start::Anywhere) && started.is_ok() {
+        if started.is_ok()
+            && (matches!(start, Start::Anywhere)
+                || (matches!(start, Start::WhereItFits) && self.is_misplaced(&instance)))
+        {
             self.start_anywhere(&mut instance);
             // It has not been seen to enter any state.
             self.scratch.now.clone_from(&instance.now);

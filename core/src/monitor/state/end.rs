@@ -1,6 +1,7 @@
 //! Lets instances go when their objects do, and checks the state that they end in.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -13,7 +14,8 @@ use super::instance::{Fate, Instance};
 use super::table::{Handle, Shelf};
 use super::{Shared, words};
 use crate::compile::state::{Cause, Machine, Vertex, VertexKind};
-use crate::event::ObjectId;
+use crate::event::{Datum, ObjectId};
+use crate::host::{Answer, Question};
 use crate::monitor::{Details, FindingKey, FindingKind, Step};
 use crate::program::Program;
 use crate::report::Note;
@@ -62,22 +64,61 @@ impl Shared {
                 .filter(|_| machine.must_end.is_some() && !instance.is_lost && !instance.now.may_end(&machine.chart))
         });
         unfinished.sort_unstable();
+        let mut instances = Vec::new();
         for (_, handle) in unfinished {
             let mut shelf = self.table.lock(handle);
             let machine = shelf.get(handle).map(|instance| &machines[instance.machine]);
-            let instance = machine.and_then(|machine| self.table.remove(&mut shelf, machine, handle));
-            drop(shelf);
-            instance.into_iter().for_each(|instance| report(&instance, "ended the run", step));
+            instances.extend(machine.and_then(|machine| self.table.remove(&mut shelf, machine, handle)));
+        }
+        let kept = kept(&instances, step);
+        let mut from_line = BTreeMap::<_, usize>::new();
+        for (instance, _) in instances.iter().zip(&kept).filter(|(_, kept)| **kept != Datum::Bool(false)) {
+            *from_line.entry((instance.machine, instance.birth.place)).or_default() += 1;
+        }
+        for (instance, kept) in instances.iter().zip(kept) {
+            // One log file is meant to stay. Many from one line may be a cache, or a leak into a collection.
+            let is_alone = from_line.get(&(instance.machine, instance.birth.place)) == Some(&1);
+            match kept {
+                Datum::Bool(true) | Datum::Null if is_alone => {}
+                Datum::Bool(true) => {
+                    let excuse = ", but the program still keeps it, with others that were made at the same place";
+                    report_excused(instance, "ended the run", Some(excuse), step);
+                }
+                _ => report(instance, "ended the run", step),
+            }
         }
     }
 }
 
+/// For each instance, what [`Question::Kept`] gives for its last object. It is false where the machine does not ask.
+fn kept(instances: &[Instance], step: &mut Step<'_>) -> Vec<Datum> {
+    let machines = &step.linkage.program().machines.0;
+    let mut by_machine = BTreeMap::<usize, (Vec<usize>, Vec<Datum>)>::new();
+    for (at, instance) in instances.iter().enumerate().filter(|(_, it)| machines[it.machine].may_be_kept) {
+        if let Some(object) = (0..machines[instance.machine].roles.len()).rev().find_map(|it| instance.now.object(it)) {
+            let (positions, objects) = by_machine.entry(instance.machine).or_default();
+            positions.push(at);
+            objects.push(Datum::Object(object));
+        }
+    }
+    let mut kept = alloc::vec![Datum::Bool(false); instances.len()];
+    for (positions, objects) in by_machine.values() {
+        if let Answer::Values(answers) = step.host.ask(&Question::Kept(objects)) {
+            positions.iter().zip(answers).for_each(|(&at, answer)| kept[at] = answer);
+        }
+    }
+    kept
+}
+
 /// Reports an instance that ended where `must-end-in` does not allow, at the place where its object was made.
 pub(super) fn report(instance: &Instance, how: &str, step: &mut Step<'_>) {
+    report_excused(instance, how, excuse(instance, &step.linkage.program().machines.0[instance.machine]), step);
+}
+
+fn report_excused(instance: &Instance, how: &str, excuse: Option<&str>, step: &mut Step<'_>) {
     let linkage = step.linkage;
     let machine = &linkage.program().machines.0[instance.machine];
     let (Some(span), true) = (machine.must_end, step.work_on(machine.spec)) else { return };
-    let excuse = excuse(instance, machine);
     let kind = if excuse.is_some() { FindingKind::Inconclusive } else { FindingKind::Violation };
     let birth = &instance.birth;
     step.find(FindingKey { place: birth.place, ..FindingKey::new(kind, machine.spec, span, "end") }, |_| {

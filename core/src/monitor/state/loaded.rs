@@ -51,6 +51,8 @@ impl Loaded {
 pub(super) enum Start {
     Initial,
     Anywhere,
+    /// The platform has made it, and may have changed it since. Only the initial state's invariants can tell.
+    WhereItFits,
     /// The call only fills it.
     NotYet,
 }
@@ -94,8 +96,17 @@ impl Turn<'_, '_> {
     pub fn start_of(&mut self, object: Object) -> Start {
         let (linkage, loaded) = (self.step.linkage, &self.shared.loaded);
         let decl = linkage.decl(object.ty);
+        if decl.origin == Origin::Platform {
+            return match self.machine.is_bundled {
+                true => Start::Initial,
+                false if self.step.host.ask(&Question::Copied(object)) == Answer::Value(Datum::Bool(true)) => {
+                    Start::Anywhere
+                }
+                false => Start::WhereItFits,
+            };
+        }
         // Of any other object, the constructor would have been seen.
-        if decl.origin == Origin::Platform || !decl.methods.iter().any(|it| it.kind == MethodKind::Constructor) {
+        if !decl.methods.iter().any(|it| it.kind == MethodKind::Constructor) {
             return Start::Initial;
         }
         let built = loaded.objects.lock(shard_of(object.id.0)).get(&object.id).cloned();
@@ -108,6 +119,12 @@ impl Turn<'_, '_> {
         } else {
             Start::Anywhere
         }
+    }
+
+    /// Whether a new instance is in a state whose invariants are false of its object.
+    pub fn is_misplaced(&mut self, instance: &Instance) -> bool {
+        let active = instance.now.active(&self.machine.chart);
+        self.follower().holds(&instance.now, active) == Some(false)
     }
 
     /// Puts a new instance in every state that the object's invariants allow.
