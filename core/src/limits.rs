@@ -54,7 +54,7 @@ limits! {
     /// Asynchronous messages of one diagram that are due at one time.
     awaited "awaited" = 100_000;
     /// Threads of a trace that have made a call and not ended.
-    threads "threads" = 200_000;
+    threads "threads" = 120_000;
     /// Distinct findings kept in full for one spec, and errors for one file. Further ones are only counted.
     findings "findings" = 100;
     /// States of a machine and its threads that test generation explores.

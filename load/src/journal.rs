@@ -1,6 +1,8 @@
 //! What a JVM tells the command as it goes, in case it does not live to write its report: each violation, and the first
 //! check of each spec that passes.
 
+use std::collections::BTreeSet;
+
 use seqwatch_core::Report;
 use seqwatch_core::report::{SpecReport, Verdict, Violation};
 
@@ -19,10 +21,10 @@ pub fn recover(journal: &[u8], blank: &Report) -> Report {
     report.diagnostics.clear();
     let lines = || journal.split(|&byte| byte == b'\n');
     report.violations = lines().filter_map(|line| serde_json::from_slice(line).ok()).collect();
-    let passed: Vec<(String, String, usize)> = lines().filter_map(|line| serde_json::from_slice(line).ok()).collect();
-    for spec in &mut report.specs {
-        let violated = report.violations.iter().filter(|it| blank.is_about(spec, &it.spec, &it.location)).count();
-        let passed = passed.iter().filter(|it| (&it.0, &it.1, it.2) == (&spec.name, &spec.file, spec.line)).count();
+    let passed: BTreeSet<(String, String, usize)> = lines().filter_map(|it| serde_json::from_slice(it).ok()).collect();
+    let violated = Vec::from_iter(report.findings_by_spec().iter().map(|own| own.violations.len()));
+    for (spec, violated) in report.specs.iter_mut().zip(violated) {
+        let passed = usize::from(passed.contains(&(spec.name.clone(), spec.file.clone(), spec.line)));
         if violated + passed > 0 {
             spec.verdict = Some(if violated > 0 { Verdict::Violated } else { Verdict::Held });
             (spec.checks, spec.reason) = (Some((violated + passed) as u64), None);

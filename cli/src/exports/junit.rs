@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use seqwatch_core::Report;
-use seqwatch_core::report::{Diagnostic, Severity, SpecReport, Style, Verdict};
+use seqwatch_core::report::{Diagnostic, Owned, Owners, Severity, SpecReport, Style, Verdict};
 
 use crate::outcome::Outcome;
 
 pub fn write(report: &Report, outcome: &Outcome) -> Result<String> {
     let mut suites = BTreeMap::<&str, Vec<TestCase>>::new();
-    for spec in &report.specs {
-        let mut case = TestCase::new(&*spec.name, status(spec, report, outcome.strict));
+    let owners = Owners::new(&report.specs);
+    for (spec, findings) in report.specs.iter().zip(report.findings_by_spec()) {
+        let mut case = TestCase::new(&*spec.name, status(spec, &findings, &owners, outcome.strict));
         case.set_classname(&*spec.file).set_assertions(spec.checks.unwrap_or(0) as usize);
         suites.entry(&spec.file).or_default().push(case);
     }
@@ -32,9 +33,8 @@ pub fn write(report: &Report, outcome: &Outcome) -> Result<String> {
     Ok(xml.to_string()?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
 }
 
-fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
-    let own = report.violations.iter().filter(|violation| report.is_about(spec, &violation.spec, &violation.location));
-    let own: Vec<_> = own.filter(|_| spec.verdict == Some(Verdict::Violated)).collect();
+fn status(spec: &SpecReport, findings: &Owned<'_>, owners: &Owners<'_>, strict: bool) -> TestCaseStatus {
+    let own: Vec<_> = findings.violations.iter().filter(|_| spec.verdict == Some(Verdict::Violated)).collect();
     let new = || own.iter().filter(|violation| !violation.known);
     if let Some(first) = new().next() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
@@ -43,11 +43,9 @@ fn status(spec: &SpecReport, report: &Report, strict: bool) -> TestCaseStatus {
         status.set_message(first.message.clone() + &test).set_type("violation").set_description(text);
         return status;
     }
-    let is_own = |found: &&Diagnostic| found.spec.as_ref().is_some_and(|it| report.is_about(spec, it, &found.location));
-    let diagnostics = || report.diagnostics.iter().filter(is_own);
     let fails =
-        |found: &&Diagnostic| (found.severity == Severity::Error && !found.known) || (strict && report.is_doubt(found));
-    error(&mut diagnostics().filter(fails)).unwrap_or_else(|| {
+        |found: &&Diagnostic| (found.severity == Severity::Error && !found.known) || (strict && owners.is_doubt(found));
+    error(&mut findings.diagnostics.iter().copied().filter(fails)).unwrap_or_else(|| {
         let (mut status, why) = match spec.verdict {
             Some(Verdict::Held) => return TestCaseStatus::success(),
             Some(Verdict::Violated) => (TestCaseStatus::skipped(), "its violations are in the baseline"),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use seqwatch_core::Report;
-use seqwatch_core::report::{Diagnostic, Location, Severity, Violation};
+use seqwatch_core::report::{Diagnostic, Location, Owners, Severity, Violation};
 use seqwatch_load::baseline::Entry;
 use serde_json::{Value, json};
 
@@ -22,10 +22,11 @@ const READING: &str = "seqwatch";
 
 pub fn write(report: &Report, outcome: &Outcome) -> Value {
     let places = Places { root: project::root(), sources: Sources::default() };
+    let owners = Owners::new(&report.specs);
     let (mut placed, mut general) = (Vec::new(), Vec::new());
     for found in report.diagnostics.iter().filter(|found| !found.known) {
         match places.of_finding(&found.location, found.stack.iter()) {
-            Some(place) => placed.push(diagnostic(found, outcome.strict && report.is_doubt(found), &place)),
+            Some(place) => placed.push(diagnostic(found, outcome.strict && owners.is_doubt(found), &place)),
             None => general.push(found),
         }
     }

@@ -57,3 +57,21 @@ fn a_trace_with_too_many_open_threads_is_refused() {
     check("open.jsonl").exits(2).says("the limit `threads` of 8");
     check("ended.jsonl").exits(0);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thread_takes_no_room_for_the_specs_that_it_never_meets() {
+    const COUNT: usize = 3000;
+    let types = repeat(COUNT, |n| format!("{{\"type\":\"T{n}\",\"methods\":[\"run()\"]}}\n"));
+    let calls = repeat(COUNT, |n| format!("{{\"call\":\"run\",\"on\":\"T{n}#{0}\",\"thread\":{0}}}\n", n + 1));
+    let project = Project::new(&[
+        ("all.ocl", &repeat(COUNT, |n| format!("context T{n}::run()\n  pre: {n} < 2000\n"))),
+        ("all.puml", &repeat(COUNT, |n| format!("@startuml\n[-> T{n} : run()\n@enduml\n"))),
+        ("open.jsonl", &format!("{{\"seqwatch\":2}}\n{types}{calls}{{\"end\":true}}\n")),
+    ]);
+    // A count for every spec on every thread would take 1.5 GB.
+    let limited = "ulimit -v 600000; exec \"$0\" check -s all.ocl -s all.puml --json report.json open.jsonl";
+    let mut command = std::process::Command::new("sh");
+    let outcome = project.finish(command.args(["-c", limited, env!("CARGO_BIN_EXE_seqwatch")]));
+    outcome.exits(1).says("6000 specs: 1000 violated, 2000 held, 3000 inconclusive");
+}

@@ -6,6 +6,7 @@
 mod again;
 mod ahead;
 mod binding;
+mod by_name;
 mod hierarchy;
 mod memo;
 mod plan;
@@ -77,6 +78,7 @@ pub struct Linkage {
     /// By name, the first type that it meant.
     bound: Box<[once_cell::race::OnceBox<TypeId>]>,
     problems: problems::Problems,
+    pub(crate) by_name: by_name::ByName,
     pub(crate) members: ocl::Members,
     /// The program ran before these specs came, so an object that was not seen made may be in any state.
     pub(crate) is_late: bool,
@@ -92,6 +94,7 @@ impl Linkage {
             directory: Mutex::default(),
             bound: program.names.iter().map(|_| Default::default()).collect(),
             problems: problems::Problems::new(&program),
+            by_name: by_name::ByName::new(&program),
             members: ocl::Members::new(&program),
             is_late: false,
             program,

@@ -14,6 +14,7 @@ use interim::Interim;
 
 use super::Notice;
 use super::reached::Reached;
+use super::sparse::Sparse;
 use crate::event::{PlaceId, ThreadId};
 use crate::link::Linkage;
 use crate::program::{Program, SpecId};
@@ -110,7 +111,7 @@ impl Tally {
 #[derive(Clone)]
 pub(super) struct Ledger {
     pub thread: ThreadId,
-    pub tallies: Vec<Tally>,
+    pub tallies: Sparse<Tally>,
     pub reached: Reached,
     pub pending: Vec<(FindingKey, Option<Details>)>,
     /// The violations that a test may expect, each with the depth of its open call.
@@ -124,9 +125,8 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(thread: ThreadId, program: &Program) -> Self {
-        let tallies = vec![Tally::default(); program.specs.len()];
-        let (reached, pending, held, notices, working_on, closest, described) = Default::default();
+    pub fn new(thread: ThreadId) -> Self {
+        let (tallies, reached, pending, held, notices, working_on, closest, described) = Default::default();
         Self { thread, tallies, reached, pending, held, notices, working_on, closest, described, interim: None }
     }
 
@@ -178,15 +178,13 @@ impl Findings {
         }
         if ends {
             self.add_tallies(ledger);
-            *ledger = Ledger {
-                notices: core::mem::take(&mut ledger.notices),
-                ..Ledger::new(ledger.thread, linkage.program())
-            };
+            *ledger = Ledger { notices: core::mem::take(&mut ledger.notices), ..Ledger::new(ledger.thread) };
         }
     }
 
     pub fn add_tallies(&mut self, ledger: &Ledger) {
-        for (total, part) in self.tallies.iter_mut().zip(&ledger.tallies) {
+        for (spec, part) in ledger.tallies.iter() {
+            let total = &mut self.tallies[spec];
             total.passed += part.passed;
             total.filtered += part.filtered;
             total.left_out += part.left_out;

@@ -66,7 +66,7 @@ impl Monitor {
     /// What is open on the thread, innermost first, and for each machine the instances of the first of `objects` that
     /// has any.
     pub(crate) fn glance(&self, thread: ThreadId, objects: &[ObjectId]) -> Vec<Glance> {
-        let (mut glances, mut ledger) = (Vec::new(), Ledger::new(thread, self.linkage.program()));
+        let (mut glances, mut ledger) = (Vec::new(), Ledger::new(thread));
         let (host, fresh) = (&mut NoHost, self.new_thread(thread));
         let step = &mut Step::new(&self.linkage, host, &mut ledger);
         let local = self.threads.get(&thread).map_or(&fresh, |open| &**open);

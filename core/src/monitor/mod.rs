@@ -12,6 +12,7 @@ mod frameworks;
 pub(crate) mod glance;
 mod reached;
 pub(crate) mod sequence;
+mod sparse;
 pub(crate) mod state;
 mod step;
 mod verdicts;
@@ -174,7 +175,7 @@ impl Monitor {
     pub fn new_thread(&self, thread: ThreadId) -> ThreadMonitor {
         ThreadMonitor {
             frames: Vec::new(),
-            ledger: Ledger::new(thread, self.linkage.program()),
+            ledger: Ledger::new(thread),
             contracts: contract::Local::default(),
             sequences: sequence::Local::default(),
             machines: state::Local::default(),

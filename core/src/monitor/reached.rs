@@ -1,15 +1,15 @@
 //! How often each element of the specs was reached.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 
+use super::sparse::Sparse;
 use crate::compile::ElementId;
 
 const PAGE: usize = 32;
 
 /// Kept in pages, because every thread has one and most threads reach little.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Reached(Vec<Option<Box<[u64; PAGE]>>>);
+pub(super) struct Reached(Sparse<Option<Box<[u64; PAGE]>>>);
 
 impl Reached {
     #[inline]
@@ -20,11 +20,11 @@ impl Reached {
 
     pub fn get(&self, element: ElementId) -> u64 {
         let index = element.0 as usize;
-        self.0.get(index / PAGE).and_then(Option::as_ref).map_or(0, |page| page[index % PAGE])
+        self.0[index / PAGE].as_ref().map_or(0, |page| page[index % PAGE])
     }
 
     pub fn add(&mut self, other: &Reached) {
-        for (number, part) in other.0.iter().enumerate() {
+        for (number, part) in other.0.iter() {
             let Some(part) = part else { continue };
             self.page(number).iter_mut().zip(part.iter()).for_each(|(total, count)| *total += count);
         }
@@ -32,9 +32,6 @@ impl Reached {
 
     #[inline]
     fn page(&mut self, number: usize) -> &mut [u64; PAGE] {
-        if self.0.len() <= number {
-            self.0.resize(number + 1, None);
-        }
         self.0[number].get_or_insert_with(|| Box::new([0; PAGE]))
     }
 }

@@ -136,10 +136,8 @@ fn as_supertype(linkage: &Linkage, access: &Access, ty: TypeId, supertype: TypeI
 /// The `def` of the nearest type that has one.
 fn definition(linkage: &Linkage, access: &Access, ty: TypeId) -> Option<usize> {
     let count = access.arguments.as_ref().map(Vec::len);
-    linkage.ty(ty).ancestors.iter().flat_map(|&ancestor| &linkage.ty(ancestor).named).find_map(|&owner| {
-        let mut all = linkage.program().definitions.iter();
-        all.position(|it| it.owner == owner && it.name == access.name && it.parameters.as_ref().map(Vec::len) == count)
-    })
+    let mut owners = linkage.ty(ty).ancestors.iter().flat_map(|&ancestor| &linkage.ty(ancestor).named);
+    owners.find_map(|&owner| linkage.by_name.definition(owner, &access.name, count))
 }
 
 fn declared(linkage: &Linkage, access: &Access, ty: TypeId, view: View) -> Member {

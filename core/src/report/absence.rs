@@ -4,14 +4,14 @@
 //! `Journal`. A run alone cannot tell these apart, since the class may be in a module that did not run. So each process
 //! lists the names that it has no class for, and the host adds what it knows of the project.
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Code, Diagnostic, Location, Report, Severity, SpecKind, SpecReport, Verdict};
+use super::{Cause, Code, Diagnostic, Location, Owners, Report, Severity, SpecKind, SpecReport, Verdict};
 use crate::compile::sequence::graph::{Diagram, Start};
 use crate::compile::{NameId, simple_name};
 use crate::link::Linkage;
@@ -55,9 +55,13 @@ impl Linkage {
             let others = || Vec::from_iter(receivers.iter().copied());
             needed.extend(self.openers(diagram).into_iter().map(|name| (diagram.spec, name, others())));
         }
+        let uses =
+            program.names.iter().flat_map(|(id, name)| name.uses.iter().map(move |&(spec, at)| ((spec, id), at)));
+        let mut first_uses = BTreeMap::new();
+        uses.for_each(|(key, at)| _ = first_uses.entry(key).or_insert(at));
         let absence = |(spec, id, others): (SpecId, NameId, Vec<NameId>)| {
             let name = Some(program.names.get(id)).filter(|name| !name.is_pattern() && self.is_unknown(id))?;
-            let &(_, span) = name.uses.iter().find(|&&(user, _)| user == spec)?;
+            let &span = first_uses.get(&(spec, id))?;
             let SpecReport { name: own, file, line, .. } = program.spec_report(program.spec(spec));
             let others = others.into_iter().map(|other| simple_name(&program.names.get(other).text).into()).collect();
             Some(Absence { spec: (own, file, line), class: name.text.clone(), at: program.files.locate(span), others })
@@ -84,15 +88,15 @@ impl Report {
     #[doc(hidden)]
     pub fn mark_absent(&mut self, by_process: &[Vec<Absence>], project: &dyn Project) {
         let Some((first, further)) = by_process.split_first() else { return };
-        for absence in first {
-            let is_it = |spec: &&mut SpecReport| {
-                (&spec.name, &spec.file, spec.line) == (&absence.spec.0, &absence.spec.1, absence.spec.2)
-                    && spec.verdict == Some(Verdict::Unexercised)
-                    && !spec.is_bundled()
-            };
-            let Some(spec) = self.specs.iter_mut().find(is_it) else { continue };
-            let is_same = |other: &&Absence| (&other.spec, &other.class) == (&absence.spec, &absence.class);
-            let same: Option<Vec<&Absence>> = further.iter().map(|list| list.iter().find(is_same)).collect();
+        let further = further.iter().map(|list| BTreeMap::from_iter(list.iter().map(|it| ((&it.spec, &it.class), it))));
+        let further = Vec::from_iter(further);
+        let owners = Owners::new(&self.specs);
+        let positions = Vec::from_iter(first.iter().map(|it| owners.at(&it.spec.0, &it.spec.1, it.spec.2)));
+        for (absence, positions) in first.iter().zip(positions) {
+            let is_idle = |spec: &SpecReport| spec.verdict == Some(Verdict::Unexercised) && !spec.is_bundled();
+            let Some(position) = positions.into_iter().find(|&at| is_idle(&self.specs[at])) else { continue };
+            let (spec, key) = (&mut self.specs[position], (&absence.spec, &absence.class));
+            let same: Option<Vec<&Absence>> = further.iter().map(|list| list.get(&key).copied()).collect();
             let Some(same) = same else { continue };
             let mut others = same.into_iter().chain([absence]).flat_map(|it| &it.others);
             let is_about_code = spec.kind != SpecKind::Sequence

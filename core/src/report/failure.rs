@@ -1,10 +1,11 @@
 //! Decides whether a report fails its run, and why.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Cause, Code, Diagnostic, Report, Severity, SpecReport, Verdict};
+use super::{Cause, Code, Owned, Report, Severity, SpecReport, Verdict};
 
 /// How many specs a reason names.
 const NAMED: usize = 3;
@@ -25,9 +26,8 @@ impl Report {
         let errors = || self.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known);
         let has_error = |cause| errors().any(|found| found.cause == cause && found.code != Some(Code::Stale));
         // A stale arrow that the baseline accepts gives the verdict `error`, which says nothing of what the run did.
-        let is_accepted = |spec: &SpecReport| {
-            spec.verdict == Some(Verdict::Error) && errors().all(|found| found.spec.as_ref() != Some(&spec.name))
-        };
+        let faulty = BTreeSet::from_iter(errors().filter_map(|found| found.spec.as_ref()));
+        let is_accepted = |spec: &SpecReport| spec.verdict == Some(Verdict::Error) && !faulty.contains(&spec.name);
         let is_idle = |spec: &SpecReport| {
             spec.verdict == Some(Verdict::Unexercised) || (spec.checks == Some(0) && is_accepted(spec))
         };
@@ -44,38 +44,27 @@ impl Report {
         let mut failures: Vec<_> =
             causes.into_iter().filter(|cause| cause.0).map(|(_, status, reason)| (status, reason.into())).collect();
         if strict {
+            let findings = self.findings_by_spec();
             let doubts = [
-                self.doubt("unexercised spec", is_idle),
-                self.doubt("inconclusive check", |spec| spec.inconclusive > Some(self.error_paths(spec))),
-                self.doubt("unknown type", |spec| !spec.unknown_types.is_empty()),
+                self.doubt("unexercised spec", |_, spec| is_idle(spec)),
+                self.doubt("inconclusive check", |at, spec| spec.inconclusive > Some(error_paths(spec, &findings[at]))),
+                self.doubt("unknown type", |_, spec| !spec.unknown_types.is_empty()),
             ];
             failures.extend(doubts.into_iter().flatten().map(|reason| (3, reason)));
         }
         failures
     }
 
-    /// Whether the diagnostic is of inconclusive checks that fail a strict run.
-    #[doc(hidden)]
-    pub fn is_doubt(&self, found: &Diagnostic) -> bool {
-        found.cause == Cause::Inconclusive && !self.specs.iter().any(|spec| self.is_error_path(found, spec))
-    }
-
-    /// How many of the spec's inconclusive checks a strict run allows.
-    fn error_paths(&self, spec: &SpecReport) -> u64 {
-        self.diagnostics.iter().filter(|found| self.is_error_path(found, spec)).map(|found| found.count).sum()
-    }
-
-    /// A diagram draws the good path, and a test of an error path is nothing against it once the good one is checked.
-    fn is_error_path(&self, found: &Diagnostic, spec: &SpecReport) -> bool {
-        found.code == Some(Code::UndrawnException)
-            && spec.verdict != Some(Verdict::Inconclusive)
-            && found.spec.as_ref().is_some_and(|name| self.is_about(spec, name, &found.location))
-    }
-
-    fn doubt(&self, what: &str, has_it: impl Fn(&SpecReport) -> bool) -> Option<String> {
-        let names: Vec<&str> = self.specs.iter().filter(|spec| has_it(spec)).map(|spec| &*spec.name).collect();
+    fn doubt(&self, what: &str, has_it: impl Fn(usize, &SpecReport) -> bool) -> Option<String> {
+        let doubted = self.specs.iter().enumerate().filter(|&(at, spec)| has_it(at, spec));
+        let names: Vec<&str> = doubted.map(|(_, spec)| &*spec.name).collect();
         let (named, others) = names.split_at(names.len().min(NAMED));
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         (!named.is_empty()).then(|| format!("--strict allows no {what} ({}{others})", named.join(", ")))
     }
+}
+
+/// How many of the spec's inconclusive checks a strict run allows.
+fn error_paths(spec: &SpecReport, own: &Owned<'_>) -> u64 {
+    own.diagnostics.iter().filter(|found| found.is_error_path_of(spec)).map(|found| found.count).sum()
 }

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Cause, Code, Diagnostic, Element, Location, Report, SpecReport, Verdict, Violation};
+use super::{Cause, Code, Diagnostic, Element, Location, Owners, Report, SpecReport, Verdict, Violation};
 
 impl Report {
     /// Adds another run's report. Counts add up, and a finding that both runs have is listed once.
@@ -41,12 +41,12 @@ impl Report {
             other.specs.iter().map(|it| ((&it.name, &it.file, it.line), it.classes)).collect();
         let is_beaten =
             |own: &SpecReport| classes.get(&(&own.name, &own.file, own.line)).is_some_and(|&it| it > own.classes);
-        let has_beaten = specs.iter().any(is_beaten);
+        let owners = Owners::new(specs);
         diagnostics.retain(|found| {
             if found.leaves_out() {
                 !starts.contains(&(&found.location.file, found.location.line))
             } else {
-                !(has_beaten && found.diagram(specs).is_some_and(is_beaten))
+                !owners.diagram(found).is_some_and(is_beaten)
             }
         });
     }

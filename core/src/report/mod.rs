@@ -5,6 +5,7 @@ mod coverage;
 mod embedded;
 mod failure;
 mod merge;
+mod owners;
 mod reading;
 mod render;
 mod summary;
@@ -15,6 +16,7 @@ use core::ops::Range;
 
 pub use absence::{Absence, Project};
 pub use coverage::{Element, ElementKind};
+pub use owners::{Owned, Owners};
 pub use reading::{Closest, Code, Mode};
 pub use render::Style;
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Diagnostic, Location, Report, SpecReport};
+use super::{Cause, Diagnostic, Location, SpecReport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,32 +58,6 @@ impl Diagnostic {
     /// when every JVM of a run has reported.
     pub fn is_in_summary(&self) -> bool {
         self.cause == Cause::Inconclusive || self.code.is_some()
-    }
-
-    /// The spec whose reading it is about: the last one above it in its file.
-    pub(super) fn diagram<'a>(&self, specs: &'a [SpecReport]) -> Option<&'a SpecReport> {
-        let Location { file, line, .. } = &self.location;
-        matches!(self.code?, Code::Stale | Code::Unchecked | Code::Reading).then_some(())?;
-        specs.iter().filter(|spec| spec.file == *file && spec.line <= *line).max_by_key(|spec| spec.line)
-    }
-}
-
-impl Report {
-    /// Whether a finding that gives this name and place is the spec's. Several specs may have one name, and then it
-    /// belongs to the last one above it, or else to one that includes its file.
-    #[doc(hidden)]
-    pub fn is_about(&self, spec: &SpecReport, name: &str, at: &Location) -> bool {
-        let namesakes = || self.specs.iter().filter(|other| other.name == name);
-        let owner = || {
-            let above = namesakes().filter(|other| other.file == at.file && other.line <= at.line);
-            above.max_by_key(|other| other.line)
-        };
-        let includes = |spec: &SpecReport| spec.coverage.iter().any(|part| part.file.as_ref() == Some(&at.file));
-        spec.name == name
-            && match owner() {
-                Some(owner) => (&owner.file, owner.line) == (&spec.file, spec.line),
-                None => includes(spec) || !namesakes().any(includes),
-            }
     }
 }
 

@@ -1,13 +1,13 @@
 //! The end of a run as text: a line for each spec, with its verdict and how much of it was checked.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use core::fmt::Write;
 
 use annotate_snippets::renderer::AnsiColor;
 
-use super::{Code, Diagnostic, Mode, Report, Severity, SpecKind, SpecReport, Style, Verdict};
+use super::{Code, Diagnostic, Mode, Owned, Owners, Report, Severity, SpecKind, SpecReport, Style, Verdict};
 
 impl Report {
     /// How the diagrams were read, why checks were inconclusive, and then a line for each spec with its verdict and
@@ -18,20 +18,22 @@ impl Report {
         text.extend(self.specs.iter().filter_map(|spec| Some(spec.closest.as_ref()?.render(&spec.name, style))));
         let mut lookalikes = BTreeMap::<_, u64>::new();
         let unchecked = self.diagnostics.iter().filter(|found| found.code == Some(Code::Unchecked));
-        for spec in unchecked.filter_map(|found| found.diagram(&self.specs)) {
+        let owners = Owners::new(&self.specs);
+        for spec in unchecked.filter_map(|found| owners.diagram(found)) {
             *lookalikes.entry((&spec.file, spec.line)).or_default() += 1;
         }
         let width = self.specs.iter().map(|spec| spec.name.chars().count()).max().unwrap_or(0);
         let mut totals = BTreeMap::<Verdict, usize>::new();
-        for (spec, verdict) in self.specs.iter().filter_map(|spec| Some((spec, spec.verdict?))) {
+        for (spec, own) in self.specs.iter().zip(self.findings_by_spec()) {
+            let Some(verdict) = spec.verdict else { continue };
             *totals.entry(verdict).or_default() += 1;
             let (word, colour) = verdict.appearance();
             let word = style.paint(colour, &format!("{word:>12}"));
-            let share = self.share(spec, lookalikes.get(&(&spec.file, spec.line)).copied());
-            let _ = writeln!(text, "{word}  {:width$}  {}{share}", spec.name, self.counts(spec));
+            let share = own.share(spec, lookalikes.get(&(&spec.file, spec.line)).copied());
+            let _ = writeln!(text, "{word}  {:width$}  {}{share}", spec.name, own.counts(spec));
             let warning = style.paint(AnsiColor::Yellow, "warning");
             let unknown = |name| format!("{warning}: this run has no type `{name}`, so nothing was checked for it");
-            let remarks = spec.unknown_types.iter().map(unknown).chain(self.advice(spec)).chain(spec.exclusion());
+            let remarks = spec.unknown_types.iter().map(unknown).chain(own.advice(spec)).chain(spec.exclusion());
             for line in remarks.chain(spec.coverage_lines().into_iter().filter(|_| spec.closest.is_none())) {
                 let _ = writeln!(text, "{:16}{line}", "");
             }
@@ -49,11 +51,11 @@ impl Report {
         let what = if count == 1 { "file or diagram" } else { "files or diagrams" };
         (count > 0).then(|| format!("seqwatch: skipped {count} {what}; `seqwatch lint` says which and why\n"))
     }
+}
 
-    fn violations_of(&self, spec: &SpecReport, only_known: bool) -> u64 {
-        let own = self.violations.iter().filter(|found| self.is_about(spec, &found.spec, &found.location));
-        let own = own.filter(|found| found.known || !only_known);
-        own.map(|violation| violation.count).sum()
+impl Owned<'_> {
+    fn count_violations(&self, only_known: bool) -> u64 {
+        self.violations.iter().filter(|found| found.known || !only_known).map(|found| found.count).sum()
     }
 
     fn counts(&self, spec: &SpecReport) -> String {
@@ -61,10 +63,10 @@ impl Report {
             return reason.clone();
         }
         let mut text = counted(spec.checks.unwrap_or(0), "check");
-        if let (violations @ 1.., Some(Verdict::Violated)) = (self.violations_of(spec, false), spec.verdict) {
+        if let (violations @ 1.., Some(Verdict::Violated)) = (self.count_violations(false), spec.verdict) {
             let _ = write!(text, ", {}", counted(violations, "violation"));
         }
-        if let known @ 1.. = self.violations_of(spec, true) {
+        if let known @ 1.. = self.count_violations(true) {
             let _ = write!(text, " ({known} in the baseline)");
         }
         if let Some(expected) = spec.expected {
@@ -91,8 +93,9 @@ impl Report {
         if !spec.stale_at.is_empty() {
             let _ = write!(text, ", {} stale", spec.stale_at.len());
         }
-        let is_known = |found: &&Diagnostic| found.known && spec.stale_at.contains(&found.location);
-        if let known @ 1.. = self.diagnostics.iter().filter(is_known).count() {
+        let stale = BTreeSet::from_iter(spec.stale_at.iter().map(|at| (&at.file, at.line, at.column)));
+        let accepted = self.diagnostics.iter().filter(|found| found.known).map(|found| &found.location);
+        if let known @ 1.. = accepted.filter(|at| stale.contains(&(&at.file, at.line, at.column))).count() {
             let _ = write!(text, " ({known} in the baseline)");
         }
         match lookalikes {
@@ -107,11 +110,10 @@ impl Report {
         if (spec.mode, spec.verdict) != (Some(Mode::Rule), Some(Verdict::Violated)) {
             return None;
         }
-        let is_error = |found: &&Diagnostic| {
-            found.severity == Severity::Error && found.thread.is_some() && found.spec.as_ref() == Some(&spec.name)
-        };
-        let errors: u64 = self.diagnostics.iter().filter(is_error).map(|found| found.count).sum();
-        let failed = self.violations_of(spec, false) + errors + spec.inconclusive.unwrap_or(0);
+        let errors =
+            self.diagnostics.iter().filter(|found| found.severity == Severity::Error && found.thread.is_some());
+        let errors: u64 = errors.map(|found| found.count).sum();
+        let failed = self.count_violations(false) + errors + spec.inconclusive.unwrap_or(0);
         let completed = spec.checks?.checked_sub(failed).filter(|&completed| completed > 0)?;
         Some(format!("{} completed it. {MAKE_EXAMPLE}", counted(completed, "scenario")))
     }

@@ -21,16 +21,15 @@ pub(crate) struct Concern {
 
 /// Checks the specs that name a newly declared type against its members.
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
-    for diagram in &linkage.program().activities.0 {
-        let named = || diagram.patterns().filter(|call| linkage.ty(ty).named.contains(&call.ty));
-        for call in named().filter(|call| !linkage.program().names.get(call.ty).is_pattern()) {
+    for index in linkage.by_name.activities.of(&linkage.ty(ty).named) {
+        let diagram = &linkage.program().activities.0[index];
+        let named = diagram.patterns().filter(|call| linkage.ty(ty).named.contains(&call.ty));
+        for call in named.filter(|call| !linkage.program().names.get(call.ty).is_pattern()) {
             if let Some(missing) = call.signature.missing(linkage, ty) {
                 linkage.refuse(diagram.spec, missing);
             }
         }
-        if named().next().is_some() {
-            check_expressions(linkage, diagram);
-        }
+        check_expressions(linkage, diagram);
     }
 }
 
@@ -81,7 +80,8 @@ pub(crate) fn dispatch(
         selects
     };
     let mut concerns = Vec::new();
-    for (index, diagram) in linkage.program().activities.0.iter().enumerate() {
+    for index in linkage.by_name.activities.of(&linkage.ty(ty).covered_by) {
+        let diagram = &linkage.program().activities.0[index];
         let actions: Vec<_> = (0..diagram.actions.len()).filter(|&at| selects(&diagram.actions[at].call)).collect();
         let is_context = !linkage.is_opaque(ty, method) && selects(&diagram.context);
         if is_context || !actions.is_empty() {

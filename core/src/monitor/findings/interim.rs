@@ -76,7 +76,7 @@ impl Monitor {
     pub fn file_for_stuck_threads(&self) -> Vec<Notice> {
         let mut findings = self.findings.lock();
         let Some(interim) = findings.interim.clone() else { return Vec::new() };
-        let mut ledger = Ledger::new(ThreadId::default(), self.linkage.program());
+        let mut ledger = Ledger::new(ThreadId::default());
         let unfiled = core::mem::take(&mut *interim.unfiled.lock());
         ledger.pending.extend(unfiled.into_values().flatten().map(|(key, details)| (key, Some(details))));
         findings.file(&mut ledger, &self.linkage, false);

@@ -223,7 +223,7 @@ impl Local {
             return;
         }
         let is_running = |handle| shared.armory.all.lock().get(&handle).is_some_and(|armed| armed.progress.is_some());
-        for diagram in 0..self.open.len() {
+        for diagram in self.open.indices() {
             let is_gone =
                 |scenario: &mut Scenario| matches!(scenario.source, Source::Armed(handle) if !is_running(handle));
             for mut scenario in Vec::from_iter(self.open[diagram].extract_if(.., is_gone)) {

@@ -32,11 +32,11 @@ impl Local {
     }
 
     pub fn population(&self) -> usize {
-        self.suspended.len() + self.open.iter().map(Vec::len).sum::<usize>()
+        self.suspended.len() + self.open.values().map(Vec::len).sum::<usize>()
     }
 
     fn followed<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = &'a Scenario> {
-        let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.iter().flatten());
+        let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.values().flatten());
         all.filter(|scenario| program.sequences.diagrams[scenario.diagram].start != Start::Standing)
     }
 }

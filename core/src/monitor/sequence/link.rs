@@ -91,14 +91,13 @@ pub(crate) fn report_stale(linkage: &Linkage) {
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     let (program, named) = (linkage.program(), &linkage.ty(ty).named);
     let specs = &program.sequences;
-    for (id, diagram) in specs.diagrams.iter().enumerate() {
-        let uses = |&name: &NameId| program.names.get(name).uses.iter().any(|&(spec, _)| spec == diagram.spec);
-        for (_, name) in diagram.unread.iter().filter(|(class, _)| named.contains(class)) {
+    for id in linkage.by_name.unread.of(named) {
+        for (_, name) in specs.diagrams[id].unread.iter().filter(|(class, _)| named.contains(class)) {
             warn_of_unread(linkage, ty, name);
         }
-        if !named.iter().any(uses) {
-            continue;
-        }
+    }
+    for id in linkage.by_name.mentions.of(named) {
+        let diagram = &specs.diagrams[id];
         // The platform's classes are declared in every run, also in one that is about something else.
         if linkage.decl(ty).origin != types::Origin::Platform || diagram.origin == types::Origin::Platform {
             diagram.stale.iter().for_each(|missing| linkage.report_stale(diagram.spec, missing));
@@ -161,7 +160,8 @@ pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
 /// The calls that the chosen specs, and the diagrams that they use, draw from a type, unless they are watched anyway.
 pub(crate) fn sends(linkage: &Linkage, ty: TypeId, is_chosen: impl Fn(SpecId) -> bool) -> CallSites {
     let (specs, mut sends) = (&linkage.program().sequences, CallSites::default());
-    let chosen = specs.diagrams.iter().filter(|diagram| is_chosen(diagram.spec));
+    let near = linkage.by_name.lifelines.of(&linkage.ty(ty).covered_by).into_iter().map(|id| &specs.diagrams[id]);
+    let chosen = near.filter(|diagram| is_chosen(diagram.spec));
     for message in chosen.flat_map(|diagram| specs.used_messages(diagram)) {
         if let Some(sender) = message.sender().filter(|_| message.sites == Sites::None)
             && specs.type_of(message.diagram, sender).is_some_and(|name| linkage.covers(name, ty))
@@ -183,7 +183,9 @@ pub(crate) fn dispatch(
     let (specs, declared, mut dispatch) = (&linkage.program().sequences, linkage.method(method), Dispatch::default());
     dispatch.is_opaque = linkage.is_opaque(ty, method);
     let is_on = |diagram, lifeline| specs.type_of(diagram, lifeline).is_some_and(|name| linkage.covers(name, ty));
-    for (id, message) in specs.messages.iter().enumerate() {
+    let near = linkage.by_name.lifelines.of(&linkage.ty(ty).covered_by);
+    for id in near.iter().flat_map(|&diagram| specs.diagrams[diagram].messages.clone()) {
+        let message = &specs.messages[id];
         let is_made = || message.made.is_none_or(|made| linkage.covers(made, ty));
         if is_on(message.diagram, message.to) && is_made() && message.signature.selects(linkage, ty, method) {
             dispatch.messages.push(id);
@@ -197,13 +199,16 @@ pub(crate) fn dispatch(
             }
         }
     }
-    for (id, diagram) in specs.diagrams.iter().enumerate() {
+    dispatch.messages.sort_unstable();
+    for id in near {
+        let diagram = &specs.diagrams[id];
         for ignored in diagram.ignored.iter().filter(|ignored| ignored.signature.selects(linkage, ty, method)) {
             let receivers = (0..diagram.lifelines.len()).filter(|&to| ignored.receivers.has(to) && is_on(id, to));
             dispatch.ignored.extend(receivers.map(|to| (id, to)));
         }
-        let selected =
-            dispatch.messages.iter().copied().filter(|&id| diagram.uses.contains(&specs.messages[id].diagram));
+        let used = diagram.uses.iter().flat_map(|&used| specs.diagrams[used].messages.clone());
+        let mut selected = Vec::from_iter(used.filter(|id| dispatch.messages.binary_search(id).is_ok()));
+        selected.sort_unstable();
         let is_awaited = |&id: &MessageId| {
             let message = &specs.messages[id];
             message.node == message.part && message.part != specs.diagrams[message.diagram].nodes.start
@@ -217,16 +222,15 @@ pub(crate) fn dispatch(
             && declared.kind != MethodKind::Constructor
             && diagram.first.iter().any(|&first| {
                 let message = &specs.messages[first];
-                (sends(message) && !dispatch.is_opaque)
-                    || (message.sender().is_none() && dispatch.messages.contains(&first))
+                (sends(message) && !dispatch.is_opaque) || (message.sender().is_none() && selected.contains(&first))
             });
         // Without a drawn call on its sender, an indirect message needs to know of any.
         let may_send =
             specs.used_messages(diagram).any(|message| matches!(message.origin, Origin::Indirect(_)) && sends(message));
-        let is_drawn = selected.clone().next().is_some();
+        let is_drawn = !selected.is_empty();
         if is_drawn || is_check || may_send {
-            let may_be_first = selected.clone().any(|id| diagram.first.contains(&id));
-            let awaited = selected.filter(is_awaited).collect();
+            let may_be_first = selected.iter().any(|id| diagram.first.contains(id));
+            let awaited = selected.into_iter().filter(is_awaited).collect();
             dispatch.concerns.push(Concern { diagram: id, is_drawn, may_be_first, awaited, is_check });
             concerned.push(diagram.spec);
         }

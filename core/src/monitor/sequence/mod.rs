@@ -44,6 +44,7 @@ use matcher::Spare;
 use parking_lot::Mutex;
 use scenario::{Ending, Scenario};
 
+use super::sparse::Sparse;
 use super::{Exit, Frame, Notice, Step};
 pub(crate) use crate::compile::sequence::graph::Specs;
 use crate::compile::sequence::graph::{DiagramId, Start};
@@ -86,7 +87,7 @@ impl Shared {
 #[derive(Clone, Default)]
 pub(crate) struct Local {
     /// By diagram.
-    open: Vec<Vec<Scenario>>,
+    open: Sparse<Vec<Scenario>>,
     /// The scenarios that ignore a nested one, each until the call at its depth ends. Innermost last.
     suspended: Vec<(usize, Scenario)>,
     /// The open calls that are checks of standing prohibitions, each with its depth and whether it has held so far.
@@ -104,7 +105,6 @@ impl Local {
     pub fn call(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
         let Some(seen) = seen(frames, call, step.linkage) else { return };
         let specs = &step.linkage.program().sequences;
-        self.open.resize_with(specs.diagrams.len(), Vec::new);
         self.drop_disarmed(shared, step);
         for concern in &seen.dispatch.concerns {
             if !step.work_on(specs.diagrams[concern.diagram].spec) {
@@ -182,7 +182,8 @@ impl Local {
         while let Some((_, scenario)) = self.suspended.pop() {
             self.open[scenario.diagram].push(scenario);
         }
-        for (id, diagram) in step.linkage.program().sequences.diagrams.iter().enumerate().take(self.open.len()) {
+        for id in self.open.indices() {
+            let diagram = &step.linkage.program().sequences.diagrams[id];
             let is_judged = step.work_on(diagram.spec) && diagram.start != Start::Standing;
             self.sweep(id, step, |scenario, local, step| {
                 let ending = if is_judged && diagram.is_example {
@@ -233,7 +234,7 @@ impl Local {
     /// Each open scenario as text.
     pub fn display(&self, linkage: &Linkage, host: &mut dyn Host) -> Vec<String> {
         let (program, env) = (linkage.program(), &mut Env::new(linkage, host));
-        let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.iter().flatten());
+        let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.values().flatten());
         let shown = all.filter(|scenario| program.sequences.diagrams[scenario.diagram].start != Start::Standing);
         shown.map(|scenario| display::draw(program, scenario.diagram, &scenario.alternatives, "open", env)).collect()
     }

@@ -136,6 +136,10 @@ impl Local {
         if is_standing && self.open[id].iter().any(|known| follows_the_same(known, &scenario)) {
             return self.retire(scenario, Ending::Dropped, step);
         }
+        // A thread seldom has a second one, and a trace may have many threads.
+        if self.open[id].capacity() == 0 {
+            self.open[id].reserve_exact(1);
+        }
         self.open[id].push(scenario);
         if step.linkage.program().sequences.diagrams[id].is_example && self.open[id].len() > ATTEMPTS_KEPT {
             let progress = |scenario: &Scenario| scenario.alternatives.iter().map(example::position).max();
@@ -189,7 +193,7 @@ impl Local {
         step: &mut Step<'s>,
         mut visit: impl FnMut(&mut Scenario, &mut Self, &mut Step<'s>) -> Option<Ending>,
     ) {
-        let Some(mut open) = self.open.get_mut(diagram).map(core::mem::take) else { return };
+        let mut open = core::mem::take(&mut self.open[diagram]);
         let mut at = 0;
         while let Some(scenario) = open.get_mut(at) {
             match visit(scenario, self, step) {

@@ -61,8 +61,7 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     if linkage.find(&linkage.decl(ty).name) != Some(ty) {
         linkage.members.has_namesakes.store(true, core::sync::atomic::Ordering::Relaxed);
     }
-    let definitions = linkage.program().definitions.iter().enumerate();
-    for (index, _) in definitions.filter(|(_, it)| linkage.ty(ty).named.contains(&it.owner)) {
+    for index in linkage.by_name.definitions.of(&linkage.ty(ty).named) {
         check_definition(linkage, index, ty);
     }
     linkage.members.deferred.resume(linkage, ty);
