@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use seqwatch_load::baseline::{self, Baseline};
+use seqwatch_load::files::is_same_file;
 use seqwatch_load::{Specs, class_pattern};
 
 use crate::reaction::OnViolation;
@@ -38,7 +39,7 @@ pub struct Options {
 
 impl Options {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut options = Self::default();
+        let (mut options, mut baselines) = (Self::default(), Vec::<PathBuf>::new());
         if text.split(',').any(|option| option.starts_with("baseline=")) {
             options.specs.limits.set(baseline::LIMIT)?;
         }
@@ -60,7 +61,9 @@ impl Options {
                 Some(("classpath", value)) => options.class_path.push(decode(value)?.into()),
                 Some(("json", value)) => options.json.push(output_file(value)?),
                 Some(("baseline", value)) => {
-                    options.baseline.known.extend(Baseline::read(decode(value)?.as_ref())?.known)
+                    let file = PathBuf::from(decode(value)?);
+                    options.baseline.known.extend(Baseline::read(&file)?.known);
+                    baselines.push(file);
                 }
                 Some(("on-violation", value)) => options.on_violation = OnViolation::parse(value)?,
                 Some(("console", value)) => options.console = Some(decode(value)?.into()),
@@ -78,6 +81,9 @@ impl Options {
         }
         // The command has looked already.
         let mut outputs = options.json.iter().chain(&options.recording.file).filter(|_| !options.launched);
+        if let Some(file) = outputs.clone().find(|output| baselines.iter().any(|known| is_same_file(known, output))) {
+            return Err(format!("{} is the baseline, and would be overwritten", file.display()));
+        }
         if let Some(spec) = outputs.find(|output| options.specs.read_from(output)) {
             return Err(format!("{} is a spec, and would be overwritten", spec.display()));
         }

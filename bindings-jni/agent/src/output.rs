@@ -1,14 +1,15 @@
 //! What the agent writes: findings to standard error, since standard output stays the program's, and the report.
 
 use std::io::{IsTerminal, Write, stderr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use parking_lot::Mutex;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Violation};
 use seqwatch_core::{Linkage, Notice, Report};
 use seqwatch_load::baseline::Baseline;
+use seqwatch_load::files::{Readers, Replacement};
 use seqwatch_load::{journal, reports};
 
 use crate::options::Options;
@@ -26,7 +27,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// Empties the report files, so that a bad path is found now, and a JVM that crashes leaves no old report.
+    /// A bad path is found now, and an earlier report stays until the new one is whole.
     pub fn open(options: &Options) -> Result<Self, String> {
         let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let coloured = options.colour || (!options.launched && stderr().is_terminal() && !refused);
@@ -40,7 +41,11 @@ impl Output {
             is_closed: Arc::default(),
             shown: Mutex::new(0),
         };
-        output.write_json("")?;
+        output.for_each_json(|file| {
+            // A folder that is missing already is more likely mistyped than cleaned away by the build.
+            std::path::absolute(file)?.parent().map_or(Ok(()), |folder| folder.metadata().map(drop))?;
+            Replacement::probe(file)
+        })?;
         Ok(output)
     }
 
@@ -108,15 +113,21 @@ impl Output {
 
     pub fn write_report(&self, report: &Report) -> Result<(), String> {
         *self.is_closed.lock() = true;
-        self.write_json(&report.to_json())
+        let text = report.to_json();
+        self.for_each_json(|file| {
+            // The command's folder must stay gone, if the JVM has outlived the command.
+            if self.journal.as_deref() == Some(file) {
+                return fs::write(file, &text);
+            }
+            let new = Replacement::begin(file, Readers::Usual)?;
+            new.file().write_all(text.as_bytes())?;
+            new.finish()
+        })
     }
 
-    fn write_json(&self, text: &str) -> Result<(), String> {
-        let write = |file| fs::write(file, text).map_err(|error| (file, error));
-        self.json
-            .iter()
-            .try_for_each(write)
-            .map_err(|(file, error)| format!("cannot write {}: {error}", file.display()))
+    fn for_each_json(&self, write: impl Fn(&Path) -> io::Result<()>) -> Result<(), String> {
+        let write = |file: &PathBuf| write(file).map_err(|error| format!("cannot write {}: {error}", file.display()));
+        self.json.iter().try_for_each(write)
     }
 }
 

@@ -37,6 +37,18 @@ fn faults_stop_the_jvm_before_the_program_starts() {
 }
 
 #[test]
+fn a_jvm_that_gives_no_report_destroys_no_file() {
+    let files = [("earlier.json", "an earlier report"), ("known.json", r#"{"version": 1, "known": []}"#)];
+    let project = Project::new(&[("add.ocl", ADD), files[0], files[1]]);
+    for options in ["spec=absent.ocl,json=earlier.json", "spec=add.ocl,baseline=known.json,json=./known.json"] {
+        java(&project, &[&agent(&project, options)], "count").iter().for_each(|outcome| _ = outcome.exits(2));
+    }
+    for (name, text) in files {
+        assert_eq!(fs::read_to_string(project.path().join(name)).unwrap(), text);
+    }
+}
+
+#[test]
 fn the_verdicts_decide_the_exit_status() {
     let unused = "context Counter::peek() : Integer\n  pre: true\n";
     let project = Project::new(&[("a, b/add.ocl", ADD), ("a, b/peek.ocl", unused)]);
