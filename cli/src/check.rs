@@ -14,7 +14,7 @@ use seqwatch_core::trace::{ClassesAtHand, Record, Replay};
 use seqwatch_core::{Notice, Origin, Program, Report};
 use seqwatch_load::trace_files;
 
-use crate::options::{Checking, JsonFile};
+use crate::options::Checking;
 use crate::page::{self, Html};
 use crate::project::Project;
 use crate::terminal;
@@ -37,8 +37,7 @@ impl Check {
         self.checking.vet_outputs(&Vec::from_iter(self.html.file()), &files)?;
         let page = self.html.prepare(&self.checking)?;
         page.iter().try_for_each(|_| page::check_traces(&files))?;
-        let mut json = JsonFile::new(self.checking.json.as_ref());
-        let program = Arc::new(self.checking.compile(&mut json)?);
+        let program = Arc::new(self.checking.compile()?);
         let mut merged = Replay::new(program.clone()).report();
         let shown = program.report().diagnostics;
         let types = shared_types(&files);
@@ -65,7 +64,7 @@ impl Check {
         new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
         let is_new = |found: &&Diagnostic| !found.is_in_summary() && !shown.contains(found);
         terminal::show_diagnostics(merged.diagnostics.iter().filter(is_new));
-        let status = self.checking.conclude(&merged, 0, &mut json)?;
+        let status = self.checking.conclude(&merged, 0)?;
         page.iter().try_for_each(|page| page.write(&files))?;
         Ok(status)
     }

@@ -9,7 +9,7 @@ use clap::Args;
 use seqwatch_core::Report;
 use seqwatch_core::report::{Code, Location, Mode, Severity};
 
-use crate::options::{JsonFile, Reading};
+use crate::options::Reading;
 use crate::{REFUSED, classes, outputs, terminal};
 
 #[derive(Args)]
@@ -29,7 +29,6 @@ pub struct Lint {
 
 impl Lint {
     pub fn execute(self) -> Result<u8> {
-        let mut json = JsonFile::new(self.json.as_ref());
         let specs = self.reading.specs(&self.specs)?;
         outputs::vet(&Vec::from_iter(&self.json), &specs, &[])?;
         let program = specs.compile_with(|compiler| compiler.lenient()).map_err(|message| anyhow!(message))?;
@@ -39,7 +38,7 @@ impl Lint {
         };
         terminal::show_diagnostics(report.diagnostics.iter().filter(|found| found.code != Some(Code::Skipped)));
         terminal::show(&listing(&report));
-        json.write(&report)?;
+        outputs::write_if_asked(&self.json, || Ok(report.to_json()))?;
         let faulty = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         Ok(if faulty { REFUSED } else { 0 })
     }

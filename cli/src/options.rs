@@ -80,7 +80,7 @@ impl Checking {
     }
 
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
-    pub fn compile(&self, json: &mut JsonFile) -> Result<Program> {
+    pub fn compile(&self) -> Result<Program> {
         self.exports.prepare()?;
         self.baseline.read()?;
         if self.specs.is_empty() {
@@ -101,33 +101,20 @@ impl Checking {
             false if report.specs.is_empty() => format!("there is nothing to check in {}", self.specs.join(", ")),
             false => return Ok(program),
         };
-        json.write(&report)?;
+        write_if_asked(&self.json, || Ok(report.to_json()))?;
         self.exports.write(&report, &Outcome::refused(&fault))?;
         bail!(fault)
     }
 
     /// Shows the summary, writes the reports and gives the exit status. `own_status` is the watched command's.
-    pub fn conclude(&self, report: &Report, own_status: u8, json: &mut JsonFile) -> Result<u8> {
+    pub fn conclude(&self, report: &Report, own_status: u8) -> Result<u8> {
         let report = &self.baseline.apply(report.clone(), own_status == 0)?;
         let outcome = Outcome::new(report, self.strict, self.coverage.shortfall(report), own_status);
         self.exports.write(report, &outcome)?;
         terminal::show(&report.render_summary(terminal::style()));
         outcome.explanation().iter().for_each(|why| terminal::show(&format!("seqwatch: {why}\n")));
-        json.write(report)?;
+        write_if_asked(&self.json, || Ok(report.to_json()))?;
         self.coverage.write(report)?;
         Ok(outcome.status())
-    }
-}
-
-/// The file of `--json`.
-pub struct JsonFile(Option<PathBuf>);
-
-impl JsonFile {
-    pub fn new(path: Option<&PathBuf>) -> Self {
-        Self(path.cloned())
-    }
-
-    pub fn write(&mut self, report: &Report) -> Result<()> {
-        write_if_asked(&self.0, || Ok(report.to_json()))
     }
 }

@@ -36,8 +36,9 @@ struct Classes {
 /// The root of the repository, or else the folder of `seqwatch.toml`, or else the working directory.
 pub fn root() -> PathBuf {
     let here = env::current_dir().unwrap_or_default();
-    let holding = |name: &str| here.ancestors().find(|folder| folder.join(name).exists());
-    holding(".git").or_else(|| holding(config::FILE)).unwrap_or(&here).into()
+    let repository = here.ancestors().find(|folder| folder.join(".git").exists());
+    let with_settings = || here.ancestors().nth(config::nearest().ok()??.iter().count());
+    repository.or_else(with_settings).unwrap_or(&here).into()
 }
 
 /// The code of the project, or `None` if there is too much to be one.

@@ -14,7 +14,7 @@ use seqwatch_load::{journal, reports};
 
 use crate::agent::{self, AgentOptions};
 use crate::classes::FurtherClasses;
-use crate::options::{Checking, JsonFile};
+use crate::options::Checking;
 use crate::page::Html;
 use crate::project::Project;
 use crate::reaction::Reaction;
@@ -45,9 +45,8 @@ impl Run {
         self.checking.vet_outputs(&outputs, &Vec::from_iter(named))?;
         let page = self.html.prepare(&self.checking)?;
         let trace = page.as_ref().map(|_| self.recording.insist()).transpose()?;
-        let mut json = JsonFile::new(self.checking.json.as_ref());
         let only_records = self.checking.specs.is_empty() && self.recording.watches();
-        let program = if only_records { Program::compile(&[]) } else { self.checking.compile(&mut json)? };
+        let program = if only_records { Program::compile(&[]) } else { self.checking.compile()? };
         let reports = agent::reports_folder()?;
         let mut options = agent_options(&self.checking, reports.path())?;
         self.recording.prepare(&mut options)?;
@@ -76,7 +75,7 @@ impl Run {
             terminal::show_diagnostics(&fault);
             report.diagnostics.extend(fault);
         }
-        self.checking.conclude(&report, own_status, &mut json)
+        self.checking.conclude(&report, own_status)
     }
 }
 

@@ -17,7 +17,7 @@ use seqwatch_core::Program;
 use session::{Input, Session};
 
 use crate::classes::FurtherClasses;
-use crate::options::{Checking, JsonFile};
+use crate::options::Checking;
 use crate::reaction::Reaction;
 use crate::{launch, run};
 
@@ -42,9 +42,8 @@ impl Debug {
         let read = |file: &PathBuf| fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()));
         let script = self.script.as_ref().map(read).transpose()?;
         self.checking.vet_outputs(&[], self.script.as_slice())?;
-        let mut json = JsonFile::new(self.checking.json.as_ref());
         let no_specs = || Program::compile(&[]);
-        let program = if self.checking.specs.is_empty() { no_specs() } else { self.checking.compile(&mut json)? };
+        let program = if self.checking.specs.is_empty() { no_specs() } else { self.checking.compile()? };
 
         // Whoever can connect can run code in the JVM, and the folder is what keeps other users out.
         let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
@@ -70,6 +69,6 @@ impl Debug {
 
         // Only the JVM knows which specs it ended with.
         let report = run::gather(if session.has_changed_specs { no_specs() } else { program }, folder.path())?;
-        self.checking.conclude(&report, own_status, &mut json)
+        self.checking.conclude(&report, own_status)
     }
 }

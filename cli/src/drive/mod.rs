@@ -25,7 +25,7 @@ use seqwatch_core::report::{Cause, Severity};
 use seqwatch_core::{Linkage, Monitor, Report};
 use trial::{Target, Trial};
 
-use crate::options::{Checking, JsonFile};
+use crate::options::Checking;
 use crate::outputs::write_if_asked;
 use crate::terminal;
 
@@ -88,8 +88,7 @@ const MINUTE: u64 = 60;
 impl Drive {
     pub fn execute(self) -> Result<u8> {
         self.checking.vet_outputs(&[], self.data.as_slice())?;
-        let mut json = JsonFile::new(self.checking.json.as_ref());
-        let specs = Arc::new(self.checking.compile(&mut json)?);
+        let specs = Arc::new(self.checking.compile()?);
         let rows = self.data.as_deref().map(data::rows).transpose()?.unwrap_or_default();
         let (mut target, header, name) = if !self.command.is_empty() {
             self.program(rows.first().map_or(0, |(_, cells)| cells.len()))?
@@ -133,7 +132,7 @@ impl Drive {
             terminal::show(&format!("wrote {}\n", path.display()));
         }
         self.tell(&search, failed.is_some(), seed, &mut report);
-        self.checking.conclude(&report, 0, &mut json)
+        self.checking.conclude(&report, 0)
     }
 
     fn budget(&self, rows: usize) -> Budget {

@@ -75,3 +75,18 @@ fn the_folder_of_reports_is_private_and_a_changed_agent_is_unpacked_again() {
     assert!(fs::read(&agent).unwrap() == whole);
     assert_eq!(fs::metadata(&agent).unwrap().permissions().mode() & 0o777, 0o755);
 }
+
+#[test]
+#[ignore = "only root can give a file away"]
+fn settings_of_another_owner_count_only_in_a_checkout_of_that_owner() {
+    let project = Project::new(&[("seqwatch.toml", "specs = ['add.ocl']"), ("add.ocl", ADD), ("below/notes", "")]);
+    let give_away = |name| std::os::unix::fs::chown(project.path().join(name), Some(54321), None).unwrap();
+    let lint = || project.command(&["lint"]).current_dir(project.path().join("below")).output().unwrap();
+    assert!(lint().status.success());
+    give_away("seqwatch.toml");
+    let refused = lint();
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("which belongs to another user"));
+    give_away("below");
+    assert!(lint().status.success());
+}
