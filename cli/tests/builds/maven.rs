@@ -71,6 +71,29 @@ fn the_agent_in_arg_line_decides_the_build() {
 }
 
 #[test]
+fn under_failsafe_the_projects_jar_is_no_library() {
+    let project = shop();
+    let plugins = "<plugin><artifactId>maven-jar-plugin</artifactId><version>3.4.2</version></plugin>
+        <plugin><artifactId>maven-failsafe-plugin</artifactId><version>3.5.3</version></plugin></plugins>";
+    project.edit("pom.xml", "</plugins>", plugins);
+    let machine = "@startuml\n' seqwatch: context Cart\n' seqwatch: exempt libraries
+        [*] --> Empty\nEmpty --> Filled : add(..)\n@enduml\n";
+    project.write("once.puml", machine);
+    let filler = "package shop; class Filler { static void fill(Cart cart) { cart.add(1); cart.add(2); } }";
+    project.write("cart/src/main/java/shop/Filler.java", filler);
+    let test = r#"package shop; public class FillerIT { @org.junit.Test public void fills() {
+        System.out.println(Filler.class.getProtectionDomain().getCodeSource().getLocation());
+        Filler.fill(new Cart());
+    } }"#;
+    project.write("cart/src/test/java/shop/FillerIT.java", test);
+    let mut command = project.command(&["run", "-s", "once.puml", "--json", "report.json", "--", "mvn", "-B", "-ntp"]);
+    command.args(["-pl", "cart", "test-compile", "jar:jar", "failsafe:integration-test"]);
+    let outcome = project.finish(command.env("JAVA_HOME", &jdks()[0].home).env("MAVEN_OPTS", QUICK));
+    assert_eq!(outcome.exits(1).violations("test"), ["shop.FillerIT.fills"], "{}", outcome.stdout);
+    assert!(outcome.stdout.contains("target/cart-1.jar\n"), "{}", outcome.stdout);
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn soak_maven_on_every_jdk() {
     for jdk in jdks() {

@@ -223,3 +223,21 @@ fn a_rule_whose_class_loads_without_its_method_is_called_out() {
     outcome.exits(0).says("rule 1 cannot apply to Main$Account, which declares no such `depsit`");
     assert!(!outcome.stderr.contains("rule 2 cannot"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_print_does_not_wait_for_a_lock_that_another_thread_holds() {
+    let program = "public class Main {
+        int count = 7;
+        synchronized int size() { return count; }
+        static void pause(Main main) {}
+        public static void main(String[] args) throws Exception {
+            Main main = new Main();
+            Thread other = new Thread(() -> pause(main));
+            synchronized (main) { other.start(); other.join(); }
+        }
+    }";
+    let (project, jdk) = (Project::new(&[("Main.java", program)]), &jdks()[0]);
+    project.compile(jdk, &["-g"]);
+    let outcome = script(&project, jdk, &[], "on enter Main.pause\ncontinue\nprint @main.size()\ncontinue\n");
+    outcome.exits(0).says("would have to wait for a lock");
+}
