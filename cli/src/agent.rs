@@ -5,10 +5,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use seqwatch_load::files;
+use seqwatch_load::{files, handover};
 use tempfile::{NamedTempFile, TempDir};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
+/// It is empty on other systems than Linux.
+const PRELOAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload"));
 
 pub fn print_path() -> Result<u8> {
     println!("{}", library()?.display());
@@ -98,6 +100,9 @@ impl AgentOptions {
 
     /// The whole JVM option.
     pub fn jvm_option(&self) -> Result<String> {
+        if cfg!(target_os = "linux") {
+            unpack(handover::PRELOAD_FILE, PRELOAD)?;
+        }
         let library = library()?;
         let library = utf8(&library)?;
         if library.contains('=') {

@@ -6,14 +6,15 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use anyhow::{Context, Result};
-use seqwatch_load::cds;
+use seqwatch_load::handover::{self, OPTION, PRELOAD, TOOL_OPTIONS};
+use seqwatch_load::stack::Widening;
+use seqwatch_load::{cds, java_options};
 
 use crate::agent::unpack;
 
-const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+/// It never changes, so Gradle compiles it once. What does change is in [`OPTION`] and [`GRADLE_PRELOAD`].
 const GRADLE_SCRIPT: &str = include_str!("launch.gradle");
-/// Where that script looks for the agent's option. The script itself never changes, so Gradle compiles it once.
-const GRADLE_VARIABLE: &str = "SEQWATCH_TOOL_OPTION";
+const GRADLE_PRELOAD: &str = "SEQWATCH_PRELOAD";
 
 /// The user's command, with `agent` among the JVM's options.
 ///
@@ -22,30 +23,49 @@ const GRADLE_VARIABLE: &str = "SEQWATCH_TOOL_OPTION";
 /// then prints a line that says so.
 pub fn command(words: &[OsString], agent: &str) -> Result<Command> {
     let (program, arguments) = words.split_first().context("there is no command to run")?;
-    let mut command = Command::new(program);
-    let quote = if agent.contains('"') { '\'' } else { '"' };
-    let quoted = format!("{quote}{agent}{quote}");
+    let (mut command, mut arguments) = (Command::new(program), arguments.to_vec());
+    let (quoted, preload) = (handover::quoted(agent), handover::preload(agent));
     match Path::new(program).file_stem().and_then(|name| name.to_str()) {
-        Some("java") => command.arg(agent),
+        Some("java") => {
+            if let Some(widening) = Widening::of(&texts(&arguments), &inherited_options(), ".".as_ref()) {
+                widening.apply(&mut arguments);
+            }
+            command.arg(agent)
+        }
         Some("gradle" | "gradlew") => {
             let script = unpack("seqwatch.gradle", GRADLE_SCRIPT.as_bytes())?;
-            command.arg("--init-script").arg(script).env(GRADLE_VARIABLE, quoted)
+            command.arg("--init-script").arg(script).env(OPTION, quoted).envs(preload.map(|it| (GRADLE_PRELOAD, it)))
         }
         _ => {
-            let mut options = env::var_os(TOOL_OPTIONS).unwrap_or_default();
-            options.push(if options.is_empty() { quoted } else { format!(" {quoted}") });
-            command.env(TOOL_OPTIONS, options)
+            if let Some(library) = preload {
+                command.env(PRELOAD, extended(PRELOAD, &library)).env(OPTION, &quoted);
+            }
+            command.env(TOOL_OPTIONS, extended(TOOL_OPTIONS, &quoted))
         }
     };
     command.args(arguments);
     Ok(command)
 }
 
+/// The value of a variable that spaces divide, with one more part.
+fn extended(name: &str, part: &str) -> OsString {
+    let mut value = env::var_os(name).unwrap_or_default();
+    value.push(if value.is_empty() { part.into() } else { format!(" {part}") });
+    value
+}
+
+fn texts(words: &[OsString]) -> Vec<String> {
+    words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+fn inherited_options() -> Vec<String> {
+    java_options::VARIABLES.iter().filter_map(|name| env::var(name).ok()).collect()
+}
+
 /// The command as it is, and why, if its JVM would refuse to start with an agent.
 pub fn without_agent(words: &[OsString]) -> Option<(Command, &'static str)> {
-    let texts = Vec::from_iter(words.iter().map(|word| word.to_string_lossy().into_owned()));
-    let options = Vec::from_iter(cds::VARIABLES.iter().filter_map(|name| env::var(name).ok()));
-    let (program, arguments) = words.split_first().filter(|_| cds::writes_archive(&texts, &options, ".".as_ref()))?;
+    let writes_archive = cds::writes_archive(&texts(words), &inherited_options(), ".".as_ref());
+    let (program, arguments) = words.split_first().filter(|_| writes_archive)?;
     let mut command = Command::new(program);
     command.args(arguments);
     Some((command, cds::WHY_UNWATCHED))

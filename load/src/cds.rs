@@ -1,13 +1,11 @@
 //! Tells a JVM that writes a class-data sharing archive. HotSpot refuses to start one that has a native agent, before
 //! it loads the agent, so whoever starts the JVM must leave the agent out.
 
-use std::fs;
 use std::path::Path;
 
-pub const WHY_UNWATCHED: &str = "it writes a CDS archive, which a JVM cannot do with an agent";
+use crate::java_options::{among, is_java, read, words};
 
-/// The variables from which a JVM takes options.
-pub const VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+pub const WHY_UNWATCHED: &str = "it writes a CDS archive, which a JVM cannot do with an agent";
 
 const DUMPING: [&str; 7] = [
     "-Xshare:dump",
@@ -19,30 +17,9 @@ const DUMPING: [&str; 7] = [
     "-XX:AOTCacheOutput=",
 ];
 
-/// The launcher's options whose value is the next word.
-const WITH_VALUE: [&str; 14] = [
-    "-cp",
-    "-classpath",
-    "--class-path",
-    "-p",
-    "--module-path",
-    "--upgrade-module-path",
-    "--add-modules",
-    "--add-opens",
-    "--add-exports",
-    "--add-reads",
-    "--patch-module",
-    "--limit-modules",
-    "--source",
-    "--enable-native-access",
-];
-
-pub fn is_java(program: &str) -> bool {
-    Path::new(program).file_stem().is_some_and(|name| name == "java")
-}
-
 /// Whether a command does. It may be `java`, a tool of the JDK with `-J` options, or a shell that is given one such
-/// command, as Surefire's is. `options` are the values of [`VARIABLES`], and `folder` is where the command runs.
+/// command, as Surefire's is. `options` are the values of [`VARIABLES`](crate::java_options::VARIABLES),
+/// and `folder` is where the command runs.
 pub fn writes_archive(command: &[String], options: &[String], folder: &Path) -> bool {
     if let [_, flag, script] = command
         && flag == "-c"
@@ -63,36 +40,6 @@ pub fn writes_archive(command: &[String], options: &[String], folder: &Path) -> 
     if !is_java(program) {
         return arguments.iter().filter_map(|word| word.strip_prefix("-J")).any(is_dumping);
     }
-    let expand = |word: String| word.strip_prefix('@').map_or_else(|| vec![word.clone()], |file| read(folder, file));
-    let mut all = options.iter().flat_map(|text| words(text)).chain(arguments.iter().cloned()).flat_map(expand);
-    // What follows the main class is the program's.
-    while let Some(option) = all.next().filter(|word| word.starts_with('-')) {
-        if is_dumping(&option) {
-            return true;
-        }
-        if WITH_VALUE.contains(&&*option) {
-            all.next();
-        }
-    }
-    false
-}
-
-fn read(folder: &Path, file: &str) -> Vec<String> {
-    // Reading a pipe would take its contents from the JVM.
-    let text = Some(folder.join(file)).filter(|file| file.is_file()).and_then(|file| fs::read_to_string(file).ok());
-    text.iter()
-        .flat_map(|text| text.lines())
-        .filter(|line| !line.trim_start().starts_with('#'))
-        .flat_map(words)
-        .collect()
-}
-
-/// Splits at spaces outside quotes, and drops the quotes.
-fn words(text: &str) -> Vec<String> {
-    let mut is_quoted = false;
-    let parts = text.split(|c: char| {
-        is_quoted ^= c == '"' || c == '\'';
-        c.is_whitespace() && !is_quoted
-    });
-    parts.filter(|part| !part.is_empty()).map(|part| part.replace(['"', '\''], "")).collect()
+    let all = Vec::from_iter(options.iter().flat_map(|text| words(text)).chain(arguments.iter().cloned()));
+    among(&all, folder).iter().any(|(_, option)| is_dumping(option))
 }

@@ -6,9 +6,12 @@ pub mod cds;
 pub mod console;
 pub mod files;
 mod gather;
+pub mod handover;
+pub mod java_options;
 pub mod journal;
 pub mod reports;
 mod search;
+pub mod stack;
 #[cfg(test)]
 mod tests;
 pub mod trace_files;

@@ -2,6 +2,11 @@
 
 mod children;
 mod enlisting;
+mod heritage;
+#[cfg(target_os = "linux")]
+mod launcher;
+#[cfg(target_os = "linux")]
+mod stacks;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::catch_unwind;
@@ -10,11 +15,13 @@ use std::sync::OnceLock;
 use jni::sys::{self, jint};
 use jni::{JNIEnv, JavaVM};
 use parking_lot::Mutex;
+#[cfg(target_os = "linux")]
+pub use stacks::widen as widen_stacks;
 
 use crate::agent::{AGENT, Agent, guarded, panic_message};
 use crate::checker::Checker;
 use crate::classes::{AtHand, Classes};
-use crate::jvm::{Callbacks, Jvmti, Runtime, VmEvent};
+use crate::jvm::{Bind, Callbacks, Jvmti, Runtime, VmEvent};
 use crate::options::Options;
 use crate::probe::Links;
 use crate::weave::{self, Weaver, on_class_file, on_class_prepare};
@@ -49,8 +56,8 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
         LAUNCHES.lock().extend(options.launched.then(|| text.to_owned()));
         let vm = vm.map_err(|error| error.to_string())?;
         let Some(tool) = enlisting::enlist(&vm, &mut options)? else { return Ok(()) };
-        if let (Some(library), Some(reports)) = (&options.library, options.reports_folder()) {
-            children::pass_on(format!("-agentpath:{library}={text}"), reports);
+        if let Some(heritage) = heritage::Heritage::new(&options, text) {
+            children::pass_on(heritage);
         }
         if let Some(socket) = &options.console {
             console::open(&vm, socket)?;
@@ -78,14 +85,18 @@ fn listen(tool: Jvmti) -> crate::jvm::Result<()> {
 
 extern "system" fn on_native_bind(
     tool: Jvmti,
-    env: *mut sys::JNIEnv,
-    thread: sys::jobject,
+    _env: *mut sys::JNIEnv,
+    _thread: sys::jobject,
     method: sys::jmethodID,
     address: *mut c_void,
     new_address: &mut *mut c_void,
 ) {
-    weave::on_native_bind(tool, env, thread, method, address, new_address);
-    children::on_native_bind(tool, method, address, new_address);
+    let Ok(method) = tool.method(method) else { return };
+    let replacements: [&dyn Bind; 3] = [&weave::DEFINE, &weave::FIND, &children::SPAWN];
+    // SAFETY: the JVM is about to bind the method to this address.
+    if let Some(own) = replacements.iter().find_map(|replacement| unsafe { replacement.bind(&method, address) }) {
+        *new_address = own;
+    }
 }
 
 extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {

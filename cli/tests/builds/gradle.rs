@@ -69,6 +69,15 @@ fn one_daemon(jdk: &Jdk) {
     for _ in 0..2 {
         assert_all_modules_checked(&build.watched(None, &["test"]));
     }
+    if cfg!(target_os = "linux") {
+        let task = "tasks.register('train', JavaExec) {
+            mainClass = 'sun.security.tools.keytool.Main'
+            jvmArgs '-XX:ArchiveClassesAtExit=app.jsa'
+        }\ntest {";
+        build.project.edit("cart/build.gradle", "test {", task);
+        build.watched(None, &["train"]).says("ran unwatched: it writes a CDS archive");
+        assert!(build.project.path().join("cart/app.jsa").exists());
+    }
     build.assert_unwatched();
     let daemons = build.daemons();
     assert_eq!(daemons.len(), 1);

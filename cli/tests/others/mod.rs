@@ -7,6 +7,8 @@ mod junit;
 mod kotlin;
 mod mockito;
 mod selection;
+#[cfg(target_os = "linux")]
+mod stacks;
 mod surroundings;
 
 use std::path::PathBuf;

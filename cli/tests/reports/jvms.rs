@@ -25,7 +25,8 @@ fn a_jvm_is_heard_although_an_earlier_one_had_its_pid_or_an_argument_names_a_dae
 
 #[test]
 fn a_jvm_that_cannot_see_the_folder_of_reports_fails_by_itself() {
-    let text = r#"JAVA_TOOL_OPTIONS=$(echo "$JAVA_TOOL_OPTIONS" | sed s,/runs/,/unseen/,) $JAVA Main; echo $?"#;
+    let text = r#"JAVA_TOOL_OPTIONS=$(echo "$JAVA_TOOL_OPTIONS" | sed s,/runs/,/unseen/,)
+        SEQWATCH_TOOL_OPTION=$JAVA_TOOL_OPTIONS $JAVA Main; echo $?"#;
     assert_eq!(script(&counter(), text).says("gives its own verdicts").says("violation").stdout, "1\n");
 }
 
@@ -56,6 +57,85 @@ fn a_jvm_that_writes_a_cds_archive_runs_unwatched() {
     project.write("options", "-XX:ArchiveClassesAtExit=app.jsa");
     project.run_java(&jdks()[0], &["-s", "specs"], &["@options", "-version"]).exits(3).says("ran unwatched");
     assert!(project.path().join("app.jsa").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_script_may_write_a_cds_archive_between_watched_jvms() {
+    let project = counter();
+    for jdk in jdks() {
+        let bin = jdk.home.join("bin").display().to_string();
+        let text = format!(
+            "set -e; rm -f *.jsa
+            '{bin}/jar' -J-XX:ArchiveClassesAtExit=tool.jsa cf app.jar -C classes .
+            '{bin}/java' -XX:ArchiveClassesAtExit=app.jsa -cp app.jar Main
+            '{bin}/java' -Xshare:on -XX:SharedArchiveFile=app.jsa -cp app.jar Main"
+        );
+        let outcome = script(&project, &text);
+        outcome.exits(1).says("java ran unwatched: it writes a CDS archive").says("jar ran unwatched");
+        assert_eq!(outcome.report["violations"][0]["count"], 1);
+        assert!(project.path().join("tool.jsa").exists());
+    }
+}
+
+/// Its own calls hold. It prints all that a command writes.
+const STARTER: &str = "public class Starter { public static void main(String[] args) throws Exception {
+    new Counter().add(1);
+    new ProcessBuilder(args).redirectErrorStream(true).start().getInputStream().transferTo(System.out);
+} }";
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_jvm_that_the_program_starts_through_a_script_is_checked_and_says_nothing_of_it() {
+    let project = counter();
+    project.write("Starter.java", STARTER);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let java = jdk.home.join("bin/java").display().to_string();
+        project.write("bin/app", format!("exec '{java}' \"$@\""));
+        let run = |text| project.run_java(jdk, &["-s", "specs"], &["-cp", "classes", "Starter", "sh", "-c", text]);
+        assert_eq!(run("sh bin/app -cp classes Main").exits(1).report["specs"][0]["checks"], 3);
+
+        let unwatched = project.finish(jdk.tool("java").arg("-version")).stderr;
+        let outcome = run("sh bin/app -XX:ArchiveClassesAtExit=app.jsa -version >log 2>&1; sh bin/app -version");
+        assert_eq!(outcome.exits(0).says("it writes a CDS archive").stdout, unwatched);
+    }
+}
+
+#[test]
+fn such_a_jvm_is_checked_even_if_no_library_can_be_preloaded() {
+    let project = counter();
+    project.write("Starter.java", STARTER);
+    project.compile(&jdks()[0], &[]);
+    let java = jdks()[0].home.join("bin/java").display().to_string();
+    let mut command = project.command(&["run", "-s", "specs", "--", &java, "-cp", "classes", "Starter"]);
+    command.args(["env", &java, "-cp", "classes", "Main"]).env("XDG_CACHE_HOME", project.path().join("my cache"));
+    project.finish(&mut command).exits(1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_native_program_under_address_sanitizer_runs_beside_the_jvms() {
+    let project = counter();
+    project.write("native.cpp", "int main() { return 7; }");
+    let text = "g++ -fsanitize=address native.cpp -o native; ASAN_OPTIONS=detect_leaks=0 ./native; echo $?; $JAVA Main";
+    assert_eq!(script(&project, text).exits(1).stdout, "7\n");
+}
+
+#[test]
+fn the_bundled_specs_work_in_a_compressed_runtime() {
+    let (project, jdk) = (counter(), &jdks()[0]);
+    let broken = "public class Odd { public boolean equals(Object other) { return false; }
+        public static void main(String[] args) { Odd odd = new Odd(); odd.equals(odd); } }";
+    project.write("Odd.java", broken);
+    project.compile(jdk, &[]);
+    project.finish(jdk.tool("jlink").args(["--add-modules=java.base", "--compress=2", "--output=runtime"])).exits(0);
+    let run = |java: &str| {
+        project.seqwatch(&["run", "-s", "jdk", "--json", "report.json", "--", java, "-cp", "classes", "Odd"])
+    };
+    let (whole, compressed) = (run(&format!("{}/bin/java", jdk.home.display())), run("runtime/bin/java"));
+    assert_eq!(compressed.exits(1).violations("message"), whole.violations("message"));
+    assert_eq!(compressed.verdicts(), whole.verdicts());
 }
 
 #[test]

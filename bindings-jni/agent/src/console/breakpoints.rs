@@ -7,7 +7,7 @@ use jni::sys::{jlong, jmethodID};
 use seqwatch_classfile::{Flags, describe_method};
 use seqwatch_load::console::{MethodName, Trigger};
 
-use crate::jvm::{Jvm, Jvmti, Member, Result};
+use crate::jvm::{Jvm, Jvmti, Member, Result, is_runtime_class};
 
 /// The rule that stops the program at its start.
 pub(super) const AT_MAIN: usize = 0;
@@ -58,7 +58,7 @@ impl Breakpoints {
             jvm.env.ensure_local_capacity(classes.len() as i32 + 32)?;
             for class in classes {
                 let name = tool.class_name(&class)?;
-                if concerns(trigger, &name) && !name.starts_with("java/lang/Seqwatch") && tool.is_prepared(&class)? {
+                if concerns(trigger, &name) && !is_runtime_class(&name) && tool.is_prepared(&class)? {
                     is_there |= class_of(trigger).is_some_and(|wanted| is_called(&name, wanted));
                     self.place(tool, jvm, &class)?;
                 }

@@ -6,13 +6,13 @@ use seqwatch_core::{Datum, MethodId};
 use super::Visit;
 use crate::agent::Agent;
 use crate::host::LiveHost;
-use crate::jvm::{Jvm, Jvmti, Result, Tag};
+use crate::jvm::{Jvm, Jvmti, Result, Tag, is_runtime_class};
 
 /// The depths and methods of the thread's frames, without the agent's own on top.
 pub(super) fn frames(tool: Jvmti, jvm: &mut Jvm<'_>) -> Vec<(jint, jmethodID)> {
     let mut is_ours = |method| {
         let class = jvm.scoped(0, |_| tool.class_name(&tool.declaring_class(method)?));
-        class.is_ok_and(|class| class.starts_with("java/lang/Seqwatch"))
+        class.is_ok_and(|class| is_runtime_class(&class))
     };
     (0..).zip(tool.stack()).skip_while(|&(_, method)| is_ours(method)).collect()
 }

@@ -1,27 +1,25 @@
 //! Finds on the stack whose code made a call that was not seen at its call site, and what for.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
 use jni::JNIEnv;
 use jni::objects::JClass;
 use jni::sys::{jboolean, jmethodID};
-use parking_lot::RwLock;
 use seqwatch_classfile::Flags;
 use seqwatch_core::{TypeId, TypeKind};
 
 use super::LiveHost;
+use super::by_method::ByMethod;
 use crate::agent::guarded;
 use crate::classes::{Class, Classes};
-use crate::jvm::{Jvm, Result};
+use crate::jvm::{Jvm, Result, is_runtime_class};
 use crate::weave::is_hop;
 
 const REFLECTION: [&str; 3] = ["java/lang/invoke/", "java/lang/reflect/", "jdk/internal/reflect/"];
 /// What the JVM calls to link a lambda, a string concatenation or a method handle.
 const LINKER: &str = "java/lang/invoke/MethodHandleNatives";
 
-/// By method id, which HotSpot never gives out twice.
-static ROLES: LazyLock<RwLock<HashMap<usize, Role>>> = LazyLock::new(RwLock::default);
+static ROLES: ByMethod<Role> = ByMethod::new();
 
 #[derive(Clone)]
 enum Role {
@@ -92,13 +90,10 @@ extern "system" fn Java_java_lang_SeqwatchCalls_servesTheJvm(env: JNIEnv<'_>, _:
 }
 
 fn role(classes: &Classes, jvm: &mut Jvm<'_>, method: jmethodID) -> Result<Role> {
-    if let Some(known) = ROLES.read().get(&(method as usize)) {
-        return Ok(known.clone());
-    }
-    let role = jvm.scoped(0, |jvm| {
+    let find = |jvm: &mut Jvm<'_>| {
         let (member, mirror) = (jvm.tool().method(method)?, jvm.tool().declaring_class(method)?);
         let name = jvm.tool().class_name(&mirror)?;
-        if name.starts_with("java/lang/Seqwatch") {
+        if is_runtime_class(&name) {
             return Ok(Role::Probe);
         }
         if name == LINKER {
@@ -114,7 +109,6 @@ fn role(classes: &Classes, jvm: &mut Jvm<'_>, method: jmethodID) -> Result<Role>
             class = classes.named(jvm, writer, &loader)?.unwrap_or(class);
         }
         Ok(Role::Code(Arc::downgrade(&class), member.name.into(), member.flags))
-    })?;
-    ROLES.write().insert(method as usize, role.clone());
-    Ok(role)
+    };
+    ROLES.get_or(method, || jvm.scoped(0, find))
 }

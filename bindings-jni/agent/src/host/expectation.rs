@@ -1,16 +1,15 @@
 //! Finds on the stack who would take an exception from the current call, and whether that is a test which expects it.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
 use jni::sys::{jlong, jmethodID};
-use parking_lot::RwLock;
 use seqwatch_classfile::{ClassFile, Handlers};
 use seqwatch_core::Datum;
 
 use super::LiveHost;
+use super::by_method::ByMethod;
 use crate::classes::Class;
-use crate::jvm::Result;
+use crate::jvm::{Jvm, Result, is_runtime_class};
 
 /// The starts of the names of the classes and methods that fail a test unless they get an exception. Their code
 /// looks no different from that of the runner around them, which catches everything too.
@@ -23,8 +22,7 @@ const ASSERTIONS: [(&str, &str); 6] = [
     ("org/testng/Assert", "expectThrows"),
 ];
 
-/// By method id, which HotSpot never gives out twice.
-static ROLES: LazyLock<RwLock<HashMap<usize, Role>>> = LazyLock::new(RwLock::default);
+static ROLES: ByMethod<Role> = ByMethod::new();
 
 #[derive(Clone)]
 enum Role {
@@ -93,14 +91,11 @@ impl LiveHost<'_, '_> {
     }
 
     fn exception_role(&mut self, method: jmethodID) -> Result<Role> {
-        if let Some(known) = ROLES.read().get(&(method as usize)) {
-            return Ok(known.clone());
-        }
         let classes = &self.agent.classes;
-        let role = self.jvm.scoped(0, |jvm| {
+        let find = |jvm: &mut Jvm<'_>| {
             let (member, mirror) = (jvm.tool().method(method)?, jvm.tool().declaring_class(method)?);
             let name = jvm.tool().class_name(&mirror)?;
-            if name.starts_with("java/lang/Seqwatch") {
+            if is_runtime_class(&name) {
                 return Ok(Role::Probe);
             }
             if ASSERTIONS.iter().any(|(class, method)| name.starts_with(class) && member.name.starts_with(method)) {
@@ -113,9 +108,8 @@ impl LiveHost<'_, '_> {
             let read = |bytes| Handlers::of(&ClassFile::parse(bytes).ok()?, &member.name, &member.descriptor).ok();
             let handlers = class.bytes().and_then(read).filter(|it| !it.is_empty() || it.expects_exception);
             Ok(handlers.map_or(Role::Bystander, |handlers| Role::Catcher(Arc::downgrade(&class), handlers.into())))
-        })?;
-        ROLES.write().insert(method as usize, role.clone());
-        Ok(role)
+        };
+        ROLES.get_or(method, || self.jvm.scoped(0, find))
     }
 }
 

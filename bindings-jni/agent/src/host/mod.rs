@@ -1,6 +1,7 @@
 //! Answers the core's questions from the live JVM, on the thread of the event.
 
 mod arguments;
+mod by_method;
 mod caller;
 mod direct;
 mod dry_run;

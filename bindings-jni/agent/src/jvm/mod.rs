@@ -2,6 +2,7 @@
 
 mod events;
 mod jvmti;
+mod natives;
 mod runtime;
 mod slots;
 
@@ -12,7 +13,8 @@ use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JString, JValue};
 use jni::signature::ReturnType;
 pub use jvmti::{Jvmti, Member};
-pub use runtime::{PROBE_CLASS, Runtime};
+pub use natives::{Bind, Replacement};
+pub use runtime::{PROBE_CLASS, Runtime, is_runtime_class};
 pub use slots::{Slot, Tag};
 
 /// Why something asked of the JVM was not done. A Java exception stays pending until [`Jvm::explain`] takes it.

@@ -9,6 +9,10 @@ use super::{Jvm, Jvmti, Result};
 
 pub const PROBE_CLASS: &str = "java/lang/SeqwatchProbe";
 
+pub fn is_runtime_class(internal_name: &str) -> bool {
+    internal_name.starts_with("java/lang/Seqwatch")
+}
+
 const CLASSES: &[&[u8]] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 const MOST_ARGUMENTS: usize = 3;
 

@@ -2,26 +2,23 @@
 //!
 //! The JDK asks one native method for such a class, and makes the class anew if the answer is null.
 
-use std::ffi::c_void;
-use std::sync::OnceLock;
-
 use jni::JNIEnv;
 use jni::objects::JClass;
 use jni::sys::{self, jclass, jobject};
 
 use crate::agent::guarded;
-use crate::jvm::{Jvm, Result};
+use crate::jvm::{Jvm, Replacement, Result};
 
 const CLASS: &str = "java/lang/invoke/LambdaProxyClassArchive";
-pub(super) const NAME: &str = "findFromArchive";
-pub(super) const DESCRIPTOR: &str = "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/invoke/MethodType;\
-                                     Ljava/lang/invoke/MethodType;Ljava/lang/invoke/MemberName;\
-                                     Ljava/lang/invoke/MethodType;)Ljava/lang/Class;";
+const DESCRIPTOR: &str = "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/invoke/MethodType;\
+                          Ljava/lang/invoke/MethodType;Ljava/lang/invoke/MemberName;\
+                          Ljava/lang/invoke/MethodType;)Ljava/lang/Class;";
 
 type Find =
     unsafe extern "system" fn(*mut sys::JNIEnv, jclass, jclass, jobject, jobject, jobject, jobject, jobject) -> jclass;
 
-static ORIGINAL: OnceLock<Find> = OnceLock::new();
+// SAFETY: `Find` spells out the descriptor, for a static method.
+pub static FIND: Replacement<Find> = unsafe { Replacement::new("findFromArchive", DESCRIPTOR, find) };
 
 /// Has the JVM bind the method again at its next call.
 pub(super) fn unbind(jvm: &mut Jvm<'_>) -> Result<()> {
@@ -30,16 +27,6 @@ pub(super) fn unbind(jvm: &mut Jvm<'_>) -> Result<()> {
         Err(_) => jvm.forget_exception(),
     }
     Ok(())
-}
-
-/// Gives the function to bind the method to.
-///
-/// # Safety
-/// The address must be that of the JDK's function for the method.
-pub(super) unsafe fn bind(address: *mut c_void) -> *mut c_void {
-    // SAFETY: the function implements a static method with the descriptor that `Find` spells out.
-    ORIGINAL.get_or_init(|| unsafe { std::mem::transmute::<*mut c_void, Find>(address) });
-    find as Find as *mut c_void
 }
 
 unsafe extern "system" fn find(
@@ -59,7 +46,7 @@ unsafe extern "system" fn find(
             Ok(agent.classes.is_platform(&jvm.tool().class_name(&own_writer)?, &jvm.tool().loader(&own_writer)?))
         })
     });
-    match ORIGINAL.get().filter(|_| is_platform == Some(true)) {
+    match FIND.original().filter(|_| is_platform == Some(true)) {
         // SAFETY: these are the JVM's own arguments.
         Some(original) => unsafe { original(env, class, writer, name, factory, erased, body, instantiated) },
         None => std::ptr::null_mut(),

@@ -5,23 +5,21 @@
 //! an agent bind that method to a function of its own.
 
 use std::collections::BTreeSet;
-use std::ffi::c_void;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JObject};
-use jni::sys::{self, jboolean, jbyteArray, jclass, jint, jmethodID, jobject};
+use jni::sys::{self, jboolean, jbyteArray, jclass, jint, jobject};
 use seqwatch_classfile::{ClassFile, describe_name};
 use seqwatch_core::{MethodId, TypeKind};
 
 use super::backlog::Probes;
 use super::chooser::Choices;
-use super::{archive, nesting, origin};
+use super::{archive, origin};
 use crate::agent::{Agent, guarded};
 use crate::classes::{Class, Unnamed};
-use crate::jvm::{Jvm, Jvmti, PROBE_CLASS, Result, VmEvent};
+use crate::jvm::{Jvm, PROBE_CLASS, Replacement, Result, VmEvent};
 
-const NAME: &str = "defineClass0";
 const DESCRIPTOR: &str = "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;[BII\
                           Ljava/security/ProtectionDomain;ZILjava/lang/Object;)Ljava/lang/Class;";
 const HIDDEN_CLASS: jint = 2;
@@ -41,43 +39,27 @@ type Define = unsafe extern "system" fn(
     jobject,
 ) -> jclass;
 
-static ORIGINAL: OnceLock<Define> = OnceLock::new();
+// SAFETY: `Define` spells out the descriptor, for a static method.
+pub static DEFINE: Replacement<Define> = unsafe { Replacement::new("defineClass0", DESCRIPTOR, define) };
 
 /// The method may be bound already, so the natives of its class are unbound, to be found again at their next calls.
 pub(super) fn begin(jvm: &mut Jvm<'_>) -> Result<()> {
     jvm.tool().enable(VmEvent::NativeBind)?;
-    jvm.env.call_static_method(PROBE_CLASS, "rebindClassLoader", "()V", &[])?;
+    jvm.env.call_static_method(PROBE_CLASS, "rebind", "()V", &[])?;
     Ok(())
 }
 
 /// The JVM warns when natives of the JDK are registered by anything but the JDK's own code, as our runtime is.
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_SeqwatchProbe_rebindClassLoader(env: JNIEnv<'_>, _: JClass<'_>) {
+extern "system" fn Java_java_lang_SeqwatchProbe_rebindNatives(env: JNIEnv<'_>, _: JClass<'_>) {
     guarded(env, "starting", |_, jvm| {
+        #[cfg(target_os = "linux")]
+        crate::lifecycle::widen_stacks(jvm)?;
         archive::unbind(jvm)?;
         let class = jvm.env.find_class("java/lang/ClassLoader")?;
         jvm.env.unregister_native_methods(&class)?;
         Ok(jvm.env.call_static_method(&class, "registerNatives", "()V", &[]).map(drop)?)
     });
-}
-
-pub extern "system" fn on_native_bind(
-    tool: Jvmti,
-    _env: *mut sys::JNIEnv,
-    _thread: jobject,
-    method: jmethodID,
-    address: *mut c_void,
-    new_address: &mut *mut c_void,
-) {
-    let Ok(method) = tool.method(method) else { return };
-    if method.name == archive::NAME && method.descriptor == archive::DESCRIPTOR {
-        // SAFETY: the JVM was about to bind the method to this address.
-        *new_address = unsafe { archive::bind(address) };
-    } else if method.name == NAME && method.descriptor == DESCRIPTOR {
-        // SAFETY: the function implements a static method with the descriptor that `Define` spells out.
-        ORIGINAL.get_or_init(|| unsafe { std::mem::transmute::<*mut c_void, Define>(address) });
-        *new_address = define as Define as *mut c_void;
-    }
 }
 
 unsafe extern "system" fn define(
@@ -94,7 +76,7 @@ unsafe extern "system" fn define(
     flags: jint,
     data: jobject,
 ) -> jclass {
-    let Some(original) = ORIGINAL.get() else { return std::ptr::null_mut() };
+    let Some(original) = DEFINE.original() else { return std::ptr::null_mut() };
     // SAFETY: the JVM passes its environment, a class, an array of bytes and a protection domain or null.
     let (own_env, own_writer, array, own_domain) = unsafe {
         (JNIEnv::from_raw(env), JClass::from_raw(writer), JByteArray::from_raw(bytes), JObject::from_raw(domain))
@@ -144,11 +126,7 @@ fn weave(
     let source = origin::of(jvm, domain)?;
     let Some(hidden) = agent.classes.defining_hidden(jvm, (&file, &bytes), &loader, &source)? else { return Ok(None) };
     let class = hidden.class();
-    nesting::inherit(agent, jvm, &class, &loader)?;
-    if class.is_relevant() {
-        agent.classes.declare(&class);
-        agent.checker.show_link_problems();
-    }
+    super::admit(agent, jvm, &class, &loader)?;
     let woven = super::weave(agent, &class, &file);
     // It may be unloaded long before its loader, so one that plays no part is not kept.
     *unnamed = (woven.is_some() || class.is_relevant()).then_some(hidden);

@@ -15,13 +15,14 @@ use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
+pub use archive::FIND;
 pub use backlog::{Backlog, Weaving};
 use chooser::Choices;
 use gaps::Gap;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jobject};
-pub use method_refs::on_native_bind;
+pub use method_refs::DEFINE;
 use seqwatch_classfile::ClassFile;
 use seqwatch_core::{Reach, TypeKind};
 pub use site::{Callee, Site, SiteKind, is_hop};
@@ -166,12 +167,18 @@ fn define(
     let class = agent.classes.defining(jvm, (file, bytes), loader, &location);
     DEFINING.with_borrow_mut(Vec::pop);
     let Some(class) = class? else { return Ok(None) };
-    nesting::inherit(agent, jvm, &class, loader)?;
+    admit(agent, jvm, &class, loader)?;
+    Ok(Some(class))
+}
+
+/// Works out which probes a new class needs.
+fn admit(agent: &Agent, jvm: &mut Jvm<'_>, class: &Arc<Class>, loader: &JObject<'_>) -> Result<()> {
+    nesting::inherit(agent, jvm, class, loader)?;
     if class.is_relevant() {
-        agent.classes.declare(&class);
+        agent.classes.declare(class);
         agent.checker.show_link_problems();
     }
-    Ok(Some(class))
+    Ok(())
 }
 
 /// The class with its probes, if it needs any.

@@ -4,6 +4,9 @@ import jdk.internal.vm.annotation.DontInline;
 
 /** One thread's open calls. It turns what several probes see of one call into one pair of events. */
 final class SeqwatchCalls {
+    /** Frames deeper than this are not kept for the next call, or one overflow would hold megabytes for good. */
+    private static final int KEPT = 1024;
+
     final SeqwatchChannel channel;
     private final SeqwatchDeferrals deferrals;
     private final SeqwatchFrame root = new SeqwatchFrame(this, null);
@@ -198,6 +201,7 @@ final class SeqwatchCalls {
         SeqwatchFrame frame = top;
         if (!frame.deferred || !deferrals.pass(frame, threw, bits, value)) reportEnd(frame, threw, bits, value);
         top = frame.outer;
+        if (frame.depth == KEPT) frame.inner = null;
         frame.clear();
     }
 

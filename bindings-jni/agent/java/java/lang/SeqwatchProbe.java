@@ -14,8 +14,12 @@ import jdk.internal.vm.annotation.DontInline;
 public final class SeqwatchProbe {
     private SeqwatchProbe() {}
 
-    /** The native side calls this once, for the sake of a frame of the JDK's on the stack. */
-    private static native void rebindClassLoader();
+    /** The native side calls this once, for the sake of two frames of the JDK's on the stack. */
+    private static void rebind() {
+        rebindNatives();
+    }
+
+    private static native void rebindNatives();
 
     /** A method is entered. */
     public static Object enter(Object receiver, int site) {

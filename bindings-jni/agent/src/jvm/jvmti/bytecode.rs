@@ -1,12 +1,19 @@
-//! The JVMTI functions that a dry run needs: a method's code, its constants, and who holds a monitor.
+//! The JVMTI functions that give a method's code, its lines and its constants, and who holds a monitor.
 
 use std::ptr::null_mut;
 
 use jni::objects::{JClass, JObject};
-use jni::sys::{jclass, jint, jmethodID, jobject};
+use jni::sys::{jclass, jint, jlong, jmethodID, jobject};
 
 use super::Jvmti;
 use crate::jvm::Result;
+
+/// A `jvmtiLineNumberEntry`.
+#[repr(C)]
+pub struct Line {
+    pub start: jlong,
+    pub number: jint,
+}
 
 /// A `jvmtiMonitorUsage`.
 #[repr(C)]
@@ -26,6 +33,12 @@ impl Jvmti {
         call!(self, 68, method => jmethodID, &mut locals => &mut jint)?;
         call!(self, 75, method => jmethodID, &mut length => &mut jint, &mut bytes => &mut *mut u8)?;
         Ok((locals as u16, self.take_list(bytes, length)))
+    }
+
+    pub fn lines(self, method: jmethodID) -> Result<Vec<Line>> {
+        let (mut count, mut lines) = (0, null_mut());
+        call!(self, 70, method => jmethodID, &mut count => &mut jint, &mut lines => &mut *mut Line)?;
+        Ok(self.take_list(lines, count))
     }
 
     /// The count and the entries of the pool that [`bytecode`](Self::bytecode) refers to.

@@ -22,13 +22,6 @@ type OnBreakpoint = extern "system" fn(Jvmti, JNIEnv<'_>, jobject, jmethodID, jl
 #[repr(C)]
 struct Callbacks([usize; 6], OnClassPrepare, [usize; 4], OnFramePop, OnBreakpoint);
 
-/// A `jvmtiLineNumberEntry`.
-#[repr(C)]
-pub struct Line {
-    pub start: jlong,
-    pub number: jint,
-}
-
 /// A `jvmtiLocalVariableEntry`.
 #[repr(C)]
 struct Entry {
@@ -66,12 +59,6 @@ impl Jvmti {
 
     pub fn notify_frame_pop(self, depth: jint) -> Result<()> {
         call!(self, 20, null_mut() => jobject, depth => jint)
-    }
-
-    pub fn lines(self, method: jmethodID) -> Result<Vec<Line>> {
-        let (mut count, mut lines) = (0, null_mut());
-        call!(self, 70, method => jmethodID, &mut count => &mut jint, &mut lines => &mut *mut Line)?;
-        Ok(self.take_list(lines, count))
     }
 
     /// The frame's method, and how far into its code it is.
