@@ -5,8 +5,9 @@ use std::fmt::Write;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jbyteArray, jlong, jmethodID, jstring};
+use seqwatch_classfile::ClassFile;
 
-use crate::agent::guarded;
+use crate::agent::{Agent, guarded};
 use crate::jvm::{Jvm, Member, Result};
 
 /// What the JVM will not give ends one dry run, and is no fault of the agent's.
@@ -51,6 +52,20 @@ extern "system" fn Java_java_lang_SeqwatchDryPool_constants(
     class: JClass<'_>,
 ) -> jbyteArray {
     serve(env, |jvm| counted(jvm, jvm.tool().constant_pool(&class)?)).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchDryBootstraps_read(
+    env: JNIEnv<'_>,
+    _: JClass<'_>,
+    class: JClass<'_>,
+) -> jbyteArray {
+    let read = |agent: &Agent, jvm: &mut Jvm<'_>| {
+        let class = agent.classes.of(jvm, &class).ok()?;
+        let parts = ClassFile::parse(class.bytes()?).ok()?.bootstrap_methods().ok()??;
+        Some(jvm.env.byte_array_from_slice(&parts.concat()).ok()?.into_raw())
+    };
+    guarded(env, "reading a query's code", |agent, jvm| Ok(read(agent, jvm))).flatten().unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]

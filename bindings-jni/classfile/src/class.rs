@@ -7,6 +7,9 @@ use crate::error::{Malformed, Result};
 use crate::pool::Pool;
 use crate::reader::Reader;
 
+/// The constant pool follows the magic number and the version.
+const POOL_START: usize = 8;
+
 /// The access flags of a class, field or method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flags(pub u16);
@@ -130,6 +133,12 @@ impl<'a> ClassFile<'a> {
     /// The file that stack traces name, unless the class was compiled without it.
     pub fn source_file(&self) -> Result<Option<Cow<'a, str>>> {
         self.body()?.attributes.text("SourceFile", &self.pool)
+    }
+
+    /// The constant pool with its count, and the body of the `BootstrapMethods` attribute, which refers to it.
+    pub fn bootstrap_methods(&self) -> Result<Option<[&'a [u8]; 2]>> {
+        let table = self.body()?.attributes.named("BootstrapMethods").next().map(|attribute| attribute.body);
+        Ok(table.map(|table| [&self.bytes[POOL_START..self.pool_end], table]))
     }
 
     pub(crate) fn body(&self) -> Result<Body<'a>> {

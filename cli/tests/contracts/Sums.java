@@ -28,6 +28,8 @@ public class Sums {
             () -> (float) d[0] * (int) n[0] % 7f - d[1] / (short) n[0] + (long) d[1],
             () -> new BigDecimal("123456789012345678901234.5").pow(2),
             () -> LocalDate.of(2020, 2, 28).plusDays(400),
+            () -> "n is " + n[0] + vector + 'c' + d[0],
+            () -> map.values().stream().mapToInt(Integer::intValue).map(one -> one * (int) n[1]).sum(),
             () -> Arrays.equals(n, n.clone()),
             () -> switch (vector.toString()) { case "[]" -> 1; case "[1, 2, 3]" -> 2; default -> 3; });
         int error = args.length;

@@ -40,7 +40,7 @@ fn a_dry_run_works_out_what_the_jvm_does() {
         assert_eq!(count(same.exits(0), "Object::equals", "left_out"), 0, "{}", same.stderr);
     }
     let off = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", "classes", "Sums", "off by one"]);
-    assert_eq!(off.exits(1).report["violations"][0]["count"], 10);
+    assert_eq!(off.exits(1).report["violations"][0]["count"], 12);
 }
 
 #[test]

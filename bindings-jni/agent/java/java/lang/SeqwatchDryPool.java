@@ -3,6 +3,11 @@ package java.lang;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.MethodHandleDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodHandles;
 
 /** One version of a class's constant pool (JVMS 4.4). Each entry is resolved when a dry run first needs it. */
 final class SeqwatchDryPool {
@@ -15,29 +20,42 @@ final class SeqwatchDryPool {
     private static final int DOUBLE = 6;
     private static final int CLASS = 7;
     private static final int STRING = 8;
+    private static final int INTERFACE_METHOD = 11;
+    private static final int METHOD_HANDLE = 15;
+    private static final int METHOD_TYPE = 16;
     private static final int DYNAMIC = 17;
+    private static final int INVOKE_DYNAMIC = 18;
 
     final SeqwatchDryClass owner;
     final int version;
+    /** Where the pool ends in the bytes that it was read from. */
+    final int end;
     private final byte[] bytes;
     /** Where each entry's contents begin, just after its tag. */
     private final int[] offsets;
     /** Threads race to fill it, with objects whose fields are final. */
     private final Object[] resolved;
+    private SeqwatchDryBootstraps bootstraps;
 
     SeqwatchDryPool(SeqwatchDryClass owner, int version) {
+        this(owner, version, constants(owner.type));
+    }
+
+    SeqwatchDryPool(SeqwatchDryClass owner, int version, byte[] bytes) {
+        if (bytes == null) throw SeqwatchDryStop.OPAQUE;
         this.owner = owner;
         this.version = version;
-        bytes = constants(owner.type);
-        if (bytes == null) throw SeqwatchDryStop.OPAQUE;
+        this.bytes = bytes;
         offsets = new int[u16(bytes, 0)];
         resolved = new Object[offsets.length];
-        for (int index = 1, at = 2; index < offsets.length; index++) {
+        int at = 2;
+        for (int index = 1; index < offsets.length; index++) {
             int tag = bytes[at++];
             offsets[index] = at;
             at += SIZES[tag] + (tag == TEXT ? u16(bytes, at) : 0);
             if (tag == LONG || tag == DOUBLE) index++;
         }
+        end = at;
     }
 
     /** The pool as a class file has it, with its count. */
@@ -124,9 +142,37 @@ final class SeqwatchDryPool {
 
     SeqwatchDrySite site(int index) {
         if (resolved[index] instanceof SeqwatchDrySite known) return known;
-        SeqwatchDrySite site = new SeqwatchDrySite(owner, index, name(index), descriptor(index));
+        if (bootstraps == null) bootstraps = new SeqwatchDryBootstraps(owner);
+        SeqwatchDrySite site = new SeqwatchDrySite(owner, bootstraps, part(index, 0), name(index), descriptor(index));
         resolved[index] = site;
         return site;
+    }
+
+    /** Whether some {@code invokedynamic} has that bootstrap method, name and descriptor. */
+    boolean hasSite(int bootstrap, String name, String descriptor) {
+        for (int index = 1; index < offsets.length; index++) {
+            boolean isSite = offsets[index] != 0 && bytes[offsets[index] - 1] == INVOKE_DYNAMIC && part(index, 0) == bootstrap;
+            if (isSite && name(index).equals(name) && descriptor(index).equals(descriptor)) return true;
+        }
+        return false;
+    }
+
+    /** A bootstrap method or one of its arguments. */
+    Object argument(int index, MethodHandles.Lookup lookup) throws ReflectiveOperationException {
+        int at = offsets[index];
+        return switch (bytes[at - 1]) {
+            case INT -> Integer.valueOf(bits(index));
+            case CLASS, STRING -> reference(index);
+            case METHOD_TYPE -> MethodTypeDesc.ofDescriptor(text(part(index, 0))).resolveConstantDesc(lookup);
+            case METHOD_HANDLE -> handle(bytes[at], u16(bytes, at + 1)).resolveConstantDesc(lookup);
+            default -> throw SeqwatchDryStop.OPAQUE;
+        };
+    }
+
+    private DirectMethodHandleDesc handle(int kind, int member) {
+        boolean isInterface = bytes[offsets[member] - 1] == INTERFACE_METHOD;
+        ClassDesc declarer = ClassDesc.ofDescriptor(type(part(member, 0)).descriptorString());
+        return MethodHandleDesc.of(DirectMethodHandleDesc.Kind.valueOf(kind, isInterface), declarer, name(member), descriptor(member));
     }
 
     private String name(int member) {

@@ -5,11 +5,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 
@@ -21,9 +17,6 @@ final class SeqwatchDrySite {
     private static final String CONCATENATION = "java.lang.invoke.StringConcatFactory";
     private static final String LAMBDA = "java.lang.invoke.LambdaMetafactory";
     private static final String SWITCH = "java.lang.runtime.SwitchBootstraps";
-    private static final int MOST_CONSTANTS = 32;
-    /** Its position before the constants. Asking for the three between, such as the name, crashes JDK 17. */
-    private static final int BOOTSTRAP_METHOD = -4;
 
     private final SeqwatchDryClass owner;
     private final String parameters;
@@ -33,7 +26,7 @@ final class SeqwatchDrySite {
     /** Null if the site cannot be followed. */
     private final MethodHandle target;
 
-    SeqwatchDrySite(SeqwatchDryClass owner, int index, String name, String descriptor) {
+    SeqwatchDrySite(SeqwatchDryClass owner, SeqwatchDryBootstraps bootstraps, int index, String name, String descriptor) {
         this.owner = owner;
         parameters = SeqwatchDryMethod.parameters(descriptor);
         result = SeqwatchDryMethod.result(descriptor);
@@ -41,21 +34,18 @@ final class SeqwatchDrySite {
         String factory = "";
         MethodHandle linked = null;
         try {
-            Object[] method = new Object[1];
-            int count = isRecords ? -1 : findBootstrap(index, method);
-            if (method[0] instanceof MethodHandle link) {
+            if (!isRecords) {
                 Constructor<MethodHandles.Lookup> make = MethodHandles.Lookup.class.getDeclaredConstructor(Class.class);
                 make.setAccessible(true);
                 MethodHandles.Lookup lookup = make.newInstance(owner.type);
+                List<Object> arguments = bootstraps.resolve(index, name, descriptor, lookup);
+                MethodHandle link = (MethodHandle) arguments.remove(0);
                 factory = lookup.revealDirect(link).getDeclaringClass().getName();
                 if (factory.equals(CONCATENATION) || factory.equals(LAMBDA) || factory.equals(SWITCH)) {
                     MethodType type = MethodType.fromMethodDescriptorString(descriptor, owner.type.getClassLoader0());
                     // Objects are turned into strings before they are joined.
                     if (factory.equals(CONCATENATION)) type = type.erase().changeReturnType(String.class);
-                    Object[] constants = new Object[count];
-                    copyOut(index, count, 0, constants);
-                    List<Object> arguments = new ArrayList<>(List.of(lookup, name, type));
-                    Collections.addAll(arguments, constants);
+                    arguments.addAll(0, List.of(lookup, name, type));
                     linked = ((CallSite) link.invokeWithArguments(arguments)).dynamicInvoker();
                 }
             }
@@ -66,30 +56,6 @@ final class SeqwatchDrySite {
         }
         bootstrap = factory;
         target = linked;
-    }
-
-    /**
-     * Puts the bootstrap method in {@code into}, and gives the number of its constants. JVMTI leaves both out of a
-     * constant pool. The JVM gives them to whoever names that number, so each is tried.
-     */
-    private int findBootstrap(int index, Object[] into) throws ReflectiveOperationException {
-        for (int count = 0; count <= MOST_CONSTANTS; count++) {
-            try {
-                copyOut(index, count, BOOTSTRAP_METHOD, into);
-            } catch (InvocationTargetException refused) {
-                // Having stored the method, the JVM still objects to a range that ends before the constants.
-                if (refused.getCause() instanceof VirtualMachineError error && !(error instanceof InternalError)) throw error;
-            }
-            if (into[0] != null) return count;
-        }
-        return -1;
-    }
-
-    private void copyOut(int index, int count, int start, Object[] into) throws ReflectiveOperationException {
-        Method copy = Class.forName("java.lang.invoke.MethodHandleNatives").getDeclaredMethod("copyOutBootstrapArguments",
-            Class.class, int[].class, int.class, int.class, Object[].class, int.class, boolean.class, Object.class);
-        copy.setAccessible(true);
-        copy.invoke(null, owner.type, new int[] {count, index}, start, start + into.length, into, 0, true, null);
     }
 
     /** Gives the new top of the stack. */
