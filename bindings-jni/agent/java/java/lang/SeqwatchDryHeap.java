@@ -100,10 +100,15 @@ final class SeqwatchDryHeap {
     }
 
     private boolean isFresh(Object object) {
-        int at = fresh.size() - 1;
-        while (at >= 0 && fresh.get(at) != object) at--;
+        int at = fresh(object);
         spendOn(fresh.size() - at);
         return at >= 0;
+    }
+
+    private int fresh(Object object) {
+        int at = fresh.size() - 1;
+        while (at >= 0 && fresh.get(at) != object) at--;
+        return at;
     }
 
     /** Call before reading what the collector may change, or another thread without a lock. */
@@ -219,6 +224,20 @@ final class SeqwatchDryHeap {
     boolean hasChanges(boolean countingCaches) {
         for (int at = 0; at < writes.size(); at++) {
             if (writes.get(at).isChange() && (countingCaches || !writes.get(at).fillsCache())) return true;
+        }
+        return false;
+    }
+
+    /**
+     * Whether the code has loaded something, which later questions may rely on finding. Code that only counts, reorders
+     * or takes out has not. The JDK's linked entries fill an empty field whenever one of them moves.
+     */
+    boolean hasLoaded() {
+        for (Note write : writes) {
+            if (!write.isChange()) continue;
+            boolean isArray = write.base instanceof Object[];
+            if (write.reference != null && (isArray && write.oldReference == null || fresh(write.reference) >= 0)) return true;
+            if (write.fillsCache() && write.base.getClass().getClassLoader0() != null) return true;
         }
         return false;
     }

@@ -45,10 +45,11 @@ final class SeqwatchDryMethod {
             return true;
         }
 
-        /** 0 for calls, {@code monitorenter}, and the instructions that are rare or vary in length. */
+        /** 0 for calls, stores to the heap, {@code monitorenter}, and the instructions that are rare or vary in length. */
         private static int length(int op) {
             if (op == 16 || op == 18 || op >= 21 && op <= 25 || op >= 54 && op <= 58) return 2;
-            if (op == 17 || op == 19 || op == 20 || op == 132 || op >= 153 && op <= 167 || op >= 178 && op <= 181) return 3;
+            if (op == 17 || op == 19 || op == 20 || op == 132 || op >= 153 && op <= 167 || op == 178 || op == 180) return 3;
+            if (op >= 79 && op <= 86) return 0;
             if (op == 192 || op == 193 || op == 198 || op == 199) return 3;
             return op < 153 || op >= 172 && op <= 177 || op == 190 || op == 191 ? 1 : 0;
         }
@@ -111,7 +112,7 @@ final class SeqwatchDryMethod {
         return type == owner.type || is(Modifier.PRIVATE | Modifier.FINAL) ? this : SeqwatchDryClass.of(type).select(this);
     }
 
-    /** Whether it takes no lock and calls nothing. */
+    /** Whether it takes no lock, changes nothing and calls nothing. */
     boolean isLeaf() {
         return !is(Modifier.SYNCHRONIZED | Modifier.NATIVE) && body().isLeaf;
     }

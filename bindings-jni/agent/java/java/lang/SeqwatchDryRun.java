@@ -16,8 +16,8 @@ import java.util.Objects;
  * {@code equals}, and reads the real table. In a map with insertion order it ends with the value. In one with access
  * order it has also noted writes to the entries, so the clause that asked is left out.
  *
- * <p>A bundled clause gets only what a dry run gives. A user's query may do anything, so it is called for real, unless
- * its dry run finds that it would wait, or gets to the end past a lock without changing anything.
+ * <p>A bundled clause gets only what a dry run gives. So does a user's query that takes a lock or changes an object,
+ * unless it loads something lazily. Any other is called for real, as is one that cannot be followed.
  *
  * <p>The native side calls the entry points on a busy thread. They give the address of the slots with the answer, or
  * {@link #CALL}, {@link #ALWAYS_CALL} or the code of a {@link SeqwatchDryStop}.
@@ -49,8 +49,8 @@ final class SeqwatchDryRun {
     /** Bounds the work that is spent on one method of one class. Threads race for it, which only blurs the bound. */
     static final class Account {
         int credit = MOST_CREDIT;
-        /** A user's query that has met a lock is always tried first. */
-        boolean locks;
+        /** A user's query that has met a lock or changed an object is always tried first. */
+        boolean isNoticeable;
     }
 
     private SeqwatchDryRun(int caution) {
@@ -92,14 +92,16 @@ final class SeqwatchDryRun {
         Account account = account(method, receiver != null || references == null ? receiver : references[0]);
         boolean isUsers = caution == NO_WAITING;
         account.credit = Math.min(account.credit + ALLOWANCE, MOST_CREDIT);
-        if (account.credit < 0 && !(isUsers && account.locks)) return isUsers ? CALL : SeqwatchDryStop.COSTLY.code;
+        if (account.credit < 0 && !(isUsers && account.isNoticeable)) return isUsers ? CALL : SeqwatchDryStop.COSTLY.code;
         SeqwatchDryRun dry = new SeqwatchDryRun(caution);
         List<Object> values;
         try {
             values = limit < 0 ? dry.call(method, receiver, references, bits) : dry.elements(receiver, limit);
             dry.heap.validate();
-            if (isUsers && (!dry.heap.isLocking || dry.heap.hasChanges(true))) return CALL;
-            if (dry.heap.hasChanges(false)) return SeqwatchDryStop.CHANGES.code;
+            boolean changes = dry.heap.hasChanges(false);
+            if (changes && !isUsers) return SeqwatchDryStop.CHANGES.code;
+            if (isUsers && (changes ? dry.heap.hasLoaded() : !dry.heap.isLocking || dry.heap.hasChanges(true))) return CALL;
+            account.isNoticeable |= changes;
         } catch (RuntimeException | LinkageError | InternalError thrown) {
             SeqwatchDryStop stop = thrown instanceof SeqwatchDryStop own ? own : SeqwatchDryStop.OPAQUE;
             dry.heap.steps -= STOP_COST;
@@ -107,7 +109,7 @@ final class SeqwatchDryRun {
             return isUsers && stop != SeqwatchDryStop.WAITS ? CALL : stop.code;
         } finally {
             account.credit = Math.max(account.credit - (MOST_STEPS - Math.max(dry.heap.steps, 0)), -MOST_STEPS);
-            account.locks |= dry.heap.isLocking;
+            account.isNoticeable |= dry.heap.isLocking;
         }
         slots.reserve(values.size() + 1);
         slots.putValue(0, values.size());
