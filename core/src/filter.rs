@@ -7,7 +7,7 @@
 
 use alloc::vec::Vec;
 
-pub use crate::monitor::state::Audience;
+pub use crate::monitor::state::{Audience, Postponement};
 use crate::types::FieldId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -57,6 +57,37 @@ fn a_query_that_would_wait_for_a_lock_is_inconclusive() {
 }
 
 #[test]
+fn a_query_that_counts_reorders_or_takes_out_leaves_the_objects_as_they_were() {
+    let java = r#"import java.util.*;
+        class Main {
+            final Map<String, Integer> recent = new LinkedHashMap<>(4, 1, true);
+            final Queue<String> queue = new ArrayDeque<>(List.of("x", "y"));
+            final List<String> rows = new ArrayList<>();
+            int hits;
+            int hit() { return ++hits; }
+            int rowCount() { if (rows.isEmpty()) rows.add("row"); return rows.size(); }
+            void use() {}
+            public static void main(String[] args) {
+                Main main = new Main();
+                main.recent.put("a", 1);
+                main.recent.put("b", 2);
+                main.use();
+                main.use();
+                System.out.println(main.recent + " " + main.queue + " " + main.hits);
+            }
+        }"#;
+    let spec = "context Main::use() post: hit() = 1 post: recent.get('a') = 1 post: queue.poll() = 'x'
+        post lazily: rowCount() = rows->size()";
+    let project = Project::new(&[("Main.java", java), ("a.ocl", spec)]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let outcome = project.run(jdk, &["-s", "a.ocl"]);
+        assert_eq!(outcome.exits(0).stdout, "{a=1, b=2} [x, y] 0\n");
+        assert_eq!(["checks", "inconclusive"].map(|field| count(&outcome, "Main::use", field)), [8, 0]);
+    }
+}
+
+#[test]
 fn asymmetric_equals_is_found_in_a_released_library() {
     let jar = maven_jar("commons-io:commons-io:2.17.0");
     let path = class_path([jar.as_path(), Path::new("classes")]);
@@ -66,6 +97,32 @@ fn asymmetric_equals_is_found_in_a_released_library() {
     project.compile(&jdks()[0], &["-cp", &path]);
     let outcome = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", &path, "Main"]);
     assert_eq!(violated(outcome.exits(1)), blaming("callee", "sameHash symmetric"));
+}
+
+#[test]
+fn calls_are_sampled_when_inherited_from_the_jdk_or_shared_between_threads() {
+    let java = "class Main extends java.util.ArrayList<Integer> {
+            static class Point { int x; @Override public boolean equals(Object other) { return other instanceof Point; } }
+            static class Exact extends Point {
+                @Override public boolean equals(Object other) { return super.equals(other) && ((Point) other).x == x; }
+            }
+            public static void main(String[] args) throws Exception {
+                Main list = new Main();
+                Point one = new Exact(), other = new Exact();
+                other.x = 1;
+                Runnable work = () -> { for (int n = 0; n < 100_000; n++) if (one.equals(other) || list.isEmpty()) continue; };
+                work.run();
+                Thread second = new Thread(work);
+                second.start();
+                second.join();
+            }
+        }";
+    let project = Project::new(&[("Main.java", java)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.run(&jdks()[0], &CONTRACTS);
+    let [checks, left_out] = ["checks", "left_out"].map(|it| count(outcome.exits(0), "Collection::isEmpty", it));
+    assert!(checks + left_out == 200_000 && checks < 100_000, "{}", outcome.stderr);
+    assert!(count(&outcome, "Object::equals", "left_out") > 400_000, "{}", outcome.stderr);
 }
 
 #[test]

@@ -258,10 +258,14 @@ impl Monitor {
         }
     }
 
-    /// Counts the calls of a method on a type that its [`Filter`](crate::filter::Filter) has passed on a thread.
+    /// Counts the calls of a method on a type that its [`Filter`](crate::filter::Filter) has passed on a thread, or
+    /// that the host has left out.
     #[doc(hidden)]
     pub fn count_passed(&self, thread: &mut ThreadMonitor, ty: TypeId, method: MethodId, passed: Passed) {
-        contract::count_passed(ty, method, passed, &mut Step::new(&self.linkage, &mut NoHost, &mut thread.ledger));
+        let mut host = NoHost;
+        let mut step = Step::new(&self.linkage, &mut host, &mut thread.ledger);
+        contract::count_passed(ty, method, passed, &mut step);
+        state::count_postponed(ty, method, passed.outermost, &mut step);
     }
 
     /// Has the machines count their instances by object. See [`Audience`](crate::filter::Audience).

@@ -11,12 +11,12 @@ use seqwatch_core::filter::{Filter, Input, Op, Sort};
 use seqwatch_core::{Answer, Caution, Datum, FieldId, Host, MethodId, ObjectId, Question, TypeId, TypeRef};
 
 use super::headroom;
+use super::link::Target;
 use crate::agent::{Agent, guarded};
 use crate::console;
 use crate::jvm::{Jvm, Result, Tag};
 
 const BASE: &str = "java/lang/SeqwatchFilter";
-const SAMPLER: &str = "java/lang/SeqwatchSampler";
 
 #[derive(Default)]
 pub struct Filters {
@@ -35,6 +35,11 @@ pub struct Filtered {
 impl Filters {
     pub fn get(&self, number: usize) -> Option<&Filtered> {
         self.by_number.get(number)
+    }
+
+    /// The number under which threads count the calls of a link that they keep from the core.
+    pub(super) fn number(&self, target: &Target, method: MethodId, snapshot: Vec<FieldId>) -> usize {
+        *target.filter.get_or_init(|| self.by_number.push(Filtered { ty: target.receiver, method, snapshot }))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,20 +77,17 @@ fn equip(agent: &Agent, jvm: &mut Jvm<'_>, link: &JObject<'_>, id: i32) -> Resul
     let Some((target, method)) = agent.links.target(id).and_then(|target| Some((target, target.method?))) else {
         return Ok(());
     };
-    let (instance, snapshot) = if agent.classes.linkage.may_sample(target.receiver, method) {
-        (jvm.env.new_object(SAMPLER, "()V", &[])?, Vec::new())
-    } else {
-        let Some(filter) = agent.classes.linkage.filter(target.receiver, method, sort_of) else { return Ok(()) };
-        let fields = fields_of(&filter).map(|field| locate(agent, jvm, field)).collect::<Result<Vec<_>>>()?;
-        let layout = Layout { arity: target.arity, fields: &fields };
-        let Some(class) = class_for(&agent.links.filters, jvm, &filter, &layout)? else { return Ok(()) };
-        let snapshot: Vec<FieldId> = filter.snapshot.iter().map(|&(field, _)| field).collect();
-        (jvm.env.new_object(<&JClass<'_>>::from(class.as_obj()), "()V", &[])?, snapshot)
-    };
+    let linkage = &agent.classes.linkage;
+    let filter = linkage.filter(target.receiver, method, sort_of);
+    let Some(filter) = filter.filter(|_| !linkage.may_sample(target.receiver, method)) else { return Ok(()) };
+    let fields = fields_of(&filter).map(|field| locate(agent, jvm, field)).collect::<Result<Vec<_>>>()?;
+    let layout = Layout { arity: target.arity, fields: &fields };
+    let Some(class) = class_for(&agent.links.filters, jvm, &filter, &layout)? else { return Ok(()) };
+    let instance = jvm.env.new_object(<&JClass<'_>>::from(class.as_obj()), "()V", &[])?;
 
+    let snapshot: Vec<FieldId> = filter.snapshot.iter().map(|&(field, _)| field).collect();
     let tags: Vec<u8> = snapshot.iter().map(|&field| Tag::of(&agent.classes.field(field).ty.name)).collect();
-    let filtered = Filtered { ty: target.receiver, method, snapshot };
-    let number = *target.filter.get_or_init(|| agent.links.filters.by_number.push(filtered));
+    let number = agent.links.filters.number(target, method, snapshot);
     let tags = jvm.env.byte_array_from_slice(&tags)?;
     let arguments = [link.into(), JValue::Int(number as i32), (&tags).into()];
     jvm.env.call_method(instance, "attach", "(Ljava/lang/SeqwatchLink;I[B)V", &arguments)?;

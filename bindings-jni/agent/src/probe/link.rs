@@ -35,9 +35,15 @@ pub(super) const HIGH_CENSUS: i32 = 2048;
 pub(super) const MAY_BE_IDLE: i32 = 4096;
 pub(super) const OPENS_LOOP: i32 = 8192;
 pub(super) const TESTS_LOOP: i32 = 16384;
+pub(super) const ROUTINE: i32 = 1 << 15;
+pub(super) const NEEDS_TRUE: i32 = 1 << 16;
+pub(super) const BIRTH: i32 = 1 << 17;
+pub(super) const OPTIONAL: i32 = 1 << 18;
+pub(super) const BARRIER: i32 = 1 << 19;
 pub(super) const IN_PLATFORM: i32 = 1 << 20;
 pub(super) const REAL_CODE: i32 = 1 << 21;
 pub(super) const NOT_OVERRIDABLE: i32 = 1 << 22;
+pub(super) const SAMPLED: i32 = 1 << 23;
 
 #[derive(Default)]
 pub(super) struct Link {

@@ -238,7 +238,7 @@ impl Linker<'_, '_> {
             (flags, tags[arity - 1]) = (flags | SUSPENDS, Tag::REFERENCE);
         }
         let visits = decl.kind == MethodKind::Instance && self.may_filter(ty) && linkage.visits(ty, method);
-        let flags = flags | if visits { VISITS } else { 0 } | savings::for_machines(self.agent, ty, method);
+        let flags = flags | if visits { VISITS } else { 0 } | savings::for_call(self.agent, ty, method);
         let id = links.add(Target {
             method: Some(method),
             arity,

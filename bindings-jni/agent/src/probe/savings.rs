@@ -1,14 +1,17 @@
-//! The flags of a link that spare state machines work which would find nothing.
+//! The flags of a link that spare the monitors work which would find nothing, or which the bundled specs can do without.
 
 use jni::JNIEnv;
 use jni::objects::JClass;
 use jni::sys::jint;
 use seqwatch_classfile::LoopCall;
-use seqwatch_core::filter::Audience;
+use seqwatch_core::filter::{Audience, Postponement};
 use seqwatch_core::{MethodId, TypeId};
 
 use super::filter;
-use super::link::{HIGH_CENSUS, LOW_CENSUS, Link, MAY_BE_IDLE, ONLY_MACHINES, OPENS_LOOP, TESTS_LOOP};
+use super::link::{
+    BARRIER, BIRTH, HIGH_CENSUS, LOW_CENSUS, Link, MAY_BE_IDLE, NEEDS_TRUE, ONLY_MACHINES, OPENS_LOOP, OPTIONAL,
+    ROUTINE, SAMPLED, TESTS_LOOP,
+};
 use crate::agent::{Agent, guarded};
 
 /// How the names begin of the JDK's collections whose `iterator()` always makes a new object, and keeps no hold of it.
@@ -30,27 +33,37 @@ const FRESH_ITERATORS: [&str; 14] = [
     "java/util/concurrent/CopyOnWriteArrayList",
 ];
 
-pub(super) fn for_machines(agent: &Agent, ty: TypeId, method: MethodId) -> i32 {
+pub(super) fn for_call(agent: &Agent, ty: TypeId, method: MethodId) -> i32 {
     let linkage = &agent.classes.linkage;
-    if !filter::is_allowed(agent) || !linkage.only_moves_machines(ty, method) {
+    if !filter::is_allowed(agent) {
         return 0;
     }
-    let Audience { reads: [low, high], starts, .. } = linkage.audience(ty, method).unwrap_or_default();
-    let flags = [(low, LOW_CENSUS), (high, HIGH_CENSUS), (low && !starts, MAY_BE_IDLE)];
-    flags.into_iter().filter(|&(is_set, _)| is_set).fold(ONLY_MACHINES, |all, (_, flag)| all | flag)
+    let postponement = match linkage.postponement(ty, method) {
+        Some(Postponement::Birth) => BIRTH,
+        Some(Postponement::Optional) => OPTIONAL,
+        Some(Postponement::Barrier) => BARRIER,
+        None => 0,
+    };
+    let Audience { reads: [low, high], starts, is_routine, needs_true } =
+        linkage.audience(ty, method).unwrap_or_default();
+    let flags = [
+        (linkage.only_moves_machines(ty, method), ONLY_MACHINES),
+        (linkage.may_sample(ty, method), SAMPLED),
+        (low, LOW_CENSUS),
+        (high, HIGH_CENSUS),
+        (low && !starts, MAY_BE_IDLE),
+        (is_routine, ROUTINE),
+        (is_routine && needs_true, NEEDS_TRUE),
+    ];
+    flags.into_iter().filter(|&(is_set, _)| is_set).fold(postponement, |all, (_, flag)| all | flag)
 }
 
-/// Gives one of the constants of `SeqwatchRoutines.java`.
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_SeqwatchRoutines_classify(env: JNIEnv<'_>, _: JClass<'_>, link: jint) -> jint {
-    let audience = guarded(env, "classifying a call", |agent, _| {
-        Ok(agent.links.target(link).and_then(|it| agent.classes.linkage.audience(it.receiver, it.method?)))
+extern "system" fn Java_java_lang_SeqwatchDeferrals_counterFor(env: JNIEnv<'_>, _: JClass<'_>, link: jint) -> jint {
+    let number = guarded(env, "counting calls", |agent, _| {
+        Ok(agent.links.target(link).and_then(|it| Some(agent.links.filters.number(it, it.method?, Vec::new()))))
     });
-    match audience.flatten() {
-        Some(Audience { is_routine: true, needs_true: true, .. }) => -3,
-        Some(Audience { is_routine: true, .. }) => -2,
-        _ => -1,
-    }
+    number.flatten().map_or(-1, |number| 2 * number as jint)
 }
 
 pub(super) fn for_loop(agent: &Agent, call: LoopCall, link: &Link) -> i32 {

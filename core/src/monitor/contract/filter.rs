@@ -40,14 +40,16 @@ impl Linkage {
         clauses.into_iter().any(|clause| clause.reads_state && !clause.is_bundled)
     }
 
-    /// Whether a host may keep some of these calls from the monitor, as if a filter had passed them. They are counted as
-    /// left out. Only bundled clauses may be due, and none at entry, since such a call may be fed late after all.
+    /// Whether a host may keep some of these calls from the monitor, and have them counted as left out. Only bundled
+    /// clauses may be due, about a result. Those with nothing to keep from the entry are of methods that only observe,
+    /// so no other thread's check needs to know of the call.
     #[doc(hidden)]
     pub fn may_sample(&self, ty: TypeId, method: MethodId) -> bool {
         let program = self.program();
         let is_bundled = |check: &Check| program.contracts.clauses[check.clause].is_bundled;
         let specs = &self.dispatch(self.dispatch_id(ty, method)).specs;
         specs.iter().all(|&spec| program.spec(spec).kind == SpecKind::Contract)
+            && self.method(method).result.name != "void"
             && checks(self, ty, method).is_some_and(|checks| {
                 let is_idle_at_entry =
                     checks.captures == 0 && checks.invariants.is_empty() && checks.preconditions.is_empty();

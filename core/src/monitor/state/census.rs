@@ -77,7 +77,9 @@ impl Linkage {
                 return None;
             }
             audience.reads[usize::from(machine.is_for_every_object)] |= part.mentions != 0;
-            audience.starts |= part.creating != 0 || part.is_late || machine.is_for_every_object;
+            // A bundled protocol only copies an instance that held the receiver when the call began.
+            let copies = part.is_late && machine.home.is_none();
+            audience.starts |= part.creating != 0 || copies || machine.is_for_every_object;
             let needs_true = routine(part, machine);
             audience.is_routine &= needs_true.is_some();
             audience.needs_true |= needs_true == Some(true);
@@ -102,7 +104,7 @@ impl Linkage {
 }
 
 /// If the call leaves an instance that is at home as it was, whether it must return true for that.
-fn routine(part: &Part, machine: &Machine) -> Option<bool> {
+pub(super) fn routine(part: &Part, machine: &Machine) -> Option<bool> {
     let mention = part.only_receiver.filter(|&it| machine.mentions[it].roles == 1 << (machine.roles.len() - 1))?;
     let mut now = Configuration::new(machine);
     now.set(0, Some(machine.home?));

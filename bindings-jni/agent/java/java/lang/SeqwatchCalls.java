@@ -58,6 +58,11 @@ final class SeqwatchCalls {
         return top != root && (top.delegating || top.link.method == link.method && !top.link.atCallee);
     }
 
+    /** Whether the call may reach an instance, now or once the thread's postponed calls are reported. */
+    boolean mayReach(SeqwatchLink link, Object receiver) {
+        return SeqwatchCensus.mayReach(link, receiver) || link.isBarrier && deferrals.postponed.holds(receiver);
+    }
+
     /** The frame that takes the arguments. It is not open until {@link #start}. */
     SeqwatchFrame prepare(SeqwatchLink link, Object receiver, Object sender) {
         boolean chained = (top.delegating || top.abandoned) && settle(link);
@@ -109,10 +114,11 @@ final class SeqwatchCalls {
     @DontInline
     SeqwatchFrame start(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame)) {
+        if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame) || deferrals.skips(frame)) {
             frame.clear();
             return null;
         }
+        if (link.isBarrier) deferrals.postponed.reportBefore(frame);
         SeqwatchFrame proxy = top.proxy;
         if (proxy != null && link.mode != SeqwatchLink.ANNOUNCE && link.shape == proxy.link.shape
                 && forwards(proxy.link, link)) {
@@ -158,9 +164,9 @@ final class SeqwatchCalls {
         if (top == root || top.link.method != link.method || top.receiver != frame.receiver) return false;
         if (link.atCallee && !top.link.atCallee && !top.passedOn) {
             frame.takeOver(top);
-            return top.reported || top.deferred;
+            return top.isTaken();
         }
-        return link.isSuper && (top.reported || top.deferred);
+        return link.isSuper && top.isTaken();
     }
 
     void constructing(SeqwatchFrame frame, Object self) {
@@ -182,8 +188,9 @@ final class SeqwatchCalls {
         SeqwatchLink link = top.link;
         Object receiver = top.receiver;
         // A mock of a collection has the class of a real one, and gives null or an iterator that the program holds.
-        boolean isFresh = link.opensLoop && value != null && SeqwatchIdentities.find(value) == null;
+        boolean isFresh = link.opensLoop && value != null && !top.deferred && SeqwatchIdentities.find(value) == null;
         close(false, bits, value);
+        if (link.needsTrue && bits == 0) deferrals.postponed.forget(receiver);
         if (isFresh) SeqwatchLoops.opened(channel, value);
         else if (link.testsLoop && bits == 0) SeqwatchLoops.ended(channel, receiver);
     }

@@ -22,6 +22,7 @@ final class SeqwatchDeferrals {
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
     private static final long OWNER = MEMORY.objectFieldOffset(SeqwatchIdentity.class, "owner");
 
+    final SeqwatchPostponed postponed;
     private final SeqwatchChannel channel;
     private final long thread;
     /** For each filter by its number, the outermost and the nested calls that it has passed. */
@@ -32,16 +33,47 @@ final class SeqwatchDeferrals {
     SeqwatchDeferrals(SeqwatchChannel channel, long thread) {
         this.channel = channel;
         this.thread = thread;
+        postponed = new SeqwatchPostponed(channel);
     }
 
     /** Has the native side give the link its filter, if the core has one. False if the stack is nearly full. */
     private static native boolean equip(SeqwatchLink link, int id);
 
+    /** A place among the counts of {@link #passed} for a link that has no filter, or -1 if the agent has failed. */
+    private static native int counterFor(int link);
+
+    /** Whether a constructor goes unreported, as if it had no probe. */
+    boolean skips(SeqwatchFrame frame) {
+        SeqwatchLink link = frame.link;
+        boolean isOptional = link.isConstructor && link.isOptional && link.mode == SeqwatchLink.REPORT && !frame.chained;
+        return isOptional && SeqwatchRoutines.isHot(link) && count(link, 0);
+    }
+
+    private boolean count(SeqwatchLink link, int nested) {
+        if (link.counter < 0 || passed.length <= link.counter) makeRoom(link);
+        if (link.counter >= 0) passed[link.counter + nested]++;
+        return link.counter >= 0;
+    }
+
+    private void makeRoom(SeqwatchLink link) {
+        channel.busy = true;
+        try {
+            if (link.counter < 0) link.counter = counterFor(link.id);
+            makeRoom(link.counter);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
+        if (link.isSampled && !SeqwatchRoutines.isInSample(link)) {
+            frame.leftOut = count(link, frame.outer.receiver == frame.receiver ? 1 : 0);
+            if (frame.leftOut) return true;
+        }
         if (link.mayBeIdle && isIdle(frame)) return begin(frame);
-        if (link.census != 0) {
+        if (link.census != 0 || link.isBirth) {
             frame.routine = SeqwatchRoutines.kindOf(frame);
             return frame.routine != SeqwatchRoutines.NEVER && begin(frame);
         }
@@ -61,7 +93,8 @@ final class SeqwatchDeferrals {
 
     /** Beneath a constructor, machines go by the nearest open call to tell whether an object is finished. */
     private static boolean isIdle(SeqwatchFrame frame) {
-        return !frame.inConstructor && !SeqwatchCensus.mayReach(frame.link, frame.receiver);
+        boolean isLenient = frame.link.isBirth || frame.link.isOptional;
+        return (isLenient || !frame.inConstructor) && !SeqwatchCensus.mayReach(frame.link, frame.receiver);
     }
 
     private boolean begin(SeqwatchFrame frame) {
@@ -102,18 +135,25 @@ final class SeqwatchDeferrals {
         channel.busy = true;
         try {
             frame.widen(filter.width);
-            if (passed.length > filter.counter) return;
-            // The end of the run may report the counts for this thread, and needs its native state for that.
-            channel.peer();
-            passed = Arrays.copyOf(passed, 2 * filter.counter + 2);
+            makeRoom(filter.counter);
         } finally {
             channel.busy = false;
         }
     }
 
+    private void makeRoom(int counter) {
+        if (passed.length > counter) return;
+        // The end of the run may report the counts for this thread, and needs its native state for that.
+        channel.peer();
+        passed = Arrays.copyOf(passed, 2 * counter + 2);
+    }
+
     /** Whether a deferred call that ends is over without the core. One with contracts must have kept them. */
     boolean pass(SeqwatchFrame frame, boolean threw, long bits, Object value) {
-        if (frame.routine != SeqwatchRoutines.NEVER) {
+        if (frame.routine == SeqwatchRoutines.BIRTH) {
+            if (threw || value == null || SeqwatchIdentities.find(value) != null || !count(frame.link, 0)) return false;
+            postponed.add(frame, value);
+        } else if (frame.routine != SeqwatchRoutines.NEVER) {
             if (threw || frame.routine == SeqwatchRoutines.IF_TRUE && bits == 0) return false;
         } else if (!frame.link.mayBeIdle) {
             if (threw) return false;

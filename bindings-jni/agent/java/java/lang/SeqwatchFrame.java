@@ -45,6 +45,8 @@ final class SeqwatchFrame {
     // For SeqwatchDeferrals.
     boolean deferred;
     boolean wasDeferred;
+    /** It is never reported, and is open only so that a {@code super} call continues it. */
+    boolean leftOut;
     /** A kind of {@link SeqwatchRoutines}, if it was deferred although it reaches instances. */
     int routine;
     /** The thread owned the receiver when the call began, and counts the call among its visits. */
@@ -71,10 +73,15 @@ final class SeqwatchFrame {
         this.sender = link.hasSender ? sender : null;
         origin = link.atCallee ? null : link;
         count = 0;
-        reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = false;
+        reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = leftOut = false;
         inConstructor = outer.inConstructor | link.isConstructor;
         nested = 0;
         routine = SeqwatchRoutines.NEVER;
+    }
+
+    /** Whether a later probe of the same call has nothing to do. */
+    boolean isTaken() {
+        return reported || deferred || leftOut;
     }
 
     void widen(int width) {

@@ -30,9 +30,15 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int MAY_BE_IDLE = 4096;
     private static final int OPENS_LOOP = 8192;
     private static final int TESTS_LOOP = 16384;
+    private static final int ROUTINE = 1 << 15;
+    private static final int NEEDS_TRUE = 1 << 16;
+    private static final int BIRTH = 1 << 17;
+    private static final int OPTIONAL = 1 << 18;
+    private static final int BARRIER = 1 << 19;
     private static final int IN_PLATFORM = 1 << 20;
     private static final int REAL_CODE = 1 << 21;
     private static final int NOT_OVERRIDABLE = 1 << 22;
+    private static final int SAMPLED = 1 << 23;
 
     final int mode;
     final boolean atCallee;
@@ -59,6 +65,16 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean opensLoop;
     /** If it gives false, a loop ends that may have such an iterator. */
     final boolean testsLoop;
+    /** It leaves the bundled protocols as they are if they are at home, as {@code next()} does a valid iterator. */
+    final boolean isRoutine;
+    /** That holds only if it returns true. */
+    final boolean needsTrue;
+    // The core's `Postponement`.
+    final boolean isBirth;
+    final boolean isOptional;
+    final boolean isBarrier;
+    /** It only observes, and only bundled contracts watch it. */
+    final boolean isSampled;
     /** The call site is in the JDK's own code. */
     final boolean inPlatform;
     /** The program's own method runs on an object of a proxy class, and {@link #type} is that of such objects. */
@@ -85,6 +101,12 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     SeqwatchFilter filter;
     /** About how many calls it has had, or -1 once it is settled whether it has a filter. */
     int heat;
+    /** About how many calls it has had, for {@link SeqwatchRoutines}. Threads race for it, which only moves the sample. */
+    long uses;
+    /** If it is sampled, the next of those that is checked. */
+    long nextSample;
+    /** Where the threads count the calls of it that are left out, or -1 before the first. */
+    int counter = -1;
 
     SeqwatchLink(Class<?> receiver, int[] numbers, byte[] tags) {
         super(receiver);
@@ -103,6 +125,12 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         mayBeIdle = (numbers[1] & MAY_BE_IDLE) != 0;
         opensLoop = (numbers[1] & OPENS_LOOP) != 0;
         testsLoop = (numbers[1] & TESTS_LOOP) != 0;
+        isRoutine = (numbers[1] & ROUTINE) != 0;
+        needsTrue = (numbers[1] & NEEDS_TRUE) != 0;
+        isBirth = (numbers[1] & BIRTH) != 0;
+        isOptional = (numbers[1] & OPTIONAL) != 0;
+        isBarrier = (numbers[1] & BARRIER) != 0;
+        isSampled = (numbers[1] & SAMPLED) != 0;
         inPlatform = (numbers[1] & IN_PLATFORM) != 0;
         isRealCode = (numbers[1] & REAL_CODE) != 0;
         isNotOverridable = (numbers[1] & NOT_OVERRIDABLE) != 0;

@@ -35,7 +35,7 @@ public final class SeqwatchProbe {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null || calls.channel.busy) return null;
         if (link == null) link = calls.channel.link(site, type);
-        if (link.onlyKnown && !calls.expects(link) && !SeqwatchCensus.mayReach(link, receiver)) return null;
+        if (link.onlyKnown && !calls.expects(link) && !calls.mayReach(link, receiver)) return null;
         if (link.mode == SeqwatchLink.IGNORE) return null;
         if ((link.inPlatform || link.isRealCode) && !calls.admits(link, receiver)) return null;
         return calls.prepare(link, receiver, sender);

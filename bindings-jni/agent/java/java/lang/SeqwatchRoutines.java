@@ -1,46 +1,47 @@
 package java.lang;
 
-import java.util.Arrays;
-import jdk.internal.vm.annotation.DontInline;
-
 /**
- * Knows the calls that leave the bundled protocols as they are, such as {@code next()} on a valid iterator. Those can be
- * deferred, and are then never counted. The core's {@code census} has the rules.
+ * Knows the calls of a hot link that the bundled specs can do without, such as {@code next()} on a valid iterator.
+ * Those are no checks. The core's {@code census}, {@code postponement} and {@code may_sample} have the rules.
  */
 final class SeqwatchRoutines {
-    static final int NEVER = -1;
-    static final int ALWAYS = -2;
-    static final int IF_TRUE = -3;
+    static final int NEVER = 0;
+    static final int ALWAYS = 1;
+    static final int IF_TRUE = 2;
+    /** It goes to {@link SeqwatchPostponed} if it returns a new object. */
+    static final int BIRTH = 3;
 
     /** So many calls of a link are all reported, for coverage and for exact counts in short runs. */
     private static final int WARM = 10_000;
-
-    /** By the id of a link, about how many calls it has had, and then its kind. A lost update only costs time. */
-    private static int[] links = {};
+    /** So many objects of a link are all followed. */
+    private static final int HOT = 50_000;
+    /** So many calls of a sampled link are all checked. After n times as many, one in n is. */
+    private static final int UNTHINNED = 20_000;
 
     private SeqwatchRoutines() {}
 
-    private static native int classify(int link);
-
-    /** When a call that only machines watch, and that is about to begin, would change nothing. */
+    /** For a call that only machines watch, and that is about to begin. */
     static int kindOf(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        int[] all = links;
-        int known = link.id < all.length ? all[link.id] : WARM;
-        if (known >= WARM) settle(frame.calls.channel, link.id);
-        else if (known >= 0) all[link.id] = known + 1;
-        return known < NEVER && !frame.inConstructor && SeqwatchCensus.isAtHome(link, frame.receiver) ? known : NEVER;
+        if (link.isBirth) return isHot(link) ? BIRTH : NEVER;
+        if (!link.isRoutine) return NEVER;
+        boolean isStranger = isHot(link) && link.isOptional && SeqwatchIdentities.find(frame.receiver) == null;
+        boolean isAtHome = !isStranger && link.uses > WARM && !frame.inConstructor && SeqwatchCensus.isAtHome(link, frame.receiver);
+        return !isStranger && !isAtHome ? NEVER : link.needsTrue ? IF_TRUE : ALWAYS;
     }
 
-    @DontInline
-    private static void settle(SeqwatchChannel channel, int link) {
-        channel.busy = true;
-        try {
-            int[] all = links;
-            if (link < all.length) all[link] = classify(link);
-            else links = Arrays.copyOf(all, 2 * link + 2);
-        } finally {
-            channel.busy = false;
-        }
+    /** Thins out the calls of a sampled link, so that their cost grows with the logarithm of their number. */
+    static boolean isInSample(SeqwatchLink link) {
+        long uses = ++link.uses;
+        if (uses < link.nextSample) return false;
+        link.nextSample = uses + uses / UNTHINNED;
+        return true;
+    }
+
+    /** Counts a call too. */
+    static boolean isHot(SeqwatchLink link) {
+        if (link.uses >= HOT) return true;
+        link.uses++;
+        return false;
     }
 }

@@ -1,0 +1,76 @@
+//! Says how a host may spare the bundled protocols the iterators that a hot place makes by the million.
+//!
+//! Take `list.equals(other)`, which makes two iterators and drops them at the first difference. An instance for each
+//! would find nothing unless the list changes while the iterator is in use. So the host keeps the call that made the
+//! iterator aside, and feeds it late if such a change does come. A call that it never feeds can hide a violation and
+//! cannot cause one, and all are counted as left out. A user's own machine is told of every call.
+
+use super::census::routine;
+use super::dispatch::Part;
+use crate::compile::state::{Machine, Source, bits};
+use crate::link::Linkage;
+use crate::monitor::Step;
+use crate::types::{MethodId, TypeId};
+
+/// What a call has to do with that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Postponement {
+    /// It only gives a new object its instances, so it can be fed later.
+    Birth,
+    /// It need not be fed for an object that the monitor has not heard of.
+    Optional,
+    /// It may move an instance, so the births that were kept aside must be fed first.
+    Barrier,
+}
+
+impl Linkage {
+    #[doc(hidden)]
+    pub fn postponement(&self, ty: TypeId, method: MethodId) -> Option<Postponement> {
+        let parts = &self.dispatch(self.dispatch_id(ty, method)).state.parts;
+        let mut parts = parts.iter().map(|part| (part, &self.program().machines.0[part.machine]));
+        let all = |test: fn(&Part, &Machine) -> bool| {
+            self.only_moves_machines(ty, method)
+                && parts.len() > 0
+                && parts.clone().all(|(part, machine)| is_lenient(machine) && test(part, machine))
+        };
+        if all(is_birth) && self.method(method).parameters.is_empty() {
+            Some(Postponement::Birth)
+        } else if all(is_optional) {
+            Some(Postponement::Optional)
+        } else {
+            parts.any(|(part, machine)| is_lenient(machine) && part.mentions != 0).then_some(Postponement::Barrier)
+        }
+    }
+}
+
+/// A bundled machine that does not mind how its objects end.
+fn is_lenient(machine: &Machine) -> bool {
+    machine.home.is_some() && machine.must_end.is_none()
+}
+
+fn is_birth(part: &Part, machine: &Machine) -> bool {
+    let last = (machine.roles.len() - 1, Source::Result);
+    !machine.is_for_every_object
+        && bits(part.mentions | part.creating).all(|mention| machine.mentions[mention].parts.contains(&last))
+}
+
+/// With no instance, a routine call matters only to a machine that would start one, in a state that may refuse it.
+fn is_optional(part: &Part, machine: &Machine) -> bool {
+    let is_allowed_in = |state| part.triggers.iter().any(|&trigger| machine.triggers[trigger].source == state);
+    let mut states = (0..machine.chart.vertices.len()).filter(|&state| machine.chart.vertices[state].rests);
+    (part.constructs && part.mentions == 0)
+        || (routine(part, machine).is_some() && (!machine.is_for_every_object || states.all(is_allowed_in)))
+}
+
+/// Counts calls that were kept aside, for the machines in which they would have started an instance.
+pub(crate) fn count_postponed(ty: TypeId, method: MethodId, times: u64, step: &mut Step<'_>) {
+    let linkage = step.linkage;
+    let parts = &linkage.dispatch(linkage.dispatch_id(ty, method)).state.parts;
+    let creates = parts.iter().any(|part| part.creating != 0);
+    for part in parts.iter().filter(|part| !creates || part.creating != 0) {
+        let spec = linkage.program().machines.0[part.machine].spec;
+        if step.work_on(spec) {
+            step.leave_out(spec, times);
+        }
+    }
+}
