@@ -34,6 +34,8 @@ impl Positions {
 pub(crate) struct ByName {
     /// The `def`s, by their contexts.
     pub definitions: Positions,
+    /// The state machines, by their roles and the receivers of their triggers.
+    pub machines: Positions,
     /// The activity diagrams, by the receivers of their calls.
     pub activities: Positions,
     /// The sequence diagrams, by their lifelines and those of the diagrams that they use.
@@ -56,6 +58,9 @@ impl ByName {
         let signature = |it: &Defined| (it.owner, it.name.clone(), it.parameters.as_ref().map(Vec::len));
         Self {
             definitions: Positions::new(&program.definitions, |it| [it.owner]),
+            machines: Positions::new(&program.machines.0, |it| {
+                it.roles.iter().map(|role| role.ty).chain(it.triggers.iter().map(|trigger| trigger.owner))
+            }),
             activities: Positions::new(&program.activities.0, |it| it.patterns().map(|call| call.ty)),
             lifelines: Positions::new(diagrams, |it| {
                 let used = it.uses.iter().map(|&used| &diagrams[used]).chain([it]);

@@ -86,7 +86,8 @@ pub(super) enum Influence {
 pub(crate) fn link(linkage: &Linkage, ty: TypeId) {
     let program = linkage.program();
     let is_meant = |name: NameId| linkage.ty(ty).named.contains(&name) && !program.names.get(name).is_pattern();
-    for machine in &program.machines.0 {
+    for index in linkage.by_name.machines.of(&linkage.ty(ty).named) {
+        let machine = &program.machines.0[index];
         let triggers = machine.triggers.iter().filter(|trigger| is_meant(trigger.owner));
         for fault in triggers
             .filter_map(|trigger| trigger.signature.missing(linkage, ty).or_else(|| only_static(trigger, linkage, ty)))
@@ -154,7 +155,8 @@ pub(crate) fn reach(program: &Program, reach: &mut Reach) {
 }
 
 pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
-    let mut triggers = linkage.program().machines.0.iter().flat_map(|machine| &machine.triggers);
+    let near = linkage.by_name.machines.of(&linkage.ty(ty).covered_by);
+    let mut triggers = near.into_iter().flat_map(|index| &linkage.program().machines.0[index].triggers);
     plan.inside_platform |= linkage.decl(ty).origin == Origin::Platform
         && triggers.any(|trigger| !trigger.creates && linkage.covers(trigger.owner, ty));
 }
@@ -168,7 +170,8 @@ pub(crate) fn dispatch(
     specs: &mut Vec<SpecId>,
 ) -> Dispatch {
     let mut parts = Vec::new();
-    for (index, machine) in linkage.program().machines.0.iter().enumerate() {
+    for index in linkage.by_name.machines.of(&linkage.ty(ty).covered_by) {
+        let machine = &linkage.program().machines.0[index];
         let Some(part) = Part::new(index, machine, linkage, ty, method) else { continue };
         for trigger in part.triggers.iter().chain(&part.creators).map(|&id| &machine.triggers[id]) {
             let wanted = trigger.arguments.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pattern::Any));
