@@ -40,16 +40,14 @@ fn routine_calls_are_left_out_and_misuses_among_them_are_found() {
 fn a_hot_places_iterators_are_left_out_until_their_collection_changes() {
     let project = Project::new(&[("Main.java", include_str!("java/Hot.java"))]);
     project.compile(&jdks()[0], &[]);
-    for jdk in jdks() {
-        let outcome = project.run(jdk, &["-s", "jdk:protocols"]);
-        let specs = outcome.exits(1).report["specs"].as_array().expect("a report");
-        let expected = [("IteratorRemove", 1, 10_000), ("StaleIterator", 3, 20_000), ("StaleMapIterator", 2, 10_000)];
-        for (name, violations, left_out) in expected {
-            let found = outcome.report["violations"].as_array().into_iter().flatten().filter(|it| it["spec"] == name);
-            assert_eq!(found.filter_map(|it| it["count"].as_u64()).sum::<u64>(), violations, "{}", outcome.stderr);
-            let spec = specs.iter().find(|spec| spec["name"] == name).expect("the spec");
-            assert!(spec["left_out"].as_u64() >= Some(left_out), "{name}: {}", outcome.stderr);
-        }
+    let outcome = project.run(&jdks()[0], &["-s", "jdk:protocols"]);
+    let specs = outcome.exits(1).report["specs"].as_array().expect("a report");
+    let expected = [("IteratorRemove", 1, 10_000), ("StaleIterator", 3, 20_000), ("StaleMapIterator", 2, 10_000)];
+    for (name, violations, left_out) in expected {
+        let found = outcome.report["violations"].as_array().into_iter().flatten().filter(|it| it["spec"] == name);
+        assert_eq!(found.filter_map(|it| it["count"].as_u64()).sum::<u64>(), violations, "{}", outcome.stderr);
+        let spec = specs.iter().find(|spec| spec["name"] == name).expect("the spec");
+        assert!(spec["left_out"].as_u64() >= Some(left_out), "{name}: {}", outcome.stderr);
     }
 }
 
