@@ -130,6 +130,13 @@ fn soak_twenty_million_objects() {
     memory_stays_flat(20_000_000, "64m");
 }
 
+/// The collector would not run in time by itself, since what the machines keep is outside the heap.
+#[test]
+#[ignore = "takes minutes"]
+fn soak_short_lived_objects_in_a_roomy_heap() {
+    memory_stays_flat(4_000_000, "2g");
+}
+
 #[test]
 fn racing_threads_raise_no_false_alarm_and_replay_to_the_same_findings() {
     let options = ["-s", "race.puml", "--record", "run.trace"];
