@@ -164,7 +164,9 @@ impl Classes {
             let loader_class = jvm.scoped(0, |jvm| jvm.tool().class_name(&jvm.env.get_object_class(loader)?))?;
             class.is_tool = build_tool::owns(&file.name, &loader_class);
         }
-        if class.is_relevant() && file.is_proxy(|| !loader.is_null() && source.lacks(&file.name)) {
+        // A clause may read the fields of an object that no spec covers, and those of a proxy mean nothing.
+        let inherits_fields = class.supertypes.first().is_some_and(|parent| !parent.is_platform());
+        if (class.is_relevant() || inherits_fields) && file.is_proxy(|| !loader.is_null() && source.lacks(&file.name)) {
             class.kind = TypeKind::Proxy;
         }
         Ok(Some(class))

@@ -13,7 +13,10 @@ impl Classes {
         for parent in direct_supertypes(jvm, mirror)? {
             supertypes.push(self.of(jvm, &parent)?);
         }
-        let decl = describe(jvm, mirror, name)?;
+        let mut decl = describe(jvm, mirror, name)?;
+        if supertypes.first().is_some_and(|parent| parent.name == "java/lang/reflect/Proxy") {
+            decl.kind = TypeKind::Proxy;
+        }
         Ok(self.new_class(decl.clone(), name, origin, supertypes, Source::Described(decl.into())).already_loaded())
     }
 }

@@ -53,8 +53,6 @@ pub fn describe_name(class: &str) -> TypeDecl {
     decl.shape = well_known::shape(&decl.name);
     if well_known::is_lambda(&decl.name) {
         decl.kind = TypeKind::Lambda;
-    } else if well_known::is_named_like_proxy(&decl.name) {
-        decl.kind = TypeKind::Proxy;
     }
     decl
 }

@@ -34,18 +34,8 @@ pub(super) fn is_lambda(class: &str) -> bool {
     class.rsplit_once("$$Lambda").is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(['$', '.']))
 }
 
-/// By the naming schemes of the JDK, CGLIB (with Spring's and Guice's copies), Byte Buddy, Mockito, Hibernate and
-/// Javassist.
-pub(super) fn is_named_like_proxy(class: &str) -> bool {
-    const MARKS: [&str; 6] =
-        ["$$EnhancerBy", "$$SpringCGLIB$$", "$ByteBuddy$", "$MockitoMock$", "$HibernateProxy", "_$$_jvst"];
-    let simple_name = class.rsplit_once('.').map_or(class, |(_, name)| name);
-    simple_name.strip_prefix("$Proxy").is_some_and(|number| number.parse::<u64>().is_ok())
-        || MARKS.iter().any(|mark| class.contains(mark))
-}
-
-/// The supertypes that generators give their proxies, whatever they name them. Libraries that carry a copy of a
-/// generator move it to a package of their own.
+/// The supertypes that generators give their proxies, whatever they name them. They also tell one that was
+/// written to a class file during the build. Libraries that carry a copy of a generator move it to a package of their own.
 pub(super) fn marks_proxies(supertype: &str) -> bool {
     const ENDINGS: [&str; 3] = ["cglib/proxy/Factory", "bytebuddy/MockAccess", "javassist/util/proxy/ProxyObject"];
     supertype == "java/lang/reflect/Proxy" || ENDINGS.iter().any(|ending| supertype.ends_with(ending))

@@ -97,10 +97,7 @@ fn generated_classes_are_known_by_name_or_supertype() {
     for name in ["Main$$Lambda$14/0x0000000800c01000", "Main$$Lambda/0x000000003f040210"] {
         assert_eq!(describe_name(name).kind, TypeKind::Lambda);
     }
-    for name in ["jdk/proxy1/$Proxy0", "a/B$$SpringCGLIB$$0", "a/B$$EnhancerByCGLIB$$1f", "a/B$MockitoMock$x1"] {
-        assert_eq!(describe_name(name).kind, TypeKind::Proxy);
-    }
-    for name in ["a/Proxy", "a/B$Proxy1", "a/B$$LambdaTest"] {
+    for name in ["a/Proxy", "a/B$$EnhancerByHand", "a/B$Proxy1", "a/B$$LambdaTest"] {
         assert_eq!(describe_name(name).kind, TypeKind::Class);
     }
     let folder = tempfile::tempdir().unwrap();
