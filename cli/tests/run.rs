@@ -26,6 +26,7 @@ mod sequence;
 mod spring;
 mod traces;
 mod transcript;
+mod verdicts;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};

@@ -14,7 +14,10 @@ pub struct Type {
     pub class: Arc<Class>,
     pub decl: Arc<TypeDecl>,
     pub handles: Handles,
+    /// Its objects would count a query among their calls.
     pub is_mock: bool,
+    /// A clause has looked into one of its objects.
+    pub is_followed: AtomicBool,
     /// Calls that its objects receive are seen inside the methods, and not only at call sites.
     probes_callees: AtomicBool,
 }
@@ -94,12 +97,14 @@ impl Classes {
     fn add_type(&self, class: &Arc<Class>, decl: TypeDecl) -> TypeId {
         let (handles, decl) = (Handles::new(&decl), Arc::new(decl));
         let _in_order = self.declaring.lock();
-        let is_mock = decl.name.ends_with("$Mock$") || decl.name.contains("$MockitoMock$");
+        let is_of_mockito = class.supertypes.iter().any(|parent| parent.name.ends_with("bytebuddy/MockAccess"));
+        let is_mock = decl.name.ends_with("$Mock$") || is_of_mockito;
         self.types.push(Type {
             class: class.clone(),
             decl: decl.clone(),
             handles,
             is_mock,
+            is_followed: false.into(),
             probes_callees: false.into(),
         });
         self.linkage.declare(decl)

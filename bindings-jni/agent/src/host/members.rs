@@ -25,7 +25,7 @@ impl<'local> LiveHost<'_, 'local> {
                     handles(method.owner).known_method(method.index).filter(|_| is_instance).map(|known| known.result),
                 )
             }
-            _ => return *question == Question::Test,
+            _ => return matches!(question, Question::Test | Question::Mocked),
         };
         self.situation.receiver.is_some_and(|(id, _)| id == object.id) && tag.is_some_and(|tag| tag != Tag::REFERENCE)
     }

@@ -7,6 +7,7 @@ mod direct;
 mod dry_run;
 mod expectation;
 mod handles;
+mod kept;
 mod members;
 mod names;
 mod objects;
@@ -14,16 +15,19 @@ mod originals;
 mod running;
 
 use jni::objects::{JObject, JValue};
-use seqwatch_core::{Answer, Caution, Datum, Host, ObjectId, Question, TypeId, Width};
+use seqwatch_core::{Answer, Caution, Datum, Host, Object, ObjectId, Question, TypeId, Width};
 
 pub use self::handles::{Handles, method_id};
 pub use self::objects::Holdings;
 use crate::agent::Agent;
 use crate::jvm::{Failure, Jvm, Result};
 use crate::probe::Target;
+use crate::weave;
 
 /// The frames that a query can expect to have room for.
 const ROOM: i32 = 1000;
+/// What ends a query that gets to a mock.
+const REFUSAL: &str = "java.lang.SeqwatchHooks$Refusal";
 
 /// What is known of the current event.
 pub struct Situation<'a, 'local> {
@@ -70,10 +74,18 @@ impl<'a, 'local> LiveHost<'a, 'local> {
             // A proxy's fields mean nothing, and a query would use up a mock's answers and count as a call on it.
             Question::Field { object: Some(object), .. } if self.is_proxy(object)? => Answer::NotRecorded,
             Question::Query { receiver: &Datum::Object(object), .. } | Question::Contents { object, .. }
-                if self.agent.classes.ty(object.ty).is_mock =>
+                if self.is_mock(object)? =>
             {
                 Answer::NotRecorded
             }
+            Question::Mocked => match self.jvm.call(&runtime.mocked, &[])?.j()? {
+                0 => Answer::NotRecorded,
+                count => Answer::Value(Datum::Int(count, Width::Bits64)),
+            },
+            Question::Copied(object) => {
+                Answer::Value(Datum::Bool(self.jvm.call(&runtime.is_copy, &[JValue::Long(object.id.0 as i64)])?.z()?))
+            }
+            Question::Kept(objects) => self.kept(objects)?,
             Question::Field { object, field } => Answer::Value(self.field(object, field)?),
             Question::Query { receiver, method, arguments } => self.query_originals(receiver, method, arguments)?,
             _ if let Some(answer) = self.dry_run(question)? => answer,
@@ -125,6 +137,9 @@ impl<'a, 'local> LiveHost<'a, 'local> {
 
 impl Host for LiveHost<'_, '_> {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
+        if matches!(question, Question::Mocked) && !weave::has_mocks() {
+            return Answer::NotRecorded;
+        }
         let answer = if self.needs_no_references(question) {
             self.answer(question)
         } else {
@@ -144,6 +159,9 @@ impl Host for LiveHost<'_, '_> {
                     self.jvm.forget_exception();
                     return Answer::NotRecorded;
                 }
+                if thrown == REFUSAL {
+                    return Answer::Withheld("would call a mock".into());
+                }
                 Answer::Failed(format!("it threw {thrown}"))
             }
             Err(failure) => Answer::Failed(self.jvm.explain(failure)),
@@ -154,11 +172,19 @@ impl Host for LiveHost<'_, '_> {
         self.caution = caution;
     }
 
-    fn overlapped(&mut self, _: ObjectId, saw: bool) -> bool {
-        if saw || self.agent.links.filters.is_empty() {
+    fn follow(&mut self, object: Object) {
+        // The clause is checked all the same, as one about an object of the JDK is.
+        if weave::follow(self.agent, self.jvm, object.ty).is_err() {
+            self.jvm.forget_exception();
+        }
+    }
+
+    fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
+        if saw || (self.agent.links.filters.is_empty() && !weave::notes_changes()) {
             return saw;
         }
-        let answer = self.jvm.call(&self.jvm.runtime.overlapped, &[]).and_then(|answer| Ok(answer.z()?));
+        let answer = self.jvm.call(&self.jvm.runtime.overlapped, &[JValue::Long(object.0 as i64)]);
+        let answer = answer.and_then(|answer| Ok(answer.z()?));
         answer.inspect_err(|_| self.jvm.forget_exception()).unwrap_or(true)
     }
 

@@ -2,7 +2,7 @@
 
 use jni::objects::{JObject, JObjectArray, JValue};
 use jni::signature::ReturnType;
-use seqwatch_core::{Answer, Datum, Object, ObjectId, TypeKind};
+use seqwatch_core::{Answer, Datum, Object, ObjectId, TypeId, TypeKind};
 
 use super::LiveHost;
 use super::originals::Originals;
@@ -88,15 +88,22 @@ impl<'local> LiveHost<'_, 'local> {
 
     /// A machine may have known the object since its construction, before it turned out to be a real one.
     pub(super) fn is_proxy(&mut self, object: Object) -> Result<bool> {
-        let classes = &self.agent.classes;
-        let has_proxy_type = |object: Object| classes.ty(object.ty).decl.kind == TypeKind::Proxy;
-        if !has_proxy_type(object) {
-            return Ok(false);
+        Ok(self.agent.classes.ty(self.type_now(object)?).decl.kind == TypeKind::Proxy)
+    }
+
+    /// A lifeline may know a mock by the generated class that took its call.
+    pub(super) fn is_mock(&mut self, object: Object) -> Result<bool> {
+        Ok(self.agent.classes.ty(object.ty).is_mock || self.agent.classes.ty(self.type_now(object)?).is_mock)
+    }
+
+    fn type_now(&mut self, object: Object) -> Result<TypeId> {
+        if self.agent.classes.ty(object.ty).decl.kind != TypeKind::Proxy {
+            return Ok(object.ty);
         }
         self.jvm.open_scope(0)?;
         let now = self.object(object).and_then(|found| self.value(&found));
         self.jvm.close_scope()?;
-        Ok(!matches!(now?, Datum::Object(now) if !has_proxy_type(now)))
+        Ok(if let Datum::Object(now) = now? { now.ty } else { object.ty })
     }
 
     /// Gives the object an id, if it is not a value, and holds it until the end of the event.

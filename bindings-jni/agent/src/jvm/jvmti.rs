@@ -47,6 +47,7 @@ macro_rules! call {
 // They follow the macro, which they use.
 mod bytecode;
 mod debugging;
+mod heap;
 
 impl Jvmti {
     /// It does not ask for early class hooks, which would turn class sharing off.

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use parking_lot::Mutex;
 use seqwatch_core::{CallSites, MethodId, Plan, TypeDecl, TypeId, TypeKind};
 
+use super::changes::Changed;
 use super::gaps::Gaps;
 use crate::agent::Agent;
 use crate::classes::Class;
@@ -61,6 +62,8 @@ pub struct Weaving {
     pub is_defined: bool,
     /// It has every probe that any spec could need, for the console.
     pub is_full: bool,
+    /// Set if its methods' changes may be why a clause fails.
+    pub(super) changed: Option<Changed>,
     pub(super) wanted: Probes,
     applied: Probes,
     /// The methods that hold a probe.

@@ -2,6 +2,7 @@
 
 mod archive;
 mod backlog;
+mod changes;
 mod chooser;
 mod gaps;
 mod hooks;
@@ -17,8 +18,10 @@ use std::sync::Arc;
 
 pub use archive::FIND;
 pub use backlog::{Backlog, Weaving};
+pub use changes::{follow, notes_changes};
 use chooser::Choices;
 use gaps::Gap;
+pub use hooks::has_mocks;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jobject};
@@ -134,13 +137,14 @@ pub unsafe extern "system" fn on_class_file(
         let is_platform = agent.classes.is_platform(&name, &loader);
         let caller = || agent.weaver.platform.caller(&agent.classes, &name, bytes);
         let platform = if is_platform { agent.classes.known_platform(&name).or_else(caller) } else { None };
-        if is_platform && platform.is_none() {
+        if is_platform && platform.is_none() && !hooks::is_copier(&name, &agent.classes.linkage) {
             return Ok(());
         }
         // The JVM will refuse what does not parse, with a better message than ours.
         let Ok(file) = ClassFile::parse(bytes) else { return Ok(()) };
         let class = if is_platform { platform } else { define(agent, jvm, (&file, bytes), &loader, &domain)? };
-        if let Some(spliced) = hooks::add(&file, class.and_then(|class| weave(agent, &class, &file))) {
+        let woven = class.and_then(|class| changes::add(&class, &file, weave(agent, &class, &file)));
+        if let Some(spliced) = hooks::add(&file, woven, is_platform, &agent.classes.linkage) {
             (*new_bytes, *new_length) = (tool.hand_over(&spliced)?, spliced.len() as jint);
         }
         Ok(())
@@ -167,6 +171,7 @@ fn define(
     let class = agent.classes.defining(jvm, (file, bytes), loader, &location);
     DEFINING.with_borrow_mut(Vec::pop);
     let Some(class) = class? else { return Ok(None) };
+    changes::follow_inner(agent, jvm, (&class, file), loader)?;
     admit(agent, jvm, &class, loader)?;
     Ok(Some(class))
 }

@@ -29,9 +29,19 @@ final class SeqwatchAnswers {
         return identity == null ? null : identity.get();
     }
 
-    static boolean overlapped() {
+    static boolean overlapped(long id) {
         SeqwatchCalls calls = SeqwatchThreads.current();
-        return calls == null || calls.overlapped();
+        return calls == null || calls.overlapped(SeqwatchIdentities.withId(id));
+    }
+
+    static long mocked() {
+        SeqwatchCalls calls = SeqwatchThreads.current();
+        return calls == null ? 0 : calls.mockedSoFar();
+    }
+
+    static boolean isCopy(long id) {
+        SeqwatchIdentity identity = SeqwatchIdentities.withId(id);
+        return identity != null && identity.isCopy;
     }
 
     static long value(SeqwatchSlots slots, Object value) {

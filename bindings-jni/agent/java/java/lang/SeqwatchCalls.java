@@ -11,6 +11,10 @@ final class SeqwatchCalls {
     private final SeqwatchDeferrals deferrals;
     private final SeqwatchFrame root = new SeqwatchFrame(this, null);
     private SeqwatchFrame top = root;
+    /** How many calls mocks have answered, watched or not. */
+    long mocked;
+    /** For each open call by its depth, that number when it began, and the time of {@link SeqwatchChanges}. */
+    private long[] beginnings = new long[32];
 
     SeqwatchCalls(SeqwatchChannel channel) {
         this.channel = channel;
@@ -42,12 +46,13 @@ final class SeqwatchCalls {
 
     /**
      * An object of a proxy class is a real one from the first time that it runs the program's code on itself when it
-     * could have forwarded the call. While it is being constructed, even a proxy that has a target does that.
+     * could have forwarded the call. While it is being constructed, even a proxy that has a target does that. A final
+     * method says nothing either way, so it counts only if the object's maker has told what it is.
      */
     private boolean isReal(SeqwatchLink link, Object receiver) {
         SeqwatchIdentity identity = SeqwatchIdentities.of(receiver);
         if (identity.type == link.type) return true;
-        if (link.isNotOverridable || identity.unfinished && top.inConstructor) return false;
+        if (link.isNotOverridable && !identity.runsRealCode || identity.unfinished && top.inConstructor) return false;
         if (identity.type != SeqwatchLinks.typeOf(receiver).type) return false;
         identity.type = link.type;
         return true;
@@ -126,13 +131,23 @@ final class SeqwatchCalls {
             frame.throughProxy = true;
             proxy = null;
         }
+        if (2 * frame.depth >= beginnings.length) deepen();
+        beginnings[2 * frame.depth] = mocked;
+        beginnings[2 * frame.depth + 1] = SeqwatchChanges.now();
         frame.proxy = link.mode == SeqwatchLink.DEFER ? frame : proxy;
         top = frame;
         // Should reporting overflow the stack, the program never gets the token.
         frame.abandoned = true;
         if (link.mode == SeqwatchLink.REPORT ? !deferrals.defer(frame) : link.mode == SeqwatchLink.WAIT) report(frame);
+        if (frame.deferred && frame.owns) frame.identity.deferrer = SeqwatchThreads.currentId();
         frame.abandoned = false;
         return frame;
+    }
+
+    private void deepen() {
+        long[] more = new long[2 * beginnings.length];
+        System.arraycopy(beginnings, 0, more, 0, beginnings.length);
+        beginnings = more;
     }
 
     private boolean forwards(SeqwatchLink proxy, SeqwatchLink target) {
@@ -148,14 +163,24 @@ final class SeqwatchCalls {
     }
 
     private void report(SeqwatchFrame frame) {
+        beginnings[2 * frame.depth + 1] = SeqwatchChanges.tick();
         deferrals.catchUp(frame);
         if (frame.link.mode != SeqwatchLink.WAIT) channel.call(frame);
         else if (frame.outer != root) channel.waiting(frame);
     }
 
-    /** For the call whose event the core is judging. */
-    boolean overlapped() {
-        return top != root && deferrals.overlapped(top);
+    /** For the call whose event the core is judging. A static method's class has no identity. */
+    boolean overlapped(SeqwatchIdentity object) {
+        if (top == root) return false;
+        if (object == null) return deferrals.overlapped(top);
+        long since = beginnings[2 * top.depth + 1];
+        return (object.get() == top.receiver ? deferrals.overlapped(top) : SeqwatchChanges.hasDeferred(object, since))
+            || SeqwatchChanges.hasUnwatched(object, since);
+    }
+
+    /** A mock's own call is reported when it is over, and is not yet among these at its first event. */
+    long mockedSoFar() {
+        return top == root || top.reported ? mocked : beginnings[2 * top.depth];
     }
 
     /** Joins a callee's probe to its call site's. True if the call has been reported, there or by an override. */
@@ -206,6 +231,7 @@ final class SeqwatchCalls {
 
     private void close(boolean threw, long bits, Object value) {
         SeqwatchFrame frame = top;
+        if (frame.deferred && frame.owns) frame.identity.deferredUntil = SeqwatchChanges.stamp();
         if (!frame.deferred || !deferrals.pass(frame, threw, bits, value)) reportEnd(frame, threw, bits, value);
         top = frame.outer;
         if (frame.depth == KEPT) frame.inner = null;

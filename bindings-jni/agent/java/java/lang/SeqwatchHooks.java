@@ -5,8 +5,8 @@ import java.lang.reflect.Method;
 import java.util.Optional;
 
 /**
- * What the probes in JUnit and mocking libraries call, by the same protocol as {@link SeqwatchProbe}. An object of this class is
- * the token. Those libraries cannot be seen from here, hence the reflection.
+ * What the probes in JUnit, in mocking libraries and wherever objects are copied call, by the same protocol as
+ * {@link SeqwatchProbe}. An object of this class is the token. Those libraries cannot be seen from here, hence the reflection.
  */
 public final class SeqwatchHooks {
     private static final int PLATFORM_NODE = 0;
@@ -16,6 +16,19 @@ public final class SeqwatchHooks {
     private static final int MOCK_CREATION = 4;
     private static final int EASYMOCK_CREATION = 5;
     private static final int SPOCK_CREATION = 6;
+    private static final int GUICE_CREATION = 7;
+    private static final int MOCK_CALL = 8;
+    private static final int EASYMOCK_CALL = 9;
+    private static final int SPOCK_CALL = 10;
+    /** The three sites from here on are where a spy passes a call on to the real method. */
+    private static final int REAL_CALL = 11;
+    /** From here on, the result is an object that no constructor has made. */
+    private static final int COPY = 14;
+
+    /** Ends a query before it gets to a mock, which would count the call and use up an answer. */
+    static final class Refusal extends Error {
+        private static final long serialVersionUID = 1;
+    }
 
     private final int site;
     /** The receiver, or the argument where that says more. */
@@ -37,6 +50,16 @@ public final class SeqwatchHooks {
         return new SeqwatchHooks(site == SPOCK_CREATION ? null : receiver, site);
     }
 
+    /** A call is about to be made. */
+    public static Object call(Object receiver, Object sender, int site) {
+        return enter(receiver, site);
+    }
+
+    /** An argument that says nothing. */
+    public static Object arg(Object token, int value) {
+        return token;
+    }
+
     /** An argument. The last is kept, but for Spock the first. */
     public static Object arg(Object token, Object value) {
         SeqwatchHooks hook = (SeqwatchHooks) token;
@@ -46,7 +69,9 @@ public final class SeqwatchHooks {
 
     /** The arguments are complete. */
     public static Object start(Object token) {
-        ((SeqwatchHooks) token).act(null);
+        SeqwatchHooks hook = (SeqwatchHooks) token;
+        if (hook.site < MOCK_CALL) hook.act(null);
+        else if (hook.site < COPY) hook.countCall();
         return token;
     }
 
@@ -56,9 +81,10 @@ public final class SeqwatchHooks {
         if (running != null) end(SeqwatchThreads.currentId(), running);
     }
 
-    /** The method returns a mock. */
-    public static void returned(Object mock, Object token) {
-        ((SeqwatchHooks) token).act(mock);
+    /** The method returns an object. */
+    public static void returned(Object made, Object token) {
+        SeqwatchHooks hook = (SeqwatchHooks) token;
+        if (made != null && (hook.site < MOCK_CALL || hook.site >= COPY)) hook.act(made);
     }
 
     /** The method throws. */
@@ -66,7 +92,25 @@ public final class SeqwatchHooks {
         returned(token);
     }
 
-    private void act(Object mock) {
+    private void countCall() {
+        SeqwatchCalls calls = SeqwatchThreads.current();
+        if (calls == null) return;
+        if (!calls.channel.busy) calls.mocked += site < REAL_CALL ? 1 : -1;
+        else if (!calls.channel.listening && site < REAL_CALL && isCallOfMock()) throw new Refusal();
+    }
+
+    private boolean isCallOfMock() {
+        if (site == EASYMOCK_CALL) return true;
+        try {
+            Object called = site == MOCK_CALL ? get(subject, "getMock") : get(get(subject, "getMockObject"), "getInstance");
+            SeqwatchIdentity identity = SeqwatchIdentities.find(called);
+            return identity != null && identity.isMock;
+        } catch (ReflectiveOperationException | RuntimeException unlikeAnyKnown) {
+            return false;
+        }
+    }
+
+    private void act(Object made) {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null || calls.channel.busy) return;
         calls.channel.busy = true;
@@ -77,13 +121,22 @@ public final class SeqwatchHooks {
             if (running != null) begin(thread, running);
             if (site == JUNIT4_STARTED) begin(thread, nameOfDescription(subject));
             if (site == JUNIT4_FINISHED) end(thread, nameOfDescription(subject));
-            if (mock != null && !runsRealCode()) {
-                SeqwatchIdentities.of(mock).type = SeqwatchLinks.typeOfMocks(mock.getClass());
-            }
+            if (made != null) mark(made);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError unlikeAnyKnown) {
             // The test goes unnamed, or the mock is found out at its first watched call.
         } finally {
             calls.channel.busy = false;
+        }
+    }
+
+    private void mark(Object made) throws ReflectiveOperationException {
+        if (!runsRealCode()) {
+            SeqwatchIdentity identity = SeqwatchIdentities.of(made);
+            identity.type = SeqwatchLinks.typeOfMocks(made.getClass());
+            identity.isMock = true;
+        } else if (SeqwatchLinks.typeOf(made).mode != SeqwatchLink.IGNORE) {
+            if (site >= COPY) SeqwatchIdentities.of(made).isCopy = true;
+            else SeqwatchIdentities.of(made).runsRealCode = true;
         }
     }
 

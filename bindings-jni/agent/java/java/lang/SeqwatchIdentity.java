@@ -22,6 +22,16 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     int visits;
     /** The low half counts the deferred calls that are open, and the high half those that have been. */
     long deferred;
+    /** The thread whose calls those are, and when it ended the last, by the clock of {@link SeqwatchChanges}. */
+    long deferrer;
+    long deferredUntil;
+    volatile SeqwatchChanges.Log changes;
+    /** It is a clone, or was deserialized. */
+    boolean isCopy;
+    /** It is a mock with no real code behind it. */
+    boolean isMock;
+    /** It is of a generated class, and its maker is known to run the real code on it. */
+    boolean runsRealCode;
     SeqwatchIdentity nextByHash;
     SeqwatchIdentity nextById;
     private int pins;
@@ -38,6 +48,14 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     synchronized void pin(int change) {
         pins += change;
         pinned = pins > 0 ? get() : null;
+    }
+
+    SeqwatchChanges.Log changes() {
+        if (changes != null) return changes;
+        synchronized (this) {
+            if (changes == null) changes = new SeqwatchChanges.Log();
+            return changes;
+        }
     }
 
     boolean isPinned() {
