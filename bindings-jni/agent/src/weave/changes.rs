@@ -44,6 +44,10 @@ pub fn follow(agent: &Agent, jvm: &mut Jvm<'_>, ty: TypeId) -> Result<()> {
     if ty.is_followed.load(Ordering::Relaxed) || ty.is_followed.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
+    // Rewriting a class would leave its running methods without their breakpoints.
+    if crate::console::get().is_some() {
+        return Ok(());
+    }
     for class in ty.class.ancestors().iter().filter(|class| class.kind == TypeKind::Class && !class.is_platform()) {
         let is_modifiable = jvm.scoped(0, |jvm| {
             let mirror = class.mirror(jvm)?;
