@@ -88,15 +88,43 @@ fn a_query_that_counts_reorders_or_takes_out_leaves_the_objects_as_they_were() {
 }
 
 #[test]
-fn asymmetric_equals_is_found_in_a_released_library() {
-    let jar = maven_jar("commons-io:commons-io:2.17.0");
-    let path = class_path([jar.as_path(), Path::new("classes")]);
-    let java = "import org.apache.commons.io.file.Counters;
-        class Main { public static void main(String[] a) { Counters.longCounter().equals(Counters.noopCounter()); } }";
+fn asymmetric_equals_is_found_in_released_libraries() {
+    let jars = ["commons-io:commons-io:2.17.0", "org.apache.commons:commons-lang3:3.22.0"].map(maven_jar);
+    let path = class_path(jars.iter().map(AsRef::as_ref).chain([Path::new("classes")]));
+    let java = r#"import org.apache.commons.io.file.Counters;
+        class Main { public static void main(String[] args) {
+            if (args.length == 0) Counters.longCounter().equals(Counters.noopCounter());
+            else org.apache.commons.lang3.time.TimeZones.GMT.equals(java.util.TimeZone.getTimeZone("GMT"));
+        } }"#;
     let project = Project::new(&[("Main.java", java)]);
     project.compile(&jdks()[0], &["-cp", &path]);
-    let outcome = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", &path, "Main"]);
-    assert_eq!(violated(outcome.exits(1)), blaming("callee", "sameHash symmetric"));
+    let counters = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", &path, "Main"]);
+    assert_eq!(violated(counters.exits(1)), blaming("callee", "sameHash symmetric"));
+    let zones = project.run_java(&jdks()[0], &CONTRACTS, &["-cp", &path, "Main", "zones"]);
+    assert_eq!(violated(zones.exits(1)), blaming("callee", "symmetric"));
+}
+
+#[test]
+fn what_equals_assumes_inside_a_cycle_is_not_its_answer() {
+    let java = "class Main {
+            final int value;
+            final Main next = this;
+            boolean isComparing;
+            Main(int value) { this.value = value; }
+            @Override public int hashCode() { return value; }
+            @Override public boolean equals(Object other) {
+                if (isComparing) return true;
+                isComparing = true;
+                boolean same = other instanceof Main main && next.equals(main.next) && value == main.value;
+                isComparing = false;
+                return same;
+            }
+            public static void main(String[] args) { System.out.print(new Main(1).equals(new Main(2))); }
+        }";
+    let project = Project::new(&[("Main.java", java)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.run(&jdks()[0], &CONTRACTS);
+    assert_eq!((outcome.exits(0).stdout.as_str(), count(&outcome, "Object::equals", "checks")), ("false", 4));
 }
 
 #[test]

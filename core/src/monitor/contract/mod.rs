@@ -235,8 +235,14 @@ impl Local {
             values,
             captured,
         };
+        // An `equals` that comes back to its own object in a cycle says true for now, and leaves the rest to its first call.
+        let is_same_call = |outer: &Open| (outer.frame.receiver, outer.frame.method) == (frame.receiver, frame.method);
+        let is_reentered = || !open.is_outermost && self.open.iter().rev().any(is_same_call);
         for check in checks.postconditions.iter().filter(|check| open.is_outermost || !check.outermost_only) {
             let clause = &linkage.program().contracts.clauses[check.clause];
+            if clause.is_bundled && is_reentered() {
+                continue;
+            }
             let is_due = match clause.when {
                 When::Throw(name) => !returned && object.is_some_and(|thrown| linkage.covers(name, thrown.ty)),
                 _ => returned,
