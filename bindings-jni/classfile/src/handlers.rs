@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::annotation;
 use crate::class::{ClassFile, Member};
+use crate::code::opcode::{ALOAD, ALOAD_0, ALOAD_3, ASTORE, ASTORE_0, ASTORE_3, ATHROW};
 use crate::code::{ANY, Code, CodeAttribute};
 use crate::error::Result;
 
@@ -20,14 +21,16 @@ pub struct Handlers {
 pub struct Catch {
     /// The internal name of the class that it takes.
     pub class: String,
-    /// Every way through it ends in a `throw`, of the same exception or of another.
+    /// Every way through it ends in a `throw`, of the same exception or of another, or some way passes this one on.
     pub throws: bool,
     /// Those of the calls that it covers.
     lines: BTreeSet<Option<u32>>,
 }
 
 impl Handlers {
-    pub fn of(file: &ClassFile<'_>, name: &str, descriptor: &str) -> Result<Self> {
+    /// `lineage` is the method's class, and then its supertypes.
+    pub fn of(lineage: &[ClassFile<'_>], name: &str, descriptor: &str) -> Result<Self> {
+        let Some(file) = lineage.first() else { return Ok(Self::default()) };
         let method = file.methods()?.into_iter().find(|it| it.name == name && it.descriptor == descriptor);
         let Some(method) = method else { return Ok(Self::default()) };
         let mut all = Self { catches: Vec::new(), expects_exception: expects_exception(&method, file)? };
@@ -35,9 +38,11 @@ impl Handlers {
         let (lines, code) = (attribute.lines()?, attribute.decode()?);
         for handler in code.handlers.iter().filter(|handler| handler.catches != ANY) {
             let calls = code.instructions.get(handler.covers.clone()).into_iter().flatten();
+            let reached = reachable(&code, handler.target)?;
+            let goes_on = |&at: &usize| at == handler.covers.start || code.instructions[at].is_return();
             all.catches.push(Catch {
                 class: file.pool.class_name(handler.catches)?.into_owned(),
-                throws: !goes_on(&code, handler.target, handler.covers.start)?,
+                throws: !reached.iter().any(goes_on) || passes_on(&code, reached.range(handler.target..), lineage)?,
                 lines: calls.filter(|it| it.names_method()).map(|call| lines.at(call.pc)).collect(),
             });
         }
@@ -54,17 +59,60 @@ impl Handlers {
     }
 }
 
-/// Whether the code from the instruction `from` can return, or come round to `again`, without a `throw`.
-fn goes_on(code: &Code<'_>, from: usize, again: usize) -> Result<bool> {
-    let (mut seen, mut work) = (BTreeSet::from([from]), vec![from]);
+/// The instructions that can follow the one at `from` without an exception, and that one.
+fn reachable(code: &Code<'_>, from: usize) -> Result<BTreeSet<usize>> {
+    let (mut seen, mut work) = (BTreeSet::new(), vec![from]);
     while let Some(at) = work.pop() {
-        let Some(instruction) = code.instructions.get(at) else { continue };
-        if instruction.is_return() || at == again {
-            return Ok(true);
+        let Some(instruction) = code.instructions.get(at).filter(|_| seen.insert(at)) else { continue };
+        for target in instruction.targets() {
+            work.push(code.index_at(target)?);
         }
-        let mut next = instruction.targets().map(|pc| code.index_at(pc)).collect::<Result<Vec<_>>>()?;
-        next.extend(instruction.falls_through().then_some(at + 1));
-        work.extend(next.into_iter().filter(|&next| seen.insert(next)));
+        work.extend(instruction.falls_through().then_some(at + 1));
+    }
+    Ok(seen)
+}
+
+/// Whether a handler keeps its exception to throw it later, or gives it to a method that throws, as in
+/// `catch (IOException e) { handle(e); return -1; }`.
+fn passes_on<'a>(code: &Code<'_>, path: impl Iterator<Item = &'a usize>, lineage: &[ClassFile<'_>]) -> Result<bool> {
+    let (mut holders, mut is_on_top) = (BTreeSet::new(), true);
+    for instruction in path.map(|&at| code.instructions[at]) {
+        let local = |first: u8| usize::from(instruction.opcode - first);
+        let stored = match instruction.opcode {
+            ASTORE => Some(instruction.local()),
+            ASTORE_0..=ASTORE_3 => Some(local(ASTORE_0)),
+            _ => None,
+        };
+        match stored {
+            Some(local) if is_on_top => _ = holders.insert(local),
+            Some(local) => _ = holders.remove(&local),
+            None if is_on_top && instruction.opcode == ATHROW => return Ok(true),
+            None if is_on_top && instruction.names_method() && may_throw(instruction.operand(), lineage)? => {
+                return Ok(true);
+            }
+            None => {}
+        }
+        is_on_top = match instruction.opcode {
+            ALOAD => holders.contains(&instruction.local()),
+            ALOAD_0..=ALOAD_3 => holders.contains(&local(ALOAD_0)),
+            _ => false,
+        };
+    }
+    Ok(false)
+}
+
+/// Whether a method that the first class calls is its own or inherited, and declares an exception or has a `throw`.
+fn may_throw(constant: u16, lineage: &[ClassFile<'_>]) -> Result<bool> {
+    let callee = lineage[0].pool.reference(constant)?;
+    for file in lineage.iter().skip_while(|file| file.name != callee.owner) {
+        let methods = file.methods()?;
+        let Some(method) = methods.iter().find(|it| it.name == callee.name && it.descriptor == callee.descriptor)
+        else {
+            continue;
+        };
+        let code = CodeAttribute::of(method, &file.pool)?.map(CodeAttribute::decode).transpose()?;
+        let has_throw = code.is_some_and(|code| code.instructions.iter().any(|it| it.opcode == ATHROW));
+        return Ok(has_throw || method.attributes.reader("Exceptions").is_some());
     }
     Ok(false)
 }

@@ -105,8 +105,10 @@ impl LiveHost<'_, '_> {
                 return Ok(Role::Bystander);
             }
             let class = classes.of(jvm, &mirror)?;
-            let read = |bytes| Handlers::of(&ClassFile::parse(bytes).ok()?, &member.name, &member.descriptor).ok();
-            let handlers = class.bytes().and_then(read).filter(|it| !it.is_empty() || it.expects_exception);
+            let ancestors = class.ancestors();
+            let lineage: Vec<_> = ancestors.iter().map_while(|it| ClassFile::parse(it.bytes()?).ok()).collect();
+            let handlers = Handlers::of(&lineage, &member.name, &member.descriptor).ok();
+            let handlers = handlers.filter(|it| !it.is_empty() || it.expects_exception);
             Ok(handlers.map_or(Role::Bystander, |handlers| Role::Catcher(Arc::downgrade(&class), handlers.into())))
         };
         ROLES.get_or(method, || self.jvm.scoped(0, find))

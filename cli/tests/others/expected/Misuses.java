@@ -27,6 +27,8 @@ public class Misuses extends Inherited {
         assertThatThrownBy(() -> new Pile().pop()).isInstanceOf(IllegalStateException.class);
         org.testng.Assert.assertThrows(IllegalStateException.class, () -> new Pile().pop());
         assertThrows(IllegalArgumentException.class, Pile::wrap);
+        assertThrows(IllegalStateException.class, Pile::handOn);
+        assertThrows(IllegalStateException.class, Pile::throwLater);
     }
 
     @Test

@@ -10,7 +10,7 @@ final class Pile {
         try {
             new Pile().pop();
         } catch (IllegalStateException ignored) {
-            System.out.println("empty");
+            System.out.println(ignored);
         }
         refuse();
     }
@@ -21,6 +21,30 @@ final class Pile {
         } catch (IllegalStateException cause) {
             throw new IllegalArgumentException(cause);
         }
+    }
+
+    static int handOn() {
+        try {
+            new Pile().pop();
+            return 1;
+        } catch (IllegalStateException failure) {
+            handle(failure);
+            return -1;
+        }
+    }
+
+    private static void handle(RuntimeException failure) {
+        throw failure;
+    }
+
+    static void throwLater() {
+        RuntimeException failure = null;
+        try {
+            new Pile().pop();
+        } catch (IllegalStateException caught) {
+            failure = caught;
+        }
+        if (failure != null) throw failure;
     }
 
     static void tolerate() {
