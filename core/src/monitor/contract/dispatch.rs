@@ -27,6 +27,8 @@ pub(super) struct Checks {
     pub layout: Vec<Source>,
     /// The call must be known to other calls on the object, on this thread or another.
     pub is_visit: bool,
+    /// Some contract that watches it is not bundled.
+    pub is_users: bool,
     /// Checked around an outermost call, or after an outermost constructor.
     pub invariants: Vec<Check>,
     /// One of these must hold.
@@ -95,6 +97,7 @@ pub(crate) fn dispatch(
             checks.add_invariants(linkage, contract, decl.kind);
         }
         checks.is_visit |= is_visit;
+        checks.is_users |= clauses(linkage, contract).iter().any(|clause| !clause.is_bundled);
         if !specs.contains(&contract.spec) {
             specs.push(contract.spec);
         }
@@ -113,6 +116,15 @@ pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
         let takes_pre = clauses(linkage, contract).iter().any(|clause| clause.expr().has_pre());
         plan.waits |= takes_pre || binding.follows_state;
         plan.inside_platform |= decl.origin == Origin::Platform && decl.kind != TypeKind::Interface;
+    }
+}
+
+impl Dispatch {
+    /// Whether the bundled contracts alone watch the call, and only for the sake of the calls beneath and beside it.
+    pub fn is_bundled_visit(&self) -> bool {
+        let is_visit =
+            |it: &Checks| it.invariants.is_empty() && it.preconditions.is_empty() && it.postconditions.is_empty();
+        self.0.as_deref().is_some_and(|checks| !checks.is_users && is_visit(checks))
     }
 }
 

@@ -78,7 +78,7 @@ impl Linkage {
             }
             audience.reads[usize::from(machine.is_for_every_object)] |= part.mentions != 0;
             // A bundled protocol only copies an instance that held the receiver when the call began.
-            let copies = part.is_late && machine.home.is_none();
+            let copies = part.is_late && !machine.is_bundled;
             audience.starts |= part.creating != 0 || copies || machine.is_for_every_object;
             let needs_true = routine(part, machine);
             audience.is_routine &= needs_true.is_some();
@@ -116,7 +116,7 @@ pub(super) fn routine(part: &Part, machine: &Machine) -> Option<bool> {
     machine.is_inert(&machine.triggers[taken]).then_some(waits)
 }
 
-fn needs_receiver(part: &Part, machine: &Machine) -> bool {
+pub(super) fn needs_receiver(part: &Part, machine: &Machine) -> bool {
     bits(part.mentions).map(|mention| &machine.mentions[mention]).all(|mention| {
         // A `take()` may wait until another thread has made the very instance that its result belongs to.
         let awaits = mention.needs_result() && !mention.lookups.iter().any(|lookup| lookup.extends);

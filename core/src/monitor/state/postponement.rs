@@ -5,11 +5,13 @@
 //! iterator aside, and feeds it late if such a change does come. A call that it never feeds can hide a violation and
 //! cannot cause one, and all are counted as left out. A user's own machine is told of every call.
 
-use super::census::routine;
+use super::census::{needs_receiver, routine};
 use super::dispatch::Part;
 use crate::compile::state::{Machine, Source, bits};
 use crate::link::Linkage;
 use crate::monitor::Step;
+use crate::program::SpecId;
+use crate::report::SpecKind;
 use crate::types::{MethodId, TypeId};
 
 /// What a call has to do with that.
@@ -17,7 +19,7 @@ use crate::types::{MethodId, TypeId};
 pub enum Postponement {
     /// It only gives a new object its instances, so it can be fed later.
     Birth,
-    /// It need not be fed for an object that the monitor has not heard of.
+    /// For an object that the monitor has not heard of, it need only be fed ahead of an event beneath it.
     Optional,
     /// It may move an instance, so the births that were kept aside must be fed first.
     Barrier,
@@ -26,26 +28,30 @@ pub enum Postponement {
 impl Linkage {
     #[doc(hidden)]
     pub fn postponement(&self, ty: TypeId, method: MethodId) -> Option<Postponement> {
-        let parts = &self.dispatch(self.dispatch_id(ty, method)).state.parts;
-        let mut parts = parts.iter().map(|part| (part, &self.program().machines.0[part.machine]));
-        let all = |test: fn(&Part, &Machine) -> bool| {
-            self.only_moves_machines(ty, method)
-                && parts.len() > 0
-                && parts.clone().all(|(part, machine)| is_lenient(machine) && test(part, machine))
+        let dispatch = self.dispatch(self.dispatch_id(ty, method));
+        let parts = || dispatch.state.parts.iter().map(|part| (part, &self.program().machines.0[part.machine]));
+        let all = |test: fn(&Part, &Machine) -> bool| parts().all(|(part, it)| is_lenient(it) && test(part, it));
+        let is_known = |&spec: &SpecId| match self.program().spec(spec).kind {
+            SpecKind::Contract => dispatch.contract.is_bundled_visit(),
+            kind => kind == SpecKind::State,
         };
-        if all(is_birth) && self.method(method).parameters.is_empty() {
+        let is_barrier =
+            |(part, machine): (&Part, _)| is_lenient(machine) && part.mentions != 0 && !is_birth(part, machine);
+        if dispatch.specs.is_empty() {
+            None
+        } else if self.only_moves_machines(ty, method) && all(is_birth) && self.method(method).parameters.is_empty() {
             Some(Postponement::Birth)
-        } else if all(is_optional) {
+        } else if dispatch.specs.iter().all(is_known) && all(is_optional) {
             Some(Postponement::Optional)
         } else {
-            parts.any(|(part, machine)| is_lenient(machine) && part.mentions != 0).then_some(Postponement::Barrier)
+            parts().any(is_barrier).then_some(Postponement::Barrier)
         }
     }
 }
 
 /// A bundled machine that does not mind how its objects end.
 fn is_lenient(machine: &Machine) -> bool {
-    machine.home.is_some() && machine.must_end.is_none()
+    machine.is_bundled && machine.must_end.is_none()
 }
 
 fn is_birth(part: &Part, machine: &Machine) -> bool {
@@ -59,6 +65,7 @@ fn is_optional(part: &Part, machine: &Machine) -> bool {
     let is_allowed_in = |state| part.triggers.iter().any(|&trigger| machine.triggers[trigger].source == state);
     let mut states = (0..machine.chart.vertices.len()).filter(|&state| machine.chart.vertices[state].rests);
     (part.constructs && part.mentions == 0)
+        || (part.creating == 0 && is_birth(part, machine) && needs_receiver(part, machine))
         || (routine(part, machine).is_some() && (!machine.is_for_every_object || states.all(is_allowed_in)))
 }
 
@@ -66,8 +73,8 @@ fn is_optional(part: &Part, machine: &Machine) -> bool {
 pub(crate) fn count_postponed(ty: TypeId, method: MethodId, times: u64, step: &mut Step<'_>) {
     let linkage = step.linkage;
     let parts = &linkage.dispatch(linkage.dispatch_id(ty, method)).state.parts;
-    let creates = parts.iter().any(|part| part.creating != 0);
-    for part in parts.iter().filter(|part| !creates || part.creating != 0) {
+    let starts = |part: &Part| part.creating != 0 || part.constructs;
+    for part in parts.iter().filter(|part| starts(part) || !parts.iter().any(starts)) {
         let spec = linkage.program().machines.0[part.machine].spec;
         if step.work_on(spec) {
             step.leave_out(spec, times);

@@ -119,7 +119,7 @@ final class SeqwatchCalls {
     @DontInline
     SeqwatchFrame start(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame) || deferrals.skips(frame)) {
+        if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame)) {
             frame.clear();
             return null;
         }
@@ -198,7 +198,8 @@ final class SeqwatchCalls {
         if (frame.depth > top.depth) return;
         frame.delegating = false;
         while (top != frame) close(true, 0, null);
-        channel.constructing(frame, self);
+        if (frame.deferred) frame.receiver = self;
+        else channel.constructing(frame, self);
     }
 
     void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {

@@ -42,13 +42,6 @@ final class SeqwatchDeferrals {
     /** A place among the counts of {@link #passed} for a link that has no filter, or -1 if the agent has failed. */
     private static native int counterFor(int link);
 
-    /** Whether a constructor goes unreported, as if it had no probe. */
-    boolean skips(SeqwatchFrame frame) {
-        SeqwatchLink link = frame.link;
-        boolean isOptional = link.isConstructor && link.isOptional && link.mode == SeqwatchLink.REPORT && !frame.chained;
-        return isOptional && SeqwatchRoutines.isHot(link) && count(link, 0);
-    }
-
     private boolean count(SeqwatchLink link, int nested) {
         if (link.counter < 0 || passed.length <= link.counter) makeRoom(link);
         if (link.counter >= 0) passed[link.counter + nested]++;
@@ -73,10 +66,9 @@ final class SeqwatchDeferrals {
             if (frame.leftOut) return true;
         }
         if (link.mayBeIdle && isIdle(frame)) return begin(frame);
-        if (link.census != 0 || link.isBirth) {
-            frame.routine = SeqwatchRoutines.kindOf(frame);
-            return frame.routine != SeqwatchRoutines.NEVER && begin(frame);
-        }
+        frame.routine = SeqwatchRoutines.kindOf(frame);
+        if (frame.routine != SeqwatchRoutines.NEVER) return begin(frame);
+        if (link.census != 0) return false;
         if (link.visits && !visit(frame)) return false;
         SeqwatchFilter filter = link.filter;
         if (filter == null) return warm(link);
@@ -155,6 +147,7 @@ final class SeqwatchDeferrals {
             postponed.add(frame, value);
         } else if (frame.routine != SeqwatchRoutines.NEVER) {
             if (threw || frame.routine == SeqwatchRoutines.IF_TRUE && bits == 0) return false;
+            if (frame.link.isConstructor && !frame.chained) count(frame.link, 0);
         } else if (!frame.link.mayBeIdle) {
             if (threw) return false;
             SeqwatchFilter filter = frame.link.filter;
@@ -169,7 +162,7 @@ final class SeqwatchDeferrals {
     private void end(SeqwatchFrame frame) {
         frame.deferred = false;
         open--;
-        if (!frame.link.visits) return;
+        if (!frame.link.visits || frame.routine != SeqwatchRoutines.NEVER) return;
         MEMORY.storeStoreFence();
         frame.identity.deferred += (1L << 32) - 1;
     }
@@ -186,12 +179,20 @@ final class SeqwatchDeferrals {
             boolean isRoutine = frame.routine != SeqwatchRoutines.NEVER;
             frame.deferred = !isRoutine;
             try {
-                if (!frame.reported) channel.call(frame);
+                if (!frame.reported) reportLate(frame);
             } finally {
                 frame.deferred = true;
             }
             end(frame);
         }
+    }
+
+    /** A constructor begins without its object, however far it has got by now. */
+    private void reportLate(SeqwatchFrame frame) {
+        Object built = frame.link.isConstructor ? frame.receiver : null;
+        if (built != null) frame.receiver = null;
+        channel.call(frame);
+        if (built != null) channel.constructing(frame, built);
     }
 
     /** Whether another thread has been in the receiver during this call, in a way that the core could not see. */

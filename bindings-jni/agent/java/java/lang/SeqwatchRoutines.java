@@ -20,14 +20,16 @@ final class SeqwatchRoutines {
 
     private SeqwatchRoutines() {}
 
-    /** For a call that only machines watch, and that is about to begin. */
+    /** For a call that is about to begin. */
     static int kindOf(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (link.isBirth) return isHot(link) ? BIRTH : NEVER;
-        if (!link.isRoutine) return NEVER;
-        boolean isStranger = isHot(link) && link.isOptional && SeqwatchIdentities.find(frame.receiver) == null;
-        boolean isAtHome = !isStranger && link.uses > WARM && !frame.inConstructor && SeqwatchCensus.isAtHome(link, frame.receiver);
-        return !isStranger && !isAtHome ? NEVER : link.needsTrue ? IF_TRUE : ALWAYS;
+        if (!link.isBirth && !link.isOptional && !link.isRoutine) return NEVER;
+        if (link.uses < HOT) link.uses++;
+        boolean isHot = link.uses >= HOT;
+        if (link.isBirth) return isHot ? BIRTH : NEVER;
+        if (isHot && link.isOptional && SeqwatchIdentities.find(frame.receiver) == null) return ALWAYS;
+        boolean isWarm = link.isRoutine && link.census != 0 && link.uses > WARM && !frame.inConstructor;
+        return !isWarm || !SeqwatchCensus.isAtHome(link, frame.receiver) ? NEVER : link.needsTrue ? IF_TRUE : ALWAYS;
     }
 
     /** Thins out the calls of a sampled link, so that their cost grows with the logarithm of their number. */
@@ -36,12 +38,5 @@ final class SeqwatchRoutines {
         if (uses < link.nextSample) return false;
         link.nextSample = uses + uses / UNTHINNED;
         return true;
-    }
-
-    /** Counts a call too. */
-    static boolean isHot(SeqwatchLink link) {
-        if (link.uses >= HOT) return true;
-        link.uses++;
-        return false;
     }
 }
