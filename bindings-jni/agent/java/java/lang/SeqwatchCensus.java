@@ -27,12 +27,15 @@ final class SeqwatchCensus {
         return (counter(identity) & link.census) != 0;
     }
 
-    /** Whether a routine call would find each instance that it reaches in the state that it leaves as it is. */
-    static boolean isAtHome(SeqwatchLink link, Object receiver) {
+    /**
+     * Whether a routine call would find each instance that it reaches in the state that it leaves as it is, and would
+     * start none or need not.
+     */
+    static boolean isAtHome(SeqwatchLink link, Object receiver, boolean needNotStart) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(receiver);
         if (identity == null) return false;
         long counter = counter(identity);
-        if ((link.census & HIGH) != 0) {
+        if ((link.census & HIGH) != 0 && !needNotStart) {
             // The call starts an instance if there is none, and the counter may be another object's too.
             boolean hasMet = identity.met == link.method;
             if (!hasMet) identity.met = link.method;

@@ -73,6 +73,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean isBirth;
     final boolean isOptional;
     final boolean isBarrier;
+    /** It is routine and optional, and its receiver is none of the JDK's iterators, whose births may be postponed. */
+    final boolean mayBeSpared;
     /** It only observes, and only bundled contracts watch it. */
     final boolean isSampled;
     /** The call site is in the JDK's own code. */
@@ -130,6 +132,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         isBirth = (numbers[1] & BIRTH) != 0;
         isOptional = (numbers[1] & OPTIONAL) != 0;
         isBarrier = (numbers[1] & BARRIER) != 0;
+        mayBeSpared = isRoutine && isOptional && (atCallee ? !onlyKnown : mode == ANNOUNCE);
         isSampled = (numbers[1] & SAMPLED) != 0;
         inPlatform = (numbers[1] & IN_PLATFORM) != 0;
         isRealCode = (numbers[1] & REAL_CODE) != 0;

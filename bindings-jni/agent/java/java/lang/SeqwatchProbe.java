@@ -37,6 +37,7 @@ public final class SeqwatchProbe {
         if (link == null) link = calls.channel.link(site, type);
         if (link.onlyKnown && !calls.expects(link) && !calls.mayReach(link, receiver)) return null;
         if (link.mode == SeqwatchLink.IGNORE) return null;
+        if (link.mayBeSpared && SeqwatchRoutines.isSpared(link, receiver) && !calls.expects(link)) return null;
         if ((link.inPlatform || link.isRealCode) && !calls.admits(link, receiver)) return null;
         return calls.prepare(link, receiver, sender);
     }

@@ -20,16 +20,24 @@ final class SeqwatchRoutines {
 
     private SeqwatchRoutines() {}
 
+    /** Whether a routine call of a library's own iterator needs not even a frame. */
+    static boolean isSpared(SeqwatchLink link, Object receiver) {
+        if (link.uses >= HOT) return SeqwatchIdentities.find(receiver) == null;
+        link.uses++;
+        return false;
+    }
+
     /** For a call that is about to begin. */
     static int kindOf(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
         if (!link.isBirth && !link.isOptional && !link.isRoutine) return NEVER;
-        if (link.uses < HOT) link.uses++;
+        if (link.uses < HOT && !link.mayBeSpared) link.uses++;
         boolean isHot = link.uses >= HOT;
         if (link.isBirth) return isHot ? BIRTH : NEVER;
         if (isHot && link.isOptional && SeqwatchIdentities.find(frame.receiver) == null) return ALWAYS;
         boolean isWarm = link.isRoutine && link.census != 0 && link.uses > WARM && !frame.inConstructor;
-        return !isWarm || !SeqwatchCensus.isAtHome(link, frame.receiver) ? NEVER : link.needsTrue ? IF_TRUE : ALWAYS;
+        if (!isWarm || !SeqwatchCensus.isAtHome(link, frame.receiver, isHot && link.isOptional)) return NEVER;
+        return link.needsTrue ? IF_TRUE : ALWAYS;
     }
 
     /** Thins out the calls of a sampled link, so that their cost grows with the logarithm of their number. */
