@@ -52,3 +52,11 @@ fn on_every_kind_of_thread_however_the_jvm_is_started() {
         assert_as_deep(project.finish(jdk.tool("java").arg(&agent).args(java)), 1);
     }
 }
+
+#[test]
+fn an_endless_recursion_overflows_a_large_stack_before_it_fills_a_small_heap() {
+    let project = Project::new(&[("Main.java", PROGRAM), ("deep.puml", MACHINE)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.run_java(&jdks()[0], &["-s", "deep.puml"], &["-Xss16m", "-Xmx8m", "-cp", "classes", "Main"]);
+    assert_eq!(depths(&outcome).len(), 3, "{}", outcome.stderr);
+}

@@ -6,6 +6,8 @@ import jdk.internal.vm.annotation.DontInline;
 final class SeqwatchCalls {
     /** Frames deeper than this are not kept for the next call, or one overflow would hold megabytes for good. */
     private static final int KEPT = 1024;
+    /** Four times what an open call takes of the heap. */
+    private static final int HEAP_PER_FRAME = 768;
 
     final SeqwatchChannel channel;
     private final SeqwatchDeferrals deferrals;
@@ -72,10 +74,17 @@ final class SeqwatchCalls {
     SeqwatchFrame prepare(SeqwatchLink link, Object receiver, Object sender) {
         boolean chained = (top.delegating || top.abandoned) && settle(link);
         SeqwatchFrame frame = top.inner;
-        if (frame == null) frame = top.inner = new SeqwatchFrame(this, top);
+        if (frame == null) frame = top.inner = newFrame();
         frame.open(link, receiver, sender);
         frame.chained = chained;
         return frame;
+    }
+
+    /** An endless recursion must end as it does unwatched, and not by filling a small heap with these. */
+    @DontInline
+    private SeqwatchFrame newFrame() {
+        if (top.depth >= KEPT && top.depth > Runtime.getRuntime().maxMemory() / HEAP_PER_FRAME) throw new StackOverflowError();
+        return new SeqwatchFrame(this, top);
     }
 
     /** Closes the calls that ended unseen, and says whether the new one is the top constructor's delegate. */
@@ -235,7 +244,7 @@ final class SeqwatchCalls {
         if (frame.deferred && frame.owns) frame.identity.deferredUntil = SeqwatchChanges.stamp();
         if (!frame.deferred || !deferrals.pass(frame, threw, bits, value)) reportEnd(frame, threw, bits, value);
         top = frame.outer;
-        if (frame.depth == KEPT) frame.inner = null;
+        if (frame.depth % KEPT == 0) frame.inner = null;
         frame.clear();
     }
 
