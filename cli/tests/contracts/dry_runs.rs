@@ -63,8 +63,13 @@ fn a_query_that_counts_reorders_or_takes_out_leaves_the_objects_as_they_were() {
             final Map<String, Integer> recent = new LinkedHashMap<>(4, 1, true);
             final Queue<String> queue = new ArrayDeque<>(List.of("x", "y"));
             final List<String> rows = new ArrayList<>();
-            int hits;
-            int hit() { return ++hits; }
+            final List<String> line = new ArrayList<>(List.of("p", "q", "r"));
+            final int[] range = {1, 2};
+            int hits, bytes, total;
+            int hit() { bytes += 8; return ++hits; }
+            int total() { if (total == 0) total = 1; return total; }
+            String take() { return line.remove(0); }
+            int[] range() { range[1] = 5; return range; }
             int rowCount() { if (rows.isEmpty()) rows.add("row"); return rows.size(); }
             void use() {}
             public static void main(String[] args) {
@@ -73,17 +78,17 @@ fn a_query_that_counts_reorders_or_takes_out_leaves_the_objects_as_they_were() {
                 main.recent.put("b", 2);
                 main.use();
                 main.use();
-                System.out.println(main.recent + " " + main.queue + " " + main.hits);
+                System.out.println(main.recent + " " + main.queue + " " + main.line + " " + (main.hits + main.bytes));
             }
         }"#;
     let spec = "context Main::use() post: hit() = 1 post: recent.get('a') = 1 post: queue.poll() = 'x'
-        post lazily: rowCount() = rows->size()";
+        post: take() = 'p' post lazily: rowCount() = rows->size() and total() = total post: range()->last() = 5";
     let project = Project::new(&[("Main.java", java), ("a.ocl", spec)]);
     project.compile(&jdks()[0], &[]);
     for jdk in jdks() {
         let outcome = project.run(jdk, &["-s", "a.ocl"]);
-        assert_eq!(outcome.exits(0).stdout, "{a=1, b=2} [x, y] 0\n");
-        assert_eq!(["checks", "inconclusive"].map(|field| count(&outcome, "Main::use", field)), [8, 0]);
+        assert_eq!(outcome.exits(0).stdout, "{a=1, b=2} [x, y] [p, q, r] 0\n");
+        assert_eq!(["checks", "inconclusive"].map(|field| count(&outcome, "Main::use", field)), [12, 0]);
     }
 }
 

@@ -241,6 +241,7 @@ impl Local {
         for check in checks.postconditions.iter().filter(|check| open.is_outermost || !check.outermost_only) {
             let clause = &linkage.program().contracts.clauses[check.clause];
             if clause.is_bundled && is_reentered() {
+                step.leave_out(clause.spec, 1);
                 continue;
             }
             let is_due = match clause.when {

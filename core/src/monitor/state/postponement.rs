@@ -2,8 +2,8 @@
 //!
 //! Take `list.equals(other)`, which makes two iterators and drops them at the first difference. An instance for each
 //! would find nothing unless the list changes while the iterator is in use. So the host keeps the call that made the
-//! iterator aside, and feeds it late if such a change does come. A call that it never feeds can hide a violation and
-//! cannot cause one, and all are counted as left out. A user's own machine is told of every call.
+//! iterator aside, and feeds it late if such a change does come. A call that it never feeds can hide a misuse and
+//! cannot invent one, and all are counted as left out. A user's own machine is told of every call.
 
 use super::census::{needs_receiver, routine};
 use super::dispatch::Part;

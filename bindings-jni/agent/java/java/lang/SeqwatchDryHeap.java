@@ -1,6 +1,7 @@
 package java.lang;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import jdk.internal.misc.Unsafe;
@@ -20,6 +21,8 @@ final class SeqwatchDryHeap {
 
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
     private static final int MOST_WRITES = 256;
+    /** How many objects around a result are looked at, nearest first. */
+    private static final int MOST_NEAR = 256;
     /** So many comparisons or copied elements count as one step. */
     private static final int PER_STEP = 8;
     private static final int LOCK_BITS = 7;
@@ -42,6 +45,8 @@ final class SeqwatchDryHeap {
         final Object oldReference;
         long bits;
         Object reference;
+        /** Whether asking again changes the number again, if that has been tried. */
+        Boolean isCounter;
 
         Note(Object base, long offset, char kind) {
             this.base = base;
@@ -57,9 +62,9 @@ final class SeqwatchDryHeap {
                 && !base.getClass().getPackageName().equals("java.util.concurrent.locks");
         }
 
-        /** As a lazy getter does. A step from 0 to 1 is a counter's, and an element is a collection's own. */
+        /** As a lazy getter does. A step from 0 to 1 is likely a counter's, and an element is a collection's own. */
         boolean fillsCache() {
-            boolean counts = bits == 1 && (kind == 'I' || kind == 'J');
+            boolean counts = isCounter != null ? isCounter : bits == 1 && (kind == 'I' || kind == 'J');
             return oldBits == 0 && oldReference == null && !counts && !(base instanceof Object[]);
         }
     }
@@ -163,18 +168,22 @@ final class SeqwatchDryHeap {
     }
 
     void copy(Object from, int start, Object to, int at, int length) {
-        if (length > 0 && !isFresh(to)) throw SeqwatchDryStop.CHANGES;
+        boolean isPlain = isFresh(to) && (!isLocking || isFresh(from));
+        for (Note note : writes) isPlain &= note.base != from;
         spendOn(length);
-        for (Note note : writes) {
-            if (note.base == from) throw SeqwatchDryStop.CHANGES;
+        if (isPlain) {
+            System.arraycopy(from, start, to, at, length);
+            return;
         }
-        System.arraycopy(from, start, to, at, length);
-        if (!isLocking || isFresh(from)) return;
+        boolean fits = length >= 0 && start >= 0 && at >= 0 && length <= Array.getLength(to) - at;
+        if (!fits) throw SeqwatchDryStop.OPAQUE;
         char kind = SeqwatchDryMethod.kind(from.getClass().getName().charAt(1));
-        for (int index = 0; index < length; index++) {
+        boolean backwards = from == to && start < at;
+        for (int step = 0; step < length; step++) {
             spend(1);
-            Note note = find(from, ~(start + index), kind);
-            store(to, ~(at + index), kind, note.bits, note.reference);
+            int index = backwards ? length - 1 - step : step;
+            if (kind == 'L') write(to, ~(at + index), kind, 0, readReference(from, ~(start + index)));
+            else write(to, ~(at + index), kind, read(from, ~(start + index), kind), null);
         }
     }
 
@@ -224,6 +233,47 @@ final class SeqwatchDryHeap {
     boolean hasChanges(boolean countingCaches) {
         for (int at = 0; at < writes.size(); at++) {
             if (writes.get(at).isChange() && (countingCaches || !writes.get(at).fillsCache())) return true;
+        }
+        return false;
+    }
+
+    /** Whether a number has left 0, as both a cache and a sum do. */
+    boolean hasFilledNumber() {
+        for (Note write : writes) {
+            if (write.kind != 'L' && write.kind != 'Z' && write.oldBits == 0 && write.isChange()) return true;
+        }
+        return false;
+    }
+
+    long[] writtenBits() {
+        long[] bits = new long[writes.size()];
+        for (int at = 0; at < bits.length; at++) bits[at] = writes.get(at).bits;
+        return bits;
+    }
+
+    /** Tells those apart once the code has run a second time, which leaves a cache as the first left it. */
+    void markCounters(long[] first) {
+        for (int at = 0; at < first.length; at++) writes.get(at).isCounter = writes.get(at).bits != first[at];
+    }
+
+    /** Whether an object whose changes are dropped is among these or near them, so that they would give it away. */
+    boolean showsChanges(List<Object> results) {
+        List<Object> near = new ArrayList<>(results);
+        for (int at = 0; at < near.size() && at < MOST_NEAR; at++) {
+            Object object = near.get(at);
+            if (object == null || object instanceof String || object instanceof Class) continue;
+            for (Note write : writes) {
+                if (write.base == object && write.isChange()) return true;
+            }
+            if (object instanceof Object[] elements) {
+                for (int index = 0; index < elements.length && near.size() < MOST_NEAR; index++) near.add(elements[index]);
+            }
+            for (SeqwatchDryClass one = SeqwatchDryClass.of(object.getClass()); one != null; one = one.parent) {
+                for (SeqwatchDryClass.Field field : one.fields) {
+                    boolean isLink = field.kind == 'L' && !Modifier.isStatic(field.flags) && !field.isCollectors;
+                    if (isLink) near.add(loadReference(object, field.offset));
+                }
+            }
         }
         return false;
     }

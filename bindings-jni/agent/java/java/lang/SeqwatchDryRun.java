@@ -17,7 +17,7 @@ import java.util.Objects;
  * order it has also noted writes to the entries, so the clause that asked is left out.
  *
  * <p>A bundled clause gets only what a dry run gives. So does a user's query that takes a lock or changes an object,
- * unless it loads something lazily. Any other is called for real, as is one that cannot be followed.
+ * unless it loads something lazily or returns what it changes. Any other is called for real, as is one that cannot be followed.
  *
  * <p>The native side calls the entry points on a busy thread. They give the address of the slots with the answer, or
  * {@link #CALL}, {@link #ALWAYS_CALL} or the code of a {@link SeqwatchDryStop}.
@@ -95,18 +95,26 @@ final class SeqwatchDryRun {
         if (account.credit < 0 && !(isUsers && account.isNoticeable)) return isUsers ? CALL : SeqwatchDryStop.COSTLY.code;
         SeqwatchDryRun dry = new SeqwatchDryRun(caution);
         List<Object> values;
+        long result;
         try {
             values = limit < 0 ? dry.call(method, receiver, references, bits) : dry.elements(receiver, limit);
+            result = dry.run.bits[0];
             dry.heap.validate();
+            if (isUsers && limit < 0 && dry.heap.hasFilledNumber()) {
+                long[] first = dry.heap.writtenBits();
+                dry.call(method, receiver, references, bits);
+                dry.heap.markCounters(first);
+            }
             boolean changes = dry.heap.hasChanges(false);
             if (changes && !isUsers) return SeqwatchDryStop.CHANGES.code;
-            if (isUsers && (changes ? dry.heap.hasLoaded() : !dry.heap.isLocking || dry.heap.hasChanges(true))) return CALL;
+            if (isUsers && (changes ? dry.heap.hasLoaded() || dry.heap.showsChanges(values) : dry.isBetterCalled())) return CALL;
             account.isNoticeable |= changes;
         } catch (RuntimeException | LinkageError | InternalError thrown) {
             SeqwatchDryStop stop = thrown instanceof SeqwatchDryStop own ? own : SeqwatchDryStop.OPAQUE;
             dry.heap.steps -= STOP_COST;
-            dry.heap.isLocking |= stop == SeqwatchDryStop.WAITS;
-            return isUsers && stop != SeqwatchDryStop.WAITS ? CALL : stop.code;
+            boolean isNoticeable = stop == SeqwatchDryStop.WAITS || stop == SeqwatchDryStop.CHANGES;
+            account.isNoticeable |= isNoticeable;
+            return isUsers && !isNoticeable ? CALL : stop.code;
         } finally {
             account.credit = Math.max(account.credit - (MOST_STEPS - Math.max(dry.heap.steps, 0)), -MOST_STEPS);
             account.isNoticeable |= dry.heap.isLocking;
@@ -115,11 +123,15 @@ final class SeqwatchDryRun {
         slots.putValue(0, values.size());
         for (int index = 0; index < values.size(); index++) slots.putValue(index + 1, values.get(index));
         if (limit < 0 && method.result != 'L' && method.result != 'V') {
-            long result = dry.run.bits[0];
             if (method.result == 'F') result = Double.doubleToRawLongBits(Float.intBitsToFloat((int) result));
             slots.put(1, (byte) method.result, result, null);
         }
         return slots.address;
+    }
+
+    /** For a query that changes nothing but caches, which should be filled, and so may be called unless it locks. */
+    private boolean isBetterCalled() {
+        return !heap.isLocking || heap.hasChanges(true);
     }
 
     private static Account account(SeqwatchDryMethod method, Object subject) {
