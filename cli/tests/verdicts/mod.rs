@@ -66,8 +66,8 @@ fn a_mock_of_any_library_may_hide_a_call_and_gets_no_query() {
 #[test]
 fn a_clause_that_another_thread_may_have_broken_is_inconclusive() {
     check("threads", "bank.ocl", &[], |outcome| {
-        for spec in ["Bank::pay", "Bank::tip", "Bank::log", "Shelf::add"] {
-            assert_eq!(counts(outcome, spec), (1, 1), "{spec}: {}", outcome.stderr);
+        for (spec, inconclusive) in [("Bank::pay", 2), ("Bank::tip", 1), ("Bank::log", 1), ("Shelf::add", 1)] {
+            assert_eq!(counts(outcome, spec), (1, inconclusive), "{spec}: {}", outcome.stderr);
         }
     });
 }

@@ -5,6 +5,8 @@ import java.util.concurrent.*;
 
 public class Main {
     static final List<Object> KEPT = new ArrayList<>();
+    static final ThreadLocal<Reader> OWN = new ThreadLocal<>();
+    static final Map<Object, Reader> BY_KEY = new WeakHashMap<>();
     static Writer log;
 
     static Thread daemon(Runnable work) {
@@ -22,6 +24,7 @@ public class Main {
     static void tail(Semaphore opened) {
         try (InputStream in = new FileInputStream("log")) {
             in.read();
+            OWN.set(new FileReader("log"));
             opened.release();
             new Semaphore(0).acquireUninterruptibly();
         } catch (IOException failure) {
@@ -34,6 +37,7 @@ public class Main {
         Semaphore opened = new Semaphore(0);
         daemon(() -> tail(opened)).start();
         opened.acquire();
+        BY_KEY.put(Main.class, new FileReader("log"));
         for (int round = 0; round < 2; round++) KEPT.add(new FileReader("log"));
         new FileReader("log").read(); // FileStream
         KEPT.add(new WeakReference<>(new FileInputStream("log"))); // FileStream

@@ -1,13 +1,21 @@
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 
-/** Each clause fails twice: once because of another thread, and once because of its own. */
+/** Each clause fails because of another thread, and once because of its own. */
 public class Main {
     /** No contract is about it. */
     static class Account {
         int balance;
 
         void deposit(int amount) { balance += amount; }
+
+        void depositLater(Semaphore begun, Semaphore go) {
+            begun.release();
+            go.acquireUninterruptibly();
+            balance++;
+        }
     }
 
     /** Its contract gets a filter. */
@@ -59,6 +67,15 @@ public class Main {
         Account account = new Account();
         bank.pay(account, () -> elsewhere(() -> account.deposit(5)));
         bank.pay(account, () -> account.deposit(5)); // Bank::pay
+        Account unmet = new Account();
+        Semaphore begun = new Semaphore(0);
+        Semaphore go = new Semaphore(0);
+        CompletableFuture<Void> early = CompletableFuture.runAsync(() -> unmet.depositLater(begun, go));
+        begun.acquireUninterruptibly();
+        bank.pay(unmet, () -> {
+            go.release();
+            early.join();
+        });
 
         Jar warm = new Jar();
         for (int round = 0; round < 200; round++) warm.drop();

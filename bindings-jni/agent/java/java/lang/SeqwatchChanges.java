@@ -11,7 +11,7 @@ import jdk.internal.misc.Unsafe;
  * moving it on if it has been used for a stamp. So a stamp is at least that time only if it came later.
  *
  * <p>The methods that no contract watches call this class by the same protocol as {@link SeqwatchProbe}. Their token is
- * their object's {@link Log}, or null for an object that no check has met.
+ * their object's {@link Log}, or the object itself if no check had met it when they began.
  */
 public final class SeqwatchChanges {
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
@@ -86,8 +86,9 @@ public final class SeqwatchChanges {
 
     /** A method is entered. With a site other than 0, it counts as a change of the object around its own. */
     public static Object enter(Object receiver, int site) {
-        SeqwatchIdentity identity = SeqwatchIdentities.find(site == 0 ? receiver : outer(receiver, site));
-        if (identity == null) return null;
+        Object changed = site == 0 ? receiver : outer(receiver, site);
+        SeqwatchIdentity identity = SeqwatchIdentities.find(changed);
+        if (identity == null) return changed;
         Log log = identity.changes();
         log.begin(SeqwatchThreads.currentId());
         return log;
@@ -149,7 +150,7 @@ public final class SeqwatchChanges {
     /** The method returns nothing. */
     public static void returned(Object token) {
         try {
-            if (token != null) ((Log) token).end();
+            if (token != null && (token instanceof Log ? token : enter(token, 0)) instanceof Log log) log.end();
         } catch (VirtualMachineError exhausted) {
             // The call counts as open for good, which can only make a failure inconclusive.
         }

@@ -8,7 +8,7 @@ use jni::objects::JObject;
 use jni::sys::{jclass, jint, jlong, jobject};
 
 use super::Jvmti;
-use crate::jvm::Result;
+use crate::jvm::{Result, is_runtime_class};
 
 const CAN_TAG_OBJECTS: usize = 0;
 const VISIT_OBJECTS: jint = 0x100;
@@ -27,6 +27,14 @@ const CLASSES: jlong = 3;
 /// On the classes whose objects are not looked into.
 const OPAQUE: jlong = 4;
 const OWN_THREAD: jlong = 5;
+/// On the subclasses of `Reference`, whose own fields are strong, as the value of a `ThreadLocal`'s entry is.
+const WEAK: jlong = 6;
+
+struct Walk {
+    with_threads: bool,
+    /// How many fields `Reference` declares. They have the first indexes, unless an interface declares constants.
+    weak_fields: jint,
+}
 
 impl Jvmti {
     /// For each object, whether strong references lead to it from a static field or, `with_threads`, from another
@@ -41,17 +49,15 @@ impl Jvmti {
 
     fn walk(self, env: &mut JNIEnv<'_>, objects: &[JObject<'_>], with_threads: bool) -> Result<Vec<bool>> {
         let tag = |object: &JObject<'_>, tag| call!(self, 107, object.as_raw() => jobject, tag => jlong);
-        let mut opaque = vec![env.find_class("java/lang/ref/Reference")?];
-        if !with_threads {
-            opaque.push(env.find_class("java/lang/Thread")?);
-        }
+        let (reference, thread) = (env.find_class("java/lang/ref/Reference")?, env.find_class("java/lang/Thread")?);
+        let walk = Walk { with_threads, weak_fields: self.fields(&reference)?.len() as jint };
         let classes = self.loaded_classes()?;
         env.ensure_local_capacity(classes.len() as i32 + 32)?;
         for class in &classes {
-            for parent in &opaque {
-                if env.is_assignable_from(class, parent)? {
-                    tag(class, OPAQUE)?;
-                }
+            if env.is_assignable_from(class, &reference)? {
+                tag(class, if is_runtime_class(&self.class_name(class)?) { OPAQUE } else { WEAK })?;
+            } else if !with_threads && env.is_assignable_from(class, &thread)? {
+                tag(class, OPAQUE)?;
             }
         }
         tag(&env.find_class("java/lang/Class")?.into(), CLASSES)?;
@@ -63,7 +69,7 @@ impl Jvmti {
         let mut callbacks = [null::<c_void>(); 16];
         callbacks[1] = on_reference as *const c_void;
         call!(self, 115, 0 => jint, null_mut() => jclass, null_mut() => jobject,
-            callbacks.as_ptr() => *const *const c_void, &with_threads => &bool)?;
+            callbacks.as_ptr() => *const *const c_void, &walk => &Walk)?;
         let is_found = |object: &JObject<'_>| {
             let mut tag = 0;
             if !object.is_null() {
@@ -80,17 +86,19 @@ extern "system" fn on_reference(
     kind: jint,
     details: *const jlong,
     class_tag: jlong,
-    _referrer_class_tag: jlong,
+    referrer_class_tag: jlong,
     _size: jlong,
     tag: *mut jlong,
     _referrer_tag: *mut jlong,
     _length: jint,
-    with_threads: &bool,
+    walk: &Walk,
 ) -> jint {
     let counts = match kind {
+        // SAFETY: for this kind the JVM passes a `jvmtiHeapReferenceInfoField`, which is the field's index.
+        FIELD if referrer_class_tag == WEAK => walk.weak_fields <= unsafe { *details.cast::<jint>() },
         FIELD | ARRAY_ELEMENT | STATIC_FIELD => true,
         // SAFETY: for this kind the JVM passes a `jvmtiHeapReferenceInfoStackLocal`.
-        STACK_LOCAL => *with_threads && unsafe { *details } != OWN_THREAD,
+        STACK_LOCAL => walk.with_threads && unsafe { *details } != OWN_THREAD,
         _ => class_tag == CLASSES,
     };
     // SAFETY: the JVM passes the address of the object's tag, which the callback may change.
