@@ -50,6 +50,9 @@ public class Main {
         for (int round = 0; round < 3; round++) used(Executors.newFixedThreadPool(1, Main::daemon)); // CustomExecutorShutdown
         KEPT.add(used(Executors.newFixedThreadPool(1, Thread::new))); // CustomExecutorShutdown
         KEPT.add(used(Executors.newFixedThreadPool(1))); // ExecutorShutdown
+        ThreadPoolExecutor shrinking = new ScheduledThreadPoolExecutor(1, (ThreadFactory) Thread::new);
+        shrinking.allowCoreThreadTimeOut(true);
+        used(shrinking);
         System.out.println("done");
         System.exit(0);
     }
