@@ -285,6 +285,12 @@ impl<'a> Body<'a, '_> {
         let typed = (0..self.heads.len()).filter(|&id| self.heads[id].ty.is_some()).collect();
         let needs = needs.common(typed).without(senders).without(self.flow.bound.without(bound));
         let end = self.push(Kind::FinallyEnd(self.specs.finallys.len()), fragment.operands[0].span);
-        self.specs.finallys.push(Finally { scope, nodes: start..end + 1, senders, needs });
+        self.specs.finallys.push(Finally {
+            scope,
+            nodes: start..end + 1,
+            senders,
+            needs,
+            introduces: needs.without(bound),
+        });
     }
 }

@@ -365,6 +365,8 @@ pub(crate) struct Finally {
     pub senders: Lifelines,
     /// The lifelines that must be bound for it to be due after an exception.
     pub needs: Lifelines,
+    /// Those of them that nothing above it binds.
+    pub introduces: Lifelines,
 }
 
 impl Message {

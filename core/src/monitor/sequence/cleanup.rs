@@ -1,5 +1,6 @@
 //! Exceptions that are not drawn, and `finally` out of its place.
 
+use alloc::format;
 use alloc::vec::Vec;
 
 use super::alternative::{Activation, Alternative, InstanceId, Mode, StrandId, Task};
@@ -7,7 +8,7 @@ use super::fit::Seen;
 use super::matcher::{Failure, Matcher};
 use crate::compile::sequence::graph::{FinallyId, Lifelines, NodeId};
 use crate::event::Datum;
-use crate::monitor::Exit;
+use crate::monitor::{Details, Exit, FindingKey, FindingKind};
 use crate::ocl::Value;
 
 /// A `finally` that has still to run.
@@ -57,6 +58,7 @@ impl Matcher<'_, '_> {
                 }
                 return;
             }
+            self.warn_of_unbound(&alt, call.depth);
         }
         if self.draws(&alt, exit) {
             alt.status.mode =
@@ -73,6 +75,27 @@ impl Matcher<'_, '_> {
             Ok(()) => self.close(alt, exit),
             Err(failure) => self.lose(failure, alt),
         }
+    }
+
+    /// A lifeline that only a `finally` uses may be an object that the exception kept from being made, or one that was
+    /// there all along. Only the diagram's author can say which.
+    fn warn_of_unbound(&mut self, alt: &Alternative, depth: usize) {
+        let specs = self.specs;
+        let unbound = self.owed(alt).filter(|owed| owed.owner == Some(depth)).find_map(|owed| {
+            let (finally, slots) = (&specs.finallys[owed.finally], alt.slots(owed.instance));
+            let is_unbound = |&id: &usize| finally.introduces.has(id) && slots[id] == Value::Null;
+            let lifeline = (0..slots.len().min(Lifelines::MOST)).find(is_unbound)?;
+            Some((&specs.diagrams[alt.instances[owed.instance].diagram], finally, lifeline))
+        });
+        let Some((diagram, finally, lifeline)) = unbound else { return };
+        let (role, span) = (&diagram.lifelines[lifeline].role, specs.nodes[finally.nodes.start].span);
+        self.step.find(FindingKey::new(FindingKind::Warning, diagram.spec, span, "unbound"), |_| Details {
+            message: format!(
+                "an exception passed this `finally` unchecked, since nothing above it says which object `{role}` is"
+            ),
+            label: Some(format!("bind `{role}` before the calls that may throw, with `bind(…)` or `?{role}`")),
+            ..Details::default()
+        });
     }
 
     /// Takes the call as the start of a `finally` out of its place, if it can be.

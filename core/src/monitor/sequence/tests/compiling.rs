@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 
 use super::{A, B, World, diagram, int, object};
 use crate::report::Severity::{self, Error, Warning};
-use crate::{Compiler, Source};
+use crate::report::Verdict;
+use crate::{Compiler, Datum, Event, Source};
 
 #[track_caller]
 fn says(body: &str, severity: Severity, words: &str) {
@@ -75,5 +76,20 @@ fn warns_of_another_object_in_a_loop_whose_lifeline_is_used_before_it() {
         world.leave(int(0));
         let found = world.finish().diagnostics;
         assert_eq!(found.iter().filter(|it| it.message.contains("than its first `b`")).count(), warnings);
+    }
+}
+
+#[test]
+fn warns_when_an_exception_passes_a_finally_whose_lifeline_nothing_binds() {
+    for (above, verdict, warnings) in [("", Verdict::Inconclusive, 1), ("a -> b : y(_)\n", Verdict::Violated, 0)] {
+        let mut world = World::new(&alloc::format!("[-> a : run(_)\n{above}group finally\na -> b : x(_)\nend"));
+        world.enter(A, "run", int(0));
+        if !above.is_empty() {
+            world.call(B, "y", 0);
+        }
+        world.feed(&Event::Throw(Datum::Object(object(1, 9))));
+        let report = world.finish();
+        assert_eq!(report.specs[0].verdict, Some(verdict));
+        assert_eq!(report.diagnostics.iter().filter(|it| it.message.contains("which object `b`")).count(), warnings);
     }
 }
