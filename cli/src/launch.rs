@@ -19,8 +19,8 @@ const GRADLE_PRELOAD: &str = "SEQWATCH_PRELOAD";
 /// The user's command, with `agent` among the JVM's options.
 ///
 /// `java` itself takes it as an argument, which leaves the program's environment as it is, and the agent passes itself
-/// on to its children. Gradle gets a script. Any other command passes it on through the environment, and each JVM
-/// then prints a line that says so.
+/// on to its children. Gradle gets a script. Any other command passes it on through the environment, from which
+/// the preloaded library makes an argument.
 pub fn command(words: &[OsString], agent: &str) -> Result<Command> {
     let (program, arguments) = words.split_first().context("there is no command to run")?;
     let (mut command, mut arguments) = (Command::new(program), arguments.to_vec());

@@ -9,7 +9,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args};
 use indicatif::ProgressBar;
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
-use seqwatch_core::trace::{Ending, Record};
+use seqwatch_core::trace::Record;
 use seqwatch_core::{Event, Report};
 use seqwatch_load::{files, trace_files};
 use tempfile::TempDir;
@@ -122,15 +122,12 @@ fn is_per_process(path: &Path) -> bool {
     path.to_string_lossy().contains("%p")
 }
 
-/// Whether the trace is whole, and has no call and no type that could not be watched.
+/// Whether the trace has no call and no type that could not be watched. It may be cut short, as a killed worker's is.
 fn is_idle(file: &Path) -> bool {
     let look = |record: &Record| match record {
         Record::Event(moment) if matches!(moment.event(), Event::Call(_)) => Ok(ControlFlow::Break(())),
         Record::CannotWatch(..) => Ok(ControlFlow::Break(())),
         _ => Ok(ControlFlow::Continue(())),
     };
-    matches!(
-        TraceInput::open(file, &ProgressBar::hidden()).and_then(|input| input.records(look)),
-        Ok(Some(Ending::Whole))
-    )
+    matches!(TraceInput::open(file, &ProgressBar::hidden()).and_then(|input| input.records(look)), Ok(Some(_)))
 }

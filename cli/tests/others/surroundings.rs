@@ -33,7 +33,7 @@ fn the_children_of_a_jvm_are_watched_once() {
         let outcome = project.finish(&mut command);
         assert_eq!(outcome.exits(1).stdout.lines().count(), 2);
         assert_eq!(outcome.report["specs"][0]["checks"], 2);
-        assert_eq!(outcome.stderr.contains("Picked up"), through.is_some());
+        assert_eq!(outcome.stderr.contains("Picked up"), through.is_some() && !cfg!(target_os = "linux"));
     }
 }
 

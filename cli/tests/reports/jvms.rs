@@ -154,6 +154,27 @@ fn a_program_reads_the_same_from_its_children_and_may_kill_them() {
     let java = jdks()[0].home.join("bin/java").display().to_string();
     let outcome = project.run_java(&jdks()[0], &["-s", "specs"], &["-cp", "classes", "Parent", &java]);
     assert_eq!(outcome.exits(0).says("was killed").stdout, "unset\n");
+    if cfg!(target_os = "linux") {
+        let outcome = script(&project, &format!("$JAVA Parent '{java}'; true"));
+        assert_eq!(outcome.exits(0).says("was killed").stdout, "unset\n");
+    }
+}
+
+#[test]
+fn a_killed_child_that_made_no_watched_call_leaves_no_trace() {
+    let project = counter();
+    let parent = r#"public class Parent { public static void main(String[] args) throws Exception {
+        if (args.length == 0) { Thread.sleep(300); System.out.println("up"); Thread.sleep(60_000); }
+        new Counter().add(1);
+        Process worker = new ProcessBuilder(args[0], "-cp", "classes", "Parent").start();
+        worker.getInputStream().read();
+        worker.destroyForcibly().waitFor();
+    } }"#;
+    project.write("Parent.java", parent);
+    project.compile(&jdks()[0], &[]);
+    let java = jdks()[0].home.join("bin/java").display().to_string();
+    project.run_java(&jdks()[0], &["-s", "specs", "--record", "t"], &["-cp", "classes", "Parent", &java]).exits(0);
+    project.seqwatch(&["check", "-s", "specs", "t"]).exits(0);
 }
 
 #[test]

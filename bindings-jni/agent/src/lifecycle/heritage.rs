@@ -74,6 +74,8 @@ impl Heritage {
         if !java_options::is_java(&launch.program) {
             return false;
         }
+        // It would print a line about the variable, and so would its children, whose output a test may read.
+        launch.remove(TOOL_OPTIONS, &handover::quoted(&self.option));
         let (arguments, options) = (texts(&launch.arguments), launch.jvm_options());
         if let Some(widening) = Widening::of(&arguments, &options, &launch.folder) {
             widening.apply(&mut launch.arguments);
@@ -91,7 +93,7 @@ impl Launch {
         self.variables.iter().find_map(|variable| value_of(name, variable))
     }
 
-    fn has(&self, name: &str, part: &str) -> bool {
+    pub fn has(&self, name: &str, part: &str) -> bool {
         self.value(name).is_some_and(|value| String::from_utf8_lossy(value).contains(part))
     }
 

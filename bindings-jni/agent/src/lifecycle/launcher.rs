@@ -41,7 +41,9 @@ fn amended(arguments: Words) -> Option<Launch> {
     let heritage = Heritage::new(&Options::parse(text).ok()?, text).filter(|it| it.reports().exists())?;
     let program = env::current_exe().ok()?.display().to_string();
     let mut launch = Launch { program, arguments, variables: environment(), folder: ".".into() };
-    if heritage.bequeath_to_jvm(&mut launch) {
+    // The first JVM takes the variable away from all that run beneath it.
+    let is_child = !launch.has(TOOL_OPTIONS, &quoted);
+    if heritage.bequeath_to_jvm(&mut launch) && is_child {
         // Without the note, a JVM that the program kills only makes the run incomplete.
         let _ = reports::note_child(heritage.reports(), std::process::id() as i32);
     }
