@@ -7,6 +7,9 @@ use crate::class::{ClassFile, Member};
 use crate::code::opcode::{ALOAD, ALOAD_0, ALOAD_3, ASTORE, ASTORE_0, ASTORE_3, ATHROW};
 use crate::code::{ANY, Code, CodeAttribute};
 use crate::error::Result;
+use crate::pool::Reference;
+
+const FRAMEWORKS: [&str; 4] = ["junit/framework/", "org/junit/", "org/assertj/", "org/testng/"];
 
 /// A method's `catch` clauses. Probes move its addresses, so these go by source lines.
 #[derive(Debug, Default)]
@@ -15,6 +18,8 @@ pub struct Handlers {
     catches: Vec<Catch>,
     /// It is a TestNG test with `expectedExceptions`.
     pub expects_exception: bool,
+    /// It calls a test framework's assertions, so it is a test's code whichever class it is in.
+    pub asserts: bool,
 }
 
 #[derive(Debug)]
@@ -33,9 +38,11 @@ impl Handlers {
         let Some(file) = lineage.first() else { return Ok(Self::default()) };
         let method = file.methods()?.into_iter().find(|it| it.name == name && it.descriptor == descriptor);
         let Some(method) = method else { return Ok(Self::default()) };
-        let mut all = Self { catches: Vec::new(), expects_exception: expects_exception(&method, file)? };
+        let mut all = Self { expects_exception: expects_exception(&method, file)?, ..Self::default() };
         let Some(attribute) = CodeAttribute::of(&method, &file.pool)? else { return Ok(all) };
         let (lines, code) = (attribute.lines()?, attribute.decode()?);
+        let calls = code.instructions.iter().filter(|it| it.names_method());
+        all.asserts = calls.filter_map(|call| file.pool.reference(call.operand()).ok()).any(|it| is_assertion(&it));
         for handler in code.handlers.iter().filter(|handler| handler.catches != ANY) {
             let calls = code.instructions.get(handler.covers.clone()).into_iter().flatten();
             let reached = reachable(&code, handler.target)?;
@@ -115,6 +122,11 @@ fn may_throw(constant: u16, lineage: &[ClassFile<'_>]) -> Result<bool> {
         return Ok(has_throw || method.attributes.reader("Exceptions").is_some());
     }
     Ok(false)
+}
+
+fn is_assertion(callee: &Reference<'_>) -> bool {
+    FRAMEWORKS.iter().any(|package| callee.owner.starts_with(package))
+        && (callee.name.starts_with("assert") || callee.name == "fail")
 }
 
 fn expects_exception(method: &Member<'_>, file: &ClassFile<'_>) -> Result<bool> {

@@ -19,7 +19,7 @@ fn a_misuse_is_expected_only_if_a_test_takes_its_exception() {
         let options = ["-s", "pile.ocl", "-s", "jdk:protocols"];
         let outcome = run_and_replay(&project, jdk, &options, &[&["-cp", &path], &console[..]].concat());
         assert!(outcome.stdout.contains(" 6 tests successful"), "{}", outcome.stdout);
-        outcome.exits(1).says("10 checks, 2 violations, 8 expected by a test").says(", 1 expected by a test");
+        outcome.exits(1).says("11 checks, 2 violations, 9 expected by a test").says(", 1 expected by a test");
         assert_eq!(outcome.violations("test"), ["Misuses.theCallReturns", "Misuses.theProgramSwallowsIt"]);
     }
     let testng = ["-cp", &path, "org.testng.TestNG", "-usedefaultlisteners", "false", "-testclass", "Misuses$Ng"];

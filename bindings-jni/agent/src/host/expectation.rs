@@ -57,7 +57,8 @@ impl LiveHost<'_, '_> {
                     exception.take_if(|_| catch.class != "java/lang/Throwable");
                     continue;
                 }
-                let is_test = class.upgrade().map_or(Ok(false), |class| self.is_of_running_test(&class))?;
+                let is_test =
+                    handlers.asserts || class.upgrade().map_or(Ok(false), |class| self.is_of_running_test(&class))?;
                 if is_test || has_thrown {
                     return Ok(is_test);
                 }

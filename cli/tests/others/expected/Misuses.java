@@ -20,6 +20,19 @@ abstract class Inherited {
     }
 }
 
+/** A library of checks, as guava-testlib is. */
+final class Tester {
+    static void refuses(Runnable call) {
+        RuntimeException thrown = null;
+        try {
+            call.run();
+        } catch (RuntimeException caught) {
+            thrown = caught;
+        }
+        if (thrown == null) fail();
+    }
+}
+
 public class Misuses extends Inherited {
     @Test
     void asserts() {
@@ -29,6 +42,7 @@ public class Misuses extends Inherited {
         assertThrows(IllegalArgumentException.class, Pile::wrap);
         assertThrows(IllegalStateException.class, Pile::handOn);
         assertThrows(IllegalStateException.class, Pile::throwLater);
+        Tester.refuses(new Pile()::pop);
     }
 
     @Test
