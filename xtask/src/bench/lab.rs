@@ -91,6 +91,8 @@ impl Lab {
             Watcher::None => &mut java,
             Watcher::AspectJ => java.arg(format!("-javaagent:{}", maven_jar(WEAVER).display())),
             Watcher::Agent(options) => {
+                // The agent would leave the last JVM's report alone, and write beside it.
+                let _ = fs::remove_file(self.scratch.path().join("report.json"));
                 let specs = shell::root().join(SOURCES).join("specs");
                 let (agent, specs) = (self.agent.display(), specs.display());
                 java.arg(format!("-agentpath:{agent}=launched,json=report.json,base={specs},{options}"))
