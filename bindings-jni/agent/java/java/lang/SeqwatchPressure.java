@@ -15,7 +15,10 @@ final class SeqwatchPressure {
     private static final int SAMPLE = 256;
     /** How many objects may pile up, beyond twice those that the last collection left. */
     private static final long SLACK = 150_000;
-    /** The program runs this many times as long as a collection took before it is asked for another. */
+    /**
+     * The program runs this many times as long as a collection took before it is asked for another, unless twice as many
+     * pile up. Among hundreds of threads, the one that asks may wait seconds for a processor.
+     */
     private static final long REST = 10;
 
     private static final AtomicBoolean IS_LOOKING = new AtomicBoolean();
@@ -32,7 +35,8 @@ final class SeqwatchPressure {
             long count = SeqwatchIdentities.count();
             least = Math.min(least, count);
             long start = System.nanoTime();
-            if (count < SLACK + 2 * least || start - restsUntil < 0) return;
+            long piled = count - 2 * least;
+            if (piled < SLACK || start - restsUntil < 0 && piled < 2 * SLACK) return;
             System.gc();
             long end = System.nanoTime();
             least = count;
