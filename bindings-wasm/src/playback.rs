@@ -1,6 +1,5 @@
 //! The replay page's door, which the npm package does not export.
 
-use seqwatch_core::playback;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::program::Files;
@@ -8,7 +7,7 @@ use crate::program::Files;
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Playback {
-    playback: playback::Playback,
+    playback: ::playback::Playback,
     offered: Vec<(String, Vec<u8>)>,
 }
 

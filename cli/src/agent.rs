@@ -1,16 +1,20 @@
 //! The agent library that the command carries, and the JVM option that loads it.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs::{self, DirBuilder};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use seqwatch_load::{files, handover};
 use tempfile::{NamedTempFile, TempDir};
 
-const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
+/// Its bytes, and their digest.
+static LIBRARY: (&[u8], u64) = seqwatch_embed::agent!();
 /// It is empty on other systems than Linux.
 const PRELOAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload"));
+
+const PRELOAD_DIGEST: u64 = include!(concat!(env!("OUT_DIR"), "/preload-digest"));
 
 pub fn print_path() -> Result<u8> {
     println!("{}", library()?.display());
@@ -18,13 +22,14 @@ pub fn print_path() -> Result<u8> {
 }
 
 fn library() -> Result<PathBuf> {
-    unpack(env!("AGENT_NAME"), LIBRARY)
+    ensure!(!LIBRARY.0.is_empty(), "this command was built without its agent: build it with Cargo");
+    unpack(&format!("{DLL_PREFIX}seqwatch_agent{DLL_SUFFIX}"), LIBRARY.0)
 }
 
 /// Puts a file that the command carries in the user's own cache, unless it is there already.
 pub fn unpack(name: &str, contents: &[u8]) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("there is no cache folder for the agent: set HOME or XDG_CACHE_HOME")?;
-    let folder = cache.join("seqwatch").join(env!("AGENT_DIGEST"));
+    let folder = cache.join("seqwatch").join(format!("{:016x}", LIBRARY.1 ^ PRELOAD_DIGEST));
     let path = folder.join(name);
     if folder.ancestors().take(2).any(is_foreign) {
         bail!("{} belongs to another user, who could change the agent: set XDG_CACHE_HOME", folder.display());

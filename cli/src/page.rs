@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
 use clap::Args;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use seqwatch_core::playback::TRACE_LIMIT;
+use playback::TRACE_LIMIT;
 use seqwatch_load::files::{Readers, Replacement};
 use seqwatch_load::{Gathered, Specs};
 

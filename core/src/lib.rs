@@ -2,50 +2,41 @@
 //!
 //! A [`Program`] is compiled from [`Source`]s. A [`Linkage`] resolves its names against the types that the host
 //! declares, and says what to watch. A [`Monitor`] is fed [`Event`]s, asks its [`Host`] for anything else, and gives a
-//! [`Report`]. The crate has no I/O, clock, thread or global of its own.
+//! [`Report`]. The engine has no I/O, clock, thread or global of its own.
+//!
+//! This crate is the API for hosts, and what it names keeps working in later releases. The crates beneath it are its
+//! layers, and may change at any time.
 
-#![no_std]
 #![forbid(unsafe_code)]
 
-extern crate alloc;
-#[cfg(test)]
-extern crate std;
-
-mod compile;
-mod diagnostic;
-mod event;
-#[doc(hidden)]
-pub mod explore;
-#[doc(hidden)]
-pub mod filter;
-mod host;
-mod limits;
-mod link;
-mod listing;
-mod model;
-mod monitor;
-mod nearest;
-mod ocl;
-mod picture;
-#[doc(hidden)]
-pub mod playback;
-mod program;
-pub mod report;
-mod source;
-mod syntax;
-pub mod trace;
-mod types;
-
-pub use event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
-pub use host::{Answer, Caution, Host, NoHost, Question};
-pub use limits::Limits;
-pub use link::{CallSites, Linkage, Plan, Reach, Receivers, Watch};
-pub use monitor::{Monitor, Notice, ThreadMonitor};
-pub use ocl::{Evaluation, evaluate};
-pub use program::{Compiler, Includes, Program};
-pub use report::Report;
-pub use source::Source;
-pub use types::{
+pub use base::event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
+pub use base::host::{Answer, Caution, Dissection, Host, NoHost, Part, Question};
+pub use base::limits::Limits;
+pub use base::plan::{CallSites, Plan, Reach};
+pub use base::platform::{Builtin, Java, Platform};
+pub use base::source::{Includes, Source};
+pub use base::types::{
     FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Outline, Shape, Survey, TypeDecl, TypeId, TypeKind,
-    TypeRef, ValueKind, is_known_mutator,
+    TypeRef, ValueKind,
 };
+pub use compile::{Compiler, Program};
+pub use engine::{Linkage, Monitor, Receivers, ThreadMonitor, Watch};
+pub use ocl::{Evaluation, evaluate};
+pub use syntax::{is_plain_java, shown_files};
+pub use trace;
+
+pub use self::report::{Notice, Report};
+
+/// The result of a run, as data, as JSON and as text. Fields are only ever added.
+pub mod report {
+    pub use ::report::{
+        Absence, Blame, Cause, Closest, Code, Diagnostic, Element, ElementKind, Location, Mode, Note, Notice, Owned,
+        Owners, Project, Report, Severity, SpecKind, SpecReport, Style, Verdict, Violation,
+    };
+}
+
+/// For a host that runs inside the program, and keeps the calls that could find nothing away from the monitor.
+pub mod filter {
+    pub use engine::{Audience, Postponement};
+    pub use ocl::filter::{Filter, Formula, Function, Input, Op, Passed, Sort};
+}

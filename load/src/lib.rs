@@ -21,9 +21,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use gather::Gathered;
 use seqwatch_core::report::Diagnostic;
 use seqwatch_core::{Compiler, Includes, Limits, Program, Source};
+
+pub use gather::Gathered;
 
 /// The specs of a run, as the user named them.
 #[derive(Clone, Debug, Default)]
@@ -79,7 +80,8 @@ impl Specs {
             let found = if self.base.join(path).is_dir() { self.folder(path)? } else { vec![self.read(path)?] };
             sources.extend(found.into_iter().filter(|source| seen.insert(self.identity(source.name()))));
         }
-        let shown = sources.iter().flat_map(|page| page.shown_files(&self.limits, &mut IncludedFiles(self)));
+        let shown =
+            sources.iter().flat_map(|page| seqwatch_core::shown_files(page, &self.limits, &mut IncludedFiles(self)));
         let shown: Vec<_> = shown.filter(|file| seen.insert(self.identity(file))).collect();
         for file in shown {
             // A page may show any kind of diagram, so its files are no more bound to be specs than those of a folder.
@@ -99,7 +101,7 @@ impl Specs {
         for file in files.map_err(|error| format!("cannot search {}: {error}", folder.display()))? {
             let source = self.read(&folder.join(file))?;
             // Letting these go at once keeps the memory down, and a project's code out of a replay page.
-            if !source.is_plain_java() {
+            if !seqwatch_core::is_plain_java(&source) {
                 sources.push(source.found_in_folder());
             }
         }

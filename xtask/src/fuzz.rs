@@ -39,7 +39,7 @@ pub fn run(options: Options) -> Result<()> {
     let javac = jdks::find()?.pop().context("there is no JDK")?.join("bin/javac");
     shell::run(shell::command(javac, &["-g", "-nowarn", "-sourcepath", SAMPLES, "-d"]).arg(&classes).args(sources))?;
 
-    let own = ["conformance/cases", "examples", "specs", "core/src", "docs"].map(PathBuf::from);
+    let own = ["conformance/cases", "examples", "specs", "core", "docs"].map(PathBuf::from);
     let origins: Vec<PathBuf> = own.into_iter().chain([classes]).chain(options.seeds).collect();
     for reader in
         READERS.into_iter().filter(|&one| options.readers.is_empty() || options.readers.iter().any(|it| it == one))

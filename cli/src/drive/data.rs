@@ -38,7 +38,7 @@ pub fn calls(path: &Path, rows: &[(u64, Vec<String>)], methods: &[Method]) -> Re
     rows.iter().map(call).collect()
 }
 
-fn value(parameter: &Parameter, cell: &str) -> Option<seqwatch_core::explore::Literal> {
+fn value(parameter: &Parameter, cell: &str) -> Option<explore::Literal> {
     let ty = parameter.ty.as_deref().unwrap_or_default();
     let whole = Domain::of_type(ty);
     parameter.domain.cell(cell).filter(|value| whole.is_none() || is_of(value, ty, whole.as_ref()))

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
+use explore::Literal;
 use fastrand::Rng;
-use seqwatch_core::explore::Literal;
 
 /// The longest string that may be asked for.
 const LONGEST: usize = 100_000;

@@ -1,8 +1,8 @@
 //! The methods to call, as their class declares them, with the values for each parameter.
 
 use anyhow::{Context, Result, bail, ensure};
+use explore::{Argument, Literal};
 use fastrand::Rng;
-use seqwatch_core::explore::{Argument, Literal};
 use seqwatch_core::{MethodDecl, MethodKind, TypeDecl, TypeKind, TypeRef};
 
 use super::domain::{Domain, split};

@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::fmt::Write;
 
 use anyhow::{Result, bail};
+use explore::{Act, Literal};
 use seqwatch_core::Report;
-use seqwatch_core::explore::{Act, Literal};
 use seqwatch_core::report::{Blame, Location, Violation};
 
 use super::jvm::Jvm;

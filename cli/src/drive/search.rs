@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use explore::Literal;
 use fastrand::Rng;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use seqwatch_core::Report;
-use seqwatch_core::explore::Literal;
 
 use super::domain::without_runs;
 use super::methods::Call;

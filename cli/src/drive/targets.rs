@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use seqwatch_core::explore::{Model, Subject, Walk};
+use explore::{Model, Subject, Walk};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 
 use super::Drive;

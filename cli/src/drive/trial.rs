@@ -1,9 +1,9 @@
 //! What came of one input, and what can run inputs.
 
 use anyhow::Result;
+use explore::Argument;
 use fastrand::Rng;
 use seqwatch_core::Report;
-use seqwatch_core::explore::Argument;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Verdict};
 
 use super::methods::{Call, Method};

@@ -1,9 +1,9 @@
 //! Drives an object along its state machine: each call is one that the machine allows, given what has happened.
 
 use anyhow::{Result, anyhow};
+use explore::{Leave, Literal, Observed, Refusal, Walk};
 use fastrand::Rng;
 use seqwatch_core::Report;
-use seqwatch_core::explore::{Leave, Literal, Observed, Refusal, Walk};
 use seqwatch_core::report::{Blame, Style, Violation};
 
 use super::methods::{Call, Method};

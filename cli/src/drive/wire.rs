@@ -1,6 +1,6 @@
 //! Values as the words that `SeqwatchDriver.java` reads and writes: a letter for the type, and then the value.
 
-use seqwatch_core::explore::{Argument, Literal};
+use explore::{Argument, Literal};
 
 const TYPES: [(char, &str, &str); 7] = [
     ('B', "byte", "java.lang.Byte"),

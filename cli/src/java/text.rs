@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use seqwatch_core::explore::{Argument, Literal};
+use explore::{Argument, Literal};
 
 /// Each primitive type, with its box.
 const BOXES: [(&str, &str); 7] = [

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use seqwatch_core::explore::{Act, End, Literal, Outcome, Sequence, Subject};
+use explore::{Act, End, Literal, Outcome, Sequence, Subject};
 
 use crate::java::{self, Header, comment, quoted};
 
@@ -44,7 +44,7 @@ pub fn names_used(expression: &str, tests: &[Sequence]) -> String {
     format!("{code} {expression}")
 }
 
-fn arguments(act: &Act) -> &[seqwatch_core::explore::Argument] {
+fn arguments(act: &Act) -> &[explore::Argument] {
     if let Act::Call(_, arguments) = act { arguments } else { &[] }
 }
 

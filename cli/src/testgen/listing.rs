@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use seqwatch_core::explore::{End, Literal, Outcome, Sequence, Suite};
+use explore::{End, Literal, Outcome, Sequence, Suite};
 use serde_json::{Value, json};
 
 use super::junit::test_name;

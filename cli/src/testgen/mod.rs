@@ -11,8 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use junit::TestClass;
-use seqwatch_core::explore::{Model, Refusal, Suite};
+use explore::{Model, Refusal, Suite};
 use seqwatch_core::report::{Severity, Verdict};
 use seqwatch_core::{Program, Report};
 use serde_json::{Value, json};
@@ -21,6 +20,7 @@ use crate::java::{Classes, Header};
 use crate::options::Reading;
 use crate::outputs::{self, write_if_asked};
 use crate::{classes, terminal};
+use junit::TestClass;
 
 #[derive(Args)]
 pub struct Testgen {

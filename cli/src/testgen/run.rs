@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::Result;
-use seqwatch_core::explore::{Model, Sequence};
+use explore::{Model, Sequence};
 use seqwatch_core::report::{Cause, Diagnostic, Severity, Violation};
 
 use super::junit::{TestClass, test_name};

@@ -247,7 +247,7 @@ fn redacted_values_are_checked_in_the_run_and_absent_from_the_trace() {
 
 #[test]
 fn convert_goes_both_ways_and_a_damaged_trace_is_refused_with_its_offset() {
-    let samples = checkout().join("core/src/trace/tests/samples");
+    let samples = checkout().join("core/trace/src/tests/samples");
     let (project, mut binary) =
         (Project::new(&[("deposit.ocl", DEPOSIT)]), fs::read(samples.join("v1.trace")).unwrap());
     project.write("a.trace", &binary);

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use seqwatch_core::is_known_mutator;
+use seqwatch_core::{Java, Platform};
 
 use crate::class::Body;
 use crate::code::flow::{self, Marks, Subject};
@@ -53,7 +53,7 @@ fn mutates_a_field(code: &Code<'_>, pool: &Pool<'_>) -> Result<bool> {
     let calls = code.instructions.iter().enumerate().filter(|(_, it)| it.names_method() && it.opcode != INVOKESTATIC);
     for (index, call) in calls {
         let member = pool.reference(call.operand())?;
-        if member.owner.starts_with("java/") && is_known_mutator(&member.owner.replace('/', "."), &member.name) {
+        if member.owner.starts_with("java/") && Java.is_mutator(&member.owner.replace('/', "."), &member.name) {
             let marks = marks.get_or_insert_with(|| follow(Subject::FieldValues, code, pool));
             if let Some(Some(marks)) = marks.get(index)
                 && marks.has_receiver_of(call, pool)?

@@ -1,4 +1,4 @@
-/** What the page and its worker say to each other. The other end of `Answers` is core/src/playback. */
+/** What the page and its worker say to each other. The other end of `Answers` is core/playback. */
 
 import type { Report, Spec } from "../../../js/report";
 

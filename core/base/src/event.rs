@@ -1,0 +1,179 @@
+//! What a host tells the monitor.
+
+use std::sync::Arc;
+
+use crate::types::{MethodId, TypeId};
+
+/// Chosen by the host, and never used for a second thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ThreadId(pub u64);
+
+/// Chosen by the host, and never used for a second object. Reports show it, so small numbers read best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId(pub u64);
+
+/// A line of the watched program, from `Linkage::declare_place`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PlaceId(pub u32);
+
+/// An object with its run-time type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Object {
+    pub id: ObjectId,
+    pub ty: TypeId,
+}
+
+/// The size that a number had in the program. Specs ignore it, but a number that is passed back to a query keeps it,
+/// because a map with `Long` keys does not find an `Integer`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Width {
+    /// Written or computed in a spec: the host picks the size.
+    #[default]
+    Any,
+    Bits8,
+    Bits16,
+    Bits32,
+    Bits64,
+}
+
+/// A value of the watched program.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Datum {
+    /// A value that the host left out: the watch plan did not ask for it, or a recording lacks it.
+    Unknown,
+    /// Also the result of a method without one.
+    Null,
+    Bool(bool),
+    Int(i64, Width),
+    Real(f64, Width),
+    /// A code unit or code point. Specs see a string of one character.
+    Char(u32),
+    Str(Arc<str>),
+    Object(Object),
+}
+
+/// Whose code made a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sender {
+    /// The call was not seen where it was made. The monitor asks [`Question::Caller`](crate::host::Question::Caller) if it
+    /// matters.
+    #[default]
+    Unknown,
+    Object(Object),
+    /// Code of this type that runs without an object: a static method, or a lambda that captures none.
+    Type(TypeId),
+}
+
+impl Sender {
+    /// The type whose code it is, if that is known.
+    #[inline]
+    pub fn ty(self) -> Option<TypeId> {
+        match self {
+            Self::Unknown => None,
+            Self::Object(object) => Some(object.ty),
+            Self::Type(ty) => Some(ty),
+        }
+    }
+}
+
+/// The start of a call.
+///
+/// The host reports one call once: an override that passes it to its supertype's method, a bridge, and a proxy that
+/// forwards it all continue the same call.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Call<'a> {
+    /// The method that runs or, where the receiver has no code of its own (a lambda, a mock), the one it implements.
+    pub method: MethodId,
+    /// `None` for static methods and constructors.
+    pub receiver: Option<Object>,
+    /// One for each parameter.
+    pub arguments: &'a [Datum],
+    pub sender: Sender,
+    /// The static type of the receiver where the call was made.
+    pub declared: Option<TypeId>,
+    /// Where the call was made.
+    pub place: Option<PlaceId>,
+    /// A constructor that another constructor of the same object called.
+    pub chained: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(method: MethodId, receiver: Option<Object>, arguments: &'a [Datum]) -> Self {
+        Self { method, receiver, arguments, sender: Sender::Unknown, declared: None, place: None, chained: false }
+    }
+
+    /// The same call, with its arguments borrowed from elsewhere.
+    pub fn with_arguments<'b>(&self, arguments: &'b [Datum]) -> Call<'b> {
+        let Self { method, receiver, arguments: _, sender, declared, place, chained } = *self;
+        Call { method, receiver, arguments, sender, declared, place, chained }
+    }
+
+    /// The type that decides which specs apply: the receiver's, or else the method's owner.
+    pub fn target(&self) -> TypeId {
+        self.receiver.map_or(self.method.owner, |receiver| receiver.ty)
+    }
+}
+
+/// One step of one thread. Calls nest: each `Return` or `Throw` ends the thread's innermost open `Call`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    Call(Call<'a>),
+    /// A constructor returns its object.
+    Return(Datum),
+    /// The exception, as an object. `Null` is a coroutine that suspends, and whose real end will not be reported.
+    Throw(Datum),
+    /// The innermost open call is a constructor, and its object exists from here on.
+    Constructing(Object),
+    /// The thread is about to wait on a monitor or condition, which gives up its lock.
+    Waiting,
+    /// The wait is over, and the thread holds the lock again.
+    Woke,
+    /// The thread has ended, or the run is ending under it.
+    ThreadEnd,
+    /// The object is gone. Any thread may say so.
+    Collected(ObjectId),
+    /// Lets a sequence diagram run one scenario, from the next call on any thread that can be its first message. The
+    /// arguments are for its parameters, then its positions: see `Program::can_arm`. The
+    /// host chooses the handle, and never uses it for a second scenario.
+    Arm {
+        handle: u64,
+        diagram: Arc<str>,
+        arguments: &'a [Datum],
+    },
+    /// Drops an armed scenario without a verdict, or forgets one that has ended.
+    Disarm(u64),
+    /// The last event of a run, after the end of every thread.
+    RunEnd,
+}
+
+impl<'a> Event<'a> {
+    /// Those of a call, or of a diagram that is armed.
+    pub fn arguments(&self) -> &'a [Datum] {
+        match self {
+            Self::Call(Call { arguments, .. }) | Self::Arm { arguments, .. } => arguments,
+            _ => &[],
+        }
+    }
+
+    /// The same event, with its arguments borrowed from elsewhere. That lets a host keep an event.
+    pub fn with_arguments<'b>(&self, arguments: &'b [Datum]) -> Event<'b> {
+        match *self {
+            Self::Call(ref call) => Event::Call(call.with_arguments(arguments)),
+            Self::Return(ref value) => Event::Return(value.clone()),
+            Self::Throw(ref value) => Event::Throw(value.clone()),
+            Self::Constructing(object) => Event::Constructing(object),
+            Self::Waiting => Event::Waiting,
+            Self::Woke => Event::Woke,
+            Self::ThreadEnd => Event::ThreadEnd,
+            Self::Collected(object) => Event::Collected(object),
+            Self::Arm { handle, ref diagram, .. } => Event::Arm { handle, diagram: diagram.clone(), arguments },
+            Self::Disarm(handle) => Event::Disarm(handle),
+            Self::RunEnd => Event::RunEnd,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What the monitor may ask of the program that it watches.
+
+use serde::Serialize;
+
+use crate::event::{Datum, Object, ObjectId};
+use crate::source::Span;
+use crate::types::{FieldId, MethodId, TypeId};
+
+/// A live program, a recording, or callbacks in another language.
+///
+/// Questions are asked on the event's own thread, while the program waits, and with no lock of the monitor held. A
+/// host may declare types while it answers. Calls that it makes to answer are not events.
+pub trait Host {
+    fn ask(&mut self, question: &Question<'_>) -> Answer;
+
+    /// The monitor will ask about this object at a later event, so the host should keep it alive until the matching
+    /// [`unpin`](Self::unpin), which may come from another thread. Pins are counted.
+    fn pin(&mut self, _object: ObjectId) {}
+
+    fn unpin(&mut self, _object: ObjectId) {}
+
+    /// The questions that follow belong to one evaluation of an expression.
+    fn begin_expression(&mut self) {}
+
+    /// Whether the thread's stack has room for an expression to recurse once more, if the host can tell.
+    fn has_stack_left(&self) -> Option<bool> {
+        None
+    }
+
+    /// How careful the host must be with the program's code, for the questions that follow.
+    fn set_caution(&mut self, _caution: Caution) {}
+
+    /// Whether the host needs [`enter_shared`](Self::enter_shared) to be honoured, as one that records does.
+    fn keeps_order(&self) -> bool {
+        false
+    }
+
+    /// The event is about to touch state that threads share. A host that records gives the event its place in the
+    /// trace here and lets no other event pass until this one is done. From here on it runs none of the program's
+    /// code: it repeats the answers that it gave for this event, and says `NotRecorded` to anything new.
+    fn enter_shared(&mut self) {}
+
+    /// A clause has failed, and the monitor `saw` another thread in a call on the object, or did not. Timing decides
+    /// that, so a recording keeps it and a replay hands it back.
+    fn overlapped(&mut self, _object: ObjectId, saw: bool) -> bool {
+        saw
+    }
+
+    /// A clause looks into this object, which is not its receiver. A host that can tell when other threads change such
+    /// objects says so in [`overlapped`](Self::overlapped) from now on.
+    fn follow(&mut self, _object: Object) {}
+
+    /// An expression has failed. A host that wants the value of each of its parts gives `dissect` a host to ask.
+    fn offer_parts(&mut self, _dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {}
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Question<'a> {
+    /// A field's [`Value`](Answer::Value). A static field has no object.
+    Field { object: Option<Object>, field: FieldId },
+    /// The [`Value`](Answer::Value) that a method returns. The receiver is `Null` for a static method, and may be a
+    /// string or a number.
+    Query { receiver: &'a Datum, method: MethodId, arguments: &'a [Datum] },
+    /// Whether two distinct objects are equal in the program's own sense, as a `Bool`.
+    Equals(Object, Object),
+    /// An `Int` that equal objects share. Only asked to keep operations on large collections linear.
+    Hash(Object),
+    /// The [`Values`](Answer::Values) in an object that has a [`Shape`](crate::types::Shape). The host may stop at `limit`.
+    Contents { object: Object, limit: usize },
+    /// The live instances of a type and its subtypes, as [`Values`](Answer::Values). The host may stop at `limit`.
+    Instances { ty: TypeId, limit: usize },
+    /// The [`Type`](Answer::Type) of this qualified name, which the host declares now if it can. Where several
+    /// types have the name, it is the one that the code of the current call would mean.
+    Type(&'a str),
+    /// The [`Type`](Answer::Type) whose code made the current call.
+    Caller,
+    /// The thread's stack, innermost frame first, as [`Values`](Answer::Values) that are strings.
+    Stack,
+    /// The thread's name, as a string.
+    ThreadName,
+    /// The name of the test that is running, as a string, or `Null` if none is or it cannot be told which.
+    Test,
+    /// Whether a test expects the exception that the current call is throwing, as a `Bool`. As a call starts, it is
+    /// whether a test may expect one.
+    Expected,
+    /// How many calls mocks have answered on this thread, watched or not, as an `Int`. A call that is starting is not
+    /// among them. No answer counts as none.
+    Mocked,
+    /// Whether the object is a clone or was deserialized, as a `Bool`.
+    Copied(Object),
+    /// As the run ends, whether the program still uses each of these objects, as [`Values`](Answer::Values) that are
+    /// `Bool`s. `Null` is for one that only its own background threads keep alive.
+    Kept(&'a [Datum]),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Answer {
+    Value(Datum),
+    Values(Vec<Datum>),
+    Type(TypeId),
+    /// The program threw an exception, or the host cannot answer. The text says why, and the result is `invalid`.
+    Failed(String),
+    /// The answer is not known, which makes a check inconclusive rather than an error.
+    NotRecorded,
+    /// Finding the answer could harm the program. The text says how, as "would have to wait for a lock" does. The check
+    /// is inconclusive, or left out if it is a bundled clause.
+    Withheld(String),
+}
+
+/// What a host must not do for an answer. It says [`Answer::Withheld`] instead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Caution {
+    /// Wait for a lock.
+    #[default]
+    NoWaiting,
+    /// Anything that the program could notice. Nobody chose a bundled clause's queries with this program in mind.
+    Unnoticed,
+    /// The same, or read what may change by itself, for the answer is compared with one given at another time.
+    Steady,
+}
+
+/// A host with no program behind it: only what the events carry is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoHost;
+
+impl Host for NoHost {
+    fn ask(&mut self, _question: &Question<'_>) -> Answer {
+        Answer::NotRecorded
+    }
+}
+
+/// An expression's parts, each before those that it is made of.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Dissection {
+    #[serde(skip)]
+    pub span: Span,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Part {
+    pub depth: usize,
+    pub words: String,
+    pub value: String,
+    /// How often a loop evaluated it. The value is the last one, which for a `forAll` is where it failed.
+    pub times: usize,
+}

@@ -1,0 +1,40 @@
+//! The watch plan: which calls a host must report.
+
+use std::collections::BTreeSet;
+
+use crate::types::MethodId;
+
+/// Calls that must be watched where they are made. They go by name, since the receiver's type may be unknown there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CallSites {
+    /// Method names, `new` for constructors.
+    pub names: BTreeSet<String>,
+    /// Every call, whatever its name.
+    pub all: bool,
+}
+
+/// Where in the program's and its libraries' code calls must be watched at the call site, whatever the calling type.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reach {
+    /// Calls whose receiver may be one that cannot be probed, or whose sender or static type matters.
+    pub everywhere: CallSites,
+    /// Calls through an interface, whose receiver may be a lambda.
+    pub through_interfaces: CallSites,
+}
+
+/// What a newly declared type adds to the watch plan.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The methods whose calls are watched when this type receives them. Inherited ones are among them, so a
+    /// supertype that needed no probe may need one now.
+    pub methods: Vec<MethodId>,
+    /// The calls whose sender matters when this type's own or inherited code makes them.
+    pub sends: CallSites,
+    /// Waits in this type's own or inherited code must be reported.
+    pub waits: bool,
+    /// A spec names this platform class outright, so the platform's own calls of it count too.
+    pub inside_platform: bool,
+}

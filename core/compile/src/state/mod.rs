@@ -1,0 +1,163 @@
+//! Compiles a state diagram into a [`Machine`].
+
+mod behavior;
+mod chart;
+mod context;
+mod coverage;
+mod draft;
+mod fork;
+pub mod generation;
+mod home;
+mod label;
+mod lint;
+mod machine;
+mod mention;
+mod prospect;
+mod trigger;
+
+use base::diagnostic::Diagnostic;
+use base::names::SpecId;
+use base::source::{Span, Text};
+use report::{Severity, SpecKind};
+use syntax::model::{Body, Diagram, state as model};
+
+use self::draft::Draft;
+use self::generation::Generation;
+use self::prospect::Prospects;
+use super::Builder;
+use super::directive::Directives;
+
+pub use chart::{Cause, Chart, Guard, RegionId, Transition, TransitionId, Vertex, VertexId, VertexKind};
+pub use machine::{Code, Exempt, Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
+pub use mention::{Index, Source};
+
+const DIRECTIVES: &[&str] =
+    &["context", "must-end-in", "unless-kept", "identify", "exempt", "subject", "threads", "exit", "condition"];
+
+/// The compiled specs of this kind.
+#[derive(Debug, Default)]
+pub struct Specs(pub Vec<Machine>);
+
+/// `optional` says for each diagram whether it may have nothing to check.
+pub(crate) fn compile(diagrams: &[Diagram], optional: &[bool], builder: &mut Builder) -> Specs {
+    let machines = diagrams.iter().zip(optional).filter_map(|(diagram, &optional)| match &diagram.body {
+        Body::State(drawn) => machine(diagram, drawn, optional, builder),
+        _ => None,
+    });
+    Specs(machines.collect())
+}
+
+/// Gives `None` for a diagram that has errors or nothing to check.
+fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &mut Builder) -> Option<Machine> {
+    let before = builder.diagnostics.len();
+    let directives = Directives::read(diagram, DIRECTIVES, &mut builder.diagnostics);
+    let (nesting, mut remarks) = (builder.limits.nesting, Vec::new());
+    let mut draft = Draft::new(drawn, nesting, &mut remarks);
+    fork::add_waiting_states(&mut draft);
+    fork::add_regions(&mut draft.chart);
+    if (0..draft.chart.vertices.len()).any(|vertex| draft.chart.lineage(vertex).nth(nesting + 1).is_some()) {
+        let message = format!("forks are nested deeper than the limit `nesting` ({nesting})");
+        builder.diagnostics.push(Diagnostic::error(diagram.span, message));
+        return None;
+    }
+    remarks.extend(lint::check(&draft, diagram.span, &builder.files));
+
+    let context = directives.all("context").next();
+    let has_checks =
+        !draft.checked.is_empty() || !draft.invariants.is_empty() || directives.all("must-end-in").next().is_some();
+    let (cause, help) = match context {
+        Some(_) => ("the machine has only prose", "a trigger is a call, as in `Open --> Closed : close()`"),
+        None => ("the machine has no `context`", "name the watched type in a comment: `seqwatch: context Type`"),
+    };
+    let context = context.filter(|_| has_checks);
+    if context.is_none() {
+        if !builder.nothing_to_check(diagram, optional, cause, help) {
+            return None;
+        }
+        // It is only a drawing, so nothing in it can go wrong in a run.
+        remarks.iter_mut().for_each(|remark| remark.severity = Severity::Warning);
+    }
+    let spec = builder.add_spec(directives.name.clone(), SpecKind::State, diagram.span);
+    let machine = context.and_then(|context| assemble(&mut draft, context, &directives, spec, builder));
+    builder.diagnostics.append(&mut remarks);
+    draft.prose.sort();
+    draft.checked.sort();
+    // A transition whose guard is prose is in both lists.
+    let is_apart = |prose: &&Span| {
+        let above = draft.checked
+            [..draft.checked.partition_point(|checked| (checked.file, checked.start) <= (prose.file, prose.start))]
+            .last();
+        above.is_none_or(|checked| checked.file != prose.file || checked.end < prose.end)
+    };
+    let spec = builder.spec(spec);
+    spec.drawn = draft.prose.iter().filter(is_apart).count();
+    draft.checked.into_iter().for_each(|span| spec.check(span));
+    spec.prose = draft.prose;
+    machine.filter(|_| !builder.diagnostics[before..].iter().any(Diagnostic::is_error))
+}
+
+fn assemble(
+    draft: &mut Draft,
+    context: &Text,
+    directives: &Directives,
+    spec: SpecId,
+    builder: &mut Builder,
+) -> Option<Machine> {
+    let roles = context::roles(context, directives, spec, builder)?;
+    let (mut scope, initial_values, undeclared) = behavior::declare(draft, &roles, directives, spec, builder);
+    behavior::compile(draft, roles.len(), &mut scope, builder);
+    let mut chart = std::mem::take(&mut draft.chart);
+    let memories = chart.finish();
+    let must_end = context::mark_ends(&mut chart, directives, &mut builder.diagnostics);
+    coverage::number(&mut chart, &draft.labels, spec, builder);
+
+    let (triggers, mut mentions) = trigger::compile(&chart, &draft.labels, &roles, &scope, builder);
+    let creators = triggers.iter().filter(|trigger| trigger.creates);
+    let mut created: Vec<Roles> = creators.map(|trigger| mentions[trigger.mention].roles).collect();
+    let is_for_every_object = !chart.initials().any(|initial| chart.vertices[initial].rests);
+    if is_for_every_object && roles.len() > 1 {
+        let message = "a machine over several objects needs a trigger on its initial transition";
+        let help = String::from("that call creates an instance, as in `[*] --> Valid : c.iterator() returns ?i`");
+        builder.diagnostics.push(Diagnostic::error(context.span, message).with_help(help));
+    }
+    created.extend(is_for_every_object.then_some(1));
+    let ordinary =
+        triggers.iter().filter(|trigger| !trigger.creates).fold(0, |all, trigger| all | 1 << trigger.mention);
+    let mut machine = Machine {
+        spec,
+        slots: scope.slot_count(),
+        variables: (0..scope.slot_count()).map(|slot| scope.name(slot).into()).collect(),
+        indexes: mention::plan_indexes(&mut mentions, ordinary, created.into_iter()),
+        has_prose: chart.transitions.iter().any(|transition| transition.cause == Cause::Prose),
+        words: draft.labels.iter().flat_map(|label| label.words.iter().cloned()).collect(),
+        exempt: context::exempt(directives, spec, builder),
+        generation: Generation::read(directives, &scope, builder),
+        prospects: Prospects::default(),
+        is_plain: false,
+        reads_objects: false,
+        changing: Vec::new(),
+        undeclared,
+        home: None,
+        chart,
+        roles,
+        initial_values,
+        memories,
+        triggers,
+        mentions,
+        is_for_every_object,
+        must_end,
+        may_be_kept: directives.all("unless-kept").next().is_some(),
+        is_bundled: base::source::is_bundled(builder.files.name(context.span.file)),
+    };
+    let later: Vec<bool> =
+        machine.code().filter(|&(_, at_creation)| !at_creation).map(|(code, _)| code.asks_host()).collect();
+    (machine.is_plain, machine.reads_objects) = (later.is_empty(), later.contains(&true));
+    for id in 0..machine.triggers.len() {
+        machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
+    }
+    machine.home = machine.is_bundled.then(|| home::home(&machine)).flatten();
+    machine.changing = machine.changing_slots();
+    builder.diagnostics.extend(lint::early_choices(&machine));
+    machine.prospects = Prospects::new(&machine);
+    Some(machine)
+}

@@ -1,0 +1,110 @@
+//! What a host asks a linkage in order to place its probes, and to keep calls to itself that could find nothing.
+//!
+//! [`plan`](Linkage::plan), [`reach`](Linkage::reach) and [`watch`](Linkage::watch) are all that a host needs. The rest is
+//! for one that runs inside the program, where a probe in the platform's own code, or a million events, would cost too
+//! much.
+
+use base::plan::{CallSites, Plan, Reach};
+use base::types::{MethodId, TypeDecl, TypeId};
+use ocl::filter::Filter;
+
+use super::{Linkage, Receivers, Watch, ahead, plan, senders};
+use crate::monitor::contract::{self, SortOf};
+use crate::monitor::state::{self, Audience, Postponement};
+
+impl Linkage {
+    /// The part of the watch plan that holds for every type.
+    pub fn reach(&self) -> Reach {
+        plan::reach(self)
+    }
+
+    /// What a newly declared type adds to the watch plan.
+    pub fn plan(&self, ty: TypeId) -> Plan {
+        plan::plan(self, ty)
+    }
+
+    /// Whether calls of `method` on a receiver of type `ty` are watched. For a call without a receiver, `ty` is the
+    /// method's owner. The answer never changes, so a host may keep it.
+    pub fn watch(&self, ty: TypeId, method: MethodId) -> Option<Watch> {
+        plan::watch(self, ty, method)
+    }
+
+    /// Whether a spec needs to know of the objects that are made without a constructor, such as clones.
+    pub fn minds_copies(&self) -> bool {
+        plan::minds_copies(self)
+    }
+
+    /// Whether a name or pattern in a spec may mean a type of this name, origin and annotations. If none does, for the
+    /// type or a supertype, a host can put off declaring it.
+    pub fn may_name(&self, heading: &TypeDecl) -> bool {
+        ahead::may_name(self, heading)
+    }
+
+    /// Whether only state machines watch the call.
+    pub fn only_moves_machines(&self, ty: TypeId, method: MethodId) -> bool {
+        ahead::only_moves_machines(self, ty, method)
+    }
+
+    /// Whether the call can matter when the platform's own code makes it. A machine's `read` does not, its `close` does.
+    pub fn matters_inside_platform(&self, ty: TypeId, method: MethodId) -> bool {
+        ahead::matters_inside_platform(self, ty, method)
+    }
+
+    /// Whether a spec has a type pattern, which any type might fit.
+    pub fn has_patterns(&self) -> bool {
+        ahead::has_patterns(self)
+    }
+
+    /// Whether the call can be a message or an action whoever makes it, and so also when the platform does.
+    pub fn counts_from_platform(&self, ty: TypeId, method: MethodId) -> Option<Receivers> {
+        senders::counts_from_platform(self, ty, method)
+    }
+
+    /// Whether a lambda of this interface must report the call itself, since its caller may be the platform. Bundled
+    /// contracts are no reason: a sort calls its comparator far too often.
+    pub fn matters_inside_lambdas(&self, interface: TypeId, method: MethodId) -> bool {
+        senders::matters_inside_lambdas(self, interface, method)
+    }
+
+    /// The direct calls that a `neg` forbids a type, and so the classes that are written inside it.
+    pub fn forbidden_sends(&self, ty: TypeId) -> CallSites {
+        senders::forbidden_sends(self, ty)
+    }
+
+    /// Whether contracts keep track of which threads are in such a call on which object.
+    pub fn visits(&self, ty: TypeId, method: MethodId) -> bool {
+        contract::visits(self, ty, method)
+    }
+
+    /// Whether a contract that is not bundled speaks of the state of the type's objects.
+    pub fn checks_state_of(&self, ty: TypeId) -> bool {
+        contract::checks_state_of(self, ty)
+    }
+
+    /// Whether a host may keep some of these calls from the monitor, and have them counted as left out. Only bundled
+    /// clauses may be due, about a result. Those with nothing to keep from the entry are of methods that only observe,
+    /// so no other thread's check needs to know of the call.
+    pub fn may_sample(&self, ty: TypeId, method: MethodId) -> bool {
+        contract::may_sample(self, ty, method)
+    }
+
+    /// The filter for a watched call, if contracts over scalars are all that care about it.
+    pub fn filter(&self, ty: TypeId, method: MethodId, sort_of: SortOf) -> Option<Filter> {
+        contract::filter(self, ty, method, sort_of)
+    }
+
+    /// Which of the receiver's counters tell whether the call can find an instance. See [`Monitor::keep_census`](crate::Monitor::keep_census).
+    pub fn audience(&self, ty: TypeId, method: MethodId) -> Option<Audience> {
+        state::audience(self, ty, method)
+    }
+
+    /// Whether a machine's code may look into an object of the type. A host must not tell of its death early then.
+    pub fn machines_look_into(&self, ty: TypeId) -> bool {
+        state::machines_look_into(self, ty)
+    }
+
+    /// Whether a host may feed the call late, or not at all, where the bundled protocols meet it by the million.
+    pub fn postponement(&self, ty: TypeId, method: MethodId) -> Option<Postponement> {
+        state::postponement(self, ty, method)
+    }
+}

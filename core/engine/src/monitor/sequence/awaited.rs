@@ -1,0 +1,159 @@
+//! Matches calls with the asynchronous messages that are due, and reports those that never come.
+
+use std::sync::Arc;
+
+use compile::sequence::graph::{Check, DiagramId, MessageId};
+use ocl::{Env, Value};
+
+use super::board::{Effect, Posting, Ticket, Turn, digest, fingerprint};
+use super::explain::{self, Occasion, arrow, note};
+use super::fit::Seen;
+use super::link::Concern;
+use super::matcher::{Compared, Failure, Limit};
+use super::scenario::{Ending, Scenario, Source};
+use super::{Local, Shared, example};
+use crate::monitor::{Details, FindingKey, FindingKind, Step};
+
+impl Local {
+    /// Gives the call to the oldest scenario whose checks it meets. A rehearsal only asks what that needs.
+    pub(super) fn receive(
+        &mut self,
+        shared: &Shared,
+        concern: &Concern,
+        seen: &Seen<'_>,
+        is_rehearsal: bool,
+        step: &mut Step<'_>,
+    ) {
+        let (specs, board) = (&step.linkage.compiled().sequences, &shared.boards[concern.diagram]);
+        let argument = |at: usize, _| seen.call.arguments.get(at).map_or(Value::Unknown, Value::from);
+        let mut after: Option<Turn> = None;
+        loop {
+            let next = |&message: &MessageId| board.lock().next(message, digest(specs, message, argument), after);
+            let Some((key, posting)) = concern.awaited.iter().filter_map(next).min_by_key(|(key, _)| key.turn) else {
+                for &message in concern.awaited.iter().filter(|_| !is_rehearsal) {
+                    let call = (message, fingerprint(specs, message, argument));
+                    board.lock().note_stray(call, step.thread(), step.linkage.compiled().limits.awaited);
+                }
+                return;
+            };
+            after = Some(key.turn);
+            let mut scenario = self.new_scenario(concern.diagram);
+            let is_it = self.try_ticket(&mut scenario, &posting, seen, step);
+            if is_it && !is_rehearsal && board.lock().take(&posting) {
+                (scenario.source, scenario.group) = (Source::Awaited, Some(posting.group));
+                self.start(scenario, Occasion::Call(seen.call, seen.depth()), step);
+                return posting.ticket.for_each_object(specs, &mut |object| step.host.unpin(object.id));
+            }
+            if is_it && is_rehearsal {
+                self.rehearse_report(&mut scenario, step);
+            }
+            self.retire(scenario, Ending::Dropped, step);
+            if is_it && is_rehearsal {
+                return;
+            }
+        }
+    }
+
+    fn try_ticket(&mut self, scenario: &mut Scenario, posting: &Posting, seen: &Seen<'_>, step: &mut Step<'_>) -> bool {
+        let Ticket { message: id, values, .. } = &*posting.ticket;
+        let message = &step.linkage.compiled().sequences.messages[*id];
+        scenario.begin((message.diagram, message.part), values.iter().cloned().enumerate(), &mut self.spare, step);
+        let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
+        let differs = |(failure, _): &(Failure, _)| matches!(failure, Failure::Value { of: Compared::Argument(_), .. });
+        matcher.offer(alternatives, seen, true) && !scenario.round.losses.iter().any(differs)
+    }
+
+    /// Tells the boards what this event's scenarios have sent, and counts those that are now complete.
+    pub(super) fn update_boards(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        let (linkage, mut dropped) = (step.linkage, Vec::new());
+        let program = linkage.compiled();
+        for (diagram, group, change) in self.spare.changes.drain(..) {
+            let (spec, bounds) =
+                (program.sequences.diagrams[diagram].spec, (&program.sequences, program.limits.awaited));
+            let effect = shared.boards[diagram].lock().apply(group, change, bounds, &mut dropped);
+            match effect {
+                Effect::None => {}
+                Effect::Held => step.pass(spec),
+                Effect::OverLimit => {
+                    let key = FindingKey::new(FindingKind::Inconclusive, spec, program.spec(spec).span, "awaited");
+                    step.find(key, |_| Details {
+                        message: explain::limit(linkage, Limit::Awaited),
+                        ..Details::default()
+                    });
+                }
+            }
+        }
+        unpin(&dropped, step);
+    }
+}
+
+/// Reports each scenario that is still waiting when the run ends.
+pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) {
+    let (linkage, mut dropped) = (step.linkage, Vec::new());
+    let specs = &linkage.compiled().sequences;
+    let pop = |dropped: &mut Vec<_>| shared.boards[diagram].lock().pop(dropped);
+    while let Some((group, posting)) = pop(&mut dropped) {
+        let ticket = &posting.ticket;
+        let (message, spec) = (&specs.messages[ticket.message], specs.diagrams[diagram].spec);
+        if !step.work_on(spec) || explain::blames_type(ticket.message, spec, step) {
+            continue;
+        }
+        if specs.diagrams[diagram].is_example && !group.is_exact {
+            example::note_closest(diagram, message.node, step, |step| {
+                let lines = group.history.iter().flat_map(|it| it.lines(linkage, &mut Env::new(linkage, step.host)));
+                ("the run ended".into(), lines.collect(), group.test.as_deref().map(Into::into))
+            });
+            continue;
+        }
+        if group.history.as_ref().is_some_and(|history| history.has_met_mock) {
+            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "mocked");
+            let message =
+                format!("{} did not come, but a mock may have stood in its way", arrow(specs, ticket.message));
+            step.find(key, |_| Details { message, ..Details::default() });
+            continue;
+        }
+        // The task may well have run before the call that queued it returned.
+        if shared.boards[diagram].lock().came_early(specs, &posting) {
+            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "came early");
+            let message = format!("another thread called {} before it was due", arrow(specs, ticket.message));
+            let help = "draw this arrow before the return of the call that starts the work".into();
+            step.find(key, |_| Details {
+                message,
+                notes: Vec::from_iter(note("help", [help].into())),
+                ..Details::default()
+            });
+            continue;
+        }
+        step.find(
+            FindingKey::new(FindingKind::Violation, spec, specs.nodes[message.node].span, "never came"),
+            |step| {
+                let env = &mut Env::new(linkage, step.host);
+                let shown = message.arguments.iter().map(|check| match check {
+                    Check::Awaited(slot, _) => env.show(&ticket.values[*slot]),
+                    _ => "_".into(),
+                });
+                let (name, arguments) = (arrow(specs, ticket.message), Vec::from_iter(shown).join(", "));
+                let history = group.history.as_ref();
+                let place = history.and_then(|history| linkage.place(history.first()?.place?));
+                Details {
+                    message: format!("the run ended while the asynchronous {name} was due"),
+                    label: Some(format!("no thread called {name}({arguments})")),
+                    notes: history
+                        .and_then(|history| note("so far", history.lines(linkage, env)))
+                        .into_iter()
+                        .collect(),
+                    thread: Some(group.thread.as_ref().into()),
+                    test: group.test.clone(),
+                    stack: Some(place.map(Into::into).into_iter().collect()),
+                    ..Details::default()
+                }
+            },
+        );
+    }
+    unpin(&dropped, step);
+}
+
+fn unpin(tickets: &[Arc<Ticket>], step: &mut Step<'_>) {
+    let specs = &step.linkage.compiled().sequences;
+    tickets.iter().for_each(|ticket| ticket.for_each_object(specs, &mut |object| step.host.unpin(object.id)));
+}

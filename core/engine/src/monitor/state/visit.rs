@@ -1,0 +1,394 @@
+//! Steps one instance for one call, atomically, and with no lock held while an expression runs.
+//!
+//! A step works on a copy of the configuration. It is put back if no other thread has changed the instance meanwhile,
+//! and is taken again otherwise.
+
+use compile::state::{Machine, Mentions, TransitionId, TriggerId, VertexId};
+use ocl::{Effect, Env};
+use parking_lot::MutexGuard;
+use report::{Blame, Notice};
+use smallvec::SmallVec;
+
+use super::complaint::{Complaint, Trouble};
+use super::crowd::Rank;
+use super::dispatch::Part;
+use super::doubt::{Narrowing, Why};
+use super::instance::Instance;
+use super::overlap::Ticket;
+use super::stepper::{Configuration, Ending, Offer, Reaction, Shortcut, Stop, shortcut};
+use super::table::{Handle, Shelf};
+use super::turn::{Reached, Turn};
+use crate::monitor::Step;
+
+/// What the end of a call has to do for an instance that it reached.
+#[derive(Clone)]
+pub(super) struct Visit {
+    pub machine: usize,
+    pub handle: Handle,
+    ticket: Ticket,
+    /// The instance's version when this call last stepped it.
+    version: u32,
+    /// Those that the call had for the instance when it arrived. None if it created the instance.
+    pub mentions: Mentions,
+    waits: bool,
+    is_deferred: bool,
+    taken: SmallVec<[TransitionId; 2]>,
+    /// The states whose invariants are due.
+    entered: SmallVec<[VertexId; 2]>,
+    /// Whether an overlap could explain them is known only once the call is over.
+    pub complaints: Vec<Complaint>,
+    /// Where a rehearsed step led, since the instance does not show it.
+    rehearsed: Option<Box<Configuration>>,
+    pub narrowing: Option<Box<Narrowing>>,
+    /// Known once the call is over.
+    pub was_overlapped: bool,
+}
+
+impl Visit {
+    pub fn new(machine: usize, handle: Handle, ticket: Ticket) -> Self {
+        let (version, waits, is_deferred, taken, entered, complaints, rehearsed) = Default::default();
+        let (mentions, narrowing, was_overlapped) = Default::default();
+        Self {
+            machine,
+            handle,
+            ticket,
+            version,
+            mentions,
+            waits,
+            is_deferred,
+            taken,
+            entered,
+            complaints,
+            rehearsed,
+            narrowing,
+            was_overlapped,
+        }
+    }
+
+    fn has_work(&self) -> bool {
+        self.waits
+            || self.ticket.is_counted()
+            || !self.entered.is_empty()
+            || !self.complaints.is_empty()
+            || self.narrowing.is_some()
+    }
+
+    pub fn needs_outcome(&self) -> bool {
+        self.waits || self.narrowing.as_ref().is_some_and(|narrowing| narrowing.waits())
+    }
+
+    pub fn has_moved(&self) -> bool {
+        !self.taken.is_empty()
+    }
+
+    /// Whether it has taken one of the call's [guesses](Part::guesses).
+    pub fn has_guessed(&self, part: &Part) -> bool {
+        self.taken.iter().any(|taken| part.guesses.contains(taken))
+    }
+}
+
+/// Counts a trigger that the instance has taken and has yet to remember, and the pair that it completes.
+#[inline]
+fn count(machine: &Machine, trigger: TriggerId, instance: &Instance, visit: &mut Visit, step: &mut Step<'_>) {
+    let id = machine.triggers[trigger].transition;
+    let pairs = &machine.chart.transitions[id].pairs;
+    let mut earlier = instance.history.iter().rev().map(|it| machine.triggers[it.trigger as usize].transition);
+    if let Some(at) = earlier.find_map(|first| pairs.binary_search_by_key(&first, |pair| pair.0).ok()) {
+        step.reach(pairs[at].1);
+    }
+    step.pass(machine.spec);
+    visit.taken.push(id);
+}
+
+impl Turn<'_, '_> {
+    /// The call meets an instance for the first time. `agreeing` gives the mentions whose objects are the instance's.
+    pub fn arrive(
+        &mut self,
+        Reached { handle, crowded }: Reached,
+        agreeing: impl Fn(&Configuration) -> Mentions,
+        visits: &mut Vec<Visit>,
+    ) {
+        let (table, part) = (&self.shared.table, self.part);
+        let is_stale = self.machine.reads_objects && self.has_moved_since_rehearsal(handle);
+        let mut shelf = table.lock(handle);
+        if shelf.get(handle).is_some_and(|instance| matches!(instance.rank, Rank::Follows(..))) {
+            MutexGuard::unlocked(&mut shelf, || self.shared.catch_up(self.machine, handle));
+        }
+        let Some(instance) = shelf.get(handle) else { return };
+        if let (Some(index), false) = (crowded, self.is_rehearsal) {
+            table.park(self.machine, instance, handle, index);
+        }
+        let is_own = |object| (0..self.machine.roles.len()).any(|role| instance.now.object(role) == Some(object));
+        let mentions = agreeing(&instance.now);
+        if instance.is_lost || mentions == 0 || self.is_inside(is_own) {
+            return;
+        }
+        let was_quiet = !instance.traffic.is_busy();
+        let ticket = match self.ending {
+            _ if self.is_rehearsal => Ticket::default(),
+            None => instance.traffic.begin(part, instance.version),
+            Some(_) => instance.traffic.arrive_late(part, instance.changed_at >= self.call.began),
+        };
+        if was_quiet && !self.is_rehearsal {
+            instance.now.copy_places(&mut instance.quiet_places);
+        }
+        if instance.traffic.is_racing(ticket) {
+            instance.doubt_open_calls(self.machine, Why::Overlap);
+        }
+        // In both cases the call may belong before others that have ended, and that nothing remembers.
+        if is_stale || (self.ending.is_some() && ticket.was_busy() && part.moves()) {
+            instance.doubt_everything(Why::Overlap);
+        }
+        // While it was set aside, it missed calls that may matter in another state than the one guessed.
+        if instance.doubt.is_some() && instance.parked != 0 && !self.is_rehearsal {
+            instance.doubt_everything(Why::Overlap);
+            if crowded.is_none() {
+                table.unpark(self.machine, instance, handle);
+            }
+        }
+        let narrowing = if was_quiet && !ticket.was_busy() { instance.narrowing() } else { None };
+        let at = visits.len();
+        visits.push(Visit { mentions, narrowing, ..Visit::new(part.machine, handle, ticket) });
+        self.advance(shelf, &mut visits[at], mentions, true);
+        if visits[at].narrowing.is_some() {
+            self.narrow(&mut visits[at], mentions, true);
+        }
+        if !visits[at].has_work() && part.with_result == 0 {
+            visits.truncate(at);
+        }
+    }
+
+    /// A recording asks the guards' questions before the call has its turn, and so before it counts as open. A call
+    /// that came and went in between has overlapped it all the same.
+    fn has_moved_since_rehearsal(&mut self, handle: Handle) -> bool {
+        let mut shelf = self.shared.table.lock(handle);
+        let Some((stamp, Some(object))) = shelf.get(handle).map(|it| (it.traffic.stamp(self.part), it.now.object(0)))
+        else {
+            return false;
+        };
+        drop(shelf);
+        if self.is_rehearsal {
+            self.scratch.rehearsed.push((handle, stamp));
+            return false;
+        }
+        let has_moved = self.scratch.rehearsed.iter().any(|&(other, earlier)| other == handle && earlier != stamp);
+        self.step.host.overlapped(object.id, has_moved)
+    }
+
+    /// The call has ended, which some of the instances were waiting for.
+    pub fn resume(&mut self, visits: &mut [Visit], agreeing: impl Fn(&Configuration) -> Mentions) {
+        for visit in visits.iter_mut().filter(|visit| visit.machine == self.part.machine && visit.needs_outcome()) {
+            let mut shelf = self.shared.table.lock(visit.handle);
+            let Some(mentions) = shelf.get(visit.handle).map(|instance| agreeing(&instance.now)) else { continue };
+            match visit.waits {
+                true => self.advance(shelf, visit, mentions, false),
+                false => drop(shelf),
+            }
+            if visit.narrowing.is_some() {
+                self.narrow(visit, mentions, false);
+            }
+        }
+    }
+
+    fn advance(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, mentions: Mentions, is_first: bool) {
+        let Some(instance) = shelf.get(visit.handle).filter(|instance| !instance.is_lost) else { return };
+        let offer = self.offer_for(mentions);
+        let is_untried = is_first || self.tries_again(visit, instance);
+        match shortcut(self.machine, &instance.now, &Offer { is_untried, taken: &visit.taken, ..offer }) {
+            Some(shortcut) if !self.is_rehearsal => self.take_shortcut(shortcut, instance, visit),
+            _ => self.step_copy(shelf, visit, offer, is_first),
+        }
+    }
+
+    /// A call that blocked and then threw, as on an interrupt, never took effect.
+    fn tries_again(&self, visit: &Visit, instance: &Instance) -> bool {
+        (visit.is_deferred || instance.version != visit.version) && !matches!(self.ending, Some(Ending::Threw(_)))
+    }
+
+    fn take_shortcut(&mut self, Shortcut { trigger, waits }: Shortcut, instance: &mut Instance, visit: &mut Visit) {
+        if let Some(trigger) = trigger {
+            let chart = &self.machine.chart;
+            let transition = &chart.transitions[self.machine.triggers[trigger].transition];
+            if transition.to != transition.from {
+                instance.now.set(0, Some(transition.to));
+                self.note_change(instance, visit.handle);
+            }
+            count(self.machine, trigger, instance, visit, self.step);
+            instance.remember(trigger, self.call.frame.place, self.thread);
+            for element in [chart.vertices[transition.to].element, transition.element].into_iter().flatten() {
+                self.step.reach(element);
+            }
+        }
+        (visit.waits, visit.is_deferred, visit.version) = (waits, false, instance.version);
+    }
+
+    #[inline(never)]
+    fn step_copy(&mut self, mut shelf: MutexGuard<'_, Shelf>, visit: &mut Visit, offer: Offer<'_>, is_first: bool) {
+        let taken = SmallVec::<[TransitionId; 2]>::from_slice(&visit.taken);
+        loop {
+            let Some(instance) = shelf.get(visit.handle).filter(|instance| !instance.is_lost) else { return };
+            self.scratch.now.clone_from(&instance.now);
+            let version = instance.version;
+            let offer = Offer { is_untried: is_first || self.tries_again(visit, instance), taken: &taken, ..offer };
+            let reaction = match self.machine.is_plain {
+                true => self.stepper().react(&offer),
+                false => MutexGuard::unlocked(&mut shelf, || self.stepper().react(&offer)),
+            };
+            let Some(instance) = shelf.get(visit.handle) else { return };
+            if instance.version != version && !self.is_rehearsal {
+                continue;
+            }
+            visit.waits = matches!(reaction, Ok(Reaction::Waits | Reaction::Blocks | Reaction::Moved { waits: true }));
+            visit.is_deferred = matches!(reaction, Ok(Reaction::Blocks));
+            visit.version = version;
+            let trouble = match reaction {
+                Ok(Reaction::Moved { .. }) => return self.commit(instance, visit),
+                Ok(Reaction::Refused) if taken.is_empty() => None,
+                Ok(_) => return,
+                Err(stop) => Some(stop),
+            };
+            // A guess that leads nowhere may just be the wrong guess.
+            let is_final = !self.is_rehearsal && instance.doubt.is_none();
+            instance.is_lost |= is_final && trouble.as_ref().is_some_and(|stop| !matches!(stop, Stop::NoBranch(_)));
+            let instance = instance.clone();
+            drop(shelf);
+            let trouble = trouble.map_or_else(|| self.explain(&offer), Trouble::Stopped);
+            return visit.complaints.push(Complaint { trouble, instance });
+        }
+    }
+
+    /// Says why `scratch.now` refuses the call.
+    pub fn explain(&mut self, offer: &Offer<'_>) -> Trouble {
+        self.stepper().explain(offer);
+        let trail = &mut self.scratch.trail;
+        Trouble::Refused(std::mem::take(&mut trail.reasons), trail.has_wrong_result.then_some(Blame::Callee))
+    }
+
+    fn commit(&mut self, instance: &mut Instance, visit: &mut Visit) {
+        if !self.is_rehearsal && instance.now != self.scratch.now {
+            instance.now.clone_from(&self.scratch.now);
+            self.note_change(instance, visit.handle);
+        }
+        visit.version = instance.version;
+        self.follow_trail(instance, visit);
+    }
+
+    pub fn note_change(&self, instance: &mut Instance, handle: Handle) {
+        instance.version = instance.version.wrapping_add(1);
+        instance.changed_at = self.shared.time();
+        self.shared.table.census.locate(self.machine, instance, false);
+        if instance.parked != 0 {
+            self.shared.table.unpark(self.machine, instance, handle);
+        }
+    }
+
+    /// Acts on what the last step left in the trail.
+    pub fn follow_trail(&mut self, instance: &mut Instance, visit: &mut Visit) {
+        let (machine, chart, trail) = (self.machine, &self.machine.chart, &mut self.scratch.trail);
+        for state in trail.entered.iter().flat_map(|&state| chart.lineage(state)) {
+            if !chart.vertices[state].invariants.is_empty() && !visit.entered.contains(&state) {
+                visit.entered.push(state);
+            }
+        }
+        if self.is_rehearsal {
+            return visit.rehearsed = Some(Box::new(self.scratch.now.clone()));
+        }
+        trail.triggers.iter().for_each(|&trigger| count(machine, trigger, instance, visit, self.step));
+        trail.triggers.iter().for_each(|&trigger| instance.remember(trigger, self.call.frame.place, self.thread));
+        let states = trail.entered.iter().filter_map(|&state| chart.vertices[state].element);
+        let transitions = trail.transitions.iter().filter_map(|&id| chart.transitions[id].element);
+        states.chain(transitions).for_each(|element| self.step.reach(element));
+        for (span, explanation) in trail.failed_assertions.drain(..) {
+            visit
+                .complaints
+                .push(Complaint { trouble: Trouble::Assertion(span, explanation), instance: instance.clone() });
+        }
+        let spec = &self.step.linkage.compiled().spec(machine.spec).name;
+        for effect in trail.effects.drain(..) {
+            match effect {
+                Effect::Print(text) => self.step.notify(Notice::Print(text)),
+                Effect::Signal(name) => self.step.notify(Notice::Signal { spec: spec.to_string(), name }),
+                Effect::Stop => self.step.notify(Notice::Stop { spec: spec.to_string() }),
+                _ => {}
+            }
+        }
+    }
+
+    /// The call is over: checks the invariants, and reports what no overlap can explain.
+    pub fn leave(&mut self, visit: &mut Visit) {
+        if !visit.entered.is_empty() {
+            self.check_invariants(visit);
+        }
+        if visit.narrowing.is_some() {
+            self.check_ways(visit);
+        }
+        if !self.is_rehearsal {
+            self.close(visit);
+        }
+    }
+
+    fn check_invariants(&mut self, visit: &mut Visit) {
+        let (chart, table) = (&self.machine.chart, &self.shared.table);
+        match (&visit.rehearsed, table.lock(visit.handle).get(visit.handle)) {
+            (Some(now), _) => self.scratch.now.clone_from(now),
+            (None, Some(instance)) if !instance.is_lost => self.scratch.now.clone_from(&instance.now),
+            _ => return,
+        }
+        for &state in visit.entered.iter().filter(|&&state| self.scratch.now.is_active(chart, state)) {
+            for invariant in &chart.vertices[state].invariants {
+                let mut env = Env::new(self.step.linkage, self.step.host);
+                let trouble = match env.test(invariant, &self.scratch.now.values) {
+                    Ok(true) => continue,
+                    Ok(false) => Trouble::Invariant(state, env.explain(invariant, &self.scratch.now.values)),
+                    Err(fault) => Trouble::Unchecked(fault),
+                };
+                let instance = table.lock(visit.handle).get(visit.handle).cloned();
+                visit.complaints.extend(instance.map(|instance| Complaint { trouble, instance }));
+            }
+        }
+    }
+
+    /// Also for a call that its thread never came back from.
+    pub fn close(&mut self, visit: &mut Visit) {
+        let (machine, part) = (self.machine, self.part);
+        // These may ask the host, so they come before the lock.
+        let is_refused = part.moves() && visit.complaints.iter().any(Complaint::is_refusal) && !self.is_blameless();
+        let is_trusted =
+            visit.narrowing.is_some() && matches!(self.ending, Some(Ending::Returned(_))) && !self.is_blameless();
+        let mut shelf = self.shared.table.lock(visit.handle);
+        let (mut why, mut is_proven, ticket) = (None, false, visit.ticket);
+        visit.was_overlapped = ticket.was_busy();
+        if let Some(instance) = shelf.get(visit.handle) {
+            // It may have taken effect or not.
+            if self.ending.is_none() && visit.waits && !visit.is_deferred && part.moves() {
+                instance.doubt_open_calls(machine, Why::Overlap);
+            }
+            let is_first_guess = instance.doubt.is_none() && visit.has_guessed(part);
+            if is_first_guess {
+                instance.doubt_open_calls(machine, Why::Prose);
+            }
+            visit.was_overlapped = instance.traffic.end(part, ticket);
+            if ticket.is_counted() {
+                self.settle_refusal(instance, &mut visit.complaints, is_refused);
+            }
+            let is_missed = |it: &Complaint| part.moves() && it.is_refusal() && it.depends_on_order(ticket);
+            if visit.was_overlapped
+                && (is_first_guess || (instance.doubt.is_none() && visit.complaints.iter().any(is_missed)))
+            {
+                instance.doubt_everything(Why::Overlap);
+            }
+            why = instance.why();
+            is_proven = why.is_some() && self.reconsider(instance, visit, is_trusted);
+        }
+        let stranded = self.shared.review(&mut shelf, self.step.linkage.compiled(), visit.handle);
+        drop(shelf);
+        for complaint in std::mem::take(&mut visit.complaints) {
+            let overlap = (visit.was_overlapped && complaint.depends_on_order(ticket)).then_some(Why::Overlap);
+            let excuse = why.or(complaint.instance.why()).or(overlap);
+            self.report(&complaint, excuse.filter(|_| !(is_proven && complaint.is_violation())));
+        }
+        if let Some(instance) = &stranded {
+            super::end::report(instance, "was collected", self.step);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! How reports speak of an instance.
+
+use base::event::PlaceId;
+use compile::state::{Cause, Chart, Machine, VertexKind};
+use report::Note;
+
+use super::instance::{Instance, Move};
+use super::stepper::Configuration;
+use crate::link::Linkage;
+
+/// How many of a state's triggers are listed.
+const MOST_ALLOWED: usize = 12;
+
+/// `state Idle`, or `states Charging and Locked`.
+pub(super) fn state(now: &Configuration, chart: &Chart) -> String {
+    if now.active(chart).next().is_some() && now.has_completed(chart, &chart.top) {
+        return "its final state".into();
+    }
+    let name = |id: usize| match (chart.vertices[id].kind, chart.parent(id)) {
+        (VertexKind::Final, Some(parent)) => format!("{} (completed)", chart.vertices[parent].name),
+        _ => chart.vertices[id].name.clone(),
+    };
+    match &now.innermost(chart).map(name).collect::<Vec<_>>()[..] {
+        [] => "its initial state".into(),
+        [only] => format!("state {only}"),
+        [others @ .., last] => format!("states {} and {last}", others.join(", ")),
+    }
+}
+
+/// The states that an object was thought to be in, all of which a call was wrong in.
+pub(super) fn possible(states: &[Configuration], chart: &Chart) -> Note {
+    let mut lines: Vec<String> = states.iter().take(MOST_ALLOWED).map(|now| state(now, chart)).collect();
+    lines.dedup();
+    Note::new("wrong in each state that it could be in", lines)
+}
+
+/// The triggers of the active states, in the order drawn.
+pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
+    let chart = &machine.chart;
+    let mut triggers: Vec<_> =
+        machine.triggers.iter().filter(|it| !it.creates && now.is_active(chart, it.source)).collect();
+    triggers.retain(|trigger| chart.transitions[trigger.transition].cause == Cause::Call);
+    triggers.sort_by_key(|trigger| (trigger.transition, trigger.span));
+    let mut calls: Vec<String> = Vec::new();
+    for trigger in triggers {
+        if !calls.contains(&trigger.text) {
+            calls.push(trigger.text.clone());
+        }
+    }
+    match calls.len() {
+        0 => "no call".into(),
+        1..=MOST_ALLOWED => calls.join(", "),
+        all => format!("{} and {} more", calls[..MOST_ALLOWED].join(", "), all - MOST_ALLOWED),
+    }
+}
+
+/// `Connection#2`, or `ArrayList#1 with Itr#2`.
+pub(super) fn objects(instance: &Instance, machine: &Machine, linkage: &Linkage) -> String {
+    let objects = (0..machine.roles.len()).filter_map(|role| instance.now.object(role));
+    objects.map(|object| linkage.types.object_label(object)).collect::<Vec<_>>().join(" with ")
+}
+
+pub(super) fn whereabouts(thread: &str, place: Option<PlaceId>, linkage: &Linkage) -> String {
+    let at = place.and_then(|place| linkage.place(place)).map_or(String::new(), |place| format!(", at {place}"));
+    format!("thread \"{thread}\"{at}")
+}
+
+/// The instance's last transitions.
+pub(super) fn background(instance: &Instance, machine: &Machine, linkage: &Linkage) -> Option<Note> {
+    let chart = &machine.chart;
+    let line = |Move { trigger, times, place, thread }: &Move| {
+        let trigger = &machine.triggers[*trigger as usize];
+        let (from, to) =
+            (&chart.vertices[trigger.source].name, &chart.vertices[chart.transitions[trigger.transition].to].name);
+        let times = if *times > 1 { format!("{times} times, ") } else { String::new() };
+        format!("{from} -> {to} : {}  ({times}{})", trigger.text, whereabouts(thread, *place, linkage))
+    };
+    let title = format!("last transitions of {}", objects(instance, machine, linkage));
+    let unseen = instance.birth.had_calls && instance.history.is_empty();
+    let hint =
+        unseen.then(|| "none: the machine starts when construction ends, so the constructor's calls took none".into());
+    Some(Note::new(title, instance.history.iter().map(line).chain(hint))).filter(|note| !note.lines.is_empty())
+}

@@ -1,0 +1,238 @@
+//! Translates an expression over scalars into a formula that a host can evaluate without the core.
+//!
+//! A formula may give up where the evaluator would not, but any value that it gives is the evaluator's.
+
+use base::event::Width;
+use base::types::{FieldId, TypeId};
+
+use crate::filter::{Formula, Function, Input, Op, Sort};
+use crate::member::{self, Member, View};
+use crate::operation::{Arithmetic, Comparison, Logic, Scalar, Universal};
+use crate::tree::{Access, Binding, Kind, Node, Receiver};
+use crate::{Expr, Resolver, Slot, Value};
+
+/// A `let` is written out at each use, so a formula could otherwise grow exponentially.
+const MOST_OPS: usize = 400;
+
+/// What the variables and fields of an expression are to the host.
+pub trait Inputs {
+    fn is_self(&self, slot: Slot) -> bool;
+
+    fn slot(&self, slot: Slot) -> Option<(Input, Sort)>;
+
+    fn field(&mut self, field: FieldId, at_pre: bool) -> Option<(Input, Sort)>;
+}
+
+/// A formula and what it gives.
+#[derive(Clone)]
+struct Term(Formula, Gives);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Gives {
+    Truth,
+    Whole,
+    /// The width decides how it compares. One that no value of the program went into has any.
+    Real(Width),
+    /// A reference, of which the formula only says whether it is null.
+    Nullness,
+    /// The literal, which needs no op.
+    Null,
+}
+
+pub struct Translator<'a, I> {
+    resolver: &'a Resolver,
+    receiver: TypeId,
+    inputs: &'a mut I,
+    locals: Vec<Term>,
+    at_pre: bool,
+}
+
+impl<'a, I: Inputs> Translator<'a, I> {
+    pub fn new(resolver: &'a Resolver, receiver: TypeId, inputs: &'a mut I) -> Self {
+        Self { resolver, receiver, inputs, locals: Vec::new(), at_pre: false }
+    }
+
+    pub fn holds(&mut self, expr: &Expr) -> Option<Formula> {
+        self.truth(&expr.root).map(|term| term.0)
+    }
+
+    pub fn equals(&mut self, one: &Expr, other: &Expr) -> Option<Formula> {
+        compare(Comparison::Equal, self.term(&one.root)?, self.term(&other.root)?).map(|term| term.0)
+    }
+
+    fn truth(&mut self, node: &Node) -> Option<Term> {
+        self.term(node).filter(|term| term.1 == Gives::Truth)
+    }
+
+    fn term(&mut self, node: &Node) -> Option<Term> {
+        let term = match &node.kind {
+            Kind::Constant(value) => constant(value)?,
+            Kind::Slot(slot) => read(self.inputs.slot(*slot)?),
+            Kind::Local(index) => self.locals.get(*index)?.clone(),
+            Kind::Captured(captured) if captured.keys.is_empty() => {
+                let outer = std::mem::replace(&mut self.at_pre, true);
+                let term = self.term(&captured.source);
+                self.at_pre = outer;
+                // The core would copy a collection, and that can fail.
+                term.filter(|term| term.1 != Gives::Nullness)?
+            }
+            Kind::Not(operand) => apply(Function::Not, [self.truth(operand)?], Gives::Truth),
+            Kind::Negate(operand) => compute(Arithmetic::Subtract, constant(&0_i64.into())?, self.term(operand)?)?,
+            Kind::Logic(operator, operands) => join(*operator, self.truth(&operands[0])?, self.truth(&operands[1])?),
+            Kind::Compare(operator, operands) => {
+                compare(*operator, self.term(&operands[0])?, self.term(&operands[1])?)?
+            }
+            Kind::Arithmetic(operator, operands) => {
+                compute(*operator, self.term(&operands[0])?, self.term(&operands[1])?)?
+            }
+            Kind::If(parts) => {
+                let (condition, then, otherwise) =
+                    (self.truth(&parts[0])?, self.term(&parts[1])?, self.term(&parts[2])?);
+                let gives = Some(then.1).filter(|&gives| gives == otherwise.1 && gives != Gives::Null)?;
+                apply(Function::Choose, [condition, then, otherwise], gives)
+            }
+            Kind::Let(bindings, body) => self.let_in(bindings, body)?,
+            Kind::Member(access) => self.member(access)?,
+            Kind::Universal(Universal::IsUndefined, operands) => {
+                compare(Comparison::Equal, self.term(&operands[0])?, constant(&Value::Null)?)?
+            }
+            _ => return None,
+        };
+        (term.0.len() <= MOST_OPS.min(self.resolver.limits.steps / 4)).then_some(term)
+    }
+
+    fn let_in(&mut self, bindings: &[Binding], body: &Node) -> Option<Term> {
+        let outer = self.locals.len();
+        for binding in bindings {
+            let value = self.term(&binding.value)?;
+            self.locals.push(value);
+        }
+        let term = self.term(body);
+        self.locals.truncate(outer);
+        term
+    }
+
+    fn member(&mut self, access: &Access) -> Option<Term> {
+        let (source, view) = match &access.receiver {
+            _ if !access.implicit.is_empty() || access.taken_at_entry.is_some() => return None,
+            Receiver::Value(source) => (source, View::Object),
+            Receiver::Own(Some(source), context) => (source, context.map_or(View::Object, View::Within)),
+            _ => return None,
+        };
+        if !matches!(source.kind, Kind::Slot(slot) if self.inputs.is_self(slot)) {
+            return self.on_whole(source, access);
+        }
+        match member::resolved(self.resolver, access, self.receiver, view).member {
+            Member::Field(field) if !self.resolver.field(field).is_static => {
+                self.inputs.field(field, self.at_pre).map(read)
+            }
+            _ => None,
+        }
+    }
+
+    fn on_whole(&mut self, source: &Node, access: &Access) -> Option<Term> {
+        let mut whole = |node| self.term(node).filter(|term| term.1 == Gives::Whole);
+        let (function, other) = match (access.scalar?, access.arguments.as_deref()?) {
+            (Scalar::Abs, []) => return Some(apply(Function::Abs, [whole(source)?], Gives::Whole)),
+            (Scalar::Max, [other]) => (Function::Max, other),
+            (Scalar::Min, [other]) => (Function::Min, other),
+            (Scalar::Div, [other]) => (Function::Quotient, other),
+            (Scalar::Mod, [other]) => (Function::Remainder, other),
+            _ => return None,
+        };
+        Some(apply(function, [whole(source)?, whole(other)?], Gives::Whole))
+    }
+}
+
+fn constant(value: &Value) -> Option<Term> {
+    Some(match *value {
+        Value::Bool(truth) => Term(vec![Op::Constant(truth.into())], Gives::Truth),
+        Value::Int(whole, _) => Term(vec![Op::Constant(whole)], Gives::Whole),
+        Value::Real(real, width) => Term(vec![Op::Constant(real.to_bits() as i64)], Gives::Real(width)),
+        Value::Null => Term(Vec::new(), Gives::Null),
+        _ => return None,
+    })
+}
+
+fn read((input, sort): (Input, Sort)) -> Term {
+    let gives = match sort {
+        Sort::Truth => Gives::Truth,
+        Sort::Whole => Gives::Whole,
+        Sort::Single => Gives::Real(Width::Bits32),
+        Sort::Double => Gives::Real(Width::Bits64),
+        Sort::Reference => Gives::Nullness,
+    };
+    Term(vec![Op::Read(input, sort)], gives)
+}
+
+fn apply<const N: usize>(function: Function, operands: [Term; N], gives: Gives) -> Term {
+    Term(operands.into_iter().flat_map(|term| term.0).chain([Op::Apply(function)]).collect(), gives)
+}
+
+fn not(term: Term) -> Term {
+    apply(Function::Not, [term], Gives::Truth)
+}
+
+fn join(operator: Logic, left: Term, right: Term) -> Term {
+    match operator {
+        Logic::And => apply(Function::And, [left, right], Gives::Truth),
+        Logic::Or => apply(Function::Or, [left, right], Gives::Truth),
+        Logic::Implies => apply(Function::Or, [not(left), right], Gives::Truth),
+        Logic::Xor => not(apply(Function::Equal, [left, right], Gives::Truth)),
+    }
+}
+
+fn real(term: Term) -> Option<Term> {
+    match term.1 {
+        Gives::Whole => Some(apply(Function::ToReal, [term], Gives::Real(Width::Any))),
+        Gives::Real(_) => Some(term),
+        _ => None,
+    }
+}
+
+fn compare(operator: Comparison, left: Term, right: Term) -> Option<Term> {
+    const SINGLE: Gives = Gives::Real(Width::Bits32);
+    const ANY: Gives = Gives::Real(Width::Any);
+    let rounded = |term| apply(Function::ToSingle, [term], SINGLE);
+    let (equal, less, [left, right]) = match (left.1, right.1) {
+        (Gives::Nullness, Gives::Null) | (Gives::Null, Gives::Nullness) if operator.is_equality() => {
+            let is_null = Term([left.0, right.0].concat(), Gives::Truth);
+            return Some(if operator == Comparison::Equal { is_null } else { not(is_null) });
+        }
+        (Gives::Truth, Gives::Truth) if !operator.is_equality() => return None,
+        (Gives::Truth, Gives::Truth) | (Gives::Whole, Gives::Whole) => (Function::Equal, Function::Less, [left, right]),
+        (SINGLE, ANY) => (Function::RealEqual, Function::RealLess, [left, rounded(right)]),
+        (ANY, SINGLE) => (Function::RealEqual, Function::RealLess, [rounded(left), right]),
+        _ => (Function::RealEqual, Function::RealLess, [real(left)?, real(right)?]),
+    };
+    Some(match operator {
+        Comparison::Equal => apply(equal, [left, right], Gives::Truth),
+        Comparison::Unequal => not(apply(equal, [left, right], Gives::Truth)),
+        Comparison::Less => apply(less, [left, right], Gives::Truth),
+        Comparison::AtLeast => not(apply(less, [left, right], Gives::Truth)),
+        Comparison::Greater => apply(less, [right, left], Gives::Truth),
+        Comparison::AtMost => not(apply(less, [right, left], Gives::Truth)),
+    })
+}
+
+fn compute(operator: Arithmetic, left: Term, right: Term) -> Option<Term> {
+    let (whole, fraction) = match operator {
+        Arithmetic::Add => (Some(Function::Add), Some(Function::RealAdd)),
+        Arithmetic::Subtract => (Some(Function::Subtract), Some(Function::RealSubtract)),
+        Arithmetic::Multiply => (Some(Function::Multiply), Some(Function::RealMultiply)),
+        Arithmetic::Divide => (None, Some(Function::RealDivide)),
+        Arithmetic::Div => (Some(Function::Quotient), None),
+        Arithmetic::Mod => (Some(Function::Remainder), None),
+    };
+    if let (Some(function), Gives::Whole, Gives::Whole) = (whole, left.1, right.1) {
+        return Some(apply(function, [left, right], Gives::Whole));
+    }
+    let has = |width| [left.1, right.1].contains(&Gives::Real(width));
+    let width = match (has(Width::Bits64), has(Width::Bits32)) {
+        (true, _) => Width::Bits64,
+        (_, true) if !has(Width::Any) => Width::Bits32,
+        _ => Width::Any,
+    };
+    let exact = apply(fraction?, [real(left)?, real(right)?], Gives::Real(width));
+    Some(if width == Width::Bits32 { apply(Function::ToSingle, [exact], Gives::Real(width)) } else { exact })
+}

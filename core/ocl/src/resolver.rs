@@ -1,0 +1,113 @@
+//! Joins expressions to the types of a run.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use base::diagnostic::Diagnostic;
+use base::limits::Limits;
+use base::memo::Memo;
+use base::names::{NameId, Positions};
+use base::platform::Builtin;
+use base::problems::{Problem, Problems};
+use base::types::{TypeId, TypeTable};
+use hashbrown::HashMap;
+use once_cell::race::OnceBox;
+use parking_lot::Mutex;
+
+use crate::check::{Deferred, check_definition};
+use crate::member::Resolved;
+use crate::{Defined, Library, MemberSite};
+
+/// A type table, with what has been worked out about the members that expressions name.
+pub struct Resolver {
+    types: Arc<TypeTable>,
+    pub(crate) library: Arc<Library>,
+    pub(crate) limits: Limits,
+    /// The `def`s, by their contexts.
+    by_context: Positions,
+    /// The first `def` of each context, name and number of parameters.
+    signatures: HashMap<(NameId, String, Option<usize>), usize>,
+    sites: Box<[Site]>,
+    pub(crate) scalar_classes: [OnceBox<TypeId>; Builtin::SCALARS.len()],
+    pub(crate) deferred: Deferred,
+    /// Two types have one name, as under two class loaders.
+    pub(crate) has_namesakes: AtomicBool,
+    /// About queries whose class only an evaluation could tell. Each is given once, so this is off the event path.
+    warnings: Mutex<Problems>,
+}
+
+#[derive(Default)]
+pub(crate) struct Site {
+    pub by_receiver: Memo<Resolved>,
+    /// For an `oclIsNew`, its operand's static class.
+    pub class: OnceBox<TypeId>,
+}
+
+impl Resolver {
+    pub fn new(types: Arc<TypeTable>, library: Arc<Library>, limits: Limits) -> Self {
+        let signature = |it: &Defined| (it.owner, it.name.clone(), it.parameters.as_ref().map(Vec::len));
+        Self {
+            types,
+            limits,
+            by_context: Positions::new(&library.definitions, |it| [it.owner]),
+            signatures: library.definitions.iter().enumerate().rev().map(|(at, it)| (signature(it), at)).collect(),
+            sites: (0..library.member_sites).map(|_| Site::default()).collect(),
+            library,
+            scalar_classes: Default::default(),
+            deferred: Deferred::default(),
+            has_namesakes: false.into(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    /// Checks the `def`s of a newly declared type, and the expressions that were waiting for it.
+    pub fn link(&self, ty: TypeId) -> Problems {
+        if self.find(&self.decl(ty).name) != Some(ty) {
+            self.has_namesakes.store(true, Ordering::Relaxed);
+        }
+        let own = self.by_context.of(&self.ty(ty).named).into_iter();
+        let mut problems = Vec::from_iter(own.flat_map(|index| check_definition(self, index, ty)));
+        problems.extend(self.deferred.resume(self, ty));
+        problems
+    }
+
+    /// Takes the warnings that evaluations have given since the last call.
+    pub fn take_warnings(&self) -> Problems {
+        std::mem::take(&mut self.warnings.lock())
+    }
+
+    /// Whether an expression asks for the type's instances. A host need only know of those that it has seen made.
+    pub fn is_counted(&self, ty: TypeId) -> bool {
+        self.library.counted.iter().any(|&name| self.covers(name, ty))
+    }
+
+    pub(crate) fn warn(&self, warning: Diagnostic) {
+        self.warnings.lock().push(Problem::Advice(warning));
+    }
+
+    #[inline]
+    pub(crate) fn site(&self, site: MemberSite) -> &Site {
+        &self.sites[site.0 as usize]
+    }
+
+    /// An attribute has no count of parameters.
+    pub(crate) fn definition(&self, owner: NameId, name: &str, parameters: Option<usize>) -> Option<usize> {
+        self.signatures.get(&(owner, String::from(name), parameters)).copied()
+    }
+}
+
+impl Deref for Resolver {
+    type Target = TypeTable;
+
+    #[inline]
+    fn deref(&self) -> &TypeTable {
+        &self.types
+    }
+}
+
+impl AsRef<Resolver> for Resolver {
+    fn as_ref(&self) -> &Resolver {
+        self
+    }
+}

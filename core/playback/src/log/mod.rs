@@ -1,0 +1,262 @@
+//! Every event of the run, kept small, and put into words only when it is looked at.
+
+use std::iter::successors;
+use std::sync::Arc;
+
+use base::event::{Call, Datum, Event, Object, ObjectId, Sender, ThreadId};
+use base::host::Answer;
+use base::types::{MethodId, MethodKind, TypeId, ValueKind};
+use engine::{Linkage, inspect};
+use hashbrown::HashMap;
+use serde::Serialize;
+use trace::{Asked, Moment, Record};
+
+use super::cursor::Trace;
+
+mod words;
+
+/// Stands for no lifeline, call, method or place.
+pub(super) const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Kind {
+    Call,
+    Return,
+    Throw,
+    Constructing,
+    Waiting,
+    Woke,
+    ThreadEnd,
+    Collected,
+    Arm,
+    Disarm,
+    RunEnd,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub kind: Kind,
+    pub thread: u32,
+    /// The lifelines of the call, also at its end.
+    pub sender: u32,
+    pub receiver: u32,
+    /// The innermost call that was open before it.
+    within: u32,
+    method: u32,
+    place: u32,
+    /// Where its arguments or its result start.
+    values: u32,
+}
+
+/// An object, or a class for its static code.
+pub(super) struct Lifeline {
+    ty: u32,
+    pub object: Option<ObjectId>,
+}
+
+struct Thread {
+    id: ThreadId,
+    trace: usize,
+    name: Option<Arc<str>>,
+    /// Its innermost open call.
+    open: u32,
+}
+
+struct Method {
+    name: String,
+    is_constructor: bool,
+    is_void: bool,
+}
+
+/// The log's numbers for what the current trace names.
+#[derive(Default)]
+struct Known {
+    trace: usize,
+    threads: HashMap<ThreadId, u32>,
+    objects: HashMap<ObjectId, u32>,
+    /// A type's number is that of its lifeline.
+    types: HashMap<TypeId, u32>,
+    methods: HashMap<MethodId, u32>,
+    places: HashMap<u32, u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    pub entries: Vec<Entry>,
+    /// An object among them has the place of its type's name for a type.
+    values: Vec<Datum>,
+    pub lifelines: Vec<Lifeline>,
+    threads: Vec<Thread>,
+    methods: Vec<Method>,
+    /// The names of types, and places.
+    texts: Vec<String>,
+    known: Known,
+}
+
+impl Log {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn thread(&self, event: usize) -> u32 {
+        self.entries[event].thread
+    }
+
+    /// The trace that has the event, and what it calls the event's thread.
+    pub fn origin(&self, event: usize) -> (usize, ThreadId) {
+        let thread = &self.threads[self.thread(event) as usize];
+        (thread.trace, thread.id)
+    }
+
+    /// Adds an event, or the end mark that stands for the end of the run.
+    pub fn add(&mut self, record: &Record, trace: usize, linkage: &Linkage) {
+        if self.known.trace != trace {
+            self.known = Known { trace, ..Known::default() };
+        }
+        match record {
+            Record::Event(moment) => self.add_moment(moment, linkage),
+            _ => self.add_moment(&Moment::new(ThreadId::default(), &Event::RunEnd), linkage),
+        }
+    }
+
+    fn add_moment(&mut self, moment: &Moment, linkage: &Linkage) {
+        let (thread, event) = (self.number_thread(moment), moment.event());
+        let within = self.threads[thread as usize].open;
+        let (sender, receiver, method, place) = (NONE, NONE, NONE, NONE);
+        let blank = Entry { kind: Kind::RunEnd, thread, sender, receiver, within, method, place, values: 0 };
+        if let Event::Constructing(object) | Event::Return(Datum::Object(object)) = event {
+            self.name_constructed(within, object, linkage);
+        }
+        let call = Entry { within, ..self.entries.get(within as usize).copied().unwrap_or(blank) };
+        let inside = Entry { sender: call.receiver, ..call };
+        let (entry, values) = match &event {
+            Event::Call(made) => (self.call(made, Entry { sender: call.receiver, ..blank }, linkage), made.arguments),
+            Event::Return(value) => (Entry { kind: Kind::Return, ..call }, std::slice::from_ref(value)),
+            Event::Throw(value) => (Entry { kind: Kind::Throw, ..call }, std::slice::from_ref(value)),
+            Event::Constructing(_) => (Entry { kind: Kind::Constructing, ..inside }, &[][..]),
+            Event::Waiting => (Entry { kind: Kind::Waiting, ..inside }, &[][..]),
+            Event::Woke => (Entry { kind: Kind::Woke, ..inside }, &[][..]),
+            Event::Collected(object) => {
+                let receiver = self.known.objects.get(object).copied().unwrap_or(NONE);
+                (Entry { kind: Kind::Collected, sender: receiver, receiver, ..blank }, &[][..])
+            }
+            Event::ThreadEnd => (Entry { kind: Kind::ThreadEnd, ..blank }, &[][..]),
+            Event::Arm { arguments, .. } => (Entry { kind: Kind::Arm, ..blank }, *arguments),
+            Event::Disarm(_) => (Entry { kind: Kind::Disarm, ..blank }, &[][..]),
+            _ => (blank, &[][..]),
+        };
+        self.entries.push(Entry { values: self.values.len() as u32, ..entry });
+        for value in values {
+            let value = match *value {
+                Datum::Object(Object { id, ty }) => {
+                    let class = self.number_type(ty, linkage);
+                    Datum::Object(Object { id, ty: TypeId(self.lifelines[class as usize].ty) })
+                }
+                _ => value.clone(),
+            };
+            self.values.push(value);
+        }
+        self.threads[thread as usize].open = self.open_after(self.entries.len() - 1);
+    }
+
+    /// A call whose sender was not seen is drawn from the receiver of the call around it, as `blank` has it.
+    fn call(&mut self, call: &Call<'_>, blank: Entry, linkage: &Linkage) -> Entry {
+        let sender = match call.sender {
+            Sender::Object(object) => self.number_object(object, linkage),
+            Sender::Type(ty) => self.number_type(ty, linkage),
+            _ => blank.sender,
+        };
+        let receiver = match call.receiver {
+            Some(object) => self.number_object(object, linkage),
+            None => self.number_type(call.method.owner, linkage),
+        };
+        let method = *self.known.methods.entry(call.method).or_insert_with(|| {
+            let decl = inspect::types(linkage).method(call.method);
+            let is_constructor = decl.kind == MethodKind::Constructor;
+            let name = if is_constructor {
+                format!("new {}", inspect::types(linkage).type_label(call.method.owner))
+            } else {
+                decl.name.to_string()
+            };
+            push(&mut self.methods, Method { name, is_constructor, is_void: decl.result.kind == ValueKind::Void })
+        });
+        let place = call.place.map_or(NONE, |place| {
+            let text = || push(&mut self.texts, linkage.place(place).unwrap_or_default().into());
+            *self.known.places.entry(place.0).or_insert_with(text)
+        });
+        Entry { kind: Kind::Call, sender, receiver, method, place, ..blank }
+    }
+
+    /// A constructor's object is known only once the call is under way.
+    fn name_constructed(&mut self, call: u32, object: Object, linkage: &Linkage) {
+        let method = self.entries.get(call as usize).map(|call| &self.methods[call.method as usize]);
+        if method.is_some_and(|method| method.is_constructor) {
+            self.entries[call as usize].receiver = self.number_object(object, linkage);
+        }
+    }
+
+    fn number_thread(&mut self, moment: &Moment) -> u32 {
+        let new = Thread { id: moment.thread, trace: self.known.trace, name: None, open: NONE };
+        let number = *self.known.threads.entry(moment.thread).or_insert_with(|| push(&mut self.threads, new));
+        for entry in moment.answers.iter() {
+            if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
+                self.threads[number as usize].name = Some(name.clone());
+            }
+        }
+        number
+    }
+
+    fn number_type(&mut self, ty: TypeId, linkage: &Linkage) -> u32 {
+        *self.known.types.entry(ty).or_insert_with(|| {
+            let ty = push(&mut self.texts, inspect::types(linkage).type_label(ty).into());
+            push(&mut self.lifelines, Lifeline { ty, object: None })
+        })
+    }
+
+    fn number_object(&mut self, object: Object, linkage: &Linkage) -> u32 {
+        if let Some(&known) = self.known.objects.get(&object.id) {
+            return known;
+        }
+        let class = self.number_type(object.ty, linkage);
+        let lifeline = Lifeline { ty: self.lifelines[class as usize].ty, object: Some(object.id) };
+        *self.known.objects.entry(object.id).or_insert(push(&mut self.lifelines, lifeline))
+    }
+
+    /// The innermost call that is open on an event's thread once it has happened.
+    fn open_after(&self, event: usize) -> u32 {
+        let entry = &self.entries[event];
+        match entry.kind {
+            Kind::Call => event as u32,
+            Kind::Return | Kind::Throw => self.entries.get(entry.within as usize).map_or(NONE, |call| call.within),
+            Kind::ThreadEnd => NONE,
+            _ => entry.within,
+        }
+    }
+
+    /// The call with this number, and those around it.
+    fn calls_from(&self, call: u32) -> impl Iterator<Item = (usize, &Entry)> {
+        let get = |at: u32| Some((at as usize, self.entries.get(at as usize)?));
+        successors(get(call), move |(_, call)| get(call.within))
+    }
+
+    /// The name of each thread, with its trace's if there are several.
+    pub fn threads(&self, traces: &[Trace]) -> Vec<String> {
+        let name = |thread: &Thread| match traces {
+            [_] => thread.label(),
+            _ => format!("{} ({})", thread.label(), traces[thread.trace].name),
+        };
+        self.threads.iter().take(words::THREADS).map(name).collect()
+    }
+}
+
+impl Thread {
+    fn label(&self) -> String {
+        self.name.as_ref().map_or_else(|| format!("thread {}", self.id.0), ToString::to_string)
+    }
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
+    list.push(item);
+    list.len() as u32 - 1
+}

@@ -1,0 +1,120 @@
+//! Puts the log's events into words.
+
+use base::event::Datum;
+use ocl::show_plain;
+use serde_json::{Value, json};
+
+use super::{Kind, Log};
+
+/// The most threads that are listed by name.
+pub(super) const THREADS: usize = 1000;
+
+/// The most open calls that are given with an event.
+const CALLS: usize = 64;
+
+/// The most characters of a string that are shown.
+const STRING: usize = 200;
+
+impl Log {
+    /// `Node#3`, or `Node` for the class.
+    pub fn lifeline(&self, lifeline: u32) -> Option<String> {
+        let lifeline = self.lifelines.get(lifeline as usize)?;
+        let ty = &self.texts[lifeline.ty as usize];
+        Some(lifeline.object.map_or_else(|| ty.clone(), |object| format!("{ty}#{}", object.0)))
+    }
+
+    /// Whether `name` is the lifeline's, or that of its class.
+    pub fn is_called(&self, lifeline: usize, name: &str) -> bool {
+        let (lifeline, (ty, id)) = (&self.lifelines[lifeline], name.split_once('#').unwrap_or((name, "")));
+        self.texts[lifeline.ty as usize].eq_ignore_ascii_case(ty)
+            && (id.is_empty() || lifeline.object.is_some_and(|object| id.parse() == Ok(object.0)))
+    }
+
+    fn values(&self, event: usize) -> &[Datum] {
+        let end = self.entries.get(event + 1).map_or(self.values.len(), |next| next.values as usize);
+        &self.values[self.entries[event].values as usize..end]
+    }
+
+    /// What is written on the event's arrow.
+    fn text(&self, event: usize) -> String {
+        let show = |value: &Datum| match value {
+            Datum::Object(object) => format!("{}#{}", self.texts[object.ty.0 as usize], object.id.0),
+            Datum::Unknown => "_".into(),
+            plain => show_plain(&plain.into(), STRING),
+        };
+        let (entry, values) = (&self.entries[event], self.values(event));
+        let method = self.methods.get(entry.method as usize);
+        let list = || Vec::from_iter(values.iter().map(show)).join(", ");
+        let is_silent = method.is_some_and(|it| it.is_void || it.is_constructor) || values == [Datum::Unknown];
+        match entry.kind {
+            Kind::Call => format!("{}({})", method.map_or("", |method| &method.name), list()),
+            Kind::Return if is_silent => String::new(),
+            Kind::Return => list(),
+            Kind::Throw if values == [Datum::Unknown] => "throws".into(),
+            Kind::Throw => format!("throws {}", list()),
+            Kind::Constructing => "exists from here".into(),
+            Kind::Waiting => "waits".into(),
+            Kind::Woke => "wakes".into(),
+            Kind::ThreadEnd => "the thread ends".into(),
+            Kind::Collected if entry.receiver == super::NONE => "an object is collected".into(),
+            Kind::Collected => "is collected".into(),
+            Kind::Arm => format!("a diagram is armed with ({})", list()),
+            Kind::Disarm => "a diagram is disarmed".into(),
+            Kind::RunEnd => "the run ends".into(),
+        }
+    }
+
+    /// The event by itself: `Node#3.insert(5)`.
+    pub fn sentence(&self, event: usize) -> String {
+        let (entry, text) = (&self.entries[event], self.text(event));
+        let (Some(receiver), method) = (self.lifeline(entry.receiver), self.methods.get(entry.method as usize)) else {
+            return text;
+        };
+        let called = match method {
+            Some(method) if method.is_constructor => method.name.clone(),
+            _ => format!("{receiver}.{}", method.map_or("", |method| &method.name)),
+        };
+        match entry.kind {
+            Kind::Call if method.is_some_and(|method| method.is_constructor) => text,
+            Kind::Call => format!("{receiver}.{text}"),
+            Kind::Return => format!("{called} returns {text}").trim_end().into(),
+            Kind::Throw => format!("{called} {text}"),
+            _ => format!("{receiver} {text}"),
+        }
+    }
+
+    /// Whether the event's words, or all of one of its strings, hold this lowercase text.
+    pub fn mentions(&self, event: usize, text: &str) -> bool {
+        let in_string = |value: &Datum| matches!(value, Datum::Str(whole) if whole.to_lowercase().contains(text));
+        self.sentence(event).to_lowercase().contains(text) || self.values(event).iter().any(in_string)
+    }
+
+    /// The event as a row of a sequence diagram, with the lifelines that have a call open before and after it.
+    pub fn row(&self, event: usize, is_violation: bool) -> Value {
+        let entry = &self.entries[event];
+        let lifeline = |id: u32| self.lifeline(id).map(|name| json!({"id": id, "name": name}));
+        let bars = |call| Vec::from_iter(self.calls_from(call).take(CALLS).map(|(_, call)| call.receiver));
+        json!({
+            "event": event,
+            "kind": entry.kind,
+            "thread": self.threads[entry.thread as usize].label(),
+            "sender": lifeline(entry.sender),
+            "receiver": lifeline(entry.receiver),
+            "text": self.text(event),
+            "sentence": self.sentence(event),
+            "before": bars(entry.within),
+            "after": bars(self.open_after(event)),
+            "isViolation": is_violation,
+        })
+    }
+
+    /// The watched calls that an event is in or of, innermost first, each with where it was made.
+    pub fn stack(&self, event: usize) -> Vec<Value> {
+        let entry = &self.entries[event];
+        let calls = self.calls_from(if entry.kind == Kind::Call { event as u32 } else { entry.within }).take(CALLS);
+        let place = |place: u32| self.texts.get(place as usize);
+        calls
+            .map(|(at, call)| json!({"event": at, "sentence": self.sentence(at), "place": place(call.place)}))
+            .collect()
+    }
+}

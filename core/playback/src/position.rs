@@ -1,0 +1,112 @@
+//! What the pictures show at one event.
+
+use base::event::ObjectId;
+use engine::glance::{Counts, Glance, Spot};
+use report::SpecKind;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::Playback;
+use crate::log::Kind;
+use crate::picture::Picture;
+
+/// How many events back an object is looked for whose machine can be shown.
+const RECENT: usize = 256;
+
+/// The parts to light for one scenario or instance.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Light {
+    picture: usize,
+    /// What this very event is.
+    now: Vec<usize>,
+    active: Vec<usize>,
+    next: Vec<usize>,
+    passed: Vec<usize>,
+    bindings: Vec<(String, String)>,
+    /// The event ended it, so this is how it stood just before.
+    has_ended: bool,
+}
+
+impl Playback {
+    /// `null` for an event that the scan has not come to. `row` is handed back with it.
+    pub(crate) fn position(&mut self, event: usize, row: usize) -> Value {
+        let Some(nearest) = self.scan.checkpoints.before(event).filter(|_| event < self.scan.events()) else {
+            return Value::Null;
+        };
+        let kept =
+            self.cursor.take().filter(|it| it.trace == nearest.trace && (nearest.events..=event).contains(&it.events));
+        let mut cursor = kept.unwrap_or_else(|| nearest.clone());
+        let (thread, objects) = (self.log.origin(event).1, self.recent_objects(event));
+        let [before, after] = [event, event + 1].map(|events| {
+            cursor.run_to(events, &self.traces);
+            (
+                engine::glance::glance(cursor.replay.monitor(), thread, &objects),
+                engine::glance::counts(cursor.replay.monitor()),
+            )
+        });
+        self.cursor = Some(cursor);
+        let scenarios = self.scan.scenarios.at(event, self.log.thread(event)).filter_map(|stretch| {
+            let picture = self.pictures.iter().position(|picture| picture.spec == Some(stretch.spec))?;
+            Some(json!({"picture": picture, "scenario": stretch.number}))
+        });
+        let violations: Vec<_> = self.scan.violations.at(event).collect();
+        json!({
+            "event": event,
+            "rank": row,
+            "row": self.log.row(event, !violations.is_empty()),
+            "stack": self.log.stack(event),
+            "violations": violations,
+            "scenarios": Vec::from_iter(scenarios.take(16)),
+            "lights": lights(&self.pictures, self.log.entries[event].kind, &before, &after),
+        })
+    }
+
+    /// The event's own object, and then those of the events before it. The end of a run is about no one object.
+    fn recent_objects(&self, event: usize) -> Vec<ObjectId> {
+        let (log, mut objects) = (&self.log, Vec::new());
+        let count = if log.entries[event].kind == Kind::RunEnd { 0 } else { RECENT };
+        for earlier in (0..=event).rev().take(count).take_while(|&earlier| log.origin(earlier).0 == log.origin(event).0)
+        {
+            let object = log.lifelines.get(log.entries[earlier].receiver as usize).and_then(|lifeline| lifeline.object);
+            objects.extend(object.filter(|object| !objects.contains(object)));
+        }
+        objects
+    }
+}
+
+type Seen = (Vec<Glance>, Counts);
+
+/// Those that the event has a part in come first.
+fn lights(pictures: &[Picture], kind: Kind, (before, reached): &Seen, (after, reaches): &Seen) -> Vec<Light> {
+    let twin = |glance: &Glance, among: &'_ [Glance]| {
+        among.iter().position(|other| (other.spec, other.identity) == (glance.spec, glance.identity))
+    };
+    let ended = before.iter().filter(|glance| twin(glance, after).is_none()).map(|glance| (glance, true));
+    let mut lights = Vec::new();
+    for (glance, has_ended) in after.iter().map(|glance| (glance, false)).chain(ended) {
+        let Some(picture) = pictures.iter().position(|picture| picture.spec == Some(glance.spec)) else { continue };
+        let parts = |spots: &[Spot]| Vec::from_iter(spots.iter().filter_map(|&spot| pictures[picture].part(spot)));
+        let earlier = twin(glance, before).map(|at| &before[at]);
+        let now = match kind {
+            Kind::Call if !has_ended => parts(&glance.call),
+            Kind::Return | Kind::Throw => earlier.map(|earlier| parts(&earlier.exit)).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        let (active, next, passed) = (parts(&glance.active), parts(&glance.next), parts(&glance.passed));
+        lights.push(Light { picture, now, active, next, passed, bindings: glance.bindings.clone(), has_ended });
+    }
+    // Machines and contracts count what they reach at once, so the counts say what the event did.
+    for (picture, drawn) in
+        pictures.iter().enumerate().filter(|(_, it)| matches!(it.kind, SpecKind::State | SpecKind::Contract))
+    {
+        let has_grown = |&part: &usize| drawn.parts[part].element.is_some_and(|it| reaches.of(it) > reached.of(it));
+        let now: Vec<_> = (0..drawn.parts.len()).filter(has_grown).collect();
+        match lights.iter_mut().find(|light| light.picture == picture) {
+            Some(light) => light.now = now,
+            None => lights.extend((!now.is_empty()).then(|| Light { picture, now, ..Light::default() })),
+        }
+    }
+    lights.sort_by_key(|light| light.now.is_empty());
+    lights
+}

@@ -1,0 +1,330 @@
+//! Records in a frame of a binary trace.
+//!
+//! These types are the stored format, in postcard, where a variant goes by its position: add variants at the end, and
+//! change none. Each record has its length in front, so a later version can tell whether fields follow those below.
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use std::sync::Arc;
+
+use base::event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
+use base::host::Answer;
+use base::types::{FieldId, MethodId, TypeId};
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::Catalog;
+use crate::{Asked, Moment, Record, json};
+
+/// An object's id and type.
+type Reference = (u64, u32);
+
+/// A type, and a position among its methods or fields.
+type Member = (u32, u32);
+
+#[derive(Serialize, Deserialize)]
+enum WireRecord<'a> {
+    /// Declarations are few and have many optional parts, so they are stored as their JSON line.
+    Json(&'a str),
+    Event {
+        thread: u64,
+        event: WireEvent,
+        answers: Vec<(WireQuestion, WireAnswer)>,
+        overlapped: Vec<(u64, bool)>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+enum WireEvent {
+    Call {
+        method: Member,
+        receiver: Option<Reference>,
+        arguments: Vec<Value>,
+        sender: WireSender,
+        declared: Option<u32>,
+        place: Option<u32>,
+        chained: bool,
+    },
+    Return(Value),
+    Throw(Value),
+    Constructing(Reference),
+    Waiting,
+    Woke,
+    ThreadEnd,
+    Collected(u64),
+    RunEnd,
+    Arm(u64, Arc<str>, Vec<Value>),
+    Disarm(u64),
+}
+
+#[derive(Serialize, Deserialize)]
+enum WireSender {
+    Unknown,
+    Object(Reference),
+    Type(u32),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Value {
+    Unknown,
+    Null,
+    Bool(bool),
+    /// With its size in bits, or 0 for none.
+    Int(i64, u8),
+    Real(f64, u8),
+    Char(u32),
+    Str(Arc<str>),
+    Object(Reference),
+}
+
+#[derive(Serialize, Deserialize)]
+enum WireQuestion {
+    Field(Option<Reference>, Member),
+    Query(Value, Member, Vec<Value>),
+    Equals(Reference, Reference),
+    Hash(Reference),
+    Contents(Reference, u64),
+    Instances(u32, u64),
+    Type(String),
+    Caller,
+    Stack,
+    ThreadName,
+    Test,
+    Expected,
+    Mocked,
+    Copied(Reference),
+    Kept(Vec<Value>),
+}
+
+#[derive(Serialize, Deserialize)]
+enum WireAnswer {
+    Value(Value),
+    Values(Vec<Value>),
+    Type(u32),
+    Failed(String),
+    NotRecorded,
+    Withheld(String),
+}
+
+/// Appends a record, without its length.
+pub(crate) fn write(record: &Record, catalog: &Catalog, out: &mut Vec<u8>) {
+    let Record::Event(moment) = record else {
+        return put(&WireRecord::Json(&json::write(record, catalog)), out);
+    };
+    let answers = moment.answers.iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
+    let overlapped = moment.overlapped.iter().map(|&(object, saw)| (object.0, saw)).collect();
+    put(&WireRecord::Event { thread: moment.thread.0, event: moment.into(), answers, overlapped }, out);
+}
+
+pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {
+    // A vector takes any number of bytes, and every list here knows its length, so this cannot fail.
+    *out = postcard::to_extend(value, std::mem::take(out)).unwrap_or_default();
+}
+
+/// The first record of `bytes`, and how many bytes it takes with its length.
+pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), String> {
+    let malformed = |_| String::from("the trace is corrupt: a record is malformed");
+    let (body, rest) = postcard::take_from_bytes::<&[u8]>(bytes).map_err(malformed)?;
+    let record = match postcard::take_from_bytes(body).map_err(malformed)? {
+        (WireRecord::Json(line), []) => json::read(line.as_bytes(), catalog)?.0,
+        (WireRecord::Event { thread, event, answers, overlapped }, []) => {
+            let mut moment = event.into_moment(ThreadId(thread));
+            moment.answers = answers.into_iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
+            moment.overlapped = overlapped.into_iter().map(|(object, saw)| (ObjectId(object), saw)).collect();
+            Record::Event(moment)
+        }
+        (_, extra) => return Err(format!("the trace is corrupt: a record has {} bytes too many", extra.len())),
+    };
+    Ok((record, bytes.len() - rest.len()))
+}
+
+fn reference(object: Object) -> Reference {
+    (object.id.0, object.ty.0)
+}
+
+fn object((id, ty): Reference) -> Object {
+    Object { id: ObjectId(id), ty: TypeId(ty) }
+}
+
+fn method((owner, index): Member) -> MethodId {
+    MethodId { owner: TypeId(owner), index }
+}
+
+fn all<A: Into<B>, B>(values: impl IntoIterator<Item = A>) -> Vec<B> {
+    values.into_iter().map(Into::into).collect()
+}
+
+const WIDTHS: [(Width, u8); 4] = [(Width::Bits8, 8), (Width::Bits16, 16), (Width::Bits32, 32), (Width::Bits64, 64)];
+
+impl From<&Datum> for Value {
+    fn from(value: &Datum) -> Self {
+        let bits = |width| WIDTHS.iter().find(|known| known.0 == width).map_or(0, |known| known.1);
+        match *value {
+            Datum::Unknown => Self::Unknown,
+            Datum::Null => Self::Null,
+            Datum::Bool(truth) => Self::Bool(truth),
+            Datum::Int(number, width) => Self::Int(number, bits(width)),
+            Datum::Real(number, width) => Self::Real(number, bits(width)),
+            Datum::Char(code) => Self::Char(code),
+            Datum::Str(ref text) => Self::Str(text.clone()),
+            Datum::Object(object) => Self::Object(reference(object)),
+            _ => crate::unstored(),
+        }
+    }
+}
+
+impl From<Value> for Datum {
+    fn from(value: Value) -> Self {
+        let width = |bits| WIDTHS.iter().find(|known| known.1 == bits).map_or(Width::Any, |known| known.0);
+        match value {
+            Value::Unknown => Self::Unknown,
+            Value::Null => Self::Null,
+            Value::Bool(truth) => Self::Bool(truth),
+            Value::Int(number, bits) => Self::Int(number, width(bits)),
+            Value::Real(number, bits) => Self::Real(number, width(bits)),
+            Value::Char(code) => Self::Char(code),
+            Value::Str(text) => Self::Str(text),
+            Value::Object(reference) => Self::Object(object(reference)),
+        }
+    }
+}
+
+impl From<&Moment> for WireEvent {
+    fn from(moment: &Moment) -> Self {
+        match &moment.bare {
+            Event::Call(call) => Self::Call {
+                method: (call.method.owner.0, call.method.index),
+                receiver: call.receiver.map(reference),
+                arguments: all(&moment.arguments),
+                sender: match call.sender {
+                    Sender::Unknown => WireSender::Unknown,
+                    Sender::Object(object) => WireSender::Object(reference(object)),
+                    Sender::Type(ty) => WireSender::Type(ty.0),
+                    _ => crate::unstored(),
+                },
+                declared: call.declared.map(|ty| ty.0),
+                place: call.place.map(|place| place.0),
+                chained: call.chained,
+            },
+            Event::Return(value) => Self::Return(value.into()),
+            Event::Throw(value) => Self::Throw(value.into()),
+            Event::Constructing(object) => Self::Constructing(reference(*object)),
+            Event::Waiting => Self::Waiting,
+            Event::Woke => Self::Woke,
+            Event::ThreadEnd => Self::ThreadEnd,
+            Event::Collected(object) => Self::Collected(object.0),
+            Event::RunEnd => Self::RunEnd,
+            Event::Arm { handle, diagram, .. } => Self::Arm(*handle, diagram.clone(), all(&moment.arguments)),
+            Event::Disarm(handle) => Self::Disarm(*handle),
+            _ => crate::unstored(),
+        }
+    }
+}
+
+impl WireEvent {
+    fn into_moment(self, thread: ThreadId) -> Moment {
+        let mut values = Vec::new();
+        let event = match self {
+            Self::Call { method: member, receiver, arguments, sender, declared, place, chained } => {
+                values = all(arguments);
+                let sender = match sender {
+                    WireSender::Unknown => Sender::Unknown,
+                    WireSender::Object(reference) => Sender::Object(object(reference)),
+                    WireSender::Type(ty) => Sender::Type(TypeId(ty)),
+                };
+                let mut call = Call::new(method(member), receiver.map(object), &[]);
+                (call.sender, call.declared, call.place, call.chained) =
+                    (sender, declared.map(TypeId), place.map(PlaceId), chained);
+                Event::Call(call)
+            }
+            Self::Return(value) => Event::Return(value.into()),
+            Self::Throw(value) => Event::Throw(value.into()),
+            Self::Constructing(reference) => Event::Constructing(object(reference)),
+            Self::Waiting => Event::Waiting,
+            Self::Woke => Event::Woke,
+            Self::ThreadEnd => Event::ThreadEnd,
+            Self::Collected(id) => Event::Collected(ObjectId(id)),
+            Self::RunEnd => Event::RunEnd,
+            Self::Arm(handle, diagram, arguments) => {
+                values = all(arguments);
+                Event::Arm { handle, diagram, arguments: &[] }
+            }
+            Self::Disarm(handle) => Event::Disarm(handle),
+        };
+        Moment { arguments: values, ..Moment::new(thread, &event) }
+    }
+}
+
+impl From<&Asked> for WireQuestion {
+    fn from(asked: &Asked) -> Self {
+        match *asked {
+            Asked::Field(object, field) => Self::Field(object.map(reference), (field.owner.0, field.index)),
+            Asked::Query(ref receiver, method, ref arguments) => {
+                Self::Query(receiver.into(), (method.owner.0, method.index), all(arguments))
+            }
+            Asked::Equals(left, right) => Self::Equals(reference(left), reference(right)),
+            Asked::Hash(object) => Self::Hash(reference(object)),
+            Asked::Contents(object, limit) => Self::Contents(reference(object), limit as u64),
+            Asked::Instances(ty, limit) => Self::Instances(ty.0, limit as u64),
+            Asked::Type(ref name) => Self::Type(name.clone()),
+            Asked::Caller => Self::Caller,
+            Asked::Stack => Self::Stack,
+            Asked::ThreadName => Self::ThreadName,
+            Asked::Test => Self::Test,
+            Asked::Expected => Self::Expected,
+            Asked::Mocked => Self::Mocked,
+            Asked::Copied(object) => Self::Copied(reference(object)),
+            Asked::Kept(ref objects) => Self::Kept(all(objects)),
+        }
+    }
+}
+
+impl From<WireQuestion> for Asked {
+    fn from(asked: WireQuestion) -> Self {
+        let size = |limit| usize::try_from(limit).unwrap_or(usize::MAX);
+        match asked {
+            WireQuestion::Field(of, (owner, index)) => {
+                Self::Field(of.map(object), FieldId { owner: TypeId(owner), index })
+            }
+            WireQuestion::Query(of, member, arguments) => Self::Query(of.into(), method(member), all(arguments)),
+            WireQuestion::Equals(left, right) => Self::Equals(object(left), object(right)),
+            WireQuestion::Hash(of) => Self::Hash(object(of)),
+            WireQuestion::Contents(of, limit) => Self::Contents(object(of), size(limit)),
+            WireQuestion::Instances(ty, limit) => Self::Instances(TypeId(ty), size(limit)),
+            WireQuestion::Type(name) => Self::Type(name),
+            WireQuestion::Caller => Self::Caller,
+            WireQuestion::Stack => Self::Stack,
+            WireQuestion::ThreadName => Self::ThreadName,
+            WireQuestion::Test => Self::Test,
+            WireQuestion::Expected => Self::Expected,
+            WireQuestion::Mocked => Self::Mocked,
+            WireQuestion::Copied(of) => Self::Copied(object(of)),
+            WireQuestion::Kept(objects) => Self::Kept(all(objects)),
+        }
+    }
+}
+
+impl From<&Answer> for WireAnswer {
+    fn from(answer: &Answer) -> Self {
+        match answer {
+            Answer::Value(value) => Self::Value(value.into()),
+            Answer::Values(values) => Self::Values(all(values)),
+            Answer::Type(ty) => Self::Type(ty.0),
+            Answer::Failed(why) => Self::Failed(why.clone()),
+            Answer::NotRecorded => Self::NotRecorded,
+            Answer::Withheld(why) => Self::Withheld(why.clone()),
+            _ => crate::unstored(),
+        }
+    }
+}
+
+impl From<WireAnswer> for Answer {
+    fn from(answer: WireAnswer) -> Self {
+        match answer {
+            WireAnswer::Value(value) => Self::Value(value.into()),
+            WireAnswer::Values(values) => Self::Values(all(values)),
+            WireAnswer::Type(ty) => Self::Type(TypeId(ty)),
+            WireAnswer::Failed(why) => Self::Failed(why),
+            WireAnswer::NotRecorded => Self::NotRecorded,
+            WireAnswer::Withheld(why) => Self::Withheld(why),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What a trace holds, whichever encoding it came in.
+
+use std::sync::Arc;
+
+use base::event::{Datum, Event, ObjectId, PlaceId, ThreadId};
+use base::plan::Plan;
+use base::types::{Origin, Survey, TypeDecl, TypeId};
+
+use crate::Answers;
+
+/// One entry of a trace. Types and places are numbered from 0 in the order of their records.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Record {
+    /// Says that only some calls were watched. A trace without it claims to hold every call that matters.
+    Scope(Scope),
+    /// The classes that the run's diagrams were read with.
+    Survey(Arc<Survey>),
+    Type(Arc<TypeDecl>),
+    /// See [`Linkage::expect`](engine::Linkage::expect).
+    Expect(String, Origin),
+    Place(String),
+    /// What was watched of a type, in a trace with a [`Scope`]. A type without this record was not watched.
+    Watched(TypeId, Plan),
+    /// See [`Linkage::cannot_watch`](engine::Linkage::cannot_watch).
+    CannotWatch(TypeId, String),
+    /// The host or the monitor failed, so events may be missing. See [`Monitor::fault`](engine::Monitor::fault).
+    Fault(String),
+    Event(Moment),
+    /// The trace is whole.
+    End,
+}
+
+impl Record {
+    /// Gives a call the place that its line named as text.
+    pub(crate) fn set_place(&mut self, place: PlaceId) {
+        if let Self::Event(Moment { bare: Event::Call(call), .. }) = self {
+            call.place = Some(place);
+        }
+    }
+}
+
+/// What a recording looked out for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Scope {
+    /// The type names and patterns of its specs. One that means no type of the trace was never met in the run.
+    pub names: Vec<String>,
+    /// The patterns of the types whose every call was recorded.
+    pub watch: Vec<String>,
+    /// The patterns of the members whose values were left out.
+    pub redact: Vec<String>,
+}
+
+/// An event, with what the host said about the program at the time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moment {
+    pub thread: ThreadId,
+    /// A call's arguments are kept beside it, since an event only borrows them.
+    pub(crate) bare: Event<'static>,
+    pub(crate) arguments: Vec<Datum>,
+    pub answers: Answers,
+    /// What [`Host::overlapped`](base::host::Host::overlapped) said, each time that it was asked.
+    pub overlapped: Vec<(ObjectId, bool)>,
+}
+
+impl Moment {
+    pub fn new(thread: ThreadId, event: &Event<'_>) -> Self {
+        let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
+        Self { thread, bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
+    }
+
+    pub fn event(&self) -> Event<'_> {
+        self.bare.with_arguments(&self.arguments)
+    }
+
+    /// The arguments, the result or the exception.
+    pub(crate) fn values(&self) -> &[Datum] {
+        match &self.bare {
+            Event::Return(value) | Event::Throw(value) => std::slice::from_ref(value),
+            _ => &self.arguments,
+        }
+    }
+
+    pub(crate) fn values_mut(&mut self) -> &mut [Datum] {
+        match &mut self.bare {
+            Event::Return(value) | Event::Throw(value) => std::slice::from_mut(value),
+            _ => &mut self.arguments,
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Puts events in a trace, each after the declarations that the linkage has gained since the last.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::event::{Datum, Event, ThreadId};
+use base::names::SpecId;
+use base::plan::Plan;
+use engine::{Declared, Linkage, inspect};
+
+use super::Sink;
+use super::censor::Censor;
+use super::redact::Redactor;
+use crate::{Answers, Encoder, Encoding, Moment, Record};
+
+pub(super) struct Writer {
+    linkage: Arc<Linkage>,
+    encoder: Encoder,
+    redactor: Redactor,
+    pub censor: Censor,
+    /// Gone once the trace has ended or failed.
+    sink: Option<Box<dyn Sink>>,
+    failure: Option<String>,
+    /// How many entries of the linkage's journal have been written.
+    declared: usize,
+    /// The test that the trace last named, for each thread that is in one.
+    tests: BTreeMap<ThreadId, Datum>,
+}
+
+impl Writer {
+    pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
+        let (encoder, redactor) = (Encoder::new(encoding), Redactor::new(redact));
+        let (censor, tests) = Default::default();
+        Self { linkage, encoder, redactor, censor, sink: Some(sink), failure: None, declared: 0, tests }
+    }
+
+    pub fn knows(&self, thread: ThreadId) -> bool {
+        self.sink.is_none() || self.encoder.catalog().knows(thread)
+    }
+
+    /// Notes the thread's test, and says whether the trace has to.
+    pub fn changes_test(&mut self, thread: ThreadId, test: &Datum) -> bool {
+        let changes = self.tests.get(&thread).unwrap_or(&Datum::Null) != test;
+        if changes {
+            self.tests.insert(thread, test.clone());
+        }
+        changes
+    }
+
+    pub fn idle_patterns(&self) -> impl Iterator<Item = &str> {
+        self.redactor.idle_patterns()
+    }
+
+    pub fn put_event(&mut self, mut moment: Moment) {
+        self.catch_up();
+        if moment.bare == Event::ThreadEnd {
+            self.tests.remove(&moment.thread);
+        }
+        if self.sink.is_none() {
+            // Secrets are followed through the trace's open calls, so without a trace any spec may meet one.
+            return self.censor_all();
+        }
+        if self.redactor.apply(&mut moment, self.encoder.catalog()) {
+            self.censor_specs_of(&moment);
+        }
+        let mut record = Record::Event(moment);
+        if self.encoder.push(&record).is_ok() {
+            return self.store();
+        }
+        // An event that is too large goes in without its bulk, and a replay says what it then lacks.
+        if let Record::Event(moment) = &mut record {
+            moment.answers = Answers::default();
+            let texts = moment.values_mut().iter_mut().filter(|value| matches!(value, Datum::Str(_)));
+            texts.for_each(|value| *value = Datum::Unknown);
+        }
+        self.put(&record);
+    }
+
+    fn censor_specs_of(&mut self, moment: &Moment) {
+        let open = self.encoder.catalog().open_calls(moment.thread).last();
+        let (receiver, method) = match (&moment.bare, open) {
+            (Event::Call(call), _) => (call.receiver, call.method),
+            (Event::Return(_) | Event::Throw(_), Some(open)) => (open.receiver, open.method),
+            _ => return self.censor_all(),
+        };
+        let linkage = &self.linkage;
+        let (_, specs) = inspect::concerned(linkage, receiver.map_or(method.owner, |it| it.ty), method);
+        self.censor.add(specs.iter().copied(), inspect::compiled(linkage));
+    }
+
+    fn censor_all(&mut self) {
+        if self.redactor.is_on() {
+            let program = inspect::compiled(&self.linkage);
+            self.censor.add((0..program.specs.len() as u32).map(SpecId), program);
+        }
+    }
+
+    pub fn put(&mut self, record: &Record) {
+        if self.sink.is_none() {
+            return;
+        }
+        match self.encoder.push(record) {
+            Ok(()) => self.store(),
+            Err(why) => {
+                self.flush();
+                self.fail(why);
+            }
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.encoder.flush();
+        self.store();
+    }
+
+    /// Ends the trace, and says why if it is not whole.
+    pub fn close(&mut self) -> Option<String> {
+        self.catch_up();
+        self.put(&Record::End);
+        self.flush();
+        self.sink = None;
+        self.failure.clone()
+    }
+
+    fn catch_up(&mut self) {
+        while let Some(entry) = inspect::declared(&self.linkage, self.declared).cloned() {
+            self.declared += 1;
+            match entry {
+                Declared::Type(ty) => {
+                    self.put(&Record::Type(inspect::types(&self.linkage).ty(ty).decl.clone()));
+                    self.redactor.declare(ty, &self.linkage);
+                    let plan = inspect::plan_with_abstract(&self.linkage, ty);
+                    if plan != Plan::default() {
+                        self.put(&Record::Watched(ty, plan));
+                    }
+                }
+                Declared::Fault(message) => {
+                    self.failure
+                        .get_or_insert_with(|| format!("seqwatch failed, and may have missed events: {message}"));
+                    self.put(&Record::Fault(message));
+                }
+                Declared::Expected(name, origin) => self.put(&Record::Expect(name, origin)),
+                Declared::Unwatchable(ty, reason) => self.put(&Record::CannotWatch(ty, reason)),
+            }
+        }
+        while let Some(place) = self.sink.as_ref().and(self.linkage.place(self.encoder.catalog().next_place())) {
+            self.put(&Record::Place(place.into()));
+        }
+    }
+
+    fn store(&mut self) {
+        let bytes = self.encoder.take();
+        if let Some(Err(why)) = self.sink.as_mut().filter(|_| !bytes.is_empty()).map(|sink| sink.write(&bytes)) {
+            self.fail(why);
+        }
+    }
+
+    fn fail(&mut self, why: String) {
+        self.sink = None;
+        self.failure.get_or_insert(why);
+    }
+}

@@ -1,0 +1,118 @@
+//! Answers the monitor's questions from one recorded event.
+
+use std::sync::Arc;
+
+use base::event::{Datum, ObjectId};
+use base::host::{Answer, Dissection, Host, NoHost, Question};
+use engine::Linkage;
+
+use crate::Moment;
+use crate::catalog::OpenCall;
+use crate::readings::Readings;
+
+/// The objects whose overlaps an event has asked about so far.
+#[derive(Default)]
+pub(super) struct Overlaps(Vec<ObjectId>);
+
+impl Overlaps {
+    /// An object's entries are handed out in turn, and the last one stands for any further question.
+    fn next(&mut self, moment: &Moment, object: ObjectId) -> Option<bool> {
+        self.0.push(object);
+        let asked = self.0.iter().filter(|&&earlier| earlier == object).count();
+        moment.overlapped.iter().filter(|entry| entry.0 == object).take(asked).last().map(|entry| entry.1)
+    }
+}
+
+impl Moment {
+    /// A host that gives this event's own answers, and leaves any other question to `live`.
+    pub fn host<'a>(&'a self, linkage: &'a Linkage, live: &'a mut dyn Host) -> impl Host + 'a {
+        Prepared { moment: self, linkage, live, overlaps: Overlaps::default(), readings: Readings::default() }
+    }
+}
+
+struct Prepared<'a> {
+    moment: &'a Moment,
+    linkage: &'a Linkage,
+    live: &'a mut dyn Host,
+    overlaps: Overlaps,
+    readings: Readings,
+}
+
+impl Host for Prepared<'_> {
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        let own = self.readings.next(&self.moment.answers, question, self.linkage);
+        own.cloned().unwrap_or_else(|| self.live.ask(question))
+    }
+
+    fn begin_expression(&mut self) {
+        self.readings.begin_expression();
+    }
+
+    fn pin(&mut self, object: ObjectId) {
+        self.live.pin(object);
+    }
+
+    fn unpin(&mut self, object: ObjectId) {
+        self.live.unpin(object);
+    }
+
+    fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
+        self.overlaps.next(self.moment, object).unwrap_or(saw)
+    }
+}
+
+pub(super) struct TraceHost<'a> {
+    pub moment: &'a Moment,
+    pub linkage: &'a Linkage,
+    /// The last that the trace gave.
+    pub thread_name: Option<&'a Arc<str>>,
+    /// The same.
+    pub test: Option<&'a Datum>,
+    /// Their places stand in for a stack that was not recorded.
+    pub open_calls: &'a [OpenCall],
+    /// A question went unanswered that a check may need.
+    pub lacked: bool,
+    pub overlaps: Overlaps,
+    pub readings: Readings,
+    pub dissections: Option<&'a mut Vec<Dissection>>,
+}
+
+impl Host for TraceHost<'_> {
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        if let Some(answer) = self.readings.next(&self.moment.answers, question, self.linkage) {
+            return answer.clone();
+        }
+        let derived = match *question {
+            Question::ThreadName => {
+                return self.thread_name.map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
+            }
+            Question::Test => Some(Answer::Value(self.test.cloned().unwrap_or(Datum::Null))),
+            Question::Expected | Question::Mocked | Question::Copied(_) | Question::Kept(_) => {
+                Some(Answer::NotRecorded)
+            }
+            Question::Stack => {
+                let places = self.open_calls.iter().rev().filter_map(|call| self.linkage.place(call.place?));
+                Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))
+            }
+            Question::Type(name) => self.linkage.find(name).map(Answer::Type),
+            _ => None,
+        };
+        self.lacked |= derived.is_none();
+        derived.unwrap_or(Answer::NotRecorded)
+    }
+
+    fn begin_expression(&mut self) {
+        self.readings.begin_expression();
+    }
+
+    /// Through a host of its own, since a value that is only shown is not one that a check lacked.
+    fn offer_parts(&mut self, dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {
+        if let Some(dissections) = &mut self.dissections {
+            dissections.push(dissect(&mut self.moment.host(self.linkage, &mut NoHost)));
+        }
+    }
+
+    fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
+        self.overlaps.next(self.moment, object).unwrap_or(saw)
+    }
+}

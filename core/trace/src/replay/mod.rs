@@ -1,0 +1,218 @@
+//! Checks specs against a trace, which stands in for the program.
+
+mod gaps;
+mod host;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::event::{Datum, Event, PlaceId, ThreadId};
+use base::host::{Answer, Dissection, NoHost};
+use base::types::TypeId;
+use compile::{Compiled, Program};
+use engine::{Linkage, Monitor, inspect};
+use report::{Cause, Diagnostic, Notice, Report, Severity};
+
+use self::gaps::Gaps;
+use self::host::{Overlaps, TraceHost};
+use super::readings::Readings;
+use super::{Asked, ClassesAtHand, Decoder, Ending, Moment, Record, TraceError};
+
+/// Takes a trace in either encoding, in chunks of any size, and gives the report.
+///
+/// A clone is a checkpoint: it goes on independently from the same byte of the same trace.
+#[derive(Clone)]
+pub struct Replay {
+    decoder: Decoder,
+    monitor: Monitor,
+    /// What has come before the first event, if the program's diagrams are still to be read with the trace's classes.
+    preamble: Option<Vec<Record>>,
+    /// For a trace that holds only some of the run.
+    gaps: Option<Gaps>,
+    thread_names: BTreeMap<ThreadId, Arc<str>>,
+    events: u64,
+    tests: BTreeMap<ThreadId, Datum>,
+    run_has_ended: bool,
+    /// Once it is set, it takes the expressions that failed at the last event.
+    pub dissections: Option<Vec<Dissection>>,
+}
+
+impl Replay {
+    pub fn new(program: Arc<Program>) -> Self {
+        let preamble = (Compiled::of(&program).survey.is_empty() && !program.class_names().is_empty()).then(Vec::new);
+        let monitor = Monitor::new(Arc::new(Linkage::new(program)));
+        Self {
+            preamble,
+            decoder: Decoder::default(),
+            monitor,
+            gaps: None,
+            thread_names: BTreeMap::new(),
+            tests: BTreeMap::new(),
+            events: 0,
+            run_has_ended: false,
+            dissections: None,
+        }
+    }
+
+    /// Checks all that the chunk completes.
+    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), TraceError> {
+        self.push(chunk);
+        while self.step()?.is_some() {}
+        Ok(())
+    }
+
+    /// Takes a chunk without checking it, for a caller that goes [`step`](Self::step) by step.
+    pub fn push(&mut self, chunk: &[u8]) {
+        self.decoder.push(chunk);
+    }
+
+    /// Says that there are no more bytes, so that a last line without a line break can be stepped over.
+    pub fn close(&mut self) {
+        self.decoder.close();
+    }
+
+    /// Applies the next record and gives it, or gives `None` if more bytes are needed.
+    pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
+        let offset = self.decoder.offset();
+        let Some(record) = self.decoder.next_record()? else { return Ok(None) };
+        let limit = inspect::compiled(self.monitor.linkage()).limits.threads;
+        if self.decoder.catalog().thread_count() > limit {
+            let message = format!("more threads are open than the limit `threads` of {limit}");
+            return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
+        }
+        match &mut self.preamble {
+            Some(_) if matches!(record, Record::Event(_) | Record::End) => self.read_diagrams(),
+            Some(preamble) => preamble.push(record.clone()),
+            None => {}
+        }
+        if !self.apply(&record) {
+            let message = "this is not the trace that another clone of the replay was given".into();
+            return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
+        }
+        Ok(Some(record))
+    }
+
+    /// Ends the trace. If it was cut, what is still open is inconclusive, and the report has an error that says so.
+    pub fn finish(&mut self) -> Result<Report, TraceError> {
+        self.close();
+        self.feed(&[])?;
+        self.read_diagrams();
+        if self.decoder.ending() == Ending::Whole {
+            return Ok(self.report());
+        }
+        // The run's end would find fault with what is still due, and that may be in the part that was lost.
+        inspect::end_threads(&mut self.monitor, &mut NoHost);
+        let message = format!("the trace was cut short after event {}, and has no end mark", self.events);
+        let mut cut = Diagnostic::new(Severity::Error, Cause::Check, message);
+        cut.help = Some("the program was killed or is still running, or the disk was full".into());
+        let mut report = self.report();
+        report.diagnostics.push(cut);
+        Ok(report)
+    }
+
+    /// Takes what has come up since the last call. A caller that feeds a long trace must.
+    ///
+    /// The report has the last word: it leaves out the findings of a spec that turns out to need calls that the trace
+    /// lacks.
+    pub fn notices(&mut self) -> impl Iterator<Item = Notice> + '_ {
+        self.monitor.notices()
+    }
+
+    /// The verdicts so far.
+    pub fn report(&self) -> Report {
+        self.gaps.as_ref().map_or_else(|| self.monitor.report(), |gaps| gaps.report(&self.monitor))
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    /// Starts again with the diagrams read against the classes in the preamble. No event has been checked yet.
+    fn read_diagrams(&mut self) {
+        let Some(preamble) = self.preamble.take() else { return };
+        let mut classes = ClassesAtHand::default();
+        preamble.iter().for_each(|record| classes.note(record));
+        let linkage = Linkage::new(classes.read(self.monitor.linkage().program()));
+        for record in preamble {
+            match record {
+                Record::Type(decl) => _ = linkage.declare(decl),
+                Record::Place(text) => _ = linkage.declare_place(text),
+                Record::Expect(name, origin) => linkage.expect(&name, origin),
+                Record::CannotWatch(ty, reason) => linkage.cannot_watch(ty, &reason),
+                Record::Fault(message) => inspect::fault(&linkage, &message),
+                _ => {}
+            }
+        }
+        self.monitor = Monitor::new(Arc::new(linkage));
+    }
+
+    /// Clones share the linkage, so one that went ahead has made the declarations already. They must be the same.
+    fn apply(&mut self, record: &Record) -> bool {
+        let (linkage, catalog) = (self.monitor.linkage(), self.decoder.catalog());
+        match record {
+            Record::Scope(scope) => self.gaps = Some(Gaps::new(scope.clone())),
+            Record::Survey(_) => {}
+            Record::Type(decl) => {
+                let id = TypeId(catalog.next_type().0 - 1);
+                return linkage.declaration(id).map_or_else(|| linkage.declare(decl.clone()) == id, |own| own == decl);
+            }
+            Record::Place(text) => {
+                let id = PlaceId(catalog.next_place().0 - 1);
+                return linkage.place(id).map_or_else(|| linkage.declare_place(text.clone()) == id, |own| own == text);
+            }
+            Record::Expect(name, origin) => linkage.expect(name, *origin),
+            Record::Watched(ty, plan) => self.gaps.get_or_insert_default().note_watched(*ty, plan),
+            Record::CannotWatch(ty, reason) => linkage.cannot_watch(*ty, reason),
+            Record::Fault(message) => inspect::fault(linkage, message),
+            Record::Event(moment) => self.play(moment),
+            Record::End => self.end_run(),
+        }
+        true
+    }
+
+    fn play(&mut self, moment: &Moment) {
+        self.events += 1;
+        self.dissections.iter_mut().for_each(Vec::clear);
+        for entry in moment.answers.iter() {
+            match entry {
+                (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
+                    self.thread_names.insert(moment.thread, name.clone());
+                }
+                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.thread, test.clone()),
+                _ => {}
+            }
+        }
+        if moment.bare == Event::RunEnd {
+            inspect::end_threads(&mut self.monitor, &mut NoHost);
+            self.run_has_ended = true;
+        }
+        let linkage = self.monitor.linkage().clone();
+        let mut host = TraceHost {
+            moment,
+            linkage: &linkage,
+            thread_name: self.thread_names.get(&moment.thread),
+            test: self.tests.get(&moment.thread),
+            open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
+            lacked: false,
+            overlaps: Overlaps::default(),
+            readings: Readings::default(),
+            dissections: self.dissections.as_mut(),
+        };
+        self.monitor.feed(moment.thread, &moment.event(), &mut host);
+        if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().last_call) {
+            gaps.note_event(moment, call, host.lacked, &linkage);
+        }
+        if moment.bare == Event::ThreadEnd {
+            self.thread_names.remove(&moment.thread);
+            self.tests.remove(&moment.thread);
+        }
+    }
+
+    fn end_run(&mut self) {
+        if std::mem::replace(&mut self.run_has_ended, true) {
+            inspect::end_threads(&mut self.monitor, &mut NoHost);
+        } else {
+            self.monitor.finish(&mut NoHost);
+        }
+    }
+}
