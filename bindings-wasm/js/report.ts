@@ -60,7 +60,30 @@ export interface Location {
   element?: string;
 }
 
+/** The facts of a finding. Values are OCL literals, and an object is its class and number. */
+export interface Data {
+  /** What the spec allows, any one of which would have done. */
+  expected?: string[];
+  actual?: string;
+  instance?: string[];
+  states?: string[];
+  bindings?: { name: string; value: string }[];
+  values?: { name: string; value: string }[];
+}
+
+export interface Fix {
+  description: string;
+  edits: { file: string; line: number; column: number; end_column: number; text: string }[];
+}
+
 export interface Finding extends Location {
+  /** Its kind, as docs/findings.md lists them. */
+  code: string;
+  /** The same in every run, and after edits elsewhere. */
+  fingerprint: string;
+  data?: Data;
+  method?: string;
+  place?: string;
   message: string;
   /** What went wrong at the location, such as the values compared. */
   label?: string;
@@ -80,7 +103,9 @@ export interface Violation extends Finding {
 export interface Diagnostic extends Finding {
   severity: "error" | "warning" | "note";
   cause: "spec" | "check" | "inconclusive";
-  code?: "stale" | "unchecked" | "reading" | "skipped" | "nothing-to-check";
+  /** For some inconclusive checks, the code of the violation that they would have been. */
+  excused?: string;
+  fixes?: Fix[];
   spec?: string;
   help?: string;
   thread?: string;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Report;
-use seqwatch_core::report::{Cause, Severity, SpecReport, Verdict};
-use seqwatch_load::baseline::{Baseline, Entry};
+use seqwatch_core::report::{Cause, Identity, Severity, SpecReport, Verdict};
+use seqwatch_load::baseline::Baseline;
 
 use crate::outputs::write_if_asked;
 use crate::terminal;
@@ -66,7 +66,7 @@ impl BaselineFile {
 }
 
 /// Whether the run would have shown the entry's violation. A run of only some tests, or one that broke off, may not.
-fn was_checked(entry: &Entry, report: &Report) -> bool {
+fn was_checked(entry: &Identity, report: &Report) -> bool {
     let mut errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
     // An entry does not say which of several specs of one name it is about.
     let mut specs = report.specs.iter().filter(|spec| spec.name == entry.spec).peekable();

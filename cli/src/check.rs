@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use clap::Args;
 use indicatif::ProgressBar;
-use seqwatch_core::report::{Absence, Cause, Diagnostic, Severity};
+use seqwatch_core::report::{Absence, Cause, Code, Diagnostic, Severity};
 use seqwatch_core::trace::{ClassesAtHand, Record, Replay};
 use seqwatch_core::{Notice, Origin, Program, Report};
 use seqwatch_load::trace_files;
@@ -52,7 +52,9 @@ impl Check {
                 }
                 Err(_) => {
                     let message = format!("seqwatch failed while checking {}", file.display());
-                    merged.diagnostics.push(Diagnostic::new(Severity::Error, Cause::Check, message));
+                    merged
+                        .diagnostics
+                        .push(Diagnostic::new(Severity::Error, Cause::Check, message).with_code(Code::InternalError));
                 }
             }
         }

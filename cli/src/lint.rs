@@ -36,7 +36,7 @@ impl Lint {
             Some(class_path) => classes::link(program, class_path)?,
             None => program.report(),
         };
-        terminal::show_diagnostics(report.diagnostics.iter().filter(|found| found.code != Some(Code::Skipped)));
+        terminal::show_diagnostics(report.diagnostics.iter().filter(|found| found.code != Code::Skipped));
         terminal::show(&listing(&report));
         outputs::write_if_asked(&self.json, || Ok(report.to_json()))?;
         let faulty = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
@@ -47,7 +47,7 @@ impl Lint {
 /// What was skipped and why, and for each spec how much is checked, and the lines that are prose or stale.
 fn listing(report: &Report) -> String {
     let mut text = String::new();
-    for skipped in report.diagnostics.iter().filter(|found| found.code == Some(Code::Skipped)) {
+    for skipped in report.diagnostics.iter().filter(|found| found.code == Code::Skipped) {
         let _ =
             writeln!(text, "{}:{}: {}", skipped.location.file, skipped.location.line, tame(skipped.message.chars()));
     }

@@ -92,7 +92,7 @@ impl Checking {
         let report = program.report();
         let is_refused = program.has_errors() || report.specs.is_empty();
         let is_shown = |found: &&Diagnostic| {
-            if is_refused { found.code != Some(Code::Skipped) } else { !found.is_in_summary() }
+            if is_refused { found.code != Code::Skipped } else { !found.is_in_summary() }
         };
         terminal::show_diagnostics(report.diagnostics.iter().filter(is_shown));
         terminal::show(&report.render_skipped().filter(|_| is_refused).unwrap_or_default());

@@ -20,8 +20,7 @@ impl Outcome {
     /// `shortfall` says that coverage is too low, and `own_status` is the watched command's.
     pub fn new(report: &Report, strict: bool, shortfall: Option<String>, own_status: u8) -> Self {
         let has_error = report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-        let has_specs =
-            !report.specs.is_empty() || report.diagnostics.iter().any(|found| found.code == Some(Code::Skipped));
+        let has_specs = !report.specs.is_empty() || report.diagnostics.iter().any(|found| found.code == Code::Skipped);
         let mut failures = Vec::new();
         // A run without specs only records, or serves the console.
         if has_error || has_specs {

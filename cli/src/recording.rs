@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args};
 use indicatif::ProgressBar;
-use seqwatch_core::report::{Cause, Diagnostic, Severity};
+use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::trace::Record;
 use seqwatch_core::{Event, Report};
 use seqwatch_load::{files, trace_files};
@@ -111,9 +111,7 @@ impl Recording {
 
 /// Shows that a pattern fitted nothing, if all of the command's JVMs say so. A build tool's own JVM always does.
 pub fn sift_warnings(report: &mut Report, jvms: usize) {
-    let is_of_pattern = |found: &Diagnostic| {
-        (found.severity, found.cause) == (Severity::Warning, Cause::Check) && found.location.file.is_empty()
-    };
+    let is_of_pattern = |found: &Diagnostic| found.code == Code::UnusedPattern;
     report.diagnostics.retain(|found| !is_of_pattern(found) || found.count >= jvms as u64);
     terminal::show_diagnostics(report.diagnostics.iter().filter(|found| is_of_pattern(found)));
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
+use seqwatch_core::report::{Cause, Code, Diagnostic, Severity, Style};
 use seqwatch_core::{Linkage, Monitor, Program, Report};
 use seqwatch_load::{journal, reports};
 
@@ -112,7 +112,7 @@ pub fn gather(program: Program, reports: &Path) -> Result<Report> {
         *unwatched.entry(fs::read_to_string(file)?).or_default() += 1;
     }
     for (message, count) in unwatched {
-        let mut note = Diagnostic::new(Severity::Note, Cause::Check, message);
+        let mut note = Diagnostic::new(Severity::Note, Cause::Check, message).with_code(Code::Unwatched);
         note.count = count;
         terminal::show_diagnostics([&note]);
         merged.diagnostics.push(note);
@@ -136,8 +136,10 @@ pub fn gather(program: Program, reports: &Path) -> Result<Report> {
             }
         }
     }
-    let faults: Vec<_> =
-        faults.into_iter().map(|(severity, fault)| Diagnostic::new(severity, Cause::Check, fault)).collect();
+    let faults: Vec<_> = faults
+        .into_iter()
+        .map(|(severity, fault)| Diagnostic::new(severity, Cause::Check, fault).with_code(Code::Incomplete))
+        .collect();
     terminal::show_diagnostics(&faults);
     merged.diagnostics.extend(faults);
     Ok(merged)

@@ -30,8 +30,9 @@ pub use self::report::{Notice, Report};
 /// The result of a run, as data, as JSON and as text. Fields are only ever added.
 pub mod report {
     pub use ::report::{
-        Absence, Blame, Cause, Closest, Code, Diagnostic, Element, ElementKind, Location, Mode, Note, Notice, Owned,
-        Owners, Project, Report, Severity, SpecKind, SpecReport, Style, Verdict, Violation,
+        Absence, Binding, Blame, Cause, Closest, Code, Data, Diagnostic, Edit, Element, ElementKind, Fix, Identity,
+        Location, Mode, Note, Notice, Occurrence, Owned, Owners, Project, Report, Severity, SpecKind, SpecReport,
+        Style, Verdict, Violation,
     };
 }
 

@@ -24,16 +24,20 @@ fn serve<'local, T: Default>(
     let served = guarded(env, "serving the Java API", |agent, jvm| {
         work(agent, jvm).or_else(|failure| {
             let message = jvm.explain(failure);
-            let class = if message == NOT_NOW { "IllegalStateException" } else { "IllegalArgumentException" };
-            jvm.env.throw_new(format!("java/lang/{class}"), message)?;
+            jvm.env.throw_new("java/lang/IllegalArgumentException", message)?;
             Ok(T::default())
         })
     });
     served.unwrap_or_default()
 }
 
-fn on_thread<T>(jvm: &mut Jvm<'_>, work: impl FnOnce(&mut Checked, &mut LiveHost<'_, '_>) -> Result<T>) -> Result<T> {
-    borrow(jvm, work)?.ok_or(NOT_NOW.to_owned())?
+/// Leaves an exception for the caller where the thread cannot serve it.
+fn on_thread<T: Default>(
+    jvm: &mut Jvm<'_>,
+    work: impl FnOnce(&mut Checked, &mut LiveHost<'_, '_>) -> Result<T>,
+) -> Result<T> {
+    borrow(jvm, work)?
+        .unwrap_or_else(|| Ok(jvm.env.throw_new("java/lang/IllegalStateException", NOT_NOW).map(|()| T::default())?))
 }
 
 #[unsafe(no_mangle)]
@@ -78,8 +82,8 @@ extern "system" fn Java_java_lang_SeqwatchApi_display<'local>(
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchApi_report<'local>(env: JNIEnv<'local>, _: JClass<'_>) -> JObject<'local> {
     serve(env, |agent, jvm| {
-        let report = on_thread(jvm, |checked, _| Ok(agent.checker.report(checked.thread())))?;
-        Ok(jvm.string(&report.to_json())?.into())
+        let report = on_thread(jvm, |checked, _| Ok(Some(agent.checker.report(checked.thread()).to_json())))?;
+        Ok(report.map(|text| jvm.string(&text)).transpose()?.map(JObject::from).unwrap_or_default())
     })
 }
 

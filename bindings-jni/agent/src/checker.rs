@@ -160,7 +160,7 @@ impl Checker {
         self.output.summary(&report);
         let only_records = self.options.specs.names.is_empty() && report.specs.is_empty() && !has_failed;
         // Another of the build's JVMs may have the classes that make calls of a diagram's labels.
-        let lacks_classes = |found: &Diagnostic| found.code == Some(Code::NothingToCheck);
+        let lacks_classes = |found: &Diagnostic| found.code == Code::NothingToCheck;
         let is_idle =
             report.specs.iter().all(|spec| matches!(spec.verdict, Some(Verdict::Unexercised | Verdict::Inconclusive)))
                 && report.diagnostics.iter().all(|found| found.severity != Severity::Error || lacks_classes(found));

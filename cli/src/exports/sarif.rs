@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use seqwatch_core::Report;
-use seqwatch_core::report::{Diagnostic, Location, Owners, Severity, Violation};
-use seqwatch_load::baseline::Entry;
+use seqwatch_core::report::{Diagnostic, Edit, Fix, Location, Owners, Severity, Violation};
 use serde_json::{Value, json};
 
 use crate::outcome::Outcome;
@@ -26,7 +25,7 @@ pub fn write(report: &Report, outcome: &Outcome) -> Value {
     let (mut placed, mut general) = (Vec::new(), Vec::new());
     for found in report.diagnostics.iter().filter(|found| !found.known) {
         match places.of_finding(&found.location, found.stack.iter()) {
-            Some(place) => placed.push(diagnostic(found, outcome.strict && owners.is_doubt(found), &place)),
+            Some(place) => placed.push(diagnostic(found, outcome.strict && owners.is_doubt(found), &place, &places)),
             None => general.push(found),
         }
     }
@@ -77,18 +76,33 @@ fn violation(found: &Violation, places: &Places) -> Value {
     if !frames.is_empty() {
         result["stacks"] = json!([{"message": message(&format!("thread {}", found.thread)), "frames": frames}]);
     }
-    if let Some(entry) = Entry::of(found) {
-        result["partialFingerprints"] = json!({"seqwatch/v1": json!(entry).to_string()});
+    if !found.is_overflow() {
+        result["partialFingerprints"] = json!({"seqwatch/v1": json!(found.identity()).to_string()});
     }
+    result["properties"] = json!({"code": found.code, "fingerprint": found.fingerprint()});
     if let Some(test) = &found.test {
-        result["properties"] = json!({"test": test});
+        result["properties"]["test"] = json!(test);
     }
     result
 }
 
-fn diagnostic(found: &Diagnostic, fails_run: bool, place: &Value) -> Value {
+fn diagnostic(found: &Diagnostic, fails_run: bool, place: &Value, places: &Places) -> Value {
     let level = if fails_run { Severity::Error } else { found.severity };
-    result(found.spec.as_deref().unwrap_or(READING), level, &found.message, place, found.count)
+    let mut result = result(found.spec.as_deref().unwrap_or(READING), level, &found.message, place, found.count);
+    result["properties"] = json!({"code": found.code, "fingerprint": found.fingerprint()});
+    if !found.fixes.is_empty() {
+        result["fixes"] = found.fixes.iter().map(|own| fix(own, places)).collect();
+    }
+    result
+}
+
+fn fix(fix: &Fix, places: &Places) -> Value {
+    let change = |edit: &Edit| {
+        let region = json!({"startLine": edit.line, "startColumn": edit.column, "endColumn": edit.end_column});
+        let replacement = json!({"deletedRegion": region, "insertedContent": {"text": edit.text}});
+        json!({"artifactLocation": {"uri": places.uri(edit.file.as_ref())}, "replacements": [replacement]})
+    };
+    json!({"description": message(&fix.description), "artifactChanges": Vec::from_iter(fix.edits.iter().map(change))})
 }
 
 fn result(rule: &str, level: Severity, text: &str, place: &Value, count: u64) -> Value {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use explore::{Model, Sequence};
-use seqwatch_core::report::{Cause, Diagnostic, Severity, Violation};
+use seqwatch_core::report::{Cause, Code, Diagnostic, Severity, Violation};
 
 use super::junit::{TestClass, test_name};
 use crate::java::{Workshop, finish_within};
@@ -63,5 +63,5 @@ fn violation(model: &Model<'_>, test: &Sequence, step: usize, text: &str) -> Vio
     let paragraphs = rest.split("\n\n").filter_map(|paragraph| paragraph.split_once('\n'));
     let mut notes = vec![("calls", vec![test.script()])];
     notes.extend(paragraphs.map(|(title, lines)| (title, lines.lines().map(String::from).collect())));
-    model.violation(test.steps[step - 1].location.clone(), summary.into(), notes)
+    model.violation(Code::FailedTest, test.steps[step - 1].location.clone(), summary.into(), notes)
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::code::Code;
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,21 +11,41 @@ pub struct Diagnostic {
     pub span: Span,
     /// One lowercase line in the user's words.
     pub message: String,
-    pub help: Option<String>,
-    pub code: Option<Code>,
+    pub help: Help,
+    pub code: Code,
+}
+
+/// What the author could do about a diagnostic.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Help {
+    pub text: Option<String>,
+    /// A misspelt name at the end of the span, and the one that was meant.
+    pub rename: Option<Box<(String, String)>>,
+}
+
+impl From<Option<String>> for Help {
+    fn from(text: Option<String>) -> Self {
+        Self { text, rename: None }
+    }
+}
+
+impl From<String> for Help {
+    fn from(text: String) -> Self {
+        Some(text).into()
+    }
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), help: None, code: None }
+        Self { severity: Severity::Error, span, message: message.into(), help: Help::default(), code: Code::FaultySpec }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+        Self { severity: Severity::Warning, code: Code::Advice, ..Self::error(span, message) }
     }
 
     pub fn note(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Note, ..Self::error(span, message) }
+        Self { severity: Severity::Note, code: Code::Advice, ..Self::error(span, message) }
     }
 
     /// Warns of something that looks like a check and is not one. The summary counts these.
@@ -39,12 +60,12 @@ impl Diagnostic {
 
     #[must_use]
     pub fn with_code(self, code: Code) -> Self {
-        Self { code: Some(code), ..self }
+        Self { code, ..self }
     }
 
-    /// Takes a `String` or an `Option<String>`.
+    /// Takes a `String`, an `Option<String>` or a [suggestion](crate::nearest::suggest).
     #[must_use]
-    pub fn with_help(self, help: impl Into<Option<String>>) -> Self {
+    pub fn with_help(self, help: impl Into<Help>) -> Self {
         Self { help: help.into(), ..self }
     }
 
@@ -60,23 +81,4 @@ pub enum Severity {
     Error,
     Warning,
     Note,
-}
-
-/// The kinds of diagnostic that a tool may want to tell apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Code {
-    /// An arrow reads as a call, and the method is not there.
-    Stale,
-    /// Something looks like a check and is not one.
-    Unchecked,
-    /// A label was read in one of several possible ways, or in a way that may surprise.
-    Reading,
-    /// A file or a diagram is left out.
-    Skipped,
-    /// A diagram that was asked for has no call in it.
-    NothingToCheck,
-    /// A scenario or an activity was ended by an exception that is not drawn, as in a test of an error path.
-    UndrawnException,
 }

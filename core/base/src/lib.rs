@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod code;
 pub mod diagnostic;
 pub mod event;
 pub mod host;

@@ -183,6 +183,11 @@ impl Files {
         self.text(span.file).get(span.range()).unwrap_or_default()
     }
 
+    /// The same on one line, with single blanks.
+    pub fn words(&self, span: Span) -> String {
+        Vec::from_iter(self.slice(span).split_whitespace()).join(" ")
+    }
+
     /// The line and column at which the span starts.
     pub fn position(&self, span: Span) -> (usize, usize) {
         let file = &self.0[span.file.0 as usize];
@@ -223,6 +228,11 @@ pub struct Location {
 }
 
 impl Location {
+    /// The words that it points at.
+    pub fn part(&self) -> String {
+        self.excerpt.chars().take(self.end_column.saturating_sub(1)).skip(self.column.saturating_sub(1)).collect()
+    }
+
     pub fn new(file: &str, line: usize, columns: Range<usize>, excerpt: &str) -> Self {
         let excerpt = excerpt.chars().take(EXCERPT_LENGTH).collect();
         Self { file: file.into(), line, column: columns.start, end_column: columns.end, excerpt, element: None }

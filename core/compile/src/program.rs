@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use base::code::Code;
 use base::diagnostic::Diagnostic;
 use base::limits::Limits;
 use base::names::{NameId, SpecId, TypeNames};
@@ -121,10 +122,11 @@ impl Compiled {
 
     pub fn resolved_diagnostics(&self) -> Vec<report::Diagnostic> {
         let idle = self.drawings.iter().flat_map(|drawings| &drawings.idle_patterns);
-        let idle = idle.map(|warning| report::Diagnostic::new(Severity::Warning, Cause::Spec, warning));
+        let idle = idle
+            .map(|warning| report::Diagnostic::new(Severity::Warning, Cause::Spec, warning).with_code(Code::Advice));
         let mut resolved: Vec<_> = idle.collect();
         for of_file in self.diagnostics.chunk_by(|one, next| one.span.file == next.span.file) {
-            let is_plain_error = |found: &&Diagnostic| found.is_error() && found.code.is_none();
+            let is_plain_error = |found: &&Diagnostic| found.code == Code::FaultySpec;
             let mut surplus = of_file.iter().filter(is_plain_error).skip(self.limits.findings);
             let mut errors = 0..;
             let kept =
@@ -159,7 +161,7 @@ impl Compiled {
     pub fn armable(&self, name: &str, arguments: usize) -> Result<DiagramId, String> {
         let names = || self.sequences.diagrams.iter().map(|diagram| self.spec(diagram.spec).name.as_str());
         let Some(id) = names().position(|known| known == name) else {
-            let help = suggest(name, names()).map(|help| format!("; {help}")).unwrap_or_default();
+            let help = suggest(name, names()).text.map(|help| format!("; {help}")).unwrap_or_default();
             return Err(format!("there is no sequence diagram `{name}`{help}"));
         };
         let diagram = &self.sequences.diagrams[id];

@@ -105,9 +105,9 @@ impl Signature {
         let (message, help) = if !overloads.is_empty() {
             let overloads = Vec::from_iter(overloads).join(", ");
             let help = format!("it has {overloads}; `{name}(..)` stands for any of them");
-            (format!("`{owner}` has no method `{self}`"), Some(help))
+            (format!("`{owner}` has no method `{self}`"), help.into())
         } else if name == simple_name(owner) {
-            (format!("`{owner}` has no method `{name}`"), Some("a constructor is written `new(…)`".into()))
+            (format!("`{owner}` has no method `{name}`"), String::from("a constructor is written `new(…)`").into())
         } else {
             let named = methods().filter(|method| method.kind != MethodKind::Constructor);
             (format!("`{owner}` has no method `{name}`"), suggest(name, named.map(|method| method.name.as_str())))

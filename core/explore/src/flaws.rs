@@ -4,7 +4,7 @@ use base::diagnostic::Diagnostic;
 use base::source::Span;
 use compile::state::Cause;
 use hashbrown::{HashMap, HashSet};
-use report::{Note, Violation};
+use report::{Code, Note, Violation};
 
 use crate::calls::CallId;
 use crate::interner::Interner;
@@ -49,7 +49,7 @@ impl Model<'_> {
             let state = space.states[id].clone();
             if let Some((thread, call)) = self.forgotten(&state)? {
                 let problem = ("lost wake-up", "could go on, but nobody notifies it");
-                survey.flaw = Some(self.flaw(&space, (id, thread, call), problem)?);
+                survey.flaw = Some(self.flaw(Code::LostWakeUp, &space, (id, thread, call), problem)?);
             }
             self.expand(&mut space, id, &state)?;
             id += 1;
@@ -58,7 +58,12 @@ impl Model<'_> {
             && space.limit.is_none()
             && let Some(stuck) = self.hopeless(&space)
         {
-            survey.flaw = Some(self.flaw(&space, stuck, ("deadlock", "waits, and no call can ever release it"))?);
+            survey.flaw = Some(self.flaw(
+                Code::Deadlock,
+                &space,
+                stuck,
+                ("deadlock", "waits, and no call can ever release it"),
+            )?);
         }
         if let Some(gap) = space.gap {
             let problem = ("gap", "is woken in a state that neither takes nor defers it");
@@ -147,9 +152,15 @@ impl Model<'_> {
         })
     }
 
-    fn flaw(&mut self, space: &Space, found: (u32, usize, CallId), problem: (&str, &str)) -> Result<Violation> {
+    fn flaw(
+        &mut self,
+        code: Code,
+        space: &Space,
+        found: (u32, usize, CallId),
+        problem: (&str, &str),
+    ) -> Result<Violation> {
         let (span, message, trace) = self.describe(space, found, problem)?;
-        Ok(self.violation(self.program.files.locate(span), message, vec![("shortest trace", trace)]))
+        Ok(self.violation(code, self.program.files.locate(span), message, vec![("shortest trace", trace)]))
     }
 
     fn avoided(

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use base::diagnostic::Diagnostic;
 use base::source::Span;
 use compile::state::generation::Threads;
-use compile::state::{Code, Machine, Outcome, Pattern};
+use compile::state::{Machine, Outcome, Pattern};
 use compile::{Compiled, Program};
 use engine::Linkage;
 use engine::stepper::{Configuration, Stepper, Stop, Trail};
 use hashbrown::{HashMap, HashSet};
 use ocl::{Fault, FaultKind, Value};
-use report::{Cause, Location, Note, Violation};
+use report::{Cause, Code, Location, Note, Violation};
 
 use crate::calls::{Call, CallId};
 use crate::interner::Interner;
@@ -85,7 +85,9 @@ impl<'p> Model<'p> {
             objects: Objects::declare(&linkage, machine),
             linkage,
             roles: machine.generation.threads.iter().map(numbered).collect(),
-            notifies: machine.code().any(|(code, _)| matches!(code, Code::Block(block) if block.notifies())),
+            notifies: machine
+                .code()
+                .any(|(code, _)| matches!(code, compile::state::Code::Block(block) if block.notifies())),
             stores_results: outcomes.any(|outcome| matches!(outcome, Outcome::Returns(Pattern::Store(_)))),
             configurations: Interner::default(),
             calls: Interner::default(),
@@ -110,9 +112,15 @@ impl<'p> Model<'p> {
     }
 
     /// A violation of this machine, with a note for each title and its lines.
-    pub fn violation(&self, location: Location, message: String, notes: Vec<(&str, Vec<String>)>) -> Violation {
+    pub fn violation(
+        &self,
+        code: Code,
+        location: Location,
+        message: String,
+        notes: Vec<(&str, Vec<String>)>,
+    ) -> Violation {
         let spec = self.program.spec(self.machine.spec).name.clone();
-        let mut violation = Violation::new(spec, location, message);
+        let mut violation = Violation::new(code, spec, location, message);
         violation.notes = notes.into_iter().map(|(title, lines)| Note::new(title, lines)).collect();
         violation
     }

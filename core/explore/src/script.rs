@@ -75,7 +75,7 @@ impl Model<'_> {
             call.types = callable.arguments.iter().map(|domain| domain.ty.clone()).collect();
         } else if !is_name(method) || self.triggers_of(&call).is_empty() {
             let help = suggest(method, callables().map(|it| it.name.as_str()).filter(|&known| known != method));
-            let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+            let help = help.text.map(|help| format!("; {help}")).unwrap_or_default();
             return Err(format!("the machine has no `{method}` with such arguments{help}"));
         }
         Ok((thread, Some(call)))

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU32;
 
-use base::diagnostic::Diagnostic;
+use base::diagnostic::{Diagnostic, Help};
 use base::names::NameId;
 use base::nearest::suggest;
 use base::platform::Builtin;
@@ -171,7 +171,7 @@ pub(crate) fn doubt(resolver: &Resolver, access: &Access, method: MethodId) -> O
 }
 
 /// The message and the help for a member that none of the types has. The first is the one that is named.
-pub(crate) fn missing(resolver: &Resolver, access: &Access, types: &[TypeId], view: View) -> (String, Option<String>) {
+pub(crate) fn missing(resolver: &Resolver, access: &Access, types: &[TypeId], view: View) -> (String, Help) {
     let (name, owner) = (&access.name, types.first().map_or("it", |&ty| resolver.type_label(ty)));
     let mut known: Vec<&str> = Vec::new();
     for &ty in types {
@@ -196,11 +196,11 @@ pub(crate) fn missing(resolver: &Resolver, access: &Access, types: &[TypeId], vi
     }
     match &access.arguments {
         _ if is_static && !matches!(resolve(resolver, access, types[0], View::Object), Member::Missing) => {
-            (message, Some(format!("`{name}` needs an object, and there is none here")))
+            (message, format!("`{name}` needs an object, and there is none here").into())
         }
-        Some(arguments) if arguments.len() == 1 => (format!("{message} that takes 1 argument"), None),
-        Some(arguments) => (format!("{message} that takes {} arguments", arguments.len()), None),
-        None => (message, Some(format!("`{name}` needs its arguments"))),
+        Some(arguments) if arguments.len() == 1 => (format!("{message} that takes 1 argument"), Help::default()),
+        Some(arguments) => (format!("{message} that takes {} arguments", arguments.len()), Help::default()),
+        None => (message, format!("`{name}` needs its arguments").into()),
     }
 }
 

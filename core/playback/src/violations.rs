@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base::host::Dissection;
 use compile::Compiled;
-use report::{Notice, Report, Violation};
+use report::{Notice, Occurrence, Report, Violation};
 use serde_json::{Value, json};
 use trace::Replay;
 
@@ -24,6 +24,7 @@ struct Found {
 #[derive(Default)]
 pub(crate) struct Violations {
     found: Vec<Found>,
+    by_occurrence: BTreeMap<Occurrence, usize>,
     /// By a violation's address, which stays its own while it is held here, its place in `found`.
     places: BTreeMap<usize, (Arc<Violation>, usize)>,
     /// For each violation of the report, its place in `found`. A report leaves out what a trace cannot vouch for.
@@ -45,7 +46,7 @@ impl Violations {
 
     fn add(&mut self, event: u32, violation: Arc<Violation>, dissections: &[Dissection]) {
         let &mut (_, at) = self.places.entry(Arc::as_ptr(&violation).addr()).or_insert_with(|| {
-            let at = self.found.iter().position(|found| found.first.repeats(&violation)).unwrap_or_else(|| {
+            let at = *self.by_occurrence.entry(violation.occurrence()).or_insert_with(|| {
                 self.found.push(Found {
                     first: violation.clone(),
                     dissections: dissections.into(),
@@ -61,7 +62,7 @@ impl Violations {
 
     /// From here on, only the violations of this report count, and they go by their places in it.
     pub fn keep(&mut self, report: &Report) {
-        let place = |violation| self.found.iter().position(|found| found.first.repeats(violation));
+        let place = |violation: &Violation| self.by_occurrence.get(&violation.occurrence()).copied();
         self.reported = report.violations.iter().filter_map(place).collect();
     }
 
@@ -104,7 +105,9 @@ impl Violations {
             let pointed =
                 named().chain(others).find_map(|(id, it)| Some((id, Some(it.part_at(&first.location, files)?))));
             // A machine that ends in the wrong state is pointed at by its directive, which is not drawn.
-            let by_name = || named().next().map(|(id, it)| (id, it.state_in(&first.message, program)));
+            let by_name = || {
+                named().next().map(|(id, it)| (id, first.data.states.first().and_then(|name| it.state(name, program))))
+            };
             let Some((picture, part)) = pointed.or_else(by_name) else {
                 return json!({"event": events[0], "picture": null, "part": null, "dissections": []});
             };

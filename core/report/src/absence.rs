@@ -56,7 +56,7 @@ impl Report {
             (spec.verdict, spec.reason, spec.closest) = (Some(Verdict::Error), None, None);
             spec.stale_at.push(absence.at.clone());
             self.diagnostics.push(Diagnostic {
-                code: Some(Code::Stale),
+                code: Code::Stale,
                 spec: Some(spec.name.clone()),
                 location: absence.at.clone(),
                 label: Some("it is on no class path, and the project has no source or class file for it".into()),

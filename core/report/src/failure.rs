@@ -20,7 +20,7 @@ impl Report {
     /// Each cause of an [exit status](Self::exit_status), as that status and a reason. The first decides.
     pub fn failures(&self, strict: bool) -> Vec<(u8, String)> {
         let errors = || self.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known);
-        let has_error = |cause| errors().any(|found| found.cause == cause && found.code != Some(Code::Stale));
+        let has_error = |cause| errors().any(|found| found.cause == cause && found.code != Code::Stale);
         // A stale arrow that the baseline accepts gives the verdict `error`, which says nothing of what the run did.
         let faulty = BTreeSet::from_iter(errors().filter_map(|found| found.spec.as_ref()));
         let is_accepted = |spec: &SpecReport| spec.verdict == Some(Verdict::Error) && !faulty.contains(&spec.name);
@@ -31,7 +31,7 @@ impl Report {
         let is_undecided = self.specs.iter().any(is_open) && self.specs.iter().all(|it| is_open(it) || is_idle(it));
         let causes = [
             (has_error(Cause::Spec), 2, "a spec is faulty"),
-            (errors().any(|found| found.code == Some(Code::Stale)), 2, "a spec is stale"),
+            (errors().any(|found| found.code == Code::Stale), 2, "a spec is stale"),
             (self.violations.iter().any(|violation| !violation.known), 1, "a spec was violated"),
             (has_error(Cause::Check), 3, "an error kept something from being checked"),
             (self.specs.iter().all(is_idle), 3, "no spec was exercised"),

@@ -4,28 +4,34 @@
 
 mod absence;
 mod coverage;
+mod data;
 mod failure;
+mod finding;
+mod identity;
 mod merge;
 mod notice;
 mod owners;
 mod reading;
+mod redaction;
 mod render;
 mod summary;
 
-use base::source::Files;
 use serde::{Deserialize, Serialize};
 
 pub use absence::{Absence, Project};
-pub use base::diagnostic::{Code, Severity};
+pub use base::code::Code;
+pub use base::diagnostic::Severity;
 pub use base::source::Location;
 pub use coverage::{Element, ElementKind};
+pub use data::{Binding, Data, Edit, Fix};
+pub use finding::{Blame, Cause, Diagnostic, Note, Violation};
+pub use identity::{Identity, Occurrence};
 pub use notice::Notice;
 pub use owners::{Owned, Owners};
 pub use reading::{Closest, Mode};
+pub use redaction::REDACTED;
 pub use render::Style;
 pub use summary::MAKE_EXAMPLE;
-
-pub const OVERFLOW: &str = "more findings than the limit `findings`";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -125,96 +131,6 @@ pub enum Verdict {
     Unexercised,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Violation {
-    pub spec: String,
-    #[serde(flatten)]
-    pub location: Location,
-    pub message: String,
-    /// What went wrong at the location, such as the values compared.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<Note>,
-    /// How often it happened. The other fields describe the first time.
-    pub count: u64,
-    pub blame: Option<Blame>,
-    /// The method that was called, as `Stack.pop`, if every repeat was a call of it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub method: Option<String>,
-    /// Where the call was made, as a frame of a stack, if every repeat was made there.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub place: Option<String>,
-    /// A baseline lists it, so it does not fail the run.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub known: bool,
-    /// The test that was running, as `com.shop.CartTest.addsUp`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub test: Option<String>,
-    pub thread: String,
-    /// Innermost frame first.
-    pub stack: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Blame {
-    Caller,
-    Callee,
-}
-
-/// Background to a finding, such as a scenario's last events.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Note {
-    pub title: String,
-    pub lines: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Diagnostic {
-    pub severity: Severity,
-    pub cause: Cause,
-    /// Set on what comes of reading a diagram.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub code: Option<Code>,
-    /// It is of a stale arrow that a baseline lists, so it does not fail the run.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub known: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub spec: Option<String>,
-    #[serde(flatten)]
-    pub location: Location,
-    pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub help: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<Note>,
-    pub count: u64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub thread: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub stack: Vec<String>,
-}
-
-/// What a diagnostic is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Cause {
-    /// The text of a spec. An error here gives the exit status 2.
-    Spec,
-    /// The checking of a run. An error here gives the exit status 3.
-    Check,
-    /// Why a check was inconclusive.
-    Inconclusive,
-}
-
 impl Report {
     pub fn new(specs: Vec<SpecReport>, diagnostics: Vec<Diagnostic>) -> Self {
         Self { version: 1, specs, violations: Vec::new(), diagnostics }
@@ -223,18 +139,6 @@ impl Report {
     pub fn to_json(&self) -> String {
         // Every key is a string and every number whole, so this cannot fail.
         serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
-    }
-}
-
-impl Violation {
-    pub fn new(spec: String, location: Location, message: String) -> Self {
-        let (label, notes, blame, method, place, known, test, thread, stack) = Default::default();
-        Self { spec, location, message, label, notes, count: 1, blame, method, place, known, test, thread, stack }
-    }
-
-    /// Whether it stands for all of its spec's violations past the limit `findings`, whatever they were.
-    pub fn is_overflow(&self) -> bool {
-        self.message.starts_with(OVERFLOW)
     }
 }
 
@@ -268,26 +172,5 @@ impl SpecReport {
             prose_at,
             coverage,
         }
-    }
-}
-
-impl Note {
-    pub fn new(title: impl Into<String>, lines: impl IntoIterator<Item = String>) -> Self {
-        Self { title: title.into(), lines: lines.into_iter().collect() }
-    }
-}
-
-impl Diagnostic {
-    /// A fault or a doubt about a spec's text, with its span turned into lines and columns.
-    pub fn of_spec(found: &base::diagnostic::Diagnostic, files: &Files) -> Self {
-        let bare = Self::new(found.severity, Cause::Spec, found.message.clone());
-        Self { location: files.locate(found.span), code: found.code, help: found.help.clone(), ..bare }
-    }
-
-    /// A diagnostic that points at no line, for what a host has to say itself.
-    pub fn new(severity: Severity, cause: Cause, message: impl Into<String>) -> Self {
-        let (code, known, spec, location, label, help, notes, thread, stack) = Default::default();
-        let (message, count) = (message.into(), 1);
-        Self { severity, cause, code, known, spec, location, message, label, help, notes, count, thread, stack }
     }
 }

@@ -3,31 +3,25 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Cause, Code, Diagnostic, Element, Location, Owners, Report, SpecReport, Verdict, Violation};
+use crate::{Cause, Diagnostic, Element, Location, Owners, Report, SpecReport, Verdict, Violation};
 
 impl Report {
     /// Adds another run's report. Counts add up, and a finding that both runs have is listed once.
     pub fn merge(&mut self, mut other: Report) {
         self.drop_worse_readings(&other);
         other.drop_worse_readings(self);
-        join(&mut self.specs, other.specs, |it| (it.file.clone(), it.line, 0), SpecReport::is, SpecReport::merge);
+        join(&mut self.specs, other.specs, |it| (it.file.clone(), it.line, it.name.clone()), SpecReport::merge);
         let add = |own: &mut Violation, other: Violation| own.count += other.count;
-        join(&mut self.violations, other.violations, |it| place(&it.location), Violation::repeats, add);
-        join(
-            &mut self.diagnostics,
-            other.diagnostics,
-            |it| place(&it.location),
-            Diagnostic::repeats,
-            |own, other| {
-                if own.leaves_out() {
-                    // A later run may have had the classes, and then knows better why there was nothing to check.
-                    *own = other;
-                } else if own.cause != Cause::Spec {
-                    // A fault in a spec is one fault, however many runs met it.
-                    own.count += other.count;
-                }
-            },
-        );
+        join(&mut self.violations, other.violations, Violation::occurrence, add);
+        join(&mut self.diagnostics, other.diagnostics, Diagnostic::occurrence, |own, other| {
+            if own.leaves_out() {
+                // A later run may have had the classes, and then knows better why there was nothing to check.
+                *own = other;
+            } else if own.cause != Cause::Spec {
+                // A fault in a spec is one fault, however many runs met it.
+                own.count += other.count;
+            }
+        });
     }
 
     /// The JVMs of a build have different classes, and Maven's own has none. What the one with the most of a
@@ -50,38 +44,19 @@ impl Report {
     }
 }
 
-type Place = (String, usize, usize);
-
-fn place(at: &Location) -> Place {
-    (at.file.clone(), at.line, at.column)
-}
-
-/// Adds each of `others` to the first item that it `repeats`, or else to the list. Only those of one place are compared.
-fn join<T>(
-    own: &mut Vec<T>,
-    others: Vec<T>,
-    place: impl Fn(&T) -> Place,
-    repeats: impl Fn(&T, &T) -> bool,
-    add: impl Fn(&mut T, T),
-) {
-    let mut by_place = BTreeMap::<Place, Vec<usize>>::new();
-    own.iter().enumerate().for_each(|(at, item)| by_place.entry(place(item)).or_default().push(at));
+/// Adds each of `others` to the item that has its key, or else to the list.
+fn join<T, Key: Ord>(own: &mut Vec<T>, others: Vec<T>, key: impl Fn(&T) -> Key, add: impl Fn(&mut T, T)) {
+    let mut positions = BTreeMap::from_iter(own.iter().enumerate().rev().map(|(at, item)| (key(item), at)));
     for other in others {
-        let neighbours = by_place.entry(place(&other)).or_default();
-        if let Some(&at) = neighbours.iter().find(|&&at| repeats(&own[at], &other)) {
-            add(&mut own[at], other);
-        } else {
-            neighbours.push(own.len());
-            own.push(other);
+        let at = *positions.entry(key(&other)).or_insert(own.len());
+        match own.get_mut(at) {
+            Some(known) => add(known, other),
+            None => own.push(other),
         }
     }
 }
 
 impl SpecReport {
-    fn is(&self, other: &SpecReport) -> bool {
-        (&self.name, &self.file, self.line) == (&other.name, &other.file, other.line)
-    }
-
     /// Takes back the verdict that stale arrows gave, for a reading that a better one replaces.
     fn forget_stale(&mut self) {
         if self.verdict == Some(Verdict::Error) && !self.stale_at.is_empty() {
@@ -149,23 +124,5 @@ impl SpecReport {
         }
         self.closest.take_if(|_| !is_unexercised);
         self.reason.take_if(|_| !is_unexercised);
-    }
-}
-
-impl Violation {
-    pub fn repeats(&self, other: &Violation) -> bool {
-        (&self.spec, &self.location, &self.message) == (&other.spec, &other.location, &other.message)
-            && (&self.method, &self.place) == (&other.method, &other.place)
-    }
-}
-
-impl Diagnostic {
-    fn repeats(&self, other: &Diagnostic) -> bool {
-        (&self.spec, &self.location) == (&other.spec, &other.location)
-            && (self.message == other.message || (self.leaves_out() && other.leaves_out()))
-    }
-
-    fn leaves_out(&self) -> bool {
-        matches!(self.code, Some(Code::Skipped | Code::NothingToCheck))
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Owners<'a> {
     /// The spec whose reading the diagnostic is about: the last one above it in its file.
     pub(crate) fn diagram(&self, found: &Diagnostic) -> Option<&'a SpecReport> {
         let Location { file, line, .. } = &found.location;
-        matches!(found.code?, Code::Stale | Code::Unchecked | Code::Reading).then_some(())?;
+        matches!(found.code, Code::Stale | Code::Unchecked | Code::Reading).then_some(())?;
         let (_, &position) = self.by_line.range((&**file, 0)..=(&**file, *line)).next_back()?;
         Some(&self.specs[position])
     }
@@ -66,7 +66,7 @@ impl<'a> Owners<'a> {
 impl Diagnostic {
     /// A diagram draws the good path, and a test of an error path is nothing against it once the good one is checked.
     pub(crate) fn is_error_path_of(&self, owner: &SpecReport) -> bool {
-        self.code == Some(Code::UndrawnException) && owner.verdict != Some(Verdict::Inconclusive)
+        self.code == Code::UndrawnException && owner.verdict != Some(Verdict::Inconclusive)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Diagnostic, Location, SpecReport};
+use crate::{Cause, Code, Diagnostic, Location, SpecReport};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,7 +41,9 @@ impl Diagnostic {
     /// Whether it waits for the summary. How a diagram reads depends on the classes at hand, so that is settled only
     /// when every JVM of a run has reported.
     pub fn is_in_summary(&self) -> bool {
-        self.cause == Cause::Inconclusive || self.code.is_some()
+        self.cause == Cause::Inconclusive
+            || matches!(self.code, Code::Stale | Code::Unchecked | Code::Reading)
+            || self.leaves_out()
     }
 }
 

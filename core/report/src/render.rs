@@ -43,7 +43,7 @@ impl Diagnostic {
     pub fn render(&self, style: Style) -> String {
         let level = match self.severity {
             _ if self.cause == Cause::Inconclusive => Level::NOTE.with_name("inconclusive"),
-            _ if self.code == Some(Code::Stale) => Level::ERROR.with_name("stale"),
+            _ if self.code == Code::Stale => Level::ERROR.with_name("stale"),
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             _ => Level::NOTE,

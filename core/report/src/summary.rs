@@ -11,11 +11,11 @@ impl Report {
     /// How the diagrams were read, why checks were inconclusive, and then a line for each spec with its verdict and
     /// counts. It leaves out the violations and the other diagnostics, which a host shows as they come.
     pub fn render_summary(&self, style: Style) -> String {
-        let is_shown = |found: &&Diagnostic| found.is_in_summary() && !found.known && found.code != Some(Code::Skipped);
+        let is_shown = |found: &&Diagnostic| found.is_in_summary() && !found.known && found.code != Code::Skipped;
         let mut text: String = self.diagnostics.iter().filter(is_shown).map(|found| found.render(style)).collect();
         text.extend(self.specs.iter().filter_map(|spec| Some(spec.closest.as_ref()?.render(&spec.name, style))));
         let mut lookalikes = BTreeMap::<_, u64>::new();
-        let unchecked = self.diagnostics.iter().filter(|found| found.code == Some(Code::Unchecked));
+        let unchecked = self.diagnostics.iter().filter(|found| found.code == Code::Unchecked);
         let owners = Owners::new(&self.specs);
         for spec in unchecked.filter_map(|found| owners.diagram(found)) {
             *lookalikes.entry((&spec.file, spec.line)).or_default() += 1;
@@ -54,7 +54,7 @@ impl Report {
 
     /// One line for all the files and diagrams that were left out, if any were.
     pub fn render_skipped(&self) -> Option<String> {
-        let count = self.diagnostics.iter().filter(|found| found.code == Some(Code::Skipped)).count();
+        let count = self.diagnostics.iter().filter(|found| found.code == Code::Skipped).count();
         let what = if count == 1 { "file or diagram" } else { "files or diagrams" };
         (count > 0).then(|| format!("seqwatch: skipped {count} {what}; `seqwatch lint` says which and why\n"))
     }

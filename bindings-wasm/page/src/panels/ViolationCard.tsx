@@ -11,17 +11,15 @@ import { Verdict } from "./controls";
 /** The notes that a dissection says in full. */
 const VALUES = ["in", "where", "values"];
 
-/** What the spec wanted and what happened, from the words of the report. A string may hold any words itself. */
-function comparison({ label = "", notes = [], excerpt, column, end_column: end }: Violation, event: string): [string, string] {
-  const values = /^expected ((?:'(?:\\.|[^'\\])*'|[^'])*?), got (.*)$/s.exec(label);
-  if (values) return [values[1] ?? "", values[2] ?? ""];
+/** The violations in which a value or a state is wrong, and not the event itself. */
+const COMPARED = ["precondition", "postcondition", "invariant", "assertion", "false-guard", "wrong-value", "wrong-end"];
+
+/** What the spec wanted and what happened. A `neg` wants nothing, and a redacted finding has no facts. */
+function comparison({ code, data = {}, excerpt, column, end_column: end }: Violation, event: string): [string, string] {
   const pointed = Array.from(excerpt).slice(column - 1, end - 1).join("");
-  if (/ is false$/.test(label)) return [pointed, label];
-  // A label's "this" is what the report underlines, which is not in sight here.
-  if (label === "this was due") return [pointed, event];
-  if (label.startsWith("this ")) return [pointed + label.slice("this".length), event];
-  const allowed = /^allowed here: (.*)$/s.exec(label)?.[1] ?? notes.find(({ title }) => title === "allowed")?.lines.join("\n");
-  return [allowed ?? (label || pointed), event];
+  const expected = code === "forbidden-call" ? `not ${pointed}` : (data.expected?.join("\n") ?? pointed);
+  // The run's own words for an event have its object and its values.
+  return [expected, COMPARED.includes(code) ? (data.actual ?? event) : event];
 }
 
 function Parts({ dissection }: { dissection: Dissection }): JSX.Element {
@@ -45,7 +43,7 @@ function Parts({ dissection }: { dissection: Dissection }): JSX.Element {
 export function ViolationCard({ violation, site, at }: { violation: Violation; site: Site; at: Position }): JSX.Element {
   const isFirst = site.event === at.event;
   // A machine refuses a call only once that has ended.
-  const call = violation.label?.startsWith("allowed here") ? at.stack[0] : undefined;
+  const call = violation.code === "refused-call" ? at.stack[0] : undefined;
   const [expected, actual] = comparison(violation, (call ?? at.row).sentence);
   const notes = violation.notes?.filter(({ title, lines }) => {
     const isBound = (title === "lifelines" || title === "variables") && at.lights.some((it) => it.picture === site.picture);

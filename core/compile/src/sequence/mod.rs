@@ -103,7 +103,7 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
     }
     analysis::join(&mut specs, builder);
     let remarks = builder.diagnostics[first_diagnostic..].iter_mut().filter(|found| !found.is_error());
-    remarks.for_each(|remark| remark.code = remark.code.or(Some(Code::Reading)));
+    remarks.filter(|remark| remark.code == Code::Advice).for_each(|remark| remark.code = Code::Reading);
     specs
 }
 

@@ -133,7 +133,7 @@ impl Linkage {
         self.note(Declared::Unwatchable(ty, reason.into()));
         let uses = self.types.ty(ty).covered_by.iter().flat_map(|&name| &self.types.names.get(name).uses);
         let specs = uses.map(|&(spec, _)| spec).collect();
-        self.stop(specs, &format!("{} could not be watched: {reason}", self.types.decl(ty).name));
+        self.stop(specs, Code::Unwatched, &format!("{} could not be watched: {reason}", self.types.decl(ty).name));
     }
 
     /// Declares all that the linkage of other specs has, with the same ids, for a debugger that changes the specs of
@@ -302,7 +302,7 @@ impl Linkage {
             let is_refusal = matches!(problem, Problem::Refusal(..));
             if let Some(spec) = spec {
                 self.disabled[spec.0 as usize].fetch_or(is_refusal, Ordering::Relaxed);
-                if !is_refusal || found.code == Some(Code::Stale) {
+                if !is_refusal || found.code == Code::Stale {
                     self.problems.list_stale(spec, found.span, is_refusal);
                 }
             }
@@ -323,7 +323,7 @@ impl Linkage {
         if !self.has_faulted.swap(true, Ordering::Relaxed) {
             self.note(Declared::Fault(message.into()));
         }
-        self.stop(specs, &format!("seqwatch failed while checking this spec: {message}"));
+        self.stop(specs, Code::InternalError, &format!("seqwatch failed while checking this spec: {message}"));
     }
 
     fn note(&self, declared: Declared) {
@@ -332,14 +332,15 @@ impl Linkage {
     }
 
     /// Disables specs through no fault of their own, or with none given, all.
-    fn stop(&self, mut specs: Vec<SpecId>, message: &str) {
+    fn stop(&self, mut specs: Vec<SpecId>, code: Code, message: &str) {
         let program = self.compiled();
         if specs.is_empty() {
             specs.extend((0..program.specs.len() as u32).map(SpecId));
         }
         for id in specs {
             self.disabled[id.0 as usize].store(true, Ordering::Relaxed);
-            let (spec, mut diagnostic) = (program.spec(id), Diagnostic::new(Severity::Error, Cause::Check, message));
+            let (spec, mut diagnostic) =
+                (program.spec(id), Diagnostic::new(Severity::Error, Cause::Check, message).with_code(code));
             (diagnostic.spec, diagnostic.location) = (Some(spec.name.clone()), program.files.locate(spec.span));
             self.problems.add(diagnostic);
         }

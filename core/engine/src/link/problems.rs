@@ -6,7 +6,7 @@ use base::names::SpecId;
 use base::source::Span;
 use compile::Compiled;
 use parking_lot::Mutex;
-use report::{Diagnostic, Report};
+use report::{Diagnostic, Occurrence, Report};
 
 /// Each diagnostic once. The event path does not come here.
 #[derive(Default)]
@@ -15,17 +15,15 @@ pub(crate) struct ProblemLog(Mutex<Entries>);
 #[derive(Default)]
 struct Entries {
     in_order: Vec<Diagnostic>,
-    /// The spec, file, line, column and message of each.
-    known: BTreeSet<(Option<String>, String, usize, usize, String)>,
+    known: BTreeSet<Occurrence>,
     /// Each stale arrow, and whether the spec was compiled as if it were a call.
     stale: BTreeMap<(SpecId, Span), bool>,
 }
 
 impl ProblemLog {
     pub fn add(&self, diagnostic: Diagnostic) {
-        let (mut entries, at) = (self.0.lock(), &diagnostic.location);
-        let key = (diagnostic.spec.clone(), at.file.clone(), at.line, at.column, diagnostic.message.clone());
-        if entries.known.insert(key) {
+        let mut entries = self.0.lock();
+        if entries.known.insert(diagnostic.occurrence()) {
             entries.in_order.push(diagnostic);
         }
     }

@@ -6,7 +6,7 @@
 use base::event::{Datum, Event};
 use base::host::{Answer, Question};
 use compile::Compiled;
-use report::SpecKind;
+use report::{Code, SpecKind};
 
 use super::findings::{FindingKey, FindingKind, Ledger};
 use super::{Frame, Step};
@@ -59,6 +59,7 @@ impl Ledger {
 /// Whether it is a violation by the caller: of a precondition or a bundled protocol, or a call that a machine refuses.
 fn is_misuse(key: &FindingKey, program: &Compiled) -> bool {
     let spec = program.spec(key.spec);
-    let is_of_protocol = || key.reason == "refused" || base::source::is_bundled(program.files.name(spec.span.file));
+    let is_of_protocol =
+        || key.code == Code::RefusedCall || base::source::is_bundled(program.files.name(spec.span.file));
     key.kind == FindingKind::Violation && (key.blames_caller || (spec.kind == SpecKind::State && is_of_protocol()))
 }

@@ -11,7 +11,8 @@ use base::source::Span;
 use base::types::MethodId;
 use compile::Compiled;
 use hashbrown::{HashMap, HashSet};
-use report::{Blame, Cause, Closest, Code, Diagnostic, Note, Notice, OVERFLOW, Severity, Violation};
+use ocl::{Explanation, Fault, FaultKind};
+use report::{Blame, Cause, Closest, Code, Data, Diagnostic, Note, Notice, Severity, Violation};
 
 use self::interim::Interim;
 use super::reached::Reached;
@@ -28,9 +29,6 @@ pub(crate) enum FindingKind {
     Warning,
 }
 
-/// The [reason](FindingKey::reason) of a scenario or an activity that an exception ended.
-const UNDRAWN_EXCEPTION: &str = "thrown";
-
 /// Findings with equal keys are repeats of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FindingKey {
@@ -38,8 +36,9 @@ pub(crate) struct FindingKey {
     pub spec: SpecId,
     /// The arrow, clause or check that the finding points at.
     pub span: Span,
-    /// Tells apart the ways to fail at one span.
-    pub reason: &'static str,
+    pub code: Code,
+    /// For an inconclusive check, the violation that it would have been.
+    pub excused: Option<Code>,
     pub method: Option<MethodId>,
     pub place: Option<PlaceId>,
     /// Stands in for the place of a call that was not seen where it was made: a digest of the caller's frame.
@@ -48,8 +47,14 @@ pub(crate) struct FindingKey {
 }
 
 impl FindingKey {
-    pub fn new(kind: FindingKind, spec: SpecId, span: Span, reason: &'static str) -> Self {
-        Self { kind, spec, span, reason, method: None, place: None, caller: None, blames_caller: false }
+    pub fn new(kind: FindingKind, spec: SpecId, span: Span, code: Code) -> Self {
+        Self { kind, spec, span, code, excused: None, method: None, place: None, caller: None, blames_caller: false }
+    }
+
+    /// Makes a violation inconclusive, for the reason that the code gives.
+    #[must_use]
+    pub fn excused_by(self, code: Code) -> Self {
+        Self { kind: FindingKind::Inconclusive, code, excused: Some(self.code), ..self }
     }
 
     /// Keeps findings in different methods, or from different call sites, apart.
@@ -59,11 +64,14 @@ impl FindingKey {
     }
 }
 
-/// The words of a finding.
+/// The facts of a finding, and its words.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Details {
     /// One lowercase line, without the spec's name.
     pub message: String,
+    /// The message without the program's values, if it has any.
+    pub redacted_message: Option<String>,
+    pub data: Data,
     /// Goes under the span: `expected 'ada', got 'hunter2'`.
     pub label: Option<String>,
     pub notes: Vec<Note>,
@@ -74,6 +82,34 @@ pub(crate) struct Details {
     pub test: Option<Arc<str>>,
     /// The current stack, if left out.
     pub stack: Option<Vec<String>>,
+}
+
+impl Details {
+    /// Of a check that a fault has stopped. `word` makes the message from the fault's.
+    pub fn of_fault(fault: &Fault, word: impl Fn(&str) -> String) -> Self {
+        Self {
+            message: word(fault.message()),
+            redacted_message: Some(word(fault.redacted_message())),
+            ..Self::default()
+        }
+    }
+}
+
+impl FindingKind {
+    /// What a check counts as that a fault has stopped.
+    pub fn of_fault(fault: &Fault) -> (Self, Code) {
+        match fault.kind() {
+            FaultKind::NotRecorded => (Self::Inconclusive, Code::NotRecorded),
+            FaultKind::Invalid | FaultKind::Limit => (Self::Error, Code::Invalid),
+        }
+    }
+}
+
+/// The facts of a condition that was false.
+pub(crate) fn falsehood(condition: Span, explanation: &Explanation, linkage: &Linkage) -> Data {
+    let mut data = Data::comparing([linkage.compiled().files.words(condition)], &explanation.label);
+    data.values = explanation.values.iter().cloned().map(Into::into).collect();
+    data
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -233,8 +269,8 @@ impl Findings {
 
 /// The one finding that stands for all of a kind past the limit.
 fn overflow(key: FindingKey, program: &Compiled) -> (FindingKey, Details) {
-    let message = format!("{OVERFLOW} ({}) keeps in full", program.limits.findings);
-    let key = FindingKey::new(key.kind, key.spec, program.spec(key.spec).span, "overflow");
+    let message = format!("more findings than the limit `findings` ({}) keeps in full", program.limits.findings);
+    let key = FindingKey::new(key.kind, key.spec, program.spec(key.spec).span, Code::Overflow);
     (key, Details { message, ..Details::default() })
 }
 
@@ -242,17 +278,17 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
     let program = linkage.compiled();
     let spec = program.spec(key.spec).name.clone();
     let location = program.files.locate(key.span);
-    let Details { message, label, notes, blame, thread, test, stack } = details;
+    let Details { message, redacted_message, data, label, notes, blame, thread, test, stack } = details;
     let stack = stack.unwrap_or_default();
+    let method =
+        key.method.map(|id| format!("{}.{}", linkage.types.type_label(id.owner), linkage.types.method(id).name));
+    let place = key.place.and_then(|place| linkage.place(place)).map(String::from);
+    let place = place.or_else(|| key.caller.and(stack.get(1).cloned()));
     let (severity, cause) = match key.kind {
         FindingKind::Violation => {
             let thread = thread.unwrap_or_default();
-            let method = key
-                .method
-                .map(|id| format!("{}.{}", linkage.types.type_label(id.owner), linkage.types.method(id).name));
-            let place = key.place.and_then(|place| linkage.place(place)).map(String::from);
-            let place = place.or_else(|| key.caller.and(stack.get(1).cloned()));
-            let mut violation = Violation::new(spec, location, message);
+            let mut violation = Violation::new(key.code, spec, location, message);
+            (violation.redacted_message, violation.data) = (redacted_message, data);
             (violation.label, violation.notes, violation.blame) = (label, notes, blame);
             (violation.method, violation.place, violation.thread, violation.stack) = (method, place, thread, stack);
             violation.test = test.as_deref().map(String::from);
@@ -262,8 +298,9 @@ fn word(key: &FindingKey, details: Details, linkage: &Linkage) -> Finding {
         FindingKind::Inconclusive => (Severity::Note, Cause::Inconclusive),
         FindingKind::Warning => (Severity::Warning, Cause::Check),
     };
-    let mut diagnostic = Diagnostic::new(severity, cause, message);
-    diagnostic.code = (key.reason == UNDRAWN_EXCEPTION).then_some(Code::UndrawnException);
+    let mut diagnostic = Diagnostic::new(severity, cause, message).with_code(key.code);
+    (diagnostic.redacted_message, diagnostic.data) = (redacted_message, data);
+    (diagnostic.excused, diagnostic.method, diagnostic.place) = (key.excused, method, place);
     (diagnostic.spec, diagnostic.location, diagnostic.label) = (Some(spec), location, label);
     (diagnostic.notes, diagnostic.thread, diagnostic.stack) = (notes, thread, stack);
     Finding::Diagnostic(Arc::new(diagnostic))

@@ -32,7 +32,7 @@ use report::{Notice, Report};
 use self::findings::{Findings, Ledger};
 use crate::link::Linkage;
 
-pub(crate) use findings::{Details, FindingKey, FindingKind};
+pub(crate) use findings::{Details, FindingKey, FindingKind, falsehood};
 pub(crate) use step::{Exit, Frame, Step, blame_unknown};
 pub use verdicts::drop_unchecked;
 

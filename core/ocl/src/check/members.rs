@@ -155,7 +155,9 @@ impl Checker<'_> {
                 let names = parts.iter().map(|(name, _)| name.as_str());
                 (format!("the tuple has no part `{}`", access.name), suggest(&access.name, names))
             }
-            other if types.is_empty() => (format!("{} has no `{}`", other.describe(resolver), access.name), None),
+            other if types.is_empty() => {
+                (format!("{} has no `{}`", other.describe(resolver), access.name), None.into())
+            }
             _ => member::missing(resolver, access, &types, *view),
         };
         self.refuse(access.name_span, message, help)

@@ -10,7 +10,7 @@ mod sort;
 
 use std::cell::RefCell;
 
-use base::diagnostic::Diagnostic;
+use base::diagnostic::{Diagnostic, Help};
 use base::names::SpecId;
 use base::problems::{Problem, Problems};
 use base::source::Span;
@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Gives a sort that raises no further error.
-    fn refuse(&self, span: Span, message: String, help: impl Into<Option<String>>) -> Sort {
+    fn refuse(&self, span: Span, message: String, help: impl Into<Help>) -> Sort {
         self.problems.borrow_mut().push(Problem::Refusal(self.spec, Diagnostic::error(span, message).with_help(help)));
         Sort::Any
     }

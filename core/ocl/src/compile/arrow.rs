@@ -35,7 +35,8 @@ impl Compiler<'_> {
             Some(operation) => self.universal(operation, source, name, arguments),
             None => {
                 let known = Operation::NAMES.iter().chain(Loop::NAMES).chain(Universal::NAMES).copied();
-                let help = suggest(&name.text, known).map(|it| format!("{it} (a Java method follows `.`, not `->`)"));
+                let help =
+                    suggest(&name.text, known).text.map(|it| format!("{it} (a Java method follows `.`, not `->`)"));
                 self.refuse(name.span, format!("OCL's collections have no operation `{}`", name.text), help)
             }
         }

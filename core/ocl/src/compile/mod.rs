@@ -6,7 +6,7 @@ mod definition;
 mod member;
 mod pre;
 
-use base::diagnostic::Diagnostic;
+use base::diagnostic::{Diagnostic, Help};
 use base::source::Span;
 use syntax::expression::{Form, Literal, Syntax, Variable};
 
@@ -84,7 +84,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Reports an error, and gives something to carry on with so that it does not hide the next.
-    fn refuse(&mut self, span: Span, message: impl Into<String>, help: impl Into<Option<String>>) -> Kind {
+    fn refuse(&mut self, span: Span, message: impl Into<String>, help: impl Into<Help>) -> Kind {
         self.unit.diagnostics.push(Diagnostic::error(span, message).with_help(help));
         self.failed = true;
         Kind::Constant(Value::Null)

@@ -22,7 +22,7 @@ pub(super) fn unanswered(answer: Answer, span: Span, what: &str) -> Fault {
     match answer {
         Answer::NotRecorded | Answer::Value(Datum::Unknown) => not_recorded(span, what),
         Answer::Withheld(why) => Fault::withheld(span, format!("{what} {why}")),
-        Answer::Failed(why) => Fault::invalid(span, format!("{what} failed: {why}")),
+        Answer::Failed(why) => Fault::of_host(span, format!("{what} failed: {why}")),
         _ => Fault::invalid(span, format!("the host gave the wrong kind of answer for {what}")),
     }
 }

@@ -23,8 +23,15 @@ pub struct Explanation {
     pub span: Span,
     /// What came of that part: `3 < 3 is false`.
     pub label: String,
-    /// `size() = 3`, in the order of evaluation.
-    pub facts: Vec<String>,
+    /// `size()` with `3`, in the order of evaluation.
+    pub values: Vec<(String, String)>,
+}
+
+impl Explanation {
+    /// Each value as `size() = 3`.
+    pub fn facts(&self) -> Vec<String> {
+        self.values.iter().map(|(part, value)| format!("{part} = {value}")).collect()
+    }
 }
 
 enum Subject {
@@ -69,19 +76,19 @@ impl Run<'_> {
             (Ok(Value::Bool(true)), _) => (root.span, "this was true when it was evaluated again".into()),
             (Ok(value), _) => (root.span, format!("this is {}", self.show(&value))),
         };
-        let mut facts: Vec<String> = Vec::new();
+        let mut facts = Vec::new();
         // In a recursion the last facts are those nearest to the failure.
         for (subject, value) in &trail.facts[trail.facts.len().saturating_sub(2 * FACTS)..] {
             let fact = match subject {
-                Subject::Part(words) => format!("{words} = {}", self.show(value)),
-                Subject::Named(name) => format!("{name} = {}", self.show(value)),
+                Subject::Part(words) => (words.to_string(), self.show(value)),
+                Subject::Named(name) => (name.clone(), self.show(value)),
             };
             if !facts.contains(&fact) {
                 facts.push(fact);
             }
         }
         facts.drain(..facts.len().saturating_sub(FACTS));
-        Explanation { span, label, facts }
+        Explanation { span, label, values: facts }
     }
 
     #[inline(never)]

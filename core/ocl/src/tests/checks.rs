@@ -11,7 +11,7 @@ fn first_finding(world: &World) -> String {
     let problems = [world.problems.borrow().clone(), world.resolver.take_warnings()].concat();
     problems.first().map_or("fine".into(), |problem| {
         let (Problem::Refusal(_, found) | Problem::Stale(_, found) | Problem::Advice(found)) = problem;
-        let help = found.help.as_ref().map_or(String::new(), |help| format!(" | {help}"));
+        let help = found.help.text.as_ref().map_or(String::new(), |help| format!(" | {help}"));
         format!("{:?}: {}{help}", found.severity, found.message)
     })
 }

@@ -18,7 +18,7 @@ fn only_what_mattered_is_shown() {
         Sequence{1, 0}->forAll(x | 1 / x > 0) ==> 1 / x | `1 / x` divides by zero | x = 0";
     table(lines, |source| {
         let found = expression(source).unwrap().with_env(|mut env, expr, slots| env.explain(expr, slots));
-        format!("{} | {} | {}", &source[found.span.range()], found.label, found.facts.join("; "))
+        format!("{} | {} | {}", &source[found.span.range()], found.label, found.facts().join("; "))
     });
 }
 

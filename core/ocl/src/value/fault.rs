@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use base::diagnostic::Help;
 use base::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,12 +26,21 @@ struct Cause {
     help: Option<String>,
     is_mistake: bool,
     is_withheld: bool,
+    is_hosts: bool,
 }
 
 impl Fault {
     #[cold]
     pub fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Self {
-        Self(Arc::new(Cause { kind, span, message: message.into(), help: None, is_mistake: false, is_withheld: false }))
+        Self(Arc::new(Cause {
+            kind,
+            span,
+            message: message.into(),
+            help: None,
+            is_mistake: false,
+            is_withheld: false,
+            is_hosts: false,
+        }))
     }
 
     pub fn invalid(span: Span, message: impl Into<String>) -> Self {
@@ -51,6 +61,20 @@ impl Fault {
         fault
     }
 
+    /// An `invalid` in the host's own words.
+    pub fn of_host(span: Span, message: impl Into<String>) -> Self {
+        let mut fault = Self::invalid(span, message);
+        Arc::make_mut(&mut fault.0).is_hosts = true;
+        fault
+    }
+
+    /// The message, unless it may quote the program's values, as "index 7 is past the end" does. A host that redacts
+    /// keeps them out of its own words.
+    pub fn redacted_message(&self) -> &str {
+        let is_plain = self.0.kind != FaultKind::Invalid || self.0.is_mistake || self.0.is_hosts;
+        if is_plain { &self.0.message } else { "the expression is invalid" }
+    }
+
     pub fn is_withheld(&self) -> bool {
         self.0.is_withheld
     }
@@ -61,8 +85,8 @@ impl Fault {
 
     /// Takes a `String` or an `Option<String>`.
     #[must_use]
-    pub fn with_help(mut self, help: impl Into<Option<String>>) -> Self {
-        Arc::make_mut(&mut self.0).help = help.into();
+    pub fn with_help(mut self, help: impl Into<Help>) -> Self {
+        Arc::make_mut(&mut self.0).help = help.into().text;
         self
     }
 

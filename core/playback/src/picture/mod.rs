@@ -137,15 +137,10 @@ impl Picture {
         }
     }
 
-    /// The first state that a message such as `… was collected in states A and B` names.
-    pub fn state_in(&self, message: &str, program: &Compiled) -> Option<usize> {
+    /// A machine's state of this name.
+    pub fn state(&self, name: &str, program: &Compiled) -> Option<usize> {
         let chart = &program.machines.0.iter().find(|machine| Some(machine.spec) == self.spec)?.chart;
-        let (_, names) = message.split_once(" in state")?.1.split_once(' ')?;
-        let is_first =
-            |name: &str| names.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ',']));
-        (0..self.graph.0)
-            .filter(|&id| is_first(&chart.vertices[id].name))
-            .max_by_key(|&id| chart.vertices[id].name.len())
+        (0..self.graph.0).find(|&id| chart.vertices[id].name == name)
     }
 
     /// The smallest part that holds the location, or else the first on its line.

@@ -53,7 +53,8 @@ fn warn_of_misspelling(kind: &Text, lines: &mut Lines<'_>) {
     let is_near = |known: &&str| {
         kind.text.len() < 20 && strsim::damerau_levenshtein(&known.to_lowercase(), &kind.text.to_lowercase()) <= 2
     };
-    if let Some(help) = nearest::suggest(kind.as_str(), CHECKED[..4].iter().copied().filter(is_near)) {
+    let help = nearest::suggest(kind.as_str(), CHECKED[..4].iter().copied().filter(is_near));
+    if help.text.is_some() {
         lines.diagnostics.push(Diagnostic::warning(kind.span, "Mermaid has no such kind of diagram").with_help(help));
     }
 }

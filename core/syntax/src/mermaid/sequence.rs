@@ -82,7 +82,7 @@ impl Reader<'_, '_> {
             if !statement.text.is_empty() && self.statement(&statement).is_none() {
                 self.lines.reject(&statement, "a Mermaid sequence diagram", &KEYWORDS);
                 if let Some(error) = self.lines.diagnostics.last_mut().filter(|_| start > 0) {
-                    error.help = Some("a `;` ends the statement before it: in a label, write `#59;`".into());
+                    error.help.text = Some("a `;` ends the statement before it: in a label, write `#59;`".into());
                 }
             }
             if line.text[end..].starts_with('#') {

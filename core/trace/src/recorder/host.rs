@@ -3,6 +3,7 @@
 use base::event::{Event, Object, ObjectId};
 use base::host::{Answer, Caution, Host, Question};
 use parking_lot::{Mutex, MutexGuard};
+use report::REDACTED;
 
 use super::writer::Writer;
 use crate::readings::{Positions, Readings, own_answer};
@@ -17,6 +18,8 @@ pub(super) struct RecordingHost<'a> {
     turn: Option<MutexGuard<'a, Writer>>,
     /// If this is the thread's first call, its name goes with it.
     pub names_thread: bool,
+    /// Failures lose their messages.
+    pub redacts: bool,
     /// The event goes to the sink at once.
     pub is_urgent: bool,
     /// The trace has it only where it changes.
@@ -29,14 +32,38 @@ pub(super) struct RecordingHost<'a> {
 impl<'a> RecordingHost<'a> {
     pub fn new(moment: Moment, live: &'a mut dyn Host, writer: &'a Mutex<Writer>) -> Self {
         let (readings, repeated) = Default::default();
-        Self { moment, live, writer, turn: None, names_thread: false, is_urgent: false, test: None, readings, repeated }
+        Self {
+            moment,
+            live,
+            writer,
+            turn: None,
+            names_thread: false,
+            redacts: false,
+            is_urgent: false,
+            test: None,
+            readings,
+            repeated,
+        }
+    }
+
+    /// A failure such as `it threw Refused: bad key k3y` keeps only its class, as it may quote a member that no spec has read.
+    fn ask_live(&mut self, question: &Question<'_>) -> Answer {
+        match self.live.ask(question) {
+            Answer::Failed(ref why)
+                if self.redacts
+                    && let Some((class, _)) = why.split_once(": ") =>
+            {
+                Answer::Failed(format!("{class}: {REDACTED}"))
+            }
+            answer => answer,
+        }
     }
 
     /// The position of a query's second answer. The trace has one only if it differs from the first.
     fn second_reading(&mut self, question: &Question<'_>, first: usize) -> usize {
         if self.turn.is_none() && !self.repeated.has(first) {
             self.repeated.flip(first);
-            let again = self.live.ask(question);
+            let again = self.ask_live(question);
             if again != *self.moment.answers.at(first) {
                 self.moment.answers.push(Asked::new(question), again);
             }
@@ -46,7 +73,7 @@ impl<'a> RecordingHost<'a> {
 
     /// Puts a twin's answer at its place among the query's, if it differs from the first.
     fn ask_twin(&mut self, question: &Question<'_>, first: usize, place: usize) {
-        let answer = self.live.ask(question);
+        let answer = self.ask_live(question);
         if answer == *self.moment.answers.at(first) {
             return;
         }
@@ -81,7 +108,7 @@ impl Host for RecordingHost<'_> {
         }
         let first = self.moment.answers.find(question, PartialEq::eq).unwrap_or_else(|| {
             let answer =
-                if self.turn.is_some() && runs_code(question) { Answer::NotRecorded } else { self.live.ask(question) };
+                if self.turn.is_some() && runs_code(question) { Answer::NotRecorded } else { self.ask_live(question) };
             self.moment.answers.push(Asked::new(question), answer)
         });
         if let Some((place, is_new)) = self.readings.twin(question, first) {

@@ -17,7 +17,7 @@ use base::host::{Host, Question};
 use base::types::MethodKind;
 use engine::{Linkage, Monitor, ThreadMonitor, inspect};
 use parking_lot::Mutex;
-use report::{Cause, Diagnostic, Notice, Report, Severity};
+use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use self::host::RecordingHost;
 use self::scalars::Scalars;
@@ -62,6 +62,7 @@ impl Recorder {
     /// Does [`Monitor::feed_thread`], and records the event with the host's answers.
     pub fn feed_thread(&self, monitor: &Monitor, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
         let mut host = RecordingHost::new(Moment::new(inspect::thread_id(thread), event), host, &self.writer);
+        host.redacts = self.redacts;
         let watched = self.ask_ahead(thread, event, &mut host);
         monitor.feed_thread(thread, event, &mut host);
         if let Some(object) = watched {
@@ -101,8 +102,15 @@ impl Recorder {
         let unmet = program.recorded.iter().filter(|&&name| inspect::types(&self.linkage).bound(name).is_none());
         let unmet = unmet.map(|&name| format!("the run met no type that `{}` watches", program.names.get(name).text));
         let idle = writer.idle_patterns().map(|pattern| format!("the run met no member that `{pattern}` redacts"));
-        let warnings = unmet.chain(idle).map(|message| Diagnostic::new(Severity::Warning, Cause::Check, message));
-        warnings.chain(failure.map(|message| Diagnostic::new(Severity::Error, Cause::Check, message))).collect()
+        let warnings = unmet
+            .chain(idle)
+            .map(|message| Diagnostic::new(Severity::Warning, Cause::Check, message).with_code(Code::UnusedPattern));
+        warnings
+            .chain(
+                failure
+                    .map(|message| Diagnostic::new(Severity::Error, Cause::Check, message).with_code(Code::Incomplete)),
+            )
+            .collect()
     }
 
     /// Names the thread and, for a type whose every call is recorded, the caller. It gives the receiver of such a call.

@@ -8,7 +8,6 @@ use base::types::{MethodId, TypeId};
 use engine::{Linkage, inspect};
 use hashbrown::{HashMap, HashSet};
 
-use super::censor::without_message;
 use super::secrets::Secrets;
 use crate::catalog::Catalog;
 use crate::{Asked, Moment};
@@ -144,11 +143,7 @@ impl Redactor {
         let is_whereabouts = |asked: &Asked| matches!(asked, Asked::Stack | Asked::Test);
         kept.retain(|(asked, answer)| is_whereabouts(asked) || !values(answer).iter().any(gives_away));
         let mut has_hidden = kept.len() < asked_in_all;
-        for (_, answer) in &mut kept {
-            if let Answer::Failed(why) = answer {
-                *why = without_message(why);
-            }
-        }
+
         moment.answers = kept.into_iter().collect();
         for value in moment.values_mut().iter_mut().filter(|value| is_telling(value)) {
             if is_hidden || secrets.has(value) || (is_of_exception && matches!(value, Datum::Str(_))) {

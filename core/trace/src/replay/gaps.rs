@@ -14,7 +14,7 @@ use base::types::{MethodKind, TypeId, TypeKind};
 use compile::sequence::graph::{Expected, Kind, Specs};
 use engine::inspect::{self, drop_unchecked};
 use engine::{Linkage, Monitor};
-use report::{Cause, Diagnostic, Report, Severity, SpecKind, Verdict};
+use report::{Cause, Code, Diagnostic, Report, Severity, SpecKind, Verdict};
 
 use crate::catalog::OpenCall;
 use crate::{Moment, Scope};
@@ -192,7 +192,8 @@ fn withhold_verdict(id: SpecId, missing: &Missing, report: &mut Report, linkage:
     let things = missing.things.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
     let more = missing.things.len().saturating_sub(SHOWN);
     let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-    let mut note = Diagnostic::new(Severity::Note, Cause::Inconclusive, format!("not recorded: {things}{more}"));
+    let mut note = Diagnostic::new(Severity::Note, Cause::Inconclusive, format!("not recorded: {things}{more}"))
+        .with_code(Code::NotRecorded);
     note.spec = Some(spec.name.clone());
     note.location = program.files.locate(program.spec(id).span);
     note.help = Some("record the run again with this spec, or with a --watch that covers these".into());

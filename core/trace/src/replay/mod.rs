@@ -11,7 +11,7 @@ use base::host::{Answer, Dissection, NoHost};
 use base::types::TypeId;
 use compile::{Compiled, Program};
 use engine::{Linkage, Monitor, inspect};
-use report::{Cause, Diagnostic, Notice, Report, Severity};
+use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use self::gaps::Gaps;
 use self::host::{Overlaps, TraceHost};
@@ -103,7 +103,7 @@ impl Replay {
         // The run's end would find fault with what is still due, and that may be in the part that was lost.
         inspect::end_threads(&mut self.monitor, &mut NoHost);
         let message = format!("the trace was cut short after event {}, and has no end mark", self.events);
-        let mut cut = Diagnostic::new(Severity::Error, Cause::Check, message);
+        let mut cut = Diagnostic::new(Severity::Error, Cause::Check, message).with_code(Code::Incomplete);
         cut.help = Some("the program was killed or is still running, or the disk was full".into());
         let mut report = self.report();
         report.diagnostics.push(cut);

@@ -249,7 +249,7 @@ pub(super) fn read(
         wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),
         may_have_calls: (0..count).any(|id| !spellings[id].is_empty() && has_candidates(id)),
         heads: reader.heads,
-        ambiguous: reader.walk.remarks.iter().filter(|it| it.code == Some(Code::Reading)).map(|it| it.span).collect(),
+        ambiguous: reader.walk.remarks.iter().filter(|it| it.code == Code::Reading).map(|it| it.span).collect(),
         remarks: reader.walk.remarks,
         unread: reader.walk.unread,
         lacking: reader.walk.lacking,

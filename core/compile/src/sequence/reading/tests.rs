@@ -85,7 +85,7 @@ fn labels(cases: &[(&str, &str)]) {
 }
 
 fn warnings(body: &str, code: Code) -> Vec<String> {
-    let found = read(body).report().diagnostics.into_iter().filter(|found| found.code == Some(code));
+    let found = read(body).report().diagnostics.into_iter().filter(|found| found.code == code);
     found.map(|found| found.message).collect()
 }
 

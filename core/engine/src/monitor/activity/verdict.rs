@@ -3,8 +3,8 @@
 use base::source::Span;
 use compile::activity::diagram::{Diagram, Guard, GuardId};
 use compile::activity::graph::{Goal, Role, Search};
-use ocl::{Env, FaultKind};
-use report::Note;
+use ocl::Env;
+use report::{Binding, Code, Data, Note};
 
 use super::advance::{End, Evaluated, Passage, due, passage};
 use super::instance::{Alternative, Instance};
@@ -24,13 +24,19 @@ enum Obstacle {
 pub(super) struct Charge {
     kind: FindingKind,
     span: Span,
-    reason: &'static str,
+    code: Code,
+    excuse: Option<Code>,
     details: Details,
 }
 
 impl Charge {
-    fn new(kind: FindingKind, span: Span, reason: &'static str, message: String, label: Option<String>) -> Self {
-        Self { kind, span, reason, details: Details { message, label, ..Details::default() } }
+    fn new(kind: FindingKind, span: Span, code: Code, message: String, label: Option<String>) -> Self {
+        Self { kind, span, code, excuse: None, details: Details { message, label, ..Details::default() } }
+    }
+
+    fn with(mut self, data: Data) -> Self {
+        self.details.data = data;
+        self
     }
 }
 
@@ -41,7 +47,7 @@ pub(super) fn charge(
     end: &End<'_>,
     step: &mut Step<'_>,
 ) -> Option<Charge> {
-    use FindingKind::{Error, Inconclusive, Violation};
+    use FindingKind::{Inconclusive, Violation};
     let values = |reading: usize| instance.map_or(&[][..], |instance| &instance.alternatives[reading].values);
     let mut env = Env::new(step.linkage, step.host);
     let context = &diagram.context;
@@ -51,39 +57,53 @@ pub(super) fn charge(
         End::Differs { reading, call, expected, actual, is_result } => {
             let wanted = env.evaluate(expected, values(*reading)).map(|wanted| env.show(&wanted)).unwrap_or_default();
             let what = if *is_result { "returned the wrong value" } else { "got the wrong argument" };
-            let label = format!("expected {wanted}, got {}", env.show(actual));
-            Charge::new(Violation, expected.span, "differs", format!("{} {what}", call.name), Some(label))
+            let actual = env.show(actual);
+            let label = format!("expected {wanted}, got {actual}");
+            Charge::new(Violation, expected.span, Code::WrongValue, format!("{} {what}", call.name), Some(label))
+                .with(Data::comparing([wanted], actual))
         }
-        End::Returned(call) => {
-            Charge::new(Violation, call.span, "returned", format!("{} returned and did not throw", call.name), None)
-        }
+        End::Returned(call) => Charge::new(
+            Violation,
+            call.span,
+            Code::MissingException,
+            format!("{} returned and did not throw", call.name),
+            None,
+        )
+        .with(Data::comparing([step.linkage.compiled().files.words(call.span)], format!("{} returned", call.name))),
         End::Threw(call, thrown) => {
-            let message = format!("{} threw {}, which is not drawn", call.name, env.show(thrown));
-            Charge::new(Inconclusive, call.span, "thrown", message, None)
+            let word = |thrown: &str| format!("{} threw {thrown}, which is not drawn", call.name);
+            let mut charge =
+                Charge::new(Inconclusive, call.span, Code::UndrawnException, word(&env.show(thrown)), None);
+            charge.details.redacted_message = Some(word("an exception"));
+            charge
         }
         End::Fault(fault) => {
-            let kind = if fault.kind() == FaultKind::NotRecorded { Inconclusive } else { Error };
-            Charge::new(kind, fault.span(), "fault", fault.message().into(), fault.help().map(String::from))
+            let (kind, code) = FindingKind::of_fault(fault);
+            let details =
+                Details { label: fault.help().map(String::from), ..Details::of_fault(fault, |why| why.into()) };
+            Charge { kind, span: fault.span(), code, excuse: None, details }
         }
         End::Limit(limit) => {
             let message = format!("an instance was given up at the limit `{limit}`");
-            Charge::new(Inconclusive, context.span, limit, message, None)
+            Charge::new(Inconclusive, context.span, Code::Limit, message, None)
         }
         End::Cut => {
             let message = "the thread or the run ended while a call of the activity was open".into();
-            Charge::new(Inconclusive, context.span, "cut", message, None)
+            Charge::new(Inconclusive, context.span, Code::Unfinished, message, None)
         }
     };
     if charge.kind == Violation && instance.is_some_and(|instance| instance.may_have_missed) {
-        charge.kind = Inconclusive;
+        (charge.kind, charge.excuse) = (Inconclusive, Some(Code::Undecided));
         let why = "a call on another thread fitted several open instances; an `=` check can tell them apart";
         charge.details.notes.push(Note::new("in doubt", [why.into()]));
     }
     if charge.kind == Violation && matches!(end, End::NoToken(_)) && instance.is_some_and(|it| it.has_met_mock) {
-        charge.kind = Inconclusive;
+        (charge.kind, charge.excuse) = (Inconclusive, Some(Code::Mocked));
         charge.details.message.push_str(", but a mock may have stood in the way of an action");
     }
-    charge.details.notes.extend(instance.into_iter().flat_map(|instance| notes(diagram, instance, step)));
+    if let Some(instance) = instance {
+        add_background(&mut charge.details, diagram, instance, step);
+    }
     if matches!(end, End::NoToken([])) && instance.is_some_and(|instance| instance.outlives) {
         // The thread that ends the run has nothing to do with it.
         (charge.details.thread, charge.details.stack) = (Some(String::new()), Some(Vec::new()));
@@ -95,8 +115,9 @@ pub(super) fn charge(
 
 pub(super) fn file(diagram: &Diagram, charge: Option<Charge>, step: &mut Step<'_>) {
     match charge {
-        Some(Charge { kind, span, reason, details }) => {
-            step.find(FindingKey::new(kind, diagram.spec, span, reason), |_| details);
+        Some(Charge { kind, span, code, excuse, details }) => {
+            let key = FindingKey::new(kind, diagram.spec, span, code);
+            step.find(excuse.map_or(key, |why| key.excused_by(why)), |_| details);
         }
         None => step.pass(diagram.spec),
     }
@@ -105,24 +126,32 @@ pub(super) fn file(diagram: &Diagram, charge: Option<Charge>, step: &mut Step<'_
 fn without_token(diagram: &Diagram, instance: &Instance, actions: &[usize], step: &mut Step<'_>) -> Charge {
     for due in due(diagram, instance, step).into_iter().map(|action| &diagram.actions[action].call) {
         if let Some(details) = blame_unknown(step.linkage, due.ty) {
-            return Charge { kind: FindingKind::Error, span: due.span, reason: "unknown type", details };
+            return Charge { kind: FindingKind::Error, span: due.span, code: Code::UnknownType, excuse: None, details };
         }
     }
-    let (event, reason) = match actions.first() {
-        Some(&action) => (format!("{} was called", diagram.actions[action].call.name), "early"),
-        None if instance.outlives => ("the run ended".into(), "unfinished"),
-        None => (format!("{} returned", diagram.context.name), "unfinished"),
+    let (event, mut code) = match actions.first() {
+        Some(&action) => (format!("{} was called", diagram.actions[action].call.name), Code::UnexpectedCall),
+        None if instance.outlives => ("the run ended".into(), Code::MissingCall),
+        None => (format!("{} returned", diagram.context.name), Code::MissingCall),
     };
     let goals = actions.iter().map(|&action| Goal::Node(diagram.actions[action].node));
     let goals: Vec<Goal> = goals.chain(actions.is_empty().then_some(Goal::End)).collect();
+    let files = &step.linkage.compiled().files;
+    let drawn = |action: usize| files.words(diagram.actions[action].call.span);
+    let mut data = Data::comparing(due(diagram, instance, step).into_iter().map(drawn), &event);
     let (span, message, label) = match obstacle(diagram, instance, &goals, step) {
         Some(Obstacle::Guard(reading, guard, value)) => {
             let (Guard { expr, subject }, values) = (&diagram.guards[guard], &instance.alternatives[reading].values);
             let mut env = Env::new(step.linkage, step.host);
             let facts: String = match subject.as_ref().and_then(|subject| env.evaluate(subject, values).ok()) {
                 Some(subject) => format!(" for {}", env.show(&subject)),
-                None => env.explain(expr, values).facts.iter().map(|fact| format!(", {fact}")).collect(),
+                None => {
+                    let explanation = env.explain(expr, values);
+                    data.values.extend(explanation.values.iter().cloned().map(Into::into));
+                    explanation.facts().iter().map(|fact| format!(", {fact}")).collect()
+                }
             };
+            code = Code::FalseGuard;
             let message = format!("{event}, but the guard leads elsewhere");
             (expr.span, message, format!("this was {value}{facts}"))
         }
@@ -138,7 +167,7 @@ fn without_token(diagram: &Diagram, instance: &Instance, actions: &[usize], step
             None => (diagram.context.span, format!("{event} before a final node"), "no token can come to one".into()),
         },
     };
-    Charge::new(FindingKind::Violation, span, reason, message, Some(label))
+    Charge::new(FindingKind::Violation, span, code, message, Some(label)).with(data)
 }
 
 /// Tries ever looser searches, so that the least that would have had to be different is what gets the blame.
@@ -181,7 +210,8 @@ fn obstacle(diagram: &Diagram, instance: &Instance, goals: &[Goal], step: &mut S
     })
 }
 
-fn notes(diagram: &Diagram, instance: &Instance, step: &mut Step<'_>) -> Vec<Note> {
+/// What could have come next, what came so far, and the variables.
+fn add_background(details: &mut Details, diagram: &Diagram, instance: &Instance, step: &mut Step<'_>) {
     let linkage = step.linkage;
     let drawn = |action: usize| linkage.compiled().files.slice(diagram.actions[action].call.span);
     let at = |place: Option<_>| {
@@ -190,9 +220,17 @@ fn notes(diagram: &Diagram, instance: &Instance, step: &mut Step<'_>) -> Vec<Not
     let allowed: Vec<String> = due(diagram, instance, step).into_iter().map(|action| drawn(action).into()).collect();
     let so_far =
         instance.history.iter().map(|&(action, place)| diagram.actions[action as usize].call.name.clone() + &at(place));
-    let so_far = [diagram.context.name.clone() + &at(instance.place)].into_iter().chain(so_far).collect();
+    let so_far = [diagram.context.name.clone() + &at(instance.place)].into_iter().chain(so_far);
     let values = diagram.variables.iter().zip(&instance.alternatives[0].values).skip(1);
-    let values = values.map(|(name, value)| format!("{name} = {}", Env::new(linkage, step.host).show(value))).collect();
-    let notes = [("allowed", allowed), ("so far", so_far), ("variables", values)];
-    notes.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(title, lines)| Note::new(title, lines)).collect()
+    details
+        .data
+        .bindings
+        .extend(values.map(|(name, value)| (name.clone(), Env::new(linkage, step.host).show(value)).into()));
+    details
+        .data
+        .instance
+        .extend(instance.alternatives[0].values[0].as_object().map(|it| linkage.types.object_label(it)));
+    let values = details.data.bindings.iter().map(|Binding { name, value }| format!("{name} = {value}"));
+    let notes = [Note::plain("allowed", allowed), Note::new("so far", so_far), Note::new("variables", values)];
+    details.notes.extend(notes.into_iter().filter(|note| !note.lines.is_empty()));
 }

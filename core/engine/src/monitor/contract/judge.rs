@@ -6,6 +6,7 @@ use base::event::Object;
 use base::host::{Caution, Host};
 use compile::contract::{Clause, Test, When};
 use ocl::{Env, Fault, FaultKind, Value};
+use report::Code;
 
 use super::dispatch::Check;
 use super::visits::{Visits, Window, as_neighbour};
@@ -184,15 +185,19 @@ impl Judge<'_> {
         let doubt = doubt.filter(|&doubt| doubt != Doubt::Waited || clause.expr().has_pre());
         let doubt = if self.is_disturbed(clause, step) { Some(Doubt::Overlap) } else { doubt };
         let doubt = doubt.or_else(|| self.has_busy_neighbour(check, step).then_some(Doubt::Neighbour));
-        let (kind, reason) = match (outcome, doubt) {
-            (Err(fault), _) if fault.kind() == FaultKind::NotRecorded => (FindingKind::Inconclusive, "not recorded"),
-            (_, Some(Doubt::Overlap | Doubt::Neighbour)) => (FindingKind::Inconclusive, "overlap"),
-            (_, Some(Doubt::Precondition)) => (FindingKind::Inconclusive, "precondition"),
-            (_, Some(Doubt::Waited)) => (FindingKind::Inconclusive, "waited"),
-            (Err(_), None) => (FindingKind::Error, "invalid"),
-            (Ok(_), None) => (FindingKind::Violation, "false"),
+        let (kind, code) = match (outcome, doubt) {
+            (Err(fault), _) if fault.kind() == FaultKind::NotRecorded => (FindingKind::Inconclusive, Code::NotRecorded),
+            (_, Some(Doubt::Overlap | Doubt::Neighbour)) => (FindingKind::Inconclusive, Code::Overlap),
+            (_, Some(Doubt::Precondition)) => (FindingKind::Inconclusive, Code::UnknownPrecondition),
+            (_, Some(Doubt::Waited)) => (FindingKind::Inconclusive, Code::Waited),
+            (Err(_), None) => (FindingKind::Error, Code::Invalid),
+            (Ok(_), None) => match clause.when {
+                When::Entry => (FindingKind::Violation, Code::Precondition),
+                When::Return | When::Throw(_) => (FindingKind::Violation, Code::Postcondition),
+                _ => (FindingKind::Violation, Code::Invariant),
+            },
         };
-        let key = FindingKey::new(kind, clause.spec, clause.span, reason);
+        let key = FindingKey::new(kind, clause.spec, clause.span, code);
         // An object that stays broken is one finding, whichever methods meet it. So is a clause that cannot be checked.
         let key = match (kind, clause.when, self.moment) {
             (FindingKind::Violation, When::Entry, _) => step.by_caller(key, self.frame),

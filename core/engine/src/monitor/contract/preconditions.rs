@@ -1,6 +1,7 @@
 //! Joins preconditions: those of one type by *and*, and those of the types in a hierarchy by *or*.
 
 use base::types::TypeId;
+use report::Code;
 use smallvec::SmallVec;
 
 use super::dispatch::{Alternative, Check};
@@ -84,7 +85,7 @@ impl Judge<'_> {
     fn warn(&self, unmet: &Check, declared: TypeId, met: TypeId, step: &mut Step<'_>) {
         let clause = self.clause(unmet, step);
         if !self.is_disturbed(clause, step) {
-            let key = FindingKey::new(FindingKind::Warning, clause.spec, clause.span, "weaker");
+            let key = FindingKey::new(FindingKind::Warning, clause.spec, clause.span, Code::WeakerPrecondition);
             step.find(key.at(self.frame.method, self.frame.place), |step| {
                 self.word_reliance(unmet, declared, met, step)
             });

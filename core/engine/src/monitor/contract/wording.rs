@@ -8,7 +8,7 @@ use report::{Blame, Note};
 use super::dispatch::Check;
 use super::judge::{Doubt, Judge, Moment, Outcome};
 use crate::link::Linkage;
-use crate::monitor::{Details, Step};
+use crate::monitor::{Details, Step, falsehood};
 
 impl Judge<'_> {
     /// A violation, or an error.
@@ -19,7 +19,9 @@ impl Judge<'_> {
         let mut details = self.explain(check, step);
         details.notes.insert(0, self.call(linkage));
         if let Err(fault) = outcome {
-            details.message = format!("{title} could not be checked: {}", fault.message());
+            let Details { message, redacted_message, .. } =
+                Details::of_fault(fault, |why| format!("{title} could not be checked: {why}"));
+            (details.message, details.redacted_message) = (message, redacted_message);
             details.notes.extend(fault.help().map(|help| Note::new("help", [help.into()])));
             return details;
         }
@@ -30,7 +32,7 @@ impl Judge<'_> {
         };
         if clause.when != When::Entry && self.moment == Moment::Entry {
             let cause = "not this call, but an earlier one or code that changed the object from outside its methods";
-            details.notes.insert(1, Note::new("broken by", [cause.into()]));
+            details.notes.insert(1, Note::plain("broken by", [cause.into()]));
         }
         details.blame = Some(if clause.when == When::Entry { Blame::Caller } else { Blame::Callee });
         let (mut env, slots) = self.env(check, step);
@@ -73,22 +75,25 @@ impl Judge<'_> {
 
     /// The label, and the values that mattered.
     fn explain(&self, check: &Check, step: &mut Step<'_>) -> Details {
-        let files = &step.linkage.compiled().files;
+        let linkage = step.linkage;
         let clause = self.clause(check, step);
         let (mut env, slots) = self.env(check, step);
         let explanation = env.explain(clause.expr(), slots);
-        let mut label = explanation.label;
+        let mut data = falsehood(clause.expr().span, &explanation, linkage);
+        data.instance.extend(self.frame.receiver.map(|receiver| linkage.types.object_label(receiver)));
+        let mut label = explanation.label.clone();
         let mut notes = Vec::new();
         if let Test::Equals { actual, expected } = &clause.test
             && let (Ok(actual), Ok(expected)) = (env.evaluate(actual, slots), env.evaluate(expected, slots))
         {
-            label = format!("expected {}, got {}", env.show(&expected), env.show(&actual));
+            let (expected, actual) = (env.show(&expected), env.show(&actual));
+            label = format!("expected {expected}, got {actual}");
+            (data.expected, data.actual) = (vec![expected], Some(actual));
         } else if explanation.span != clause.expr().span {
-            let words: Vec<&str> = files.slice(explanation.span).split_whitespace().collect();
-            notes.push(Note::new("in", [words.join(" ")]));
+            notes.push(Note::plain("in", [linkage.compiled().files.words(explanation.span)]));
         }
-        notes.extend((!explanation.facts.is_empty()).then(|| Note::new("where", explanation.facts)));
-        Details { label: Some(label), notes, ..Details::default() }
+        notes.extend((!explanation.values.is_empty()).then(|| Note::new("where", explanation.facts())));
+        Details { label: Some(label), notes, data, ..Details::default() }
     }
 
     /// A message is the same for every repeat and in every run, so it names the method and leaves objects to the notes.
@@ -114,6 +119,6 @@ impl Judge<'_> {
                 format!("threw {}", thrown.map_or("an exception", |it| linkage.types.type_label(it.ty)))
             }
         };
-        Note::new("when", [format!("{call} {end}")])
+        Note::plain("when", [format!("{call} {end}")])
     }
 }

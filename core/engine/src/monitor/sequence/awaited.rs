@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use compile::sequence::graph::{Check, DiagramId, MessageId};
 use ocl::{Env, Value};
+use report::{Code, Data};
 
 use super::board::{Effect, Posting, Ticket, Turn, digest, fingerprint};
 use super::explain::{self, Occasion, arrow, note};
@@ -75,7 +76,7 @@ impl Local {
                 Effect::None => {}
                 Effect::Held => step.pass(spec),
                 Effect::OverLimit => {
-                    let key = FindingKey::new(FindingKind::Inconclusive, spec, program.spec(spec).span, "awaited");
+                    let key = FindingKey::new(FindingKind::Inconclusive, spec, program.spec(spec).span, Code::Limit);
                     step.find(key, |_| Details {
                         message: explain::limit(linkage, Limit::Awaited),
                         ..Details::default()
@@ -106,7 +107,7 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
             continue;
         }
         if group.history.as_ref().is_some_and(|history| history.has_met_mock) {
-            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "mocked");
+            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, Code::Mocked);
             let message =
                 format!("{} did not come, but a mock may have stood in its way", arrow(specs, ticket.message));
             step.find(key, |_| Details { message, ..Details::default() });
@@ -114,7 +115,7 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
         }
         // The task may well have run before the call that queued it returned.
         if shared.boards[diagram].lock().came_early(specs, &posting) {
-            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, "came early");
+            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, Code::Undecided);
             let message = format!("another thread called {} before it was due", arrow(specs, ticket.message));
             let help = "draw this arrow before the return of the call that starts the work".into();
             step.find(key, |_| Details {
@@ -125,7 +126,7 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
             continue;
         }
         step.find(
-            FindingKey::new(FindingKind::Violation, spec, specs.nodes[message.node].span, "never came"),
+            FindingKey::new(FindingKind::Violation, spec, specs.nodes[message.node].span, Code::MissingCall),
             |step| {
                 let env = &mut Env::new(linkage, step.host);
                 let shown = message.arguments.iter().map(|check| match check {
@@ -137,6 +138,7 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
                 let place = history.and_then(|history| linkage.place(history.first()?.place?));
                 Details {
                     message: format!("the run ended while the asynchronous {name} was due"),
+                    data: Data::comparing([format!("{name}({arguments})")], "the run ended"),
                     label: Some(format!("no thread called {name}({arguments})")),
                     notes: history
                         .and_then(|history| note("so far", history.lines(linkage, env)))

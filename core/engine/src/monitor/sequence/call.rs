@@ -3,6 +3,7 @@
 use base::event::{Datum, Sender};
 use compile::sequence::graph::{Kind, LifelineId, Lifelines, MessageId, Origin, Polarity};
 use ocl::Value;
+use report::Code;
 use smallvec::SmallVec;
 
 use super::alternative::{Activation, Alternative, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
@@ -189,13 +190,16 @@ impl Matcher<'_, '_> {
         let Some(message) = missed else { return };
         let diagram = &specs.diagrams[message.diagram];
         let role = &diagram.lifelines[message.to].role;
-        self.step.find(FindingKey::new(FindingKind::Warning, diagram.spec, message.label, "receiver"), |_| Details {
-            message: format!(
-                "this loop also calls other objects than its first `{role}`, and those calls fit no arrow"
-            ),
-            label: Some(format!("to check each, put the `participant` line of `{role}` inside the loop")),
-            ..Details::default()
-        });
+        self.step.find(
+            FindingKey::new(FindingKind::Warning, diagram.spec, message.label, Code::UnboundLifeline),
+            |_| Details {
+                message: format!(
+                    "this loop also calls other objects than its first `{role}`, and those calls fit no arrow"
+                ),
+                label: Some(format!("to check each, put the `participant` line of `{role}` inside the loop")),
+                ..Details::default()
+            },
+        );
     }
 
     fn accept(

@@ -3,6 +3,7 @@
 use base::event::Datum;
 use compile::sequence::graph::{FinallyId, Lifelines, NodeId};
 use ocl::Value;
+use report::Code;
 
 use super::alternative::{Activation, Alternative, InstanceId, Mode, StrandId, Task};
 use super::fit::Seen;
@@ -87,7 +88,7 @@ impl Matcher<'_, '_> {
         });
         let Some((diagram, finally, lifeline)) = unbound else { return };
         let (role, span) = (&diagram.lifelines[lifeline].role, specs.nodes[finally.nodes.start].span);
-        self.step.find(FindingKey::new(FindingKind::Warning, diagram.spec, span, "unbound"), |_| Details {
+        self.step.find(FindingKey::new(FindingKind::Warning, diagram.spec, span, Code::UnboundLifeline), |_| Details {
             message: format!(
                 "an exception passed this `finally` unchecked, since nothing above it says which object `{role}` is"
             ),

@@ -8,7 +8,7 @@ use ocl::Env;
 use syntax::model::sequence::Arrow;
 
 use super::alternative::{Alternative, State};
-use super::explain::state;
+use super::explain::{bindings, state};
 
 /// The room to the left of the first lifeline, for arrows from the border.
 const MARGIN: usize = 4;
@@ -39,7 +39,7 @@ pub(super) fn draw(
             text += &format!("in {}:\n", name(diagram));
         }
         text += &sketch(specs, diagram, &marked);
-        for note in state(specs, alt, instance, env).into_iter().flatten() {
+        for note in state(&bindings(specs, alt, instance, env)) {
             text += &format!("{}: {}\n", note.title, note.lines.join(" "));
         }
     }

@@ -5,7 +5,7 @@ use base::names::SpecId;
 use base::source::Span;
 use compile::sequence::graph::{Kind, MessageId, NodeId, Polarity, Specs};
 use ocl::{Env, Explanation, Expr, Value};
-use report::{MAKE_EXAMPLE, Note};
+use report::{Binding, Code, Data, MAKE_EXAMPLE, Note};
 
 use super::alternative::{Alternative, InstanceId, Mode};
 use super::bounds;
@@ -13,7 +13,7 @@ use super::history::Happened;
 use super::matcher::{Compared, Failure, Limit};
 use super::scenario::{Ending, Scenario};
 use crate::link::Linkage;
-use crate::monitor::{Details, Exit, FindingKey, FindingKind, Frame, Step, blame_unknown};
+use crate::monitor::{Details, Exit, FindingKey, FindingKind, Frame, Step, blame_unknown, falsehood};
 
 const CHOICE_HELP: [&str; 2] = [
     "if it shows one run, add `seqwatch: example` to it, or list it in the setting `examples`",
@@ -57,13 +57,14 @@ pub(super) fn report(
         && specs.messages[message].is_choice
     {
         let (spec, made) = (specs.diagrams[scenario.diagram].spec, &specs.messages[message]);
-        step.find(FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[made.node].span, "choice"), |_| {
-            Details {
+        step.find(
+            FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[made.node].span, Code::Undecided),
+            |_| Details {
                 message: "the sender makes this object only for some inputs, and the diagram does not say which".into(),
                 notes: Vec::from_iter(note("help", CHOICE_HELP.map(String::from).into())),
                 ..Details::default()
-            }
-        });
+            },
+        );
         return Ending::Unchecked;
     }
     // What a mock returns is no fault of the program.
@@ -77,6 +78,7 @@ pub(super) fn report(
         _ => (FindingKind::Inconclusive, Ending::Unchecked),
     };
     let key = explainer.key(kind, failure);
+    let key = if is_excused || may_be_hidden { key.excused_by(Code::Mocked) } else { key };
     step.find(key, |step| {
         let mut details = explainer.describe(failure, &mut Env::new(linkage, step.host));
         details.message.extend(is_excused.then_some(", but a mock or an excluded class answered the call"));
@@ -111,7 +113,8 @@ pub(super) fn what_came(
     let explainer = Explainer { linkage, specs: &linkage.compiled().sequences, scenario, alt: Some(alt), occasion };
     match failure {
         Failure::Missing(_) => explainer.event(),
-        _ => explainer.headline(failure, &mut Env::new(linkage, step.host), &mut Vec::new()).0,
+        Failure::Fault(fault) => fault.redacted_message().into(),
+        _ => explainer.headline(failure, &mut Env::new(linkage, step.host), &mut Details::default()).0,
     }
 }
 
@@ -138,7 +141,7 @@ pub(super) fn blames_type(message: MessageId, spec: SpecId, step: &mut Step<'_>)
     let message = &specs.messages[message];
     let details =
         specs.diagrams[message.diagram].lifelines[message.to].ty.and_then(|ty| blame_unknown(step.linkage, ty));
-    let key = FindingKey::new(FindingKind::Error, spec, specs.nodes[message.node].span, "unknown type");
+    let key = FindingKey::new(FindingKind::Error, spec, specs.nodes[message.node].span, Code::UnknownType);
     details.map(|details| step.find(key, |_| details)).is_some()
 }
 
@@ -153,20 +156,24 @@ pub(super) fn note(title: &str, lines: Vec<String>) -> Option<Note> {
     (!lines.is_empty()).then(|| Note::new(title, lines))
 }
 
-/// The notes with an instance's lifelines and variables.
-pub(super) fn state(specs: &Specs, alt: &Alternative, instance: InstanceId, env: &mut Env<'_>) -> [Option<Note>; 2] {
+/// An instance's lifelines, and its variables, as far as they are set.
+pub(super) fn bindings(specs: &Specs, alt: &Alternative, instance: InstanceId, env: &mut Env<'_>) -> [Vec<Binding>; 2] {
     let (diagram, slots) = (&specs.diagrams[alt.instances[instance].diagram], alt.slots(instance));
-    let mut list = |title, named: Vec<(&String, &Value)>| {
-        let pairs = named.into_iter().map(|(name, value)| format!("{name} = {}", env.show(value)));
-        note(title, pairs.reduce(|all, next| format!("{all}, {next}")).into_iter().collect())
-    };
-    let lifelines = diagram.lifelines.iter().zip(slots).filter(|(_, value)| **value != Value::Null);
+    let lifelines = diagram.lifelines.iter().map(|lifeline| &lifeline.role).zip(slots);
     let variables = diagram.variables.iter().zip(slots).skip(diagram.lifelines.len());
     let variables = variables.filter_map(|(variable, value)| Some((variable.name.as_ref()?, value)));
-    [
-        list("lifelines", lifelines.map(|(lifeline, value)| (&lifeline.role, value)).collect()),
-        list("variables", variables.filter(|(_, value)| **value != Value::Null).collect()),
-    ]
+    [Vec::from_iter(lifelines), variables.collect()].map(|named| {
+        let set = named.into_iter().filter(|(_, value)| **value != Value::Null);
+        set.map(|(name, value)| (name.clone(), env.show(value)).into()).collect()
+    })
+}
+
+/// A note for each of those lists.
+pub(super) fn state(bindings: &[Vec<Binding>; 2]) -> impl Iterator<Item = Note> {
+    ["lifelines", "variables"].into_iter().zip(bindings).filter(|(_, list)| !list.is_empty()).map(|(title, list)| {
+        let pairs = Vec::from_iter(list.iter().map(|Binding { name, value }| format!("{name} = {value}")));
+        Note::new(title, [pairs.join(", ")])
+    })
 }
 
 pub(super) fn limit(linkage: &Linkage, limit: Limit) -> String {
@@ -193,8 +200,8 @@ struct Explainer<'a> {
 
 impl Explainer<'_> {
     fn key(&self, kind: FindingKind, failure: &Failure) -> FindingKey {
-        let (span, reason) = self.place(failure);
-        let key = FindingKey::new(kind, self.specs.diagrams[self.scenario.diagram].spec, span, reason);
+        let (span, code) = self.place(failure);
+        let key = FindingKey::new(kind, self.specs.diagrams[self.scenario.diagram].spec, span, code);
         match self.occasion {
             Occasion::Call(call, _) if kind == FindingKind::Violation => key.at(call.method, call.place),
             Occasion::Exit(frame, _) if kind == FindingKind::Violation => key.at(frame.method, None),
@@ -202,51 +209,56 @@ impl Explainer<'_> {
         }
     }
 
-    /// What the finding points at, and what tells it from others there.
-    fn place(&self, failure: &Failure) -> (Span, &'static str) {
+    /// What the finding points at, and its code.
+    fn place(&self, failure: &Failure) -> (Span, Code) {
         let program = self.linkage.compiled();
         let node = |node: NodeId| self.specs.nodes[node].span;
         let guard = |guard: usize| self.specs.guards[guard].condition.span;
         match failure {
-            Failure::Missing(due) => (node(*due), "missing"),
+            Failure::Missing(due) => (node(*due), Code::MissingCall),
             Failure::Unexpected(fitted) if self.is_forbidden(*fitted) => {
-                (node(self.specs.messages[*fitted].node), "neg")
+                (node(self.specs.messages[*fitted].node), Code::ForbiddenCall)
             }
             Failure::Unexpected(fitted) => {
-                (node(self.due().unwrap_or(self.specs.messages[*fitted].node)), "unexpected")
+                (node(self.due().unwrap_or(self.specs.messages[*fitted].node)), Code::UnexpectedCall)
             }
-            Failure::Early(finally) => (node(self.due().unwrap_or(self.specs.finallys[*finally].nodes.start)), "early"),
-            Failure::Unclean(due) => (node(*due), "finally"),
+            Failure::Early(finally) => {
+                (node(self.due().unwrap_or(self.specs.finallys[*finally].nodes.start)), Code::UnexpectedCall)
+            }
+            Failure::Unclean(due) => (node(*due), Code::MissingCall),
             Failure::Value { span, .. } => {
                 let signed = Span { start: span.start.saturating_sub(1), ..*span };
-                (if program.files.slice(signed).starts_with('=') { signed } else { *span }, "value")
+                (if program.files.slice(signed).starts_with('=') { signed } else { *span }, Code::WrongValue)
             }
-            Failure::NoException(span) => (*span, "no exception"),
-            Failure::Guard(id, _) => (guard(*id), "guard"),
-            Failure::Passed(id, _) | Failure::Unsure(id) => (guard(*id), "passed over"),
-            Failure::Invariant(at, _) => (node(*at), "invariant"),
-            Failure::Assertion(span, _) => (*span, "assertion"),
-            Failure::Forbidden(at) => (node(*at), "neg"),
-            Failure::Fault(fault) => (fault.span(), "fault"),
-            Failure::Aliased { span, .. } => (*span, "aliased"),
-            Failure::Thrown(at) => (node(*at), "thrown"),
-            Failure::Mocked => (node(self.alt.map_or(0, |alt| alt.status.first_skipped)), "mocked"),
-            Failure::Unfinished(at) => (node(*at), "unfinished"),
-            Failure::Limit(limit) => {
-                let reason = ["alternatives", "scenarios", "refs", "awaited", "undecided"][*limit as usize];
-                (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, reason)
-            }
+            Failure::NoException(span) => (*span, Code::MissingException),
+            Failure::Guard(id, _) => (guard(*id), Code::FalseGuard),
+            Failure::Passed(id, _) => (guard(*id), Code::SkippedBranch),
+            Failure::Unsure(id) => (guard(*id), Code::NotRecorded),
+            Failure::Invariant(at, _) => (node(*at), Code::Invariant),
+            Failure::Assertion(span, _) => (*span, Code::Assertion),
+            Failure::Forbidden(at) => (node(*at), Code::ForbiddenCall),
+            Failure::Fault(fault) => (fault.span(), FindingKind::of_fault(fault).1),
+            Failure::Aliased { span, .. } => (*span, Code::Undecided),
+            Failure::Thrown(at) => (node(*at), Code::UndrawnException),
+            Failure::Mocked => (node(self.alt.map_or(0, |alt| alt.status.first_skipped)), Code::Mocked),
+            Failure::Unfinished(at) => (node(*at), Code::Unfinished),
+            Failure::Limit(_) => (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, Code::Limit),
         }
     }
 
     fn describe(&self, failure: &Failure, env: &mut Env<'_>) -> Details {
-        let mut notes = Vec::new();
-        let (message, label) = self.headline(failure, env, &mut notes);
+        let mut details = Details::default();
+        let (message, label) = self.headline(failure, env, &mut details);
+        let Details { redacted_message, mut notes, mut data, .. } = details;
         if !failure.is_violation() && !failure.is_error() {
-            return Details { message, label, ..Details::default() };
+            return Details { message, redacted_message, label, ..Details::default() };
         }
         if let Failure::Missing(_) | Failure::Unexpected(_) | Failure::Early(_) | Failure::Unclean(_) = failure {
-            notes.extend(note("due", self.all_due()).filter(|due| due.lines.len() > 1));
+            let due = self.all_due();
+            notes.extend((due.len() > 1).then(|| Note::plain("due", due.iter().map(|&node| self.source(node)))));
+            let due = if due.is_empty() { Vec::from_iter(self.due()) } else { due };
+            let is_forbidden = matches!(failure, Failure::Unexpected(fitted) if self.is_forbidden(*fitted));
+            data.expected = due.into_iter().filter(|_| !is_forbidden).map(|node| self.name(node)).collect();
             notes.extend(self.scenario.indirect.as_ref().and_then(|(message, call)| {
                 let place = call.place.and_then(|place| self.linkage.place(place));
                 let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
@@ -255,6 +267,7 @@ impl Explainer<'_> {
                 note("help", vec![format!("{} was called{place}, but indirectly", call.show(self.linkage, env)), hint])
             }));
         }
+        data.actual.get_or_insert_with(|| self.event());
         if let Occasion::Call(call, depth) = self.occasion {
             let call = Happened::new(call, depth, Vec::new());
             let place = call.place.and_then(|place| self.linkage.place(place));
@@ -271,10 +284,12 @@ impl Explainer<'_> {
                 }
                 _ => alt.strands[alt.strands.len() - 1].instance,
             };
-            notes.extend(state(self.specs, alt, instance, env).into_iter().flatten());
+            let bindings = bindings(self.specs, alt, instance, env);
+            notes.extend(state(&bindings));
+            data.bindings = bindings.concat();
             let refs = std::iter::successors(alt.instances[instance].caller, |&(outer, _)| alt.instances[outer].caller);
             let refs = refs.take(8).map(|(_, node)| self.source(node));
-            notes.extend(note("inside", refs.collect()));
+            notes.extend(Some(Note::plain("inside", refs)).filter(|note| !note.lines.is_empty()));
         }
         let diagram = &self.specs.diagrams[self.scenario.diagram];
         if diagram.is_example {
@@ -282,10 +297,12 @@ impl Explainer<'_> {
         } else if diagram.may_be_example && failure.is_violation() {
             notes.extend(note("help", vec![format!("the diagram is read as a rule. {MAKE_EXAMPLE}")]));
         }
-        Details { message, label, notes, ..Details::default() }
+        Details { message, redacted_message, label, notes, data, ..Details::default() }
     }
 
-    fn headline(&self, failure: &Failure, env: &mut Env<'_>, notes: &mut Vec<Note>) -> (String, Option<String>) {
+    /// The message and the label. It adds to the details what only this kind of failure has.
+    fn headline(&self, failure: &Failure, env: &mut Env<'_>, details: &mut Details) -> (String, Option<String>) {
+        let Details { redacted_message, notes, data, .. } = details;
         let (event, was_due) = (self.event(), Some(String::from("this was due")));
         if let (Failure::Unexpected(fitted), Some(alt)) = (failure, self.alt)
             && let Some(most) = bounds::exceeded(self.specs, alt, *fitted)
@@ -305,12 +322,13 @@ impl Explainer<'_> {
                 Some("this was not due yet".into()),
             );
         }
-        let mut explain = |explanation: Explanation| {
-            notes.extend(note("values", explanation.facts));
+        let mut explain = |condition: Span, explanation: Explanation| {
+            notes.extend(note("values", explanation.facts()));
+            *data = falsehood(condition, &explanation, self.linkage);
             Some(explanation.label)
         };
         let mut condition = |condition: &Expr, instance: InstanceId| {
-            self.alt.and_then(|alt| explain(env.explain(condition, alt.slots(instance))))
+            self.alt.and_then(|alt| explain(condition.span, env.explain(condition, alt.slots(instance))))
         };
         match failure {
             Failure::Missing(due) => (was_due_after(*due), was_due),
@@ -339,9 +357,14 @@ impl Explainer<'_> {
                     Compared::Result(id) => format!("{} returned the wrong value", arrow(self.specs, *id)),
                     Compared::Ref => "a `ref` has the wrong result".into(),
                 };
-                (message, Some(format!("expected {}, got {}", env.show(expected), env.show(got))))
+                let (expected, got) = (env.show(expected), env.show(got));
+                *data = Data::comparing([expected.clone()], &got);
+                (message, Some(format!("expected {expected}, got {got}")))
             }
-            Failure::NoException(_) => (format!("{event} normally"), Some("an exception was due".into())),
+            Failure::NoException(span) => {
+                data.expected.push(self.linkage.compiled().files.words(*span));
+                (format!("{event} normally"), Some("an exception was due".into()))
+            }
             Failure::Guard(guard, instance) => (
                 format!("{event} although its guard is false"),
                 condition(&self.specs.guards[*guard].condition, *instance),
@@ -351,6 +374,7 @@ impl Explainer<'_> {
                 condition(&guard.condition, *instance);
                 let first = (guard.operand..self.specs.nodes.len()).find(|&node| self.is_event(node));
                 let skipped = first.map_or("an operand".into(), |node| self.name(node));
+                (data.expected, data.actual) = (vec![skipped.clone()], None);
                 (format!("{skipped} was skipped although its guard is true"), Some(format!("true when {event}")))
             }
             Failure::Invariant(node, instance) => {
@@ -360,11 +384,12 @@ impl Explainer<'_> {
                 };
                 (format!("a state invariant was false when {event}"), label)
             }
-            Failure::Assertion(_, explanation) => {
-                (format!("an assertion failed after {event}"), explain(explanation.clone()))
+            Failure::Assertion(span, explanation) => {
+                (format!("an assertion failed after {event}"), explain(*span, explanation.clone()))
             }
             Failure::Fault(fault) => {
                 notes.extend(note("help", fault.help().map(String::from).into_iter().collect()));
+                *redacted_message = Some(fault.redacted_message().into());
                 (fault.message().into(), None)
             }
             Failure::Aliased { instance, lifelines, .. } => {
@@ -441,11 +466,11 @@ impl Explainer<'_> {
             .and_then(|alt| self.waiting(alt).next())
     }
 
-    fn all_due(&self) -> Vec<String> {
+    fn all_due(&self) -> Vec<NodeId> {
         let mut nodes: Vec<_> = self.scenario.round.losses.iter().flat_map(|(_, alt)| self.waiting(alt)).collect();
         nodes.sort_unstable();
         nodes.dedup();
-        nodes.into_iter().map(|node| self.source(node)).collect()
+        nodes
     }
 
     fn line(&self, node: NodeId) -> usize {

@@ -3,8 +3,8 @@
 use base::event::Sender;
 use base::source::Span;
 use compile::state::{Cause, Machine, TriggerId, VertexId};
-use ocl::{Env, Explanation, Fault, FaultKind, Value};
-use report::{Blame, Note};
+use ocl::{Env, Explanation, Fault, Value};
+use report::{Blame, Code, Data, Note, REDACTED};
 
 use super::dispatch::Part;
 use super::doubt::Why;
@@ -13,7 +13,7 @@ use super::overlap::Ticket;
 use super::stepper::Stop;
 use super::turn::Turn;
 use super::words;
-use crate::monitor::{Details, FindingKey, FindingKind};
+use crate::monitor::{Details, FindingKey, FindingKind, falsehood};
 
 #[derive(Clone)]
 pub(super) struct Complaint {
@@ -77,30 +77,30 @@ impl Turn<'_, '_> {
     /// With an `excuse`, the finding is inconclusive.
     pub fn report(&mut self, complaint: &Complaint, excuse: Option<Why>) {
         let (machine, frame, instance) = (self.machine, self.call.frame, &complaint.instance);
-        let (kind, span, reason) = match &complaint.trouble {
+        let (kind, span, code) = match &complaint.trouble {
             Trouble::Refused(reasons, blame) => {
                 let span = machine.chart.vertices[self.refusing(instance, reasons)].span;
-                (FindingKind::Violation, span, if blame.is_some() { "result" } else { "refused" })
+                (FindingKind::Violation, span, if blame.is_some() { Code::WrongValue } else { Code::RefusedCall })
             }
-            Trouble::Invariant(_, explanation) => (FindingKind::Violation, explanation.span, "invariant"),
-            Trouble::Assertion(span, _) => (FindingKind::Violation, *span, "assertion"),
+            Trouble::Invariant(_, explanation) => (FindingKind::Violation, explanation.span, Code::Invariant),
+            Trouble::Assertion(span, _) => (FindingKind::Violation, *span, Code::Assertion),
             Trouble::Stopped(Stop::NoBranch(choice)) => {
-                (FindingKind::Violation, machine.chart.vertices[*choice].span, "choice")
+                (FindingKind::Violation, machine.chart.vertices[*choice].span, Code::NoBranch)
             }
-            Trouble::Stopped(Stop::Undecided(span)) => (FindingKind::Inconclusive, *span, "undecided"),
-            Trouble::Stopped(Stop::Endless(span)) => (FindingKind::Error, *span, "endless"),
-            Trouble::Stopped(Stop::Fault(fault)) | Trouble::Unchecked(fault) => match fault.kind() {
-                FaultKind::NotRecorded => (FindingKind::Inconclusive, fault.span(), "not recorded"),
-                _ => (FindingKind::Error, fault.span(), "fault"),
-            },
+            Trouble::Stopped(Stop::Undecided(span)) => (FindingKind::Inconclusive, *span, Code::Undecided),
+            Trouble::Stopped(Stop::Endless(span)) => (FindingKind::Error, *span, Code::Endless),
+            Trouble::Stopped(Stop::Fault(fault)) | Trouble::Unchecked(fault) => {
+                let (kind, code) = FindingKind::of_fault(fault);
+                (kind, fault.span(), code)
+            }
         };
         if kind == FindingKind::Violation && self.is_blameless() {
             return;
         }
         let excuse = excuse.filter(|_| !matches!(complaint.trouble, Trouble::Stopped(Stop::Undecided(_))));
         let key = match excuse.is_some() {
-            true => FindingKey::new(FindingKind::Inconclusive, machine.spec, span, "overlap"),
-            false => FindingKey::new(kind, machine.spec, span, reason).at(frame.method, frame.place),
+            true => FindingKey::new(FindingKind::Inconclusive, machine.spec, span, Code::UncertainState),
+            false => FindingKey::new(kind, machine.spec, span, code).at(frame.method, frame.place),
         };
         let (part, arguments, ending, thread) = (self.part, self.arguments, self.ending, self.thread);
         self.step.find(key, |step| {
@@ -113,8 +113,18 @@ impl Turn<'_, '_> {
                 || linkage.types.type_label(frame.method.owner).into(),
                 |it| linkage.types.object_label(it),
             );
-            let call = format!("{receiver}.{}({})", linkage.types.method(frame.method).name, arguments.join(", "));
+            let method = format!("{receiver}.{}", linkage.types.method(frame.method).name);
+            let call = format!("{method}({})", arguments.join(", "));
             let mut details = describe(complaint, machine, part, &call);
+            let hidden = if arguments.is_empty() { "" } else { REDACTED };
+            let redacted = describe(complaint, machine, part, &format!("{method}({hidden})")).message;
+            details.redacted_message = Some(redacted + excuse.map_or("", Why::words));
+            details.data = match &complaint.trouble {
+                Trouble::Refused(..) => Data::comparing(words::triggers(&instance.now, machine), call),
+                Trouble::Invariant(_, why) | Trouble::Assertion(_, why) => falsehood(why.span, why, linkage),
+                _ => Data::comparing([], call),
+            };
+            words::identify(&mut details.data, instance, machine, linkage);
             details.notes.extend(words::background(instance, machine, linkage));
             let others = instance.doubt.as_ref().and_then(|doubt| doubt.states()).filter(|states| states.len() > 1);
             match (excuse, others) {
@@ -150,7 +160,7 @@ impl Turn<'_, '_> {
 fn describe(complaint: &Complaint, machine: &Machine, part: &Part, call: &str) -> Details {
     let (chart, now) = (&machine.chart, &complaint.instance.now);
     let state = words::state(now, chart);
-    let values = |explanation: &Explanation| Note::new("values", explanation.facts.clone());
+    let values = |explanation: &Explanation| Note::new("values", explanation.facts());
     let (message, label, note) = match &complaint.trouble {
         Trouble::Refused(reasons, _) => {
             let defers = |&id: &TriggerId| {

@@ -7,7 +7,7 @@ use base::host::{Answer, Question};
 use compile::Compiled;
 use compile::state::{Cause, Machine, Vertex, VertexKind};
 use parking_lot::MutexGuard;
-use report::Note;
+use report::{Code, Data, Note};
 
 use super::crowd::Rank;
 use super::doubt::Why;
@@ -115,9 +115,13 @@ fn report_excused(instance: &Instance, how: &str, excuse: Option<&str>, step: &m
     let linkage = step.linkage;
     let machine = &linkage.compiled().machines.0[instance.machine];
     let (Some(span), true) = (machine.must_end, step.work_on(machine.spec)) else { return };
-    let kind = if excuse.is_some() { FindingKind::Inconclusive } else { FindingKind::Violation };
+    let (kind, code) = if excuse.is_some() {
+        (FindingKind::Inconclusive, Code::UncertainState)
+    } else {
+        (FindingKind::Violation, Code::WrongEnd)
+    };
     let birth = &instance.birth;
-    step.find(FindingKey { place: birth.place, ..FindingKey::new(kind, machine.spec, span, "end") }, |_| {
+    step.find(FindingKey { place: birth.place, ..FindingKey::new(kind, machine.spec, span, code) }, |_| {
         let (objects, state) =
             (words::objects(instance, machine, linkage), words::state(&instance.now, &machine.chart));
         let ends: Vec<&str> = machine.chart.vertices.iter().filter(|it| it.is_end).map(|it| it.name.as_str()).collect();
@@ -125,7 +129,10 @@ fn report_excused(instance: &Instance, how: &str, excuse: Option<&str>, step: &m
         let stack: Vec<String> = birth.stack.iter().flat_map(|stack| stack.iter().cloned()).chain(place).collect();
         let title = if birth.is_first_sight { "first seen" } else { "made" };
         let made = Note::new(title, [words::whereabouts(&birth.thread, birth.place, linkage)]);
+        let mut data = Data::comparing(ends.iter().map(|&end| end.into()), &state);
+        words::identify(&mut data, instance, machine, linkage);
         Details {
+            data,
             message: format!("{objects} {how} in {state}{}", excuse.unwrap_or_default()),
             label: Some(format!("it must end in {}", ends.join(" or "))),
             notes: birth.place.map(|_| made).into_iter().chain(words::background(instance, machine, linkage)).collect(),

@@ -1,8 +1,10 @@
 //! How reports speak of an instance.
 
 use base::event::PlaceId;
+use base::host::NoHost;
 use compile::state::{Cause, Chart, Machine, VertexKind};
-use report::Note;
+use ocl::{Env, Value};
+use report::{Data, Note};
 
 use super::instance::{Instance, Move};
 use super::stepper::Configuration;
@@ -16,15 +18,32 @@ pub(super) fn state(now: &Configuration, chart: &Chart) -> String {
     if now.active(chart).next().is_some() && now.has_completed(chart, &chart.top) {
         return "its final state".into();
     }
-    let name = |id: usize| match (chart.vertices[id].kind, chart.parent(id)) {
-        (VertexKind::Final, Some(parent)) => format!("{} (completed)", chart.vertices[parent].name),
-        _ => chart.vertices[id].name.clone(),
-    };
-    match &now.innermost(chart).map(name).collect::<Vec<_>>()[..] {
+
+    match &innermost(now, chart)[..] {
         [] => "its initial state".into(),
         [only] => format!("state {only}"),
         [others @ .., last] => format!("states {} and {last}", others.join(", ")),
     }
+}
+
+fn innermost(now: &Configuration, chart: &Chart) -> Vec<String> {
+    let name = |id: usize| match (chart.vertices[id].kind, chart.parent(id)) {
+        (VertexKind::Final, Some(parent)) => format!("{} (completed)", chart.vertices[parent].name),
+        _ => chart.vertices[id].name.clone(),
+    };
+    now.innermost(chart).map(name).collect()
+}
+
+/// Adds the instance's objects, states and variables to the facts of a finding. Its objects may be gone, so the host
+/// is not asked about them.
+pub(super) fn identify(data: &mut Data, instance: &Instance, machine: &Machine, linkage: &Linkage) {
+    let (now, host) = (&instance.now, &mut NoHost);
+    let objects = (0..machine.roles.len()).filter_map(|role| now.object(role));
+    data.instance = objects.map(|object| linkage.types.object_label(object)).collect();
+    data.states = innermost(now, &machine.chart);
+    let names = machine.roles.iter().map(|role| &role.name).chain(machine.variables.iter().skip(machine.roles.len()));
+    let set = names.zip(&now.values).filter(|(_, value)| **value != Value::Null);
+    data.bindings = set.map(|(name, value)| (name.clone(), Env::new(linkage, host).show(value)).into()).collect();
 }
 
 /// The states that an object was thought to be in, all of which a call was wrong in.
@@ -35,7 +54,7 @@ pub(super) fn possible(states: &[Configuration], chart: &Chart) -> Note {
 }
 
 /// The triggers of the active states, in the order drawn.
-pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
+pub(super) fn triggers(now: &Configuration, machine: &Machine) -> Vec<String> {
     let chart = &machine.chart;
     let mut triggers: Vec<_> =
         machine.triggers.iter().filter(|it| !it.creates && now.is_active(chart, it.source)).collect();
@@ -47,6 +66,12 @@ pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
             calls.push(trigger.text.clone());
         }
     }
+    calls
+}
+
+/// The same as a list of some length.
+pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
+    let calls = triggers(now, machine);
     match calls.len() {
         0 => "no call".into(),
         1..=MOST_ALLOWED => calls.join(", "),

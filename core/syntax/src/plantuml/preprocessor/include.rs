@@ -31,7 +31,7 @@ impl Preprocessor<'_, '_> {
         };
         if let Some(what) = elsewhere {
             let note = Diagnostic::note(span, format!("this include is skipped: {what} is never read"));
-            self.diagnostics.push(note.with_code(base::diagnostic::Code::Skipped));
+            self.diagnostics.push(note.with_code(base::code::Code::Skipped));
             return Ok(());
         }
         if keyword == "includesub" && !target.contains('!') {

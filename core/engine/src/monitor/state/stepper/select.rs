@@ -132,7 +132,7 @@ impl Stepper<'_> {
         Ok(self.is_open(trigger.transition, 0)?
             || self.refuse(id, |env, values| {
                 let explanation = env.explain(guard, values);
-                [explanation.label].into_iter().chain(explanation.facts).collect::<Vec<_>>().join("; ")
+                [vec![explanation.label.clone()], explanation.facts()].concat().join("; ")
             }))
     }
 
