@@ -25,10 +25,10 @@
 // A call starts.
 #define SEQWATCH_EVENT_CALL 0
 
-// The thread's innermost open call returns `value`. A constructor returns its object.
+// The open call returns `value`. A constructor returns its object.
 #define SEQWATCH_EVENT_RETURN 1
 
-// The thread's innermost open call throws the object in `value`.
+// The open call throws the object in `value`.
 #define SEQWATCH_EVENT_THROW 2
 
 // The thread's innermost open call is a constructor, and the object in `value` exists from here on.
@@ -44,6 +44,12 @@
 
 // The object whose id is in `value.object` is gone.
 #define SEQWATCH_EVENT_COLLECTED 7
+
+// Opens the scope whose id is in `scope`, and whose name is the string in `value`.
+#define SEQWATCH_EVENT_OPEN_SCOPE 8
+
+// Closes the scope whose id is in `scope`. Its report comes as a notice.
+#define SEQWATCH_EVENT_CLOSE_SCOPE 9
 
 // The value of the field `member` of `owner` in the object `subject`, which is null for a static field.
 #define SEQWATCH_ASK_FIELD 0
@@ -189,6 +195,14 @@ typedef struct {
   uint32_t place;
   // It is a constructor that another constructor of the same object called.
   bool chained;
+  // Nanoseconds since a moment that the host chooses, or 0 if it has no clock. This field and those below are for any event.
+  uint64_t time;
+  // The id of the call that the event starts, ends or is part of. With 0, that is the thread's latest open call.
+  uint64_t call;
+  // For the start of a call, the id of the call that caused it. With 0, that is the thread's latest open call.
+  uint64_t parent;
+  // The id of the scope that the event belongs to. With 0, that is the innermost that its thread has opened.
+  uint64_t scope;
 } seqwatch_event;
 
 // What a monitor wants to know about the program as it stands at an event. It lasts until the callback returns.

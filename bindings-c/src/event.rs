@@ -1,16 +1,21 @@
 //! What the host tells a monitor.
 
-use seqwatch_core::{self as engine, Call, Datum, MethodId, MethodKind, ObjectId, PlaceId, Sender, TypeId};
+use std::mem::{MaybeUninit, offset_of};
 
-use crate::pointer::array;
+use seqwatch_core::{
+    self as engine, Call, CallId, Context, Datum, MethodId, MethodKind, ObjectId, PlaceId, ScopeId, Sender, ThreadId,
+    Time, TypeId,
+};
+
+use crate::pointer::{array, given};
 use crate::status::{Outcome, bad_argument, stale_id};
 use crate::value::{Ids, SEQWATCH_VALUE_NULL, SEQWATCH_VALUE_TYPE, SEQWATCH_VALUE_UNKNOWN, Value, declaration};
 
 /// A call starts.
 pub const SEQWATCH_EVENT_CALL: u32 = 0;
-/// The thread's innermost open call returns `value`. A constructor returns its object.
+/// The open call returns `value`. A constructor returns its object.
 pub const SEQWATCH_EVENT_RETURN: u32 = 1;
-/// The thread's innermost open call throws the object in `value`.
+/// The open call throws the object in `value`.
 pub const SEQWATCH_EVENT_THROW: u32 = 2;
 /// The thread's innermost open call is a constructor, and the object in `value` exists from here on.
 pub const SEQWATCH_EVENT_CONSTRUCTING: u32 = 3;
@@ -21,6 +26,10 @@ pub const SEQWATCH_EVENT_WOKE: u32 = 5;
 pub const SEQWATCH_EVENT_THREAD_END: u32 = 6;
 /// The object whose id is in `value.object` is gone.
 pub const SEQWATCH_EVENT_COLLECTED: u32 = 7;
+/// Opens the scope whose id is in `scope`, and whose name is the string in `value`.
+pub const SEQWATCH_EVENT_OPEN_SCOPE: u32 = 8;
+/// Closes the scope whose id is in `scope`. Its report comes as a notice.
+pub const SEQWATCH_EVENT_CLOSE_SCOPE: u32 = 9;
 
 /// One step of one thread. Start from zeros, and set `size` and what applies.
 #[repr(C)]
@@ -49,9 +58,51 @@ pub struct Event {
     pub place: u32,
     /// It is a constructor that another constructor of the same object called.
     pub chained: bool,
+    /// Nanoseconds since a moment that the host chooses, or 0 if it has no clock. This field and those below are for any event.
+    pub time: u64,
+    /// The id of the call that the event starts, ends or is part of. With 0, that is the thread's latest open call.
+    pub call: u64,
+    /// For the start of a call, the id of the call that caused it. With 0, that is the thread's latest open call.
+    pub parent: u64,
+    /// The id of the scope that the event belongs to. With 0, that is the innermost that its thread has opened.
+    pub scope: u64,
 }
 
+/// The size of an event in each release of the header.
+const SIZES: [usize; 2] = [offset_of!(Event, time), size_of::<Event>()];
+
 impl Event {
+    /// The size that the host's header gives an event. `event` must be null, or an event of some release.
+    pub(crate) unsafe fn size_of(event: *const Self) -> Outcome<usize> {
+        // SAFETY: an event of any release starts with its size.
+        let size = *given(unsafe { event.cast::<usize>().as_ref() }, "events")?;
+        let wrong = || bad_argument(format!("`size` in `events` is {size}, and must be {}", size_of::<Self>()));
+        SIZES.contains(&size).then_some(size).ok_or_else(wrong)
+    }
+
+    /// Copies an event of this size, with zeros for the fields that came in later releases. `event` must be valid.
+    pub(crate) unsafe fn copy(event: *const Self, size: usize) -> Outcome<Self> {
+        // SAFETY: the caller vouches for the event, which has as many bytes as it says. Zeros are a value of every field.
+        unsafe {
+            if Self::size_of(event)? != size {
+                return Err(bad_argument("the events in an array must have one `size`"));
+            }
+            let mut own = MaybeUninit::<Self>::zeroed();
+            own.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(event.cast(), size);
+            Ok(own.assume_init())
+        }
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        let (mut context, given) =
+            (Context::from(ThreadId(self.thread)), |number: u64| Some(number).filter(|&it| it != 0));
+        (context.call, context.parent) = (given(self.call).map(CallId), given(self.parent).map(CallId));
+        context.time = given(self.time).map(Time);
+        let is_about_scope = matches!(self.kind, SEQWATCH_EVENT_OPEN_SCOPE | SEQWATCH_EVENT_CLOSE_SCOPE);
+        context.scope = given(self.scope).filter(|_| !is_about_scope).map(ScopeId);
+        context
+    }
+
     /// The event's pointers must be valid. A call's arguments are put in `arguments`.
     pub(crate) unsafe fn read<'a>(&self, ids: Ids<'_>, arguments: &'a mut Vec<Datum>) -> Outcome<engine::Event<'a>> {
         // SAFETY: the caller vouches for the pointers.
@@ -72,6 +123,14 @@ impl Event {
             SEQWATCH_EVENT_WOKE => engine::Event::Woke,
             SEQWATCH_EVENT_THREAD_END => engine::Event::ThreadEnd,
             SEQWATCH_EVENT_COLLECTED => engine::Event::Collected(ObjectId(self.value.object)),
+            SEQWATCH_EVENT_OPEN_SCOPE | SEQWATCH_EVENT_CLOSE_SCOPE if self.scope == 0 => {
+                return Err(bad_argument("`scope` must not be 0"));
+            }
+            SEQWATCH_EVENT_OPEN_SCOPE => match datum(&self.value)? {
+                Datum::Str(name) => engine::Event::OpenScope { scope: ScopeId(self.scope), name },
+                _ => return Err(bad_argument("`value` must be a string, the name of the scope")),
+            },
+            SEQWATCH_EVENT_CLOSE_SCOPE => engine::Event::CloseScope(ScopeId(self.scope)),
             kind => return Err(bad_argument(format!("there is no event of kind {kind}"))),
         })
     }

@@ -7,13 +7,13 @@ use std::ptr;
 use std::sync::Arc;
 
 use seqwatch_core::trace::JsonCodec;
-use seqwatch_core::{self as engine, Datum, Linkage, Notice, ThreadId};
+use seqwatch_core::{self as engine, Datum, Linkage, Notice};
 
 use crate::collected::Collected;
 use crate::event::Event;
 use crate::handle::Guarded;
 use crate::host::{Callbacks, Host};
-use crate::pointer::{array, c_string, check_size, free, give, give_handle, given};
+use crate::pointer::{c_string, check_size, free, give, give_handle, given};
 use crate::program::Program;
 use crate::report::Report;
 use crate::status::{Outcome, Status, bad_argument, run};
@@ -43,12 +43,15 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// The event's pointers must be valid.
-    unsafe fn feed(&mut self, linkage: &Linkage, event: &Event) -> Outcome {
+    /// The event must have this size, and its pointers must be valid.
+    unsafe fn feed(&mut self, linkage: &Linkage, event: *const Event, size: usize) -> Outcome {
         let ids = Ids { linkage, collected: &self.collected };
         // SAFETY: the caller vouches for the pointers.
-        let read = unsafe { check_size(event, "events").and_then(|()| event.read(ids, &mut self.arguments)) }?;
-        self.monitor.feed(ThreadId(event.thread), &read, &mut Callbacks { host: &self.host, ids, event });
+        let own = unsafe { Event::copy(event, size) }?;
+        // SAFETY: as above.
+        let (read, context) = (unsafe { own.read(ids, &mut self.arguments) }?, own.context());
+        self.monitor.can_feed(&context, &read).map_err(bad_argument)?;
+        self.monitor.feed(context, &read, &mut Callbacks { host: &self.host, ids, event });
         if let engine::Event::Collected(object) = read {
             self.collected.add(object.0);
         }
@@ -106,11 +109,9 @@ pub unsafe extern "C" fn seqwatch_monitor_feed(
             }
             // SAFETY: the header asks for valid pointers. The first size vouches for the array's stride.
             unsafe {
-                if count > 0 {
-                    check_size(events, "events")?;
-                }
-                let mut events = array(events, count, "events")?.iter();
-                events.try_for_each(|event| run.feed(&monitor.linkage, event).map(|()| *fed += 1))
+                let size = if count > 0 { Event::size_of(events)? } else { 0 };
+                (0..count)
+                    .try_for_each(|at| run.feed(&monitor.linkage, events.byte_add(at * size), size).map(|()| *fed += 1))
             }
         })
     })

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use seqwatch_core::{self as engine, Compiler, Limits};
-use seqwatch_load::Specs;
+use seqwatch_host::Specs;
 
 use crate::pointer::{array, free, give_handle, given, text};
 use crate::report::Report;

@@ -55,11 +55,26 @@ export type Step =
   | { throw: Value }
   | { constructing: ObjectName }
   | { collected: number }
-  | { event: "waiting" | "woke" | "thread_end" };
+  | { event: "waiting" | "woke" | "thread_end" }
+  | { open: string; handle: number }
+  | { close: number };
+
+/** Where and when a step happened. A host whose calls nest needs none of it. */
+export interface Context {
+  thread?: number;
+  /** Nanoseconds since a moment that the host chooses. */
+  time?: number;
+  /** The call that the step starts, ends or is part of. Without it, that is the thread's latest open call. */
+  id?: number;
+  /** For the start of a call, the call that caused it. Without it, that is the thread's latest open call. */
+  parent?: number;
+  /** The handle of the scope that the step belongs to, and the calls beneath it. */
+  in?: number;
+}
 
 /** A step of a thread, with any answers that are known ahead; or word that a type cannot be watched as planned. */
 export type Event =
-  | (Step & { thread?: number; self?: Readonly<Record<string, Value>>; answers?: readonly (Question & Answer)[] })
+  | (Step & Context & { self?: Readonly<Record<string, Value>>; answers?: readonly (Question & Answer)[] })
   | { cannot_watch: string; reason: string };
 
 /** Later releases may ask more: leave those unanswered. */

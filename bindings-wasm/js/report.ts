@@ -84,6 +84,10 @@ export interface Finding extends Location {
   data?: Data;
   method?: string;
   place?: string;
+  /** The name of the scope that it was found in. */
+  scope?: string;
+  /** The time of its event. */
+  time?: number;
   message: string;
   /** What went wrong at the location, such as the values compared. */
   label?: string;
@@ -119,4 +123,5 @@ export type Notice = { text: string } & (
   | { kind: "print" }
   | { kind: "signal"; spec: string; name: string }
   | { kind: "stop"; spec: string }
+  | { kind: "scope"; scope: number; name: string; report: Report }
 );

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use seqwatch_load::{files, handover};
+use seqwatch_host::{files, handover};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Its bytes, and their digest.

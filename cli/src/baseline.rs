@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Report;
 use seqwatch_core::report::{Cause, Identity, Severity, SpecReport, Verdict};
-use seqwatch_load::baseline::Baseline;
+use seqwatch_host::baseline::Baseline;
 
 use crate::outputs::write_if_asked;
 use crate::terminal;

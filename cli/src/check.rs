@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 use seqwatch_core::report::{Absence, Cause, Code, Diagnostic, Severity};
 use seqwatch_core::trace::{ClassesAtHand, Record, Replay};
 use seqwatch_core::{Notice, Origin, Program, Report};
-use seqwatch_load::trace_files;
+use seqwatch_host::trace_files;
 
 use crate::options::Checking;
 use crate::page::{self, Html};

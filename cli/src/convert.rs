@@ -8,8 +8,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{ChromeExport, Encoder, Encoding, Ending, Record};
-use seqwatch_load::files::{Readers, Replacement, is_same_file};
-use seqwatch_load::{Specs, trace_files};
+use seqwatch_host::files::{Readers, Replacement, is_same_file};
+use seqwatch_host::{Specs, trace_files};
 
 use crate::trace_input::{self, STANDARD_STREAM, TraceInput};
 use crate::{outputs, terminal};

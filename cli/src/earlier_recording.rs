@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use seqwatch_load::{files, trace_files};
+use seqwatch_host::{files, trace_files};
 
 pub struct EarlierRecording {
     first: PathBuf,

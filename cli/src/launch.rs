@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use anyhow::{Context, Result};
-use seqwatch_load::handover::{self, OPTION, PRELOAD, TOOL_OPTIONS};
-use seqwatch_load::stack::Widening;
-use seqwatch_load::{cds, java_options};
+use seqwatch_host::handover::{self, OPTION, PRELOAD, TOOL_OPTIONS};
+use seqwatch_host::stack::Widening;
+use seqwatch_host::{cds, java_options};
 
 use crate::agent::unpack;
 

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::{Limits, Program, Report};
-use seqwatch_load::{Specs, baseline};
+use seqwatch_host::{Specs, baseline};
 
 use crate::baseline::BaselineFile;
 use crate::coverage::Coverage;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use seqwatch_core::Program;
-use seqwatch_load::Specs;
-use seqwatch_load::files::{Readers, Replacement, is_same_file, is_stream};
+use seqwatch_host::Specs;
+use seqwatch_host::files::{Readers, Replacement, is_same_file, is_stream};
 
 use crate::config;
 

@@ -10,8 +10,8 @@ use base64::write::EncoderWriter;
 use clap::Args;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use playback::TRACE_LIMIT;
-use seqwatch_load::files::{Readers, Replacement};
-use seqwatch_load::{Gathered, Specs};
+use seqwatch_host::files::{Readers, Replacement};
+use seqwatch_host::{Gathered, Specs};
 
 use crate::options::{Checking, Reading};
 use crate::selection::Selection;

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 use seqwatch_classfile::ClassPath;
-use seqwatch_load::files::is_same_file;
+use seqwatch_host::files::is_same_file;
 use walkdir::WalkDir;
 
 use crate::config;

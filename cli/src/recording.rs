@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::trace::Record;
 use seqwatch_core::{Event, Report};
-use seqwatch_load::{files, trace_files};
+use seqwatch_host::{files, trace_files};
 use tempfile::TempDir;
 
 use crate::agent::AgentOptions;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use clap::Args;
 use seqwatch_core::report::{Cause, Code, Diagnostic, Severity, Style};
 use seqwatch_core::{Linkage, Monitor, Program, Report};
-use seqwatch_load::{journal, reports};
+use seqwatch_host::{journal, reports};
 
 use crate::agent::{self, AgentOptions};
 use crate::classes::FurtherClasses;

@@ -1,7 +1,7 @@
 //! `--include` and `--exclude`.
 
 use clap::Args;
-use seqwatch_load::Specs;
+use seqwatch_host::Specs;
 
 use crate::agent::AgentOptions;
 
@@ -27,5 +27,5 @@ impl Selection {
 }
 
 fn pattern(text: &str) -> Result<String, String> {
-    seqwatch_load::class_pattern(text.into())
+    seqwatch_host::class_pattern(text.into())
 }

@@ -9,7 +9,9 @@
 
 #![forbid(unsafe_code)]
 
-pub use base::event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
+pub use base::event::{
+    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, Width,
+};
 pub use base::host::{Answer, Caution, Dissection, Host, NoHost, Part, Question};
 pub use base::limits::Limits;
 pub use base::plan::{CallSites, Plan, Reach};

@@ -7,7 +7,7 @@ use std::io::Write;
 
 use seqwatch_conformance::Case;
 use seqwatch_core::trace::Moment;
-use seqwatch_core::{Datum, Event, Question, Sender, Source, TypeId, Width};
+use seqwatch_core::{Context, Datum, Event, Question, Sender, Source, TypeId, Width};
 
 #[derive(Default)]
 pub struct Script(pub Vec<u8>);
@@ -60,7 +60,14 @@ impl Script {
     }
 
     pub fn event(&mut self, moment: &Moment) -> &mut Self {
-        self.word(moment.thread.0);
+        let Context { thread, time, call, parent, scope, .. } = moment.context;
+        let scope = if let Event::OpenScope { scope, .. } | Event::CloseScope(scope) = moment.event() {
+            Some(scope)
+        } else {
+            scope
+        };
+        let numbers = [time.map(|it| it.0), call.map(|it| it.0), parent.map(|it| it.0), scope.map(|it| it.0)];
+        numbers.into_iter().fold(self.word(thread.0), |script, number| script.word(number.unwrap_or(0)));
         match moment.event() {
             Event::Call(call) => {
                 self.word('c').word(call.method.owner.0).word(call.method.index);
@@ -83,6 +90,8 @@ impl Script {
             Event::Woke => self.word('k'),
             Event::ThreadEnd => self.word('e'),
             Event::Collected(object) => self.word('g').word(object.0),
+            Event::OpenScope { name, .. } => self.word('o').value(&Datum::Str(name)),
+            Event::CloseScope(_) => self.word('x'),
             other => panic!("the C ABI has no event like {other:?}"),
         }
     }

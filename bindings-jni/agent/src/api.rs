@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JObjectArray};
 use jni::sys::jlong;
-use seqwatch_core::Event;
+use seqwatch_core::{Event, ScopeId};
 
 use crate::agent::{Agent, guarded};
 use crate::checker::Checked;
@@ -84,6 +84,27 @@ extern "system" fn Java_java_lang_SeqwatchApi_report<'local>(env: JNIEnv<'local>
     serve(env, |agent, jvm| {
         let report = on_thread(jvm, |checked, _| Ok(Some(agent.checker.report(checked.thread()).to_json())))?;
         Ok(report.map(|text| jvm.string(&text)).transpose()?.map(JObject::from).unwrap_or_default())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_openScope(env: JNIEnv<'_>, _: JClass<'_>, name: JObject<'_>) -> jlong {
+    serve(env, |agent, jvm| {
+        let name = jvm.text(&name)?;
+        on_thread(jvm, |checked, host| Ok(agent.checker.open_scope(checked, &name, host).0 as jlong))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_closeScope<'local>(
+    env: JNIEnv<'local>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> JObject<'local> {
+    serve(env, |agent, jvm| {
+        let report =
+            borrow(jvm, |checked, host| agent.checker.close_scope(checked, ScopeId(handle as u64), host))?.flatten();
+        Ok(report.map(|report| jvm.string(&report.to_json())).transpose()?.map(JObject::from).unwrap_or_default())
     })
 }
 

@@ -105,6 +105,9 @@ impl Checker {
         let mut notices = Vec::new();
         if thread.has_notices() {
             notices.extend(thread.notices().map(|notice| self.show(notice)));
+            if matches!(event, Event::RunEnd) {
+                self.output.last_scope(&notices);
+            }
         }
         if matches!(event, Event::ThreadEnd) {
             checked.thread = None;
@@ -115,6 +118,9 @@ impl Checker {
     /// Gives the notice as it was shown, without what is redacted.
     fn show(&self, mut notice: Notice) -> Notice {
         self.recorder.iter().for_each(|recorder| recorder.redact_notice(&mut notice));
+        if let Notice::Scope { report, .. } = &mut notice {
+            self.output.mark_known(Arc::make_mut(report));
+        }
         self.output.notice(&notice);
         notice
     }
@@ -146,8 +152,8 @@ impl Checker {
         let mut has_failed = false;
         for diagnostic in self.recorder.iter().flat_map(|recorder| recorder.finish()) {
             has_failed |= diagnostic.severity == Severity::Error;
-            // The command shows a warning, since another of its JVMs may have met what this one did not.
-            if diagnostic.severity == Severity::Error || !self.options.launched {
+            // The command shows that a pattern is unused, since another of its JVMs may have met what this one did not.
+            if diagnostic.code != Code::UnusedPattern || !self.options.launched {
                 self.output.diagnostic(&diagnostic);
             }
             report.diagnostics.push(diagnostic);
@@ -171,7 +177,7 @@ impl Checker {
 
 fn monitor(program: Arc<Program>, output: &Output) -> Latest<Monitor> {
     let mut monitor = Monitor::new(Arc::new(Linkage::new(program)));
-    monitor.keep_census(&CENSUS);
+    monitor.count_instances_in(&CENSUS);
     monitor.track_threads(output.journal_of_passes());
     Latest::new(monitor)
 }

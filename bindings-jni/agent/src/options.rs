@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
-use seqwatch_load::baseline::{self, Baseline};
-use seqwatch_load::files::is_same_file;
-use seqwatch_load::{Specs, class_pattern};
+use seqwatch_host::baseline::{self, Baseline};
+use seqwatch_host::files::is_same_file;
+use seqwatch_host::{Specs, class_pattern};
 
 use crate::reaction::OnViolation;
 use crate::recording::Recording;

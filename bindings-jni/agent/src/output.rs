@@ -1,16 +1,16 @@
 //! What the agent writes: findings to standard error, since standard output stays the program's, and the report.
 
-use std::io::{IsTerminal, Write, stderr};
+use std::io::{self, IsTerminal, Write, stderr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use parking_lot::Mutex;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Violation};
 use seqwatch_core::{Linkage, Notice, Report};
-use seqwatch_load::baseline::Baseline;
-use seqwatch_load::files::{Readers, Replacement};
-use seqwatch_load::{journal, reports};
+use seqwatch_host::baseline::Baseline;
+use seqwatch_host::files::{Readers, Replacement};
+use seqwatch_host::{journal, reports};
 
 use crate::options::Options;
 
@@ -79,6 +79,15 @@ impl Output {
     /// Tells the command which classes this JVM lacks. Without the list, it takes none for gone.
     pub fn absences(&self, linkage: &Linkage) {
         let _ = self.journal.as_ref().map(|report| reports::write_absences(report, &linkage.absences()));
+    }
+
+    /// Tells the command what the end of the run found in the innermost scope that was still open.
+    pub fn last_scope(&self, notices: &[Notice]) {
+        let scope = notices
+            .iter()
+            .find_map(|notice| if let Notice::Scope { report, .. } = notice { Some(report) } else { None });
+        // Without it, the command says that the JVM left no report.
+        let _ = self.journal.as_ref().zip(scope).map(|(report, scope)| reports::write_last_scope(report, scope));
     }
 
     pub fn mark_known(&self, report: &mut Report) {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use seqwatch_core::Linkage;
 use seqwatch_core::trace::{Encoding, Recorder, Sink};
-use seqwatch_load::trace_files;
+use seqwatch_host::trace_files;
 
 /// About how much of its end a trace loses when the JVM is killed.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(100);

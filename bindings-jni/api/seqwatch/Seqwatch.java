@@ -43,6 +43,17 @@ public final class Seqwatch {
     }
 
     /**
+     * Starts a part of the run that gives its own report, such as one test. It has what this thread does from now on,
+     * and what other threads do while no other thread has a scope open.
+     *
+     * @param name what findings call it
+     * @return what ends the scope, and gives its report
+     */
+    public static Scope scope(String name) {
+        return new Scope((Long) Agent.call("openScope", Objects.requireNonNull(name)));
+    }
+
+    /**
      * Gives the report so far. It has every finding, and the passed checks of this thread and of those known to have ended.
      *
      * @return the JSON that {@code --json} would write

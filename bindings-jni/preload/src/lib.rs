@@ -13,7 +13,7 @@
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::mem::transmute;
 
-/// It holds `"-agentpath:LIBRARY=OPTIONS"`. See `seqwatch_load::handover`.
+/// It holds `"-agentpath:LIBRARY=OPTIONS"`. See `seqwatch_host::handover`.
 const OPTION: &CStr = c"SEQWATCH_TOOL_OPTION";
 const RTLD_LAZY: c_int = 1;
 const RTLD_NEXT: isize = -1;

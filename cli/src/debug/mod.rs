@@ -14,12 +14,12 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 use clap::Args;
 use seqwatch_core::Program;
-use session::{Input, Session};
 
 use crate::classes::FurtherClasses;
 use crate::options::Checking;
 use crate::reaction::Reaction;
 use crate::{launch, run};
+use session::{Input, Session};
 
 #[derive(Args)]
 pub struct Debug {
@@ -46,7 +46,7 @@ impl Debug {
         let program = if self.checking.specs.is_empty() { no_specs() } else { self.checking.compile()? };
 
         // Whoever can connect can run code in the JVM, and the folder is what keeps other users out.
-        let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
+        let folder = seqwatch_host::files::private_folder().context("cannot make a temporary folder")?;
         let socket = folder.path().join("console");
         let listener = UnixListener::bind(&socket)
             .with_context(|| format!("cannot listen at {} (TMPDIR moves it)", socket.display()))?;

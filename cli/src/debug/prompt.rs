@@ -13,7 +13,7 @@ use rustyline::hint::Hinter;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Behavior, CompletionType, Config, Context, Editor, Helper};
-use seqwatch_load::console::is_complete;
+use seqwatch_host::console::is_complete;
 
 use super::help;
 use crate::terminal;

@@ -11,7 +11,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 use anyhow::Result;
-use seqwatch_load::console::{Command, Reply, is_complete, parse, receive, send, statements};
+use seqwatch_host::console::{Command, Reply, is_complete, parse, receive, send, statements};
 
 use super::help;
 use super::prompt::{Prompt, TerminalModes};

@@ -11,7 +11,7 @@ use seqwatch_core::trace::{Moment, Record, Replay};
 use seqwatch_core::{
     Compiler, Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, TypeDecl, TypeId, TypeKind,
 };
-use seqwatch_load::trace_files;
+use seqwatch_host::trace_files;
 
 use crate::check;
 use crate::trace_input::TraceInput;
@@ -38,7 +38,7 @@ impl Run {
             let mut types = Types::new(&[]);
             TraceInput::open(file, &ProgressBar::hidden())?.records(|record| {
                 match record {
-                    Record::Scope(scope) => types = Types::new(&scope.watch),
+                    Record::Focus(scope) => types = Types::new(&scope.watch),
                     Record::Type(decl) => drop(types.0.declare(decl.clone())),
                     Record::Event(moment) => take(number, moment, &types),
                     _ => {}

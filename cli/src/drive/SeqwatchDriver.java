@@ -1,5 +1,5 @@
 /**
- * Makes the calls that `seqwatch drive` sends, one a line, and answers each with its ending and the monitors' report.
+ * Makes the calls that `seqwatch drive` sends, one a line, and answers each with its ending and the report of its scope.
  *
  * <p>Its own types are all qualified, because the imports above are the user's.
  */
@@ -11,6 +11,8 @@ final class SeqwatchDriver {
 
     /** When the call that is open runs out of time. */
     private static volatile Long deadline;
+
+    private static Object scope;
 
     private interface SeqwatchCalls {
         Object make(int method, Object[] values) throws Throwable;
@@ -40,7 +42,9 @@ final class SeqwatchDriver {
         Thread watchdog = new Thread(SeqwatchDriver::watch, "seqwatch watchdog");
         watchdog.setDaemon(true);
         watchdog.start();
-        answer("returned o");
+        scope = api("openScope", String.class, "drive");
+        send("started", api("report", null, null));
+        answer("idle");
         SeqwatchCalls calls = null;
         for (String line; (line = requests.readLine()) != null; ) {
             String[] request = line.split(" ");
@@ -87,10 +91,22 @@ final class SeqwatchDriver {
         Runtime.getRuntime().halt(0);
     }
 
-    /** The mark sets an answer apart from what the JVM itself may print. */
+    /** The next scope opens before this one closes, so that nothing which other threads do falls between the two. */
     private static synchronized void answer(String ending) throws Exception {
-        String report = (String) Class.forName("java.lang.SeqwatchApi").getMethod("report").invoke(null);
-        ANSWERS.write(("\nseqwatch-answer\t" + ending + "\t" + report.replace('\n', ' ') + "\n").getBytes("UTF-8"));
+        Object last = scope;
+        scope = api("openScope", String.class, "drive");
+        send(ending, api("closeScope", long.class, last));
+    }
+
+    /** The mark sets an answer apart from what the JVM itself may print. */
+    private static void send(String ending, Object report) throws Exception {
+        String line = ending + "\t" + report.toString().replace('\n', ' ');
+        ANSWERS.write(("\nseqwatch-answer\t" + line + "\n").getBytes("UTF-8"));
+    }
+
+    private static Object api(String method, Class<?> type, Object argument) throws Exception {
+        Class<?> api = Class.forName("java.lang.SeqwatchApi");
+        return type == null ? api.getMethod(method).invoke(null) : api.getMethod(method, type).invoke(null, argument);
     }
 
     private static Object read(String word) throws Exception {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use seqwatch_core::Report;
+use seqwatch_host::reports;
 use tempfile::TempDir;
 
 use super::trial::{self, Ending};
@@ -26,13 +27,13 @@ pub struct Jvm {
     answers: Receiver<(String, String)>,
     patience: u32,
     folder: TempDir,
-    /// The latest, which counts from the start of the JVM.
-    report: Option<Report>,
+    /// That of a scope in which nothing happened, once the JVM has started.
+    blank: Option<Report>,
 }
 
 impl Jvm {
     pub fn start(workshop: &Workshop, driver: &str, checking: &Checking, patience: u32) -> Result<Self> {
-        let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
+        let folder = seqwatch_host::files::private_folder().context("cannot make a temporary folder")?;
         let agent = run::agent_options(checking, folder.path())?.jvm_option()?;
         let mut java = workshop.java(&[&agent], driver);
         java.arg(patience.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -50,34 +51,34 @@ impl Jvm {
                 .filter_map(answer)
                 .try_for_each(|it| sender.send(it))
         });
-        Ok(Self { child, answers, patience, folder, report: None })
+        Ok(Self { child, answers, patience, folder, blank: None })
     }
 
     /// Sends a line, and gives how the call ended and what was counted and found during it.
     pub fn request(&mut self, line: &str) -> Result<(Ending, Report)> {
-        let mut first = None;
-        if self.report.is_none() {
-            let Some((_, report)) = self.answer()? else { bail!("the JVM did not start\n{}", self.log()) };
+        let mut first = Vec::new();
+        if self.blank.is_none() {
+            let Some(((_, run), (_, blank))) = self.answer()?.zip(self.answer()?) else {
+                bail!("the JVM did not start\n{}", self.log())
+            };
             // What was wrong from the start belongs to the first call.
-            first = Some(report.diagnostics.clone());
-            self.report = Some(report);
+            (first, self.blank) = (run.diagnostics, Some(blank));
         }
         // If the JVM is gone, so is the answer.
         let _ = self.child.stdin.as_mut().map(|input| writeln!(input, "{line}"));
-        let (answer, before) = (self.answer()?, self.report.take().context("there is no report")?);
-        let (ending, now) = answer.unwrap_or_else(|| ("crashed".into(), before.clone()));
-        let mut delta = trial::since(&before, &now);
-        delta.diagnostics.extend(first.into_iter().flatten());
-        self.report = Some(now);
+        let crashed = || Some(("crashed".into(), self.blank.clone()?));
+        let (ending, mut own) = self.answer()?.or_else(crashed).context("there is no report")?;
+        own.diagnostics.extend(first);
+        trial::settle(&mut own);
         let why = match ending.split_once(' ').unwrap_or((&ending, "")) {
-            ("returned", value) => return Ok((Ending::Returned(wire::read(value)), delta)),
-            ("threw", names) => return Ok((Ending::Threw(names.split(' ').map(String::from).collect()), delta)),
+            ("returned", value) => return Ok((Ending::Returned(wire::read(value)), own)),
+            ("threw", names) => return Ok((Ending::Threw(names.split(' ').map(String::from).collect()), own)),
             ("hung", _) => format!("a call did not end within {} s", self.patience),
             ("exited", _) => "a call ended the JVM with System.exit".into(),
             _ => format!("the JVM crashed or stopped answering\n{}", self.log()),
         };
-        delta.diagnostics.push(trial::error(why));
-        Ok((Ending::Lost, delta))
+        own.diagnostics.push(trial::error(why));
+        Ok((Ending::Lost, own))
     }
 
     fn answer(&self) -> Result<Option<(String, Report)>> {
@@ -91,18 +92,14 @@ impl Jvm {
         Vec::from_iter(log.lines().skip(log.lines().count().saturating_sub(LOG_LINES_SHOWN))).join("\n")
     }
 
-    /// Whether so many different violations have piled up that the monitors may soon stop telling them apart.
-    pub fn is_cluttered(&self) -> bool {
-        self.report.iter().flat_map(|report| &report.violations).count() >= 50
-    }
-
     /// Lets the JVM end, and gives what was found only then.
     pub fn finish(mut self) -> Result<Option<Report>> {
         drop(self.child.stdin.take());
         finish_within(&mut self.child, SLACK, || 0)?;
-        let last = serde_json::from_slice(&fs::read(self.folder.path().join(format!("{}.json", self.child.id())))?);
-        let last: Report = last.with_context(|| format!("the JVM left no report\n{}", self.log()))?;
-        Ok(self.report.as_ref().map(|before| trial::since(before, &last)))
+        let last = reports::read_last_scope(&self.folder.path().join(format!("{}.json", self.child.id())));
+        let mut last = last.with_context(|| format!("the JVM left no report\n{}", self.log()))?;
+        trial::settle(&mut last);
+        Ok(self.blank.is_some().then_some(last))
     }
 }
 

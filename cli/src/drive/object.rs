@@ -55,7 +55,6 @@ impl<'a> Object<'a> {
 
     /// Builds a new object, and gives a trial with no calls yet.
     pub fn begin(&mut self) -> Result<Trial> {
-        self.jvm.take_if(|jvm| jvm.is_cluttered());
         let (ending, report) = self.request("new")?;
         if let Ending::Threw(names) = ending {
             bail!("building the subject threw {}", names[0]);

@@ -44,7 +44,7 @@ impl Target for Program<'_> {
 
     fn run(&mut self, calls: &[Call]) -> Result<Trial> {
         let ((arguments, lines), checking) = (self.input(calls), self.checking);
-        let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
+        let folder = seqwatch_host::files::private_folder().context("cannot make a temporary folder")?;
         let (input, log) = (folder.path().join("input"), folder.path().join("log"));
         fs::write(&input, lines)?;
         let mut command = launch::command(self.command, &run::agent_options(checking, folder.path())?.jvm_option()?)?;

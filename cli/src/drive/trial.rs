@@ -79,30 +79,11 @@ pub fn error(message: String) -> Diagnostic {
     Diagnostic::new(Severity::Error, Cause::Check, message)
 }
 
-/// What happened between two reports of one JVM.
-pub fn since(before: &Report, now: &Report) -> Report {
-    let mut delta = now.clone();
-    delta.violations.retain_mut(|own| {
-        let key = (&own.location, &own.message, &own.method, &own.place);
-        let earlier = before.violations.iter().find(|it| (&it.location, &it.message, &it.method, &it.place) == key);
-        own.count = own.count.saturating_sub(earlier.map_or(0, |earlier| earlier.count));
-        own.count > 0
-    });
-    delta.diagnostics.retain_mut(|own| {
-        let earlier = before.diagnostics.iter().find(|it| (&it.location, &it.message) == (&own.location, &own.message));
-        own.count = own.count.saturating_sub(earlier.map_or(0, |earlier| earlier.count));
-        own.count > 0
-    });
-    let less = |now: Option<u64>, before: Option<u64>| now.map(|now| now.saturating_sub(before.unwrap_or(0)));
-    for (spec, earlier) in delta.specs.iter_mut().zip(&before.specs) {
-        (spec.checks, spec.inconclusive) =
-            (less(spec.checks, earlier.checks), less(spec.inconclusive, earlier.inconclusive));
-        for (element, earlier) in spec.coverage.iter_mut().zip(&earlier.coverage) {
-            element.count = element.count.saturating_sub(earlier.count);
-        }
-    }
-    judge(&mut delta);
-    delta
+/// Makes a scope's report that of an input. The scope's name is the driver's own business.
+pub fn settle(report: &mut Report) {
+    report.violations.iter_mut().for_each(|found| found.scope = None);
+    report.diagnostics.iter_mut().for_each(|found| found.scope = None);
+    judge(report);
 }
 
 /// Gives each spec the verdict that the report's own findings and counts call for.

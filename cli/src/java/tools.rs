@@ -20,7 +20,7 @@ pub struct Workshop {
 impl Workshop {
     /// Takes each file's path under the source root, and its text.
     pub fn compile(sources: &[(PathBuf, String)], class_path: &OsStr) -> Result<Self> {
-        let folder = seqwatch_load::files::private_folder().context("cannot make a temporary folder")?;
+        let folder = seqwatch_host::files::private_folder().context("cannot make a temporary folder")?;
         let (home, classes) = (java_home()?, folder.path().join("classes"));
         let mut javac = Command::new(home.join("bin/javac"));
         // The compiler runs too briefly to repay the optimising JIT.

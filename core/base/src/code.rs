@@ -104,6 +104,8 @@ codes! {
     WeakerPrecondition "weaker-precondition";
     /// Calls went unchecked, since the diagram does not say which object a lifeline is.
     UnboundLifeline "unbound-lifeline";
+    /// A query kept other threads waiting so long that a recording let them go on, out of order.
+    Unordered "unordered";
     /// A pattern of `--watch` or `--redact` fitted nothing.
     UnusedPattern "unused-pattern";
 

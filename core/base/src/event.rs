@@ -12,6 +12,40 @@ pub struct ThreadId(pub u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(pub u64);
 
+/// Chosen by the host, and not used for a second call while the first is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CallId(pub u64);
+
+/// Chosen by the host, and not used for a second scope while the first is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ScopeId(pub u64);
+
+/// Nanoseconds since a moment that the host chooses. The core has no clock of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Time(pub u64);
+
+/// Where and when an event happened. A [`ThreadId`] alone will do for a host whose calls nest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Context {
+    pub thread: ThreadId,
+    pub time: Option<Time>,
+    /// The call that the event starts, ends or is part of. Without it, that is the thread's latest call that is open.
+    pub call: Option<CallId>,
+    /// For the start of a call, the call that caused it, on any thread. Without it, that is the thread's latest call
+    /// that is open. If it names none that is open, the call is beneath no other.
+    pub parent: Option<CallId>,
+    /// The scope that the event's findings belong to, and those of the calls beneath it.
+    pub scope: Option<ScopeId>,
+}
+
+impl From<ThreadId> for Context {
+    #[inline]
+    fn from(thread: ThreadId) -> Self {
+        Self { thread, ..Self::default() }
+    }
+}
+
 /// A line of the watched program, from `Linkage::declare_place`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PlaceId(pub u32);
@@ -118,7 +152,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// One step of one thread. Calls nest: each `Return` or `Throw` ends the thread's innermost open `Call`.
+/// One step of one thread. A `Return` or `Throw` ends the thread's innermost open `Call`, unless its [`Context`] names one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event<'a> {
@@ -147,6 +181,15 @@ pub enum Event<'a> {
     },
     /// Drops an armed scenario without a verdict, or forgets one that has ended.
     Disarm(u64),
+    /// Starts a part of the run that gives its own report, such as a test. An event belongs to the scope that its
+    /// [`Context`] names, or else to the innermost that its thread has opened. If the thread has none, and only one other
+    /// thread has any, it belongs to the innermost of those.
+    OpenScope {
+        scope: ScopeId,
+        name: Arc<str>,
+    },
+    /// Gives the scope's report as a notice. Any thread may say so, and the end of the run closes those that are left.
+    CloseScope(ScopeId),
     /// The last event of a run, after the end of every thread.
     RunEnd,
 }
@@ -173,7 +216,23 @@ impl<'a> Event<'a> {
             Self::Collected(object) => Event::Collected(object),
             Self::Arm { handle, ref diagram, .. } => Event::Arm { handle, diagram: diagram.clone(), arguments },
             Self::Disarm(handle) => Event::Disarm(handle),
+            Self::OpenScope { scope, ref name } => Event::OpenScope { scope, name: name.clone() },
+            Self::CloseScope(scope) => Event::CloseScope(scope),
             Self::RunEnd => Event::RunEnd,
         }
+    }
+}
+
+/// Says what is wrong with the ids of calls that come with an event, if anything is.
+pub fn check_call_id(context: &Context, event: &Event<'_>, is_open: impl Fn(CallId) -> bool) -> Result<(), String> {
+    let is_of_call =
+        matches!(event, Event::Return(_) | Event::Throw(_) | Event::Constructing(_) | Event::Waiting | Event::Woke);
+    match (event, context.call) {
+        (Event::Call(_), Some(id)) if is_open(id) => Err(format!("a call with the id {} is open already", id.0)),
+        (Event::Call(_), _) => Ok(()),
+        _ if context.parent.is_some() => Err("only the start of a call has a parent".into()),
+        (_, Some(_)) if !is_of_call => Err("this event is part of no call, so it has no id".into()),
+        (_, Some(id)) if !is_open(id) => Err(format!("no open call has the id {}", id.0)),
+        _ => Ok(()),
     }
 }

@@ -30,16 +30,6 @@ pub trait Host {
     /// How careful the host must be with the program's code, for the questions that follow.
     fn set_caution(&mut self, _caution: Caution) {}
 
-    /// Whether the host needs [`enter_shared`](Self::enter_shared) to be honoured, as one that records does.
-    fn keeps_order(&self) -> bool {
-        false
-    }
-
-    /// The event is about to touch state that threads share. A host that records gives the event its place in the
-    /// trace here and lets no other event pass until this one is done. From here on it runs none of the program's
-    /// code: it repeats the answers that it gave for this event, and says `NotRecorded` to anything new.
-    fn enter_shared(&mut self) {}
-
     /// A clause has failed, and the monitor `saw` another thread in a call on the object, or did not. Timing decides
     /// that, so a recording keeps it and a replay hands it back.
     fn overlapped(&mut self, _object: ObjectId, saw: bool) -> bool {

@@ -14,6 +14,7 @@ pub mod sequence;
 mod signature;
 mod spec;
 pub mod state;
+pub mod term;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

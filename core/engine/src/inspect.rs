@@ -1,6 +1,6 @@
 //! What the layers above read of a linkage and a monitor. None of it is for hosts.
 
-use base::event::{Object, ThreadId};
+use base::event::{Context, Object};
 use base::host::Host;
 use base::names::SpecId;
 use base::plan::CallSites;
@@ -8,11 +8,13 @@ use base::types::{MethodId, TypeId, TypeTable};
 use compile::Compiled;
 use report::Report;
 
-use crate::monitor::sequence;
+use crate::link::sequence;
 use crate::{Declared, Linkage, Monitor, ThreadMonitor, Watch};
 
+pub use crate::frame::Footprint;
+pub use crate::frame::shards::Shards;
 pub use crate::link::plan::{is_recorded, plan_with_abstract};
-pub use crate::monitor::drop_unchecked;
+pub use crate::monitor::{Begun, drop_unchecked};
 
 #[inline]
 pub fn types(linkage: &Linkage) -> &TypeTable {
@@ -63,8 +65,17 @@ pub fn end_threads(monitor: &mut Monitor, host: &mut dyn Host) {
     monitor.end_threads(host);
 }
 
-pub fn thread_id(thread: &ThreadMonitor) -> ThreadId {
-    thread.id()
+pub fn context(thread: &ThreadMonitor) -> Context {
+    thread.context()
+}
+
+pub fn has_called(thread: &ThreadMonitor) -> bool {
+    thread.has_called()
+}
+
+/// How many entries the linkage's journal has.
+pub fn declaration_count(linkage: &Linkage) -> usize {
+    linkage.journal.count()
 }
 
 pub fn has_new_violation(thread: &ThreadMonitor) -> bool {

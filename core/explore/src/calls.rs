@@ -5,7 +5,8 @@ use std::rc::Rc;
 use base::diagnostic::Diagnostic;
 use base::names::simple_name;
 use compile::state::generation::{Callable, Domain, Values};
-use compile::state::{Outcome, Trigger, TriggerId};
+use compile::state::{Trigger, TriggerId};
+use compile::term::Outcome;
 use ocl::{Env, Expr, FaultKind, Value};
 
 use crate::Result;

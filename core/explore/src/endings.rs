@@ -1,18 +1,19 @@
 //! The ways that a call may end. A monitor is told the outcome, and here it has to be worked out from the triggers.
 
 use base::diagnostic::Diagnostic;
-use compile::state::{Cause, Guard, Outcome, Pattern, Transition, TriggerId};
-use engine::stepper::{Ending, Reaction};
+use compile::state::{Cause, Guard, Transition, TriggerId};
+use compile::term::{Outcome, Term};
+use engine::stepper::{CallOutcome, Reaction};
 use ocl::{Env, Expr, Slot, Value};
 
 use crate::Result;
 use crate::model::Model;
 use crate::moves::{Attempt, Expected, Move, Progress};
 
-type Candidate = (Ending, Expected);
+type Candidate = (CallOutcome, Expected);
 
 fn known(value: Value) -> Candidate {
-    (Ending::Returned(value.clone()), Expected::Value(value))
+    (CallOutcome::Returned(value.clone()), Expected::Value(value))
 }
 
 impl Model<'_> {
@@ -48,9 +49,9 @@ impl Model<'_> {
         let mut values = call.now.values.to_vec();
         for (pattern, argument) in trigger.arguments.iter().zip(&call.arguments) {
             match pattern {
-                Pattern::Store(slot) => values[*slot] = argument.clone(),
-                Pattern::Is(wanted, _) if wanted != argument => return Ok(Vec::new()),
-                Pattern::Equals(expr) => {
+                Term::Store(slot, _) => values[*slot] = argument.clone(),
+                Term::Is(wanted, _) if wanted != argument => return Ok(Vec::new()),
+                Term::Equals(expr) => {
                     let wanted = self.evaluate(expr, &values)?;
                     if Env::new(&self.linkage, &mut self.objects).equal(&wanted, argument, expr.span) == Ok(false) {
                         return Ok(Vec::new());
@@ -59,7 +60,7 @@ impl Model<'_> {
                 _ => {}
             }
         }
-        let stored = if let Outcome::Returns(Pattern::Store(slot)) = *outcome { Some(slot) } else { None };
+        let stored = if let Outcome::Returns(Term::Store(slot, _)) = *outcome { Some(slot) } else { None };
         if let Guard::Test(guard) = &self.machine.chart.transitions[trigger.transition].guard
             && !stored.is_some_and(|slot| guard.reads().contains(&slot))
             && self.evaluate(guard, &values)? == Value::Bool(false)
@@ -67,13 +68,16 @@ impl Model<'_> {
             return Ok(Vec::new());
         }
         Ok(vec![match outcome {
-            Outcome::Returns(Pattern::Is(value, _)) => known(value.clone()),
-            Outcome::Returns(Pattern::Equals(expr)) => known(self.evaluate(expr, &values)?),
-            Outcome::Returns(Pattern::Store(slot)) => return self.results(id, call, (*slot, fresh), values),
-            Outcome::Returns(_) => (Ending::Returned(self.objects.handle(fresh)), Expected::Anything),
+            Outcome::Returns(Term::Is(value, _)) => known(value.clone()),
+            Outcome::Returns(Term::Equals(expr)) => known(self.evaluate(expr, &values)?),
+            Outcome::Returns(Term::Store(slot, _)) => return self.results(id, call, (*slot, fresh), values),
+            Outcome::Returns(_) => (CallOutcome::Returned(self.objects.handle(fresh)), Expected::Anything),
             Outcome::Throws(name) => {
                 let text = name.map(|name| self.program.names.get(name).text.clone());
-                (Ending::Threw(self.objects.exception(*name)), Expected::Throws(text.filter(|it| !it.contains('*'))))
+                (
+                    CallOutcome::Threw(self.objects.exception(*name)),
+                    Expected::Throws(text.filter(|it| !it.contains('*'))),
+                )
             }
         }])
     }
@@ -90,7 +94,7 @@ impl Model<'_> {
         let mut alone = call.clone();
         alone.triggers = vec![id];
         let accepts = |model: &mut Self, value: &Value| {
-            let reaction = model.advance(&mut alone.clone(), Some(&Ending::Returned(value.clone())));
+            let reaction = model.advance(&mut alone.clone(), Some(&CallOutcome::Returned(value.clone())));
             reaction.map(|reaction| matches!(reaction, Reaction::Moved { .. }))
         };
         let branches_on_it = |transition: &Transition| {
@@ -100,7 +104,7 @@ impl Model<'_> {
         let unknown = self.objects.handle(fresh);
         let verdict = accepts(self, &unknown);
         if verdict == Ok(true) && !self.machine.chart.transitions.iter().any(branches_on_it) {
-            return Ok(vec![(Ending::Returned(unknown), Expected::Fresh(fresh))]);
+            return Ok(vec![(CallOutcome::Returned(unknown), Expected::Fresh(fresh))]);
         }
         values[slot] = Value::Null;
         let mut held = held_values(values.split_off(1));

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use base::diagnostic::Diagnostic;
 use base::source::Span;
+use compile::state::Machine;
 use compile::state::generation::Threads;
-use compile::state::{Machine, Outcome, Pattern};
+use compile::term::{Outcome, Term};
 use compile::{Compiled, Program};
 use engine::Linkage;
 use engine::stepper::{Configuration, Stepper, Stop, Trail};
@@ -88,7 +89,7 @@ impl<'p> Model<'p> {
             notifies: machine
                 .code()
                 .any(|(code, _)| matches!(code, compile::state::Code::Block(block) if block.notifies())),
-            stores_results: outcomes.any(|outcome| matches!(outcome, Outcome::Returns(Pattern::Store(_)))),
+            stores_results: outcomes.any(|outcome| matches!(outcome, Outcome::Returns(Term::Store(_, _)))),
             configurations: Interner::default(),
             calls: Interner::default(),
             arrows: Interner::default(),

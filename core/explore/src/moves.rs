@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use compile::state::{TransitionId, TriggerId};
-use engine::stepper::{Configuration, Ending, Offer, Reaction, Stepper, Stop, Trail};
+use engine::stepper::{CallOutcome, Configuration, Offer, Reaction, Stepper, Stop, Trail};
 use ocl::{Effect, Env, Value};
 
 use crate::Result;
@@ -120,7 +120,7 @@ impl Model<'_> {
     }
 
     /// Offers the call at its entry, or at its end.
-    pub(crate) fn advance(&mut self, progress: &mut Progress, ending: Option<&Ending>) -> Result<Reaction> {
+    pub(crate) fn advance(&mut self, progress: &mut Progress, ending: Option<&CallOutcome>) -> Result<Reaction> {
         let (machine, mut trail) = (self.machine, Trail::default());
         let Progress { now, triggers, arguments, taken, .. } = progress;
         let offer = Offer { triggers, mentions: !0, arguments, ending, is_untried: false, taken };

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use base::names::simple_name;
 use compile::ElementId;
-use compile::state::{Cause, Guard, Pattern, Trigger, VertexKind};
+use compile::state::{Cause, Guard, Trigger, VertexKind};
+use compile::term::Term;
 use engine::stepper::Configuration;
 use ocl::Value;
 
@@ -105,7 +106,7 @@ impl<'p> Walk<'p> {
         let transitions = active.iter().map(|trigger| &machine.chart.transitions[trigger.transition]);
         let is_plain = |trigger: &&Trigger| {
             matches!(machine.chart.transitions[trigger.transition].guard, Guard::None)
-                && trigger.arguments.iter().all(|pattern| matches!(pattern, Pattern::Any | Pattern::Store(_)))
+                && trigger.arguments.iter().all(|pattern| matches!(pattern, Term::Any | Term::Store(_, _)))
         };
         let leave = match self.fate(call) {
             Some(Fate::Ends(_)) => Leave::Yes,

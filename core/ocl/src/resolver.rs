@@ -72,6 +72,10 @@ impl Resolver {
         problems
     }
 
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
     /// Takes the warnings that evaluations have given since the last call.
     pub fn take_warnings(&self) -> Problems {
         std::mem::take(&mut self.warnings.lock())

@@ -36,7 +36,7 @@ impl Checkpoints {
     }
 
     fn add(&mut self, cursor: &Cursor) {
-        let size = EMPTY_SIZE + engine::glance::population(cursor.replay.monitor()) * SIZE_OF_EACH;
+        let size = EMPTY_SIZE + engine::snapshot::population(cursor.replay.monitor()) * SIZE_OF_EACH;
         if self.kept.iter().map(|(_, size)| size).sum::<usize>() + size > BUDGET {
             let mut is_kept = false;
             self.kept.retain(|(kept, _)| {

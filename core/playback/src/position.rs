@@ -1,7 +1,7 @@
 //! What the pictures show at one event.
 
 use base::event::ObjectId;
-use engine::glance::{Counts, Glance, Spot};
+use engine::snapshot::{Counts, Snapshot, Spot};
 use report::SpecKind;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -41,8 +41,8 @@ impl Playback {
         let [before, after] = [event, event + 1].map(|events| {
             cursor.run_to(events, &self.traces);
             (
-                engine::glance::glance(cursor.replay.monitor(), thread, &objects),
-                engine::glance::counts(cursor.replay.monitor()),
+                engine::snapshot::snapshot(cursor.replay.monitor(), thread, &objects),
+                engine::snapshot::counts(cursor.replay.monitor()),
             )
         });
         self.cursor = Some(cursor);
@@ -75,26 +75,26 @@ impl Playback {
     }
 }
 
-type Seen = (Vec<Glance>, Counts);
+type Seen = (Vec<Snapshot>, Counts);
 
 /// Those that the event has a part in come first.
 fn lights(pictures: &[Picture], kind: Kind, (before, reached): &Seen, (after, reaches): &Seen) -> Vec<Light> {
-    let twin = |glance: &Glance, among: &'_ [Glance]| {
-        among.iter().position(|other| (other.spec, other.identity) == (glance.spec, glance.identity))
+    let twin = |snapshot: &Snapshot, among: &'_ [Snapshot]| {
+        among.iter().position(|other| (other.spec, other.identity) == (snapshot.spec, snapshot.identity))
     };
-    let ended = before.iter().filter(|glance| twin(glance, after).is_none()).map(|glance| (glance, true));
+    let ended = before.iter().filter(|snapshot| twin(snapshot, after).is_none()).map(|snapshot| (snapshot, true));
     let mut lights = Vec::new();
-    for (glance, has_ended) in after.iter().map(|glance| (glance, false)).chain(ended) {
-        let Some(picture) = pictures.iter().position(|picture| picture.spec == Some(glance.spec)) else { continue };
+    for (snapshot, has_ended) in after.iter().map(|snapshot| (snapshot, false)).chain(ended) {
+        let Some(picture) = pictures.iter().position(|picture| picture.spec == Some(snapshot.spec)) else { continue };
         let parts = |spots: &[Spot]| Vec::from_iter(spots.iter().filter_map(|&spot| pictures[picture].part(spot)));
-        let earlier = twin(glance, before).map(|at| &before[at]);
+        let earlier = twin(snapshot, before).map(|at| &before[at]);
         let now = match kind {
-            Kind::Call if !has_ended => parts(&glance.call),
+            Kind::Call if !has_ended => parts(&snapshot.call),
             Kind::Return | Kind::Throw => earlier.map(|earlier| parts(&earlier.exit)).unwrap_or_default(),
             _ => Vec::new(),
         };
-        let (active, next, passed) = (parts(&glance.active), parts(&glance.next), parts(&glance.passed));
-        lights.push(Light { picture, now, active, next, passed, bindings: glance.bindings.clone(), has_ended });
+        let (active, next, passed) = (parts(&snapshot.active), parts(&snapshot.next), parts(&snapshot.passed));
+        lights.push(Light { picture, now, active, next, passed, bindings: snapshot.bindings.clone(), has_ended });
     }
     // Machines and contracts count what they reach at once, so the counts say what the event did.
     for (picture, drawn) in

@@ -3,7 +3,7 @@
 use base::event::ThreadId;
 use base::names::SpecId;
 use engine::Monitor;
-use engine::glance::ScenarioId;
+use engine::snapshot::ScenarioId;
 use hashbrown::HashMap;
 
 /// The events of one thread between two of the run's, both included.
@@ -41,7 +41,7 @@ impl Scenarios {
     #[inline]
     pub fn note(&mut self, event: usize, thread: u32, id: ThreadId, monitor: &Monitor) {
         self.now.clear();
-        engine::glance::scenarios(monitor, id, &mut self.now);
+        engine::snapshot::scenarios(monitor, id, &mut self.now);
         if self.threads.len() <= thread as usize {
             self.threads.resize_with(thread as usize + 1, Thread::default);
         }

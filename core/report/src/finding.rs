@@ -43,6 +43,12 @@ pub struct Violation {
     /// The test that was running, as `com.shop.CartTest.addsUp`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
+    /// The name of the scope that it was found in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// The time of its event, if the host gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<u64>,
     pub thread: String,
     /// Innermost frame first.
     pub stack: Vec<String>,
@@ -107,6 +113,12 @@ pub struct Diagnostic {
     /// Where the call was made, as a frame of a stack, if every repeat was made there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<String>,
+    /// The name of the scope that it was found in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// The time of its event, if the host gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -154,8 +166,8 @@ with_fingerprint!(Diagnostic, "Diagnostic");
 
 impl Violation {
     pub fn new(code: Code, spec: String, location: Location, message: String) -> Self {
-        let (redacted_message, label, notes, data, blame, method, place, known, test, thread, stack) =
-            Default::default();
+        let (redacted_message, label, notes, data, blame, method, place, known) = Default::default();
+        let (test, scope, time, thread, stack) = Default::default();
         Self {
             code,
             spec,
@@ -171,6 +183,8 @@ impl Violation {
             place,
             known,
             test,
+            scope,
+            time,
             thread,
             stack,
         }
@@ -205,7 +219,7 @@ impl Diagnostic {
     /// A diagnostic that points at no line, for what a host has to say itself.
     pub fn new(severity: Severity, cause: Cause, message: impl Into<String>) -> Self {
         let (code, excused, known, spec, location, redacted_message, label, help) = Default::default();
-        let (notes, data, fixes, method, place, thread, stack) = Default::default();
+        let (notes, data, fixes, method, place, scope, time, thread, stack) = Default::default();
         let (message, count) = (message.into(), 1);
         Self {
             severity,
@@ -225,6 +239,8 @@ impl Diagnostic {
             count,
             method,
             place,
+            scope,
+            time,
             thread,
             stack,
         }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use base::event::ScopeId;
 use serde_json::json;
 
-use crate::{Cause, Diagnostic, Style, Violation};
+use crate::{Cause, Diagnostic, Report, Style, Violation};
 
 /// Something that a host may want to act on at once. The report holds the findings in any case.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub enum Notice {
     Stop { spec: String },
     /// The scenario of an [`Event::Arm`] raised a signal: one of its own, `error` at a violation, or `end`.
     Armed { handle: u64, signal: String },
+    /// A scope has been closed. The report has what was checked and found in it alone.
+    Scope { scope: ScopeId, name: String, report: Arc<Report> },
 }
 
 impl Notice {
@@ -46,6 +49,9 @@ impl Notice {
             Self::Signal { spec, name } => json!({"kind": "signal", "text": "", "spec": spec, "name": name}),
             Self::Stop { spec } => json!({"kind": "stop", "text": "", "spec": spec}),
             Self::Armed { handle, signal } => json!({"kind": "armed", "text": "", "handle": handle, "name": signal}),
+            Self::Scope { scope, name, report } => {
+                json!({"kind": "scope", "text": "", "scope": scope.0, "name": name, "report": report})
+            }
         };
         json.to_string()
     }

@@ -32,6 +32,7 @@ impl Violation {
             Blame::Callee => "the callee is to blame".to_string(),
         });
         let mut footer = Vec::from_iter(self.test.iter().map(|test| format!("in the test {test}")));
+        footer.extend(self.scope.iter().map(|scope| format!("in the scope {scope}")));
         footer.extend(whereabouts(Some(&self.thread), &self.stack));
         footer.extend(blame.into_iter().chain(self.notes.iter().map(Note::render)).chain(repeats(self.count)));
         let title = format!("{}: {}", self.spec, self.message);

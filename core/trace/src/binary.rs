@@ -6,7 +6,9 @@
 
 use std::sync::Arc;
 
-use base::event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
+use base::event::{
+    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, Width,
+};
 use base::host::Answer;
 use base::types::{FieldId, MethodId, TypeId};
 use serde::{Deserialize, Serialize};
@@ -29,6 +31,13 @@ enum WireRecord<'a> {
         event: WireEvent,
         answers: Vec<(WireQuestion, WireAnswer)>,
         overlapped: Vec<(u64, bool)>,
+    },
+    /// Since version 3, for an event that has more of a context than its thread. Its record follows, without a length.
+    Context {
+        time: Option<u64>,
+        call: Option<u64>,
+        parent: Option<u64>,
+        scope: Option<u64>,
     },
 }
 
@@ -53,6 +62,8 @@ enum WireEvent {
     RunEnd,
     Arm(u64, Arc<str>, Vec<Value>),
     Disarm(u64),
+    OpenScope(u64, Arc<str>),
+    CloseScope(u64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -111,7 +122,12 @@ pub(crate) fn write(record: &Record, catalog: &Catalog, out: &mut Vec<u8>) {
     };
     let answers = moment.answers.iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
     let overlapped = moment.overlapped.iter().map(|&(object, saw)| (object.0, saw)).collect();
-    put(&WireRecord::Event { thread: moment.thread.0, event: moment.into(), answers, overlapped }, out);
+    if moment.context != moment.context.thread.into() {
+        let Context { time, call, parent, scope, .. } = moment.context;
+        let (call, parent) = (call.map(|id| id.0), parent.map(|id| id.0));
+        put(&WireRecord::Context { time: time.map(|time| time.0), call, parent, scope: scope.map(|id| id.0) }, out);
+    }
+    put(&WireRecord::Event { thread: moment.context.thread.0, event: moment.into(), answers, overlapped }, out);
 }
 
 pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {
@@ -123,14 +139,22 @@ pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {
 pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), String> {
     let malformed = |_| String::from("the trace is corrupt: a record is malformed");
     let (body, rest) = postcard::take_from_bytes::<&[u8]>(bytes).map_err(malformed)?;
-    let record = match postcard::take_from_bytes(body).map_err(malformed)? {
+    let (mut context, mut first) = (Context::default(), postcard::take_from_bytes(body).map_err(malformed)?);
+    if let (WireRecord::Context { time, call, parent, scope }, event) = first {
+        (context.time, context.scope) = (time.map(Time), scope.map(ScopeId));
+        (context.call, context.parent) = (call.map(CallId), parent.map(CallId));
+        first = postcard::take_from_bytes(event).map_err(malformed)?;
+    }
+    let record = match first {
         (WireRecord::Json(line), []) => json::read(line.as_bytes(), catalog)?.0,
         (WireRecord::Event { thread, event, answers, overlapped }, []) => {
-            let mut moment = event.into_moment(ThreadId(thread));
+            context.thread = ThreadId(thread);
+            let mut moment = event.into_moment(context);
             moment.answers = answers.into_iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
             moment.overlapped = overlapped.into_iter().map(|(object, saw)| (ObjectId(object), saw)).collect();
             Record::Event(moment)
         }
+        (WireRecord::Context { .. }, _) => return Err("the trace is corrupt: an event has two contexts".into()),
         (_, extra) => return Err(format!("the trace is corrupt: a record has {} bytes too many", extra.len())),
     };
     Ok((record, bytes.len() - rest.len()))
@@ -214,13 +238,15 @@ impl From<&Moment> for WireEvent {
             Event::RunEnd => Self::RunEnd,
             Event::Arm { handle, diagram, .. } => Self::Arm(*handle, diagram.clone(), all(&moment.arguments)),
             Event::Disarm(handle) => Self::Disarm(*handle),
+            Event::OpenScope { scope, name } => Self::OpenScope(scope.0, name.clone()),
+            Event::CloseScope(scope) => Self::CloseScope(scope.0),
             _ => crate::unstored(),
         }
     }
 }
 
 impl WireEvent {
-    fn into_moment(self, thread: ThreadId) -> Moment {
+    fn into_moment(self, context: Context) -> Moment {
         let mut values = Vec::new();
         let event = match self {
             Self::Call { method: member, receiver, arguments, sender, declared, place, chained } => {
@@ -248,8 +274,10 @@ impl WireEvent {
                 Event::Arm { handle, diagram, arguments: &[] }
             }
             Self::Disarm(handle) => Event::Disarm(handle),
+            Self::OpenScope(scope, name) => Event::OpenScope { scope: ScopeId(scope), name },
+            Self::CloseScope(scope) => Event::CloseScope(ScopeId(scope)),
         };
-        Moment { arguments: values, ..Moment::new(thread, &event) }
+        Moment { arguments: values, ..Moment::new(context, &event) }
     }
 }
 

@@ -1,21 +1,14 @@
 //! What a trace has said so far: its types, its places and each thread's open calls.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use base::event::{Call, Datum, Event, Object, PlaceId, ThreadId};
+use base::event::{Context, Datum, Event, Object, PlaceId};
 use base::names::{dotted, simple_name};
 use base::types::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, TypeDecl, TypeId, TypeKind};
 use hashbrown::HashMap;
 
-use crate::{Moment, Record};
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OpenCall {
-    pub method: MethodId,
-    pub receiver: Option<Object>,
-    pub place: Option<PlaceId>,
-}
+use crate::Record;
+use crate::open_calls::OpenCalls;
 
 #[derive(Clone, Default)]
 struct Declarations {
@@ -31,9 +24,7 @@ struct Declarations {
 pub(crate) struct Catalog {
     /// Checkpoints share these until one of them declares more.
     declared: Arc<Declarations>,
-    open: BTreeMap<ThreadId, Vec<OpenCall>>,
-    /// The call that the last event started or ended.
-    pub last_call: Option<OpenCall>,
+    pub calls: OpenCalls,
 }
 
 impl Catalog {
@@ -53,29 +44,7 @@ impl Catalog {
                 declared.places.push(text.clone());
                 declared.by_place.entry(text.clone()).or_insert(id);
             }
-            Record::Event(moment) => self.follow(moment),
-            _ => {}
-        }
-    }
-
-    fn follow(&mut self, moment: &Moment) {
-        self.last_call = None;
-        match moment.bare {
-            Event::Call(Call { method, receiver, place, .. }) => {
-                self.last_call = Some(OpenCall { method, receiver, place });
-                self.open.entry(moment.thread).or_default().extend(self.last_call);
-            }
-            Event::Return(_) | Event::Throw(_) => {
-                self.last_call = self.open.get_mut(&moment.thread).and_then(Vec::pop);
-            }
-            Event::Constructing(object) => {
-                if let Some(call) = self.open.get_mut(&moment.thread).and_then(|open| open.last_mut()) {
-                    call.receiver = Some(object);
-                }
-            }
-            Event::ThreadEnd => {
-                self.open.remove(&moment.thread);
-            }
+            Record::Event(moment) => self.calls.follow(moment),
             _ => {}
         }
     }
@@ -129,24 +98,9 @@ impl Catalog {
         self.declared.by_name.get(&dotted(name)).or_else(by_simple_name).copied()
     }
 
-    /// How many threads have made a call, and have not ended.
-    pub fn thread_count(&self) -> usize {
-        self.open.len()
-    }
-
-    /// Whether the thread has made a call, and has not ended.
-    pub fn knows(&self, thread: ThreadId) -> bool {
-        self.open.contains_key(&thread)
-    }
-
-    /// Outermost first.
-    pub fn open_calls(&self, thread: ThreadId) -> &[OpenCall] {
-        self.open.get(&thread).map_or(&[], Vec::as_slice)
-    }
-
     /// The object that an event is about, before the event is noted.
-    pub fn subject(&self, thread: ThreadId, event: &Event<'_>) -> Option<Object> {
-        let open = self.open_calls(thread).last();
+    pub fn subject(&self, context: &Context, event: &Event<'_>) -> Option<Object> {
+        let open = self.calls.get(context);
         let constructs = open.is_some_and(|call| self.method(call.method).kind == MethodKind::Constructor);
         match *event {
             Event::Call(ref call) => call.receiver,

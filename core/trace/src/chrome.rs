@@ -1,19 +1,21 @@
 //! Exports a trace in the Chrome trace event format, which Perfetto draws as nested calls on each thread.
 
-use base::event::{Call, Datum, Event, Sender};
+use base::event::{Call, CallId, Datum, Event, Sender};
 use base::host::Answer;
 use base::names::simple_name;
+use base::types::MethodId;
 use serde_json::{Map, Value, json};
 
 use crate::catalog::Catalog;
 use crate::json::write_value;
 use crate::{Asked, Moment, Record};
 
-/// A trace has no clock, so each event takes one microsecond.
+/// An event without a time comes a microsecond after the one before.
 #[derive(Default)]
 pub struct ChromeExport {
     catalog: Catalog,
-    time: u64,
+    /// In microseconds.
+    time: f64,
     has_begun: bool,
     ready: String,
 }
@@ -23,9 +25,13 @@ impl ChromeExport {
     pub fn push(&mut self, record: &Record) -> Result<(), String> {
         self.catalog.check(record)?;
         if let Record::Event(moment) = record {
-            self.time += 1;
+            self.time = moment.context.time.map_or(self.time + 1.0, |time| time.0 as f64 / 1000.0);
             for mut entry in self.entries(moment) {
-                (entry["pid"], entry["tid"], entry["ts"]) = (1.into(), moment.thread.0.into(), self.time.into());
+                (entry["pid"], entry["tid"], entry["ts"]) = (
+                    1.into(),
+                    moment.context.thread.0.into(),
+                    if self.time.fract() == 0.0 { (self.time as u64).into() } else { self.time.into() },
+                );
                 self.ready += if std::mem::replace(&mut self.has_begun, true) { ",\n" } else { "[\n" };
                 self.ready += &entry.to_string();
             }
@@ -48,7 +54,7 @@ impl ChromeExport {
         let mut entries = Vec::new();
         let mut details = Map::new();
         let moment_name = if matches!(moment.bare, Event::Call(_)) { "entry" } else { "exit" };
-        let subject = self.catalog.subject(moment.thread, &moment.bare);
+        let subject = self.catalog.subject(&moment.context, &moment.bare);
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
@@ -60,16 +66,29 @@ impl ChromeExport {
                 _ => {}
             }
         }
-        let open = self.catalog.open_calls(moment.thread).len();
+        let ended = self.catalog.calls.get(&moment.context);
         let instant = |name: String| json!({"ph": "i", "s": "t", "name": name});
         match &moment.event() {
-            Event::Call(call) => entries.push(self.begin(call, details)),
-            Event::Return(value) | Event::Throw(value) if open > 0 => {
+            Event::Call(call) => entries.push(with_id(self.begin(call, details), "b", moment.context.call)),
+            Event::Return(value) | Event::Throw(value) if let Some(ended) = ended => {
                 let key = if matches!(moment.bare, Event::Return(_)) { "result" } else { "exception" };
                 details.insert(key.into(), self.show(value));
-                entries.push(json!({"ph": "E", "args": details}));
+                let mut end = with_id(json!({"ph": "E", "args": details}), "e", ended.id);
+                if ended.id.is_some() {
+                    end["name"] = self.name(ended.method).into();
+                }
+                entries.push(end);
             }
-            Event::ThreadEnd => entries.extend((0..open).map(|_| json!({"ph": "E"}))),
+            Event::ThreadEnd => {
+                let open = self
+                    .catalog
+                    .calls
+                    .of(moment.context.thread)
+                    .iter()
+                    .filter(|call| call.id.is_none() && !call.has_ended);
+                entries.extend(open.map(|_| json!({"ph": "E"})));
+            }
+            Event::OpenScope { name, .. } => entries.push(instant(name.to_string())),
             Event::Waiting => entries.push(instant("waiting".into())),
             Event::Woke => entries.push(instant("woke".into())),
             Event::Collected(object) => entries.push(instant(format!("#{} collected", object.0))),
@@ -90,8 +109,11 @@ impl ChromeExport {
             ("place", call.place.map(|place| self.catalog.place(place).into())),
         ];
         details.extend(parts.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
-        let owner = simple_name(&self.catalog.decl(call.method.owner).name);
-        json!({"ph": "B", "name": format!("{owner}.{}", self.catalog.method(call.method).name), "args": details})
+        json!({"ph": "B", "name": self.name(call.method), "args": details})
+    }
+
+    fn name(&self, method: MethodId) -> String {
+        format!("{}.{}", simple_name(&self.catalog.decl(method.owner).name), self.catalog.method(method).name)
     }
 
     /// A value as a person wants it in a side panel, without the key that gives its size.
@@ -102,4 +124,12 @@ impl ChromeExport {
             plain => plain,
         }
     }
+}
+
+/// A call with an id may overlap others of its thread, which the format allows only for its asynchronous events.
+fn with_id(mut entry: Value, phase: &str, id: Option<CallId>) -> Value {
+    if let Some(id) = id {
+        (entry["ph"], entry["cat"], entry["id"]) = (phase.into(), "call".into(), id.0.to_string().into());
+    }
+    entry
 }

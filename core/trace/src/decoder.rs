@@ -89,11 +89,22 @@ impl Decoder {
             let line = (self.encoding == Some(Encoding::JsonLines)).then_some(self.lines + 1);
             self.refuse(TraceError { offset: self.offset(), line, message })
         })?;
-        if let Some(record) = &found {
-            self.has_ended = matches!(record, Record::End);
-            self.catalog.note(record);
-        }
+        found.iter().for_each(|record| self.note(record));
         Ok(found)
+    }
+
+    /// Takes a record that has come in another way than as bytes, unless the same bytes would be refused.
+    pub(crate) fn accept(&mut self, record: &Record) -> Result<(), TraceError> {
+        self.error.clone().map_or(Ok(()), Err)?;
+        let checked = if self.has_ended { Err(after_the_end()) } else { self.catalog.check(record) };
+        checked.map_err(|message| self.refuse(TraceError { offset: self.offset(), line: None, message }))?;
+        self.note(record);
+        Ok(())
+    }
+
+    fn note(&mut self, record: &Record) {
+        self.has_ended = matches!(record, Record::End);
+        self.catalog.note(record);
     }
 
     pub fn ending(&self) -> Ending {

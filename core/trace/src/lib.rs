@@ -15,6 +15,7 @@ mod decoder;
 mod encoder;
 mod frame;
 mod json;
+mod open_calls;
 mod readings;
 mod record;
 mod recorder;
@@ -28,12 +29,12 @@ pub use classes::ClassesAtHand;
 pub use decoder::{Decoder, Ending, TraceError};
 pub use encoder::{Encoder, Encoding};
 pub use json::JsonCodec;
-pub use record::{Moment, Record, Scope};
+pub use record::{Focus, Moment, Record};
 pub use recorder::{Recorder, Sink};
 pub use replay::Replay;
 
 /// The version of the format that is written. Every version up to it is read.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The most bytes in one frame of a binary trace, or in one line of JSON.
 pub const SIZE_LIMIT: usize = 64 << 20;

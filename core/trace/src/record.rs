@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::event::{Datum, Event, ObjectId, PlaceId, ThreadId};
+use base::event::{Context, Datum, Event, ObjectId, PlaceId};
 use base::plan::Plan;
 use base::types::{Origin, Survey, TypeDecl, TypeId};
 
@@ -11,16 +11,20 @@ use crate::Answers;
 /// One entry of a trace. Types and places are numbered from 0 in the order of their records.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "nearly every record is an event, and a box would cost each an allocation"
+)]
 pub enum Record {
     /// Says that only some calls were watched. A trace without it claims to hold every call that matters.
-    Scope(Scope),
+    Focus(Focus),
     /// The classes that the run's diagrams were read with.
     Survey(Arc<Survey>),
     Type(Arc<TypeDecl>),
     /// See [`Linkage::expect`](engine::Linkage::expect).
     Expect(String, Origin),
     Place(String),
-    /// What was watched of a type, in a trace with a [`Scope`]. A type without this record was not watched.
+    /// What was watched of a type, in a trace with a [`Focus`]. A type without this record was not watched.
     Watched(TypeId, Plan),
     /// See [`Linkage::cannot_watch`](engine::Linkage::cannot_watch).
     CannotWatch(TypeId, String),
@@ -43,7 +47,7 @@ impl Record {
 /// What a recording looked out for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Scope {
+pub struct Focus {
     /// The type names and patterns of its specs. One that means no type of the trace was never met in the run.
     pub names: Vec<String>,
     /// The patterns of the types whose every call was recorded.
@@ -55,7 +59,7 @@ pub struct Scope {
 /// An event, with what the host said about the program at the time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
-    pub thread: ThreadId,
+    pub context: Context,
     /// A call's arguments are kept beside it, since an event only borrows them.
     pub(crate) bare: Event<'static>,
     pub(crate) arguments: Vec<Datum>,
@@ -65,9 +69,9 @@ pub struct Moment {
 }
 
 impl Moment {
-    pub fn new(thread: ThreadId, event: &Event<'_>) -> Self {
+    pub fn new(context: impl Into<Context>, event: &Event<'_>) -> Self {
         let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
-        Self { thread, bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
+        Self { context: context.into(), bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
     }
 
     pub fn event(&self) -> Event<'_> {

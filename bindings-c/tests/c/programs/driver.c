@@ -97,7 +97,11 @@ static void ask(void *context, const seqwatch_question *question, seqwatch_answe
 
 static seqwatch_event event(void) {
   seqwatch_event read = {.size = sizeof read, .thread = number()};
-  switch (read.kind = kind("crtnwkeg")) {
+  read.time = number();
+  read.call = number();
+  read.parent = number();
+  read.scope = number();
+  switch (read.kind = kind("crtnwkegox")) {
     case SEQWATCH_EVENT_CALL:
       read.owner = number();
       read.method = number();
@@ -110,6 +114,7 @@ static seqwatch_event event(void) {
       break;
     case SEQWATCH_EVENT_RETURN:
     case SEQWATCH_EVENT_THROW:
+    case SEQWATCH_EVENT_OPEN_SCOPE:
     case SEQWATCH_EVENT_CONSTRUCTING: read.value = value(); break;
     case SEQWATCH_EVENT_COLLECTED: read.value.object = number();
   }

@@ -1,4 +1,4 @@
-//! What the console and the Java API do to a run that is under way: arm diagrams, and replace the specs.
+//! What the console and the Java API do to a run that is under way: arm diagrams, open scopes, and replace the specs.
 //!
 //! New specs get a new monitor. Each thread moves over to it by itself, and the reports of all are joined.
 
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use seqwatch_core::report::Verdict;
-use seqwatch_core::{Datum, Event, Host, Linkage, Monitor, Report, ThreadMonitor};
+use seqwatch_core::{Datum, Event, Host, Linkage, Monitor, Notice, Report, ScopeId, ThreadMonitor};
 
 use super::{Checked, Checker};
 
@@ -35,6 +35,19 @@ impl Checker {
         let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
         self.feed(checked, &Event::Arm { handle, diagram: diagram.into(), arguments }, host);
         Ok(handle)
+    }
+
+    pub fn open_scope(&self, checked: &mut Checked, name: &str, host: &mut dyn Host) -> ScopeId {
+        let scope = ScopeId(NEXT_HANDLE.fetch_add(1, Ordering::Relaxed));
+        self.feed(checked, &Event::OpenScope { scope, name: name.into() }, host);
+        scope
+    }
+
+    pub fn close_scope(&self, checked: &mut Checked, scope: ScopeId, host: &mut dyn Host) -> Option<Arc<Report>> {
+        self.feed(checked, &Event::CloseScope(scope), host).into_iter().find_map(|notice| match notice {
+            Notice::Scope { report, .. } => Some(report),
+            _ => None,
+        })
     }
 
     pub fn replace(&self, linkage: Arc<Linkage>) {

@@ -59,7 +59,7 @@ fn source_file(command: &str) -> Option<&Path> {
 /// The launcher keeps its classes in memory and compiles them only after the agent has started, so the same compiler
 /// is run once ahead of it. If that fails, the launcher says why.
 fn compile(source: &Path, tool: Jvmti, env: &mut JNIEnv<'_>) -> Option<TempDir> {
-    let folder = seqwatch_load::files::private_folder().ok()?;
+    let folder = seqwatch_host::files::private_folder().ok()?;
     let (class_path, beside) = (tool.property("java.class.path").unwrap_or_default(), source.with_file_name("."));
     let flags = ["-proc:none", "-encoding", "UTF-8", "-cp", &class_path, "-d"].map(OsStr::new);
     let places = [folder.path().as_os_str(), "-sourcepath".as_ref(), beside.as_os_str(), source.as_os_str()];

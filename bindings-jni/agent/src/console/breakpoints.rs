@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jni::objects::JClass;
 use jni::sys::{jlong, jmethodID};
 use seqwatch_classfile::{Flags, describe_method};
-use seqwatch_load::console::{MethodName, Trigger};
+use seqwatch_host::console::{MethodName, Trigger};
 
 use crate::jvm::{Jvm, Jvmti, Member, Result, is_runtime_class};
 

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-use seqwatch_load::console::{Command, Message, Reply, receive, send};
+use seqwatch_host::console::{Command, Message, Reply, receive, send};
 
 trait Stream: Read + Write + Send {}
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use seqwatch_load::console::{Command, Rule, Trigger};
+use seqwatch_host::console::{Command, Rule, Trigger};
 
 use super::{Variable, Visit, frame};
 use crate::jvm::Result;

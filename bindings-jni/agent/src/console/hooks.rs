@@ -7,7 +7,7 @@ use jni::objects::JClass;
 use jni::sys::{jboolean, jlong, jmethodID, jobject};
 use jni::{JNIEnv, JavaVM};
 use seqwatch_core::{Datum, Event, Notice};
-use seqwatch_load::console::Trigger;
+use seqwatch_host::console::Trigger;
 
 use super::breakpoints::AT_MAIN;
 use super::{CONSOLE, Channel, Console, Variable, Visit, get};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jni::objects::JObject;
 use seqwatch_core::report::Style;
 use seqwatch_core::{Linkage, Program};
-use seqwatch_load::Specs;
+use seqwatch_host::Specs;
 
 use super::breakpoints::is_called;
 use super::{Variable, Visit, frame};

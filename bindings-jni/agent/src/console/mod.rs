@@ -16,18 +16,19 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use breakpoints::Breakpoints;
-use channel::Channel;
-pub use hooks::{begin, feed, on_retransformed, open};
 use jni::objects::JValue;
 use parking_lot::Mutex;
 use seqwatch_core::{Datum, Event};
-use seqwatch_load::console::Rule;
+use seqwatch_host::console::Rule;
 
 use crate::agent::Agent;
 use crate::checker::Checked;
 use crate::host::LiveHost;
 use crate::jvm::{Jvmti, Result};
+use breakpoints::Breakpoints;
+use channel::Channel;
+
+pub use hooks::{begin, feed, on_retransformed, open};
 
 static CONSOLE: OnceLock<Console> = OnceLock::new();
 

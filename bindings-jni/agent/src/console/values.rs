@@ -2,7 +2,7 @@
 
 use seqwatch_core::report::Severity;
 use seqwatch_core::{Datum, Evaluation, Event, Host};
-use seqwatch_load::console::mentions;
+use seqwatch_host::console::mentions;
 
 use super::{Variable, Visit};
 use crate::jvm::Result;

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use jni::JNIEnv;
 use jni::objects::JByteArray;
 use jni::sys::{self, jboolean, jbyteArray, jint, jobject};
-use seqwatch_load::reports;
+use seqwatch_host::reports;
 
 use super::heritage::{Heritage, Launch, Words, environment};
 use crate::jvm::Replacement;

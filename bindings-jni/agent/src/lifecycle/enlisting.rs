@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 
 use jni::JavaVM;
 use jni::sys::{JNI_OK, jint};
-use seqwatch_load::reports;
+use seqwatch_host::reports;
 
 use crate::jvm::Jvmti;
 use crate::options::Options;

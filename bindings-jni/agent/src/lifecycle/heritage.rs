@@ -6,9 +6,9 @@
 
 use std::path::{Path, PathBuf};
 
-use seqwatch_load::handover::{self, OPTION, PRELOAD, TOOL_OPTIONS};
-use seqwatch_load::stack::Widening;
-use seqwatch_load::{cds, java_options, reports};
+use seqwatch_host::handover::{self, OPTION, PRELOAD, TOOL_OPTIONS};
+use seqwatch_host::stack::Widening;
+use seqwatch_host::{cds, java_options, reports};
 
 use crate::options::Options;
 

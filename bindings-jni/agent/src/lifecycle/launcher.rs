@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 
-use seqwatch_load::handover::{OPTION, TOOL_OPTIONS};
-use seqwatch_load::reports;
+use seqwatch_host::handover::{OPTION, TOOL_OPTIONS};
+use seqwatch_host::reports;
 
 use super::heritage::{Heritage, Launch, Words, environment};
 use crate::options::Options;

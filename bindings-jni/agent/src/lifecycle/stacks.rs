@@ -1,4 +1,4 @@
-//! Starts each thread with a [wider](seqwatch_load::stack) stack than it asks for.
+//! Starts each thread with a [wider](seqwatch_host::stack) stack than it asks for.
 //!
 //! `Thread.start0` is bound to `JVM_StartThread`, which reads the size from a private field that nothing else uses.
 
@@ -9,7 +9,7 @@ use jni::objects::{JFieldID, JObject, JValue};
 use jni::signature::{Primitive, ReturnType};
 use jni::sys::{self, jint, jobject};
 use jni::{JNIEnv, NativeMethod};
-use seqwatch_load::stack;
+use seqwatch_host::stack;
 
 use crate::jvm::{Jvm, Result};
 

@@ -2,11 +2,11 @@
 //!
 //! Java code that overflows the stack gets an error, but native code ends the process, and the JVM promises it only
 //! some 80 KB. So a watched call that starts with less than a safe margin overflows there and then. Stacks are
-//! [widened](seqwatch_load::stack), so the program would have overflowed before that if it were not watched.
+//! [widened](seqwatch_host::stack), so the program would have overflowed before that if it were not watched.
 
 use std::ops::Range;
 
-const MARGIN: usize = seqwatch_load::stack::MARGIN as usize;
+const MARGIN: usize = seqwatch_host::stack::MARGIN as usize;
 
 thread_local! {
     /// The addresses of the margin. This is about the carrier's stack, which is what a virtual thread runs on.

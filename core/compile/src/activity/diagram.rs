@@ -9,6 +9,7 @@ use ocl::{Expr, Slot};
 use once_cell::race::OnceBox;
 
 use super::graph::{EdgeId, Graph, NodeId, Role};
+use crate::term::{Outcome, Term};
 use crate::{ElementId, Signature};
 
 #[derive(Debug, Default)]
@@ -59,23 +60,10 @@ pub struct Pattern {
     pub ty: NameId,
     pub signature: Signature,
     pub arguments: Vec<Term>,
-    pub outcome: Ending,
+    pub outcome: Outcome,
     /// `Type.method`.
     pub name: String,
     pub span: Span,
-}
-
-#[derive(Debug)]
-pub enum Term {
-    Any,
-    Equals(Expr),
-    Store(Slot),
-}
-
-#[derive(Debug)]
-pub enum Ending {
-    Returns(Term),
-    Throws(Option<NameId>),
 }
 
 impl Pattern {
@@ -84,7 +72,7 @@ impl Pattern {
     }
 
     pub fn result(&self) -> &Term {
-        if let Ending::Returns(term) = &self.outcome { term } else { &Term::Any }
+        if let Outcome::Returns(term) = &self.outcome { term } else { &Term::Any }
     }
 }
 

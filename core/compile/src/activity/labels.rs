@@ -4,12 +4,13 @@ use base::diagnostic::Diagnostic;
 use base::names::{NameId, SpecId, simple_name};
 use base::source::Text;
 use ocl::{Expr, Scope, Slot};
-use syntax::call::{CallLabel, Outcome, Slot as Written, braced, is_type};
+use syntax::call::{CallLabel, Outcome as WrittenOutcome, Slot as Written, braced, is_type};
 use syntax::model::activity::{Activity, NodeKind};
 
-use crate::activity::diagram::{Ending, Guard, GuardId, Pattern, Term};
+use crate::activity::diagram::{Guard, GuardId, Pattern};
 use crate::activity::graph::Graph;
 use crate::directive::Directives;
+use crate::term::{Outcome, Term};
 use crate::{Builder, Signature};
 
 pub(super) struct Labels<'a> {
@@ -38,7 +39,7 @@ impl<'a> Labels<'a> {
             labels.scope.declare(variable.name.as_str(), ty);
         }
         for call in [context].into_iter().chain(calls) {
-            let result = if let Some(Outcome::Returns(result)) = &call.outcome { Some(result) } else { None };
+            let result = if let Some(WrittenOutcome::Returns(result)) = &call.outcome { Some(result) } else { None };
             for written in call.arguments.iter().map(|argument| &argument.slot).chain(result) {
                 labels.stored(written);
             }
@@ -58,9 +59,9 @@ impl<'a> Labels<'a> {
     pub fn pattern(&mut self, call: &CallLabel, lane: Option<&Text>) -> Pattern {
         let ty = call.qualifier.clone().or_else(|| lane_type(lane?)).unwrap_or_else(|| self.context.clone());
         let outcome = match &call.outcome {
-            Some(Outcome::Returns(result)) => Ending::Returns(self.term(result)),
-            Some(Outcome::Throws(ty)) => Ending::Throws(ty.as_ref().map(|ty| self.type_name(ty))),
-            None => Ending::Returns(Term::Any),
+            Some(WrittenOutcome::Returns(result)) => Outcome::Returns(self.term(result)),
+            Some(WrittenOutcome::Throws(ty)) => Outcome::Throws(ty.as_ref().map(|ty| self.type_name(ty))),
+            None => Outcome::Returns(Term::Any),
         };
         Pattern {
             ty: self.type_name(&ty),
@@ -125,7 +126,8 @@ impl<'a> Labels<'a> {
     fn term(&mut self, written: &Written) -> Term {
         match written {
             Written::Equals(text) => self.expression(text, false).map_or(Term::Any, Term::Equals),
-            _ => self.stored(written).map_or(Term::Any, Term::Store),
+            Written::Store(text) => self.stored(written).map_or(Term::Any, |slot| Term::Store(slot, text.span)),
+            _ => Term::Any,
         }
     }
 

@@ -8,10 +8,9 @@ use hashbrown::HashMap;
 use ocl::{Block, Expr, Scope};
 use syntax::call::is_name;
 
-use super::graph::{
-    Check, DiagramId, Expected, Kind, Lifelines, Message, MessageId, NodeId, Polarity, Specs, Start, Variable,
-};
+use super::graph::{DiagramId, Kind, Lifelines, Message, MessageId, NodeId, Polarity, Specs, Start, Variable};
 use crate::Builder;
+use crate::term::{Outcome, Term};
 
 impl Specs {
     /// The nodes that can come right after one that is no event.
@@ -51,11 +50,11 @@ impl Specs {
             }
         }
         let results = outcomes.into_iter().filter_map(|outcome| match outcome {
-            Expected::Returns(check) => Some(check),
-            Expected::Throws(_) => None,
+            Outcome::Returns(check) => Some(check),
+            Outcome::Throws(_) => None,
         });
         for check in checks.into_iter().chain(results) {
-            if let Check::Equals(value) = check {
+            if let Term::Equals(value) = check {
                 all.push(value);
             }
         }
@@ -133,7 +132,7 @@ pub(super) fn join(specs: &mut Specs, builder: &mut Builder) {
             for node in &specs.nodes[specs.diagrams[user].nodes.clone()] {
                 let Kind::Ref(reference) = &node.kind else { continue };
                 let target = &specs.diagrams[reference.diagram];
-                if user == id && target.result.is_none() && !matches!(reference.result, Check::Any) {
+                if user == id && target.result.is_none() && !matches!(reference.result, Term::Any) {
                     let name = &builder.specs[target.spec.0 as usize].name;
                     builder
                         .diagnostics

@@ -8,6 +8,7 @@ use base::source::{Span, Text};
 use ocl::{Block, Expr, Slot};
 
 use super::sketch::Row;
+use crate::term::{Outcome, Term};
 use crate::{ElementId, Signature};
 
 pub use super::example::Literal;
@@ -235,9 +236,9 @@ pub struct Message {
     /// For an example, what is drawn in its arguments.
     pub literals: Vec<(usize, Literal)>,
     pub signature: Signature,
-    pub arguments: Vec<Check>,
+    pub arguments: Vec<Term>,
     /// An outcome that is written after the call rather than on a return.
-    pub outcome: Option<Expected>,
+    pub outcome: Option<Outcome>,
     pub wants_result: bool,
     /// The node where its return or the end of its bar is drawn, or else its own.
     pub until: NodeId,
@@ -272,27 +273,11 @@ pub enum Polarity {
     PartOfForbidden,
 }
 
-/// What is done with an argument or a result.
-#[derive(Debug)]
-pub enum Check {
-    Any,
-    Equals(Expr),
-    /// Must equal what was put in the slot when an asynchronous message became due.
-    Awaited(Slot, Span),
-    Store(Slot, Span),
-}
-
-#[derive(Debug)]
-pub enum Expected {
-    Returns(Check),
-    Throws(Option<NameId>),
-}
-
 #[derive(Debug)]
 pub struct Reply {
     /// A message that it answers. Any other with the same ends will do.
     pub answers: MessageId,
-    pub expected: Expected,
+    pub expected: Outcome,
     /// It is an arrow, not only the end of a bar.
     pub is_drawn: bool,
     pub element: Option<ElementId>,
@@ -318,7 +303,7 @@ pub struct Ref {
     pub diagram: DiagramId,
     pub arguments: Vec<Expr>,
     pub positions: Vec<LifelineId>,
-    pub result: Check,
+    pub result: Term,
     pub element: Option<ElementId>,
 }
 

@@ -4,16 +4,19 @@ use base::diagnostic::Diagnostic;
 use base::source::{Span, Text};
 use base::types::{self, TypeKind};
 use report::ElementKind;
-use syntax::call::{self, CallLabel, Outcome, Slot, is_name_part, missed_outcome, near_miss, unchecked_literal};
+use syntax::call::{
+    self, CallLabel, Outcome as WrittenOutcome, Slot, is_name_part, missed_outcome, near_miss, unchecked_literal,
+};
 use syntax::model::sequence::Arrow;
 
 use super::body::{Above, Body, Nature};
 use super::detached::Detached;
 use super::example::literals;
 use super::flow::{Flow, Open};
-use super::graph::{self, Check, Expected, Kind, LifelineId, Lifelines, Origin, Polarity, Post, Reply, Sites, Start};
+use super::graph::{self, Kind, LifelineId, Lifelines, Origin, Polarity, Post, Reply, Sites, Start};
 use super::header::expression;
 use super::reading::{Call, Creation, Item, Meaning, Message};
+use crate::term::{Outcome, Term};
 use crate::{Signature, lookalike};
 
 impl<'a> Body<'a, '_> {
@@ -76,7 +79,7 @@ impl<'a> Body<'a, '_> {
         if let Some(warning) = lookalike::duration(remark) {
             self.report(warning);
         } else if is_outcome
-            && Outcome::parse(&remark.slice(0..remark.text.find('\n').unwrap_or(remark.text.len()))).is_none()
+            && WrittenOutcome::parse(&remark.slice(0..remark.text.find('\n').unwrap_or(remark.text.len()))).is_none()
         {
             let help = String::from("write `returns =value` or `returns ?x`");
             self.report(Diagnostic::unchecked(remark.span, "this is a remark, so it is not checked").with_help(help));
@@ -91,7 +94,7 @@ impl<'a> Body<'a, '_> {
     pub fn end_bar(&mut self, lifeline: LifelineId, is_answered_next: bool) {
         if let Some(open) = self.flow.end_bar(lifeline, is_answered_next) {
             let span = self.specs.nodes[self.specs.messages[open.messages[0]].node].span;
-            self.reply(&open, Expected::Returns(Check::Any), span, false);
+            self.reply(&open, Outcome::Returns(Term::Any), span, false);
         }
     }
 
@@ -100,7 +103,7 @@ impl<'a> Body<'a, '_> {
         let (Some(to), part) = (message.to, self.here()) else { return };
         let Kind::Post(post) = &mut self.specs.nodes[post].kind else { return };
         post.call = part;
-        let awaited = post.awaited.iter().map(|(slot, value)| Check::Awaited(*slot, value.span)).collect();
+        let awaited = post.awaited.iter().map(|(slot, value)| Term::Awaited(*slot, value.span)).collect();
         (self.part, self.flow) = (part, Flow::default());
         self.flow.bound = bound;
         self.focus(message.from.or(message.to), message.from, message.to);
@@ -110,14 +113,14 @@ impl<'a> Body<'a, '_> {
         self.push(Kind::End, message.span);
     }
 
-    pub fn check(&mut self, slot: &Slot) -> Check {
+    pub fn check(&mut self, slot: &Slot) -> Term {
         match slot {
-            Slot::Any => Check::Any,
-            Slot::Equals(text) => expression(text, &self.scope, self.builder).map_or(Check::Any, Check::Equals),
+            Slot::Any => Term::Any,
+            Slot::Equals(text) => expression(text, &self.scope, self.builder).map_or(Term::Any, Term::Equals),
             Slot::Store(name) => {
                 let slot = self.scope.slot(name.as_str()).unwrap_or_else(|| self.scope.declare(name.as_str(), None));
                 self.flow.bound |= Some(slot).into_iter().filter(|&slot| slot < self.heads.len()).collect();
-                Check::Store(slot, name.span)
+                Term::Store(slot, name.span)
             }
         }
     }
@@ -147,7 +150,7 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    fn call(&mut self, drawn: &Message, to: LifelineId, read: &Call, origin: Origin, awaited: Option<Vec<Check>>) {
+    fn call(&mut self, drawn: &Message, to: LifelineId, read: &Call, origin: Origin, awaited: Option<Vec<Term>>) {
         let (id, call, is_first) = (self.specs.messages.len(), &read.label, self.opens_the_scenario());
         let is_example = self.specs.diagrams[self.id].is_example;
         let node = self.push(Kind::Call(id), drawn.span);
@@ -172,7 +175,7 @@ impl<'a> Body<'a, '_> {
         }
         let mut awaited = awaited.map(Vec::into_iter);
         let check = |argument: &call::Argument| match (&argument.slot, &mut awaited) {
-            (Slot::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Check::Any),
+            (Slot::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Term::Any),
             (slot, _) => match argument.bare.as_ref().filter(is_in_when) {
                 Some(name) => self.check(&Slot::Store(name.clone())),
                 None => self.check(slot),
@@ -279,10 +282,10 @@ impl<'a> Body<'a, '_> {
         self.detached.push_back(Detached { message, call, beneath, post, bound: self.flow.bound });
     }
 
-    fn expected(&mut self, outcome: &Outcome) -> Expected {
+    fn expected(&mut self, outcome: &WrittenOutcome) -> Outcome {
         match outcome {
-            Outcome::Returns(slot) => Expected::Returns(self.check(slot)),
-            Outcome::Throws(ty) => Expected::Throws(
+            WrittenOutcome::Returns(slot) => Outcome::Returns(self.check(slot)),
+            WrittenOutcome::Throws(ty) => Outcome::Throws(
                 ty.as_ref()
                     .map(|ty| self.builder.names.intern(ty.as_str(), &self.scope.imports, self.scope.spec, ty.span)),
             ),
@@ -297,14 +300,14 @@ impl<'a> Body<'a, '_> {
     }
 
     fn reply_or_prose(&mut self, message: &Message, label: Span) {
-        let (spec, outcome) = (self.scope.spec, Outcome::parse(&message.label));
+        let (spec, outcome) = (self.scope.spec, WrittenOutcome::parse(&message.label));
         let (from, to) = (self.end(message.from), self.end(message.to));
         if message.arrow == Arrow::Dashed {
             let open = from.and_then(|from| self.flow.answer(from, to, self.level()));
             if let Some(open) = open.filter(|open| !open.messages.is_empty()) {
-                let expected = outcome.map_or(Expected::Returns(Check::Any), |outcome| self.expected(&outcome));
+                let expected = outcome.map_or(Outcome::Returns(Term::Any), |outcome| self.expected(&outcome));
                 match expected {
-                    Expected::Returns(Check::Any) => self.builder.spec(spec).check_return(),
+                    Outcome::Returns(Term::Any) => self.builder.spec(spec).check_return(),
                     _ => self.builder.spec(spec).check(label),
                 }
                 if !self.specs.diagrams[self.id].is_example {
@@ -324,7 +327,7 @@ impl<'a> Body<'a, '_> {
         self.builder.spec(spec).leave(label);
         let (why, help) = match (outcome, CallLabel::parse(&message.label)) {
             (None, _) if self.ambiguous.contains(&label) => return,
-            (Some(Outcome::Returns(Slot::Any)), _) => return,
+            (Some(WrittenOutcome::Returns(Slot::Any)), _) => return,
             (Some(_), _) => ("this outcome answers no call", "a return is a dashed arrow back along an open call"),
             _ if near_miss(&message.label).is_none() => return,
             (_, Some(_)) if message.arrow == Arrow::Dashed => ("this call is dashed", "a call is a solid arrow"),
@@ -337,7 +340,7 @@ impl<'a> Body<'a, '_> {
         self.report(warning.with_help(String::from(help)));
     }
 
-    fn reply(&mut self, open: &Open, expected: Expected, span: Span, is_drawn: bool) {
+    fn reply(&mut self, open: &Open, expected: Outcome, span: Span, is_drawn: bool) {
         let (node, is_certain) = (self.here(), self.level().optional == open.level.optional);
         for &id in &open.messages {
             let message = &mut self.specs.messages[id];
@@ -350,6 +353,6 @@ impl<'a> Body<'a, '_> {
     }
 }
 
-fn reads_result(expected: &Expected) -> bool {
-    matches!(expected, Expected::Returns(check) if !matches!(check, Check::Any))
+fn reads_result(expected: &Outcome) -> bool {
+    matches!(expected, Outcome::Returns(check) if !matches!(check, Term::Any))
 }

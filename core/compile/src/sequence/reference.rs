@@ -7,8 +7,9 @@ use report::ElementKind;
 use syntax::call::{CallLabel, Outcome, after, find_outside, split};
 
 use super::body::Body;
-use super::graph::{Check, DiagramId, Kind, LifelineId, Lifelines, Ref};
+use super::graph::{DiagramId, Kind, LifelineId, Lifelines, Ref};
 use super::header::expression;
+use crate::term::Term;
 
 impl Body<'_, '_> {
     pub fn reference(&mut self, over: &[LifelineId], label: &Text, span: Span) {
@@ -26,7 +27,7 @@ impl Body<'_, '_> {
         let rest = after(&label, close.map_or(open, |close| close + 1));
         let result = match Outcome::parse(&rest) {
             Some(Outcome::Returns(slot)) => self.check(&slot),
-            None if rest.text.is_empty() => Check::Any,
+            None if rest.text.is_empty() => Term::Any,
             _ => {
                 let message = "a `ref` is `Name(arguments)`, and then at most `returns ?x` or `returns =value`";
                 return self.report(Diagnostic::error(label.span, message));

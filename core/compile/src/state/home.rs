@@ -4,7 +4,8 @@
 //! own machine stay exact, so it has no home.
 
 use super::chart::VertexId;
-use super::machine::{Machine, Outcome, Pattern, Trigger};
+use super::machine::{Machine, Trigger};
+use crate::term::{Outcome, Term};
 
 /// The state with the most self-transitions that are about the machine's last role alone.
 pub(super) fn home(machine: &Machine) -> Option<VertexId> {
@@ -12,7 +13,7 @@ pub(super) fn home(machine: &Machine) -> Option<VertexId> {
         trigger.is_bare
             && machine.is_inert(trigger)
             && machine.mentions[trigger.mention].roles == 1 << (machine.roles.len() - 1)
-            && matches!(trigger.outcome, None | Some(Outcome::Returns(Pattern::Is(..))))
+            && matches!(trigger.outcome, None | Some(Outcome::Returns(Term::Is(..))))
     };
     let mut counts = vec![0; machine.chart.vertices.len()];
     machine.triggers.iter().filter(is_routine).for_each(|trigger| counts[trigger.source] += 1);

@@ -3,13 +3,14 @@
 use base::names::{NameId, SpecId};
 use base::problems::Problems;
 use base::source::{Span, Text};
-use ocl::{Block, Expr, Known, Resolver, Slot, Value};
+use ocl::{Block, Expr, Known, Resolver, Slot};
 
 use super::chart::{Cause, Chart, Guard, TransitionId, VertexId};
 use super::generation::Generation;
 use super::mention::{Index, Mention};
 use super::prospect::Prospects;
 use crate::Signature;
+use crate::term::{Outcome, Term};
 
 /// A bit for each role.
 pub type Roles = u8;
@@ -83,7 +84,7 @@ pub struct Trigger {
     pub owner: NameId,
     pub has_role_receiver: bool,
     pub signature: Signature,
-    pub arguments: Vec<Pattern>,
+    pub arguments: Vec<Term>,
     pub outcome: Option<Outcome>,
     /// An index into [`Machine::mentions`].
     pub mention: usize,
@@ -94,24 +95,6 @@ pub struct Trigger {
     /// As written, guard included.
     pub text: String,
     pub span: Span,
-}
-
-/// What is done with an argument or a result.
-#[derive(Debug)]
-pub enum Pattern {
-    Any,
-    /// It is the object of a role, which the trigger's mention sees to.
-    Role,
-    Store(Slot),
-    /// `=true`, `=false` or `=null`, which need no evaluation.
-    Is(Value, Span),
-    Equals(Expr),
-}
-
-#[derive(Debug)]
-pub enum Outcome {
-    Returns(Pattern),
-    Throws(Option<NameId>),
 }
 
 #[derive(Clone, Copy)]
@@ -146,18 +129,18 @@ impl<'a> Code<'a> {
 
 impl Trigger {
     /// Those of the arguments, then that of the result.
-    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+    pub fn patterns(&self) -> impl Iterator<Item = &Term> {
         let result = if let Some(Outcome::Returns(pattern)) = &self.outcome { Some(pattern) } else { None };
         self.arguments.iter().chain(result)
     }
 
     /// Whether it compares any value.
     pub fn selects(&self) -> bool {
-        self.patterns().any(|pattern| matches!(pattern, Pattern::Is(..) | Pattern::Equals(_)))
+        self.patterns().any(|pattern| matches!(pattern, Term::Is(..) | Term::Equals(_)))
     }
 
     pub fn stores(&self) -> bool {
-        self.patterns().any(|pattern| matches!(pattern, Pattern::Store(_)))
+        self.patterns().any(|pattern| matches!(pattern, Term::Store(_, _)))
     }
 }
 
@@ -171,8 +154,8 @@ impl Machine {
         let (chart, transition) = (&self.chart, &self.chart.transitions[trigger.transition]);
         let (from, to) = (&chart.vertices[transition.from], &chart.vertices[transition.to]);
         (chart.regions.len(), self.memories, transition.cause) == (1, 0, Cause::Call)
-            && trigger.arguments.iter().all(|pattern| matches!(pattern, Pattern::Any | Pattern::Role))
-            && trigger.patterns().all(|pattern| !matches!(pattern, Pattern::Store(_) | Pattern::Equals(_)))
+            && trigger.arguments.iter().all(|pattern| matches!(pattern, Term::Any | Term::Role))
+            && trigger.patterns().all(|pattern| !matches!(pattern, Term::Store(_, _) | Term::Equals(_)))
             && matches!(transition.guard, Guard::None | Guard::Else)
             && transition.effect.is_none()
             && from.exit.is_empty()
@@ -196,7 +179,7 @@ impl Machine {
         });
         let patterns = self.triggers.iter().flat_map(|trigger| {
             trigger.patterns().filter_map(|pattern| match pattern {
-                Pattern::Equals(expected) => Some((Code::Expr(expected), trigger.creates)),
+                Term::Equals(expected) => Some((Code::Expr(expected), trigger.creates)),
                 _ => None,
             })
         });
@@ -212,7 +195,7 @@ impl Machine {
         }
         let patterns = self.triggers.iter().filter(|trigger| !trigger.creates).flat_map(Trigger::patterns);
         slots
-            .extend(patterns.filter_map(|pattern| if let Pattern::Store(slot) = *pattern { Some(slot) } else { None }));
+            .extend(patterns.filter_map(|pattern| if let Term::Store(slot, _) = *pattern { Some(slot) } else { None }));
         slots.sort_unstable();
         slots.dedup();
         slots

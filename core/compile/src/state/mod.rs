@@ -28,7 +28,7 @@ use super::Builder;
 use super::directive::Directives;
 
 pub use chart::{Cause, Chart, Guard, RegionId, Transition, TransitionId, Vertex, VertexId, VertexKind};
-pub use machine::{Code, Exempt, Machine, Mentions, Outcome, Pattern, Roles, Trigger, TriggerId, bits};
+pub use machine::{Code, Exempt, Machine, Mentions, Roles, Trigger, TriggerId, bits};
 pub use mention::{Index, Source};
 
 const DIRECTIVES: &[&str] =

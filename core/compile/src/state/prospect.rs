@@ -7,7 +7,8 @@ use hashbrown::HashMap;
 use ocl::Value;
 
 use super::chart::{Cause, Chart, Guard, RegionId, Vertex, VertexId, VertexKind};
-use super::machine::{Machine, Mentions, Outcome, Pattern, Roles, Trigger};
+use super::machine::{Machine, Mentions, Roles, Trigger};
+use crate::term::{Outcome, Term};
 
 #[derive(Debug, Default)]
 pub struct Prospects {
@@ -68,7 +69,7 @@ fn forms_crowds(machine: &Machine, gaps: &[Mentions], role: usize) -> bool {
         };
         let is_simple = |id: VertexId| chart.vertices[id].regions.is_empty() && chart.lineage(id).all(is_quiet);
         !matches!(&transition.guard, Guard::Test(guard) if guard.reads().contains(&role))
-            && !trigger.patterns().any(|it| matches!(it, Pattern::Equals(value) if value.reads().contains(&role)))
+            && !trigger.patterns().any(|it| matches!(it, Term::Equals(value) if value.reads().contains(&role)))
             && !matches!(trigger.outcome, Some(Outcome::Throws(_)))
             && transition.effect.is_none()
             && target.kind == VertexKind::State
@@ -162,12 +163,12 @@ fn gaps(machine: &Machine) -> Vec<Mentions> {
 
 fn results(chart: &Chart, trigger: &Trigger) -> u8 {
     let transition = &chart.transitions[trigger.transition];
-    let compares = |pattern: &Pattern| matches!(pattern, Pattern::Is(..) | Pattern::Equals(_));
+    let compares = |pattern: &Term| matches!(pattern, Term::Is(..) | Term::Equals(_));
     let is_open = matches!(transition.guard, Guard::None | Guard::Else) && transition.cause == Cause::Call;
     match &trigger.outcome {
         _ if !is_open || trigger.arguments.iter().any(compares) => 0,
-        Some(Outcome::Returns(Pattern::Is(Value::Bool(true), _))) => ON_TRUE,
-        Some(Outcome::Returns(Pattern::Is(Value::Bool(false), _))) => ON_FALSE,
+        Some(Outcome::Returns(Term::Is(Value::Bool(true), _))) => ON_TRUE,
+        Some(Outcome::Returns(Term::Is(Value::Bool(false), _))) => ON_FALSE,
         Some(Outcome::Returns(pattern)) if compares(pattern) => 0,
         Some(Outcome::Throws(_)) => 0,
         _ => ON_TRUE | ON_FALSE,

@@ -10,8 +10,9 @@ use syntax::call::{self, CallLabel, Slot};
 use super::behavior::expression;
 use super::chart::{Cause, Chart, Guard, TransitionId, VertexKind};
 use super::label::Label;
-use super::machine::{Mentions, Outcome, Pattern, Role, Trigger};
+use super::machine::{Mentions, Role, Trigger};
 use super::mention::{Mention, Source};
+use crate::term::{Outcome, Term};
 use crate::{Builder, Signature};
 
 struct Compiler<'a> {
@@ -146,18 +147,18 @@ impl Compiler<'_> {
         self.builder.names.intern(ty.as_str(), &self.scope.imports, self.scope.spec, ty.span)
     }
 
-    fn pattern(&mut self, slot: &Slot, source: Source, mention: &mut Mention) -> Pattern {
-        let (Slot::Store(text) | Slot::Equals(text)) = slot else { return Pattern::Any };
+    fn pattern(&mut self, slot: &Slot, source: Source, mention: &mut Mention) -> Term {
+        let (Slot::Store(text) | Slot::Equals(text)) = slot else { return Term::Any };
         let stores = matches!(slot, Slot::Store(_));
         if let Some(role) = self.role(text).filter(|&role| stores || mention.roles >> role & 1 == 0) {
             mention.add(role, source, stores);
-            return Pattern::Role;
+            return Term::Role;
         }
         match text.as_str() {
-            name if stores => self.scope.slot(name).map_or(Pattern::Any, Pattern::Store),
-            "true" | "false" => Pattern::Is(Value::Bool(text.text == "true"), text.span),
-            "null" => Pattern::Is(Value::Null, text.span),
-            _ => expression(text, self.scope, self.builder).map_or(Pattern::Any, Pattern::Equals),
+            name if stores => self.scope.slot(name).map_or(Term::Any, |slot| Term::Store(slot, text.span)),
+            "true" | "false" => Term::Is(Value::Bool(text.text == "true"), text.span),
+            "null" => Term::Is(Value::Null, text.span),
+            _ => expression(text, self.scope, self.builder).map_or(Term::Any, Term::Equals),
         }
     }
 }

@@ -5,7 +5,7 @@ use base::names::SpecId;
 use base::types::{MethodId, TypeDecl, TypeId};
 
 use super::Watch;
-use crate::monitor::{activity, contract, sequence, state};
+use crate::link::{activity, contract, sequence, state};
 
 /// What each kind of spec has to do at a call of one method on one type of receiver.
 #[derive(Debug)]

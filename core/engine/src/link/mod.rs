@@ -5,13 +5,17 @@
 //! order the host said what. Linking a type returns its problems, and only this file acts on them.
 
 mod absences;
+pub(crate) mod activity;
 mod ahead;
 mod by_name;
+pub(crate) mod contract;
 mod dispatch;
 pub(crate) mod plan;
 mod probes;
 mod problems;
 pub(crate) mod senders;
+pub(crate) mod sequence;
+pub(crate) mod state;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -30,7 +34,6 @@ use report::{Absence, Cause, Code, Diagnostic, Report, Severity};
 use self::by_name::ByName;
 use self::dispatch::DispatchTable;
 use self::problems::ProblemLog;
-use crate::monitor::{activity, contract, sequence, state};
 
 pub(crate) use dispatch::{Dispatch, DispatchId};
 pub use plan::Watch;
@@ -215,7 +218,7 @@ impl Linkage {
 
     /// Like [`Program::can_arm`], but it also refuses an argument that cannot be its lifeline's object.
     pub fn can_arm(&self, diagram: &str, arguments: &[Datum]) -> Result<(), String> {
-        sequence::can_arm(self, diagram, arguments)
+        sequence::armable(self, diagram, arguments).map(drop)
     }
 
     /// Checks the specs as far as types allow, for a host that has declared every type that the specs mention.
@@ -277,6 +280,12 @@ impl Linkage {
 
     pub(crate) fn dispatch_of(&self, ty: TypeId, method: MethodId) -> &Dispatch {
         self.dispatch(self.dispatch_id(ty, method))
+    }
+
+    /// How many diagnostics linking has given.
+    pub(crate) fn problem_count(&self) -> usize {
+        self.file(self.resolver.take_warnings());
+        self.problems.count()
     }
 
     /// Checks the specs that name a type against its members.

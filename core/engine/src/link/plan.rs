@@ -4,7 +4,7 @@ use base::plan::{Plan, Reach};
 use base::types::{MethodId, MethodKind, Origin, TypeId};
 
 use super::Linkage;
-use crate::monitor::{activity, contract, sequence, state};
+use crate::link::{activity, contract, sequence, state};
 
 /// The values that the events of a watched call must carry. The others may be [`Datum::Unknown`](base::event::Datum).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,8 +9,8 @@ use base::types::{MethodId, TypeDecl, TypeId};
 use ocl::filter::Filter;
 
 use super::{Linkage, Receivers, Watch, ahead, plan, senders};
-use crate::monitor::contract::{self, SortOf};
-use crate::monitor::state::{self, Audience, Postponement};
+use crate::link::contract::{self, SortOf};
+use crate::link::state::{self, Audience, Postponement};
 
 impl Linkage {
     /// The part of the watch plan that holds for every type.
@@ -93,7 +93,7 @@ impl Linkage {
         contract::filter(self, ty, method, sort_of)
     }
 
-    /// Which of the receiver's counters tell whether the call can find an instance. See [`Monitor::keep_census`](crate::Monitor::keep_census).
+    /// Which of the receiver's counters tell whether the call can find an instance. See [`Monitor::count_instances_in`](crate::Monitor::count_instances_in).
     pub fn audience(&self, ty: TypeId, method: MethodId) -> Option<Audience> {
         state::audience(self, ty, method)
     }

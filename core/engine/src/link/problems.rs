@@ -36,6 +36,10 @@ impl ProblemLog {
         self.0.lock().stale.range((spec, Span::default())..).next().is_some_and(|(&(stale, _), _)| stale == spec)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.lock().in_order.len()
+    }
+
     pub fn since(&self, seen: usize) -> Vec<Diagnostic> {
         self.0.lock().in_order.iter().skip(seen).cloned().collect()
     }

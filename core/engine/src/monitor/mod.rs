@@ -1,45 +1,38 @@
 //! Feeds events to each kind of spec, and gathers what they find.
-//!
-//! An event has two phases. In the first, each kind works on the thread's own state and may ask the host anything. In
-//! the second, entered only if needed, it works on what threads share, and findings are filed. A recording orders
-//! events by their second phase, which is what makes a replay of racing threads find the same.
 
-pub(crate) mod activity;
-pub(crate) mod contract;
-mod expected;
-mod findings;
-mod frameworks;
-pub mod glance;
-mod reached;
-pub(crate) mod sequence;
-mod sparse;
-pub(crate) mod state;
-mod step;
+mod failures;
+mod lanes;
+mod phases;
+mod savings;
+pub mod snapshot;
 mod verdicts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use base::event::{Event, ThreadId};
-use base::host::{Host, NoHost};
+use base::event::{Context, Event, ThreadId, Time};
+use base::host::Host;
 use base::names::SpecId;
-use base::types::{MethodId, TypeId};
-use ocl::filter::Passed;
 use parking_lot::Mutex;
 use report::{Notice, Report};
 
-use self::findings::{Findings, Ledger};
+use self::lanes::Lanes;
+use crate::frame::{CallNumber, Findings, Frame, Interim, Ledger, Register};
 use crate::link::Linkage;
+use crate::{activity, contract, sequence, state};
 
-pub(crate) use findings::{Details, FindingKey, FindingKind, falsehood};
-pub(crate) use step::{Exit, Frame, Step, blame_unknown};
+pub use phases::Begun;
 pub use verdicts::drop_unchecked;
 
 /// The state that belongs to one thread.
 #[derive(Clone)]
 pub struct ThreadMonitor {
     frames: Vec<Frame>,
+    /// How many of those a lane has copied from the calls around its first.
+    inherited: usize,
+    /// The number of its last call.
+    calls: CallNumber,
     ledger: Ledger,
     contracts: contract::Local,
     sequences: sequence::Local,
@@ -53,6 +46,11 @@ impl ThreadMonitor {
         self.ledger.notices.drain(..)
     }
 
+    /// Gives the time of the events that follow.
+    pub fn set_time(&mut self, time: Option<Time>) {
+        self.ledger.context.time = time;
+    }
+
     pub fn has_notices(&self) -> bool {
         !self.ledger.notices.is_empty()
     }
@@ -61,8 +59,12 @@ impl ThreadMonitor {
         self.ledger.notices.iter().any(|notice| matches!(notice, Notice::Violation(_)))
     }
 
-    pub(crate) fn id(&self) -> ThreadId {
-        self.ledger.thread
+    pub(crate) fn context(&self) -> Context {
+        self.ledger.context
+    }
+
+    pub(crate) fn has_called(&self) -> bool {
+        self.calls > 0
     }
 
     pub(crate) fn open_call(&self) -> Option<&Frame> {
@@ -80,10 +82,13 @@ pub struct Monitor {
     /// Boxed, since half of a tree's room is spare.
     threads: BTreeMap<ThreadId, Box<ThreadMonitor>>,
     notices: Vec<Notice>,
-    findings: Mutex<Findings>,
+    lanes: Lanes,
+    calls: CallNumber,
+    register: Mutex<Register>,
+    interim: Option<Arc<Interim>>,
     contracts: contract::Shared,
     sequences: sequence::Shared,
-    machines: state::Shared,
+    pub(crate) machines: state::Shared,
     activities: activity::Shared,
 }
 
@@ -93,7 +98,10 @@ impl Clone for Monitor {
             linkage: self.linkage.clone(),
             threads: self.threads.clone(),
             notices: self.notices.clone(),
-            findings: Mutex::new(self.findings.lock().clone()),
+            lanes: self.lanes.clone(),
+            calls: self.calls,
+            register: Mutex::new(self.register.lock().clone()),
+            interim: self.interim.clone(),
             contracts: self.contracts.clone(),
             sequences: self.sequences.clone(),
             machines: self.machines.clone(),
@@ -107,7 +115,10 @@ impl Monitor {
         Self {
             threads: BTreeMap::new(),
             notices: Vec::new(),
-            findings: Mutex::new(Findings::new(linkage.compiled())),
+            lanes: Lanes::default(),
+            calls: 0,
+            register: Mutex::default(),
+            interim: None,
             contracts: contract::Shared::default(),
             sequences: sequence::Shared::new(linkage.compiled()),
             machines: state::Shared::default(),
@@ -120,15 +131,29 @@ impl Monitor {
         &self.linkage
     }
 
-    pub fn feed(&mut self, thread: ThreadId, event: &Event<'_>, host: &mut dyn Host) {
+    /// Checks an event. Its context is a [`ThreadId`], or a [`Context`] with a time, a scope or the ids of calls.
+    pub fn feed(&mut self, context: impl Into<Context>, event: &Event<'_>, host: &mut dyn Host) {
+        let context = context.into();
+        if self.lanes.has_part_in(&context) {
+            self.route(context, event, host)
+        } else {
+            self.feed_stack(context.thread, context, event, host)
+        }
+    }
+
+    /// Feeds the state of a thread or a lane.
+    fn feed_stack(&mut self, id: ThreadId, context: Context, event: &Event<'_>, host: &mut dyn Host) {
         let mut threads = std::mem::take(&mut self.threads);
-        let state = threads.entry(thread).or_insert_with(|| Box::new(self.new_thread(thread)));
+        let state = threads.entry(id).or_insert_with(|| Box::new(self.new_thread(id)));
+        // A scenario may have calls of several lanes, so all draw on one count.
+        (state.calls, state.ledger.context) = (self.calls, context);
         self.feed_thread(state, event, host);
+        self.calls = state.calls;
         if state.has_notices() {
             self.notices.extend(state.notices());
         }
         if matches!(event, Event::ThreadEnd | Event::RunEnd) {
-            threads.remove(&thread);
+            threads.remove(&id);
         }
         self.threads = threads;
     }
@@ -140,7 +165,7 @@ impl Monitor {
     }
 
     pub(crate) fn end_threads(&mut self, host: &mut dyn Host) {
-        while let Some(&thread) = self.threads.keys().next() {
+        while let Some(thread) = self.threads.values().next().map(|state| state.ledger.lane) {
             self.feed(thread, &Event::ThreadEnd, host);
         }
     }
@@ -153,6 +178,8 @@ impl Monitor {
     pub fn new_thread(&self, thread: ThreadId) -> ThreadMonitor {
         ThreadMonitor {
             frames: Vec::new(),
+            inherited: 0,
+            calls: 0,
             ledger: Ledger::new(thread),
             contracts: contract::Local::default(),
             sequences: sequence::Local::default(),
@@ -161,104 +188,19 @@ impl Monitor {
         }
     }
 
-    /// A thread's checks are counted in the report once it has had its [`Event::ThreadEnd`].
+    /// Checks an event of a thread whose calls nest. Its passed checks are counted in the report once it has had its
+    /// [`Event::ThreadEnd`].
     pub fn feed_thread(&self, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
-        let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities } = thread;
-        let step = &mut Step::new(&self.linkage, host, ledger);
-        let (mut has_sequences, mut current) = (true, None);
-        match event {
-            Event::Call(call) => {
-                let frame = Frame::new(call, self.linkage.dispatch_id(call.target(), call.method), frames.len());
-                let dispatch = self.linkage.dispatch(frame.dispatch);
-                frames.push(frame);
-                current = Some(frame);
-                has_sequences = !dispatch.sequence.is_empty();
-                if !dispatch.contract.is_empty() {
-                    contracts.call(&self.contracts, &frame, call, step);
-                }
-                if has_sequences {
-                    sequences.call(&self.sequences, frames, call, step);
-                }
-                if !dispatch.state.is_empty() {
-                    machines.call(&frame, call, step);
-                }
-                activities.meet(&frame, &dispatch.activity);
-            }
-            Event::Return(value) | Event::Throw(value) => {
-                let Some(frame) = frames.pop() else { return };
-                current = Some(frame);
-                let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
-                let dispatch = self.linkage.dispatch(frame.dispatch);
-                has_sequences = !dispatch.sequence.is_empty();
-                if !dispatch.contract.is_empty() {
-                    contracts.exit(&self.contracts, &frame, exit, step);
-                }
-                if has_sequences {
-                    sequences.exit(&self.sequences, &frame, exit, step);
-                }
-                machines.exit(&frame, exit);
-                activities.meet(&frame, &dispatch.activity);
-            }
-            Event::Constructing(object) => {
-                let Some(frame) = frames.last_mut() else { return };
-                frame.receiver = Some(*object);
-                contracts.constructing(&self.contracts, frame, *object, step);
-                machines.constructing(frame, *object);
-                sequences.constructing(frames, *object, &self.linkage);
-            }
-            Event::Waiting => contracts.waiting(&self.contracts, step),
-            Event::Woke => contracts.woke(&self.contracts, step),
-            Event::ThreadEnd => {
-                frames.clear();
-                contracts.end_thread(&self.contracts, step);
-                sequences.end_thread(&self.sequences, step);
-            }
-            Event::Collected(object) => self.contracts.collected(*object),
-            _ => {}
-        }
-        if step.host.keeps_order() {
-            sequences.rehearse(&self.sequences, frames, event, step);
-            machines.rehearse(&self.machines, step);
-            activities.rehearse(&self.activities, event, step);
-        }
-        if has_sequences {
-            sequences.share(&self.sequences, frames, event, step);
-        }
-        machines.share(&self.machines, event, step);
-        activities.share(&self.activities, event, step);
-        if step.has_findings() || !step.ledger.held.is_empty() {
-            step.set_expected_apart(event, current);
-        }
-        let ends = matches!(event, Event::ThreadEnd | Event::RunEnd);
-        if ends || step.has_findings() {
-            step.enter_shared();
-            self.findings.lock().file(ledger, &self.linkage, ends);
+        let Some(mut begun) = Begun::new(self, thread, event, host) else { return };
+        begun.share(host);
+        if begun.has_news() {
+            begun.file();
         }
     }
 
-    /// Counts the calls of a method on a type that its [`Filter`](ocl::filter::Filter) has passed on a thread, or
-    /// that the host has left out.
-    pub fn count_passed(&self, thread: &mut ThreadMonitor, ty: TypeId, method: MethodId, passed: Passed) {
-        let mut host = NoHost;
-        let mut step = Step::new(&self.linkage, &mut host, &mut thread.ledger);
-        contract::count_passed(ty, method, passed, &mut step);
-        state::count_postponed(ty, method, passed.outermost, &mut step);
-    }
-
-    /// Has the machines count their instances by object. See [`Audience`](ocl::filter::Audience).
-    pub fn keep_census(&mut self, counters: &'static [AtomicU64]) {
-        self.machines.keep_census(counters);
-    }
-
-    /// Says that feeding an event to this thread panicked. The specs that the event concerned stop, with the verdict
-    /// `error`, and the thread starts afresh.
-    pub fn fault(&self, thread: &mut ThreadMonitor, message: &str) {
-        // The thread's other specs lose their open calls with it, and would then raise false alarms.
-        let open = thread.frames.iter().flat_map(|frame| &self.linkage.dispatch(frame.dispatch).specs);
-        self.linkage.fault(open.copied().chain(thread.ledger.working_on).collect(), message);
-        thread.ledger.release(0);
-        self.findings.lock().file(&mut thread.ledger, &self.linkage, true);
-        *thread = self.new_thread(thread.ledger.thread);
+    /// Has the machines count their instances by object. See [`Audience`](crate::Audience).
+    pub fn count_instances_in(&mut self, counters: &'static [AtomicU64]) {
+        self.machines.count_instances_in(counters);
     }
 
     /// Draws the diagram of an [`Event::Arm`] as text, with the position reached and the bindings. One that has ended
@@ -279,8 +221,8 @@ impl Monitor {
 
     /// The verdicts so far, with the checks that have passed on a thread that has not ended.
     pub fn report_with(&self, thread: &ThreadMonitor) -> Report {
-        let mut findings = self.findings.lock().clone();
-        findings.add_tallies(&thread.ledger);
+        let mut findings = self.register.lock().run.clone();
+        findings.add_counts(&thread.ledger);
         verdicts::report(&self.linkage, &findings)
     }
 
@@ -290,9 +232,9 @@ impl Monitor {
     }
 
     fn findings_so_far(&self) -> Findings {
-        let mut findings = self.findings.lock().clone();
+        let mut findings = self.register.lock().run.clone();
         for thread in self.threads.values() {
-            findings.add_tallies(&thread.ledger);
+            findings.add_counts(&thread.ledger);
         }
         findings
     }

@@ -7,11 +7,23 @@ use base::types::TypeKind;
 use compile::ElementId;
 use report::{Element, Report, Verdict};
 
-use super::findings::{Finding, Findings, Tally};
+use crate::frame::{Finding, Findings, Tally};
 use crate::link::Linkage;
 
 pub(super) fn report(linkage: &Linkage, findings: &Findings) -> Report {
     drop_unchecked(report_by_id(linkage, findings), linkage)
+}
+
+/// It leaves out what the compiler has said, and what linking had found before the scope was opened.
+pub(super) fn of_scope(linkage: &Linkage, findings: &Findings, earlier_problems: usize) -> Report {
+    let mut report = report(linkage, findings);
+    let found = findings.found.iter().filter_map(|(finding, count)| match finding {
+        Finding::Diagnostic(first) => Some((first, *count)),
+        Finding::Violation(_) => None,
+    });
+    report.diagnostics = linkage.diagnostics_from(earlier_problems);
+    found.for_each(|(first, count)| report.diagnostics.push_mut((**first).clone()).count = count);
+    report
 }
 
 /// Each spec is at the index of its id.
@@ -20,7 +32,8 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
     let names = names_by_spec(linkage);
     let with_when = program.sequences.diagrams.iter().filter(|it| it.when.is_some());
     let with_when: BTreeSet<SpecId> = with_when.map(|it| it.spec).collect();
-    let specs = (0..).map(SpecId).zip(&findings.tallies).map(|(id, tally)| {
+    let specs = (0..program.specs.len() as u32).map(SpecId).map(|id| {
+        let tally = &findings.tallies[id.0 as usize];
         let mut spec = program.spec_report(program.spec(id));
         let has_failed = linkage.problems.is_stale(id) || (linkage.is_disabled(id) && !program.spec(id).is_stopped);
         let (verdict, names) = (verdict(tally, has_failed), &names[id.0 as usize]);

@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::sync::Arc;
 
-use base::event::{Call, Datum, Event, Object, ObjectId, Sender, ThreadId};
+use base::event::{Call, CallId, Datum, Event, Object, ObjectId, Sender, ThreadId};
 use base::host::Answer;
 use base::types::{MethodId, MethodKind, TypeId, ValueKind};
 use engine::{Linkage, inspect};
@@ -31,6 +31,8 @@ pub(super) enum Kind {
     Collected,
     Arm,
     Disarm,
+    OpenScope,
+    CloseScope,
     RunEnd,
 }
 
@@ -75,6 +77,8 @@ struct Known {
     trace: usize,
     threads: HashMap<ThreadId, u32>,
     objects: HashMap<ObjectId, u32>,
+    /// The open calls that have an id.
+    calls: HashMap<CallId, u32>,
     /// A type's number is that of its lifeline.
     types: HashMap<TypeId, u32>,
     methods: HashMap<MethodId, u32>,
@@ -122,7 +126,14 @@ impl Log {
 
     fn add_moment(&mut self, moment: &Moment, linkage: &Linkage) {
         let (thread, event) = (self.number_thread(moment), moment.event());
-        let within = self.threads[thread as usize].open;
+        let named = if let Event::Call(_) = event { moment.context.parent } else { moment.context.call };
+        let within =
+            named.map_or(self.threads[thread as usize].open, |id| self.known.calls.get(&id).copied().unwrap_or(NONE));
+        match (&event, moment.context.call) {
+            (Event::Call(_), Some(id)) => _ = self.known.calls.insert(id, self.entries.len() as u32),
+            (Event::Return(_) | Event::Throw(_), Some(id)) => _ = self.known.calls.remove(&id),
+            _ => {}
+        }
         let (sender, receiver, method, place) = (NONE, NONE, NONE, NONE);
         let blank = Entry { kind: Kind::RunEnd, thread, sender, receiver, within, method, place, values: 0 };
         if let Event::Constructing(object) | Event::Return(Datum::Object(object)) = event {
@@ -130,6 +141,7 @@ impl Log {
         }
         let call = Entry { within, ..self.entries.get(within as usize).copied().unwrap_or(blank) };
         let inside = Entry { sender: call.receiver, ..call };
+        let name = if let Event::OpenScope { name, .. } = &event { Some(Datum::Str(name.clone())) } else { None };
         let (entry, values) = match &event {
             Event::Call(made) => (self.call(made, Entry { sender: call.receiver, ..blank }, linkage), made.arguments),
             Event::Return(value) => (Entry { kind: Kind::Return, ..call }, std::slice::from_ref(value)),
@@ -144,6 +156,8 @@ impl Log {
             Event::ThreadEnd => (Entry { kind: Kind::ThreadEnd, ..blank }, &[][..]),
             Event::Arm { arguments, .. } => (Entry { kind: Kind::Arm, ..blank }, *arguments),
             Event::Disarm(_) => (Entry { kind: Kind::Disarm, ..blank }, &[][..]),
+            Event::OpenScope { .. } => (Entry { kind: Kind::OpenScope, ..blank }, name.as_slice()),
+            Event::CloseScope(_) => (Entry { kind: Kind::CloseScope, ..blank }, &[][..]),
             _ => (blank, &[][..]),
         };
         self.entries.push(Entry { values: self.values.len() as u32, ..entry });
@@ -197,8 +211,8 @@ impl Log {
     }
 
     fn number_thread(&mut self, moment: &Moment) -> u32 {
-        let new = Thread { id: moment.thread, trace: self.known.trace, name: None, open: NONE };
-        let number = *self.known.threads.entry(moment.thread).or_insert_with(|| push(&mut self.threads, new));
+        let new = Thread { id: moment.context.thread, trace: self.known.trace, name: None, open: NONE };
+        let number = *self.known.threads.entry(moment.context.thread).or_insert_with(|| push(&mut self.threads, new));
         for entry in moment.answers.iter() {
             if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
                 self.threads[number as usize].name = Some(name.clone());

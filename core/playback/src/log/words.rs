@@ -60,6 +60,8 @@ impl Log {
             Kind::Collected => "is collected".into(),
             Kind::Arm => format!("a diagram is armed with ({})", list()),
             Kind::Disarm => "a diagram is disarmed".into(),
+            Kind::OpenScope => format!("the scope {} opens", list()),
+            Kind::CloseScope => "a scope closes".into(),
             Kind::RunEnd => "the run ends".into(),
         }
     }

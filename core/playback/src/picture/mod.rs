@@ -7,7 +7,7 @@ mod sequence;
 use base::names::SpecId;
 use base::source::{Files, Span};
 use compile::{Compiled, ElementId};
-use engine::glance::Spot;
+use engine::snapshot::Spot;
 use hashbrown::HashMap;
 use report::{ElementKind, Location, SpecKind};
 use serde::Serialize;

@@ -111,9 +111,9 @@ impl Document<'_, '_> {
                     open.is_broken |= open.contract.clauses.is_empty();
                 }
                 let wanted = if self.open.is_some() { "a clause" } else { "`context`" };
-                let help =
-                    first.is_name().then(|| suggest(first.text, KEYWORDS.map(|(word, _)| word))).unwrap_or_default();
-                let is_near = help.rename.as_deref().is_some_and(|(written, meant)| written != meant);
+                let help = suggest(first.text, KEYWORDS.map(|(word, _)| word));
+                let is_near =
+                    first.is_name() && help.rename.as_deref().is_some_and(|(written, meant)| written != meant);
                 let help = if is_near { help } else { Default::default() };
                 // What follows a misspelt `context` should not each be blamed for having none.
                 self.open.get_or_insert_with(|| Open {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use base::event::{Call, Event, ObjectId, PlaceId, Sender, ThreadId};
+use base::event::{Call, CallId, Context, Event, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, check_call_id};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -33,6 +33,10 @@ pub(super) struct EventLine {
     #[serde(skip_serializing_if = "is_default")]
     arm: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
+    open: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    close: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     handle: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     disarm: Option<u64>,
@@ -50,6 +54,14 @@ pub(super) struct EventLine {
     chained: bool,
     #[serde(skip_serializing_if = "is_default")]
     thread: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    id: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    parent: Option<u64>,
+    #[serde(rename = "in", skip_serializing_if = "is_default")]
+    scope: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    time: Option<u64>,
     /// Fields and queries of the object that the event is about.
     #[serde(rename = "self", skip_serializing_if = "is_default")]
     own: BTreeMap<String, Value>,
@@ -91,14 +103,19 @@ impl EventLine {
                 line.args = write_values(arguments, catalog);
             }
             Event::Disarm(handle) => line.disarm = Some(*handle),
+            Event::OpenScope { scope, name } => (line.open, line.handle) = (Some(name.as_ref().into()), Some(scope.0)),
+            Event::CloseScope(scope) => line.close = Some(scope.0),
             Event::Waiting => line.event = Some(Plain::Waiting),
             Event::Woke => line.event = Some(Plain::Woke),
             Event::ThreadEnd => line.event = Some(Plain::ThreadEnd),
             Event::RunEnd => line.event = Some(Plain::RunEnd),
             _ => crate::unstored(),
         }
-        line.thread = Some(moment.thread.0).filter(|&thread| thread != FIRST_THREAD);
-        let subject = catalog.subject(moment.thread, &moment.bare);
+        line.thread = Some(moment.context.thread.0).filter(|&thread| thread != FIRST_THREAD);
+        let Context { time, call, parent, scope, .. } = moment.context;
+        (line.id, line.parent) = (call.map(|id| id.0), parent.map(|id| id.0));
+        (line.scope, line.time) = (scope.map(|id| id.0), time.map(|time| time.0));
+        let subject = catalog.subject(&moment.context, &moment.bare);
         for (at, (asked, answer)) in moment.answers.iter().enumerate() {
             let is_first = |_: &_| moment.answers.other_reading(at).is_none_or(|other| at < other);
             match write_own(asked, answer, subject, catalog).filter(is_first) {
@@ -134,10 +151,13 @@ impl EventLine {
 
     /// The event and, if its place has not been declared, the text of that place.
     pub fn read(self, catalog: &Catalog) -> Result<(Moment, Option<String>), String> {
-        let thread = ThreadId(self.thread.unwrap_or(FIRST_THREAD));
-        let mut moment = Moment::new(thread, &self.read_event(catalog)?);
+        let mut context = Context::from(ThreadId(self.thread.unwrap_or(FIRST_THREAD)));
+        (context.call, context.parent) = (self.id.map(CallId), self.parent.map(CallId));
+        (context.scope, context.time) = (self.scope.map(ScopeId), self.time.map(Time));
+        let mut moment = Moment::new(context, &self.read_event(catalog)?);
         moment.arguments = read_values(&self.args, catalog)?;
-        let subject = catalog.subject(thread, &moment.bare);
+        check_call_id(&context, &moment.bare, |id| catalog.calls.has(id))?;
+        let subject = catalog.subject(&context, &moment.bare);
         let own = self.own.iter().map(|(member, value)| read_own(member, value, subject, catalog));
         let others = self.answers.iter().map(|answer| answer.read(subject, catalog));
         moment.answers = own.chain(others).collect::<Result<_, _>>()?;
@@ -168,12 +188,23 @@ impl EventLine {
                 Ok(Event::Arm { handle, diagram: diagram.into(), arguments: &[] })
             }),
             self.disarm.map(|handle| Ok(Event::Disarm(handle))),
+            self.open.as_deref().map(|name| {
+                Ok(Event::OpenScope {
+                    scope: ScopeId(self.handle.ok_or("a line with the key open needs a handle")?),
+                    name: name.into(),
+                })
+            }),
+            self.close.map(|scope| Ok(Event::CloseScope(ScopeId(scope)))),
         ];
         let names_more = self.on.is_some() || self.from.is_some() || self.declared.is_some() || self.at.is_some();
         if self.call.is_none() && (names_more || self.chained || (self.arm.is_none() && !self.args.is_empty())) {
             return Err("only a call has the keys on, args, from, declared, at and chained".into());
         }
-        only(kinds, "a line", "call, return, throw, constructing, collected, event, arm, disarm, type, place and end")
+        only(
+            kinds,
+            "a line",
+            "call, return, throw, constructing, collected, event, arm, disarm, open, close, type, place and end",
+        )
     }
 
     fn read_call(&self, method: &str, catalog: &Catalog) -> Result<Call<'static>, String> {

@@ -30,6 +30,7 @@ impl Censor {
         match notice {
             Notice::Violation(found) | Notice::Repeat(found) => self.violation(Arc::make_mut(found)),
             Notice::Diagnostic(found) => self.diagnostic(Arc::make_mut(found)),
+            Notice::Scope { report, .. } => self.report(Arc::make_mut(report)),
             // It does not say which spec prints.
             Notice::Print(text) if !self.names.is_empty() => *text = REDACTED.into(),
             _ => {}

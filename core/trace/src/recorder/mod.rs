@@ -1,9 +1,12 @@
 //! Writes a trace while a monitor checks the run.
 //!
-//! One lock orders the trace. An event takes it when the monitor turns to what threads share, or else once it has
-//! been checked, and keeps it until it is written. A slow sink therefore slows the program, and nothing piles up.
+//! No lock orders the whole trace. An event [claims](claims) the shared state that it may touch, takes its place from a
+//! counter, and goes to its thread's [buffer](buffers). A thread whose buffer is full writes what all have gathered, so a
+//! slow sink slows the program, and nothing piles up.
 
+mod buffers;
 mod censor;
+mod claims;
 mod host;
 mod redact;
 mod scalars;
@@ -12,17 +15,20 @@ mod writer;
 
 use std::sync::Arc;
 
-use base::event::{Datum, Event, Object, Sender};
-use base::host::{Host, Question};
+use base::event::{Datum, Event, Object, Sender, ThreadId};
+use base::host::{Answer, Host, Question};
 use base::types::MethodKind;
-use engine::{Linkage, Monitor, ThreadMonitor, inspect};
-use parking_lot::Mutex;
+use engine::inspect::{self, Begun, Footprint};
+use engine::{Linkage, Monitor, ThreadMonitor};
+use parking_lot::{Mutex, MutexGuard};
 use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
+use self::buffers::{Buffers, Entry};
+use self::claims::{Claim, Claims};
 use self::host::RecordingHost;
 use self::scalars::Scalars;
 use self::writer::Writer;
-use super::{Encoding, Moment, Record, Scope};
+use super::{Encoding, Focus, Moment, Record};
 
 /// Where the bytes of a trace go.
 pub trait Sink: Send {
@@ -35,6 +41,10 @@ pub trait Sink: Send {
 /// It takes declarations from the linkage as they appear there, so the host declares as it always does.
 pub struct Recorder {
     linkage: Arc<Linkage>,
+    claims: Claims,
+    /// Held while an event hands in findings, so that the one that is first in the report is first in the trace.
+    filing: Mutex<()>,
+    buffers: Buffers,
     writer: Mutex<Writer>,
     scalars: Scalars,
     redacts: bool,
@@ -45,58 +55,103 @@ impl Recorder {
     pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
         let program = inspect::compiled(&linkage);
         let names = program.names.iter().filter(|(_, name)| !name.uses.is_empty());
-        let scope = Scope {
+        let focus = Focus {
             names: names.map(|(_, name)| name.text.clone()).collect(),
             watch: program.recorded.iter().map(|&name| program.names.get(name).text.clone()).collect(),
             redact: redact.into(),
         };
         let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
-        writer.put(&Record::Scope(scope));
+        writer.put(&Record::Focus(focus));
         if !program.survey.is_empty() {
             writer.put(&Record::Survey(program.survey.clone()));
         }
         writer.flush();
-        Self { linkage, writer: Mutex::new(writer), scalars: Scalars::default(), redacts: !redact.is_empty() }
+        let (filing, buffers, scalars) = Default::default();
+        Self {
+            linkage,
+            claims: Claims::new(),
+            filing,
+            buffers,
+            writer: Mutex::new(writer),
+            scalars,
+            redacts: !redact.is_empty(),
+        }
     }
 
     /// Does [`Monitor::feed_thread`], and records the event with the host's answers.
     pub fn feed_thread(&self, monitor: &Monitor, thread: &mut ThreadMonitor, event: &Event<'_>, host: &mut dyn Host) {
-        let mut host = RecordingHost::new(Moment::new(inspect::thread_id(thread), event), host, &self.writer);
-        host.redacts = self.redacts;
-        let watched = self.ask_ahead(thread, event, &mut host);
-        monitor.feed_thread(thread, event, &mut host);
-        if let Some(object) = watched {
-            let fields = self.scalars.of(object.ty, &self.linkage);
-            // Only now can no other thread's whole call slip in between these values and their place in the trace.
-            host.enter_shared();
-            fields.iter().for_each(|&field| _ = host.ask(&Question::Field { object: watched, field }));
-        }
+        let host = RecordingHost::new(Moment::new(inspect::context(thread), event), host, self.redacts);
+        let mut pending = Pending { recorder: self, host, is_placed: false };
+        let is_full = self.check(monitor, thread, event, &mut pending);
+        drop(pending);
         // A host may end the process over a violation.
-        host.is_urgent = inspect::has_new_violation(thread);
+        if inspect::has_new_violation(thread) {
+            self.flush();
+        } else if is_full {
+            drop(self.write());
+        }
+    }
+
+    /// Says whether the event has filled its buffer.
+    fn check<'a>(
+        &'a self,
+        monitor: &Monitor,
+        thread: &mut ThreadMonitor,
+        event: &Event<'_>,
+        pending: &mut Pending<'a>,
+    ) -> bool {
+        let host = &mut pending.host;
+        let watched = self.ask_ahead(thread, event, host);
+        let is_first = matches!(event, Event::Call(_)) && !inspect::has_called(thread);
+        let Some(mut begun) = Begun::new(monitor, thread, event, host) else { return pending.place() };
+        if is_first {
+            host.ask(&Question::ThreadName);
+        }
+        host.ask(&Question::Test);
+        // Another thread may arm a diagram while this one waits for its cells, and it then needs others.
+        let (own, mut claimed) =
+            (watched.map_or(Footprint::NONE, |object| Footprint::object(object.id)), Footprint::NONE);
+        while let Some(wanted) = Some(claimed | own | begun.footprint()).filter(|&wanted| wanted != claimed) {
+            host.claim = Claim::default();
+            (host.claim, claimed) = (self.claims.claim(wanted), wanted);
+        }
+        begun.share(host);
+        // Under the claim, no other thread's whole call can slip in between these values and their place in the trace.
+        for &field in
+            watched.map(|object| self.scalars.of(object.ty, &self.linkage)).iter().flat_map(|fields| &**fields)
+        {
+            host.ask(&Question::Field { object: watched, field });
+        }
+        let _filing = begun.has_news().then(|| {
+            let filing = self.filing.lock();
+            begun.file();
+            filing
+        });
+        pending.place()
     }
 
     /// Takes out of a notice what could give a redacted value away. Call it after the notice's event.
     pub fn redact_notice(&self, notice: &mut Notice) {
         if self.redacts {
-            self.writer.lock().censor.notice(notice);
+            self.write().censor.notice(notice);
         }
     }
 
     /// Takes out of a report what could give a redacted value away.
     pub fn redact_report(&self, report: &mut Report) {
         if self.redacts {
-            self.writer.lock().censor.report(report);
+            self.write().censor.report(report);
         }
     }
 
     /// Hands the sink everything so far. A host calls it now and then, to bound what a killed process loses.
     pub fn flush(&self) {
-        self.writer.lock().flush();
+        self.write().flush();
     }
 
     /// Ends the trace, after which events are checked and no longer recorded. It gives what the report should add.
     pub fn finish(&self) -> Vec<Diagnostic> {
-        let mut writer = self.writer.lock();
+        let mut writer = self.write();
         let failure = writer.close().map(|why| format!("the recording is incomplete: {why}"));
         let program = inspect::compiled(&self.linkage);
         let unmet = program.recorded.iter().filter(|&&name| inspect::types(&self.linkage).bound(name).is_none());
@@ -105,6 +160,9 @@ impl Recorder {
         let warnings = unmet
             .chain(idle)
             .map(|message| Diagnostic::new(Severity::Warning, Cause::Check, message).with_code(Code::UnusedPattern));
+        let unordered = "a query kept other threads waiting, so a replay may take their calls in another order";
+        let unordered = Diagnostic::new(Severity::Warning, Cause::Check, unordered).with_code(Code::Unordered);
+        let warnings = warnings.chain(self.claims.has_lost_order().then_some(unordered));
         warnings
             .chain(
                 failure
@@ -113,7 +171,14 @@ impl Recorder {
             .collect()
     }
 
-    /// Names the thread and, for a type whose every call is recorded, the caller. It gives the receiver of such a call.
+    /// Writes the events that wait in the buffers.
+    fn write(&self) -> MutexGuard<'_, Writer> {
+        let mut writer = self.writer.lock();
+        self.buffers.take().for_each(|entry| writer.put_event(entry));
+        writer
+    }
+
+    /// For a type whose every call is recorded, asks for the caller. It gives the receiver of such a call.
     fn ask_ahead(&self, thread: &ThreadMonitor, event: &Event<'_>, host: &mut RecordingHost<'_>) -> Option<Object> {
         let (method, mut receiver) = match (event, inspect::open_call(thread)) {
             (Event::Call(call), _) => (call.method, call.receiver),
@@ -125,7 +190,7 @@ impl Recorder {
         {
             receiver = Some(*made);
         }
-        host.names_thread = true;
+
         if !inspect::is_recorded(&self.linkage, receiver.map_or(method.owner, |object| object.ty), method) {
             return None;
         }
@@ -133,5 +198,30 @@ impl Recorder {
             host.ask(&Question::Caller);
         }
         receiver
+    }
+}
+
+/// An event that is being checked. It takes its place when it is dropped, so that not even a panic loses one.
+struct Pending<'a> {
+    recorder: &'a Recorder,
+    host: RecordingHost<'a>,
+    is_placed: bool,
+}
+
+impl Pending<'_> {
+    /// Says whether the event's buffer is full.
+    fn place(&mut self) -> bool {
+        self.is_placed = true;
+        let moment = std::mem::replace(&mut self.host.moment, Moment::new(ThreadId::default(), &Event::ThreadEnd));
+        let test = if let Some(Answer::Value(test)) = self.host.test.take() { Some(test) } else { None };
+        self.recorder.buffers.push(Entry { moment, test, declared: inspect::declaration_count(&self.recorder.linkage) })
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        if !self.is_placed {
+            self.place();
+        }
     }
 }

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base::event::{Datum, Event, ThreadId};
+use base::host::Answer;
 use base::names::SpecId;
 use base::plan::Plan;
 use engine::{Declared, Linkage, inspect};
 
 use super::Sink;
+use super::buffers::Entry;
 use super::censor::Censor;
 use super::redact::Redactor;
-use crate::{Answers, Encoder, Encoding, Moment, Record};
+use crate::{Answers, Asked, Encoder, Encoding, Moment, Record};
 
 pub(super) struct Writer {
     linkage: Arc<Linkage>,
@@ -34,12 +36,8 @@ impl Writer {
         Self { linkage, encoder, redactor, censor, sink: Some(sink), failure: None, declared: 0, tests }
     }
 
-    pub fn knows(&self, thread: ThreadId) -> bool {
-        self.sink.is_none() || self.encoder.catalog().knows(thread)
-    }
-
     /// Notes the thread's test, and says whether the trace has to.
-    pub fn changes_test(&mut self, thread: ThreadId, test: &Datum) -> bool {
+    fn changes_test(&mut self, thread: ThreadId, test: &Datum) -> bool {
         let changes = self.tests.get(&thread).unwrap_or(&Datum::Null) != test;
         if changes {
             self.tests.insert(thread, test.clone());
@@ -51,10 +49,13 @@ impl Writer {
         self.redactor.idle_patterns()
     }
 
-    pub fn put_event(&mut self, mut moment: Moment) {
-        self.catch_up();
+    pub fn put_event(&mut self, Entry { mut moment, test, declared }: Entry) {
+        self.catch_up(declared);
+        if let Some(test) = test.filter(|test| self.changes_test(moment.context.thread, test)) {
+            moment.answers.push(Asked::Test, Answer::Value(test));
+        }
         if moment.bare == Event::ThreadEnd {
-            self.tests.remove(&moment.thread);
+            self.tests.remove(&moment.context.thread);
         }
         if self.sink.is_none() {
             // Secrets are followed through the trace's open calls, so without a trace any spec may meet one.
@@ -77,7 +78,7 @@ impl Writer {
     }
 
     fn censor_specs_of(&mut self, moment: &Moment) {
-        let open = self.encoder.catalog().open_calls(moment.thread).last();
+        let open = self.encoder.catalog().calls.of(moment.context.thread).last();
         let (receiver, method) = match (&moment.bare, open) {
             (Event::Call(call), _) => (call.receiver, call.method),
             (Event::Return(_) | Event::Throw(_), Some(open)) => (open.receiver, open.method),
@@ -115,15 +116,18 @@ impl Writer {
 
     /// Ends the trace, and says why if it is not whole.
     pub fn close(&mut self) -> Option<String> {
-        self.catch_up();
+        self.catch_up(inspect::declaration_count(&self.linkage));
         self.put(&Record::End);
         self.flush();
         self.sink = None;
         self.failure.clone()
     }
 
-    fn catch_up(&mut self) {
-        while let Some(entry) = inspect::declared(&self.linkage, self.declared).cloned() {
+    /// Writes the journal's entries up to this count, and all the places.
+    fn catch_up(&mut self, entries: usize) {
+        while self.declared < entries
+            && let Some(entry) = inspect::declared(&self.linkage, self.declared).cloned()
+        {
             self.declared += 1;
             match entry {
                 Declared::Type(ty) => {

@@ -11,20 +11,21 @@ use base::names::{NameId, Rank, SpecId, glob};
 use base::plan::Plan;
 use base::platform::Builtin;
 use base::types::{MethodKind, TypeId, TypeKind};
-use compile::sequence::graph::{Expected, Kind, Specs};
+use compile::sequence::graph::{Kind, Specs};
+use compile::term::Outcome;
 use engine::inspect::{self, drop_unchecked};
 use engine::{Linkage, Monitor};
 use report::{Cause, Code, Diagnostic, Report, Severity, SpecKind, Verdict};
 
-use crate::catalog::OpenCall;
-use crate::{Moment, Scope};
+use crate::open_calls::OpenCall;
+use crate::{Focus, Moment};
 
 /// How many of the things that a spec lacks a message names.
 const SHOWN: usize = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct Gaps {
-    scope: Scope,
+    focus: Focus,
     watched: Arc<BTreeMap<TypeId, Plan>>,
     /// The specs that had work at an event that lacked a value or an answer.
     short_of_values: BTreeSet<SpecId>,
@@ -39,8 +40,8 @@ struct Missing {
 }
 
 impl Gaps {
-    pub fn new(scope: Scope) -> Self {
-        Self { scope, ..Self::default() }
+    pub fn new(focus: Focus) -> Self {
+        Self { focus, ..Self::default() }
     }
 
     pub fn note_watched(&mut self, ty: TypeId, plan: &Plan) {
@@ -164,8 +165,8 @@ impl Gaps {
         let name = inspect::compiled(linkage).names.get(id);
         let spelt_out = || name.candidates().find(|(rank, _)| *rank <= Rank::Imported).map(|(_, qualified)| qualified);
         let is_watched =
-            |meant: String| self.scope.watch.iter().any(|pattern| pattern.contains('.') && glob(pattern, &meant));
-        self.scope.names.contains(&name.text)
+            |meant: String| self.focus.watch.iter().any(|pattern| pattern.contains('.') && glob(pattern, &meant));
+        self.focus.names.contains(&name.text)
             || inspect::types(linkage).best_claimant(id).or_else(spelt_out).is_some_and(is_watched)
     }
 }
@@ -177,7 +178,7 @@ fn is_only_thrown(name: NameId, specs: &Specs) -> bool {
         _ => None,
     });
     let mut outcomes = replies.chain(specs.messages.iter().filter_map(|message| message.outcome.as_ref()));
-    outcomes.any(|outcome| matches!(outcome, Expected::Throws(ty) if *ty == Some(name)))
+    outcomes.any(|outcome| matches!(outcome, Outcome::Throws(ty) if *ty == Some(name)))
         && specs.diagrams.iter().flat_map(|diagram| &diagram.lifelines).all(|lifeline| lifeline.ty != Some(name))
 }
 

@@ -7,7 +7,7 @@ use base::host::{Answer, Dissection, Host, NoHost, Question};
 use engine::Linkage;
 
 use crate::Moment;
-use crate::catalog::OpenCall;
+use crate::open_calls::OpenCall;
 use crate::readings::Readings;
 
 /// The objects whose overlaps an event has asked about so far.
@@ -91,7 +91,12 @@ impl Host for TraceHost<'_> {
                 Some(Answer::NotRecorded)
             }
             Question::Stack => {
-                let places = self.open_calls.iter().rev().filter_map(|call| self.linkage.place(call.place?));
+                let places = self
+                    .open_calls
+                    .iter()
+                    .rev()
+                    .filter(|call| !call.has_ended)
+                    .filter_map(|call| self.linkage.place(call.place?));
                 Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))
             }
             Question::Type(name) => self.linkage.find(name).map(Answer::Type),

@@ -18,7 +18,7 @@ use self::host::{Overlaps, TraceHost};
 use super::readings::Readings;
 use super::{Asked, ClassesAtHand, Decoder, Ending, Moment, Record, TraceError};
 
-/// Takes a trace in either encoding, in chunks of any size, and gives the report.
+/// Takes a trace in either encoding, in chunks of any size or record by record, and gives the report.
 ///
 /// A clone is a checkpoint: it goes on independently from the same byte of the same trace.
 #[derive(Clone)]
@@ -75,9 +75,21 @@ impl Replay {
     pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
         let offset = self.decoder.offset();
         let Some(record) = self.decoder.next_record()? else { return Ok(None) };
+        self.take(&record, offset)?;
+        Ok(Some(record))
+    }
+
+    /// Checks a record that the caller has, in place of its bytes.
+    pub fn feed_record(&mut self, record: &Record) -> Result<(), TraceError> {
+        self.decoder.accept(record)?;
+        self.take(record, self.decoder.offset())
+    }
+
+    fn take(&mut self, record: &Record, offset: u64) -> Result<(), TraceError> {
         let limit = inspect::compiled(self.monitor.linkage()).limits.threads;
-        if self.decoder.catalog().thread_count() > limit {
-            let message = format!("more threads are open than the limit `threads` of {limit}");
+        if self.decoder.catalog().calls.thread_count() > limit {
+            let message =
+                format!("more threads, scopes and calls with an id are open than the limit `threads` of {limit}");
             return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
         }
         match &mut self.preamble {
@@ -85,11 +97,11 @@ impl Replay {
             Some(preamble) => preamble.push(record.clone()),
             None => {}
         }
-        if !self.apply(&record) {
+        if !self.apply(record) {
             let message = "this is not the trace that another clone of the replay was given".into();
             return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
         }
-        Ok(Some(record))
+        Ok(())
     }
 
     /// Ends the trace. If it was cut, what is still open is inconclusive, and the report has an error that says so.
@@ -150,7 +162,7 @@ impl Replay {
     fn apply(&mut self, record: &Record) -> bool {
         let (linkage, catalog) = (self.monitor.linkage(), self.decoder.catalog());
         match record {
-            Record::Scope(scope) => self.gaps = Some(Gaps::new(scope.clone())),
+            Record::Focus(focus) => self.gaps = Some(Gaps::new(focus.clone())),
             Record::Survey(_) => {}
             Record::Type(decl) => {
                 let id = TypeId(catalog.next_type().0 - 1);
@@ -176,9 +188,9 @@ impl Replay {
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
-                    self.thread_names.insert(moment.thread, name.clone());
+                    self.thread_names.insert(moment.context.thread, name.clone());
                 }
-                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.thread, test.clone()),
+                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.context.thread, test.clone()),
                 _ => {}
             }
         }
@@ -190,21 +202,21 @@ impl Replay {
         let mut host = TraceHost {
             moment,
             linkage: &linkage,
-            thread_name: self.thread_names.get(&moment.thread),
-            test: self.tests.get(&moment.thread),
-            open_calls: if self.gaps.is_some() { self.decoder.catalog().open_calls(moment.thread) } else { &[] },
+            thread_name: self.thread_names.get(&moment.context.thread),
+            test: self.tests.get(&moment.context.thread),
+            open_calls: if self.gaps.is_some() { self.decoder.catalog().calls.of(moment.context.thread) } else { &[] },
             lacked: false,
             overlaps: Overlaps::default(),
             readings: Readings::default(),
             dissections: self.dissections.as_mut(),
         };
-        self.monitor.feed(moment.thread, &moment.event(), &mut host);
-        if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().last_call) {
+        self.monitor.feed(moment.context, &moment.event(), &mut host);
+        if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().calls.last) {
             gaps.note_event(moment, call, host.lacked, &linkage);
         }
         if moment.bare == Event::ThreadEnd {
-            self.thread_names.remove(&moment.thread);
-            self.tests.remove(&moment.thread);
+            self.thread_names.remove(&moment.context.thread);
+            self.tests.remove(&moment.context.thread);
         }
     }
 

@@ -25,6 +25,12 @@ public final class SeqwatchApi {
     /** The report so far, as JSON. */
     public static native String report();
 
+    /** Opens a scope on this thread, and gives its handle. */
+    public static native long openScope(String name);
+
+    /** Gives the scope's report as JSON, or null if it has been closed before. */
+    public static native String closeScope(long handle);
+
     private static native void wantNews();
 
     /** The listener gets items of four texts: a kind, a spec or a handle, a message or a signal, and the details. */

@@ -1,0 +1,118 @@
+//! Passes tokens through the instances of activity diagrams.
+//!
+//! Any thread may advance an instance, so all the work is done in an event's second phase.
+
+mod advance;
+mod table;
+
+mod snapshot;
+
+mod delivery;
+mod instance;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use base::event::{Call, Event, ThreadId};
+
+use self::delivery::Delivery;
+use self::table::InstanceId;
+use crate::frame::{CallNumber, Exit, Footprint, Frame, Kind, Step};
+use crate::link::{Dispatch, Linkage};
+
+pub(crate) use table::Shared;
+
+/// An open call that matters to an instance.
+#[derive(Clone, Copy)]
+struct Open {
+    instance: InstanceId,
+    frame: Frame,
+    /// The lane on which the call began.
+    lane: ThreadId,
+    is_context: bool,
+    /// The call is around this lane's first, and ends on another.
+    is_inherited: bool,
+}
+
+/// One thread's state.
+#[derive(Clone, Default)]
+pub(crate) struct Local {
+    /// Outermost first.
+    open: Vec<Open>,
+    started: u64,
+    /// The call that the current event starts or ends, if a diagram names it.
+    frame: Option<Frame>,
+}
+
+impl Kind for Local {
+    type Shared = Shared;
+
+    #[inline]
+    fn is_concerned(dispatch: &Dispatch) -> bool {
+        !dispatch.activity.0.is_empty()
+    }
+
+    fn call(&mut self, _: &Shared, frames: &[Frame], _: &Call<'_>, _: &mut Step<'_>) {
+        self.frame = frames.last().copied();
+    }
+
+    fn exit(&mut self, _: &Shared, frame: &Frame, _: Exit<'_>, _: &mut Step<'_>) {
+        self.frame = Some(*frame);
+    }
+
+    /// A call may belong to any open instance of its diagram.
+    fn footprint(&self, _: &Shared, _: &[Frame], event: &Event<'_>, linkage: &Linkage) -> Footprint {
+        let Some(frame) = self.frame else {
+            return if self.has_work(event, linkage) { Footprint::SPECS } else { Footprint::NONE };
+        };
+        let concerns = linkage.dispatch(frame.dispatch).activity.0.iter();
+        concerns.map(|concern| Footprint::spec(linkage.compiled().activities.0[concern.diagram].spec)).collect()
+    }
+
+    #[inline]
+    fn share(&mut self, shared: &Shared, _: &[Frame], event: &Event<'_>, step: &mut Step<'_>) {
+        if self.has_work(event, step.linkage) {
+            Delivery { local: self, shared, step }.take(event);
+        }
+    }
+
+    /// The lane's calls belong to the instances that their cause is in.
+    fn fork(&self, parent: CallNumber) -> Self {
+        let mut open: Vec<Open> = Vec::new();
+        for context in self.open.iter().rev().filter(|open| open.is_context && open.frame.number <= parent) {
+            if open.iter().all(|inner| inner.instance.diagram != context.instance.diagram) {
+                open.insert(0, Open { is_inherited: true, ..*context });
+            }
+        }
+        Self { open, ..Self::default() }
+    }
+
+    fn hand_over(&mut self, lane: &mut Self, _: &Shared, frame: &Frame, _: &mut Step<'_>) {
+        let first = self.open.partition_point(|open| open.frame.number < frame.number);
+        lane.open.extend(self.open.drain(first..));
+    }
+}
+
+impl Local {
+    #[inline]
+    fn has_work(&self, event: &Event<'_>, linkage: &Linkage) -> bool {
+        match event {
+            Event::ThreadEnd => !self.open.is_empty(),
+            Event::RunEnd => linkage.compiled().activities.0.iter().any(|diagram| diagram.outlives_call),
+            _ => self.frame.is_some(),
+        }
+    }
+}
+
+impl Delivery<'_, '_> {
+    fn take(&mut self, event: &Event<'_>) {
+        match (event, self.local.frame.take()) {
+            (Event::Call(call), Some(frame)) => self.call(&frame, call),
+            (Event::Return(result), Some(frame)) => self.exit(&frame, Exit::Return(result)),
+            (Event::Throw(thrown), Some(frame)) => self.exit(&frame, Exit::Throw(thrown)),
+            (Event::ThreadEnd, _) => self.end_thread(),
+            (Event::RunEnd, _) => self.end_run(),
+            _ => {}
+        }
+    }
+}

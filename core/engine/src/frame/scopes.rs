@@ -1,0 +1,55 @@
+//! The scopes that are open, and which of them an event belongs to.
+//!
+//! Say that thread 1 opens `adds` and hands work to a pool. What the pool's threads find belongs to `adds`, since no
+//! other scope could have caused it. If thread 2 now opens `removes`, each of the two keeps its own findings, and those of
+//! the pool belong to neither, unless its events name their scope. A guess would blame the wrong test.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::event::{Context, ScopeId, ThreadId};
+
+use super::Findings;
+
+#[derive(Clone, Default)]
+pub(crate) struct Scopes {
+    open: BTreeMap<ScopeId, Scope>,
+    /// By the thread that opened them, and then in the order opened.
+    by_thread: BTreeMap<(ThreadId, u64), ScopeId>,
+    opened: u64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Scope {
+    pub name: Arc<str>,
+    pub findings: Findings,
+    /// How many diagnostics linking had given when it was opened.
+    pub earlier_problems: usize,
+    position: (ThreadId, u64),
+}
+
+impl Scopes {
+    /// A scope that is open already stays as it is.
+    pub fn open(&mut self, id: ScopeId, name: Arc<str>, thread: ThreadId, earlier_problems: usize) {
+        self.open.entry(id).or_insert_with(|| {
+            self.opened += 1;
+            self.by_thread.insert((thread, self.opened), id);
+            Scope { name, findings: Findings::default(), earlier_problems, position: (thread, self.opened) }
+        });
+    }
+
+    pub fn close(&mut self, id: ScopeId) -> Option<Scope> {
+        self.open.remove(&id).inspect(|scope| _ = self.by_thread.remove(&scope.position))
+    }
+
+    pub(super) fn innermost_first(&self) -> Vec<ScopeId> {
+        self.by_thread.values().rev().copied().collect()
+    }
+
+    pub(super) fn of(&mut self, context: &Context) -> Option<&mut Scope> {
+        let own = || self.by_thread.range((context.thread, 0)..=(context.thread, u64::MAX)).next_back();
+        let first_thread = self.by_thread.keys().next().map(|&(thread, _)| thread);
+        let only = || self.by_thread.last_key_value().filter(|&(&(thread, _), _)| Some(thread) == first_thread);
+        self.open.get_mut(&context.scope.or_else(|| own().or_else(only).map(|(_, &id)| id))?)
+    }
+}

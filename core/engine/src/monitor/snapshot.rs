@@ -1,0 +1,54 @@
+//! Looks at where a monitor stands, for a picture of it. Nothing here changes the monitor or asks the program.
+
+use base::event::{ObjectId, ThreadId};
+use base::host::NoHost;
+use compile::ElementId;
+
+use super::Monitor;
+use crate::frame::{Ledger, Reached, Step};
+
+pub use crate::frame::snapshot::{ScenarioId, Snapshot, Spot};
+
+/// How often each element has been reached.
+pub struct Counts(Reached);
+
+impl Counts {
+    pub fn of(&self, element: ElementId) -> u64 {
+        self.0.get(element)
+    }
+}
+
+/// What is open on the thread, innermost first, and for each machine the instances of the first of `objects` that
+/// has any.
+pub fn snapshot(monitor: &Monitor, thread: ThreadId, objects: &[ObjectId]) -> Vec<Snapshot> {
+    let (mut snapshots, mut ledger) = (Vec::new(), Ledger::new(thread));
+    let (host, fresh) = (&mut NoHost, monitor.new_thread(thread));
+    let step = &mut Step::new(&monitor.linkage, host, &mut ledger);
+    let local = monitor.threads.get(&thread).map_or(&fresh, |open| &**open);
+    let number = local.frames.last().map(|frame| frame.number);
+    local.sequences.snapshot(number, step, &mut snapshots);
+    local.activities.snapshot(&monitor.activities, number, step, &mut snapshots);
+    monitor.machines.snapshot(objects, step, &mut snapshots);
+    snapshots
+}
+
+/// Lists the thread's scenarios, each with whether one of its calls is open.
+pub fn scenarios(monitor: &Monitor, thread: ThreadId, into: &mut Vec<(ScenarioId, bool)>) {
+    if let Some(local) = monitor.threads.get(&thread) {
+        local.sequences.scenarios(thread, monitor.linkage.compiled(), into);
+        local.activities.scenarios(monitor.linkage.compiled(), into);
+    }
+}
+
+pub fn counts(monitor: &Monitor) -> Counts {
+    let mut reached = monitor.register.lock().run.reached.clone();
+    monitor.threads.values().for_each(|thread| reached.add(&thread.ledger.reached));
+    Counts(reached)
+}
+
+/// About how many threads, scenarios and instances it holds, which is what a clone costs.
+pub fn population(monitor: &Monitor) -> usize {
+    let threads = monitor.threads.values().map(|thread| 1 + thread.sequences.population());
+    let activities = (0..monitor.linkage.compiled().activities.0.len()).map(|id| monitor.activities.population(id));
+    threads.chain(activities).sum::<usize>() + monitor.machines.population()
+}

@@ -1,0 +1,292 @@
+//! Follows the scenarios of sequence diagrams.
+//!
+//! A [scenario](scenario::Scenario) belongs to a thread, and holds every [alternative](alternative::Alternative) that
+//! explains its events so far. Between events each alternative rests at the nodes that can come next, so an event costs
+//! what those nodes cost, however long the run has been. Only asynchronous messages and armed diagrams are shared.
+
+mod alternative;
+mod armed;
+mod awaited;
+mod board;
+mod bounds;
+mod branches;
+mod call;
+mod cleanup;
+mod display;
+mod duties;
+mod effects;
+mod example;
+mod exit;
+mod explain;
+mod fit;
+mod history;
+mod identity;
+mod instances;
+mod matcher;
+mod nesting;
+mod opaque;
+mod overlap;
+mod scenario;
+mod settle;
+mod siblings;
+mod snapshot;
+#[cfg(test)]
+mod tests;
+
+use base::event::{Call, Event, Object, ObjectId};
+use base::host::Host;
+use compile::Compiled;
+use compile::sequence::graph::{DiagramId, Start};
+use ocl::Env;
+use parking_lot::Mutex;
+
+use self::explain::Occasion;
+use self::fit::Seen;
+use self::matcher::Spare;
+use self::scenario::{Conclusion, Scenario};
+use crate::frame::sparse::Sparse;
+use crate::frame::{CallNumber, Exit, Footprint, Frame, Kind, Step};
+use crate::link::sequence::Concern;
+use crate::link::{Dispatch, Linkage};
+
+/// What threads share.
+pub(crate) struct Shared {
+    /// By diagram.
+    boards: Box<[Mutex<board::Board>]>,
+    armed: armed::ArmedDiagrams,
+}
+
+impl Clone for Shared {
+    fn clone(&self) -> Self {
+        Self {
+            boards: self.boards.iter().map(|board| Mutex::new(board.lock().clone())).collect(),
+            armed: self.armed.clone(),
+        }
+    }
+}
+
+impl Shared {
+    pub fn new(program: &Compiled) -> Self {
+        Self {
+            boards: program.sequences.diagrams.iter().map(|_| Mutex::default()).collect(),
+            armed: Default::default(),
+        }
+    }
+
+    pub fn display(&self, handle: u64, linkage: &Linkage, host: &mut dyn Host) -> Option<String> {
+        self.armed.display(handle, linkage.compiled(), &mut Env::new(linkage, host))
+    }
+}
+
+/// One thread's state.
+#[derive(Clone, Default)]
+pub(crate) struct Local {
+    /// By diagram.
+    open: Sparse<Vec<Scenario>>,
+    /// The scenarios that ignore a nested one, each until the call with its number ends. Innermost last.
+    suspended: Vec<(CallNumber, Scenario)>,
+    /// The open calls that are checks of standing prohibitions, each with its number and whether it has held so far.
+    checks: Vec<(CallNumber, DiagramId, bool)>,
+    /// The open calls that have begun a scenario of a rule, or taken one up again. Innermost last.
+    openers: Vec<(CallNumber, DiagramId)>,
+    /// Lanes have fed it, so its calls need not nest. See [`overlap`].
+    has_overlap: bool,
+    retired: Vec<Scenario>,
+    spare: Spare,
+    /// What armed scenarios have to tell in the shared phase.
+    progress: Vec<(u64, armed::Progress)>,
+    /// The count of disarmed scenarios when this thread last looked.
+    disarmed: usize,
+}
+
+impl Kind for Local {
+    type Shared = Shared;
+
+    #[inline]
+    fn is_concerned(dispatch: &Dispatch) -> bool {
+        !dispatch.sequence.is_empty()
+    }
+
+    fn call(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
+        let Some(seen) = seen(frames, call, step.linkage) else { return };
+        let specs = &step.linkage.compiled().sequences;
+        self.drop_disarmed(shared, step);
+        for concern in &seen.dispatch.concerns {
+            if !step.work_on(specs.diagrams[concern.diagram].spec) {
+                continue;
+            }
+            if concern.is_check {
+                self.checks.push((seen.number(), concern.diagram, true));
+            }
+            // A check ends with its first violation, as a scenario does.
+            let check = self.checks.iter().rfind(|(_, diagram, _)| *diagram == concern.diagram);
+            if concern.is_drawn && check.is_none_or(|&(.., has_held)| has_held) {
+                self.distribute(concern, &seen, step);
+            }
+        }
+    }
+
+    fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {
+        let (specs, concerns) =
+            (&step.linkage.compiled().sequences, &step.linkage.dispatch(frame.dispatch).sequence.concerns);
+        self.drop_disarmed(shared, step);
+        if self.has_overlap {
+            self.make_innermost(frame.number, concerns, step);
+        }
+        while self.openers.pop_if(|(number, _)| *number == frame.number).is_some() {}
+        // One that has drawn this call as a recursion waits for its end.
+        while let Some((_, scenario)) = self.suspended.pop_if(|(number, _)| *number == frame.number) {
+            self.open[scenario.diagram].push(scenario);
+        }
+        for diagram in concerns.iter().map(|concern| concern.diagram) {
+            let is_enabled = step.work_on(specs.diagrams[diagram].spec);
+            self.sweep(diagram, step, |scenario, local, step| {
+                if !is_enabled || scenario.scope == Some(frame.number) {
+                    return Some(Conclusion::Dropped);
+                }
+                if scenario.innermost != Some(frame.number) {
+                    return None;
+                }
+                scenario.history.exit(frame.number, exit);
+                let (mut matcher, alternatives) = scenario.matcher(&mut local.spare, step);
+                matcher.end_call(alternatives, frame.number, exit);
+                local.commit(scenario, Occasion::Exit(frame, exit), step)
+            });
+        }
+        while let Some((_, diagram, has_held)) = self.checks.pop_if(|(number, ..)| *number == frame.number) {
+            if has_held {
+                step.pass(specs.diagrams[diagram].spec);
+            }
+        }
+    }
+
+    /// Binds the lifeline that a constructor creates, so that the object's own calls can fit arrows.
+    fn constructing(&mut self, _: &Shared, frames: &[Frame], object: Object, step: &mut Step<'_>) {
+        let linkage = step.linkage;
+        let is_its = |frame: &&Frame| {
+            frame.receiver.is_none_or(|receiver| receiver == object)
+                && linkage.types.method(frame.method).kind == base::types::MethodKind::Constructor
+                && linkage.is_subtype(object.ty, frame.method.owner)
+        };
+        let Some(frame) = frames.iter().rev().take_while(is_its).find(|frame| frame.method.owner == object.ty) else {
+            return;
+        };
+        let specs = &linkage.compiled().sequences;
+        for concern in &linkage.dispatch(frame.dispatch).sequence.concerns {
+            for scenario in
+                self.open[concern.diagram].iter_mut().filter(|scenario| scenario.innermost == Some(frame.number))
+            {
+                for alt in &mut scenario.alternatives {
+                    if let Some(message) =
+                        alt.open.last().map(|call| &specs.messages[call.message]).filter(|call| call.creates)
+                    {
+                        scenario.round.has_stored |= exit::created(alt, frame.number, message.to, object);
+                    }
+                }
+            }
+        }
+    }
+
+    fn share(&mut self, shared: &Shared, frames: &[Frame], event: &Event<'_>, step: &mut Step<'_>) {
+        match event {
+            Event::Call(call) => {
+                if let Some(seen) = seen(frames, call, step.linkage) {
+                    self.offer_to_waiting(shared, &seen, step);
+                }
+            }
+            Event::Arm { handle, diagram, arguments } => shared.armed.arm(*handle, diagram, arguments, step),
+            Event::Disarm(handle) => shared.armed.disarm(*handle, step),
+            Event::RunEnd => (0..shared.boards.len()).for_each(|diagram| awaited::end_run(shared, diagram, step)),
+            _ => {}
+        }
+        if !self.spare.changes.is_empty() || !self.progress.is_empty() {
+            self.update_boards(shared, step);
+            self.update_armed(shared);
+        }
+    }
+
+    fn other(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {
+        if matches!(event, Event::ThreadEnd) {
+            self.end_thread(shared, step);
+        }
+    }
+
+    fn footprint(&self, shared: &Shared, frames: &[Frame], event: &Event<'_>, linkage: &Linkage) -> Footprint {
+        let of_diagram = |diagram: DiagramId| Footprint::spec(linkage.compiled().sequences.diagrams[diagram].spec);
+        let receiver = frames.last().and_then(|frame| frame.receiver);
+        let of_concern = |concern: &Concern| match (concern.awaited.is_empty(), concern.may_be_first) {
+            (true, false) => Footprint::NONE,
+            // Any cell will do to keep it in order with the arming of a diagram, which takes them all.
+            (true, true) if !shared.armed.has_waiting() => Footprint::object(receiver.map_or(ObjectId(0), |it| it.id)),
+            _ => of_diagram(concern.diagram),
+        };
+        let own = match (event, frames.last()) {
+            (Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd, _) => Footprint::ALL,
+            (Event::Call(_), Some(frame)) => {
+                linkage.dispatch(frame.dispatch).sequence.concerns.iter().map(of_concern).collect()
+            }
+            _ => Footprint::NONE,
+        };
+        self.spare.changes.iter().map(|&(diagram, ..)| of_diagram(diagram)).chain([own]).collect()
+    }
+}
+
+impl Local {
+    fn end_thread(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        self.drop_disarmed(shared, step);
+        self.checks.clear();
+        self.openers.clear();
+        while let Some((_, scenario)) = self.suspended.pop() {
+            self.open[scenario.diagram].push(scenario);
+        }
+        for id in self.open.indices() {
+            let diagram = &step.linkage.compiled().sequences.diagrams[id];
+            let is_judged = step.work_on(diagram.spec) && diagram.start != Start::Standing;
+            self.sweep(id, step, |scenario, local, step| {
+                let ending = if is_judged && diagram.is_example {
+                    scenario.end_example(step)
+                } else if is_judged {
+                    scenario.conclude(Occasion::Other, &mut local.spare, step)
+                } else {
+                    Conclusion::Dropped
+                };
+                local.note_progress(scenario, Some(ending), step);
+                Some(ending)
+            });
+        }
+    }
+
+    /// Each open scenario as text.
+    pub fn display(&self, linkage: &Linkage, host: &mut dyn Host) -> Vec<String> {
+        let (program, env) = (linkage.compiled(), &mut Env::new(linkage, host));
+        let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.values().flatten());
+        let shown = all.filter(|scenario| program.sequences.diagrams[scenario.diagram].start != Start::Standing);
+        shown.map(|scenario| display::draw(program, scenario.diagram, &scenario.alternatives, "open", env)).collect()
+    }
+
+    /// Offers a call to what other threads are waiting for.
+    fn offer_to_waiting(&mut self, shared: &Shared, seen: &Seen<'_>, step: &mut Step<'_>) {
+        for concern in
+            seen.dispatch.concerns.iter().filter(|concern| concern.may_be_first || !concern.awaited.is_empty())
+        {
+            if !step.work_on(step.linkage.compiled().sequences.diagrams[concern.diagram].spec) {
+                continue;
+            }
+
+            if !concern.awaited.is_empty() {
+                self.receive(shared, concern, seen, step);
+            }
+            if concern.may_be_first {
+                self.trigger(shared, concern.diagram, seen, step);
+            }
+        }
+    }
+}
+
+/// The call, if any diagram cares about it.
+#[inline]
+fn seen<'a>(frames: &'a [Frame], call: &'a Call<'a>, linkage: &'a Linkage) -> Option<Seen<'a>> {
+    let (frame, outer) = frames.split_last()?;
+    let dispatch = &linkage.dispatch(frame.dispatch).sequence;
+    (!dispatch.concerns.is_empty()).then(|| Seen::new(call, frame.number, outer, dispatch))
+}

@@ -1,0 +1,252 @@
+//! Runs a state machine for each watched object, or set of objects.
+//!
+//! Instances are shared between threads, so all their work is in an event's second phase. The first only keeps what
+//! the thread knows of its open calls.
+
+mod birth;
+mod counts;
+mod crowd;
+mod delivery;
+mod deviation;
+mod doubt;
+mod end;
+mod index;
+mod instance;
+mod loaded;
+mod overlap;
+mod snapshot;
+mod table;
+#[cfg(test)]
+mod tests;
+mod visit;
+mod ways;
+mod words;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use base::event::{Call, Event, Object, Sender};
+use compile::state::Source;
+use ocl::Value;
+
+use self::counts::InstanceCounts;
+use self::delivery::{Delivery, Scratch};
+use self::instance::ThreadName;
+use self::loaded::Loaded;
+use self::table::InstanceTable;
+use self::visit::Visit;
+use crate::frame::{Exit, Footprint, Frame, Kind, Step};
+use crate::link::state::Part;
+use crate::link::{Dispatch, Linkage};
+use crate::stepper::CallOutcome;
+
+/// What threads share.
+#[derive(Default)]
+pub(crate) struct Shared {
+    table: InstanceTable,
+    loaded: Loaded,
+    /// Ticks at the entry of each call that learns only at its end which instances it reaches, so that it can tell
+    /// which have changed meanwhile.
+    clock: AtomicU64,
+}
+
+impl Clone for Shared {
+    fn clone(&self) -> Self {
+        Self { table: self.table.clone(), loaded: self.loaded.clone(), clock: AtomicU64::new(self.time()) }
+    }
+}
+
+impl Shared {
+    pub fn count_instances_in(&mut self, counters: &'static [AtomicU64]) {
+        self.table.counts = InstanceCounts(Some(counters));
+    }
+
+    fn time(&self) -> u64 {
+        self.clock.load(Ordering::Relaxed)
+    }
+}
+
+/// A call that some machine watches.
+#[derive(Clone)]
+struct OpenCall {
+    frame: Frame,
+    sender: Sender,
+    is_chained: bool,
+    /// The shared clock, if the call made it tick.
+    began: u64,
+    /// Where its own entries start in [`Local`].
+    arguments: usize,
+    visits: usize,
+}
+
+/// What the innermost open call has left to the event's second phase.
+#[derive(Clone, Default)]
+enum Due {
+    #[default]
+    Nothing,
+    Entry,
+    End(CallOutcome),
+}
+
+/// One thread's state.
+#[derive(Clone, Default)]
+pub(crate) struct Local {
+    calls: Vec<OpenCall>,
+    arguments: Vec<Value>,
+    visits: Vec<Visit>,
+    due: Due,
+    name: Option<ThreadName>,
+    scratch: Scratch,
+}
+
+impl Kind for Local {
+    type Shared = Shared;
+
+    #[inline]
+    fn is_concerned(dispatch: &Dispatch) -> bool {
+        !dispatch.state.is_empty()
+    }
+
+    fn call(&mut self, _: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
+        let Some(frame) = frames.last() else { return };
+        self.name.get_or_insert_with(|| Arc::new(step.thread_name()));
+        let (arguments, visits) = (self.arguments.len(), self.visits.len());
+        self.calls.push(OpenCall {
+            frame: *frame,
+            sender: call.sender,
+            is_chained: call.chained,
+            began: 0,
+            arguments,
+            visits,
+        });
+        for argument in call.arguments {
+            self.arguments.push(argument.into());
+        }
+        self.due = Due::Entry;
+    }
+
+    fn exit(&mut self, _: &Shared, frame: &Frame, exit: Exit<'_>, _: &mut Step<'_>) {
+        if self.calls.last().is_some_and(|call| call.frame.number == frame.number) {
+            self.due = Due::End(match exit {
+                Exit::Return(result) => CallOutcome::Returned(result.into()),
+                Exit::Throw(thrown) => CallOutcome::Threw(thrown.into()),
+            });
+        }
+    }
+
+    fn constructing(&mut self, _: &Shared, frames: &[Frame], object: Object, _: &mut Step<'_>) {
+        let Some(frame) = frames.last() else { return };
+        if let Some(call) = self.calls.last_mut().filter(|call| call.frame.number == frame.number) {
+            call.frame.receiver = Some(object);
+        }
+    }
+
+    #[inline]
+    fn share(&mut self, shared: &Shared, _: &[Frame], event: &Event<'_>, step: &mut Step<'_>) {
+        match (&self.due, event) {
+            (Due::Nothing, Event::Call(_) | Event::Return(_)) => {}
+            (Due::Entry | Due::End(_), _) => self.deliver(shared, step),
+            _ if step.linkage.compiled().machines.0.is_empty() => {}
+            (_, Event::Collected(object)) => {
+                shared.collected(*object, &mut self.scratch.found, step);
+            }
+            (_, Event::ThreadEnd) => self.abandon_calls(shared, step),
+            (_, Event::RunEnd) => {
+                shared.end_run(step);
+            }
+            _ => {}
+        }
+    }
+
+    fn footprint(&self, _: &Shared, _: &[Frame], event: &Event<'_>, linkage: &Linkage) -> Footprint {
+        match (&self.due, self.calls.last(), event) {
+            (Due::Entry | Due::End(_), Some(call), _) => {
+                let result =
+                    if let Due::End(CallOutcome::Returned(result)) = &self.due { result.as_object() } else { None };
+                let object = |source| match source {
+                    Source::Receiver => call.frame.receiver,
+                    Source::Argument(at) => self.arguments.get(call.arguments + at)?.as_object(),
+                    Source::Result => result,
+                };
+                let of_part = |part: &Part| match &part.sources {
+                    Some(sources) => {
+                        sources.iter().filter_map(|&it| object(it)).map(|it| Footprint::object(it.id)).collect()
+                    }
+                    None => Footprint::spec(linkage.compiled().machines.0[part.machine].spec),
+                };
+                linkage.dispatch(call.frame.dispatch).state.parts.iter().map(of_part).collect()
+            }
+            _ if linkage.compiled().machines.0.is_empty() => Footprint::NONE,
+            (_, _, Event::Collected(object)) => Footprint::object(*object) | Footprint::SPECS,
+            (_, Some(_), Event::ThreadEnd) | (_, _, Event::RunEnd) => Footprint::ALL,
+            _ => Footprint::NONE,
+        }
+    }
+
+    fn hand_over(&mut self, lane: &mut Self, _: &Shared, frame: &Frame, _: &mut Step<'_>) {
+        let Some(mut call) = self.calls.pop_if(|call| call.frame.number == frame.number) else { return };
+        lane.arguments = self.arguments.split_off(std::mem::take(&mut call.arguments));
+        lane.visits = self.visits.split_off(std::mem::take(&mut call.visits));
+        lane.name.clone_from(&self.name);
+        lane.calls.push(call);
+    }
+}
+
+impl Local {
+    fn deliver(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        if let (Due::Entry, Some(call)) = (&self.due, self.calls.last_mut()) {
+            let parts = &step.linkage.dispatch(call.frame.dispatch).state.parts;
+            if parts.iter().any(|part| part.is_late) {
+                call.began = shared.clock.fetch_add(1, Ordering::Relaxed) + 1;
+            }
+        }
+        self.for_each_machine(shared, step, |delivery, visits| delivery.run(visits));
+
+        if let Due::End(_) = std::mem::take(&mut self.due) {
+            self.pop();
+        }
+    }
+
+    /// Reports what the calls that the thread never came back from had run into.
+    fn abandon_calls(&mut self, shared: &Shared, step: &mut Step<'_>) {
+        while !self.calls.is_empty() {
+            self.for_each_machine(shared, step, |delivery, visits| {
+                let (first, machine) = (delivery.call.visits, delivery.part.machine);
+                visits[first..]
+                    .iter_mut()
+                    .filter(|visit| visit.machine == machine)
+                    .for_each(|visit| delivery.close(visit));
+            });
+            self.pop();
+        }
+    }
+
+    fn pop(&mut self) {
+        let Some(call) = self.calls.pop() else { return };
+        self.arguments.truncate(call.arguments);
+        self.visits.truncate(call.visits);
+    }
+
+    /// Gives each machine that watches the innermost open call the call.
+    fn for_each_machine(
+        &mut self,
+        shared: &Shared,
+        step: &mut Step<'_>,
+
+        act: impl Fn(&mut Delivery<'_, '_>, &mut Vec<Visit>),
+    ) {
+        let Self { calls, arguments, visits, due, name: Some(thread), scratch } = self else { return };
+        let (Some((call, outer)), linkage) = (calls.split_last(), step.linkage) else { return };
+        let (arguments, ending) =
+            (&arguments[call.arguments..], if let Due::End(ending) = due { Some(&*ending) } else { None });
+        for part in &linkage.dispatch(call.frame.dispatch).state.parts {
+            let machine = &linkage.compiled().machines.0[part.machine];
+            if step.work_on(machine.spec) {
+                act(
+                    &mut Delivery { shared, step, machine, part, call, outer, arguments, ending, thread, scratch },
+                    visits,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The calls of a trace that have begun and not ended.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base::event::{Call, CallId, Context, Event, Object, PlaceId, ScopeId, ThreadId};
+use base::types::MethodId;
+
+use crate::Moment;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OpenCall {
+    pub method: MethodId,
+    pub receiver: Option<Object>,
+    pub place: Option<PlaceId>,
+    pub id: Option<CallId>,
+    /// It stays in its thread's list for now, since it ended before a later call.
+    pub has_ended: bool,
+}
+
+#[derive(Clone, Default)]
+struct OfThread {
+    /// In the order begun. The last is open.
+    calls: Vec<OpenCall>,
+    ended: usize,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct OpenCalls {
+    threads: BTreeMap<ThreadId, OfThread>,
+    /// With the position in its thread's list.
+    named: BTreeMap<CallId, (ThreadId, usize)>,
+    scopes: BTreeSet<ScopeId>,
+    /// The call that the last event started or ended.
+    pub last: Option<OpenCall>,
+}
+
+impl OpenCalls {
+    pub fn follow(&mut self, Moment { context, bare, .. }: &Moment) {
+        self.last = None;
+        match *bare {
+            Event::Call(Call { method, receiver, place, .. }) => {
+                let calls = &mut self.threads.entry(context.thread).or_default().calls;
+                if let Some(id) = context.call {
+                    self.named.insert(id, (context.thread, calls.len()));
+                }
+                self.last =
+                    Some(*calls.push_mut(OpenCall { method, receiver, place, id: context.call, has_ended: false }));
+            }
+            Event::Return(_) | Event::Throw(_) => self.last = self.end(context),
+            Event::Constructing(object) => {
+                if let Some((thread, at)) = self.find(context) {
+                    self.threads.entry(thread).or_default().calls[at].receiver = Some(object);
+                }
+            }
+            Event::ThreadEnd => {
+                let calls = self.threads.remove(&context.thread).unwrap_or_default().calls;
+                calls
+                    .iter()
+                    .filter(|call| !call.has_ended)
+                    .filter_map(|call| call.id)
+                    .for_each(|id| _ = self.named.remove(&id));
+            }
+            Event::OpenScope { scope, .. } => _ = self.scopes.insert(scope),
+            Event::CloseScope(scope) => _ = self.scopes.remove(&scope),
+            _ => {}
+        }
+    }
+
+    fn find(&self, context: &Context) -> Option<(ThreadId, usize)> {
+        let latest = || Some((context.thread, self.of(context.thread).len().checked_sub(1)?));
+        context.call.map_or_else(latest, |id| self.named.get(&id).copied())
+    }
+
+    fn end(&mut self, context: &Context) -> Option<OpenCall> {
+        let (thread, at) = self.find(context)?;
+        let OfThread { calls, ended } = self.threads.get_mut(&thread)?;
+        let call = calls[at];
+        call.id.iter().for_each(|id| _ = self.named.remove(id));
+        (calls[at].has_ended, *ended) = (true, *ended + 1);
+        while calls.pop_if(|last| last.has_ended).is_some() {
+            *ended -= 1;
+        }
+        // Closing each gap at once would cost the square of the calls that are open.
+        if *ended > calls.len() / 2 {
+            calls.retain(|call| !call.has_ended);
+            *ended = 0;
+            self.named.extend(calls.iter().enumerate().filter_map(|(at, call)| Some((call.id?, (thread, at)))));
+        }
+        Some(call)
+    }
+
+    /// The call that an event ends, or is part of.
+    pub fn get(&self, context: &Context) -> Option<&OpenCall> {
+        self.find(context).map(|(thread, at)| &self.of(thread)[at])
+    }
+
+    /// Those that a thread has begun, oldest first.
+    pub fn of(&self, thread: ThreadId) -> &[OpenCall] {
+        self.threads.get(&thread).map_or(&[], |thread| &thread.calls)
+    }
+
+    pub fn has(&self, id: CallId) -> bool {
+        self.named.contains_key(&id)
+    }
+
+    /// How many threads have made a call and not ended, with the open scopes and the open calls that have an id. A monitor
+    /// may keep as much for each of those as for a thread.
+    pub fn thread_count(&self) -> usize {
+        self.threads.len() + self.named.len() + self.scopes.len()
+    }
+}
