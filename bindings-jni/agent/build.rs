@@ -26,11 +26,23 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("the agent's Java runtime did not compile; it needs a JDK, 17 or later".into());
     }
 
+    for class in ["SeqwatchChannel", "SeqwatchLink"] {
+        let source = fs::read_to_string(format!("java/java/lang/{class}.java"))?;
+        fs::write(out.join(class).with_extension("rs"), String::from_iter(source.lines().filter_map(constant)))?;
+    }
+
     let mut list = String::from("&[");
     for class in files(classes.join("java/lang"))? {
         write!(list, "include_bytes!({class:?}),")?;
     }
     Ok(fs::write(out.join("classes.rs"), list + "]")?)
+}
+
+/// `static final int CHAINED = 1 << 8;` as Rust.
+fn constant(line: &str) -> Option<String> {
+    let (ty, rest) = line.split_once("static final ")?.1.split_once(' ')?;
+    let (name, value) = rest.split_once(" = ")?;
+    matches!(ty, "int" | "long").then(|| format!("pub const {name}: jni::sys::j{ty} = {value}\n"))
 }
 
 fn files(folder: PathBuf) -> std::io::Result<Vec<PathBuf>> {

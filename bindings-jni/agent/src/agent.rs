@@ -1,6 +1,5 @@
 //! The one agent of a JVM, and the guard that every call from the JVM passes through.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
@@ -9,8 +8,9 @@ use jni::JNIEnv;
 use crate::checker::Checker;
 use crate::classes::Classes;
 use crate::jvm::{Jvm, Result, Runtime};
-use crate::probe::Links;
-use crate::weave::Weaver;
+use crate::links::Links;
+use crate::output::panic_message;
+use crate::sites::Weaver;
 
 /// It is set when the JVM has started, before any class is spliced.
 pub static AGENT: OnceLock<Agent> = OnceLock::new();
@@ -42,9 +42,4 @@ pub fn guarded<'local, T>(
     // Should even this panic, there is nothing left to do but keep the JVM alive.
     let _ = catch_unwind(AssertUnwindSafe(|| agent.checker.fault(&format!("{doing}: {cause}"))));
     None
-}
-
-pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }

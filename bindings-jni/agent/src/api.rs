@@ -9,9 +9,9 @@ use seqwatch_core::{Event, ScopeId};
 
 use crate::agent::{Agent, guarded};
 use crate::checker::Checked;
+use crate::current_thread::with_current_thread;
 use crate::host::LiveHost;
 use crate::jvm::{Jvm, Result};
-use crate::probe::borrow;
 use crate::reaction::HAS_LISTENERS;
 
 const NOT_NOW: &str = "seqwatch cannot be called from a spec's query, or after the end of the run";
@@ -36,7 +36,7 @@ fn on_thread<T: Default>(
     jvm: &mut Jvm<'_>,
     work: impl FnOnce(&mut Checked, &mut LiveHost<'_, '_>) -> Result<T>,
 ) -> Result<T> {
-    borrow(jvm, work)?
+    with_current_thread(jvm, work)?
         .unwrap_or_else(|| Ok(jvm.env.throw_new("java/lang/IllegalStateException", NOT_NOW).map(|()| T::default())?))
 }
 
@@ -63,7 +63,8 @@ extern "system" fn Java_java_lang_SeqwatchApi_arm(
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchApi_disarm(env: JNIEnv<'_>, _: JClass<'_>, handle: jlong) {
     serve(env, |agent, jvm| {
-        borrow(jvm, |checked, host| agent.checker.feed(checked, &Event::Disarm(handle as u64), host)).map(drop)
+        with_current_thread(jvm, |checked, host| agent.checker.feed(checked, &Event::Disarm(handle as u64), host))
+            .map(drop)
     });
 }
 
@@ -103,7 +104,8 @@ extern "system" fn Java_java_lang_SeqwatchApi_closeScope<'local>(
 ) -> JObject<'local> {
     serve(env, |agent, jvm| {
         let report =
-            borrow(jvm, |checked, host| agent.checker.close_scope(checked, ScopeId(handle as u64), host))?.flatten();
+            with_current_thread(jvm, |checked, host| agent.checker.close_scope(checked, ScopeId(handle as u64), host))?
+                .flatten();
         Ok(report.map(|report| jvm.string(&report.to_json())).transpose()?.map(JObject::from).unwrap_or_default())
     })
 }

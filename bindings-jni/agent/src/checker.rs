@@ -1,5 +1,6 @@
 //! Feeds events to the core's monitor, shows what it finds, and concludes the run.
 
+mod instance_counts;
 mod steering;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,11 +12,10 @@ use seqwatch_core::report::{Code, Diagnostic, Severity, Verdict};
 use seqwatch_core::trace::Recorder;
 use seqwatch_core::{Event, Host, Linkage, MethodId, Monitor, Notice, Program, ThreadId, ThreadMonitor, TypeId};
 
-use crate::agent::panic_message;
+use self::instance_counts::INSTANCE_COUNTS;
 use crate::latest::Latest;
 use crate::options::Options;
-use crate::output::{self, Output};
-use crate::probe::CENSUS;
+use crate::output::{self, Output, panic_message};
 
 pub struct Checker {
     monitor: Latest<Monitor>,
@@ -177,7 +177,7 @@ impl Checker {
 
 fn monitor(program: Arc<Program>, output: &Output) -> Latest<Monitor> {
     let mut monitor = Monitor::new(Arc::new(Linkage::new(program)));
-    monitor.count_instances_in(&CENSUS);
+    monitor.count_instances_in(&INSTANCE_COUNTS);
     monitor.track_threads(output.journal_of_passes());
     Latest::new(monitor)
 }

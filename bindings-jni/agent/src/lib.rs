@@ -1,10 +1,16 @@
 //! The JVM agent: `-agentpath:libseqwatch_agent.so=spec=…`.
 //!
-//! In the order that a run goes: `options` and `lifecycle` start it, `classes` tells the core of each class and asks
-//! for its plan, and `weave` splices in the probes that the plan needs. Probes call the Java runtime (in `java/`),
-//! which joins what they see into calls and hands those to `probe`. `checker` feeds them to the core, and `host`
-//! answers its questions. `jvm` wraps JNI and JVMTI for all of them. `console`, `api` and `reaction` let a person
-//! or the program itself take part.
+//! Each layer uses only those before it.
+//!
+//! 1. `jvm` wraps JNI and JVMTI. `options`, `output` and `recording` need no JVM.
+//! 2. The state: `checker` has the core's monitor, `classes` tells the core of each class and asks for its plan,
+//!    `sites` remembers each probe, and `links` what it does for a class of receiver. `agent` holds one of each.
+//! 3. `weave` splices in the probes that the plans need.
+//! 4. `host` answers the core's questions from the live JVM.
+//! 5. `current_thread`, `reaction`, `api`, `code` and `console` let a person or the program itself take part.
+//! 6. `probe` takes events. Probes call the Java runtime (in `java/`), which joins what they see into calls and hands
+//!    those to `probe/event.rs`, which feeds `checker`.
+//! 7. `lifecycle` starts it all, and ends the run.
 
 #![allow(unsafe_code, reason = "JNI and JVMTI are C interfaces")]
 
@@ -17,13 +23,16 @@ mod code;
 #[cfg(feature = "conformance")]
 mod conformance;
 mod console;
+mod current_thread;
 mod host;
 mod jvm;
 mod latest;
 mod lifecycle;
+mod links;
 mod options;
 mod output;
 mod probe;
 mod reaction;
 mod recording;
+mod sites;
 mod weave;

@@ -5,8 +5,6 @@ mod enlisting;
 mod heritage;
 #[cfg(target_os = "linux")]
 mod launcher;
-#[cfg(target_os = "linux")]
-mod stacks;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::panic::catch_unwind;
@@ -15,17 +13,17 @@ use std::sync::OnceLock;
 use jni::sys::{self, jint};
 use jni::{JNIEnv, JavaVM};
 use parking_lot::Mutex;
-#[cfg(target_os = "linux")]
-pub use stacks::widen as widen_stacks;
 
-use crate::agent::{AGENT, Agent, guarded, panic_message};
+use crate::agent::{AGENT, Agent, guarded};
 use crate::checker::Checker;
 use crate::classes::{AtHand, Classes};
+use crate::console;
 use crate::jvm::{Bind, Callbacks, Jvmti, Runtime, VmEvent};
+use crate::links::Links;
 use crate::options::Options;
-use crate::probe::Links;
-use crate::weave::{self, Weaver, on_class_file, on_class_prepare};
-use crate::{console, output};
+use crate::output::{self, panic_message};
+use crate::sites::Weaver;
+use crate::weave::{self, on_class_file, on_class_prepare};
 
 const BAD_USAGE: c_int = 2;
 
@@ -107,8 +105,8 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
         let at_hand = AtHand::find(&options.class_path, !program.class_names().is_empty(), tool, &mut env);
         let runtime = Runtime::define(tool, &mut env)?;
         checker.begin(at_hand.read(program, tool))?;
-        let classes = Classes::new(checker.linkage().clone(), at_hand, tool);
-        let weaver = Weaver::new(checker.linkage().reach());
+        let classes = Classes::new(checker.linkage().clone(), at_hand, checker.options().console.is_some(), tool);
+        let weaver = Weaver::new(checker.linkage().reach(), console::on_retransformed);
         AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;

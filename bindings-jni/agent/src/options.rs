@@ -7,7 +7,6 @@ use seqwatch_host::baseline::{self, Baseline};
 use seqwatch_host::files::is_same_file;
 use seqwatch_host::{Specs, class_pattern};
 
-use crate::reaction::OnViolation;
 use crate::recording::Recording;
 
 const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, include=PATTERN, exclude=PATTERN, \
@@ -119,6 +118,7 @@ impl Options {
         self.baseline.known.extend(other.baseline.known);
         self.recording.merge(other.recording);
         self.on_violation = self.on_violation.max(other.on_violation);
+        self.console = self.console.take().or(other.console);
         self.strict |= other.strict;
         self.may_idle |= other.may_idle;
         self.colour |= other.colour;
@@ -133,4 +133,23 @@ fn decode(value: &str) -> Result<String, String> {
 /// `%p` stands for the process id.
 fn output_file(value: &str) -> Result<PathBuf, String> {
     decode(&value.replace("%p", &std::process::id().to_string())).map(PathBuf::from)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OnViolation {
+    #[default]
+    Report,
+    Break,
+    Throw,
+}
+
+impl OnViolation {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "report" => Ok(Self::Report),
+            "break" => Ok(Self::Break),
+            "throw" => Ok(Self::Throw),
+            _ => Err(format!("the agent option `on-violation=` takes report, throw or break, not `{text}`")),
+        }
+    }
 }

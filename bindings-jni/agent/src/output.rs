@@ -1,5 +1,6 @@
 //! What the agent writes: findings to standard error, since standard output stays the program's, and the report.
 
+use std::any::Any;
 use std::io::{self, IsTerminal, Write, stderr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -162,4 +163,9 @@ fn show_own(severity: Severity, message: &str) {
 fn show(text: &str) {
     // With standard error closed there is nobody to tell, and the report still counts.
     let _ = stderr().write_all(text.as_bytes());
+}
+
+pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }

@@ -8,27 +8,9 @@ use seqwatch_core::{Event, Notice};
 use crate::agent::Agent;
 use crate::host::LiveHost;
 use crate::jvm::Result;
+use crate::options::OnViolation;
 
 pub static HAS_LISTENERS: AtomicBool = AtomicBool::new(false);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OnViolation {
-    #[default]
-    Report,
-    Break,
-    Throw,
-}
-
-impl OnViolation {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        match text {
-            "report" => Ok(Self::Report),
-            "break" => Ok(Self::Break),
-            "throw" => Ok(Self::Throw),
-            _ => Err(format!("the agent option `on-violation=` takes report, throw or break, not `{text}`")),
-        }
-    }
-}
 
 /// Whether the event is a step of the thread that feeds it. Only then is there an offending call to stop at.
 pub fn is_own(event: &Event<'_>) -> bool {
@@ -41,7 +23,7 @@ pub fn react(agent: &Agent, event: &Event<'_>, notices: &[Notice], host: &mut Li
     let reaction = match options.on_violation {
         OnViolation::Throw => Some("throw"),
         // The console is the debugger then, and has stopped already.
-        OnViolation::Break if crate::console::get().is_none() => Some("break"),
+        OnViolation::Break if options.console.is_none() => Some("break"),
         OnViolation::Break | OnViolation::Report => None,
     };
     for notice in notices {

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use crate::types::{MethodId, TypeId};
 
+pub use crate::types::{Object, ObjectId};
+
 /// Chosen by the host, and never used for a second thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ThreadId(pub u64);
-
-/// Chosen by the host, and never used for a second object. Reports show it, so small numbers read best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ObjectId(pub u64);
 
 /// Chosen by the host, and not used for a second call while the first is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,13 +47,6 @@ impl From<ThreadId> for Context {
 /// A line of the watched program, from `Linkage::declare_place`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PlaceId(pub u32);
-
-/// An object with its run-time type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Object {
-    pub id: ObjectId,
-    pub ty: TypeId,
-}
 
 /// The size that a number had in the program. Specs ignore it, but a number that is passed back to a query keeps it,
 /// because a map with `Long` keys does not find an `Integer`.

@@ -37,7 +37,7 @@ impl Drawings {
         let mut builder = Builder::new(self.limits.clone(), self.files.clone(), self.platform, self.lenient);
         builder.diagnostics.clone_from(&self.diagnostics);
         builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
-        let program = crate::program(&self.models, &self.provenances, &survey, builder);
+        let program = crate::assembly::program(&self.models, &self.provenances, &survey, builder);
         Compiled { selection: self.selection.clone(), drawings: Some(self.clone()), survey, ..program }
     }
 }

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 pub mod activity;
+mod assembly;
+mod builder;
 mod compiler;
 pub mod contract;
 pub mod directive;
@@ -16,144 +18,10 @@ mod spec;
 pub mod state;
 pub mod term;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use base::diagnostic::Diagnostic;
-use base::limits::Limits;
-use base::names::{NameId, SpecId, TypeNames};
-use base::platform::Platform;
-use base::source::{Files, Span, Text};
-use base::types::Survey;
-use report::{Code, SpecKind};
-use syntax::model::{Diagram, Models};
+pub(crate) use builder::{Builder, Provenance};
 
 pub use compiler::{Compiler, Drawings};
 pub use element::{Element, ElementId};
 pub use program::{Compiled, Program};
 pub use signature::Signature;
 pub use spec::Spec;
-
-/// The parts of a program that every kind of spec adds to.
-pub(crate) struct Builder {
-    pub limits: Limits,
-    pub files: Arc<Files>,
-    pub diagnostics: Vec<Diagnostic>,
-    pub specs: Vec<Spec>,
-    pub names: TypeNames,
-    pub library: ocl::Library,
-    /// See [`Compiler::lenient`](crate::Compiler::lenient).
-    pub lenient: bool,
-    /// See [`Compiler::watch`](crate::Compiler::watch).
-    pub recorded: Vec<NameId>,
-    /// See [`Program::class_names`].
-    pub wanted: BTreeSet<String>,
-    /// See [`Program::lacking_methods`].
-    pub lacking: BTreeSet<String>,
-    /// The errors in the bodies of sequence diagrams.
-    faults: Vec<(SpecId, Diagnostic)>,
-
-    elements: Vec<Element>,
-}
-
-/// How a diagram came to be among the specs.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Provenance {
-    /// Its file was not named outright, so it may have nothing to check.
-    pub is_in_folder: bool,
-    /// The setting `examples` lists it.
-    pub is_example: bool,
-}
-
-impl Builder {
-    pub fn new(limits: Limits, files: Arc<Files>, platform: &'static dyn Platform, lenient: bool) -> Self {
-        let (specs, library, recorded, elements, wanted, lacking, faults, diagnostics) = Default::default();
-        let names = TypeNames::new(platform);
-        Self { limits, wanted, lacking, faults, files, diagnostics, specs, names, library, lenient, recorded, elements }
-    }
-
-    pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {
-        self.specs.push(Spec::new(name, kind, span));
-        SpecId(self.specs.len() as u32 - 1)
-    }
-
-    pub fn spec(&mut self, id: SpecId) -> &mut Spec {
-        &mut self.specs[id.0 as usize]
-    }
-
-    /// Says that a diagram has nothing to check, and gives whether it is still to be listed as a spec. One that was
-    /// only found in a folder is passed over, unless a directive shows that its author expects it to be checked.
-    pub fn nothing_to_check(&mut self, diagram: &Diagram, optional: bool, cause: &str, help: &str) -> bool {
-        let diagnostic = self.lack_of_checks(diagram, optional, cause, help);
-        self.diagnostics.push(diagnostic);
-        self.lenient
-    }
-
-    pub fn lack_of_checks(&self, diagram: &Diagram, optional: bool, cause: &str, help: &str) -> Diagnostic {
-        let message = format!("nothing to check: {cause}");
-        let diagnostic = if optional && diagram.directives.is_empty() {
-            Diagnostic::skipped(diagram.span, cause)
-        } else if self.lenient {
-            Diagnostic::warning(diagram.span, message).with_code(Code::NothingToCheck)
-        } else {
-            Diagnostic::error(diagram.span, message).with_code(Code::NothingToCheck)
-        };
-        diagnostic.with_help(String::from(help))
-    }
-
-    /// Puts the errors from the `first` diagnostic on down to a spec.
-    pub fn blame(&mut self, spec: SpecId, first: usize) {
-        self.faults.extend(self.diagnostics[first..].iter().filter(|it| it.is_error()).map(|it| (spec, it.clone())));
-    }
-
-    /// Where expressions are compiled into.
-    pub fn unit(&mut self) -> ocl::Unit<'_> {
-        let Self { limits, diagnostics, names, library, .. } = self;
-        ocl::Unit { limits, diagnostics, names, library }
-    }
-
-    pub fn finish(
-        mut self,
-        contracts: contract::Specs,
-        sequences: sequence::graph::Specs,
-        machines: state::Specs,
-        activities: activity::Specs,
-    ) -> Compiled {
-        for &span in self.specs.iter().flat_map(|spec| &spec.prose) {
-            self.diagnostics.extend(lookalike::duration(&Text::new(self.files.slice(span), span)));
-        }
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        self.diagnostics.dedup();
-        let Self { limits, files, diagnostics, specs, names, recorded, library, elements, .. } = self;
-        Compiled {
-            limits,
-            files,
-            diagnostics,
-            specs,
-            elements,
-            names: Arc::new(names),
-            recorded,
-            selection: Default::default(),
-            wanted: self.wanted,
-            lacking: self.lacking,
-            faults: self.faults,
-            drawings: None,
-            survey: Arc::default(),
-            library: Arc::new(library),
-            contracts,
-            sequences,
-            machines,
-            activities,
-        }
-    }
-}
-
-/// `provenances` has an entry for each diagram.
-pub(crate) fn program(models: &Models, provenances: &[Provenance], survey: &Survey, mut builder: Builder) -> Compiled {
-    let optional: Vec<bool> = provenances.iter().map(|provenance| provenance.is_in_folder).collect();
-    let contracts = contract::compile(&models.contracts, &mut builder);
-    let sequences = sequence::compile(models, provenances, survey, &mut builder);
-    let machines = state::compile(&models.diagrams, &optional, &mut builder);
-    let activities = activity::compile(&models.diagrams, &optional, &mut builder);
-    builder.finish(contracts, sequences, machines, activities)
-}

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use base::diagnostic::Diagnostic;
 use base::names::simple_name;
+use base::platform::Builtin;
 use compile::state::generation::{Callable, Domain, Values};
 use compile::state::{Trigger, TriggerId};
 use compile::term::Outcome;
@@ -140,7 +141,12 @@ impl<'p> Model<'p> {
     /// Whether only an interrupt makes a call take the trigger.
     pub(crate) fn is_interruption(&self, trigger: &Trigger) -> bool {
         let Some(Outcome::Throws(Some(name))) = trigger.outcome else { return false };
-        simple_name(&self.program.names.get(name).text) == "InterruptedException"
+        Some(simple_name(&self.program.names.get(name).text)) == self.interruption()
+    }
+
+    /// The simple name of what an interrupted call throws.
+    pub(crate) fn interruption(&self) -> Option<&'static str> {
+        self.program.names.platform.class(Builtin::Interruption).map(simple_name)
     }
 
     pub(crate) fn can_interrupt(&self, method: &str, count: usize) -> bool {

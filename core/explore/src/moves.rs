@@ -113,7 +113,7 @@ impl Model<'_> {
         }
         Ok(match reaction {
             _ if !moves.is_empty() => Fate::Ends(moves.into_iter().map(Rc::new).collect()),
-            _ if attempt.is_interrupted => ends(unmoved(Expected::Throws(Some("InterruptedException".into())))),
+            _ if attempt.is_interrupted => ends(unmoved(Expected::Throws(self.interruption().map(Into::into)))),
             Reaction::Blocks => Fate::Waits,
             _ => Fate::Refused,
         })

@@ -9,6 +9,7 @@
 mod by_class;
 mod check;
 mod compile;
+mod deferred;
 mod eval;
 pub mod filter;
 mod formula;
@@ -25,8 +26,8 @@ mod ty;
 mod unit;
 mod value;
 
-pub use check::Known;
 pub use compile::{Definition, compile, compile_block, compile_condition, define};
+pub use deferred::Known;
 
 pub use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
 pub use formula::{Inputs, Translator};

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use base::diagnostic::Diagnostic;
 use base::limits::Limits;
@@ -15,7 +15,7 @@ use hashbrown::HashMap;
 use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
-use crate::check::{Deferred, check_definition};
+use crate::deferred::Deferred;
 use crate::member::Resolved;
 use crate::{Defined, Library, MemberSite};
 
@@ -25,7 +25,7 @@ pub struct Resolver {
     pub(crate) library: Arc<Library>,
     pub(crate) limits: Limits,
     /// The `def`s, by their contexts.
-    by_context: Positions,
+    pub(crate) by_context: Positions,
     /// The first `def` of each context, name and number of parameters.
     signatures: HashMap<(NameId, String, Option<usize>), usize>,
     sites: Box<[Site]>,
@@ -59,17 +59,6 @@ impl Resolver {
             has_namesakes: false.into(),
             warnings: Mutex::default(),
         }
-    }
-
-    /// Checks the `def`s of a newly declared type, and the expressions that were waiting for it.
-    pub fn link(&self, ty: TypeId) -> Problems {
-        if self.find(&self.decl(ty).name) != Some(ty) {
-            self.has_namesakes.store(true, Ordering::Relaxed);
-        }
-        let own = self.by_context.of(&self.ty(ty).named).into_iter();
-        let mut problems = Vec::from_iter(own.flat_map(|index| check_definition(self, index, ty)));
-        problems.extend(self.deferred.resume(self, ty));
-        problems
     }
 
     pub fn limits(&self) -> &Limits {

@@ -3,8 +3,9 @@
 use base::names::{NameId, simple_name};
 use base::platform::Platform;
 use base::types::TypeId;
+use syntax::expression::CollectionKind;
 
-use crate::{CollectionKind, Scope, TypeSyntax, Unit};
+use crate::{Scope, TypeSyntax, Unit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {

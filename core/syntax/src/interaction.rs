@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::lines::{Lines, Unclosed};
 use crate::markup::{Label, stereotype};
 use crate::model::sequence::{Arrow, Fragment, Interaction, Item, Lifeline, LifelineId, Message, Operand, Operator};
-use crate::too_deep;
+use crate::reading::too_deep;
 
 /// A message's sender and receiver.
 pub(crate) type Ends = (Option<LifelineId>, Option<LifelineId>);

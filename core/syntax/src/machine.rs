@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use crate::lines::{Lines, Unclosed};
 use crate::model::state::{Machine, Region, RegionId, Transition, Vertex, VertexId, VertexKind};
-use crate::too_deep;
+use crate::reading::too_deep;
 
 /// A block that has not been closed yet.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use jni::objects::{JClass, JObject, WeakRef};
 use parking_lot::Mutex;
 use seqwatch_core::{Origin, TypeDecl, TypeId, TypeKind};
 
+use super::backlog::Weaving;
 use crate::jvm::{Jvm, Result};
-use crate::weave::Weaving;
 
 pub struct Class {
     /// The internal name, or an array's descriptor.

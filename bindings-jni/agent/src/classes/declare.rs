@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use seqwatch_classfile::{ClassFile, describe, describe_name};
 use seqwatch_core::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, TypeDecl, TypeId, TypeKind};
 
+use super::handles::Handles;
 use super::{Class, Classes, Source};
-use crate::host::Handles;
 
 /// A declared class.
 pub struct Type {
@@ -123,7 +123,7 @@ impl Classes {
         }
         if class.is_platform() {
             plan.methods.retain(|&method| self.linkage.matters_inside_platform(ty, method));
-        } else if crate::console::get().is_some() {
+        } else if self.has_console {
             self.probe_in_full(class, ty);
         }
         for ancestor in class.ancestors() {

@@ -5,8 +5,11 @@
 //! JDK's image when they are needed, loaded or not. No lock here is held while Java code runs.
 
 mod at_hand;
+pub mod backlog;
 mod class;
 mod declare;
+pub mod gaps;
+pub mod handles;
 mod hidden;
 mod loaders;
 mod reflect;
@@ -17,28 +20,31 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-pub use at_hand::AtHand;
-pub use class::{Class, Source};
-pub use declare::Type;
-pub use hidden::Unnamed;
 use jni::objects::{JClass, JObject};
-use loaders::Loaders;
 use parking_lot::{Mutex, RwLock};
-pub use reflect::direct_supertypes;
 use seqwatch_classfile::{ClassFile, CodeSource, JdkImage, describe_heading};
 use seqwatch_core::{Linkage, Origin, TypeDecl, TypeId, TypeKind};
-pub use survey::spellings;
 
 use crate::build_tool;
 use crate::jvm::{Jvm, Jvmti, Result};
 use crate::latest::Latest;
-use crate::weave::Backlog;
+use backlog::Backlog;
+use loaders::Loaders;
+
+pub use at_hand::AtHand;
+pub use class::{Class, Source};
+pub use declare::Type;
+pub use hidden::Unnamed;
+pub use reflect::direct_supertypes;
+pub use survey::spellings;
 
 pub struct Classes {
     pub linkage: Latest<Arc<Linkage>>,
     /// The classes that lack probes which a later type's plan asked for.
     pub backlog: Backlog,
     pub at_hand: AtHand,
+    /// `seqwatch debug` may stop anywhere and load any spec later, so every class needs every probe.
+    pub has_console: bool,
     /// Without one, JDK classes are known by reflection alone.
     image: Option<JdkImage>,
     /// The classes that `-Xbootclasspath/a` adds. They have the loader of the JDK's, and are the program's.
@@ -55,7 +61,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    pub fn new(linkage: Arc<Linkage>, at_hand: AtHand, tool: Jvmti) -> Self {
+    pub fn new(linkage: Arc<Linkage>, at_hand: AtHand, has_console: bool, tool: Jvmti) -> Self {
         let image = tool.property("java.home").and_then(|home| JdkImage::open(Path::new(&home)).ok());
         let (backlog, on_class_path, platform, loaders, types, declaring) = Default::default();
         Self {
@@ -64,6 +70,7 @@ impl Classes {
             linkage: Latest::new(linkage),
             backlog,
             at_hand,
+            has_console,
             image,
             on_class_path,
             platform,
@@ -222,8 +229,8 @@ impl Classes {
         source: Source,
     ) -> Class {
         heading.origin = origin;
-        // The console may load any spec later.
-        let may_be_covered = crate::console::get().is_some()
+
+        let may_be_covered = self.has_console
             || supertypes.iter().any(|parent| parent.may_be_covered)
             || self.linkage.may_name(&heading);
         Class::new(name, &heading, supertypes, may_be_covered, source)

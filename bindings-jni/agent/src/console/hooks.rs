@@ -13,11 +13,12 @@ use super::breakpoints::AT_MAIN;
 use super::{CONSOLE, Channel, Console, Variable, Visit, get};
 use crate::agent::{Agent, guarded};
 use crate::checker::Checked;
+use crate::current_thread::with_current_thread;
 use crate::host::LiveHost;
 use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
+use crate::options::OnViolation;
 use crate::output;
-use crate::probe::borrow;
-use crate::reaction::{OnViolation, is_own};
+use crate::reaction::is_own;
 
 /// The JVM grants the capabilities only while it loads agents, and breakpoints to only one of them.
 pub fn open(vm: &JavaVM, socket: &Path) -> Result<(), String> {
@@ -76,7 +77,7 @@ fn visit(console: &Console, env: JNIEnv<'_>, rules: &[usize]) {
         return;
     }
     guarded(env, "stopping at a breakpoint", |agent, jvm| {
-        borrow(jvm, |checked, host| {
+        with_current_thread(jvm, |checked, host| {
             console.visit(agent, checked, host, |visit| {
                 let reason = if rules.contains(&AT_MAIN) { visit.connect() } else { visit.run_rules(rules) };
                 if let Some(reason) = reason {

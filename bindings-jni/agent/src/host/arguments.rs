@@ -5,7 +5,7 @@ use jni::sys::jvalue;
 use seqwatch_core::{Datum, MethodId, Width};
 
 use super::LiveHost;
-use super::handles::{MethodHandle, descriptor};
+use crate::classes::handles::{MethodHandle, descriptor};
 use crate::jvm::{Failure, Result, Tag};
 
 impl<'local> LiveHost<'_, 'local> {

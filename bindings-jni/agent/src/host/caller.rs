@@ -13,7 +13,7 @@ use super::by_method::ByMethod;
 use crate::agent::guarded;
 use crate::classes::{Class, Classes};
 use crate::jvm::{Jvm, Result, is_runtime_class};
-use crate::weave::is_hop;
+use crate::sites::is_hop;
 
 const REFLECTION: [&str; 3] = ["java/lang/invoke/", "java/lang/reflect/", "jdk/internal/reflect/"];
 /// What the JVM calls to link a lambda, a string concatenation or a method handle.

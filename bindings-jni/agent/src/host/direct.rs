@@ -11,7 +11,7 @@ impl<'local> LiveHost<'_, 'local> {
         self.jvm
     }
 
-    /// The object is held until the event or the loan ends.
+    /// The object is held until the event, the stop or the call of the API ends.
     pub fn datum_of(&mut self, object: &JObject<'_>) -> Result<Datum> {
         self.value(object)
     }

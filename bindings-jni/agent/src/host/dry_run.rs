@@ -8,7 +8,8 @@ use jni::signature::{Primitive, ReturnType};
 use jni::sys::{jlong, jvalue};
 use seqwatch_core::{Answer, Caution, Datum, MethodId, MethodKind, Question};
 
-use super::{LiveHost, handles};
+use super::LiveHost;
+use crate::classes::handles;
 use crate::jvm::{Jvm, Result, Tag};
 
 const CALL: i64 = 0;
@@ -103,7 +104,7 @@ impl LiveHost<'_, '_> {
     }
 
     fn interpret_query(&mut self, receiver: &Datum, method: MethodId, arguments: &[Datum]) -> Result<i64> {
-        let (classes, handle) = (&self.agent.classes, handles::method(self.agent, self.jvm, method)?);
+        let (classes, handle) = (&self.agent.classes, handles::method(&self.agent.classes, self.jvm, method)?);
         let decl = classes.method(method);
         // The call itself refuses these.
         if decl.kind == MethodKind::Constructor || decl.parameters.len() != arguments.len() {

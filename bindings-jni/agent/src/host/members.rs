@@ -6,7 +6,7 @@ use jni::sys::jvalue;
 use seqwatch_core::{Datum, FieldId, MethodId, MethodKind, Object, Question, TypeId};
 
 use super::LiveHost;
-use super::handles::{self, FieldKey};
+use crate::classes::handles::{self, FieldKey};
 use crate::jvm::{Result, Tag};
 
 impl<'local> LiveHost<'_, 'local> {
@@ -31,7 +31,7 @@ impl<'local> LiveHost<'_, 'local> {
     }
 
     pub(super) fn field(&mut self, object: Option<Object>, field: FieldId) -> Result<Datum> {
-        let handle = handles::field(self.agent, self.jvm, field)?;
+        let handle = handles::field(&self.agent.classes, self.jvm, field)?;
         let value = match (handle.id, object) {
             (FieldKey::Instance(id), Some(object)) => {
                 let object = self.instance_of(field.owner, object)?;
@@ -51,7 +51,7 @@ impl<'local> LiveHost<'_, 'local> {
     }
 
     pub(super) fn query(&mut self, receiver: &Datum, method: MethodId, arguments: &[Datum]) -> Result<Datum> {
-        let (classes, handle) = (&self.agent.classes, handles::method(self.agent, self.jvm, method)?);
+        let (classes, handle) = (&self.agent.classes, handles::method(&self.agent.classes, self.jvm, method)?);
         let decl = classes.method(method);
         if decl.kind == MethodKind::Constructor || decl.parameters.len() != arguments.len() {
             return Err(format!("`{}` cannot be called with {} arguments", decl.name, arguments.len()).into());

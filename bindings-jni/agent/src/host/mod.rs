@@ -6,7 +6,6 @@ mod caller;
 mod direct;
 mod dry_run;
 mod expectation;
-mod handles;
 mod kept;
 mod members;
 mod names;
@@ -17,12 +16,12 @@ mod running;
 use jni::objects::{JObject, JValue};
 use seqwatch_core::{Answer, Caution, Datum, Host, Object, ObjectId, Question, TypeId, Width};
 
-pub use self::handles::{Handles, method_id};
-pub use self::objects::Holdings;
 use crate::agent::Agent;
 use crate::jvm::{Failure, Jvm, Result};
-use crate::probe::Target;
+use crate::links::Target;
 use crate::weave;
+
+pub use self::objects::Holdings;
 
 /// The frames that a query can expect to have room for.
 const ROOM: i32 = 1000;
@@ -189,7 +188,7 @@ impl Host for LiveHost<'_, '_> {
     }
 
     fn has_stack_left(&self) -> Option<bool> {
-        crate::probe::has_stack_left()
+        crate::jvm::headroom::has_stack_left()
     }
 
     fn pin(&mut self, object: ObjectId) {

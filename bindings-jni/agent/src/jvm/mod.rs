@@ -1,17 +1,22 @@
 //! The JVM as the rest of the agent uses it: JNI, JVMTI, and the calls into our Java runtime.
 
+pub mod constants;
 mod events;
+pub mod headroom;
 mod jvmti;
 mod natives;
 mod runtime;
 mod slots;
+#[cfg(target_os = "linux")]
+pub mod stacks;
 
 use std::fmt;
 
-pub use events::{Callbacks, VmEvent};
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JString, JValue};
 use jni::signature::ReturnType;
+
+pub use events::{Callbacks, VmEvent};
 pub use jvmti::{Jvmti, Member};
 pub use natives::{Bind, Replacement};
 pub use runtime::{PROBE_CLASS, Runtime, is_runtime_class};

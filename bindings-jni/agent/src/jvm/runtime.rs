@@ -41,7 +41,7 @@ pub struct Runtime {
     pub mocked: StaticMethod,
     pub is_copy: StaticMethod,
     pub threads_of: StaticMethod,
-    pub lend: StaticMethod,
+    pub with_current_thread: StaticMethod,
     pub post: StaticMethod,
     pub forget_links: StaticMethod,
     end_run: StaticMethod,
@@ -53,6 +53,10 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn define(tool: Jvmti, env: &mut JNIEnv<'_>) -> Result<Self, String> {
+        if env.find_class(PROBE_CLASS).is_ok() {
+            return Err("another copy of the agent is in this JVM; give both options the same library".into());
+        }
+        let _ = env.exception_clear();
         let defined = env.with_local_frame(128, |env| Self::define_and_look_up(tool, env));
         defined.map_err(|failure| {
             let _ = env.exception_describe();
@@ -61,11 +65,6 @@ impl Runtime {
     }
 
     fn define_and_look_up(tool: Jvmti, env: &mut JNIEnv<'_>) -> Result<Self> {
-        if env.find_class(PROBE_CLASS).is_ok() {
-            crate::output::show_error("another copy of the agent is in this JVM; give both options the same library");
-            std::process::exit(2);
-        }
-        env.exception_clear()?;
         let mut names = Vec::new();
         for bytes in CLASSES {
             names.push(tool.class_name(&env.define_unnamed_class(&JObject::null(), bytes)?)?);
@@ -97,7 +96,7 @@ impl Runtime {
             is_copy: answer(env, "isCopy", "(J)Z")?,
             threads_of: method(env, "java/lang/SeqwatchPools", "threadsOf", "(Ljava/lang/Object;)I")?,
             descend: answer(env, "descend", "(I)I")?,
-            lend: method(env, "java/lang/SeqwatchApi", "lend", "(J)V")?,
+            with_current_thread: method(env, "java/lang/SeqwatchApi", "withCurrentThread", "(J)V")?,
             post: method(env, "java/lang/SeqwatchNews", "post", "(Ljava/lang/SeqwatchSlots;[Ljava/lang/String;)V")?,
             forget_links: method(env, "java/lang/SeqwatchLinks", "forget", "()V")?,
             end_run: method(env, "java/lang/SeqwatchThreads", "endRun", "()V")?,

@@ -1,47 +1,26 @@
 //! Turns what `SeqwatchChannel.java` sends into the core's events.
 
-use std::cell::UnsafeCell;
 use std::time::Duration;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jlong};
-use parking_lot::Mutex;
 use seqwatch_core::filter::Passed;
-use seqwatch_core::{Call, Datum, Event, ObjectId, Sender, ThreadId, TypeId};
+use seqwatch_core::{Call, Event, ObjectId, Sender, ThreadId, TypeId};
 
 use super::filter::AtEntry;
-use super::headroom;
 use crate::agent::guarded;
-use crate::checker::Checked;
-use crate::host::{Holdings, LiveHost, Situation};
-use crate::jvm::{Result, Slot, Tag};
+use crate::current_thread::Peer;
+use crate::host::{LiveHost, Situation};
+use crate::jvm::constants::channel::{
+    CALL, CHAINED, COLLECTED, CONSTRUCTING, DEFERRED, NO_ROOM, PASSED, RETURN, RUN_END, THREAD_END, THROUGH_PROXY,
+    THROW, WAITING, WOKE,
+};
+use crate::jvm::{Result, Slot, Tag, headroom};
 use crate::{console, reaction};
-
-const CALL: jint = 0;
-const RETURN: jint = 1;
-const THROW: jint = 2;
-const CONSTRUCTING: jint = 3;
-const WAITING: jint = 4;
-const WOKE: jint = 5;
-const COLLECTED: jint = 6;
-const THREAD_END: jint = 7;
-const PASSED: jint = 9;
-const CHAINED: jint = 1 << 8;
-const THROUGH_PROXY: jint = 1 << 9;
-const DEFERRED: jint = 1 << 10;
-const NO_ROOM: jlong = -1;
 
 /// How long the end of the run waits for a thread that is in the middle of an event, where a query may block for ever.
 const PATIENCE: Duration = Duration::from_millis(500);
-
-/// The native state of one Java thread, which holds its address.
-pub(super) struct Peer {
-    /// Another thread takes the lock only to end this one.
-    pub checked: Mutex<Checked>,
-    /// Only the thread itself touches this.
-    pub own: UnsafeCell<(Holdings, Vec<Datum>)>,
-}
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchChannel_open(env: JNIEnv<'_>, _: JClass<'_>, thread: jlong) -> jlong {
@@ -170,6 +149,7 @@ fn other_event(kind: jint, slot: impl Fn(usize) -> Slot, host: &mut LiveHost<'_,
         WOKE => Event::Woke,
         COLLECTED => Event::Collected(ObjectId(slot(1).bits as u64)),
         THREAD_END => Event::ThreadEnd,
-        _ => Event::RunEnd,
+        RUN_END => Event::RunEnd,
+        _ => return Err(format!("the event {kind} is unknown, or lacks its link").into()),
     })
 }

@@ -1,55 +1,21 @@
 //! Gives warm links their filters, and answers for the calls that those defer. See `SeqwatchDeferrals.java`.
 
-use std::collections::HashMap;
-
 use jni::JNIEnv;
 use jni::objects::{GlobalRef, JClass, JObject, JValue};
 use jni::sys::{jboolean, jint};
-use parking_lot::Mutex;
 use seqwatch_classfile::{Layout, compile_filter};
 use seqwatch_core::filter::{Filter, Input, Op, Sort};
-use seqwatch_core::{Answer, Caution, Datum, FieldId, Host, MethodId, ObjectId, Question, TypeId, TypeRef};
+use seqwatch_core::{Answer, Caution, Datum, FieldId, Host, ObjectId, Question, TypeRef};
 
-use super::headroom;
-use super::link::Target;
 use crate::agent::{Agent, guarded};
-use crate::console;
-use crate::jvm::{Jvm, Result, Tag};
+use crate::jvm::{Jvm, Result, Tag, headroom};
+use crate::links::Filters;
 
 const BASE: &str = "java/lang/SeqwatchFilter";
 
-#[derive(Default)]
-pub struct Filters {
-    by_number: boxcar::Vec<Filtered>,
-    /// A class of the boot loader stays for ever, so filters with the same code share one.
-    classes: Mutex<HashMap<Vec<u8>, GlobalRef>>,
-}
-
-/// The calls that one filter is for.
-pub struct Filtered {
-    pub ty: TypeId,
-    pub method: MethodId,
-    pub snapshot: Vec<FieldId>,
-}
-
-impl Filters {
-    pub fn get(&self, number: usize) -> Option<&Filtered> {
-        self.by_number.get(number)
-    }
-
-    /// The number under which threads count the calls of a link that they keep from the core.
-    pub(super) fn number(&self, target: &Target, method: MethodId, snapshot: Vec<FieldId>) -> usize {
-        *target.filter.get_or_init(|| self.by_number.push(Filtered { ty: target.receiver, method, snapshot }))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.by_number.is_empty()
-    }
-}
-
 /// A recording needs every event, and so does a console, which can step to any.
 pub(super) fn is_allowed(agent: &Agent) -> bool {
-    agent.checker.options().recording.file.is_none() && console::get().is_none()
+    agent.checker.options().recording.file.is_none() && !agent.classes.has_console
 }
 
 #[unsafe(no_mangle)]

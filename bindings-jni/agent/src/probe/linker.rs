@@ -6,15 +6,17 @@ use jni::objects::JClass;
 use seqwatch_classfile::{Flags, Invoke};
 use seqwatch_core::{MethodId, MethodKind, PlaceId, Receivers, TypeId, TypeKind};
 
-use super::link::{
-    AT_CALLEE, CONSTRUCTOR, CallSite, IN_PLATFORM, Link, MAY_FILTER, Mode, NO_SENDER, NOT_OVERRIDABLE, ONLY_KNOWN,
-    REAL_CODE, STUBS, SUPER, SUSPENDS, Target, VISITS,
-};
 use super::{filter, savings};
 use crate::agent::Agent;
-use crate::classes::{Class, Classes};
+use crate::classes::{Class, Classes, handles};
+use crate::jvm::constants::link::{
+    AT_CALLEE, CONSTRUCTOR, IN_PLATFORM, MAY_FILTER, NO_SENDER, NOT_OVERRIDABLE, ONLY_KNOWN, REAL_CODE, STUBS, SUPER,
+    SUSPENDS, VISITS,
+};
 use crate::jvm::{Jvm, Result, Tag};
-use crate::weave::{Callee, SiteKind};
+use crate::links::{CallSite, Link, Mode, Target};
+use crate::sites::{Callee, SiteKind};
+use crate::weave;
 
 pub(super) fn resolve(
     agent: &Agent,
@@ -109,7 +111,7 @@ impl Linker<'_, '_> {
         if classes.linkage.resolve(classes.declare(real), method) == method {
             link.flags &= !SUPER;
         }
-        let id = crate::host::method_id(self.agent, self.jvm, method)?;
+        let id = handles::method_id(self.classes, self.jvm, method)?;
         let flags = self.jvm.tool().method(id.into_raw())?.flags;
         link.flags |= if flags.has(Flags::FINAL) || flags.has(Flags::PRIVATE) { NOT_OVERRIDABLE } else { 0 };
         Ok(Some(Link { flags: link.flags | AT_CALLEE | REAL_CODE, ..link }))
@@ -213,7 +215,7 @@ impl Linker<'_, '_> {
 
     fn declare(&mut self, class: &Arc<Class>) -> Result<TypeId> {
         let ty = self.classes.declare(class);
-        self.classes.backlog.clear(self.agent, self.jvm)?;
+        weave::clear_backlog(self.agent, self.jvm)?;
         Ok(ty)
     }
 

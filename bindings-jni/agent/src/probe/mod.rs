@@ -1,28 +1,22 @@
 //! The native methods of the Java runtime. `linker` decides what each probe does, and `event` takes what they see.
 
-mod census;
 mod event;
 mod filter;
-mod headroom;
-mod link;
 mod linker;
-mod loan;
 mod savings;
 
 use std::sync::Arc;
 
-pub use census::CENSUS;
-pub use headroom::has_stack_left;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jint};
-pub use link::{Links, Target};
-pub use loan::borrow;
 use seqwatch_core::{MethodDecl, TypeId};
 
 use crate::agent::guarded;
-use crate::classes::Class;
-use crate::weave::SiteKind;
+use crate::classes::{Class, handles};
+use crate::jvm::headroom;
+use crate::links::Link;
+use crate::sites::SiteKind;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchLinks_resolve<'local>(
@@ -45,7 +39,7 @@ extern "system" fn Java_java_lang_SeqwatchLinks_resolve<'local>(
             link => link,
         }
     });
-    link.or_else(|| guarded(again, "linking a probe", |_, jvm| link::Link::default().to_java(jvm, &receiver)))
+    link.or_else(|| guarded(again, "linking a probe", |_, jvm| Link::default().to_java(jvm, &receiver)))
         .unwrap_or_default()
 }
 
@@ -60,7 +54,7 @@ extern "system" fn Java_java_lang_SeqwatchCalls_isRunning(
         let Some(SiteKind::Entry { method, .. }) = agent.weaver.site(site).map(|site| &site.kind) else {
             return Ok(true);
         };
-        let constructor = jvm.scoped(0, |jvm| crate::host::method_id(agent, jvm, *method))?.into_raw();
+        let constructor = jvm.scoped(0, |jvm| handles::method_id(&agent.classes, jvm, *method))?.into_raw();
         Ok(jvm.tool().stack().filter(|&running| running == constructor).nth(activations as usize - 1).is_some())
     });
     is_running.unwrap_or(true).into()

@@ -8,11 +8,12 @@ use seqwatch_core::filter::{Audience, Postponement};
 use seqwatch_core::{MethodId, TypeId};
 
 use super::filter;
-use super::link::{
-    BARRIER, BIRTH, HIGH_CENSUS, LOW_CENSUS, Link, MAY_BE_IDLE, NEEDS_TRUE, ONLY_MACHINES, OPENS_LOOP, OPTIONAL,
-    ROUTINE, SAMPLED, TESTS_LOOP,
-};
 use crate::agent::{Agent, guarded};
+use crate::jvm::constants::link::{
+    BARRIER, BIRTH, HIGH_COUNT, LOW_COUNT, MAY_BE_IDLE, NEEDS_TRUE, ONLY_MACHINES, OPENS_LOOP, OPTIONAL, ROUTINE,
+    SAMPLED, TESTS_LOOP,
+};
+use crate::links::Link;
 
 /// How the names begin of the JDK's collections whose `iterator()` always makes a new object, and keeps no hold of it.
 /// Others share one, as `Collections.emptyList()` does, or pass on that of a collection that they wrap.
@@ -49,8 +50,8 @@ pub(super) fn for_call(agent: &Agent, ty: TypeId, method: MethodId) -> i32 {
     let flags = [
         (linkage.only_moves_machines(ty, method), ONLY_MACHINES),
         (linkage.may_sample(ty, method), SAMPLED),
-        (low, LOW_CENSUS),
-        (high, HIGH_CENSUS),
+        (low, LOW_COUNT),
+        (high, HIGH_COUNT),
         (low && !starts, MAY_BE_IDLE),
         (is_routine, ROUTINE),
         (is_routine && needs_true, NEEDS_TRUE),

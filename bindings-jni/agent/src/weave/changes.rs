@@ -12,8 +12,10 @@ use parking_lot::Mutex;
 use seqwatch_classfile::{CallSite, Chooser, ClassFile, Flags, Method, splice};
 use seqwatch_core::{MethodId, MethodKind, TypeId, TypeKind};
 
+use super::clear_backlog;
 use crate::agent::{Agent, guarded};
 use crate::classes::Class;
+use crate::classes::backlog::Changed;
 use crate::jvm::{Jvm, Result};
 
 const PROBE_CLASS: &str = "java/lang/SeqwatchChanges";
@@ -30,14 +32,6 @@ pub fn notes_changes() -> bool {
     HAS_ANY.load(Ordering::Acquire)
 }
 
-/// The probes of one class.
-#[derive(Clone)]
-pub(super) struct Changed {
-    site: u32,
-    /// Names and descriptors.
-    methods: Vec<(String, String)>,
-}
-
 /// For the type of an object that a clause looks into. The JDK's classes are left alone, since all code uses them.
 pub fn follow(agent: &Agent, jvm: &mut Jvm<'_>, ty: TypeId) -> Result<()> {
     let ty = agent.classes.ty(ty);
@@ -45,7 +39,7 @@ pub fn follow(agent: &Agent, jvm: &mut Jvm<'_>, ty: TypeId) -> Result<()> {
         return Ok(());
     }
     // Rewriting a class would leave its running methods without their breakpoints.
-    if crate::console::get().is_some() {
+    if agent.classes.has_console {
         return Ok(());
     }
     for class in ty.class.ancestors().iter().filter(|class| class.kind == TypeKind::Class && !class.is_platform()) {
@@ -57,7 +51,7 @@ pub fn follow(agent: &Agent, jvm: &mut Jvm<'_>, ty: TypeId) -> Result<()> {
             agent.classes.backlog.push(class);
         }
     }
-    agent.classes.backlog.clear(agent, jvm)
+    clear_backlog(agent, jvm)
 }
 
 /// For a class that is being defined, which may be an inner class of one with contracts, as an iterator is.

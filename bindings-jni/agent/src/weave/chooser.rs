@@ -9,12 +9,13 @@ use seqwatch_classfile::{
 };
 use seqwatch_core::{CallSites, MethodId, TypeKind};
 
-use super::backlog::{Probes, may_be_spliced};
-use super::gaps::Missed;
-use super::{Callee, Site, SiteKind, hooks, is_hop};
+use super::hooks;
 use crate::agent::Agent;
 use crate::classes::Class;
+use crate::classes::backlog::{Probes, may_be_spliced};
+use crate::classes::gaps::Missed;
 use crate::jvm::PROBE_CLASS;
+use crate::sites::{Callee, Site, SiteKind, is_hop};
 
 #[derive(Default)]
 pub(super) struct Woven {

@@ -13,10 +13,10 @@ use jni::sys::{self, jboolean, jbyteArray, jclass, jint, jobject};
 use seqwatch_classfile::{ClassFile, describe_name};
 use seqwatch_core::{MethodId, TypeKind};
 
-use super::backlog::Probes;
 use super::chooser::Choices;
 use super::{archive, origin};
 use crate::agent::{Agent, guarded};
+use crate::classes::backlog::Probes;
 use crate::classes::{Class, Unnamed};
 use crate::jvm::{Jvm, PROBE_CLASS, Replacement, Result, VmEvent};
 
@@ -54,7 +54,7 @@ pub(super) fn begin(jvm: &mut Jvm<'_>) -> Result<()> {
 extern "system" fn Java_java_lang_SeqwatchProbe_rebindNatives(env: JNIEnv<'_>, _: JClass<'_>) {
     guarded(env, "starting", |_, jvm| {
         #[cfg(target_os = "linux")]
-        crate::lifecycle::widen_stacks(jvm)?;
+        crate::jvm::stacks::widen(jvm)?;
         archive::unbind(jvm)?;
         let class = jvm.env.find_class("java/lang/ClassLoader")?;
         jvm.env.unregister_native_methods(&class)?;

@@ -1,64 +1,42 @@
 //! Splices probes into classes as they load, and into loaded ones when a later plan needs more.
 
 mod archive;
-mod backlog;
+
 mod changes;
 mod chooser;
-mod gaps;
+
 mod hooks;
 mod method_refs;
 mod nesting;
 mod origin;
 mod platform;
-mod site;
+mod retransform;
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
-pub use archive::FIND;
-pub use backlog::{Backlog, Weaving};
-pub use changes::{follow, notes_changes};
-use chooser::Choices;
-use gaps::Gap;
-pub use hooks::has_mocks;
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jobject};
-pub use method_refs::DEFINE;
 use seqwatch_classfile::ClassFile;
-use seqwatch_core::{Reach, TypeKind};
-pub use site::{Callee, Site, SiteKind, is_hop};
+use seqwatch_core::TypeKind;
 
 use crate::agent::{Agent, guarded};
+use crate::classes::gaps::Gap;
 use crate::classes::{Class, direct_supertypes};
 use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
-use crate::latest::Latest;
+use chooser::Choices;
+
+pub use archive::FIND;
+pub use changes::{follow, notes_changes};
+pub use hooks::has_mocks;
+pub use method_refs::DEFINE;
+pub use retransform::clear_backlog;
 
 thread_local! {
     /// The classes whose hooks are running. A virtual thread cannot leave its carrier while it is in native code.
     static DEFINING: RefCell<Vec<(String, i32)>> = const { RefCell::new(Vec::new()) };
-}
-
-pub struct Weaver {
-    reach: Latest<Reach>,
-    platform: Latest<platform::Callees>,
-    /// Site 0 is the runtime's own, so each entry's site is one more than its index.
-    sites: boxcar::Vec<Site>,
-}
-
-impl Weaver {
-    pub fn new(reach: Reach) -> Self {
-        Self { reach: Latest::new(reach), platform: Latest::new(Default::default()), sites: boxcar::Vec::new() }
-    }
-
-    pub fn site(&self, number: i32) -> Option<&Site> {
-        self.sites.get(usize::try_from(number).ok()?.checked_sub(1)?)
-    }
-
-    fn add(&self, site: Site) -> u32 {
-        self.sites.push(site) as u32 + 1
-    }
 }
 
 /// Starts to see classes, and goes back over those that are loaded already, as another agent's are.
@@ -89,7 +67,7 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         Ok(())
     })?;
     platform::begin(agent, jvm)?;
-    agent.classes.backlog.clear(agent, jvm)
+    clear_backlog(agent, jvm)
 }
 
 /// Gives loaded classes the probes that new specs need, and has every probe decide again what it does.
@@ -103,7 +81,7 @@ pub fn catch_up(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         lacking.for_each(|(class, _)| agent.classes.backlog.push(class));
     }
     platform::begin(agent, jvm)?;
-    agent.classes.backlog.clear(agent, jvm)?;
+    clear_backlog(agent, jvm)?;
     jvm.call(&jvm.runtime.forget_links, &[]).map(drop)
 }
 
@@ -210,6 +188,6 @@ pub extern "system" fn on_class_prepare(tool: Jvmti, env: JNIEnv<'_>, _thread: j
         if agent.classes.backlog.is_empty() || is_of_jdk(tool.loader(&class)?)? {
             return Ok(());
         }
-        agent.classes.backlog.clear(agent, jvm)
+        clear_backlog(agent, jvm)
     });
 }

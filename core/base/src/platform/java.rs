@@ -25,6 +25,7 @@ impl Platform for Java {
             Builtin::Serializable => "java.io.Serializable",
             Builtin::Iterable => "java.lang.Iterable",
             Builtin::Collection => "java.util.Collection",
+            Builtin::Interruption => "java.lang.InterruptedException",
             Builtin::List => "java.util.List",
         })
     }

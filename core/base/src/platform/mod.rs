@@ -101,6 +101,8 @@ pub enum Builtin {
     Number,
     CharSequence,
     Throwable,
+    /// What a call that waits throws when its thread is interrupted.
+    Interruption,
     Serializable,
     Iterable,
     Collection,

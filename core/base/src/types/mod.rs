@@ -3,6 +3,7 @@
 mod claims;
 mod decl;
 mod hierarchy;
+mod object;
 mod selection;
 mod survey;
 mod table;
@@ -11,6 +12,7 @@ pub use decl::{FieldDecl, MethodDecl, MethodKind, Origin, Shape, TypeDecl, TypeK
 
 use serde::{Deserialize, Serialize};
 
+pub use object::{Object, ObjectId};
 pub use selection::Selection;
 pub use survey::{Outline, Survey};
 pub use table::{Type, TypeTable};

@@ -9,9 +9,8 @@ use parking_lot::Mutex;
 
 use super::claims::Claims;
 use super::{
-    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Selection, Shape, TypeDecl, TypeId, TypeKind,
+    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Object, Origin, Selection, Shape, TypeDecl, TypeId, TypeKind,
 };
-use crate::event::Object;
 use crate::names::{NameId, TypeNames, dotted, simple_name};
 use crate::platform::{Builtin, Platform};
 use crate::problems::Problems;

@@ -3,33 +3,43 @@
 //! It refuses only what is certainly wrong. Where a type is `Object` or a type variable, that part is left to the
 //! run-time type. Where it is not declared yet, the check is made again once it is.
 
-mod deferred;
 mod library;
 mod members;
 mod sort;
 
 use std::cell::RefCell;
+use std::sync::atomic::Ordering;
 
 use base::diagnostic::{Diagnostic, Help};
 use base::names::SpecId;
 use base::problems::{Problem, Problems};
 use base::source::Span;
-use base::types::{TypeId, TypeRef};
+use base::types::TypeId;
 
-use self::deferred::Subject;
 use self::sort::Sort;
 use super::operation::{Arithmetic, Comparison};
 use super::tree::{Action, Binding, Inputs, Kind, Node};
 use super::{Block, CollectionKind, Expr, Slot, Type};
 use crate::Resolver;
+use crate::deferred::{Known, Subject};
 
-pub(super) use deferred::Deferred;
-
-/// A variable's type in the program.
-#[derive(Clone, Copy, Debug)]
-pub enum Known<'a> {
-    Type(TypeId),
-    Declared(&'a TypeRef),
+impl Resolver {
+    /// Checks the `def`s of a newly declared type, and the expressions that were waiting for it.
+    pub fn link(&self, ty: TypeId) -> Problems {
+        if self.find(&self.decl(ty).name) != Some(ty) {
+            self.has_namesakes.store(true, Ordering::Relaxed);
+        }
+        let own = self.by_context.of(&self.ty(ty).named).into_iter();
+        let mut problems = Vec::from_iter(own.flat_map(|index| check_definition(self, index, ty)));
+        for check in self.deferred.take(&self.decl(ty).name) {
+            problems.extend(match &check.subject {
+                Subject::Expr(expr) => expr.check(self, &check.known()),
+                Subject::Block(block) => block.check(self, &check.known()),
+                Subject::Definition(index, ty) => check_definition(self, *index, *ty),
+            });
+        }
+        problems
+    }
 }
 
 impl Expr {
@@ -57,7 +67,7 @@ impl Block {
     }
 }
 
-pub(crate) fn check_definition(resolver: &Resolver, index: usize, ty: TypeId) -> Problems {
+fn check_definition(resolver: &Resolver, index: usize, ty: TypeId) -> Problems {
     let definition = &resolver.library.definitions[index];
     let mut checker = Checker::empty(resolver, definition.spec);
     checker.locals.push(Sort::class(resolver, ty, Vec::new()));

@@ -8,9 +8,9 @@ use base::diagnostic::Diagnostic;
 use base::nearest;
 use base::source::{Span, Text};
 
-use super::Drawing;
 use super::lines::{self, Lines};
 use super::scanner::{Scanner, is_word};
+use crate::drawing::Drawing;
 use crate::model::Body;
 
 const CHECKED: [&str; 7] =

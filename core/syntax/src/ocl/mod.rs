@@ -11,11 +11,15 @@ mod tokens;
 
 use base::diagnostic::Diagnostic;
 use base::nearest::suggest;
-use base::source::{Span, Text};
+use base::source::{Source, Span, Text};
 
 use self::cursor::{Cursor, KEYWORDS, Keyword};
-use super::{Reading, decode, too_deep};
+use super::{Reading, decode};
+use crate::drawing::{is_off, no_spec, switched_off};
+use crate::lines;
 use crate::model::contract::Contract;
+use crate::reading::too_deep;
+use crate::scanner::Scanner;
 
 /// Adds the contracts in `text` to the models. Gives whether it has any, or anything wrong with it.
 pub(super) fn read(text: &Text, reading: &mut Reading<'_>) -> bool {
@@ -207,5 +211,18 @@ impl Scope {
     fn without_alias<'a>(&self, path: &'a str) -> &'a str {
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
         if self.aliases.iter().any(|alias| alias == first) { rest } else { path }
+    }
+}
+
+/// Reads a file of contracts, or a fenced block of them.
+pub(crate) fn read_file(text: &Text, source: &Source, reading: &mut Reading<'_>) {
+    let directive = |line: &Text| {
+        let mut scanner = Scanner::new(line);
+        scanner.one_of(&["--", "//"]).and_then(|_| lines::directive(&scanner.rest()))
+    };
+    if let Some(off) = lines::split(text).iter().filter_map(directive).find(is_off) {
+        reading.diagnostics.push(switched_off(&off));
+    } else if !read(text, reading) {
+        reading.diagnostics.push(no_spec(text.span_of(0..0), "there is no context", source.was_found_in_folder()));
     }
 }

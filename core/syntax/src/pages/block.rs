@@ -4,8 +4,9 @@ use base::diagnostic::Diagnostic;
 use base::source::{Span, Text};
 
 use crate::drawing::is_off;
+use crate::format::Format;
+use crate::lines;
 use crate::scanner::Scanner;
-use crate::{Format, lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Language {

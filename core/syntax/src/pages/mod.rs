@@ -20,16 +20,9 @@ use encoding_rs::Encoding;
 use self::block::{Block, Found, Language};
 use self::shown::Content;
 use super::drawing::{Drawing, keep, no_spec, with_own_faults};
-use super::{Format, Reading, contracts, decode, lines, mermaid, plantuml, size};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Markup {
-    Markdown,
-    Mdx,
-    AsciiDoc,
-    ReStructuredText,
-    Java,
-}
+use super::{Reading, decode, lines, mermaid, plantuml, size};
+use crate::format::{Format, Markup};
+use crate::ocl;
 
 impl Markup {
     fn find(self, page: &Text) -> Found {
@@ -115,7 +108,7 @@ pub(super) fn read(source: &Source, markup: Markup, reading: &mut Reading<'_>) {
             Language::Ocl => {
                 has_more = true;
                 reading.diagnostics.extend(fault);
-                contracts(&lines::join(&lines, block.opening), source, reading);
+                ocl::read_file(&lines::join(&lines, block.opening), source, reading);
                 continue;
             }
         };

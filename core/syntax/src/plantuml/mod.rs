@@ -14,9 +14,10 @@ mod styling;
 use base::diagnostic::{Diagnostic, Severity};
 use base::source::{Span, Text};
 
+use super::Reading;
 use super::lines::{self, Lines};
 use super::scanner::Scanner;
-use super::{Drawing, Reading};
+use crate::drawing::Drawing;
 use crate::model::Body;
 
 pub(super) use self::preprocessor::Shared;

@@ -11,7 +11,7 @@ use crate::interaction::InteractionBuilder;
 use crate::lines::unclosed;
 use crate::markup::stereotype;
 use crate::model::sequence::{Fragment, Interaction, Item, LifelineId, Message, Operand, Operator};
-use crate::too_deep;
+use crate::reading::too_deep;
 
 /// What one fragment draws, with the number of its first message if the tool numbers them.
 type Drawn = (Option<u32>, Vec<Item>);

@@ -9,7 +9,7 @@ use super::trigger::{self, Labels};
 use crate::lines::unclosed;
 use crate::machine::MachineBuilder;
 use crate::model::state::{Machine, RegionId, VertexId, VertexKind};
-use crate::too_deep;
+use crate::reading::too_deep;
 
 /// One copy of a machine.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use base::diagnostic::Diagnostic;
 use base::source::Text;
 use roxmltree::{Document, ParsingOptions};
 
-use crate::too_deep;
+use crate::reading::too_deep;
 
 /// XMI 1 takes four levels of XML for each level of concurrent states.
 const LEVELS_PER_NESTING: usize = 4;

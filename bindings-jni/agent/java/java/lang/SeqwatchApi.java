@@ -47,8 +47,8 @@ public final class SeqwatchApi {
     }
 
     /** The native side calls this to get at the current thread's state. */
-    static void lend(long work) {
+    static void withCurrentThread(long work) {
         SeqwatchCalls calls = SeqwatchThreads.current();
-        if (calls != null) calls.channel.lend(work);
+        if (calls != null) calls.channel.withCurrentThread(work);
     }
 }

@@ -67,7 +67,7 @@ final class SeqwatchCalls {
 
     /** Whether the call may reach an instance, now or once the thread's postponed calls are reported. */
     boolean mayReach(SeqwatchLink link, Object receiver) {
-        return SeqwatchCensus.mayReach(link, receiver) || link.isBarrier && deferrals.postponed.holds(receiver);
+        return SeqwatchInstanceCounts.mayReach(link, receiver) || link.isBarrier && deferrals.postponed.holds(receiver);
     }
 
     /** The frame that takes the arguments. It is not open until {@link #start}. */

@@ -56,7 +56,7 @@ final class SeqwatchChannel {
     private static native long serve(long peer, long work, int held, SeqwatchSlots slots);
 
     /** Lets the console or the API work on this thread between two events. */
-    void lend(long work) {
+    void withCurrentThread(long work) {
         boolean inListener = listening;
         if (busy && !inListener) return;
         int held = slots.heldCount;
@@ -120,7 +120,7 @@ final class SeqwatchChannel {
     /** An instance that another thread has made since an idle call began is not for it. Machines skip a chained call. */
     private static int lateness(SeqwatchFrame frame) {
         if (!frame.link.mayBeIdle) return DEFERRED;
-        return SeqwatchCensus.mayReach(frame.link, frame.receiver) ? CHAINED : 0;
+        return SeqwatchInstanceCounts.mayReach(frame.link, frame.receiver) ? CHAINED : 0;
     }
 
     /** From here on the mock has a type of its own, which contracts and machines skip. A static call has none. */

@@ -68,7 +68,7 @@ final class SeqwatchDeferrals {
         if (link.mayBeIdle && isIdle(frame)) return begin(frame);
         frame.routine = SeqwatchRoutines.kindOf(frame);
         if (frame.routine != SeqwatchRoutines.NEVER) return begin(frame);
-        if (link.census != 0) return false;
+        if (link.countMask != 0) return false;
         if (link.visits && !visit(frame)) return false;
         SeqwatchFilter filter = link.filter;
         if (filter == null) return warm(link);
@@ -86,7 +86,7 @@ final class SeqwatchDeferrals {
     /** Beneath a constructor, machines go by the nearest open call to tell whether an object is finished. */
     private static boolean isIdle(SeqwatchFrame frame) {
         boolean isLenient = frame.link.isBirth || frame.link.isOptional;
-        return (isLenient || !frame.inConstructor) && !SeqwatchCensus.mayReach(frame.link, frame.receiver);
+        return (isLenient || !frame.inConstructor) && !SeqwatchInstanceCounts.mayReach(frame.link, frame.receiver);
     }
 
     private boolean begin(SeqwatchFrame frame) {

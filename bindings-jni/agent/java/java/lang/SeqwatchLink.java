@@ -25,8 +25,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int VISITS = 128;
     private static final int MAY_FILTER = 256;
     private static final int ONLY_MACHINES = 512;
-    private static final int LOW_CENSUS = 1024;
-    private static final int HIGH_CENSUS = 2048;
+    private static final int LOW_COUNT = 1024;
+    private static final int HIGH_COUNT = 2048;
     private static final int MAY_BE_IDLE = 4096;
     private static final int OPENS_LOOP = 8192;
     private static final int TESTS_LOOP = 16384;
@@ -57,8 +57,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean visits;
     /** Only machines hear of the call, which ask of its sender only its class and whether it is the receiver. */
     final boolean onlyMachines;
-    /** The bits of the receiver's {@link SeqwatchCensus} that count what the call can reach, or 0 if none do. */
-    final long census;
+    /** The bits of the receiver's {@link SeqwatchInstanceCounts} that count what the call can reach, or 0 if none do. */
+    final long countMask;
     /** It starts no instance, so it has no work if it reaches none. */
     final boolean mayBeIdle;
     /** It gives a new iterator, which nothing but one loop will ever see. */
@@ -122,8 +122,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         suspends = (numbers[1] & SUSPENDS) != 0;
         visits = (numbers[1] & VISITS) != 0;
         onlyMachines = (numbers[1] & ONLY_MACHINES) != 0;
-        census = ((numbers[1] & LOW_CENSUS) != 0 ? SeqwatchCensus.LOW : 0)
-            | ((numbers[1] & HIGH_CENSUS) != 0 ? SeqwatchCensus.HIGH : 0);
+        countMask = ((numbers[1] & LOW_COUNT) != 0 ? SeqwatchInstanceCounts.LOW : 0)
+            | ((numbers[1] & HIGH_COUNT) != 0 ? SeqwatchInstanceCounts.HIGH : 0);
         mayBeIdle = (numbers[1] & MAY_BE_IDLE) != 0;
         opensLoop = (numbers[1] & OPENS_LOOP) != 0;
         testsLoop = (numbers[1] & TESTS_LOOP) != 0;

@@ -24,9 +24,9 @@ final class SeqwatchLoops {
     static void ended(SeqwatchChannel channel, Object iterator) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(iterator);
         if (identity == null || !identity.confined || identity.isPinned()) return;
-        long instances = SeqwatchCensus.counter(identity);
+        long instances = SeqwatchInstanceCounts.counter(identity);
         // An instance that a trigger created may have other objects, whose calls are still to be counted.
-        if ((instances & SeqwatchCensus.LOW) != 0) return;
+        if ((instances & SeqwatchInstanceCounts.LOW) != 0) return;
         channel.busy = true;
         try {
             if (instances != 0) channel.collected(identity.id);

@@ -75,7 +75,7 @@ final class SeqwatchPostponed {
 
     /** A map is not among the objects that are held, but it has an instance for the view that is. */
     void reportBefore(SeqwatchFrame barrier) {
-        if (size > 0 && (holds(barrier.receiver) || SeqwatchCensus.mayReach(barrier.link, barrier.receiver))) report(barrier);
+        if (size > 0 && (holds(barrier.receiver) || SeqwatchInstanceCounts.mayReach(barrier.link, barrier.receiver))) report(barrier);
     }
 
     @DontInline

@@ -30,7 +30,7 @@ final class SeqwatchPressure {
 
     /** The thread must be busy. */
     static void relieve(long lastId) {
-        if (!SeqwatchCensus.holdsAny(lastId - SAMPLE, lastId) || !IS_LOOKING.compareAndSet(false, true)) return;
+        if (!SeqwatchInstanceCounts.holdsAny(lastId - SAMPLE, lastId) || !IS_LOOKING.compareAndSet(false, true)) return;
         try {
             long count = SeqwatchIdentities.count();
             least = Math.min(least, count);

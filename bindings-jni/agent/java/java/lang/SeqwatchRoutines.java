@@ -2,7 +2,7 @@ package java.lang;
 
 /**
  * Knows the calls of a hot link that the bundled specs can do without, such as {@code next()} on a valid iterator.
- * Those are no checks. The core's {@code census}, {@code postponement} and {@code may_sample} have the rules.
+ * Those are no checks. The core's {@code InstanceCounts}, {@code postponement} and {@code may_sample} have the rules.
  */
 final class SeqwatchRoutines {
     static final int NEVER = 0;
@@ -35,8 +35,8 @@ final class SeqwatchRoutines {
         boolean isHot = link.uses >= HOT;
         if (link.isBirth) return isHot ? BIRTH : NEVER;
         if (isHot && link.isOptional && SeqwatchIdentities.find(frame.receiver) == null) return ALWAYS;
-        boolean isWarm = link.isRoutine && link.census != 0 && link.uses > WARM && !frame.inConstructor;
-        if (!isWarm || !SeqwatchCensus.isAtHome(link, frame.receiver, isHot && link.isOptional)) return NEVER;
+        boolean isWarm = link.isRoutine && link.countMask != 0 && link.uses > WARM && !frame.inConstructor;
+        if (!isWarm || !SeqwatchInstanceCounts.isAtHome(link, frame.receiver, isHot && link.isOptional)) return NEVER;
         return link.needsTrue ? IF_TRUE : ALWAYS;
     }
 

@@ -82,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn a_call_that_the_census_shows_to_be_idle_can_be_left_out(text in machines(), picks in picks()) {
+    fn a_call_that_the_counts_show_to_be_idle_can_be_left_out(text in machines(), picks in picks()) {
         prop_assume!(!Program::compile(&source(&text)).has_errors());
         let (mut all, mut some) = (Run::new(&text), Run::new(&text));
         let counters: &[AtomicU64; 16] = Box::leak(Box::default());

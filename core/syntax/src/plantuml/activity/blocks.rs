@@ -9,7 +9,8 @@ use hashbrown::{HashMap, HashSet};
 use super::statement::{Statement, Test};
 use crate::flow::FlowBuilder;
 use crate::model::activity::{Activity, LaneId, NodeId, NodeKind};
-use crate::{lines, markup, too_deep};
+use crate::reading::too_deep;
+use crate::{lines, markup};
 
 /// An edge that waits for the next node.
 struct Exit {

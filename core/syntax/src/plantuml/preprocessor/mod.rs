@@ -20,9 +20,10 @@ use serde_json::Value;
 use self::include::Included;
 use self::routine::Routine;
 use super::comments;
+use crate::reading::too_deep;
 use crate::scanner::{Scanner, is_word};
 use crate::size::Room;
-use crate::{Reading, lines, too_deep};
+use crate::{Reading, lines};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 

@@ -3,50 +3,26 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use jni::objects::{JClass, JObject};
+use jni::objects::{GlobalRef, JClass, JObject};
 use parking_lot::Mutex;
-use seqwatch_core::{MethodId, PlaceId, TypeId};
+use seqwatch_core::{FieldId, MethodId, PlaceId, TypeId};
 
-use super::filter::Filters;
+use crate::jvm::constants::link;
 use crate::jvm::{Jvm, Result};
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Mode {
+#[repr(i32)]
+pub enum Mode {
     #[default]
-    Ignore,
-    Report,
-    Announce,
-    Defer,
-    Wait,
+    Ignore = link::IGNORE,
+    Report = link::REPORT,
+    Announce = link::ANNOUNCE,
+    Defer = link::DEFER,
+    Wait = link::WAIT,
 }
 
-pub(super) const AT_CALLEE: i32 = 1;
-pub(super) const SUPER: i32 = 2;
-pub(super) const CONSTRUCTOR: i32 = 4;
-pub(super) const NO_SENDER: i32 = 8;
-pub(super) const ONLY_KNOWN: i32 = 16;
-pub(super) const STUBS: i32 = 32;
-pub(super) const SUSPENDS: i32 = 64;
-pub(super) const VISITS: i32 = 128;
-pub(super) const MAY_FILTER: i32 = 256;
-pub(super) const ONLY_MACHINES: i32 = 512;
-pub(super) const LOW_CENSUS: i32 = 1024;
-pub(super) const HIGH_CENSUS: i32 = 2048;
-pub(super) const MAY_BE_IDLE: i32 = 4096;
-pub(super) const OPENS_LOOP: i32 = 8192;
-pub(super) const TESTS_LOOP: i32 = 16384;
-pub(super) const ROUTINE: i32 = 1 << 15;
-pub(super) const NEEDS_TRUE: i32 = 1 << 16;
-pub(super) const BIRTH: i32 = 1 << 17;
-pub(super) const OPTIONAL: i32 = 1 << 18;
-pub(super) const BARRIER: i32 = 1 << 19;
-pub(super) const IN_PLATFORM: i32 = 1 << 20;
-pub(super) const REAL_CODE: i32 = 1 << 21;
-pub(super) const NOT_OVERRIDABLE: i32 = 1 << 22;
-pub(super) const SAMPLED: i32 = 1 << 23;
-
 #[derive(Default)]
-pub(super) struct Link {
+pub struct Link {
     pub mode: Mode,
     pub flags: i32,
     pub id: i32,
@@ -90,18 +66,18 @@ impl Links {
         self.targets.get(usize::try_from(id).ok()?)
     }
 
-    pub(super) fn add(&self, target: Target) -> i32 {
+    pub fn add(&self, target: Target) -> i32 {
         self.targets.push(target) as i32
     }
 
-    pub(super) fn key(&self, text: String) -> i32 {
+    pub fn key(&self, text: String) -> i32 {
         let mut keys = self.keys.lock();
         let next = keys.len() as i32 + 1;
         *keys.entry(text).or_insert(next)
     }
 
     /// A constructor goes by name, since its delegating constructor knows no more of it.
-    pub(super) fn constructor_key(&self, owner: &str, descriptor: &str) -> i32 {
+    pub fn constructor_key(&self, owner: &str, descriptor: &str) -> i32 {
         self.key(format!("{owner}{descriptor}"))
     }
 }
@@ -111,5 +87,34 @@ impl Link {
         let numbers =
             [self.mode as i32, self.flags, self.id, self.site, self.ty, self.method, self.shape, self.delegate];
         jvm.new_link(receiver, &numbers, &self.tags)
+    }
+}
+
+#[derive(Default)]
+pub struct Filters {
+    by_number: boxcar::Vec<Filtered>,
+    /// A class of the boot loader stays for ever, so filters with the same code share one.
+    pub classes: Mutex<HashMap<Vec<u8>, GlobalRef>>,
+}
+
+/// The calls that one filter is for.
+pub struct Filtered {
+    pub ty: TypeId,
+    pub method: MethodId,
+    pub snapshot: Vec<FieldId>,
+}
+
+impl Filters {
+    pub fn get(&self, number: usize) -> Option<&Filtered> {
+        self.by_number.get(number)
+    }
+
+    /// The number under which threads count the calls of a link that they keep from the core.
+    pub fn number(&self, target: &Target, method: MethodId, snapshot: Vec<FieldId>) -> usize {
+        *target.filter.get_or_init(|| self.by_number.push(Filtered { ty: target.receiver, method, snapshot }))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_number.is_empty()
     }
 }

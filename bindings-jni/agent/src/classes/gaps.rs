@@ -12,7 +12,7 @@ use seqwatch_core::{MethodId, Plan, TypeId, TypeKind};
 use crate::classes::{Class, Classes};
 
 #[derive(Clone)]
-pub(super) enum Missed {
+pub enum Missed {
     /// What the objects of the class and of its subclasses do in its methods.
     Code,
     /// Calls that the class makes, as the instruction names them.
@@ -20,7 +20,7 @@ pub(super) enum Missed {
 }
 
 #[derive(Clone)]
-pub(super) struct Gap {
+pub struct Gap {
     pub class: Arc<Class>,
     pub missed: Missed,
     pub reason: String,
@@ -30,7 +30,7 @@ pub(super) struct Gap {
 pub struct Gaps(Mutex<Vec<Gap>>);
 
 impl Gaps {
-    pub(super) fn add(&self, classes: &Classes, gap: Gap) {
+    pub fn add(&self, classes: &Classes, gap: Gap) {
         self.0.lock().push(gap.clone());
         classes.declared().for_each(|(class, ty)| gap.judge(classes, class, ty));
     }

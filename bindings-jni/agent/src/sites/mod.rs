@@ -1,11 +1,49 @@
 //! What is remembered of each probe, until a receiver's class decides what it does.
 
+mod platform;
+
 use std::sync::{Arc, OnceLock, Weak};
 
+use jni::objects::JClass;
 use seqwatch_classfile::{Flags, Invoke, LoopCall};
-use seqwatch_core::{MethodId, PlaceId};
+use seqwatch_core::{MethodId, PlaceId, Reach};
 
 use crate::classes::Class;
+use crate::jvm::{Jvm, Result};
+use crate::latest::Latest;
+
+pub use platform::PlatformCallees;
+
+type OnRetransformed = fn(&Jvm<'_>, &[JClass<'_>]) -> Result<()>;
+
+/// Where probes go, and those that have been placed.
+pub struct Weaver {
+    pub reach: Latest<Reach>,
+    pub platform: Latest<PlatformCallees>,
+    /// Retransforming a class takes its breakpoints away, and this puts them back.
+    pub on_retransformed: OnRetransformed,
+    /// Site 0 is the runtime's own, so each entry's site is one more than its index.
+    sites: boxcar::Vec<Site>,
+}
+
+impl Weaver {
+    pub fn new(reach: Reach, on_retransformed: OnRetransformed) -> Self {
+        Self {
+            reach: Latest::new(reach),
+            platform: Latest::new(Default::default()),
+            on_retransformed,
+            sites: boxcar::Vec::new(),
+        }
+    }
+
+    pub fn site(&self, number: i32) -> Option<&Site> {
+        self.sites.get(usize::try_from(number).ok()?.checked_sub(1)?)
+    }
+
+    pub fn add(&self, site: Site) -> u32 {
+        self.sites.push(site) as u32 + 1
+    }
+}
 
 pub struct Site {
     /// The class whose code holds the probe. Its loader keeps it.

@@ -14,7 +14,7 @@ thread_local! {
 }
 
 #[inline]
-pub(super) fn is_lacking() -> bool {
+pub fn is_lacking() -> bool {
     let here = 0_u8;
     DANGER.with(|danger| danger.contains(&(&raw const here).addr()))
 }

@@ -2,8 +2,8 @@ package java.lang;
 
 import jdk.internal.misc.Unsafe;
 
-/** Knows without a native call that no machine's instance holds an object. The core's {@code census} has the rules. */
-final class SeqwatchCensus {
+/** Knows without a native call that no machine's instance holds an object. The core's {@code InstanceCounts} has the rules. */
+final class SeqwatchInstanceCounts {
     /** The halves of a counter. */
     static final long LOW = -1L >>> 32;
     static final long HIGH = ~LOW;
@@ -14,7 +14,7 @@ final class SeqwatchCensus {
     private static final long COUNTERS = address();
     private static final long LENGTH = length();
 
-    private SeqwatchCensus() {}
+    private SeqwatchInstanceCounts() {}
 
     private static native long address();
 
@@ -23,8 +23,8 @@ final class SeqwatchCensus {
     /** Whether a call may reach an instance. Like {@link SeqwatchIdentities#find}, it needs no busy thread. */
     static boolean mayReach(SeqwatchLink link, Object receiver) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(receiver);
-        if (identity == null || link.census == 0) return identity != null;
-        return (counter(identity) & link.census) != 0;
+        if (identity == null || link.countMask == 0) return identity != null;
+        return (counter(identity) & link.countMask) != 0;
     }
 
     /**
@@ -35,7 +35,7 @@ final class SeqwatchCensus {
         SeqwatchIdentity identity = SeqwatchIdentities.find(receiver);
         if (identity == null) return false;
         long counter = counter(identity);
-        if ((link.census & HIGH) != 0 && !needNotStart) {
+        if ((link.countMask & HIGH) != 0 && !needNotStart) {
             // The call starts an instance if there is none, and the counter may be another object's too.
             boolean hasMet = identity.met == link.method;
             if (!hasMet) identity.met = link.method;

@@ -1,29 +1,43 @@
-//! Lends the current thread's monitor and host, between events, to a breakpoint or a call of the Java API.
+//! A thread's native state, and how a breakpoint or a call of the Java API gets at it between events.
+
+use std::cell::UnsafeCell;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JValue};
 use jni::sys::{jint, jlong};
+use parking_lot::Mutex;
+use seqwatch_core::Datum;
 
-use super::event::Peer;
 use crate::agent::guarded;
 use crate::checker::Checked;
-use crate::host::{LiveHost, Situation};
+use crate::host::{Holdings, LiveHost, Situation};
 use crate::jvm::{Jvm, Result};
+
+/// The native state of one Java thread, which holds its address.
+pub struct Peer {
+    /// Another thread takes the lock only to end this one.
+    pub checked: Mutex<Checked>,
+    /// Only the thread itself touches this.
+    pub own: UnsafeCell<(Holdings, Vec<Datum>)>,
+}
 
 type Work<'a> = &'a mut dyn FnMut(&mut Checked, &mut LiveHost<'_, '_>);
 
 /// Gives `None`, and does nothing, on a thread that is running a spec's query or that the end of the run has passed.
-pub fn borrow<T>(jvm: &mut Jvm<'_>, work: impl FnOnce(&mut Checked, &mut LiveHost<'_, '_>) -> T) -> Result<Option<T>> {
+pub fn with_current_thread<T>(
+    jvm: &mut Jvm<'_>,
+    work: impl FnOnce(&mut Checked, &mut LiveHost<'_, '_>) -> T,
+) -> Result<Option<T>> {
     let (mut work, mut result) = (Some(work), None);
     let mut once: Work<'_> = &mut |checked, host| result = work.take().map(|work| work(checked, host));
-    jvm.call(&jvm.runtime.lend, &[JValue::Long(&raw mut once as jlong)])?;
+    jvm.call(&jvm.runtime.with_current_thread, &[JValue::Long(&raw mut once as jlong)])?;
     Ok(result)
 }
 
 /// It gives the address of the pins, as an event does.
 ///
 /// # Safety
-/// The peer must be the current thread's and in no event, and `work` must be what [`borrow`] has just passed to Java.
+/// The peer must be the current thread's and in no event, and `work` must be what [`with_current_thread`] has just passed to Java.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_java_lang_SeqwatchChannel_serve<'local>(
     env: JNIEnv<'local>,

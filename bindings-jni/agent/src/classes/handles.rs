@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU32;
 use jni::objects::{JFieldID, JMethodID, JStaticFieldID, WeakRef};
 use seqwatch_core::{FieldId, MethodId, MethodKind, TypeDecl};
 
-use crate::agent::Agent;
+use super::Classes;
 use crate::jvm::{Jvm, Result, Tag};
 
 /// By the members' indices in the type's declaration. Most types are never asked about, so they come when needed.
@@ -16,18 +16,18 @@ pub struct Handles {
     methods: OnceLock<Box<[OnceLock<MethodHandle>]>>,
 }
 
-pub(super) struct FieldHandle {
+pub struct FieldHandle {
     pub id: FieldKey,
     pub tag: u8,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum FieldKey {
+pub enum FieldKey {
     Instance(JFieldID),
     Static(JStaticFieldID),
 }
 
-pub(super) struct MethodHandle {
+pub struct MethodHandle {
     pub id: JMethodID,
     pub result: u8,
     /// The class of each parameter, once an object has been passed for it.
@@ -41,11 +41,11 @@ impl Handles {
         Self { counts: (decl.fields.len(), decl.methods.len()), fields: OnceLock::new(), methods: OnceLock::new() }
     }
 
-    pub(super) fn known_field(&self, index: u32) -> Option<&FieldHandle> {
+    pub fn known_field(&self, index: u32) -> Option<&FieldHandle> {
         self.fields.get()?.get(index as usize)?.get()
     }
 
-    pub(super) fn known_method(&self, index: u32) -> Option<&MethodHandle> {
+    pub fn known_method(&self, index: u32) -> Option<&MethodHandle> {
         self.methods.get()?.get(index as usize)?.get()
     }
 }
@@ -54,12 +54,12 @@ fn cells<T>(count: usize) -> Box<[OnceLock<T>]> {
     (0..count).map(|_| OnceLock::new()).collect()
 }
 
-pub(super) fn field<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, field: FieldId) -> Result<&'a FieldHandle> {
-    let owner = agent.classes.ty(field.owner);
+pub fn field<'a>(classes: &'a Classes, jvm: &mut Jvm<'_>, field: FieldId) -> Result<&'a FieldHandle> {
+    let owner = classes.ty(field.owner);
     if let Some(known) = owner.handles.known_field(field.index) {
         return Ok(known);
     }
-    let (decl, class) = (agent.classes.field(field), owner.class.mirror(jvm)?);
+    let (decl, class) = (classes.field(field), owner.class.mirror(jvm)?);
     let id = if decl.is_static {
         // This initialises the class, as reading the field in Java would.
         FieldKey::Static(jvm.env.get_static_field_id(&class, &decl.name, descriptor(&decl.ty.name))?)
@@ -72,12 +72,12 @@ pub(super) fn field<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, field: FieldId) -> 
     Ok(cell.get_or_init(|| FieldHandle { id, tag: Tag::of(&decl.ty.name) }))
 }
 
-pub(super) fn method<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, method: MethodId) -> Result<&'a MethodHandle> {
-    let owner = agent.classes.ty(method.owner);
+pub fn method<'a>(classes: &'a Classes, jvm: &mut Jvm<'_>, method: MethodId) -> Result<&'a MethodHandle> {
+    let owner = classes.ty(method.owner);
     if let Some(known) = owner.handles.known_method(method.index) {
         return Ok(known);
     }
-    let (decl, class) = (agent.classes.method(method), owner.class.mirror(jvm)?);
+    let (decl, class) = (classes.method(method), owner.class.mirror(jvm)?);
     let name = if decl.kind == MethodKind::Constructor { "<init>" } else { &decl.name };
     let id = if decl.kind == MethodKind::Static {
         jvm.env.get_static_method_id(&class, name, &decl.descriptor)?.into_raw()
@@ -97,12 +97,12 @@ pub(super) fn method<'a>(agent: &'a Agent, jvm: &mut Jvm<'_>, method: MethodId) 
     }))
 }
 
-pub fn method_id(agent: &Agent, jvm: &mut Jvm<'_>, id: MethodId) -> Result<JMethodID> {
-    Ok(method(agent, jvm, id)?.id)
+pub fn method_id(classes: &Classes, jvm: &mut Jvm<'_>, id: MethodId) -> Result<JMethodID> {
+    Ok(method(classes, jvm, id)?.id)
 }
 
 /// The descriptor of the type that the core calls `name`.
-pub(super) fn descriptor(name: &str) -> String {
+pub fn descriptor(name: &str) -> String {
     match (name.strip_suffix("[]"), Tag::of(name)) {
         (Some(element), _) => format!("[{}", descriptor(element)),
         (None, Tag::REFERENCE) => format!("L{};", name.replace('.', "/")),
