@@ -31,7 +31,7 @@ pub fn unpack(name: &str, contents: &[u8]) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("there is no cache folder for the agent: set HOME or XDG_CACHE_HOME")?;
     let folder = cache.join("seqwatch").join(format!("{:016x}", LIBRARY.1 ^ PRELOAD_DIGEST));
     let path = folder.join(name);
-    if folder.ancestors().take(2).any(is_foreign) {
+    if folder.ancestors().take(2).any(files::is_foreign) {
         bail!("{} belongs to another user, who could change the agent: set XDG_CACHE_HOME", folder.display());
     }
     if fs::read(&path).is_ok_and(|found| found == contents) {
@@ -40,20 +40,6 @@ pub fn unpack(name: &str, contents: &[u8]) -> Result<PathBuf> {
     write_whole(&folder, &path, contents)
         .with_context(|| format!("cannot unpack the agent to {} (XDG_CACHE_HOME moves it)", folder.display()))?;
     Ok(path)
-}
-
-/// Whether the file belongs to neither this user nor root.
-#[cfg(unix)]
-pub fn is_foreign(path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-
-    let trusted = [0, rustix::process::geteuid().as_raw()];
-    [path.metadata(), path.symlink_metadata()].into_iter().flatten().any(|found| !trusted.contains(&found.uid()))
-}
-
-#[cfg(not(unix))]
-pub fn is_foreign(_: &Path) -> bool {
-    false
 }
 
 /// A folder for the reports of a command's JVMs. It lies beside the agent if it can, so that a JVM which can load the

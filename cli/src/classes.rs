@@ -1,16 +1,9 @@
-//! Links specs against the classes on a class path, without a JVM.
+//! `--classpath`, for the commands that start a JVM.
 
-use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
-use std::process::Command;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use clap::Args;
-use seqwatch_classfile::{ClassFile, ClassPath, Flags, describe};
-use seqwatch_core::report::{Cause, Diagnostic, Severity};
-use seqwatch_core::{Linkage, Origin, Program, Report, TypeId};
 
 use crate::agent::AgentOptions;
 
@@ -30,104 +23,4 @@ impl FurtherClasses {
         let mut entries = self.classpath.iter().flat_map(std::env::split_paths);
         entries.try_for_each(|entry| options.path("classpath", &std::path::absolute(entry)?))
     }
-}
-
-/// The program's report, with every name checked against `entries` and the JDK.
-pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
-    let mut path = ClassPath::new();
-    let home = java_home()?;
-    path.add_jdk(&home).with_context(|| format!("cannot read the classes of the JDK at {}", home.display()))?;
-    path.add(entries);
-    let linkage = Linkage::new(path.read(&Arc::new(program)));
-    let mut classes = Classes { path: &path, linkage: &linkage, declared: HashMap::new(), faults: BTreeSet::new() };
-
-    let mut mentioned = path.classes(|name| linkage.mentions(name));
-    mentioned.retain(|class| classes.expect(class));
-    let exists = |name: &str| path.find(&name.replace('.', "/")).is_ok_and(|found| found.is_some());
-    let exceptions = ClassPath::unimported_exceptions(&linkage, exists);
-    if !exceptions.is_empty() {
-        path.expect_exceptions(&exceptions, &linkage);
-    }
-    if linkage.has_patterns() {
-        let mut own = ClassPath::new();
-        own.add(entries);
-        mentioned.extend(own.classes(|_| true));
-    }
-    for class in &mentioned {
-        classes.declare(class);
-    }
-    let simple_names = || path.classes(|_| true).iter().map(|class| simple_name(class).to_owned()).collect();
-    linkage.link_ahead(|name| _ = classes.declare(&name.replace('.', "/")), simple_names);
-
-    let mut report = linkage.report();
-    let faults = path.unreadable().into_iter().chain(classes.faults);
-    report.diagnostics.splice(0..0, faults.map(|fault| Diagnostic::new(Severity::Warning, Cause::Check, fault)));
-    Ok(report)
-}
-
-struct Classes<'a> {
-    path: &'a ClassPath,
-    linkage: &'a Linkage,
-    /// By internal name. `None` is a class that is missing, or still on its way.
-    declared: HashMap<String, Option<TypeId>>,
-    faults: BTreeSet<String>,
-}
-
-impl Classes<'_> {
-    /// Lets a class claim its simple name, unless it is one that the JDK keeps to itself.
-    fn expect(&self, class: &str) -> bool {
-        let Ok(Some(found)) = self.path.find(class) else { return false };
-        let is_public = ClassFile::parse(&found.bytes).is_ok_and(|file| file.flags.has(Flags::PUBLIC));
-        let name = class.replace('/', ".");
-        let named_in_full = || self.linkage.candidates().contains(&name.replace('$', ".")) && class.contains('$');
-        let visible = found.origin != Origin::Platform || is_public || named_in_full();
-        if visible {
-            self.linkage.expect(&name, found.origin);
-        }
-        visible
-    }
-
-    fn declare(&mut self, class: &str) -> Option<TypeId> {
-        if let Some(&known) = self.declared.get(class) {
-            return known;
-        }
-        self.declared.insert(class.to_owned(), None);
-        let declared = self.read(class).unwrap_or_else(|fault| {
-            self.faults.insert(format!("cannot read the class {}: {fault:#}", class.replace('/', ".")));
-            None
-        });
-        self.declared.insert(class.to_owned(), declared);
-        declared
-    }
-
-    fn read(&mut self, class: &str) -> Result<Option<TypeId>> {
-        let Some(found) = self.path.find(class)? else { return Ok(None) };
-        let file = ClassFile::parse(&found.bytes)?;
-        let mut decl = describe(&file)?;
-        decl.origin = found.origin;
-        for parent in file.super_name.iter().chain(&file.interfaces) {
-            match self.declare(parent) {
-                Some(parent) => decl.supertypes.push(parent),
-                None if self.linkage.mentions(&decl.name) => {
-                    bail!("its supertype {} is not on the class path", parent.replace('/', "."))
-                }
-                None => {}
-            }
-        }
-        Ok(Some(self.linkage.declare(decl)))
-    }
-}
-
-fn simple_name(class: &str) -> &str {
-    class.rsplit(['/', '$']).next().unwrap_or(class)
-}
-
-pub fn java_home() -> Result<PathBuf> {
-    if let Some(home) = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        return Ok(home.into());
-    }
-    let missing = "--classpath needs a JDK: set JAVA_HOME, or put java on PATH";
-    let settings = Command::new("java").args(["-XshowSettings:properties", "-version"]).output().context(missing)?;
-    let settings = String::from_utf8_lossy(&settings.stderr);
-    settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).map(PathBuf::from).context(missing)
 }

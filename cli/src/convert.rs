@@ -9,10 +9,10 @@ use clap::{Args, ValueEnum};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::trace::{ChromeExport, Encoder, Encoding, Ending, Record};
 use seqwatch_host::files::{Readers, Replacement, is_same_file};
-use seqwatch_host::{Specs, trace_files};
+use seqwatch_host::trace_input::{STANDARD_STREAM, TraceInput};
+use seqwatch_host::{Specs, outputs, trace_files};
 
-use crate::trace_input::{self, STANDARD_STREAM, TraceInput};
-use crate::{outputs, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Convert {
@@ -88,7 +88,7 @@ impl Convert {
     /// After a fault in the trace, the output still holds all that came before it.
     fn convert(&self) -> Result<Option<Ending>> {
         let is_stream = self.output.as_os_str() == STANDARD_STREAM;
-        let progress = trace_input::progress(if is_stream { &[] } else { std::slice::from_ref(&self.input) })?;
+        let progress = crate::progress::bar(if is_stream { &[] } else { std::slice::from_ref(&self.input) })?;
         let input = TraceInput::open(&self.input, &progress)?;
         let unwritable = || format!("cannot write {}", self.output.display());
         let new = (!is_stream).then(|| Replacement::begin(&self.output, Readers::Owner));

@@ -6,8 +6,9 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Limits;
 use seqwatch_core::report::Cause;
+use seqwatch_host::outcome::REFUSED;
 
-use crate::{REFUSED, terminal};
+use crate::terminal;
 
 /// The exit status for an evaluation that reached a limit.
 const CUT_OFF: u8 = 3;

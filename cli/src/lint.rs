@@ -8,9 +8,11 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Report;
 use seqwatch_core::report::{Code, Location, Mode, Severity};
+use seqwatch_host::outcome::REFUSED;
+use seqwatch_host::{class_path, outputs};
 
 use crate::options::Reading;
-use crate::{REFUSED, classes, outputs, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Lint {
@@ -33,7 +35,7 @@ impl Lint {
         outputs::vet(&Vec::from_iter(&self.json), &specs, &[])?;
         let program = specs.compile_with(|compiler| compiler.lenient()).map_err(|message| anyhow!(message))?;
         let report = match &self.classpath {
-            Some(class_path) => classes::link(program, class_path)?,
+            Some(class_path) => class_path::link(program, class_path)?,
             None => program.report(),
         };
         terminal::show_diagnostics(report.diagnostics.iter().filter(|found| found.code != Code::Skipped));

@@ -1,44 +1,36 @@
 //! The `seqwatch` command: files, processes and the terminal.
 
 mod agent;
-mod baseline;
 mod check;
 mod classes;
-mod config;
 mod convert;
-mod coverage;
 #[cfg(unix)]
 mod debug;
 mod draft;
 mod drive;
 mod earlier_recording;
 mod eval;
-mod exports;
 mod java;
 mod launch;
 mod lint;
 mod options;
-mod outcome;
-mod outputs;
 mod page;
 mod print;
-mod project;
+mod progress;
 mod reaction;
 mod recording;
 mod run;
 mod selection;
+mod settings;
 mod terminal;
 mod testgen;
-mod trace_input;
 mod view;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Generator;
-
-/// The exit status for bad usage, and for a spec that does not compile.
-const REFUSED: u8 = 2;
+use seqwatch_host::outcome::REFUSED;
 
 /// Checks a running Java program against UML diagrams and OCL contracts.
 #[derive(Parser)]
@@ -111,7 +103,7 @@ fn named() -> clap::Command {
 }
 
 fn main() -> ExitCode {
-    let words = config::apply(Arguments::command(), std::env::args_os().collect());
+    let words = settings::apply(Arguments::command(), std::env::args_os().collect());
     let status = words.and_then(|words| match Arguments::parse_from(words).verb {
         Verb::Run(run) => run.execute(),
         #[cfg(unix)]

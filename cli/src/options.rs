@@ -6,13 +6,11 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::{Limits, Program, Report};
-use seqwatch_host::{Specs, baseline};
+use seqwatch_host::baseline::{self, BaselineFile};
+use seqwatch_host::exports::Exports;
+use seqwatch_host::outcome::{Outcome, Policy, percentage};
+use seqwatch_host::{Specs, outputs};
 
-use crate::baseline::BaselineFile;
-use crate::coverage::Coverage;
-use crate::exports::Exports;
-use crate::outcome::Outcome;
-use crate::outputs::{self, write_if_asked};
 use crate::selection::Selection;
 use crate::terminal;
 
@@ -58,31 +56,63 @@ pub struct Checking {
     /// Also fail on a spec that was not exercised, or a check that was inconclusive
     #[arg(long)]
     pub strict: bool,
-    #[command(flatten)]
-    coverage: Coverage,
-    #[command(flatten)]
-    exports: Exports,
-    #[command(flatten)]
-    pub baseline: BaselineFile,
+    /// Write the coverage of the specs as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+    /// Fail unless this percentage of the specs' elements was reached
+    #[arg(long, value_name = "N", value_parser = percentage)]
+    min_coverage: Option<f64>,
+    /// Write the report as JUnit XML, with a test case for each spec
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the report as SARIF, for code scanning
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Do not fail on the violations and stale arrows that this file lists
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Make the baseline list this run's violations
+    #[arg(long, requires = "baseline")]
+    update_baseline: bool,
 }
 
 impl Checking {
+    fn exports(&self) -> Exports {
+        Exports {
+            json: self.json.clone(),
+            junit: self.junit.clone(),
+            sarif: self.sarif.clone(),
+            lcov: self.lcov.clone(),
+        }
+    }
+
+    pub fn baseline(&self) -> BaselineFile {
+        BaselineFile { path: self.baseline.clone(), update: self.update_baseline }
+    }
+
     /// Refuses outputs that would overwrite something or cannot be written. A command adds its own files to the options'.
     pub fn vet_outputs(&self, own: &[&PathBuf], inputs: &[PathBuf]) -> Result<()> {
-        let shared = self.json.iter().chain(self.exports.files()).chain(self.coverage.file());
-        let inputs = Vec::from_iter(inputs.iter().chain(self.baseline.file()).cloned());
-        outputs::vet(&Vec::from_iter(shared.chain(own.iter().copied())), &self.reading.specs(&self.specs)?, &inputs)
+        let (exports, inputs) = (self.exports(), Vec::from_iter(inputs.iter().chain(&self.baseline).cloned()));
+        outputs::vet(
+            &Vec::from_iter(exports.files().chain(own.iter().copied())),
+            &self.reading.specs(&self.specs)?,
+            &inputs,
+        )
     }
 
     /// The settings of `--limit`, after the one that a baseline implies.
     pub fn limits(&self) -> impl Iterator<Item = &str> {
-        self.baseline.file().map(|_| baseline::LIMIT).into_iter().chain(self.reading.limits.iter().map(String::as_str))
+        self.baseline
+            .as_ref()
+            .map(|_| baseline::LIMIT)
+            .into_iter()
+            .chain(self.reading.limits.iter().map(String::as_str))
     }
 
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
     pub fn compile(&self) -> Result<Program> {
-        self.exports.prepare()?;
-        self.baseline.read()?;
+        self.exports().prepare()?;
+        self.baseline().read()?;
         if self.specs.is_empty() {
             bail!("there is nothing to check against: name a spec file or folder with -s");
         }
@@ -101,20 +131,22 @@ impl Checking {
             false if report.specs.is_empty() => format!("there is nothing to check in {}", self.specs.join(", ")),
             false => return Ok(program),
         };
-        write_if_asked(&self.json, || Ok(report.to_json()))?;
-        self.exports.write(&report, &Outcome::refused(&fault))?;
+        self.exports().refuse(&report, &fault)?;
         bail!(fault)
     }
 
     /// Shows the summary, writes the reports and gives the exit status. `own_status` is the watched command's.
     pub fn conclude(&self, report: &Report, own_status: u8) -> Result<u8> {
-        let report = &self.baseline.apply(report.clone(), own_status == 0)?;
-        let outcome = Outcome::new(report, self.strict, self.coverage.shortfall(report), own_status);
-        self.exports.write(report, &outcome)?;
-        terminal::show(&report.render_summary(terminal::style()));
-        outcome.explanation().iter().for_each(|why| terminal::show(&format!("seqwatch: {why}\n")));
-        write_if_asked(&self.json, || Ok(report.to_json()))?;
-        self.coverage.write(report)?;
-        Ok(outcome.status())
+        let mut report = report.clone();
+        self.baseline()
+            .apply(&mut report, own_status == 0)?
+            .into_iter()
+            .for_each(|line| terminal::show(&(line + "\n")));
+        let policy = Policy { strict: self.strict, min_coverage: self.min_coverage, may_idle: false };
+        let outcome = Outcome::new(&report, &policy, own_status);
+        // The verdicts are shown even if a file cannot be written, and the files are written even if nobody reads on.
+        let written = self.exports().write(&report, &outcome);
+        terminal::show(&outcome.summary(&report, terminal::style()));
+        written.map(|()| outcome.status())
     }
 }

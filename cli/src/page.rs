@@ -121,7 +121,7 @@ fn require(empty: Option<&'static str>) -> Result<&'static str> {
 pub fn check_traces(traces: &[PathBuf]) -> Result<()> {
     let mut size = 0;
     for trace in traces {
-        let is_stream = trace == Path::new(crate::trace_input::STANDARD_STREAM);
+        let is_stream = trace == Path::new(seqwatch_host::trace_input::STANDARD_STREAM);
         let found = (!is_stream).then(|| trace.metadata()).transpose();
         let found = found.with_context(|| format!("cannot read {}", trace.display()))?;
         size += found

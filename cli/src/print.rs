@@ -5,9 +5,10 @@ use std::io::{Write, stdout};
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use seqwatch_core::report::Severity;
+use seqwatch_host::outcome::REFUSED;
 
 use crate::options::Reading;
-use crate::{REFUSED, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Print {

@@ -7,17 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args};
-use indicatif::ProgressBar;
 use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::trace::Record;
 use seqwatch_core::{Event, Report};
+use seqwatch_host::trace_input::{Silent, TraceInput};
 use seqwatch_host::{files, trace_files};
 use tempfile::TempDir;
 
 use crate::agent::AgentOptions;
 use crate::earlier_recording::EarlierRecording;
 use crate::terminal;
-use crate::trace_input::TraceInput;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("traced").multiple(true))]
@@ -127,5 +126,5 @@ fn is_idle(file: &Path) -> bool {
         Record::CannotWatch(..) => Ok(ControlFlow::Break(())),
         _ => Ok(ControlFlow::Continue(())),
     };
-    matches!(TraceInput::open(file, &ProgressBar::hidden()).and_then(|input| input.records(look)), Ok(Some(_)))
+    matches!(TraceInput::open(file, &Silent).and_then(|input| input.records(look)), Ok(Some(_)))
 }

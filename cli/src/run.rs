@@ -1,25 +1,22 @@
 //! `seqwatch run`: checks every JVM that a command starts, and merges their reports.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
-use seqwatch_core::report::{Cause, Code, Diagnostic, Severity, Style};
-use seqwatch_core::{Linkage, Monitor, Program, Report};
-use seqwatch_host::{journal, reports};
+use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
+use seqwatch_core::{Program, Report};
+use seqwatch_host::project::Project;
+use seqwatch_host::{reports, trace_files};
 
 use crate::agent::{self, AgentOptions};
 use crate::classes::FurtherClasses;
 use crate::options::Checking;
 use crate::page::Html;
-use crate::project::Project;
 use crate::reaction::Reaction;
 use crate::recording::{self, Recording};
-use crate::{check, launch, terminal};
+use crate::{launch, terminal};
 
 #[derive(Args)]
 pub struct Run {
@@ -62,12 +59,11 @@ impl Run {
         let own_status = launch::wait(&mut launch::start(&mut command)?)?;
         let is_recorded = self.recording.tidy(own_status == 0)?;
         let mut report = gather(program, reports.path())?;
-        let absences =
-            Vec::from_iter(reports::list(reports.path(), "json")?.iter().map(|it| reports::read_absences(it)));
+        let absences = reports::absences(reports.path())?;
         report.mark_absent(&absences, &Project::new(&self.checking.specs, self.classes.entries()));
         recording::sift_warnings(&mut report, absences.len());
         if let Some(page) = page.filter(|_| is_recorded) {
-            let mut traces = check::with_further(trace.as_slice());
+            let mut traces = trace_files::with_further(trace.as_slice());
             traces.retain(|trace| trace.metadata().is_ok_and(|found| found.len() > 0));
             // The verdicts stand without it.
             let fault =
@@ -88,7 +84,7 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
     checking.specs.iter().for_each(|spec| options.value("spec", spec));
     checking.reading.include_dirs.iter().try_for_each(|folder| options.path("include-dir", folder))?;
     checking
-        .baseline
+        .baseline()
         .existing()
         .into_iter()
         .try_for_each(|file| options.path("baseline", &std::path::absolute(file)?))?;
@@ -103,44 +99,9 @@ pub fn agent_options(checking: &Checking, reports: &Path) -> Result<AgentOptions
     Ok(options)
 }
 
-/// Merges the reports that the JVMs left, in the order that they ended.
-pub fn gather(program: Program, reports: &Path) -> Result<Report> {
-    let blank = Monitor::new(Arc::new(Linkage::new(Arc::new(program)))).report();
-    let mut merged = blank.clone();
-    let mut unwatched = BTreeMap::<String, u64>::new();
-    for file in reports::list(reports, "unwatched")? {
-        *unwatched.entry(fs::read_to_string(file)?).or_default() += 1;
-    }
-    for (message, count) in unwatched {
-        let mut note = Diagnostic::new(Severity::Note, Cause::Check, message).with_code(Code::Unwatched);
-        note.count = count;
-        terminal::show_diagnostics([&note]);
-        merged.diagnostics.push(note);
-    }
-    let files = reports::list(reports, "json")?;
-    let none = || (Severity::Error, "the command started no JVM that could be watched".into());
-    let mut faults = Vec::from_iter(files.is_empty().then(none));
-    for file in files {
-        let left = fs::read(&file)?;
-        match serde_json::from_slice(&left) {
-            Ok(report) => merged.merge(report),
-            Err(_) => {
-                merged.merge(journal::recover(&left, &blank));
-                let pid = file.file_stem().unwrap_or_default().display();
-                let what = format!("the JVM {pid} crashed, was killed, or is still running");
-                // A program may well kill its own worker, or leave it running.
-                faults.push(match reports::is_of_child(&file) {
-                    true => (Severity::Note, format!("{what}; what it had found is in the report")),
-                    false => (Severity::Error, format!("the run is incomplete: {what}")),
-                });
-            }
-        }
-    }
-    let faults: Vec<_> = faults
-        .into_iter()
-        .map(|(severity, fault)| Diagnostic::new(severity, Cause::Check, fault).with_code(Code::Incomplete))
-        .collect();
+/// Merges the reports that the JVMs left, and shows what was amiss with those.
+pub fn gather(program: Program, folder: &Path) -> Result<Report> {
+    let (report, faults) = reports::merge(program, folder)?;
     terminal::show_diagnostics(&faults);
-    merged.diagnostics.extend(faults);
-    Ok(merged)
+    Ok(report)
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use seqwatch_host::trace_files;
 
 use crate::options::Reading;
 use crate::page::Page;
 use crate::selection::Selection;
-use crate::{check, terminal};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct View {
@@ -43,7 +44,7 @@ impl View {
         let page = Page::new(&self.specs, &self.reading, &self.selection)?;
         let file = tempfile::Builder::new().prefix("seqwatch-").suffix(".html").tempfile();
         let mut file = file.context("cannot make a temporary file")?;
-        page.write(&check::with_further(&self.traces), &mut file)?;
+        page.write(&trace_files::with_further(&self.traces), &mut file)?;
         Ok(file.into_temp_path().keep()?)
     }
 }

@@ -17,9 +17,9 @@ pub use base::limits::Limits;
 pub use base::plan::{CallSites, Plan, Reach};
 pub use base::platform::{Builtin, Java, Platform};
 pub use base::source::{Includes, Source};
+pub use base::table::{Outline, Survey};
 pub use base::types::{
-    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Outline, Shape, Survey, TypeDecl, TypeId, TypeKind,
-    TypeRef, ValueKind,
+    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeDecl, TypeId, TypeKind, TypeRef, ValueKind,
 };
 pub use compile::{Compiler, Program};
 pub use engine::{Linkage, Monitor, Receivers, ThreadMonitor, Watch};

@@ -91,3 +91,17 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     real(one).is_some_and(|one| real(other) == Some(one))
 }
+
+/// Whether the file belongs to neither this user nor root.
+#[cfg(unix)]
+pub fn is_foreign(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let trusted = [0, rustix::process::geteuid().as_raw()];
+    [path.metadata(), path.symlink_metadata()].into_iter().flatten().any(|found| !trusted.contains(&found.uid()))
+}
+
+#[cfg(not(unix))]
+pub fn is_foreign(_: &Path) -> bool {
+    false
+}

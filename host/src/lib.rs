@@ -1,146 +1,27 @@
-//! Finds the files that `-s` and `spec=` name, and compiles them. The command and the agent must read the same.
+//! The side of seqwatch that has files. The command and the agent both stand on it, so they read and judge alike.
+//!
+//! In the order of a run: [`settings`] and [`Specs`] say what to check, [`class_path`] and [`project`] what it is
+//! checked against. [`reports`] merges what the JVMs found, and [`replay`] what their traces show. [`baseline`] marks
+//! what is known, [`outcome`] decides the exit status, and [`exports`] writes the report. Nothing here prints.
 
 pub mod baseline;
-mod bundled;
 pub mod cds;
+pub mod class_path;
 pub mod console;
+pub mod exports;
 pub mod files;
-mod gather;
 pub mod handover;
 pub mod java_options;
 pub mod journal;
+pub mod outcome;
+pub mod outputs;
+pub mod project;
+pub mod replay;
 pub mod reports;
-mod search;
+pub mod settings;
+mod specs;
 pub mod stack;
-#[cfg(test)]
-mod tests;
 pub mod trace_files;
+pub mod trace_input;
 
-use std::collections::HashSet;
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
-
-use seqwatch_core::report::Diagnostic;
-use seqwatch_core::{Compiler, Includes, Limits, Program, Source};
-
-pub use gather::Gathered;
-
-/// The specs of a run, as the user named them.
-#[derive(Clone, Debug, Default)]
-pub struct Specs {
-    /// Files, folders, and bundled specs such as `jdk:contracts`.
-    pub names: Vec<String>,
-    /// Where to look for an included file that is not beside the file that includes it.
-    pub include_dirs: Vec<PathBuf>,
-    pub limits: Limits,
-    /// See [`Compiler::classes`].
-    pub include: Vec<String>,
-    pub exclude: Vec<String>,
-    /// See [`Compiler::skip`] and [`Compiler::examples`].
-    pub skip: Vec<String>,
-    pub examples: Vec<String>,
-    /// What relative paths start from, if not the working directory. Reports keep the relative names.
-    pub base: PathBuf,
-}
-
-impl Specs {
-    /// Compiles the specs to be run. Faults in their text are in the program; the error is for files not found.
-    pub fn compile(&self) -> Result<Program, String> {
-        self.compile_with(|compiler| compiler)
-    }
-
-    /// Like [`compile`](Self::compile), with further settings.
-    pub fn compile_with(&self, settings: impl FnOnce(Compiler<'_>) -> Compiler<'_>) -> Result<Program, String> {
-        let sources = self.sources()?;
-        let mut includes = IncludedFiles(self);
-        let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.include, &self.exclude);
-        let base = std::path::absolute(self.base.join(".")).unwrap_or_default();
-        let compiler = compiler.skip(&self.skip).examples(&self.examples).base(&base.to_string_lossy());
-        Ok(settings(compiler.includes(&mut includes)).compile(&sources))
-    }
-
-    /// The diagrams as PlantUML, and what was wrong with their text.
-    pub fn print(&self) -> Result<(String, Vec<Diagnostic>), String> {
-        let mut includes = IncludedFiles(self);
-        let compiler = Compiler::default().limits(self.limits.clone()).skip(&self.skip);
-        Ok(compiler.includes(&mut includes).print(&self.sources()?))
-    }
-
-    /// The files in the order named, a folder's by name, and then those that pages show. Each is read once.
-    fn sources(&self) -> Result<Vec<Source>, String> {
-        let mut sources = Vec::new();
-        let mut seen = HashSet::new();
-        for name in &self.names {
-            let path = Path::new(name);
-            if let Some(bundled) = bundled::named(name).filter(|_| !self.base.join(path).exists()) {
-                sources.extend(bundled?.into_iter().filter(|source| seen.insert(PathBuf::from(source.name()))));
-                continue;
-            }
-            let found = if self.base.join(path).is_dir() { self.folder(path)? } else { vec![self.read(path)?] };
-            sources.extend(found.into_iter().filter(|source| seen.insert(self.identity(source.name()))));
-        }
-        let shown =
-            sources.iter().flat_map(|page| seqwatch_core::shown_files(page, &self.limits, &mut IncludedFiles(self)));
-        let shown: Vec<_> = shown.filter(|file| seen.insert(self.identity(file))).collect();
-        for file in shown {
-            // A page may show any kind of diagram, so its files are no more bound to be specs than those of a folder.
-            sources.push(self.read(Path::new(&file))?.found_in_folder());
-        }
-        Ok(sources)
-    }
-
-    /// The same for every path that leads to the file.
-    fn identity(&self, file: &str) -> PathBuf {
-        self.base.join(file).canonicalize().unwrap_or_else(|_| file.into())
-    }
-
-    fn folder(&self, folder: &Path) -> Result<Vec<Source>, String> {
-        let files = search::files(&self.base.join(folder));
-        let mut sources = Vec::new();
-        for file in files.map_err(|error| format!("cannot search {}: {error}", folder.display()))? {
-            let source = self.read(&folder.join(file))?;
-            // Letting these go at once keeps the memory down, and a project's code out of a replay page.
-            if !seqwatch_core::is_plain_java(&source) {
-                sources.push(source.found_in_folder());
-            }
-        }
-        if sources.is_empty() {
-            let extensions = Program::EXTENSIONS.join(", .");
-            return Err(format!(
-                "the folder {} holds no spec file (.{extensions}, or .java with a diagram)",
-                folder.display()
-            ));
-        }
-        Ok(sources)
-    }
-
-    fn read(&self, path: &Path) -> Result<Source, String> {
-        let mut bytes = Vec::new();
-        // One byte past the limit is enough for the compiler to refuse the file.
-        let most = self.limits.file_size() as u64 + 1;
-        File::open(self.base.join(path))
-            .and_then(|file| file.take(most).read_to_end(&mut bytes))
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        Ok(Source::new(path.to_string_lossy(), bytes))
-    }
-}
-
-/// Refuses what could fit no class, such as a path or a list.
-pub fn class_pattern(text: String) -> Result<String, String> {
-    if text.is_empty() || text.ends_with('.') || text.contains(|c: char| !c.is_alphanumeric() && !"._$*".contains(c)) {
-        return Err(format!("`{text}` is no pattern of classes; write one name, with `*` for any part: com.shop.*"));
-    }
-    Ok(text)
-}
-
-struct IncludedFiles<'a>(&'a Specs);
-
-impl Includes for IncludedFiles<'_> {
-    fn resolve(&mut self, from: &str, path: &str) -> Result<Source, String> {
-        let specs = self.0;
-        let folders = Path::new(from).parent().into_iter().chain(specs.include_dirs.iter().map(PathBuf::as_path));
-        let found = folders.map(|folder| folder.join(path)).find(|file| specs.base.join(file).is_file());
-        specs.read(&found.ok_or("there is no such file beside this one, or in a folder given with -I")?)
-    }
-}
+pub use specs::{Gathered, Specs, class_pattern};

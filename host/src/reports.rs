@@ -5,12 +5,16 @@
 //! `PID.child` says that the program itself started that JVM, and `PID.scope` has the report of a scope that the end
 //! of the run closed.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use seqwatch_core::Report;
-use seqwatch_core::report::Absence;
+use seqwatch_core::report::{Absence, Cause, Code, Diagnostic, Severity};
+use seqwatch_core::{Linkage, Monitor, Program, Report};
+
+use crate::journal;
 
 /// Makes a new, empty file: this one, or `PID-2.json` and so on if an earlier JVM had the same process id.
 pub fn claim(file: &Path) -> io::Result<PathBuf> {
@@ -42,17 +46,12 @@ pub fn note_child(folder: &Path, pid: i32) -> io::Result<()> {
     fs::write(folder.join(format!("{pid}.child")), "")
 }
 
-pub fn is_of_child(report: &Path) -> bool {
+fn is_of_child(report: &Path) -> bool {
     report.with_extension("child").exists()
 }
 
 pub fn write_absences(report: &Path, absences: &[Absence]) -> io::Result<()> {
     fs::write(report.with_extension("absent"), serde_json::to_vec(absences)?)
-}
-
-/// A JVM that did not live to list them may have had any class.
-pub fn read_absences(report: &Path) -> Vec<Absence> {
-    serde_json::from_slice(&fs::read(report.with_extension("absent")).unwrap_or_default()).unwrap_or_default()
 }
 
 pub fn write_last_scope(report: &Path, scope: &Report) -> io::Result<()> {
@@ -61,4 +60,54 @@ pub fn write_last_scope(report: &Path, scope: &Report) -> io::Result<()> {
 
 pub fn read_last_scope(report: &Path) -> io::Result<Report> {
     Ok(serde_json::from_slice(&fs::read(report.with_extension("scope"))?)?)
+}
+
+/// Merges the reports that the JVMs left, in the order that they ended. It also gives the diagnostics that it has added
+/// about JVMs that ran unwatched or left no whole report, which no JVM has shown.
+pub fn merge(program: Program, folder: &Path) -> io::Result<(Report, Vec<Diagnostic>)> {
+    let blank = Monitor::new(Arc::new(Linkage::new(Arc::new(program)))).report();
+    let (mut merged, mut faults) = (blank.clone(), unwatched(folder)?);
+    let mut incomplete = |severity, fault: String| {
+        faults.push(Diagnostic::new(severity, Cause::Check, fault).with_code(Code::Incomplete))
+    };
+    let files = list(folder, "json")?;
+    if files.is_empty() {
+        incomplete(Severity::Error, "the command started no JVM that could be watched".into());
+    }
+    for file in files {
+        let left = fs::read(&file)?;
+        if let Ok(report) = serde_json::from_slice(&left) {
+            merged.merge(report);
+            continue;
+        }
+        merged.merge(journal::recover(&left, &blank));
+        let pid = file.file_stem().unwrap_or_default().display();
+        let what = format!("the JVM {pid} crashed, was killed, or is still running");
+        // A program may well kill its own worker, or leave it running.
+        match is_of_child(&file) {
+            true => incomplete(Severity::Note, format!("{what}; what it had found is in the report")),
+            false => incomplete(Severity::Error, format!("the run is incomplete: {what}")),
+        }
+    }
+    merged.diagnostics.extend(faults.iter().cloned());
+    Ok((merged, faults))
+}
+
+fn unwatched(folder: &Path) -> io::Result<Vec<Diagnostic>> {
+    let mut counts = BTreeMap::<String, u64>::new();
+    for file in list(folder, "unwatched")? {
+        *counts.entry(fs::read_to_string(file)?).or_default() += 1;
+    }
+    let notes = counts.into_iter().map(|(message, count)| {
+        let mut note = Diagnostic::new(Severity::Note, Cause::Check, message).with_code(Code::Unwatched);
+        note.count = count;
+        note
+    });
+    Ok(notes.collect())
+}
+
+/// For each JVM, the classes that it lacked. One that did not live to list them may have had any.
+pub fn absences(folder: &Path) -> io::Result<Vec<Vec<Absence>>> {
+    let read = |report: PathBuf| serde_json::from_slice(&fs::read(report.with_extension("absent")).ok()?).ok();
+    Ok(list(folder, "json")?.into_iter().map(|report| read(report).unwrap_or_default()).collect())
 }

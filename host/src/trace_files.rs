@@ -1,5 +1,6 @@
 //! The files of one recording. The first JVM writes `run.trace`, and further ones `run.jvm2.trace` and so on.
 
+use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -65,4 +66,11 @@ pub fn claim(first: &Path, joins: bool) -> io::Result<(File, PathBuf)> {
 /// Whether nobody else holds the file. A file system without locks cannot say that anybody does.
 pub fn lock(file: &File) -> bool {
     !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+}
+
+/// The traces and those of their further JVMs, each once, however it is named.
+pub fn with_further(traces: &[PathBuf]) -> Vec<PathBuf> {
+    let all = traces.iter().flat_map(|first| [first.clone()].into_iter().chain(further(first)));
+    let mut seen = HashSet::new();
+    all.filter(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()))).collect()
 }

@@ -9,8 +9,8 @@ use crate::checker::Checker;
 use crate::classes::Classes;
 use crate::jvm::{Jvm, Result, Runtime};
 use crate::links::Links;
-use crate::output::panic_message;
 use crate::sites::Weaver;
+use crate::terminal::panic_message;
 
 /// It is set when the JVM has started, before any class is spliced.
 pub static AGENT: OnceLock<Agent> = OnceLock::new();

@@ -8,14 +8,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::filter::Passed;
-use seqwatch_core::report::{Code, Diagnostic, Severity, Verdict};
+use seqwatch_core::report::Code;
 use seqwatch_core::trace::Recorder;
 use seqwatch_core::{Event, Host, Linkage, MethodId, Monitor, Notice, Program, ThreadId, ThreadMonitor, TypeId};
+use seqwatch_host::outcome::{Outcome, UNCHECKED};
 
 use self::instance_counts::INSTANCE_COUNTS;
 use crate::latest::Latest;
 use crate::options::Options;
-use crate::output::{self, Output, panic_message};
+use crate::output::Output;
+use crate::terminal::{self, panic_message};
 
 pub struct Checker {
     monitor: Latest<Monitor>,
@@ -46,7 +48,9 @@ impl Checker {
             let report = program.report();
             report.diagnostics.iter().for_each(|diagnostic| output.diagnostic(diagnostic));
             output.write_report(&report)?;
-            return Err("the specs do not compile, so the program was not started".into());
+            let fault = "the specs do not compile, so the program was not started";
+            options.exports.refuse(&report, fault).map_err(|why| format!("{why:#}"))?;
+            return Err(fault.into());
         }
         if program.report().specs.is_empty() && !options.specs.names.is_empty() {
             return Err(format!("there is nothing to check in {}", options.specs.names.join(", ")));
@@ -149,9 +153,8 @@ impl Checker {
         self.is_over.store(true, Ordering::Relaxed);
         self.monitor.file_for_stuck_threads().into_iter().for_each(|notice| _ = self.show(notice));
         let mut report = self.report(None);
-        let mut has_failed = false;
+
         for diagnostic in self.recorder.iter().flat_map(|recorder| recorder.finish()) {
-            has_failed |= diagnostic.severity == Severity::Error;
             // The command shows that a pattern is unused, since another of its JVMs may have met what this one did not.
             if diagnostic.code != Code::UnusedPattern || !self.options.launched {
                 self.output.diagnostic(&diagnostic);
@@ -159,19 +162,14 @@ impl Checker {
             report.diagnostics.push(diagnostic);
         }
         self.output.absences(self.linkage());
-        let written = self.output.write_report(&report).inspect_err(|message| output::show_error(message));
+        let outcome = Outcome::new(&report, &self.options.policy, 0);
+        let exported = self.options.exports.write(&report, &outcome).map_err(|why| format!("{why:#}"));
+        let written = self.output.write_report(&report).and(exported).inspect_err(|why| terminal::show_error(why));
         if self.options.launched {
             return None;
         }
-        self.output.summary(&report);
-        let only_records = self.options.specs.names.is_empty() && report.specs.is_empty() && !has_failed;
-        // Another of the build's JVMs may have the classes that make calls of a diagram's labels.
-        let lacks_classes = |found: &Diagnostic| found.code == Code::NothingToCheck;
-        let is_idle =
-            report.specs.iter().all(|spec| matches!(spec.verdict, Some(Verdict::Unexercised | Verdict::Inconclusive)))
-                && report.diagnostics.iter().all(|found| found.severity != Severity::Error || lacks_classes(found));
-        let is_excused = only_records || (is_idle && self.options.may_idle && !self.options.strict);
-        report.exit_status(self.options.strict).filter(|_| !is_excused).or(written.err().map(|_| 3))
+        self.output.summary(&report, &outcome);
+        Some(outcome.status()).filter(|&status| status != 0).or(written.err().map(|_| UNCHECKED))
     }
 }
 

@@ -83,7 +83,7 @@ impl Run {
 #[unsafe(no_mangle)]
 extern "system" fn Java_Conformance_start(env: JNIEnv<'_>, _: JClass<'_>, options: JString<'_>) {
     or_throw(env, |env| {
-        let mut checker = Checker::new(Options::parse(&String::from(env.get_string(&options)?))?)?;
+        let mut checker = Checker::new(Options::parse(&String::from(env.get_string(&options)?))?.complete()?)?;
         checker.begin(checker.linkage().program().clone())?;
         let codec = JsonCodec::new(checker.linkage().clone());
         *RUN.lock() = Some(Run { checker, codec, threads: BTreeMap::new(), has_ended: false });
@@ -115,7 +115,7 @@ extern "system" fn Java_Conformance_replay<'local>(
     trace: JByteArray<'_>,
 ) -> JObject<'local> {
     or_throw(env, |env| {
-        let specs = Options::parse(&String::from(env.get_string(&options)?))?.specs;
+        let specs = Options::parse(&String::from(env.get_string(&options)?))?.complete()?.specs;
         let mut replay = Replay::new(Arc::new(specs.compile()?));
         replay.feed(&env.convert_byte_array(trace)?)?;
         Ok(env.new_string(replay.finish()?.to_json())?.into())

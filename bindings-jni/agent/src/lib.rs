@@ -2,7 +2,7 @@
 //!
 //! Each layer uses only those before it.
 //!
-//! 1. `jvm` wraps JNI and JVMTI. `options`, `output` and `recording` need no JVM.
+//! 1. `jvm` wraps JNI and JVMTI. `terminal`, `recording`, `options` and `output` need no JVM.
 //! 2. The state: `checker` has the core's monitor, `classes` tells the core of each class and asks for its plan,
 //!    `sites` remembers each probe, and `links` what it does for a class of receiver. `agent` holds one of each.
 //! 3. `weave` splices in the probes that the plans need.
@@ -35,4 +35,5 @@ mod probe;
 mod reaction;
 mod recording;
 mod sites;
+mod terminal;
 mod weave;

@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use jni::sys::{self, jint};
 use jni::{JNIEnv, JavaVM};
 use parking_lot::Mutex;
+use seqwatch_host::outcome::{REFUSED, UNCHECKED};
 
 use crate::agent::{AGENT, Agent, guarded};
 use crate::checker::Checker;
@@ -21,14 +22,12 @@ use crate::console;
 use crate::jvm::{Bind, Callbacks, Jvmti, Runtime, VmEvent};
 use crate::links::Links;
 use crate::options::Options;
-use crate::output::{self, panic_message};
 use crate::sites::Weaver;
+use crate::terminal::{self, panic_message};
 use crate::weave::{self, on_class_file, on_class_prepare};
 
-const BAD_USAGE: c_int = 2;
-
-/// Between the loading of the agent and the start of the JVM.
-static LOADED: Mutex<Option<Checker>> = Mutex::new(None);
+/// Between the loading of the agent and the start of the JVM: the options as they were given, and what they make.
+static LOADED: Mutex<Option<(Options, Checker)>> = Mutex::new(None);
 /// The options that `seqwatch run` gave. A JVM may get them both as an argument and from its environment.
 static LAUNCHES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static EXIT_STATUS: OnceLock<u8> = OnceLock::new();
@@ -61,13 +60,13 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
             console::open(&vm, socket)?;
         }
         let mut loaded = LOADED.lock();
-        if let Some(earlier) = loaded.take() {
-            let later = std::mem::replace(&mut options, earlier.options().clone());
+        if let Some((earlier, _)) = loaded.take() {
+            let later = std::mem::replace(&mut options, earlier);
             options.merge(later);
         } else {
             listen(tool).map_err(|failure| failure.to_string())?;
         }
-        *loaded = Some(Checker::new(options)?);
+        *loaded = Some((options.clone(), Checker::new(options.complete()?)?));
         Ok(())
     });
     sys::JNI_OK
@@ -100,7 +99,7 @@ extern "system" fn on_native_bind(
 extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {
     or_stop(|| {
         let mut env = env;
-        let mut checker = LOADED.lock().take().ok_or("the JVM started twice")?;
+        let (_, mut checker) = LOADED.lock().take().ok_or("the JVM started twice")?;
         let (options, program) = (checker.options(), checker.linkage().program());
         let at_hand = AtHand::find(&options.class_path, !program.class_names().is_empty(), tool, &mut env);
         let runtime = Runtime::define(tool, &mut env)?;
@@ -122,7 +121,7 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
 extern "system" fn on_death(_: Jvmti, env: JNIEnv<'_>) {
     guarded(env, "ending the run", |_, jvm| jvm.end_run());
     let conclude = || AGENT.get().and_then(|agent| agent.checker.conclude());
-    if let Some(status) = catch_unwind(std::panic::AssertUnwindSafe(conclude)).unwrap_or(Some(3)) {
+    if let Some(status) = catch_unwind(std::panic::AssertUnwindSafe(conclude)).unwrap_or(Some(UNCHECKED)) {
         EXIT_STATUS.get_or_init(|| status);
     }
 }
@@ -139,7 +138,7 @@ extern "C" fn replace_exit_status() {
 fn or_stop(step: impl FnOnce() -> Result<(), String>) {
     let outcome = catch_unwind(std::panic::AssertUnwindSafe(step));
     if let Err(message) = outcome.unwrap_or_else(|panic| Err(panic_message(&*panic).into())) {
-        output::show_error(&message);
-        _exit(BAD_USAGE);
+        terminal::show_error(&message);
+        _exit(REFUSED.into());
     }
 }

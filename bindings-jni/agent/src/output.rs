@@ -1,19 +1,20 @@
 //! What the agent writes: findings to standard error, since standard output stays the program's, and the report.
 
-use std::any::Any;
 use std::io::{self, IsTerminal, Write, stderr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
 use parking_lot::Mutex;
-use seqwatch_core::report::{Cause, Diagnostic, Severity, SpecReport, Style, Violation};
+use seqwatch_core::report::{Diagnostic, SpecReport, Style, Violation};
 use seqwatch_core::{Linkage, Notice, Report};
 use seqwatch_host::baseline::Baseline;
 use seqwatch_host::files::{Readers, Replacement};
+use seqwatch_host::outcome::Outcome;
 use seqwatch_host::{journal, reports};
 
 use crate::options::Options;
+use crate::terminal::show;
 
 pub struct Output {
     style: Style,
@@ -42,11 +43,8 @@ impl Output {
             is_closed: Arc::default(),
             shown: Mutex::new(0),
         };
-        output.for_each_json(|file| {
-            // A folder that is missing already is more likely mistyped than cleaned away by the build.
-            std::path::absolute(file)?.parent().map_or(Ok(()), |folder| folder.metadata().map(drop))?;
-            Replacement::probe(file)
-        })?;
+
+        options.exports.prepare().map_err(|why| format!("{why:#}"))?;
         Ok(output)
     }
 
@@ -117,8 +115,8 @@ impl Output {
         *shown = 0;
     }
 
-    pub fn summary(&self, report: &Report) {
-        show(&report.render_summary(self.style));
+    pub fn summary(&self, report: &Report, outcome: &Outcome) {
+        show(&outcome.summary(report, self.style));
     }
 
     pub fn write_report(&self, report: &Report) -> Result<(), String> {
@@ -145,27 +143,4 @@ fn append(journal: Option<&PathBuf>, line: &str) {
     let journal = journal.and_then(|file| fs::File::options().append(true).open(file).ok());
     // If this fails, so will the report, and that is when to say so.
     let _ = journal.map(|mut file| file.write_all(line.as_bytes()));
-}
-
-pub fn show_error(message: &str) {
-    show_own(Severity::Error, message);
-}
-
-pub fn show_warning(message: &str) {
-    show_own(Severity::Warning, message);
-}
-
-fn show_own(severity: Severity, message: &str) {
-    let diagnostic = Diagnostic::new(severity, Cause::Spec, format!("seqwatch: {message}"));
-    show(&format!("{}\n", diagnostic.render(Style::Plain).trim_end()));
-}
-
-fn show(text: &str) {
-    // With standard error closed there is nobody to tell, and the report still counts.
-    let _ = stderr().write_all(text.as_bytes());
-}
-
-pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }

@@ -22,8 +22,8 @@ use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args, ValueEnum};
 use seqwatch_core::report::{Cause, Severity, Verdict};
 use seqwatch_core::{Program, Report, Source};
+use seqwatch_host::outputs::write_if_asked;
 
-use crate::outputs::write_if_asked;
 use crate::terminal;
 use run::Run;
 

@@ -2,24 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use indicatif::ProgressBar;
-use seqwatch_core::trace::{Moment, Record, Replay};
+use base::names::abbreviates;
+use seqwatch_core::trace::{Moment, Record};
 use seqwatch_core::{
     Compiler, Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, TypeDecl, TypeId, TypeKind,
 };
+use seqwatch_host::replay::Traces;
 use seqwatch_host::trace_files;
-
-use crate::check;
-use crate::trace_input::TraceInput;
+use seqwatch_host::trace_input::{Silent, TraceInput};
 
 pub struct Run {
     /// One trace for each JVM.
-    files: Vec<PathBuf>,
-    types: check::SharedTypes,
+    traces: Traces,
 }
 
 /// The types that one trace has declared so far.
@@ -29,14 +27,14 @@ impl Run {
     pub fn new(first: &Path) -> Result<Self> {
         ensure!(first.is_file(), "{} is not a file; a draft reads its trace several times", first.display());
         let files: Vec<_> = [first.into()].into_iter().chain(trace_files::further(first)).collect();
-        Ok(Self { types: check::shared_types(&files), files })
+        Ok(Self { traces: Traces::new(files) })
     }
 
     /// Hands over each event with the number of its trace. Ids mean nothing across traces.
     pub fn read(&self, mut take: impl FnMut(usize, &Moment, &Types)) -> Result<()> {
-        for (number, file) in self.files.iter().enumerate() {
+        for (number, file) in self.traces.files.iter().enumerate() {
             let mut types = Types::new(&[]);
-            TraceInput::open(file, &ProgressBar::hidden())?.records(|record| {
+            TraceInput::open(file, &Silent)?.records(|record| {
                 match record {
                     Record::Focus(scope) => types = Types::new(&scope.watch),
                     Record::Type(decl) => drop(types.0.declare(decl.clone())),
@@ -50,11 +48,7 @@ impl Run {
     }
 
     pub fn check(&self, program: &Arc<Program>) -> Result<Report> {
-        let mut merged = Replay::new(program.clone()).report();
-        for file in &self.files {
-            merged.merge(check::replay(file, program, &self.types, &ProgressBar::hidden())?);
-        }
-        Ok(merged)
+        Ok(self.traces.check(program, &Silent)?.0)
     }
 }
 
@@ -101,8 +95,7 @@ impl Types {
 
     /// The type itself or the supertype that the user's word means.
     pub fn named(&self, ty: TypeId, word: &str) -> Option<TypeId> {
-        let name = self.decl(ty).name.replace('$', ".");
-        let fits = name.strip_suffix(word).is_some_and(|package| package.is_empty() || package.ends_with('.'));
+        let fits = abbreviates(word, &self.decl(ty).name);
         fits.then_some(ty).or_else(|| self.decl(ty).supertypes.iter().find_map(|&parent| self.named(parent, word)))
     }
 

@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 use explore::{Argument, Literal};
 use fastrand::Rng;
 use seqwatch_core::{MethodDecl, MethodKind, TypeDecl, TypeKind, TypeRef};
+use seqwatch_host::class_path::Classes;
 
 use super::domain::{Domain, split};
-use crate::java::Classes;
 
 #[derive(Clone)]
 pub struct Method {

@@ -20,14 +20,14 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use search::{Budget, Search};
 use seqwatch_core::report::{Cause, Severity};
 use seqwatch_core::{Linkage, Monitor, Report};
-use trial::{Target, Trial};
+use seqwatch_host::outputs::write_if_asked;
 
 use crate::options::Checking;
-use crate::outputs::write_if_asked;
 use crate::terminal;
+use search::{Budget, Search};
+use trial::{Target, Trial};
 
 #[derive(Args)]
 pub struct Drive {
@@ -61,7 +61,7 @@ pub struct Drive {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Stop once this percentage of the specs' elements is reached, and fail if it is not
-    #[arg(long, value_name = "N", value_parser = crate::coverage::percentage)]
+    #[arg(long, value_name = "N", value_parser = seqwatch_host::outcome::percentage)]
     goal: Option<f64>,
     /// Stop after this many inputs [default: every row, or 1000, or 100 for a program]
     #[arg(long, value_name = "N")]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use explore::{Model, Subject, Walk};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
+use seqwatch_host::class_path::Classes;
 
 use super::Drive;
 use super::domain::Domain;
@@ -13,7 +14,7 @@ use super::object::{Object, Plan};
 use super::program::Program;
 use super::trial::Target;
 use super::walker::{Walker, refused};
-use crate::java::{Classes, Header, class_name};
+use crate::java::{Header, class_name};
 use crate::terminal;
 
 type Specs = Arc<seqwatch_core::Program>;

@@ -4,6 +4,6 @@ mod names;
 mod text;
 mod tools;
 
-pub use names::{Classes, Header};
+pub use names::Header;
 pub use text::{argument, class_name, comment, literal, quoted};
 pub use tools::{Workshop, finish_within};

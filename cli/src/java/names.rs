@@ -1,70 +1,13 @@
 //! The package and imports under which generated Java means by a name what the spec does.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use regex_lite::{Captures, Regex};
-use seqwatch_classfile::{ClassFile, ClassPath, describe};
-use seqwatch_core::{Origin, TypeDecl};
-
-use crate::classes::java_home;
-
-/// The user's classes and the JDK's.
-pub struct Classes(ClassPath);
-
-impl Classes {
-    pub fn open(entries: &OsStr) -> Result<Self> {
-        let (mut path, home) = (ClassPath::new(), java_home()?);
-        path.add_jdk(&home).with_context(|| format!("cannot read the classes of the JDK at {}", home.display()))?;
-        path.add(entries);
-        Ok(Self(path))
-    }
-
-    /// The internal name of the class that a simple or dotted name means.
-    pub fn resolve(&self, name: &str, imports: &[String]) -> Result<Option<(String, Origin)>> {
-        let (name, mut found) = (name.replace('$', "."), Vec::new());
-        for class in self.0.named(name.rsplit('.').next().unwrap_or(&name)) {
-            let (full, Some(origin)) = (dotted(&class), self.0.find(&class)?.map(|it| it.origin)) else { continue };
-            let Some(outer) = full.strip_suffix(&name).filter(|it| it.is_empty() || it.ends_with('.')) else {
-                continue;
-            };
-            let ranks = [
-                outer.is_empty() && name.contains('.'),
-                imports.iter().any(|import| format!("{full}.").starts_with(&format!("{import}."))),
-                imports.contains(&format!("{outer}*")),
-                ["java.lang.", "java.util."].contains(&outer),
-                origin == Origin::Program,
-                origin == Origin::Library,
-            ];
-            found.extend(ranks.iter().position(|&holds| holds).map(|rank| (rank, class, origin)));
-        }
-        found.sort();
-        match &found[..] {
-            [first, second, ..] if first.0 == second.0 => {
-                bail!("`{name}` could mean {} or {}: write the qualified name", dotted(&first.1), dotted(&second.1))
-            }
-            _ => Ok(found.into_iter().next().map(|(_, class, origin)| (class, origin))),
-        }
-    }
-
-    /// The class of this internal name, and then its supertypes.
-    pub fn lineage(&self, class: &str) -> Result<Vec<TypeDecl>> {
-        let (mut names, mut decls) = (vec![class.to_owned()], Vec::new());
-        let mut next = 0;
-        while let Some(name) = names.get(next).cloned() {
-            next += 1;
-            let Some(found) = self.0.find(&name)? else { continue };
-            let file = ClassFile::parse(&found.bytes).with_context(|| format!("cannot read the class {name}"))?;
-            let parents = file.super_name.iter().chain(&file.interfaces).map(|parent| parent.to_string());
-            names.extend(Vec::from_iter(parents.filter(|parent| !names.contains(parent))));
-            decls.push(describe(&file)?);
-        }
-        Ok(decls)
-    }
-}
+use seqwatch_core::Origin;
+use seqwatch_host::class_path::Classes;
 
 fn dotted(class: &str) -> String {
     class.replace(['/', '$'], ".")

@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
+use seqwatch_host::class_path::java_home;
 use tempfile::TempDir;
-
-use crate::classes::java_home;
 
 pub struct Workshop {
     folder: TempDir,

@@ -14,12 +14,13 @@ use clap::Args;
 use explore::{Model, Refusal, Suite};
 use seqwatch_core::report::{Severity, Verdict};
 use seqwatch_core::{Program, Report};
+use seqwatch_host::class_path::{self, Classes};
+use seqwatch_host::outputs::{self, write_if_asked};
 use serde_json::{Value, json};
 
-use crate::java::{Classes, Header};
+use crate::java::Header;
 use crate::options::Reading;
-use crate::outputs::{self, write_if_asked};
-use crate::{classes, terminal};
+use crate::terminal;
 use junit::TestClass;
 
 #[derive(Args)]
@@ -64,7 +65,7 @@ impl Testgen {
         outputs::vet(&Vec::from_iter(&self.json), &self.reading.specs(&self.specs)?, &[])?;
         let program = Arc::new(self.compile()?);
         let report = match self.class_path() {
-            Some(class_path) if !program.has_errors() => classes::link(self.compile()?, &class_path)?,
+            Some(class_path) if !program.has_errors() => class_path::link(self.compile()?, &class_path)?,
             _ => program.report(),
         };
         terminal::show_diagnostics(&report.diagnostics);

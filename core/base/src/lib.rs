@@ -15,5 +15,6 @@ pub mod plan;
 pub mod platform;
 pub mod problems;
 pub mod source;
+pub mod table;
 pub mod types;
 pub mod utf16;

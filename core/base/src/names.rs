@@ -99,10 +99,9 @@ impl TypeName {
         let qualified = dotted(name);
         let by_import = self.candidates().find(|(_, candidate)| *candidate == qualified).map(|(rank, _)| rank);
         by_import.or_else(|| {
-            let unqualified = dotted(name.rsplit(['.', ':']).next().unwrap_or(name));
-            let outer = unqualified.strip_suffix(self.text.as_str())?;
+            let unqualified = name.rsplit(['.', ':']).next().unwrap_or(name);
             let is_open = origin != Origin::Platform || self.platform.needs_no_import(name);
-            (is_open && (outer.is_empty() || outer.ends_with('.'))).then_some(Rank::Simple(origin))
+            (is_open && abbreviates(&self.text, unqualified)).then_some(Rank::Simple(origin))
         })
     }
 }
@@ -171,6 +170,11 @@ impl TypeNames {
 /// A name with `.` for each of `.`, `::` and `$`.
 pub fn dotted(name: &str) -> String {
     name.replace("::", ".").replace('$', ".")
+}
+
+/// Whether `written` is a qualified name, or its last parts.
+pub fn abbreviates(written: &str, qualified: &str) -> bool {
+    dotted(qualified).strip_suffix(written).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
 }
 
 /// The last part of a qualified name.

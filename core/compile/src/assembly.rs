@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::source::Text;
-use base::types::Survey;
+use base::table::Survey;
 use syntax::model::Models;
 
 use crate::builder::{Builder, Provenance};

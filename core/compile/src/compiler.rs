@@ -7,7 +7,7 @@ use base::limits::Limits;
 use base::names::Imports;
 use base::platform::{Java, Platform};
 use base::source::{Files, Includes, Source, Span};
-use base::types::{Selection, Survey};
+use base::table::{Selection, Survey};
 use syntax::Reading;
 use syntax::model::Models;
 

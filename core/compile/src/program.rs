@@ -9,7 +9,7 @@ use base::limits::Limits;
 use base::names::{NameId, SpecId, TypeNames};
 use base::nearest::suggest;
 use base::source::{Files, Source, Span};
-use base::types::{Selection, Survey};
+use base::table::{Selection, Survey};
 use report::{Cause, Report, Severity, SpecKind, SpecReport};
 
 use crate::sequence::graph::{DiagramId, Start};

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use base::diagnostic::Diagnostic;
-use base::names::{dotted, simple_name};
+use base::names::{abbreviates, dotted, simple_name};
 use base::nearest::suggest;
 use base::plan::CallSites;
 use base::source::{Span, Text};
-use base::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeRef, TypeTable, ValueKind};
+use base::table::TypeTable;
+use base::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeRef, ValueKind};
 use report::Code;
 use syntax::call::CallLabel;
 
@@ -152,10 +153,7 @@ fn erased(written: &str) -> String {
 }
 
 fn is_exactly(written: &str, declared: &TypeRef) -> bool {
-    let name = dotted(&declared.name);
-    let package = name.strip_suffix(written);
-    package.is_some_and(|package| package.is_empty() || package.ends_with('.'))
-        || declared.variable.as_deref() == Some(written)
+    abbreviates(written, &declared.name) || declared.variable.as_deref() == Some(written)
 }
 
 fn is_loosely(written: &str, declared: &TypeRef) -> bool {

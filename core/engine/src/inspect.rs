@@ -4,7 +4,8 @@ use base::event::{Context, Object};
 use base::host::Host;
 use base::names::SpecId;
 use base::plan::CallSites;
-use base::types::{MethodId, TypeId, TypeTable};
+use base::table::TypeTable;
+use base::types::{MethodId, TypeId};
 use compile::Compiled;
 use report::Report;
 

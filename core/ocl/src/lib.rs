@@ -26,7 +26,7 @@ mod ty;
 mod unit;
 mod value;
 
-pub use compile::{Definition, compile, compile_block, compile_condition, define};
+pub use compile::{Definition, compile, compile_block, compile_condition, compile_type, define};
 pub use deferred::Known;
 
 pub use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
@@ -40,5 +40,5 @@ pub use scope::{Scope, Slot};
 pub use standalone::{Evaluation, evaluate, evaluate_in};
 pub use syntax::expression::{Syntax, TypeSyntax, parse_expression, parse_statements, parse_type};
 pub use tree::{Block, Defined, Expr};
-pub use ty::{Type, compile_type};
+pub use ty::Type;
 pub use value::{CollectionKind, Fault, FaultKind, Value};

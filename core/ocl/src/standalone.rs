@@ -9,7 +9,8 @@ use base::limits::Limits;
 use base::names::{Imports, SpecId, TypeNames};
 use base::platform::{Java, Platform};
 use base::source::{Files, Span, Text};
-use base::types::{Selection, TypeId, TypeTable};
+use base::table::{Selection, TypeTable};
+use base::types::TypeId;
 use report::Cause;
 
 use crate::{Env, Expr, FaultKind, Library, Resolver, Scope, Unit, Value, compile, parse_expression};

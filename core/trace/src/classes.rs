@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use base::names::simple_name;
-use base::types::{Outline, Survey, TypeDecl, TypeKind};
+use base::table::{Outline, Survey};
+use base::types::{TypeDecl, TypeKind};
 use compile::Program;
 
 use crate::Record;

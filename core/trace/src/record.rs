@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use base::event::{Context, Datum, Event, ObjectId, PlaceId};
 use base::plan::Plan;
-use base::types::{Origin, Survey, TypeDecl, TypeId};
+use base::table::Survey;
+use base::types::{Origin, TypeDecl, TypeId};
 
 use crate::Answers;
 

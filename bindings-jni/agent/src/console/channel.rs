@@ -42,7 +42,7 @@ impl Channel {
         let answer = send(stream.get_mut(), reply).ok().and_then(|()| receive(stream));
         if answer.is_none() {
             self.0 = None;
-            crate::output::show_error("the console has gone, so the program runs on without it");
+            crate::terminal::show_error("the console has gone, so the program runs on without it");
         }
         answer
     }

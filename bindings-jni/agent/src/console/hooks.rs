@@ -17,8 +17,8 @@ use crate::current_thread::with_current_thread;
 use crate::host::LiveHost;
 use crate::jvm::{Jvm, Jvmti, Result, VmEvent};
 use crate::options::OnViolation;
-use crate::output;
 use crate::reaction::is_own;
+use crate::terminal;
 
 /// The JVM grants the capabilities only while it loads agents, and breakpoints to only one of them.
 pub fn open(vm: &JavaVM, socket: &Path) -> Result<(), String> {
@@ -46,7 +46,7 @@ extern "system" fn on_class_prepare(tool: Jvmti, env: JNIEnv<'_>, _thread: jobje
         breakpoints.place(tool, jvm, &class)?;
         for (rule, method) in breakpoints.unplaced(&name) {
             let class = name.replace('/', ".");
-            output::show_warning(&format!("rule {rule} cannot apply to {class}, which declares no such `{method}`"));
+            terminal::show_warning(&format!("rule {rule} cannot apply to {class}, which declares no such `{method}`"));
         }
         Ok(())
     });

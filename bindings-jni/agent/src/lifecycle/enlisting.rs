@@ -10,7 +10,7 @@ use seqwatch_host::reports;
 
 use crate::jvm::Jvmti;
 use crate::options::Options;
-use crate::{build_tool, output};
+use crate::{build_tool, terminal};
 
 /// A JVM gives an environment of its own release of JVMTI, or of an earlier one.
 const JVMTI_17: jint = 0x3011_0000;
@@ -24,12 +24,12 @@ pub fn enlist(vm: &JavaVM, options: &mut Options) -> Result<Option<Jvmti>, Strin
         return Ok(None);
     }
     if is_too_old(vm) {
-        if !options.launched && !options.may_idle {
+        if !options.launched && !options.policy.may_idle {
             return Err(format!("this JVM is too old: {TOO_OLD}"));
         }
         let program = std::env::current_exe().map_or("a JVM".into(), |path| path.display().to_string());
         if folder.is_none_or(|folder| reports::note_unwatched(&folder, &program, TOO_OLD).is_err()) {
-            output::show_warning(&format!("{program} runs unwatched: {TOO_OLD}"));
+            terminal::show_warning(&format!("{program} runs unwatched: {TOO_OLD}"));
         }
         return Ok(None);
     }
@@ -42,11 +42,11 @@ pub fn enlist(vm: &JavaVM, options: &mut Options) -> Result<Option<Jvmti>, Strin
             Ok(claimed) => options.json[0] = claimed,
             Err(error) => {
                 let folder = folder.display();
-                output::show_warning(&format!(
+                terminal::show_warning(&format!(
                     "cannot report to {folder} ({error}), so this JVM gives its own verdicts"
                 ));
                 options.json.remove(0);
-                (options.launched, options.may_idle) = (false, true);
+                (options.launched, options.policy.may_idle) = (false, true);
             }
         }
     }

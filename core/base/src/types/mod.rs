@@ -1,21 +1,13 @@
-//! The watched program's types, as a host describes them, and what they mean to the names in specs.
+//! The watched program's types, as a host describes them.
 
-mod claims;
 mod decl;
-mod hierarchy;
 mod object;
-mod selection;
-mod survey;
-mod table;
 
 pub use decl::{FieldDecl, MethodDecl, MethodKind, Origin, Shape, TypeDecl, TypeKind, TypeRef, ValueKind};
 
 use serde::{Deserialize, Serialize};
 
 pub use object::{Object, ObjectId};
-pub use selection::Selection;
-pub use survey::{Outline, Survey};
-pub use table::{Type, TypeTable};
 
 /// A declared type. Ids count up from 0 in the order of declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use base::names::{NameId, SpecId};
 use base::source::Span;
-use base::types::{MethodId, TypeId, TypeTable};
+use base::table::TypeTable;
+use base::types::{MethodId, TypeId};
 use ocl::{Expr, Slot};
 use once_cell::race::OnceBox;
 

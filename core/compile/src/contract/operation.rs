@@ -3,7 +3,8 @@
 use base::diagnostic::Diagnostic;
 use base::names::simple_name;
 use base::source::{Span, Text};
-use base::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeKind, TypeTable, ValueKind};
+use base::table::TypeTable;
+use base::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeKind, ValueKind};
 use syntax::model::contract as model;
 
 use crate::Signature;

@@ -18,7 +18,7 @@ pub mod sketch;
 use std::collections::{BTreeMap, VecDeque};
 
 use base::diagnostic::Diagnostic;
-use base::types::Survey;
+use base::table::Survey;
 use ocl::Scope;
 use report::{Code, Mode, SpecKind};
 use syntax::model::{self, Models};

@@ -5,6 +5,9 @@ mod block;
 mod definition;
 mod member;
 mod pre;
+mod ty;
+
+pub use ty::compile_type;
 
 use base::diagnostic::{Diagnostic, Help};
 use base::source::Span;
@@ -13,7 +16,7 @@ use syntax::expression::{Form, Literal, Syntax, Variable};
 use self::pre::Source;
 use super::operation::Binary;
 use super::tree::{Binding, Capture, Expr, Inputs, Kind, Node};
-use super::{CollectionKind, Fault, Scope, Slot, Type, Value, compile_type};
+use super::{CollectionKind, Fault, Scope, Slot, Type, Value};
 use crate::Unit;
 
 pub use block::compile_block;

@@ -11,7 +11,7 @@ use base::names::{Imports, SpecId, TypeNames};
 use base::platform::Java;
 use base::problems::Problems;
 use base::source::{Files, Span, Text};
-use base::types::TypeTable;
+use base::table::TypeTable;
 
 use super::shop;
 use crate::{Definition, Env, Expr, Fault, FaultKind, Library, Resolver, Scope, Unit, Value};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use base::types::{Outline, Survey};
+use base::table::{Outline, Survey};
 use serde::{Deserialize, Serialize};
 
 use super::declaration::TypeLine;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use base::names::{Imports, Rank, TypeName, dotted, simple_name};
 use base::platform::{Builtin, Platform};
-use base::types::{MethodDecl, MethodKind, Origin, Outline, Survey, ValueKind};
+use base::table::{Outline, Survey};
+use base::types::{MethodDecl, MethodKind, Origin, ValueKind};
 use syntax::call::CallLabel;
 
 /// A survey, indexed.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use base::source::Source;
-use base::types::{MethodDecl, MethodKind, Origin, Outline, Survey, TypeKind, TypeRef, ValueKind};
+use base::table::{Outline, Survey};
+use base::types::{MethodDecl, MethodKind, Origin, TypeKind, TypeRef, ValueKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use report::{Code, Mode};

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use seqwatch_core::Program;
-use seqwatch_host::Specs;
-use seqwatch_host::files::{Readers, Replacement, is_same_file, is_stream};
 
-use crate::config;
+use crate::files::{Readers, Replacement, is_same_file, is_stream};
+use crate::{Specs, settings};
 
 /// Refuses an output that is a spec, another input or another output, or that cannot be written. It changes no file.
 pub fn vet(outputs: &[&PathBuf], specs: &Specs, inputs: &[PathBuf]) -> Result<()> {
-    let settings = config::nearest()?.map(|folder| folder.join(config::FILE));
+    let settings = settings::find(&specs.base).map(|found| found.file());
     for (position, output) in outputs.iter().enumerate().filter(|(_, output)| !is_stream(output)) {
         let name = output.display();
         ensure!(!looks_like_spec(output) && !specs.read_from(output), "{name} is a spec, and would be overwritten");

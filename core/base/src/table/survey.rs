@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{MethodDecl, MethodKind, TypeDecl, TypeKind};
 use crate::names::simple_name;
+use crate::types::{MethodDecl, MethodKind, TypeDecl, TypeKind};
 
 /// The classes that the heads of lifelines may mean, with their supertypes. See `Program::read_with`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

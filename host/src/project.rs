@@ -8,10 +8,10 @@ use std::{env, fs};
 
 use regex_lite::Regex;
 use seqwatch_classfile::ClassPath;
-use seqwatch_host::files::is_same_file;
 use walkdir::WalkDir;
 
-use crate::config;
+use crate::files::is_same_file;
+use crate::settings;
 
 const SOURCES: [&str; 4] = ["java", "kt", "groovy", "scala"];
 
@@ -37,8 +37,8 @@ struct Classes {
 pub fn root() -> PathBuf {
     let here = env::current_dir().unwrap_or_default();
     let repository = here.ancestors().find(|folder| folder.join(".git").exists());
-    let with_settings = || here.ancestors().nth(config::nearest().ok()??.iter().count());
-    repository.or_else(with_settings).unwrap_or(&here).into()
+    let with_settings = || settings::find(Path::new(""))?.folder();
+    repository.map(PathBuf::from).or_else(with_settings).unwrap_or(here)
 }
 
 /// The code of the project, or `None` if there is too much to be one.

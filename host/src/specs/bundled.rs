@@ -4,7 +4,7 @@ use seqwatch_core::Source;
 
 macro_rules! bundled {
     ($set:literal, $file:literal) => {
-        ($set, concat!("jdk:", $file), include_str!(concat!("../../specs/jdk/", $file)))
+        ($set, concat!("jdk:", $file), include_str!(concat!("../../../specs/jdk/", $file)))
     };
 }
 

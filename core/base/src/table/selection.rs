@@ -1,7 +1,7 @@
 //! Which classes the user holds to the specs.
 
-use super::{Origin, TypeDecl};
 use crate::names::{dotted, glob, simple_name};
+use crate::types::{Origin, TypeDecl};
 
 /// The patterns of `Compiler::classes`.
 #[derive(Clone, Debug, Default)]

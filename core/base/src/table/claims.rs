@@ -7,10 +7,11 @@
 
 use hashbrown::HashMap;
 
-use super::{Origin, TypeDecl, TypeTable};
+use super::TypeTable;
 use crate::diagnostic::Diagnostic;
 use crate::names::{NameId, Rank, TypeNames, dotted};
 use crate::problems::{Problem, Problems};
+use crate::types::{Origin, TypeDecl};
 
 /// By plain name, the types known so far that it could mean.
 #[derive(Default)]

@@ -7,8 +7,8 @@ use std::slice;
 
 use seqwatch_core::{Compiler, Includes, Source};
 
+use super::{IncludedFiles, Specs};
 use crate::files::is_same_file;
-use crate::{IncludedFiles, Specs};
 
 pub struct Gathered {
     /// In the order compiled. A file of a folder that holds no spec is left out.

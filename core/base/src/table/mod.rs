@@ -1,5 +1,13 @@
 //! The types that a host has declared, with the names in specs that mean each.
 
+mod claims;
+mod hierarchy;
+mod selection;
+mod survey;
+
+pub use selection::Selection;
+pub use survey::{Outline, Survey};
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -7,13 +15,13 @@ use hashbrown::HashMap;
 use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
-use super::claims::Claims;
-use super::{
-    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Object, Origin, Selection, Shape, TypeDecl, TypeId, TypeKind,
-};
+use self::claims::Claims;
 use crate::names::{NameId, TypeNames, dotted, simple_name};
 use crate::platform::{Builtin, Platform};
 use crate::problems::Problems;
+use crate::types::{
+    FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Object, Origin, Shape, TypeDecl, TypeId, TypeKind,
+};
 
 /// A declared type, and what it means to the specs.
 pub struct Type {

@@ -2,12 +2,16 @@
 //!
 //! An entry is the [`Identity`] of a finding, which outlasts edits elsewhere.
 
+mod file;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use seqwatch_core::Report;
 use seqwatch_core::report::{Code, Diagnostic, Identity, Violation};
 use serde::{Deserialize, Serialize};
+
+pub use file::BaselineFile;
 
 const VERSION: u32 = 1;
 

@@ -1,53 +1,57 @@
-//! Reads a trace a chunk at a time, with a progress bar for a long one.
+//! Reads a trace a chunk at a time.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use seqwatch_core::trace::{Decoder, Ending, Record};
 
 const CHUNK_SIZE: usize = 64 << 10;
 
-/// Fewer bytes than this are read too soon for a bar to be of use.
-const LONG: u64 = 1 << 20;
-
 /// The name that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
 
-/// A bar for reading these files. It is drawn only on a terminal, and is gone when dropped.
-pub fn progress(files: &[PathBuf]) -> Result<ProgressBar> {
-    let total = files.iter().filter_map(|file| file.metadata().ok()).map(|found| found.len()).sum();
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
-    let bar = if total < LONG { ProgressBar::hidden() } else { ProgressBar::new(total) };
-    Ok(bar.with_style(style).with_finish(ProgressFinish::AndClear))
+/// Hears how the reading of traces goes.
+pub trait Progress {
+    fn opened(&self, _name: &str) {}
+    fn read(&self, _bytes: usize) {}
+    /// A spec's action has printed a line during a replay.
+    fn printed(&self, _text: &str) {}
 }
 
-pub struct TraceInput {
+pub struct Silent;
+
+impl Progress for Silent {}
+
+pub struct TraceInput<'a> {
+    progress: &'a dyn Progress,
     reader: Box<dyn Read>,
     buffer: Vec<u8>,
     name: String,
 }
 
-impl TraceInput {
-    pub fn open(path: &Path, progress: &ProgressBar) -> Result<Self> {
+impl<'a> TraceInput<'a> {
+    pub fn open(path: &Path, progress: &'a dyn Progress) -> Result<Self> {
         let name = path.display().to_string();
-        progress.set_message(name.clone());
+        progress.opened(&name);
         let reader: Box<dyn Read> = if name == STANDARD_STREAM {
             Box::new(io::stdin())
         } else {
-            Box::new(progress.wrap_read(File::open(path).with_context(|| format!("cannot read {name}"))?))
+            Box::new(File::open(path).with_context(|| format!("cannot read {name}"))?)
         };
-        Ok(Self { reader, buffer: vec![0; CHUNK_SIZE], name })
+        Ok(Self { progress, reader, buffer: vec![0; CHUNK_SIZE], name })
     }
 
     /// The next bytes, or `None` at the end.
     pub fn chunk(&mut self) -> Result<Option<&[u8]>> {
         loop {
             match self.reader.read(&mut self.buffer) {
-                Ok(size) => return Ok((size > 0).then(|| &self.buffer[..size])),
+                Ok(size) => {
+                    self.progress.read(size);
+                    return Ok((size > 0).then(|| &self.buffer[..size]));
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(error).with_context(|| format!("cannot read {}", self.name)),
             }

@@ -1,34 +1,24 @@
-//! `--baseline` and `--update-baseline`.
+//! Holds a whole run to a baseline, or brings the baseline up to date.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use clap::Args;
 use seqwatch_core::Report;
 use seqwatch_core::report::{Cause, Identity, Severity, SpecReport, Verdict};
-use seqwatch_host::baseline::Baseline;
 
+use super::Baseline;
 use crate::outputs::write_if_asked;
-use crate::terminal;
 
-#[derive(Args)]
 pub struct BaselineFile {
-    /// Do not fail on the violations and stale arrows that this file lists
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Make the baseline list this run's violations
-    #[arg(long, requires = "baseline")]
-    update_baseline: bool,
+    pub path: Option<PathBuf>,
+    /// The file is to list this run's violations.
+    pub update: bool,
 }
 
 impl BaselineFile {
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.baseline.as_ref()
-    }
-
     /// The file, unless this run is to make it.
     pub fn existing(&self) -> Option<&PathBuf> {
-        self.baseline.as_ref().filter(|path| !self.update_baseline || path.exists())
+        self.path.as_ref().filter(|path| !self.update || path.exists())
     }
 
     pub fn read(&self) -> Result<Baseline> {
@@ -37,31 +27,29 @@ impl BaselineFile {
         Baseline::read(path).map_err(|message| anyhow!("{message}{hint}"))
     }
 
-    /// Marks the known violations, and says which entries are fixed. A command that failed may have stopped short of
-    /// any of them.
-    pub fn apply(&self, mut report: Report, command_passed: bool) -> Result<Report> {
-        let Some(path) = &self.baseline else { return Ok(report) };
-        let (mut baseline, mut found) = (self.read()?, Baseline::of(&report));
+    /// Marks the known violations, and gives lines that say which entries are fixed. A command that failed may have
+    /// stopped short of any of them.
+    pub fn apply(&self, report: &mut Report, command_passed: bool) -> Result<Vec<String>> {
+        let Some(path) = &self.path else { return Ok(Vec::new()) };
+        let (mut baseline, mut found) = (self.read()?, Baseline::of(report));
         let gone = baseline.known.difference(&found.known).cloned();
-        let (fixed, unchecked): (Vec<_>, Vec<_>) =
-            gone.partition(|entry| command_passed && was_checked(entry, &report));
-        for entry in &fixed {
-            terminal::show(&format!("fixed: {}\n", entry.to_string().escape_debug().to_string().replace("\\'", "'")));
-        }
-        if self.update_baseline {
+        let (fixed, unchecked): (Vec<_>, Vec<_>) = gone.partition(|entry| command_passed && was_checked(entry, report));
+        let tame = |entry: &Identity| entry.to_string().escape_debug().to_string().replace("\\'", "'");
+        let mut lines = Vec::from_iter(fixed.iter().map(|entry| format!("fixed: {}", tame(entry))));
+        if self.update {
             if !unchecked.is_empty() {
                 let why = if command_passed { "the run did not check them" } else { "the command failed" };
-                terminal::show(&format!("seqwatch: entries kept because {why}: {}\n", unchecked.len()));
+                lines.push(format!("seqwatch: entries kept because {why}: {}", unchecked.len()));
             }
             found.known.extend(unchecked);
-            write_if_asked(&self.baseline, || Ok(found.to_json()))?;
-            terminal::show(&format!("seqwatch: violations listed in {}: {}\n", path.display(), found.known.len()));
+            write_if_asked(&self.path, || Ok(found.to_json()))?;
+            lines.push(format!("seqwatch: violations listed in {}: {}", path.display(), found.known.len()));
             baseline = found;
         } else if !fixed.is_empty() {
-            terminal::show("seqwatch: --update-baseline drops the entries that are fixed\n");
+            lines.push("seqwatch: --update-baseline drops the entries that are fixed".into());
         }
-        baseline.mark(&mut report);
-        Ok(report)
+        baseline.mark(report);
+        Ok(lines)
     }
 }
 
