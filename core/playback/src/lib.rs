@@ -16,21 +16,23 @@ mod scenarios;
 mod selection;
 #[cfg(test)]
 mod tests;
+mod view;
 mod violations;
 
 use std::sync::Arc;
 
 use base::source::Source;
 use compile::{Compiled, Compiler, Program};
-use serde::Deserialize;
-use serde_json::{Value, json};
 use trace::{ClassesAtHand, Decoder};
 
 use self::cursor::{Cursor, Trace};
 use self::log::Log;
+use self::picture::Picture;
 use self::scan::Scan;
-use self::selection::{Filter, Selection};
-use crate::picture::Picture;
+use self::selection::Selection;
+use self::view::outcome::Outcome;
+use self::view::rows::{Filter, Rows};
+use self::view::{Answer, Question};
 
 /// The most bytes in the traces of one page.
 pub const TRACE_LIMIT: usize = 256 << 20;
@@ -48,44 +50,6 @@ pub struct Playback {
     /// Where the last seek ended.
     cursor: Option<Cursor>,
     selection: Selection,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "ask", rename_all = "lowercase")]
-enum Request {
-    Pictures,
-    /// Checks so many more events, and says whether any are left.
-    Scan {
-        events: usize,
-    },
-    Outcome,
-    Position {
-        event: usize,
-        filter: Filter,
-    },
-    /// The rows from the `first` of those that the filter leaves.
-    Rows {
-        filter: Filter,
-        first: usize,
-        count: usize,
-    },
-    /// The event so many rows from this one.
-    Step {
-        filter: Filter,
-        event: usize,
-        by: isize,
-    },
-    Search {
-        filter: Filter,
-        event: usize,
-        forwards: bool,
-        text: String,
-    },
-    /// The nearest event past this one that violates something.
-    Violation {
-        event: usize,
-        forwards: bool,
-    },
 }
 
 impl Default for Playback {
@@ -129,31 +93,31 @@ impl Playback {
         (self.scan, self.cursor, self.selection) = (Scan::new(&self.program), None, Selection::default());
     }
 
-    pub fn ask(&mut self, request: &str) -> Result<String, String> {
-        let answer = match serde_json::from_str(request).map_err(|error| error.to_string())? {
-            Request::Pictures => json!(self.pictures),
-            Request::Scan { events } => json!(self.scan.advance(events, &self.traces, &mut self.log)),
-            Request::Outcome => self.outcome(),
-            Request::Position { event, filter } => {
-                let row = self.select(filter).rank(event);
-                self.position(event, row)
+    /// Takes one of the page's questions as JSON, and gives the answer as JSON. The module `view` has their shapes.
+    pub fn ask(&mut self, question: &str) -> Result<String, String> {
+        let answer = serde_json::from_str(question).and_then(|question| self.answer(question).to_json());
+        answer.map_err(|error| error.to_string())
+    }
+
+    fn answer(&mut self, question: Question) -> Answer<'_> {
+        match question {
+            Question::Pictures => Answer::Pictures(self.pictures.iter().map(|picture| &picture.view).collect()),
+            Question::Scan { events } => Answer::Scan(self.scan.advance(events, &self.traces, &mut self.log)),
+            Question::Outcome => Answer::Outcome(self.outcome()),
+            Question::Position { event, filter } => {
+                let rank = self.select(filter).rank(event);
+                Answer::Position(self.position(event, rank))
             }
-            Request::Rows { filter, first, count } => {
-                let selection = self.select(filter);
-                let (total, events) =
-                    (selection.len(), Vec::from_iter((first..).map_while(|row| selection.get(row)).take(count)));
-                let violations = &self.scan.violations;
-                let row = |&event: &usize| self.log.row(event, violations.at(event).next().is_some());
-                json!({"total": total, "first": first, "rows": Vec::from_iter(events.iter().map(row))})
-            }
-            Request::Step { filter, event, by } => json!(self.select(filter).step(event, by)),
-            Request::Search { filter, event, forwards, text } => {
+            Question::Rows { filter, first, count } => Answer::Rows(self.rows(filter, first, count)),
+            Question::Step { filter, event, by } => Answer::Step(self.select(filter).step(event, by)),
+            Question::Search { filter, event, forwards, text } => {
                 self.select(filter);
-                json!(self.selection.search(event, forwards, &text, &self.log))
+                Answer::Search(self.selection.search(event, forwards, &text, &self.log))
             }
-            Request::Violation { event, forwards } => json!(self.scan.violations.nearest(event, forwards)),
-        };
-        Ok(answer.to_string())
+            Question::Violation { event, forwards } => {
+                Answer::Violation(self.scan.violations.nearest(event, forwards).map(|event| event as usize))
+            }
+        }
     }
 
     fn select(&mut self, filter: Filter) -> &Selection {
@@ -162,19 +126,26 @@ impl Playback {
         &self.selection
     }
 
-    fn outcome(&mut self) -> Value {
+    fn rows(&mut self, filter: Filter, first: usize, count: usize) -> Rows {
+        self.select(filter);
+        let events = (first..).map_while(|row| self.selection.get(row)).take(count);
+        let row = |event| self.log.row(event, self.scan.violations.at(event).next().is_some());
+        Rows { total: self.selection.len(), first, rows: events.map(row).collect() }
+    }
+
+    fn outcome(&mut self) -> Outcome {
         let report = self.scan.report();
         self.scan.violations.keep(&report);
-        json!({
-            "report": report,
-            "sites": self.scan.violations.sites(&self.pictures, Compiled::of(&self.program)),
-            "marks": self.scan.violations.marks(self.log.len()),
-            "events": self.log.len(),
-            "scanned": self.scan.events(),
-            "progress": self.scan.progress(&self.traces),
-            "isDone": self.scan.is_done(&self.traces),
-            "refusal": self.scan.refusal,
-            "threads": self.log.threads(&self.traces),
-        })
+        Outcome {
+            report,
+            sites: self.scan.violations.sites(&self.pictures, Compiled::of(&self.program)),
+            marks: self.scan.violations.marks(self.log.len()),
+            events: self.log.len(),
+            scanned: self.scan.events(),
+            progress: self.scan.progress(&self.traces),
+            is_done: self.scan.is_done(&self.traces),
+            refusal: self.scan.refusal.clone(),
+            threads: self.log.threads(&self.traces),
+        }
     }
 }

@@ -2,38 +2,20 @@
 
 use base::event::ObjectId;
 use engine::snapshot::{Counts, Snapshot, Spot};
-use report::SpecKind;
-use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::Playback;
-use crate::log::Kind;
 use crate::picture::Picture;
+use crate::view::picture::Body;
+use crate::view::position::{Light, Position, Scenario};
+use crate::view::rows::Kind;
 
 /// How many events back an object is looked for whose machine can be shown.
 const RECENT: usize = 256;
 
-/// The parts to light for one scenario or instance.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Light {
-    picture: usize,
-    /// What this very event is.
-    now: Vec<usize>,
-    active: Vec<usize>,
-    next: Vec<usize>,
-    passed: Vec<usize>,
-    bindings: Vec<(String, String)>,
-    /// The event ended it, so this is how it stood just before.
-    has_ended: bool,
-}
-
 impl Playback {
-    /// `null` for an event that the scan has not come to. `row` is handed back with it.
-    pub(crate) fn position(&mut self, event: usize, row: usize) -> Value {
-        let Some(nearest) = self.scan.checkpoints.before(event).filter(|_| event < self.scan.events()) else {
-            return Value::Null;
-        };
+    /// `None` for an event that the scan has not come to. `rank` is handed back with it.
+    pub(crate) fn position(&mut self, event: usize, rank: usize) -> Option<Position> {
+        let nearest = self.scan.checkpoints.before(event).filter(|_| event < self.scan.events())?;
         let kept =
             self.cursor.take().filter(|it| it.trace == nearest.trace && (nearest.events..=event).contains(&it.events));
         let mut cursor = kept.unwrap_or_else(|| nearest.clone());
@@ -48,17 +30,17 @@ impl Playback {
         self.cursor = Some(cursor);
         let scenarios = self.scan.scenarios.at(event, self.log.thread(event)).filter_map(|stretch| {
             let picture = self.pictures.iter().position(|picture| picture.spec == Some(stretch.spec))?;
-            Some(json!({"picture": picture, "scenario": stretch.number}))
+            Some(Scenario { picture, scenario: stretch.number })
         });
         let violations: Vec<_> = self.scan.violations.at(event).collect();
-        json!({
-            "event": event,
-            "rank": row,
-            "row": self.log.row(event, !violations.is_empty()),
-            "stack": self.log.stack(event),
-            "violations": violations,
-            "scenarios": Vec::from_iter(scenarios.take(16)),
-            "lights": lights(&self.pictures, self.log.entries[event].kind, &before, &after),
+        Some(Position {
+            event,
+            rank,
+            row: self.log.row(event, !violations.is_empty()),
+            stack: self.log.stack(event),
+            violations,
+            scenarios: Vec::from_iter(scenarios.take(16)),
+            lights: lights(&self.pictures, self.log.entries[event].kind, &before, &after),
         })
     }
 
@@ -98,10 +80,10 @@ fn lights(pictures: &[Picture], kind: Kind, (before, reached): &Seen, (after, re
     }
     // Machines and contracts count what they reach at once, so the counts say what the event did.
     for (picture, drawn) in
-        pictures.iter().enumerate().filter(|(_, it)| matches!(it.kind, SpecKind::State | SpecKind::Contract))
+        pictures.iter().enumerate().filter(|(_, it)| matches!(it.view.body, Body::State(_) | Body::Contract { .. }))
     {
-        let has_grown = |&part: &usize| drawn.parts[part].element.is_some_and(|it| reaches.of(it) > reached.of(it));
-        let now: Vec<_> = (0..drawn.parts.len()).filter(has_grown).collect();
+        let has_grown = |&part: &usize| drawn.anchors[part].element.is_some_and(|it| reaches.of(it) > reached.of(it));
+        let now: Vec<_> = (0..drawn.anchors.len()).filter(has_grown).collect();
         match lights.iter_mut().find(|light| light.picture == picture) {
             Some(light) => light.now = now,
             None => lights.extend((!now.is_empty()).then(|| Light { picture, now, ..Light::default() })),

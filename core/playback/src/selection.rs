@@ -1,21 +1,10 @@
 //! The events that a filter leaves, as rows counted from 0.
 
 use base::names::SpecId;
-use serde::Deserialize;
 
 use crate::log::Log;
 use crate::scan::Scan;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
-pub(crate) struct Filter {
-    thread: Option<u32>,
-    /// An object or a class that sends or receives.
-    object: Option<String>,
-    /// The scenarios of this diagram, or the one with this number.
-    pub picture: Option<usize>,
-    scenario: Option<u32>,
-}
+use crate::view::rows::Filter;
 
 #[derive(Default)]
 pub(crate) struct Selection {

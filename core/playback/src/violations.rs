@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use base::host::Dissection;
+use base::host::{Dissection, Part};
 use compile::Compiled;
 use report::{Notice, Occurrence, Report, Violation};
-use serde_json::{Value, json};
 use trace::Replay;
 
 use crate::picture::Picture;
+use crate::view::outcome::{self, Site, Subexpression};
 
 /// How many places a timeline can tell apart.
 const MARKS: usize = 1000;
@@ -96,11 +96,11 @@ impl Violations {
     }
 
     /// For each violation, its first event, the picture and part that it points at, and the values of what failed.
-    pub fn sites(&self, pictures: &[Picture], program: &Compiled) -> Vec<Value> {
+    pub fn sites(&self, pictures: &[Picture], program: &Compiled) -> Vec<Site> {
         let files = &program.files;
         let site = |Found { first, dissections, events }: &Found| {
-            let named = || pictures.iter().enumerate().filter(|(_, picture)| picture.name == first.spec);
-            let others = pictures.iter().enumerate().filter(|(_, picture)| picture.name != first.spec);
+            let named = || pictures.iter().enumerate().filter(|(_, picture)| picture.view.name == first.spec);
+            let others = pictures.iter().enumerate().filter(|(_, picture)| picture.view.name != first.spec);
             // It may point into a diagram that a `ref` leads to.
             let pointed =
                 named().chain(others).find_map(|(id, it)| Some((id, Some(it.part_at(&first.location, files)?))));
@@ -109,15 +109,20 @@ impl Violations {
                 named().next().map(|(id, it)| (id, first.data.states.first().and_then(|name| it.state(name, program))))
             };
             let Some((picture, part)) = pointed.or_else(by_name) else {
-                return json!({"event": events[0], "picture": null, "part": null, "dissections": []});
+                return Site { event: events[0], picture: None, part: None, dissections: Vec::new() };
             };
             let part_of = |it: &Dissection| pictures[picture].part_at(&files.locate(it.span), files);
             let mut own: Vec<_> = dissections.iter().filter(|it| part_of(it).is_some()).collect();
             if own.iter().any(|it| part_of(it) == part) {
                 own.retain(|it| part_of(it) == part);
             }
-            json!({"event": events[0], "picture": picture, "part": part, "dissections": own})
+            Site { event: events[0], picture: Some(picture), part, dissections: own.into_iter().map(show).collect() }
         };
         self.each().map(site).collect()
     }
+}
+
+fn show(dissection: &Dissection) -> outcome::Dissection {
+    let part = |Part { depth, words, value, times }| Subexpression { depth, words, value, times };
+    outcome::Dissection { parts: dissection.parts.iter().cloned().map(part).collect() }
 }

@@ -1,7 +1,7 @@
 /** The page's end of the worker. */
 
 import { asset } from "./assets";
-import type { Answers, Progress, Reply, Request } from "./protocol";
+import type { AnswerTo, Progress, Question, Reply, Request } from "./protocol";
 import EngineWorker from "./worker?worker&inline";
 
 export class Engine {
@@ -34,8 +34,8 @@ export class Engine {
     return this.#post(request);
   }
 
-  ask<K extends keyof Answers>(ask: K, about: Answers[K][0]): Promise<Answers[K][1]> {
-    return this.send({ question: { ask, ...about } }) as Promise<Answers[K][1]>;
+  ask<K extends Question["ask"]>(question: Question & { ask: K }): Promise<AnswerTo<K>> {
+    return this.send({ question }) as Promise<AnswerTo<K>>;
   }
 
   #post(request: Request): Promise<unknown> {

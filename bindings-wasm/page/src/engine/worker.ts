@@ -2,7 +2,7 @@
 
 import initialise, { Files, Playback } from "#glue";
 
-import type { Outcome, Picture, Reply, Request, Specs } from "./protocol";
+import type { AnswerTo, Picture, Question, Reply, Request, Specs } from "./protocol";
 
 /** In milliseconds: how long a question may have to wait, and how long the page goes without news. */
 const SLICE = 12;
@@ -20,8 +20,8 @@ function reply(message: Reply): void {
   postMessage(message);
 }
 
-function ask(question: object): unknown {
-  return JSON.parse(playback.ask(JSON.stringify(question)));
+function ask<K extends Question["ask"]>(question: Question & { ask: K }): AnswerTo<K> {
+  return JSON.parse(playback.ask(JSON.stringify(question))) as AnswerTo<K>;
 }
 
 /** Gives whether there is more to check. */
@@ -32,7 +32,7 @@ function scan(time: number): boolean {
 }
 
 function tell(more: { pictures?: Picture[] } = {}): void {
-  reply({ outcome: ask({ ask: "outcome" }) as Outcome, ...more });
+  reply({ outcome: ask({ ask: "outcome" }), ...more });
   lastNews = performance.now();
 }
 
@@ -52,7 +52,7 @@ function compile({ files, settings }: Specs): void {
   given.free();
   const wasScanning = isScanning;
   isScanning = scan(HEAD_START);
-  tell({ pictures: ask({ ask: "pictures" }) as Picture[] });
+  tell({ pictures: ask({ ask: "pictures" }) });
   if (isScanning && !wasScanning) pause.port2.postMessage(null);
 }
 

@@ -33,7 +33,7 @@ export function RunPane(): JSX.Element {
   const first = Math.floor(top);
   useEffect(() => {
     let isWanted = true;
-    engine.ask("rows", { filter: filter.value, first, count }).then((rows) => {
+    engine.ask({ ask: "rows", filter: filter.value, first, count }).then((rows) => {
       if (!isWanted) return;
       if (first > 0 && rows.rows.length < count) setTop(Math.max(0, rows.total - count));
       else setWindow(rows);

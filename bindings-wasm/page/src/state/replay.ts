@@ -94,7 +94,7 @@ async function refresh(): Promise<void> {
   try {
     while (isStale) {
       isStale = false;
-      const found = await engine.ask("position", { event: wanted.value, filter: filter.value });
+      const found = await engine.ask({ ask: "position", event: wanted.value, filter: filter.value });
       if (found || outcome.value?.isDone) arrive(found ?? undefined);
     }
   } catch (error) {

@@ -29,7 +29,7 @@ function move(destination: (event: number) => Promise<number | null>): Promise<b
 
 /** Goes by the rows that the filter leaves. */
 export function step(by: number): Promise<boolean> {
-  return move((event) => engine.ask("step", { filter: filter.value, event, by }));
+  return move((event) => engine.ask({ ask: "step", filter: filter.value, event, by }));
 }
 
 export function toEnd(forwards: boolean): Promise<boolean> {
@@ -39,11 +39,11 @@ export function toEnd(forwards: boolean): Promise<boolean> {
 export function toViolation(forwards: boolean): Promise<boolean> {
   isPlaying.value = false;
   follows.value = true;
-  return move((event) => engine.ask("violation", { event, forwards }));
+  return move((event) => engine.ask({ ask: "violation", event, forwards }));
 }
 
 export function search(text: string, forwards: boolean): Promise<boolean> {
-  return move((event) => engine.ask("search", { filter: filter.value, event, forwards, text }));
+  return move((event) => engine.ask({ ask: "search", filter: filter.value, event, forwards, text }));
 }
 
 export function togglePlay(): void {
@@ -54,8 +54,8 @@ export function togglePlay(): void {
 /** Playing stops at the end, and at a violation. */
 async function nextFrame(event: number, by: number): Promise<number | null> {
   if (!isPlaying.value) return null;
-  const next = await engine.ask("step", { filter: filter.value, event, by });
-  const violation = await engine.ask("violation", { event, forwards: true });
+  const next = await engine.ask({ ask: "step", filter: filter.value, event, by });
+  const violation = await engine.ask({ ask: "violation", event, forwards: true });
   const meets = next !== null && violation !== null && violation <= next;
   if (meets || next === null) isPlaying.value = false;
   return meets ? violation : next;

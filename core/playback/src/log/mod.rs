@@ -8,33 +8,15 @@ use base::host::Answer;
 use base::types::{MethodId, MethodKind, TypeId, ValueKind};
 use engine::{Linkage, inspect};
 use hashbrown::HashMap;
-use serde::Serialize;
 use trace::{Asked, Moment, Record};
 
 use super::cursor::Trace;
+use super::view::rows::Kind;
 
 mod words;
 
 /// Stands for no lifeline, call, method or place.
 pub(super) const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Kind {
-    Call,
-    Return,
-    Throw,
-    Constructing,
-    Waiting,
-    Woke,
-    ThreadEnd,
-    Collected,
-    Arm,
-    Disarm,
-    OpenScope,
-    CloseScope,
-    RunEnd,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {

@@ -2,9 +2,10 @@
 
 use base::event::Datum;
 use ocl::show_plain;
-use serde_json::{Value, json};
 
-use super::{Kind, Log};
+use super::Log;
+use crate::view::position::OpenCall;
+use crate::view::rows::{Kind, Lifeline, Row};
 
 /// The most threads that are listed by name.
 pub(super) const THREADS: usize = 1000;
@@ -92,31 +93,29 @@ impl Log {
     }
 
     /// The event as a row of a sequence diagram, with the lifelines that have a call open before and after it.
-    pub fn row(&self, event: usize, is_violation: bool) -> Value {
+    pub fn row(&self, event: usize, is_violation: bool) -> Row {
         let entry = &self.entries[event];
-        let lifeline = |id: u32| self.lifeline(id).map(|name| json!({"id": id, "name": name}));
+        let lifeline = |id: u32| self.lifeline(id).map(|name| Lifeline { id, name });
         let bars = |call| Vec::from_iter(self.calls_from(call).take(CALLS).map(|(_, call)| call.receiver));
-        json!({
-            "event": event,
-            "kind": entry.kind,
-            "thread": self.threads[entry.thread as usize].label(),
-            "sender": lifeline(entry.sender),
-            "receiver": lifeline(entry.receiver),
-            "text": self.text(event),
-            "sentence": self.sentence(event),
-            "before": bars(entry.within),
-            "after": bars(self.open_after(event)),
-            "isViolation": is_violation,
-        })
+        Row {
+            event,
+            kind: entry.kind,
+            thread: self.threads[entry.thread as usize].label(),
+            sender: lifeline(entry.sender),
+            receiver: lifeline(entry.receiver),
+            text: self.text(event),
+            sentence: self.sentence(event),
+            before: bars(entry.within),
+            after: bars(self.open_after(event)),
+            is_violation,
+        }
     }
 
     /// The watched calls that an event is in or of, innermost first, each with where it was made.
-    pub fn stack(&self, event: usize) -> Vec<Value> {
+    pub fn stack(&self, event: usize) -> Vec<OpenCall> {
         let entry = &self.entries[event];
         let calls = self.calls_from(if entry.kind == Kind::Call { event as u32 } else { entry.within }).take(CALLS);
-        let place = |place: u32| self.texts.get(place as usize);
-        calls
-            .map(|(at, call)| json!({"event": at, "sentence": self.sentence(at), "place": place(call.place)}))
-            .collect()
+        let place = |place: u32| self.texts.get(place as usize).cloned();
+        calls.map(|(at, call)| OpenCall { event: at, sentence: self.sentence(at), place: place(call.place) }).collect()
     }
 }

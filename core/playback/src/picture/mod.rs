@@ -10,43 +10,30 @@ use compile::{Compiled, ElementId};
 use engine::snapshot::Spot;
 use hashbrown::HashMap;
 use report::{ElementKind, Location, SpecKind};
-use serde::Serialize;
-use serde_json::{Value, json};
 use syntax::model::{Body, Models};
 
-#[derive(Serialize)]
+use crate::view::picture::{self as view, Labelled, Part};
+
 pub(crate) struct Picture {
     /// `None` for a diagram with nothing to check.
-    #[serde(skip)]
     pub spec: Option<SpecId>,
-    pub name: String,
-    pub kind: SpecKind,
-    file: String,
-    line: usize,
-    pub parts: Vec<Part>,
-    /// How many of the first parts are the nodes of a graph, and how many after those are its edges.
-    #[serde(skip)]
-    graph: (usize, usize),
-    body: Value,
+    pub view: view::Picture,
+    /// One for each of the view's parts.
+    pub anchors: Vec<Anchor>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Part {
+/// What a part stands for in the spec.
+pub(crate) struct Anchor {
     /// Its own, and that of its label.
-    #[serde(skip)]
     spans: [Span; 2],
-    #[serde(skip)]
     pub element: Option<ElementId>,
-    /// The element's id in the report.
-    coverage: Option<usize>,
-    file: String,
-    line: usize,
 }
 
 /// Numbers the parts of one picture.
 struct Parts<'a> {
     files: &'a Files,
     list: Vec<Part>,
+    anchors: Vec<Anchor>,
     /// The spec's elements, in order.
     elements: Vec<ElementId>,
     /// Those that no part has taken yet, last first. A macro can put several at one place.
@@ -60,13 +47,14 @@ impl<'a> Parts<'a> {
             let element = &program.elements[id.0 as usize];
             unclaimed.entry((element.span, element.kind as u8)).or_default().push(id);
         }
-        Self { files: &program.files, list: Vec::new(), elements, unclaimed }
+        Self { files: &program.files, list: Vec::new(), anchors: Vec::new(), elements, unclaimed }
     }
 
     fn add(&mut self, span: Span, label: Span, element: Option<ElementId>) -> usize {
         let coverage = element.and_then(|element| self.elements.binary_search(&element).ok());
         let (file, line) = (self.files.name(span.file).into(), self.files.position(span).0);
-        self.list.push(Part { spans: [span, label], element, coverage, file, line });
+        self.anchors.push(Anchor { spans: [span, label], element });
+        self.list.push(Part { coverage, file, line });
         self.list.len() - 1
     }
 
@@ -83,15 +71,14 @@ pub(crate) fn draw(models: &Models, program: &Compiled) -> Vec<Picture> {
     (0..).zip(&program.elements).for_each(|(id, element)| elements[element.spec.0 as usize].push(ElementId(id)));
     let mut specs: Vec<_> = (0..).map(SpecId).zip(&program.specs).collect();
     let mut pictures = Vec::new();
-    let mut add = |spec: Option<SpecId>, name: &str, kind, span: Span, draw: &dyn Fn(&mut Parts<'_>) -> Value| {
+    let mut add = |spec: Option<SpecId>, name: &str, span: Span, draw: &dyn Fn(&mut Parts<'_>) -> view::Body| {
         let own = spec.map(|spec| std::mem::take(&mut elements[spec.0 as usize]));
         let mut parts = Parts::new(program, own.unwrap_or_default());
         let body = draw(&mut parts);
-        let count = |key| body[key].as_array().map_or(0, Vec::len);
-        let (name, graph) =
-            (spec.map_or(name, |spec| &program.spec(spec).name).into(), (count("nodes"), count("edges")));
+        let name = spec.map_or(name, |spec| &program.spec(spec).name).into();
         let Location { file, line, .. } = program.files.locate(span);
-        pictures.push((span, Picture { spec, name, kind, file, line, parts: parts.list, graph, body }));
+        let view = view::Picture { name, file, line, parts: parts.list, body };
+        pictures.push((span, Picture { spec, view, anchors: parts.anchors }));
     };
     for diagram in &models.diagrams {
         let kind = match diagram.body {
@@ -101,37 +88,47 @@ pub(crate) fn draw(models: &Models, program: &Compiled) -> Vec<Picture> {
         };
         let found = specs.iter().position(|(_, spec)| (spec.span, spec.kind) == (diagram.span, kind));
         let spec = found.map(|at| specs.remove(at).0);
-        add(spec, &diagram.name, kind, diagram.span, &|parts| match &diagram.body {
-            Body::Sequence(drawn) => sequence::draw(drawn, parts),
+        add(spec, &diagram.name, diagram.span, &|parts| match &diagram.body {
+            Body::Sequence(drawn) => view::Body::Sequence(sequence::draw(drawn, parts)),
             Body::State(drawn) => {
-                graph::machine(drawn, program.machines.0.iter().find(|it| Some(it.spec) == spec), parts)
+                let compiled = program.machines.0.iter().find(|it| Some(it.spec) == spec);
+                view::Body::State(graph::machine(drawn, compiled, parts))
             }
             Body::Activity(drawn) => {
-                graph::activity(drawn, program.activities.0.iter().find(|it| Some(it.spec) == spec), parts)
+                let compiled = program.activities.0.iter().find(|it| Some(it.spec) == spec);
+                view::Body::Activity(graph::activity(drawn, compiled, parts))
             }
         });
     }
     for (id, spec) in specs.into_iter().filter(|&(id, _)| !program.contracts.only_defines(id)) {
-        add(Some(id), &spec.name, spec.kind, spec.span, &|parts| clauses(program, parts));
+        add(Some(id), &spec.name, spec.span, &|parts| clauses(program, parts));
     }
     pictures.sort_by_key(|&(span, _)| span);
     pictures.into_iter().map(|(_, picture)| picture).collect()
 }
 
-fn clauses(program: &Compiled, parts: &mut Parts<'_>) -> Value {
+fn clauses(program: &Compiled, parts: &mut Parts<'_>) -> view::Body {
     let elements = parts.elements.clone();
     let clause = |id: ElementId| {
         let element = &program.elements[id.0 as usize];
-        json!({"part": parts.add(element.span, element.span, Some(id)), "text": element.label})
+        Labelled { part: parts.add(element.span, element.span, Some(id)), text: element.label.clone() }
     };
-    json!({"clauses": Vec::from_iter(elements.into_iter().map(clause))})
+    view::Body::Contract { clauses: elements.into_iter().map(clause).collect() }
 }
 
 impl Picture {
+    /// How many of the first parts are the nodes of a graph, and how many after those are its edges.
+    fn nodes_and_edges(&self) -> (usize, usize) {
+        match &self.view.body {
+            view::Body::State(graph) | view::Body::Activity(graph) => (graph.nodes.len(), graph.edges.len()),
+            view::Body::Sequence(_) | view::Body::Contract { .. } => (0, 0),
+        }
+    }
+
     pub fn part(&self, spot: Spot) -> Option<usize> {
-        let (nodes, edges) = self.graph;
+        let (nodes, edges) = self.nodes_and_edges();
         match spot {
-            Spot::Line(span) => self.parts.iter().rposition(|part| part.spans.contains(&span)),
+            Spot::Line(span) => self.anchors.iter().rposition(|anchor| anchor.spans.contains(&span)),
             Spot::Node(node) => Some(node).filter(|&node| node < nodes),
             Spot::Edge(edge) => (edge < edges).then_some(nodes + edge),
         }
@@ -140,18 +137,18 @@ impl Picture {
     /// A machine's state of this name.
     pub fn state(&self, name: &str, program: &Compiled) -> Option<usize> {
         let chart = &program.machines.0.iter().find(|machine| Some(machine.spec) == self.spec)?.chart;
-        (0..self.graph.0).find(|&id| chart.vertices[id].name == name)
+        (0..self.nodes_and_edges().0).find(|&id| chart.vertices[id].name == name)
     }
 
     /// The smallest part that holds the location, or else the first on its line.
     pub fn part_at(&self, at: &Location, files: &Files) -> Option<usize> {
-        let in_file = || self.parts.iter().enumerate().filter(|(_, part)| part.file == at.file);
+        let in_file = || self.view.parts.iter().enumerate().filter(|(_, part)| part.file == at.file);
         let holds = |span: &&Span| {
             let (start, end) = (files.position(**span), files.position(Span { start: span.end, ..**span }));
             (start..end).contains(&(at.line, at.column)) && (at.line, at.end_column) <= end
         };
-        let sized = in_file()
-            .filter_map(|(id, part)| Some((part.spans.iter().filter(holds).map(|span| span.range().len()).min()?, id)));
+        let size = |id: usize| self.anchors[id].spans.iter().filter(holds).map(|span| span.range().len()).min();
+        let sized = in_file().filter_map(|(id, _)| Some((size(id)?, id)));
         sized.min().map(|(_, id)| id).or_else(|| in_file().find(|(_, part)| part.line == at.line).map(|(id, _)| id))
     }
 }

@@ -1,53 +1,55 @@
 //! A sequence diagram's lifelines, and the tree of what happens between them.
 
 use report::ElementKind;
-use serde_json::{Value, json};
 use syntax::model::sequence::{Arrow, Interaction, Item, Lifeline, Operand, Operator};
 
 use super::Parts;
+use crate::view::picture as view;
 
-pub(super) fn draw(drawn: &Interaction, parts: &mut Parts<'_>) -> Value {
-    let lifeline = |Lifeline { head, is_actor, .. }: &Lifeline| json!({"part": parts.add(head.span, head.span, None), "text": head.text, "isActor": is_actor});
-    let lifelines: Vec<_> = drawn.lifelines.iter().map(lifeline).collect();
-    json!({"lifelines": lifelines, "items": items(&drawn.items, parts)})
+pub(super) fn draw(drawn: &Interaction, parts: &mut Parts<'_>) -> view::Interaction {
+    let lifeline = |Lifeline { head, is_actor, .. }: &Lifeline| {
+        let part = parts.add(head.span, head.span, None);
+        view::Participant { part, text: head.text.clone(), is_actor: *is_actor }
+    };
+    let lifelines = drawn.lifelines.iter().map(lifeline).collect();
+    view::Interaction { lifelines, items: items(&drawn.items, parts) }
 }
 
-fn items(drawn: &[Item], parts: &mut Parts<'_>) -> Vec<Value> {
+fn items(drawn: &[Item], parts: &mut Parts<'_>) -> Vec<view::Item> {
     drawn.iter().map(|drawn| item(drawn, parts)).collect()
 }
 
-fn item(drawn: &Item, parts: &mut Parts<'_>) -> Value {
+fn item(drawn: &Item, parts: &mut Parts<'_>) -> view::Item {
     match drawn {
-        Item::Message(message) => json!({
-            "is": "message",
-            "part": parts.claim(message.span, message.label.span, ElementKind::Message),
-            "from": message.from,
-            "to": message.to,
-            "arrow": match message.arrow {
-                Arrow::Solid => "solid",
-                Arrow::Asynchronous => "asynchronous",
-                Arrow::Dashed => "dashed",
+        Item::Message(message) => view::Item::Message {
+            part: parts.claim(message.span, message.label.span, ElementKind::Message),
+            text: message.label.text.clone(),
+            from: message.from,
+            to: message.to,
+            arrow: match message.arrow {
+                Arrow::Solid => view::Arrow::Solid,
+                Arrow::Asynchronous => view::Arrow::Asynchronous,
+                Arrow::Dashed => view::Arrow::Dashed,
             },
-            "creates": message.creates,
-            "text": message.label.text,
-        }),
+            creates: message.creates,
+        },
         Item::Fragment(fragment) => {
             let operand = |Operand { label, span, items: inside }: &Operand| {
                 let part = parts.claim(*span, label.span, ElementKind::Operand);
-                json!({"part": part, "text": label.text, "items": items(inside, parts)})
+                view::Operand { part, text: label.text.clone(), items: items(inside, parts) }
             };
-            let operands: Vec<_> = fragment.operands.iter().map(operand).collect();
-            json!({"is": "fragment", "operator": keyword(fragment.operator), "operands": operands})
+            let operands = fragment.operands.iter().map(operand).collect();
+            view::Item::Fragment { operator: keyword(fragment.operator), operands }
         }
         Item::Ref { over, label, span } => {
             let part = parts.claim(*span, label.span, ElementKind::Operand);
-            json!({"is": "ref", "part": part, "over": over, "text": label.text})
+            view::Item::Ref { part, text: label.text.clone(), over: over.clone() }
         }
         Item::Note { over, text, span } => {
-            json!({"is": "note", "part": parts.add(*span, text.span, None), "over": over, "text": text.text})
+            view::Item::Note { part: parts.add(*span, text.span, None), text: text.text.clone(), over: over.clone() }
         }
-        Item::Activate(lifeline) => json!({"is": "activate", "lifeline": lifeline}),
-        Item::Deactivate(lifeline) => json!({"is": "deactivate", "lifeline": lifeline}),
+        &Item::Activate(lifeline) => view::Item::Activate { lifeline },
+        &Item::Deactivate(lifeline) => view::Item::Deactivate { lifeline },
     }
 }
 
