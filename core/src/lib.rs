@@ -43,3 +43,8 @@ pub mod filter {
     pub use engine::{Audience, Postponement};
     pub use ocl::filter::{Filter, Formula, Function, Input, Op, Passed, Sort};
 }
+
+/// Has the tests compile and run the manual's Rust example.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Embedding;
