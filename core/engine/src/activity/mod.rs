@@ -1,5 +1,30 @@
 //! Passes tokens through the instances of activity diagrams.
 //!
+//! Each call of the context method starts an instance. Its tokens lie on edges, and stay there until a call needs one.
+//! The start of an action then searches for a route that brings it a token, and its return puts the token on the edge
+//! after it.
+//!
+//! ```text
+//! ' seqwatch: context Shop.fulfil()
+//! start
+//! fork
+//!   :charge();
+//! fork again
+//!   :pack();
+//! end fork
+//! :ship();
+//! stop
+//!
+//! event             tokens                              running
+//! call fulfil       before the fork
+//! call pack         before `charge`                     pack
+//! return of pack    before `charge`, and after `pack`
+//! call ship         none can get to it, since the join lacks the token of `charge`: a violation
+//! ```
+//!
+//! Where several routes fit a call, as after a decision in prose, the instance keeps an alternative for each. It has
+//! held if one of them can get to an end when the context returns.
+//!
 //! Any thread may advance an instance, so all the work is done in an event's second phase.
 
 mod advance;

@@ -1,5 +1,23 @@
 //! Checks OCL contracts around calls.
 //!
+//! The start of a call checks its preconditions, and keeps what its postconditions will need. Its end checks those. Say
+//! that an account holds 100:
+//!
+//! ```text
+//! context Account::withdraw(amount)
+//!   pre:  amount <= balance
+//!   post: balance = balance@pre - amount
+//!
+//! event                 checked                  open calls           values      `@pre` values
+//! call withdraw(30)     30 <= 100 holds          withdraw             self, 30    100
+//! return, balance 70    70 = 100 - 30 holds
+//! call withdraw(90)     90 <= 70 is violated     withdraw, excused    self, 90    70
+//! return                nothing
+//! ```
+//!
+//! The second call owes nothing, since its caller broke the contract first. Invariants are checked at both ends of a
+//! thread's outermost call on the object. A clause that fails while another thread [visits] the object is inconclusive.
+//!
 //! A thread keeps three stacks, of its open calls, their values and their `@pre` values, so a call allocates nothing
 //! once the stacks have grown.
 

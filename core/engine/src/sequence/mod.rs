@@ -3,6 +3,25 @@
 //! A [scenario](scenario::Scenario) belongs to a thread, and holds every [alternative](alternative::Alternative) that
 //! explains its events so far. Between events each alternative rests at the nodes that can come next, so an event costs
 //! what those nodes cost, however long the run has been. Only asynchronous messages and armed diagrams are shared.
+//!
+//! In this diagram nothing says whether the `opt` is taken, so the scenario follows both ways until a call decides:
+//!
+//! ```text
+//! [-> Till : checkout()
+//! opt
+//!   Till -> Cart : discount()
+//! end
+//! Till -> Cart : close()
+//!
+//! event                 alternative A              alternative B
+//! call checkout         rests at `discount`        rests at `close`
+//! call close            lost: `close` is not due   takes it, and binds Cart
+//! return of close                                  has only `checkout` open
+//! return of checkout                               is complete, so the scenario has held
+//! ```
+//!
+//! Losing an alternative is no fault. The scenario is violated only when an event loses the last one, as it would if
+//! `checkout` returned right after its call.
 
 mod alternative;
 mod armed;

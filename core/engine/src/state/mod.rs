@@ -1,5 +1,24 @@
 //! Runs a state machine for each watched object, or set of objects.
 //!
+//! A call [visits](visit) each instance that it reaches, and the [stepper](crate::stepper) says where that leads:
+//!
+//! ```text
+//! [*] --> Shut
+//! Shut --> Open : open()
+//! Open --> Shut : shut()
+//!
+//! event                  Door#1's instance    the call's visit
+//! new Door() returns     Shut
+//! call open              Open                 has taken the transition
+//! return                 Open                 ends
+//! call open              Open                 holds a refusal
+//! return                 Open                 ends, and reports the refusal as a violation
+//! ```
+//!
+//! A refusal waits for the end of its call, since only then is it known whether another call [overlapped](overlap) it.
+//! Had a `shut()` run beside the second `open()`, it might have taken effect first. The refusal would be inconclusive,
+//! and the instance in [doubt] until later calls show its state.
+//!
 //! Instances are shared between threads, so all their work is in an event's second phase. The first only keeps what
 //! the thread knows of its open calls.
 

@@ -341,43 +341,66 @@ impl Delivery<'_, '_> {
         }
     }
 
-    /// Also for a call that its thread never came back from.
+    /// Ends the visit, and decides whether each of its deviations is a violation or inconclusive. It is also for a call
+    /// that its thread never came back from, which has no `ending`.
+    ///
+    /// The rule is to raise no false alarm: a deviation is a violation only if no other order of overlapping calls, and
+    /// no other state that the object may be in, would explain it.
     pub fn close(&mut self, visit: &mut Visit) {
         let (machine, part) = (self.machine, self.part);
         // These may ask the host, so they come before the lock.
+        // A blameless call, such as an exempt caller's, cannot violate, so it has no refusal to pass to an alike call.
         let is_refused = part.moves() && visit.deviations.iter().any(Deviation::is_refusal) && !self.is_blameless();
+        // A call that returned shows that the object was in a state that allows it. One that threw may have been turned
+        // away by the object itself, and a blameless one may come in any state, so neither rules a state out.
         let is_trusted =
             visit.narrowing.is_some() && matches!(self.ending, Some(CallOutcome::Returned(_))) && !self.is_blameless();
         let mut shard = self.shared.table.lock(visit.handle);
         let (mut why, mut is_proven, arrival) = (None, false, visit.arrival);
         visit.was_overlapped = arrival.was_busy();
         if let Some(instance) = shard.get(visit.handle) {
-            // It may have taken effect or not.
+            // The outcome that was to pick its transition will never come, so it may have taken effect or not. A
+            // deferred call was still blocked, and has not.
             if self.ending.is_none() && visit.waits && !visit.is_deferred && part.moves() {
                 instance.doubt_open_calls(machine, Why::Overlap);
             }
+            // Had a prose transition happened unseen, the call would have led elsewhere. The instance goes on as drawn,
+            // but a later call that fits only the other state must not be blamed.
             let is_first_guess = instance.doubt.is_none() && visit.has_guessed(part);
             if is_first_guess {
                 instance.doubt_open_calls(machine, Why::Prose);
             }
             visit.was_overlapped = instance.overlap.end(part, arrival);
+            // Of two overlapping `open()`s one is wrong in either order, so that is no cause for doubt. But the one
+            // that was refused here may be the one that took effect, so the refusal goes to the last to end.
             if arrival.is_counted() {
                 self.settle_refusal(instance, &mut visit.deviations, is_refused);
             }
+            // In another order a refused call might have been taken, and then the instance has missed a move. After
+            // that, or after a first guess, the set of states cannot be worked out: with no doubt until now, nothing
+            // has kept the calls that overlapped this one and have ended. So any state is possible.
             let is_missed = |it: &Deviation| part.moves() && it.is_refusal() && it.depends_on_order(arrival);
             if visit.was_overlapped
                 && (is_first_guess || (instance.doubt.is_none() && visit.deviations.iter().any(is_missed)))
             {
                 instance.doubt_everything(Why::Overlap);
             }
+            // This call may end the doubt, but it was made in it, so the reason is taken first.
             why = instance.why();
             is_proven = why.is_some() && self.reconsider(instance, visit, is_trusted);
         }
+        // The call may have left the instance with nothing ahead of it.
         let stranded = self.shared.review(&mut shard, self.step.linkage.compiled(), visit.handle);
+        // Wording a finding asks the host, which may run the program's code.
         drop(shard);
         for deviation in std::mem::take(&mut visit.deviations) {
+            // Doubt now excuses it, and so does doubt when it happened, which another call may have ended since.
+            // Without either, an overlap excuses only what the other call could have caused, such as a guard that read
+            // a field.
             let overlap = (visit.was_overlapped && deviation.depends_on_order(arrival)).then_some(Why::Overlap);
             let excuse = why.or(deviation.instance.why()).or(overlap);
+            // A call that is wrong in every possible state has no excuse. An error keeps its own, since an expression
+            // may have failed only in the state that was guessed.
             self.report(&deviation, excuse.filter(|_| !(is_proven && deviation.is_violation())));
         }
         if let Some(instance) = &stranded {

@@ -1,5 +1,24 @@
 //! Takes a configuration and a call to the next configuration.
 //!
+//! A [`Configuration`] is the active states and the variables. A call is an [`Offer`] at its entry, and another at its
+//! end if the outcome is to decide. Each gets a [`Reaction`]:
+//!
+//! ```text
+//! ' seqwatch: var tries : Integer = 0
+//! [*] --> Locked
+//! Locked --> Open : unlock(..) returns =true
+//! Locked --> Locked : unlock(..) returns =false / tries := tries + 1
+//! Open --> Locked : lock()
+//!
+//! offer                    reaction    configuration after it
+//! entry of unlock(1)       Waits       Locked, tries = 0
+//! it has returned false    Moved       Locked, tries = 1
+//! entry of lock()          Refused     Locked, tries = 1
+//! ```
+//!
+//! A step selects at most one transition for each region, with every guard evaluated before any effect runs. It then
+//! fires them, and goes on through choices and transitions without a trigger until the configuration is at rest.
+//!
 //! Nothing here knows of threads, tables or reports. What happened on the way is left in a [`Trail`], which whoever
 //! steps may act on or throw away.
 
