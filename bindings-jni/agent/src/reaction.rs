@@ -54,8 +54,9 @@ fn tell_listeners(notice: &Notice, host: &mut LiveHost<'_, '_>) -> Result<()> {
     }
 }
 
-/// The core words only the first of a violation's repeats.
 fn text(notice: &Notice, violation: &Violation) -> String {
-    let remark = "\nThis is a repeat, and the values and places above are those of the first time.";
-    violation.render(Style::Plain).trim_end().to_owned() + if matches!(notice, Notice::Repeat(_)) { remark } else { "" }
+    match notice {
+        Notice::Repeat(_) => violation.render_repeat(Style::Plain),
+        _ => violation.render(Style::Plain).trim_end().into(),
+    }
 }

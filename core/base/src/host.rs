@@ -1,7 +1,5 @@
 //! What the monitor may ask of the program that it watches.
 
-use serde::Serialize;
-
 use crate::event::{Datum, Object, ObjectId};
 use crate::source::Span;
 use crate::types::{FieldId, MethodId, TypeId};
@@ -122,14 +120,13 @@ impl Host for NoHost {
 }
 
 /// An expression's parts, each before those that it is made of.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Dissection {
-    #[serde(skip)]
     pub span: Span,
     pub parts: Vec<Part>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Part {
     pub depth: usize,
     pub words: String,

@@ -26,6 +26,12 @@ impl Style {
 }
 
 impl Violation {
+    /// For a [`Notice::Repeat`](crate::Notice::Repeat), since only the first of a violation's repeats is worded.
+    pub fn render_repeat(&self, style: Style) -> String {
+        let first = self.render(style);
+        format!("{}\nThis is a repeat, and the values and places above are those of the first time.", first.trim_end())
+    }
+
     pub fn render(&self, style: Style) -> String {
         let blame = self.blame.map(|blame| match blame {
             Blame::Caller => "the caller is to blame".to_string(),
