@@ -211,7 +211,9 @@ impl Matcher<'_, '_> {
         seen: &Seen<'_>,
     ) -> Result<(), Failure> {
         let (message, instance) = (&self.specs.messages[id], alt.strands[strand].instance);
-        self.round.matched = Some((id, alt.open.len()));
+        // Where calls overlap, one that is open need not be around this one.
+        let is_around = |open: &&Activation| seen.outer.iter().rev().any(|frame| frame.number == open.number);
+        self.round.matched = Some((id, alt.open.iter().filter(is_around).count()));
         alt.status.spent = None;
         self.bind_ends(alt, instance, id, fit, seen);
         let touched =

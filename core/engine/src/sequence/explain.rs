@@ -39,7 +39,7 @@ pub(super) fn report(
 ) -> Conclusion {
     let linkage = step.linkage;
     let specs = &linkage.compiled().sequences;
-    let explainer = Explainer { linkage, specs, scenario, alt, occasion };
+    let explainer = Explainer::new(scenario, alt, occasion, step);
     if alt.is_some_and(|alt| is_of_another_class(failure, alt, linkage)) {
         return Conclusion::Dropped;
     }
@@ -97,7 +97,7 @@ pub(super) fn word_violation(
     step: &mut Step<'_>,
 ) -> (FindingKey, Details) {
     let linkage = step.linkage;
-    let explainer = Explainer { linkage, specs: &linkage.compiled().sequences, scenario, alt: Some(alt), occasion };
+    let explainer = Explainer::new(scenario, Some(alt), occasion, step);
     (explainer.key(FindingKind::Violation, failure), explainer.describe(failure, &mut Env::new(linkage, step.host)))
 }
 
@@ -110,7 +110,7 @@ pub(super) fn what_came(
     step: &mut Step<'_>,
 ) -> String {
     let linkage = step.linkage;
-    let explainer = Explainer { linkage, specs: &linkage.compiled().sequences, scenario, alt: Some(alt), occasion };
+    let explainer = Explainer::new(scenario, Some(alt), occasion, step);
     match failure {
         Failure::Missing(_) => explainer.event(),
         Failure::Fault(fault) => fault.redacted_message().into(),
@@ -196,9 +196,20 @@ struct Explainer<'a> {
     scenario: &'a Scenario,
     alt: Option<&'a Alternative>,
     occasion: Occasion<'a>,
+    names_parent: bool,
 }
 
-impl Explainer<'_> {
+impl<'a> Explainer<'a> {
+    fn new<'s: 'a>(
+        scenario: &'a Scenario,
+        alt: Option<&'a Alternative>,
+        occasion: Occasion<'a>,
+        step: &Step<'s>,
+    ) -> Self {
+        let (linkage, names_parent) = (step.linkage, step.ledger.context.parent.is_some());
+        Self { linkage, specs: &linkage.compiled().sequences, scenario, alt, occasion, names_parent }
+    }
+
     fn key(&self, kind: FindingKind, failure: &Failure) -> FindingKey {
         let (span, code) = self.place(failure);
         let key = FindingKey::new(kind, self.specs.diagrams[self.scenario.diagram].spec, span, code);
@@ -241,7 +252,7 @@ impl Explainer<'_> {
             Failure::Aliased { span, .. } => (*span, Code::Undecided),
             Failure::Thrown(at) => (node(*at), Code::UndrawnException),
             Failure::Mocked => (node(self.alt.map_or(0, |alt| alt.status.first_skipped)), Code::Mocked),
-            Failure::Unfinished(at) => (node(*at), Code::Unfinished),
+            Failure::Unfinished(at) | Failure::Outlasted(at) => (node(*at), Code::Unfinished),
             Failure::Limit(_) => (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, Code::Limit),
         }
     }
@@ -316,7 +327,8 @@ impl Explainer<'_> {
         };
         if let (Failure::Missing(_) | Failure::Unexpected(_), Some(help)) = (failure, self.callback(failure)) {
             let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
-            notes.extend(note("help", vec![help]));
+            // A call that names its parent may run beside the open one, and then it is no callback.
+            notes.extend(note("help", vec![help]).filter(|_| !self.names_parent));
             return (
                 format!("{event} before {} returned", open.unwrap_or_default()),
                 Some("this was not due yet".into()),
@@ -405,6 +417,9 @@ impl Explainer<'_> {
             }
             Failure::Mocked => ("a mock or an excluded class answered the call above it".into(), None),
             Failure::Unfinished(due) => (format!("the scenario was left open while {} was due", self.name(*due)), None),
+            Failure::Outlasted(call) => {
+                (format!("{} outlasted its caller, which a diagram cannot draw", self.name(*call)), None)
+            }
             Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),
         }
     }

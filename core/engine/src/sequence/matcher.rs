@@ -109,6 +109,8 @@ pub(super) enum Failure {
     Limit(Limit),
     /// The thread ended while this node was due.
     Unfinished(NodeId),
+    /// The call of this node was still open when the call above it ended.
+    Outlasted(NodeId),
 }
 
 #[derive(Clone, Copy)]
@@ -149,6 +151,7 @@ impl Failure {
                 | Self::Mocked
                 | Self::Limit(_)
                 | Self::Unfinished(_)
+                | Self::Outlasted(_)
         )
     }
 }

@@ -56,7 +56,7 @@ impl Local {
                         .map(|call| matcher.specs.messages[call.message].node)
                     {
                         // A diagram has no way to draw a call that outlasts its caller, so it cannot say whether that is wrong.
-                        Some(node) => matcher.lose(Failure::Unfinished(node), alt),
+                        Some(node) => matcher.lose(Failure::Outlasted(node), alt),
                         None => {
                             alt.open.sort_by_key(|call| call.number == number);
                             alternatives.push(alt);
