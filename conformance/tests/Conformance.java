@@ -12,6 +12,8 @@ import java.util.regex.Pattern;
 final class Conformance {
     private static final Pattern END = Pattern.compile("\"end\"\\s*:\\s*true");
     private static final Pattern PARTIAL = Pattern.compile("\"(scope|watched|survey)\"\\s*:");
+    /** The agent's events have no context but their thread, since a JVM's calls nest. A replay checks cases with more. */
+    private static final Pattern CONTEXT = Pattern.compile("\"(id|parent|in|time)\"\\s*:\\s*\\d");
 
     private Conformance() {}
 
@@ -36,7 +38,8 @@ final class Conformance {
     private static void run(String options, byte[] trace, Path report) throws IOException {
         String text = new String(trace, StandardCharsets.UTF_8);
         List<String> lines = text.lines().filter(line -> !line.isBlank()).toList();
-        if (PARTIAL.matcher(text).find() || !END.matcher(lines.get(lines.size() - 1)).find()) {
+        boolean isCut = !END.matcher(lines.get(lines.size() - 1)).find();
+        if (isCut || PARTIAL.matcher(text).find() || CONTEXT.matcher(text).find()) {
             Files.writeString(report, replay(options, trace));
             return;
         }

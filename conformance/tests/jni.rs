@@ -10,11 +10,12 @@ use seqwatch_conformance::{Case, cases, check_all};
 use seqwatch_testkit::{jdks, stdout_of};
 use serde_json::Value;
 
-/// It builds where and as the command's build script does, so that only the agent's own crate is compiled again.
+/// It builds in a folder of its own. Cargo gives a `cdylib` one file name whatever its features, so in the workspace's
+/// folder this library would replace the one that the command carries.
 fn build_agent() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debug/agent");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("conformance-agent");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--package=seqwatch-agent", "--features=conformance", "--target=host-tuple"]);
+    cargo.args(["build", "--package=seqwatch-agent", "--features=conformance", "--locked"]);
     let messages = stdout_of(cargo.args(["--message-format=json-render-diagnostics", "--target-dir"]).arg(folder));
     let mut messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).expect("JSON"));
     let agent = messages.rfind(|message| message["target"]["name"] == "seqwatch_agent").expect("the agent");

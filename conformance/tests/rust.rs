@@ -8,8 +8,8 @@ use std::{env, fs};
 
 use seqwatch_conformance::{Case, check_all};
 use seqwatch_core::report::{Cause, Style};
-use seqwatch_core::trace::{Decoder, Encoder, Encoding, Replay};
-use seqwatch_core::{Program, Report, Source};
+use seqwatch_core::trace::{Decoder, Encoder, Encoding, Record, Replay};
+use seqwatch_core::{CallId, Event, Program, Report, Source};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -31,15 +31,32 @@ fn replay(program: &Arc<Program>, trace: &[u8]) -> Outcome<Report> {
     Ok(replay.finish()?)
 }
 
-fn convert(trace: &[u8], encoding: Encoding) -> Outcome<Vec<u8>> {
-    let (mut decoder, mut encoder) = (Decoder::default(), Encoder::new(encoding));
+fn records(trace: &[u8]) -> Outcome<Vec<Record>> {
+    let mut decoder = Decoder::default();
     decoder.push(trace);
     decoder.close();
-    while let Some(record) = decoder.next_record()? {
+    Ok(std::iter::from_fn(|| decoder.next_record().transpose()).collect::<Result<_, _>>()?)
+}
+
+fn convert(trace: &[u8], encoding: Encoding) -> Outcome<Vec<u8>> {
+    let mut encoder = Encoder::new(encoding);
+    for record in records(trace)? {
         encoder.push(&record)?;
     }
     encoder.flush();
     Ok(encoder.take())
+}
+
+/// Gives an id to each call that has none. Its end names none, and so still finds it as its thread's latest.
+fn with_ids(mut records: Vec<Record>) -> Vec<Record> {
+    for (id, record) in (1 << 32..).zip(&mut records) {
+        if let Record::Event(moment) = record
+            && matches!(moment.event(), Event::Call(_))
+        {
+            moment.context.call.get_or_insert(CallId(id));
+        }
+    }
+    records
 }
 
 fn bless(case: &Case, report: &Report) -> Outcome<()> {
@@ -63,6 +80,13 @@ fn drive(case: &Case) -> Outcome<String> {
     let binary = convert(&trace, Encoding::Binary)?;
     if replay(&program, &binary)? != report || replay(&program, &convert(&binary, Encoding::JsonLines)?)? != report {
         return Err("the report changes when the trace is converted".into());
+    }
+    for (records, how) in [(records(&trace)?, "as records"), (with_ids(records(&trace)?), "with an id for each call")] {
+        let mut by_record = Replay::new(program.clone());
+        records.iter().try_for_each(|record| by_record.feed_record(record))?;
+        if by_record.finish()? != report {
+            return Err(format!("the report changes when the trace is given {how}").into());
+        }
     }
     // Each line goes to a clone of the replay so far, and the original goes on too, to show that they share no state.
     let mut current = Replay::new(program);
