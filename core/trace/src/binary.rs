@@ -144,6 +144,9 @@ pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), S
         (context.time, context.scope) = (time.map(Time), scope.map(ScopeId));
         (context.call, context.parent) = (call.map(CallId), parent.map(CallId));
         first = postcard::take_from_bytes(event).map_err(malformed)?;
+        if matches!(first.0, WireRecord::Json(_)) {
+            return Err("the trace is corrupt: a context has no event".into());
+        }
     }
     let record = match first {
         (WireRecord::Json(line), []) => json::read(line.as_bytes(), catalog)?.0,

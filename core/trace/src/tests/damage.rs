@@ -26,7 +26,7 @@ const SPECS: [(&str, &str); 3] = [
 /// The sample without the lines that would stop those specs.
 fn checkable() -> String {
     let stops = |line: &&str| ["cannot_watch", "expect", "fault"].iter().any(|key| line.contains(key));
-    JSON_V1.split_inclusive('\n').filter(|line| !stops(line)).collect()
+    JSON_V3.split_inclusive('\n').filter(|line| !stops(line)).collect()
 }
 
 fn framed(contents: &[u8]) -> Vec<u8> {
@@ -38,7 +38,7 @@ fn framed(contents: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_trace_cut_at_any_byte_reads_up_to_its_last_whole_frame() {
-    let whole = records(JSON_V1);
+    let whole = records(JSON_V3);
     let trace = encode(&whole, Encoding::Binary, 4);
     let ends: Vec<usize> =
         (0..whole.len()).step_by(4).map(|n| encode(&whole[..n], Encoding::Binary, 4).len()).collect();
@@ -53,23 +53,69 @@ fn a_trace_cut_at_any_byte_reads_up_to_its_last_whole_frame() {
 
 #[test]
 fn json_cut_at_any_byte_reads_up_to_its_last_whole_line() {
-    let whole = records(JSON_V1);
-    let in_a_letter = JSON_V1.find('☕').unwrap() + 1;
-    for length in (0..JSON_V1.len() - 1).step_by(11).chain([in_a_letter]) {
-        let (read, ending) = decode(&JSON_V1.as_bytes()[..length]).unwrap();
-        let lines = JSON_V1.as_bytes()[..=length].iter().filter(|&&byte| byte == b'\n').count();
-        assert_eq!(read, whole[..lines.saturating_sub(1)], "cut at {length}");
-        assert_ne!(ending, Ending::Whole);
+    for sample in [JSON_V1, JSON_V3] {
+        let whole = records(sample);
+        let in_a_letter = sample.find('☕').unwrap() + 1;
+        for length in (0..sample.len() - 1).step_by(11).chain([in_a_letter]) {
+            let (read, ending) = decode(&sample.as_bytes()[..length]).unwrap();
+            let lines = sample.as_bytes()[..=length].iter().filter(|&&byte| byte == b'\n').count();
+            assert_eq!(read, whole[..lines.saturating_sub(1)], "cut at {length}");
+            assert_ne!(ending, Ending::Whole);
+        }
     }
 }
 
 #[test]
 fn one_changed_bit_in_a_binary_trace_is_always_refused() {
-    for at in 0..BINARY_V1.len() {
-        let mut trace = BINARY_V1.to_vec();
-        trace[at] ^= 1 << (at % 8);
-        assert!(decode(trace).is_err_and(|error| error.offset <= at as u64), "byte {at}");
+    for sample in [BINARY_V1, BINARY_V3] {
+        for at in 0..sample.len() {
+            let mut trace = sample.to_vec();
+            trace[at] ^= 1 << (at % 8);
+            // The header has no checksum. A version only adds to the last, so 3 read as 2 gives the same records.
+            if sample == BINARY_V3 && at == frame::MAGIC.len() {
+                assert_eq!(decode(trace), decode(sample));
+            } else {
+                assert!(decode(trace).is_err_and(|error| error.offset <= at as u64), "byte {at}");
+            }
+        }
     }
+}
+
+#[test]
+fn a_damaged_frame_is_refused_with_the_offset_at_which_it_starts() {
+    let whole = records(BINARY_V3);
+    let trace = encode(&whole, Encoding::Binary, 1);
+    for count in 0..whole.len() {
+        let [start, end] = [count, count + 1].map(|count| encode(&whole[..count], Encoding::Binary, 1).len());
+        let mut damaged = trace.clone();
+        damaged[end - 1] ^= 1;
+        assert_eq!(decode(damaged).unwrap_err().offset, start as u64);
+    }
+}
+
+#[test]
+fn a_faulty_context_under_a_good_checksum_is_refused_with_its_offset() {
+    // The context of call 4, and a return of null on thread 1.
+    let (context, event): (&[u8], &[u8]) = (&[2, 0, 1, 4, 0, 0], &[1, 1, 1, 1, 0, 0]);
+    for (parts, cause) in [
+        (&[context, event][..], "no open call has the id 4"),
+        (&[context, context, event], "two contexts"),
+        (&[context], "malformed"),
+        (&[context, &[0, 12], br#"{"end":true}"#], "no event"),
+    ] {
+        let record = parts.concat();
+        let error = decode(framed(&[&[record.len() as u8], &record[..]].concat())).unwrap_err();
+        assert_eq!(error.offset, frame::HEADER_SIZE as u64);
+        assert!(error.message.contains(cause), "{cause}: {error}");
+    }
+}
+
+#[test]
+fn a_line_that_starts_an_open_call_again_is_refused_with_its_offset() {
+    let line = JSON_V3.split_inclusive('\n').find(|line| line.contains("\"id\":7")).unwrap();
+    let error = decode(JSON_V3.replace(line, &line.repeat(2))).unwrap_err();
+    assert_eq!(error.offset, (JSON_V3.find(line).unwrap() + line.len()) as u64);
+    assert_eq!(error.message, "a call with the id 7 is open already");
 }
 
 #[test]

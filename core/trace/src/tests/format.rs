@@ -1,6 +1,8 @@
 //! What was stored reads back the same.
 
-use base::event::{Call, Datum, Event, Object, ObjectId, PlaceId, Sender, ThreadId, Width};
+use base::event::{
+    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, Width,
+};
 use base::types::{MethodId, TypeId};
 use proptest::prelude::*;
 
@@ -33,9 +35,28 @@ fn the_samples_of_version_2_add_a_survey_to_that_run() {
 }
 
 #[test]
+fn the_samples_of_version_3_add_events_with_a_context() {
+    assert_eq!(decode(BINARY_V3), decode(JSON_V3));
+    assert_eq!(as_json(BINARY_V3).lines().skip(1).collect::<Vec<_>>(), JSON_V3.lines().skip(1).collect::<Vec<_>>());
+    let (earlier, mut added) = (records(BINARY_V2), records(BINARY_V3));
+    added.retain(|record| !earlier.contains(record));
+    assert_eq!(added.len() + earlier.len(), records(BINARY_V3).len());
+
+    let mut context = Context::from(ThreadId(3));
+    (context.call, context.parent) = (Some(CallId(8)), Some(CallId(7)));
+    (context.scope, context.time) = (Some(ScopeId(4)), Some(Time(2500)));
+    let stack = Object { id: ObjectId(1), ty: TypeId(3) };
+    let call = Event::Call(Call::new(MethodId { owner: TypeId(3), index: 3 }, Some(stack), &[]));
+    let open = Event::OpenScope { scope: ScopeId(4), name: "adds ☕".into() };
+    for moment in [Moment::new(context, &call), Moment::new(ThreadId(1), &open)] {
+        assert!(added.contains(&Record::Event(moment.clone())), "{moment:?}");
+    }
+}
+
+#[test]
 fn neither_chunks_nor_frames_change_the_records() {
-    let whole = records(JSON_V1);
-    for trace in [JSON_V1.into(), encode(&whole, Encoding::Binary, 1), encode(&whole, Encoding::Binary, 7)] {
+    let whole = records(JSON_V3);
+    for trace in [JSON_V3.into(), encode(&whole, Encoding::Binary, 1), encode(&whole, Encoding::Binary, 7)] {
         for size in [1, 5, 64] {
             assert_eq!(decode_in_chunks(&trace, size), Ok((whole.clone(), Ending::Whole)));
         }
@@ -64,6 +85,10 @@ fn a_faulty_line_is_refused_with_its_cause() {
         (r#"{"call":"f","on":"A#1","slef":{}}"#, "unknown key `slef`"),
         (r#"{"return":[1]}"#, "[1] is not a value"),
         (r#"{"return":1,"throw":2}"#, "exactly one of the keys"),
+        (r#"{"return":1,"id":4}"#, "no open call has the id 4"),
+        (r#"{"return":1,"parent":4}"#, "only the start of a call has a parent"),
+        (r#"{"collected":1,"id":4}"#, "part of no call"),
+        (r#"{"open":"adds"}"#, "needs a handle"),
         ("call f", "not a JSON object"),
     ] {
         let error = decode(format!("{head}{line}\n")).unwrap_err();
@@ -82,6 +107,17 @@ fn the_chrome_export_ends_every_call_that_it_begins() {
     assert_eq!((&*phases(1), &*phases(2)), ("BEBEi", "BiiME"));
     assert_eq!(on(2).next().unwrap()["name"], "Stack.push");
     assert_eq!(on(2).next().unwrap()["args"]["sender"], "shop.Stack#1");
+}
+
+#[test]
+fn the_chrome_export_keeps_times_and_pairs_overlapping_calls_by_their_ids() {
+    let mut export = ChromeExport::default();
+    records(JSON_V3).iter().for_each(|record| export.push(record).unwrap());
+    let entries: Vec<serde_json::Value> = serde_json::from_str(&export.finish()).unwrap();
+    let with_ids = entries.iter().filter(|entry| entry["id"].is_string());
+    let shown = Vec::from_iter(with_ids.map(|it| format!("{} {} {} {}", it["ph"], it["id"], it["name"], it["ts"])));
+    let expected = ["b 7 Stack.push 1", "b 8 Stack.isEmpty 2.5", "e 7 Stack.push 4", "e 8 Stack.isEmpty 5"];
+    assert_eq!(Vec::from_iter(shown.iter().map(|entry| entry.replace('"', ""))), expected);
 }
 
 fn any_value() -> impl Strategy<Value = Datum> {

@@ -3,7 +3,9 @@
 mod codec;
 mod damage;
 mod format;
+mod races;
 mod recorder;
+mod replay;
 
 use super::{Decoder, Encoder, Encoding, Ending, Record, TraceError};
 
@@ -13,6 +15,9 @@ const BINARY_V1: &[u8] = include_bytes!("samples/v1.trace");
 /// The same as version 2 wrote them, which adds the survey.
 const JSON_V2: &str = include_str!("samples/v2.jsonl");
 const BINARY_V2: &[u8] = include_bytes!("samples/v2.trace");
+/// That run as version 3 wrote it, with more events, which have times, scopes, ids and parents.
+const JSON_V3: &str = include_str!("samples/v3.jsonl");
+const BINARY_V3: &[u8] = include_bytes!("samples/v3.trace");
 
 fn decode_in_chunks(trace: &[u8], size: usize) -> Result<(Vec<Record>, Ending), TraceError> {
     let (mut decoder, mut records) = (Decoder::default(), Vec::new());

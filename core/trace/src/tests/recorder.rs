@@ -20,9 +20,9 @@ const TYPES: [&str; 3] = [
 ];
 
 #[derive(Clone)]
-struct Disk {
-    bytes: Arc<Mutex<Vec<u8>>>,
-    room: usize,
+pub(super) struct Disk {
+    pub bytes: Arc<Mutex<Vec<u8>>>,
+    pub room: usize,
 }
 
 impl Sink for Disk {
@@ -56,6 +56,7 @@ impl Run {
     /// The answers in a line are what the program would say if it were asked.
     fn feed(&mut self, line: &str) {
         let Record::Event(moment) = self.codec.read(line).unwrap() else { panic!("not an event") };
+        self.thread.set_time(moment.context.time);
         let mut nobody = NoHost;
         let mut host = moment.host(self.monitor.linkage(), &mut nobody);
         self.recorder.feed_thread(&self.monitor, &mut self.thread, &moment.event(), &mut host);
@@ -87,6 +88,23 @@ fn a_watched_call_comes_with_its_caller_and_the_scalar_fields_of_its_receiver() 
     ];
     assert_eq!(events(&trace), expected);
     assert_eq!((decode(&trace).unwrap().1, messages.len()), (Ending::Whole, 0));
+}
+
+#[test]
+fn times_and_scopes_are_recorded() {
+    let mut run = Run::new("Admin", &[], usize::MAX);
+    let lines = [
+        r#"{"open":"logs","handle":4,"time":10}"#,
+        r#"{"call":"shop.User.log","args":["a"],"time":20}"#,
+        r#"{"return":null}"#,
+        r#"{"close":4,"time":30}"#,
+    ];
+    lines.iter().for_each(|line| run.feed(line));
+    let json = as_json(&run.finish().0);
+    assert!(
+        json.replace(r#","answers":[{"ask":"thread_name","unknown":true}]"#, "").contains(&lines.join("\n")),
+        "{json}"
+    );
 }
 
 #[test]
