@@ -96,6 +96,10 @@ class Event(Structure):
         ("declared", Value),
         ("place", c_uint32),
         ("chained", c_bool),
+        ("time", c_uint64),
+        ("call", c_uint64),
+        ("parent", c_uint64),
+        ("scope", c_uint64),
     )
 
 

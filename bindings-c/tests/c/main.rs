@@ -8,4 +8,5 @@ mod installed;
 mod live;
 mod manual;
 mod misuse;
+mod released;
 mod script;

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <pthread.h>
 #include <seqwatch.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,7 +131,14 @@ static void bad_events(void) {
   seqwatch_string_free(text);
   IS_NULL("events", seqwatch_monitor_feed(monitor, NULL, 1, NULL));
   REFUSES(SEQWATCH_BAD_ARGUMENT, "`size` in `events`", event.size = 0);
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "`size` in `events`", event.size = offsetof(seqwatch_event, call));
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "`size` in `events`", event.size += 8);
   REFUSES(SEQWATCH_BAD_ARGUMENT, "kind 99", event.kind = 99);
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "no open call has the id 4", (event = RETURN, event.call = 4));
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "only the start of a call", (event = RETURN, event.parent = 4));
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "part of no call", (event.kind = SEQWATCH_EVENT_THREAD_END, event.call = 4));
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "`scope` must not be 0", event.kind = SEQWATCH_EVENT_CLOSE_SCOPE);
+  REFUSES(SEQWATCH_BAD_ARGUMENT, "name of the scope", (event.kind = SEQWATCH_EVENT_OPEN_SCOPE, event.scope = 1));
   REFUSES(SEQWATCH_BAD_ARGUMENT, "kind 99", argument.kind = 99);
   REFUSES(SEQWATCH_BAD_ARGUMENT, "7 bits", argument.bits = 7);
   REFUSES(SEQWATCH_BAD_ARGUMENT, "must be 1 for `add`", event.argument_count = 0);
@@ -148,6 +156,40 @@ static void bad_events(void) {
   GIVES(SEQWATCH_STALE_ID, "object 1 has been collected", seqwatch_monitor_feed(monitor, batch, 4, &fed));
   assert(fed == 3);
   ends_with(monitor, 0, "1 check\n");
+}
+
+static void bad_batches(void) {
+  seqwatch_monitor *monitor = start("context Box::add(n: int) pre: n > 0", NULL);
+  size_t fed;
+  seqwatch_event twice[] = {ADD, ADD}, mixed[] = {RETURN, ADD};
+  twice[0].call = twice[1].call = 4;
+  GIVES(SEQWATCH_BAD_ARGUMENT, "the id 4 is open already", seqwatch_monitor_feed(monitor, twice, 2, &fed));
+  assert(fed == 1);
+  mixed[1].size = offsetof(seqwatch_event, time);
+  GIVES(SEQWATCH_BAD_ARGUMENT, "must have one `size`", seqwatch_monitor_feed(monitor, mixed, 2, &fed));
+  assert(fed == 1);
+  ends_with(monitor, 0, "1 check\n");
+}
+
+static void next_notice_has(seqwatch_monitor *monitor, const char *words, const char *more) {
+  char *notice;
+  OK(seqwatch_monitor_poll(monitor, &notice));
+  assert(notice && strstr(notice, words) && strstr(notice, more));
+  seqwatch_string_free(notice);
+}
+
+// One is closed, and the other is left to the end of the run.
+static void scopes(void) {
+  seqwatch_monitor *monitor = start("context Box::add(n: int) pre: n > 0", NULL);
+  const seqwatch_event first = {sizeof ADD, SEQWATCH_EVENT_OPEN_SCOPE, 0, {SEQWATCH_VALUE_STRING, 0, 0, 0, "a", 1}, .scope = 1};
+  const seqwatch_event close = {sizeof ADD, SEQWATCH_EVENT_CLOSE_SCOPE, .scope = 1};
+  seqwatch_event events[] = {first, ADD, RETURN, ADD, RETURN, close, first, ADD, RETURN};
+  events[6].scope = 2;
+  OK(seqwatch_monitor_feed(monitor, events, sizeof events / sizeof *events, NULL));
+  next_notice_has(monitor, "\"scope\":1", "\"checks\":2");
+  OK(seqwatch_monitor_finish(monitor));
+  next_notice_has(monitor, "\"scope\":2", "\"checks\":1");
+  ends_with(monitor, 0, "3 checks\n");
 }
 
 static void answer_badly(void *context, const seqwatch_question *question, seqwatch_answer *answer) {
@@ -188,6 +230,8 @@ int main(void) {
   null_pointers();
   bad_specs_and_traces();
   bad_events();
+  bad_batches();
+  scopes();
   bad_callback();
   threads();
   puts("done");
