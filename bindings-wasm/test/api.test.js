@@ -104,3 +104,24 @@ test("mistakes are refused, and harm nothing", () => {
   monitor.free();
   assert.throws(() => monitor.report(), refused(/freed/));
 });
+
+test("a scope gives its own report, and a finding has its scope and time", () => {
+  const monitor = requiring("n > 1");
+  monitor.feed({ ...ADD, args: [2], id: 1 });
+  monitor.feed({ open: "adds", handle: 7 });
+  const [{ violation }] = monitor.feed({ ...ADD, id: 2, parent: 1, in: 7, thread: 2, time: 2 ** 40 });
+  assert.deepEqual([violation.scope, violation.time], ["adds", 2 ** 40]);
+  const [{ kind, scope, name, report }] = monitor.feed({ close: 7 });
+  assert.deepEqual([kind, scope, name, report.specs[0].checks], ["scope", 7, "adds", 1]);
+  assert.equal(monitor.finish().specs[0].checks, 2);
+});
+
+test("an id that is taken or not open is refused, and harms nothing", () => {
+  const monitor = requiring("n > 0");
+  monitor.feed({ ...ADD, id: 1 });
+  assert.throws(() => monitor.feed({ ...ADD, id: 1 }), refused(/id 1 is open already/));
+  assert.throws(() => monitor.feed({ return: null, id: 2 }), refused(/no open call has the id 2/));
+  monitor.feed({ return: null, id: 1 });
+  monitor.feed({ ...ADD, id: 1 });
+  assert.equal(monitor.finish().specs[0].checks, 2);
+});
