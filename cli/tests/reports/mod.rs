@@ -3,6 +3,7 @@
 mod exports;
 #[cfg(unix)]
 mod files;
+mod findings;
 #[cfg(unix)]
 mod jvms;
 mod outcomes;
