@@ -61,9 +61,9 @@ impl Monitor {
         match self.codec.read(line)? {
             Record::Event(moment) => {
                 let live = &mut Callback { host, codec: &self.codec };
-                monitor.feed(moment.context, &moment.event(), &mut moment.host(&linkage, live));
+                monitor.feed(moment.context(), &moment.event(), &mut moment.host(&linkage, live));
             }
-            Record::Focus(_) | Record::Watched(..) | Record::End => {
+            Record::Scope(_) | Record::Watched(..) | Record::End => {
                 return Err("this line belongs to a recorded trace, which a replay checks".into());
             }
             _ => {}

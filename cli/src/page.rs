@@ -9,7 +9,6 @@ use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
 use clap::Args;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use playback::TRACE_LIMIT;
 use seqwatch_host::files::{Readers, Replacement};
 use seqwatch_host::{Gathered, Specs};
 
@@ -22,6 +21,9 @@ use crate::terminal;
 const EMPTY: Option<&str> = Some(include_str!("../../bindings-wasm/page/dist/index.html"));
 #[cfg(not(feature = "page"))]
 const EMPTY: Option<&str> = None;
+
+/// The most bytes in the traces of one page.
+const TRACE_LIMIT: usize = 256 << 20;
 
 #[derive(Args)]
 pub struct Html {

@@ -53,7 +53,7 @@ fn with_ids(mut records: Vec<Record>) -> Vec<Record> {
         if let Record::Event(moment) = record
             && matches!(moment.event(), Event::Call(_))
         {
-            moment.context.call.get_or_insert(CallId(id));
+            moment.call.get_or_insert(CallId(id));
         }
     }
     records

@@ -50,7 +50,7 @@ impl Script {
                     for moment in moments {
                         let live = &mut Unrecorded::at(moment, &linkage, &mut names);
                         let host = &mut moment.host(&linkage, live);
-                        monitor.feed(moment.context, &moment.event(), &mut Transcribed(self, host));
+                        monitor.feed(moment.context(), &moment.event(), &mut Transcribed(self, host));
                     }
                 }
             }
@@ -110,10 +110,8 @@ struct Unrecorded<'a> {
 
 impl<'a> Unrecorded<'a> {
     fn at(moment: &Moment, linkage: &'a Linkage, names: &mut HashMap<ThreadId, Answer>) -> Self {
-        names.extend(
-            moment.answers.get(&Question::ThreadName, linkage).map(|name| (moment.context.thread, name.clone())),
-        );
-        Self { linkage, thread_name: names.get(&moment.context.thread).cloned() }
+        names.extend(moment.answers.get(&Question::ThreadName, linkage).map(|name| (moment.thread, name.clone())));
+        Self { linkage, thread_name: names.get(&moment.thread).cloned() }
     }
 }
 

@@ -60,7 +60,7 @@ impl Script {
     }
 
     pub fn event(&mut self, moment: &Moment) -> &mut Self {
-        let Context { thread, time, call, parent, scope, .. } = moment.context;
+        let Context { thread, time, call, parent, scope, .. } = moment.context();
         let scope = if let Event::OpenScope { scope, .. } | Event::CloseScope(scope) = moment.event() {
             Some(scope)
         } else {

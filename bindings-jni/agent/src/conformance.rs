@@ -50,10 +50,8 @@ impl Run {
             self.end_threads();
             self.has_ended = true;
         }
-        let (checked, name) = self
-            .threads
-            .entry(moment.context.thread)
-            .or_insert_with(|| (self.checker.new_thread(moment.context.thread), None));
+        let (checked, name) =
+            self.threads.entry(moment.thread).or_insert_with(|| (self.checker.new_thread(moment.thread), None));
         if let Some((_, answer)) = moment.answers.iter().find(|(asked, _)| *asked == Asked::ThreadName) {
             *name = Some(answer.clone());
         }
@@ -61,7 +59,7 @@ impl Run {
         let mut surroundings = Surroundings { linkage, thread_name: name.clone() };
         self.checker.feed(checked, &event, &mut moment.host(linkage, &mut surroundings));
         if event == Event::ThreadEnd {
-            self.threads.remove(&moment.context.thread);
+            self.threads.remove(&moment.thread);
         }
     }
 

@@ -55,7 +55,7 @@ pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
     let (mut found, mut meant, mut overloads, mut room) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), SAMPLE);
     let mut threads = HashMap::<_, Vec<Option<Open>>>::new();
     run.read(|trace, moment, types| {
-        let stack = threads.entry((trace, moment.context.thread)).or_default();
+        let stack = threads.entry((trace, moment.thread)).or_default();
         match moment.event() {
             Event::Call(call) => {
                 let receiver = call.receiver.map_or(call.method.owner, |object| object.ty);
@@ -100,7 +100,7 @@ pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
                     _ => {}
                 }
             }
-            Event::ThreadEnd => drop(threads.remove(&(trace, moment.context.thread))),
+            Event::ThreadEnd => drop(threads.remove(&(trace, moment.thread))),
             _ => {}
         }
     })?;

@@ -41,11 +41,11 @@ pub fn constants(run: &Run) -> Result<HashMap<(usize, ObjectId), String>> {
             if let (TypeKind::Enum, Some(Datum::Str(name))) =
                 (types.decl(call.method.owner).kind, call.arguments.first())
             {
-                coming.insert((trace, moment.context.thread), name.to_string());
+                coming.insert((trace, moment.thread), name.to_string());
             }
         }
         Event::Constructing(made) => {
-            found.extend(coming.remove(&(trace, moment.context.thread)).map(|name| ((trace, made.id), name)));
+            found.extend(coming.remove(&(trace, moment.thread)).map(|name| ((trace, made.id), name)));
         }
         _ => {}
     })?;

@@ -45,7 +45,7 @@ impl Machine {
         let constants = constants(run)?;
         run.read(|trace, moment, types| {
             let flags = || flags(moment, types, |object| constants.get(&(trace, object)));
-            let stack = threads.entry((trace, moment.context.thread)).or_default();
+            let stack = threads.entry((trace, moment.thread)).or_default();
             match moment.event() {
                 Event::Call(call) => {
                     let (method, object) = (types.method(call.method), call.receiver.map(|object| object.id));

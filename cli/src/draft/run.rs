@@ -36,7 +36,7 @@ impl Run {
             let mut types = Types::new(&[]);
             TraceInput::open(file, &Silent)?.records(|record| {
                 match record {
-                    Record::Focus(scope) => types = Types::new(&scope.watch),
+                    Record::Scope(scope) => types = Types::new(&scope.watch),
                     Record::Type(decl) => drop(types.0.declare(decl.clone())),
                     Record::Event(moment) => take(number, moment, &types),
                     _ => {}

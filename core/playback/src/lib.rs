@@ -34,9 +34,6 @@ use self::view::outcome::Outcome;
 use self::view::rows::{Filter, Rows};
 use self::view::{Answer, Question};
 
-/// The most bytes in the traces of one page.
-pub const TRACE_LIMIT: usize = 256 << 20;
-
 /// Specs, and the traces to check them against.
 pub struct Playback {
     /// The specs as they were compiled, and as they read with the classes of the traces.

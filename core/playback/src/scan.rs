@@ -75,7 +75,7 @@ impl Scan {
             log.add(&record, trace, replay.monitor().linkage());
         }
         if let Record::Event(moment) = &record {
-            self.scenarios.note(event, log.thread(event), moment.context.thread, replay.monitor());
+            self.scenarios.note(event, log.thread(event), moment.thread, replay.monitor());
         }
         self.violations.note(self.cursor.events.saturating_sub(1), replay);
         Ok(())

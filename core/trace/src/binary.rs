@@ -122,12 +122,12 @@ pub(crate) fn write(record: &Record, catalog: &Catalog, out: &mut Vec<u8>) {
     };
     let answers = moment.answers.iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
     let overlapped = moment.overlapped.iter().map(|&(object, saw)| (object.0, saw)).collect();
-    if moment.context != moment.context.thread.into() {
-        let Context { time, call, parent, scope, .. } = moment.context;
+    if moment.context() != moment.thread.into() {
+        let Context { time, call, parent, scope, .. } = moment.context();
         let (call, parent) = (call.map(|id| id.0), parent.map(|id| id.0));
         put(&WireRecord::Context { time: time.map(|time| time.0), call, parent, scope: scope.map(|id| id.0) }, out);
     }
-    put(&WireRecord::Event { thread: moment.context.thread.0, event: moment.into(), answers, overlapped }, out);
+    put(&WireRecord::Event { thread: moment.thread.0, event: moment.into(), answers, overlapped }, out);
 }
 
 pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {

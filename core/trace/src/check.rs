@@ -26,7 +26,7 @@ impl Catalog {
             }
             Record::CannotWatch(ty, _) => self.check_type(*ty),
             Record::Event(moment) => self.check_moment(moment),
-            Record::Focus(_)
+            Record::Scope(_)
             | Record::Survey(_)
             | Record::Expect(..)
             | Record::Place(_)
@@ -36,7 +36,7 @@ impl Catalog {
     }
 
     fn check_moment(&self, moment: &Moment) -> Result<(), String> {
-        base::event::check_call_id(&moment.context, &moment.bare, |id| self.calls.has(id))?;
+        base::event::check_call_id(&moment.context(), &moment.bare, |id| self.calls.has(id))?;
         match &moment.bare {
             Event::Call(call) => self.check_call(call, moment.arguments.len())?,
             Event::Constructing(object) => self.check_type(object.ty)?,

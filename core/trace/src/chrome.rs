@@ -25,11 +25,11 @@ impl ChromeExport {
     pub fn push(&mut self, record: &Record) -> Result<(), String> {
         self.catalog.check(record)?;
         if let Record::Event(moment) = record {
-            self.time = moment.context.time.map_or(self.time + 1.0, |time| time.0 as f64 / 1000.0);
+            self.time = moment.time.map_or(self.time + 1.0, |time| time.0 as f64 / 1000.0);
             for mut entry in self.entries(moment) {
                 (entry["pid"], entry["tid"], entry["ts"]) = (
                     1.into(),
-                    moment.context.thread.0.into(),
+                    moment.thread.0.into(),
                     if self.time.fract() == 0.0 { (self.time as u64).into() } else { self.time.into() },
                 );
                 self.ready += if std::mem::replace(&mut self.has_begun, true) { ",\n" } else { "[\n" };
@@ -54,7 +54,7 @@ impl ChromeExport {
         let mut entries = Vec::new();
         let mut details = Map::new();
         let moment_name = if matches!(moment.bare, Event::Call(_)) { "entry" } else { "exit" };
-        let subject = self.catalog.subject(&moment.context, &moment.bare);
+        let subject = self.catalog.subject(&moment.context(), &moment.bare);
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
@@ -66,10 +66,10 @@ impl ChromeExport {
                 _ => {}
             }
         }
-        let ended = self.catalog.calls.get(&moment.context);
+        let ended = self.catalog.calls.get(&moment.context());
         let instant = |name: String| json!({"ph": "i", "s": "t", "name": name});
         match &moment.event() {
-            Event::Call(call) => entries.push(with_id(self.begin(call, details), "b", moment.context.call)),
+            Event::Call(call) => entries.push(with_id(self.begin(call, details), "b", moment.call)),
             Event::Return(value) | Event::Throw(value) if let Some(ended) = ended => {
                 let key = if matches!(moment.bare, Event::Return(_)) { "result" } else { "exception" };
                 details.insert(key.into(), self.show(value));
@@ -80,12 +80,8 @@ impl ChromeExport {
                 entries.push(end);
             }
             Event::ThreadEnd => {
-                let open = self
-                    .catalog
-                    .calls
-                    .of(moment.context.thread)
-                    .iter()
-                    .filter(|call| call.id.is_none() && !call.has_ended);
+                let open =
+                    self.catalog.calls.of(moment.thread).iter().filter(|call| call.id.is_none() && !call.has_ended);
                 entries.extend(open.map(|_| json!({"ph": "E"})));
             }
             Event::OpenScope { name, .. } => entries.push(instant(name.to_string())),

@@ -29,7 +29,7 @@ pub use classes::ClassesAtHand;
 pub use decoder::{Decoder, Ending, TraceError};
 pub use encoder::{Encoder, Encoding};
 pub use json::JsonCodec;
-pub use record::{Focus, Moment, Record};
+pub use record::{Moment, Record, Scope};
 pub use recorder::{Recorder, Sink};
 pub use replay::Replay;
 

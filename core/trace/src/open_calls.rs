@@ -35,7 +35,8 @@ pub(crate) struct OpenCalls {
 }
 
 impl OpenCalls {
-    pub fn follow(&mut self, Moment { context, bare, .. }: &Moment) {
+    pub fn follow(&mut self, moment: &Moment) {
+        let (context, bare) = (&moment.context(), &moment.bare);
         self.last = None;
         match *bare {
             Event::Call(Call { method, receiver, place, .. }) => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::event::{Context, Datum, Event, ObjectId, PlaceId};
+use base::event::{CallId, Context, Datum, Event, ObjectId, PlaceId, ScopeId, ThreadId, Time};
 use base::plan::Plan;
 use base::table::Survey;
 use base::types::{Origin, TypeDecl, TypeId};
@@ -18,14 +18,14 @@ use crate::Answers;
 )]
 pub enum Record {
     /// Says that only some calls were watched. A trace without it claims to hold every call that matters.
-    Focus(Focus),
+    Scope(Scope),
     /// The classes that the run's diagrams were read with.
     Survey(Arc<Survey>),
     Type(Arc<TypeDecl>),
     /// See [`Linkage::expect`](engine::Linkage::expect).
     Expect(String, Origin),
     Place(String),
-    /// What was watched of a type, in a trace with a [`Focus`]. A type without this record was not watched.
+    /// What was watched of a type, in a trace with a [`Scope`]. A type without this record was not watched.
     Watched(TypeId, Plan),
     /// See [`Linkage::cannot_watch`](engine::Linkage::cannot_watch).
     CannotWatch(TypeId, String),
@@ -48,7 +48,7 @@ impl Record {
 /// What a recording looked out for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Focus {
+pub struct Scope {
     /// The type names and patterns of its specs. One that means no type of the trace was never met in the run.
     pub names: Vec<String>,
     /// The patterns of the types whose every call was recorded.
@@ -60,7 +60,12 @@ pub struct Focus {
 /// An event, with what the host said about the program at the time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
-    pub context: Context,
+    /// These five are its [`Context`].
+    pub thread: ThreadId,
+    pub time: Option<Time>,
+    pub call: Option<CallId>,
+    pub parent: Option<CallId>,
+    pub scope: Option<ScopeId>,
     /// A call's arguments are kept beside it, since an event only borrows them.
     pub(crate) bare: Event<'static>,
     pub(crate) arguments: Vec<Datum>,
@@ -72,7 +77,14 @@ pub struct Moment {
 impl Moment {
     pub fn new(context: impl Into<Context>, event: &Event<'_>) -> Self {
         let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
-        Self { context: context.into(), bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
+        let Context { thread, time, call, parent, scope, .. } = context.into();
+        Self { thread, time, call, parent, scope, bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
+    }
+
+    pub fn context(&self) -> Context {
+        let mut context = Context::from(self.thread);
+        (context.time, context.call, context.parent, context.scope) = (self.time, self.call, self.parent, self.scope);
+        context
     }
 
     pub fn event(&self) -> Event<'_> {

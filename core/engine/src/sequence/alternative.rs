@@ -122,6 +122,8 @@ pub(super) struct Activation {
     pub strand: StrandId,
     /// Of the thread's frame.
     pub number: CallNumber,
+    /// The innermost of the scenario's open calls that it runs beneath. Where calls overlap, an open one need not be.
+    pub caller: Option<CallNumber>,
     pub receiver: Option<Object>,
     pub ty: TypeId,
     /// A mock answers it, or an excluded class.

@@ -212,7 +212,8 @@ impl Matcher<'_, '_> {
     ) -> Result<(), Failure> {
         let (message, instance) = (&self.specs.messages[id], alt.strands[strand].instance);
         // Where calls overlap, one that is open need not be around this one.
-        let is_around = |open: &&Activation| seen.outer.iter().rev().any(|frame| frame.number == open.number);
+        let is_around = |open: &&Activation| seen.outer.binary_search_by_key(&open.number, |it| it.number).is_ok();
+        let caller = alt.open.iter().rfind(is_around).map(|open| open.number);
         self.round.matched = Some((id, alt.open.iter().filter(is_around).count()));
         alt.status.spent = None;
         self.bind_ends(alt, instance, id, fit, seen);
@@ -223,7 +224,7 @@ impl Matcher<'_, '_> {
         touched.and(compared)?;
         let (receiver, ty) = (seen.call.receiver, seen.call.target());
         let (number, is_opaque) = (seen.number(), seen.dispatch.is_opaque);
-        alt.open.push(Activation { message: id, instance, strand, number, receiver, ty, is_opaque });
+        alt.open.push(Activation { message: id, instance, strand, number, caller, receiver, ty, is_opaque });
         if let Polarity::Expected(element) = message.polarity {
             alt.reach(Some(element));
         }

@@ -15,7 +15,7 @@
 use compile::sequence::graph::DiagramId;
 
 use super::Local;
-use super::alternative::{Activation, Alternative};
+use super::alternative::Alternative;
 use super::fit::Seen;
 use super::matcher::Failure;
 use super::scenario::{Scenario, Source};
@@ -46,15 +46,8 @@ impl Local {
                 scenario.innermost = Some(number);
                 let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
                 for mut alt in std::mem::take(alternatives) {
-                    let at = alt.open.iter().position(|call| call.number == number).unwrap_or(alt.open.len());
-                    let is_beneath = |later: &&Activation| alt.descends(later.strand, alt.open[at].strand);
-                    match alt
-                        .open
-                        .iter()
-                        .skip(at + 1)
-                        .find(is_beneath)
-                        .map(|call| matcher.specs.messages[call.message].node)
-                    {
+                    let beneath = alt.open.iter().find(|call| call.caller == Some(number));
+                    match beneath.map(|call| matcher.specs.messages[call.message].node) {
                         // A diagram has no way to draw a call that outlasts its caller, so it cannot say whether that is wrong.
                         Some(node) => matcher.lose(Failure::Outlasted(node), alt),
                         None => {

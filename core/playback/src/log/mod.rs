@@ -108,10 +108,10 @@ impl Log {
 
     fn add_moment(&mut self, moment: &Moment, linkage: &Linkage) {
         let (thread, event) = (self.number_thread(moment), moment.event());
-        let named = if let Event::Call(_) = event { moment.context.parent } else { moment.context.call };
+        let named = if let Event::Call(_) = event { moment.parent } else { moment.call };
         let within =
             named.map_or(self.threads[thread as usize].open, |id| self.known.calls.get(&id).copied().unwrap_or(NONE));
-        match (&event, moment.context.call) {
+        match (&event, moment.call) {
             (Event::Call(_), Some(id)) => _ = self.known.calls.insert(id, self.entries.len() as u32),
             (Event::Return(_) | Event::Throw(_), Some(id)) => _ = self.known.calls.remove(&id),
             _ => {}
@@ -193,8 +193,8 @@ impl Log {
     }
 
     fn number_thread(&mut self, moment: &Moment) -> u32 {
-        let new = Thread { id: moment.context.thread, trace: self.known.trace, name: None, open: NONE };
-        let number = *self.known.threads.entry(moment.context.thread).or_insert_with(|| push(&mut self.threads, new));
+        let new = Thread { id: moment.thread, trace: self.known.trace, name: None, open: NONE };
+        let number = *self.known.threads.entry(moment.thread).or_insert_with(|| push(&mut self.threads, new));
         for entry in moment.answers.iter() {
             if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
                 self.threads[number as usize].name = Some(name.clone());

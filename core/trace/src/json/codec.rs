@@ -56,7 +56,7 @@ impl JsonCodec {
             Record::CannotWatch(ty, reason) => self.linkage.cannot_watch(*ty, reason),
             Record::Fault(message) => inspect::fault(&self.linkage, message),
             Record::Event(_) => catalog.note(&record),
-            Record::Focus(_) | Record::Survey(_) | Record::Watched(..) | Record::End => {}
+            Record::Scope(_) | Record::Survey(_) | Record::Watched(..) | Record::End => {}
         }
         Ok(record)
     }

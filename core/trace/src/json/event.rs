@@ -111,11 +111,11 @@ impl EventLine {
             Event::RunEnd => line.event = Some(Plain::RunEnd),
             _ => crate::unstored(),
         }
-        line.thread = Some(moment.context.thread.0).filter(|&thread| thread != FIRST_THREAD);
-        let Context { time, call, parent, scope, .. } = moment.context;
+        line.thread = Some(moment.thread.0).filter(|&thread| thread != FIRST_THREAD);
+        let Context { time, call, parent, scope, .. } = moment.context();
         (line.id, line.parent) = (call.map(|id| id.0), parent.map(|id| id.0));
         (line.scope, line.time) = (scope.map(|id| id.0), time.map(|time| time.0));
-        let subject = catalog.subject(&moment.context, &moment.bare);
+        let subject = catalog.subject(&moment.context(), &moment.bare);
         for (at, (asked, answer)) in moment.answers.iter().enumerate() {
             let is_first = |_: &_| moment.answers.other_reading(at).is_none_or(|other| at < other);
             match write_own(asked, answer, subject, catalog).filter(is_first) {

@@ -21,7 +21,7 @@ use self::declaration::{TypeLine, WireOrigin};
 use self::event::EventLine;
 use self::survey::SurveyLine;
 use super::catalog::Catalog;
-use super::{Focus, Record};
+use super::{Record, Scope};
 
 pub use codec::JsonCodec;
 pub(super) use value::write_value;
@@ -31,7 +31,7 @@ const NOTE: &str = "note";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct FocusLine {
+struct ScopeLine {
     scope: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     watch: Vec<String>,
@@ -111,8 +111,8 @@ pub(super) fn read(line: &[u8], catalog: &Catalog) -> Result<(Record, Option<Str
         Some("place") => Record::Place(parse::<PlaceLine>(keys)?.place),
         Some("fault") => Record::Fault(parse::<FaultLine>(keys)?.fault),
         Some("scope") => {
-            let FocusLine { scope, watch, redact } = parse(keys)?;
-            Record::Focus(Focus { names: scope, watch, redact })
+            let ScopeLine { scope, watch, redact } = parse(keys)?;
+            Record::Scope(Scope { names: scope, watch, redact })
         }
         Some("survey") => Record::Survey(parse::<SurveyLine>(keys)?.read()?.into()),
         Some("watched") => parse::<WatchedLine>(keys)?.read(catalog)?,
@@ -146,8 +146,8 @@ fn parse<T: DeserializeOwned>(keys: Map<String, Value>) -> Result<T, String> {
 pub(super) fn write(record: &Record, catalog: &Catalog) -> String {
     use serde_json::to_string;
     let line = match record {
-        Record::Focus(Focus { names, watch, redact }) => {
-            to_string(&FocusLine { scope: names.clone(), watch: watch.clone(), redact: redact.clone() })
+        Record::Scope(Scope { names, watch, redact }) => {
+            to_string(&ScopeLine { scope: names.clone(), watch: watch.clone(), redact: redact.clone() })
         }
         Record::Survey(survey) => to_string(&SurveyLine::new(survey)),
         Record::Type(decl) => {

@@ -36,7 +36,7 @@ pub(super) struct Buffers {
 impl Buffers {
     /// Gives the event the next place, and says whether its buffer is full.
     pub fn push(&self, entry: Entry) -> bool {
-        let (weight, mut buffer) = (weight(&entry.moment), self.by_thread.of(entry.moment.context.thread.0));
+        let (weight, mut buffer) = (weight(&entry.moment), self.by_thread.of(entry.moment.thread.0));
         // Under the lock, so that `take` finds every place that has been given out.
         buffer.entries.push((self.next_place.fetch_add(1, Ordering::AcqRel), entry));
         buffer.weight += weight;

@@ -28,7 +28,7 @@ use self::claims::{Claim, Claims};
 use self::host::RecordingHost;
 use self::scalars::Scalars;
 use self::writer::Writer;
-use super::{Encoding, Focus, Moment, Record};
+use super::{Encoding, Moment, Record, Scope};
 
 /// Where the bytes of a trace go.
 pub trait Sink: Send {
@@ -55,13 +55,13 @@ impl Recorder {
     pub fn new(linkage: Arc<Linkage>, encoding: Encoding, redact: &[String], sink: Box<dyn Sink>) -> Self {
         let program = inspect::compiled(&linkage);
         let names = program.names.iter().filter(|(_, name)| !name.uses.is_empty());
-        let focus = Focus {
+        let scope = Scope {
             names: names.map(|(_, name)| name.text.clone()).collect(),
             watch: program.recorded.iter().map(|&name| program.names.get(name).text.clone()).collect(),
             redact: redact.into(),
         };
         let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
-        writer.put(&Record::Focus(focus));
+        writer.put(&Record::Scope(scope));
         if !program.survey.is_empty() {
             writer.put(&Record::Survey(program.survey.clone()));
         }

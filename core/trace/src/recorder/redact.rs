@@ -106,8 +106,8 @@ impl Redactor {
         if !self.is_on() {
             return false;
         }
-        let mut secrets = self.secrets.remove(&moment.context.thread).unwrap_or_default();
-        let open = catalog.calls.of(moment.context.thread);
+        let mut secrets = self.secrets.remove(&moment.thread).unwrap_or_default();
+        let open = catalog.calls.of(moment.thread);
         let depth = open.len() + usize::from(matches!(moment.bare, Event::Call(_)));
         let call = match &moment.bare {
             Event::Call(call) => Some((call.receiver, call.method)),
@@ -120,7 +120,7 @@ impl Redactor {
         });
         // A result is the caller's to use, but a constructor's is only the new object.
         let is_return = matches!(moment.bare, Event::Return(_));
-        let subject = catalog.subject(&moment.context, &moment.bare).map(Datum::Object);
+        let subject = catalog.subject(&moment.context(), &moment.bare).map(Datum::Object);
         for value in moment.values().iter().filter(|&value| is_hidden && Some(value) != subject.as_ref()) {
             if is_return {
                 secrets.add_result(value, depth.saturating_sub(1).max(1));
@@ -156,7 +156,7 @@ impl Redactor {
             _ => depth,
         };
         if secrets.unwind(still_open) {
-            self.secrets.insert(moment.context.thread, secrets);
+            self.secrets.insert(moment.thread, secrets);
         }
         has_hidden
     }

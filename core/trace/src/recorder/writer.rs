@@ -51,11 +51,11 @@ impl Writer {
 
     pub fn put_event(&mut self, Entry { mut moment, test, declared }: Entry) {
         self.catch_up(declared);
-        if let Some(test) = test.filter(|test| self.changes_test(moment.context.thread, test)) {
+        if let Some(test) = test.filter(|test| self.changes_test(moment.thread, test)) {
             moment.answers.push(Asked::Test, Answer::Value(test));
         }
         if moment.bare == Event::ThreadEnd {
-            self.tests.remove(&moment.context.thread);
+            self.tests.remove(&moment.thread);
         }
         if self.sink.is_none() {
             // Secrets are followed through the trace's open calls, so without a trace any spec may meet one.
@@ -78,7 +78,7 @@ impl Writer {
     }
 
     fn censor_specs_of(&mut self, moment: &Moment) {
-        let open = self.encoder.catalog().calls.of(moment.context.thread).last();
+        let open = self.encoder.catalog().calls.of(moment.thread).last();
         let (receiver, method) = match (&moment.bare, open) {
             (Event::Call(call), _) => (call.receiver, call.method),
             (Event::Return(_) | Event::Throw(_), Some(open)) => (open.receiver, open.method),

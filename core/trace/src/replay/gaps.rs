@@ -18,14 +18,14 @@ use engine::{Linkage, Monitor};
 use report::{Cause, Code, Diagnostic, Report, Severity, SpecKind, Verdict};
 
 use crate::open_calls::OpenCall;
-use crate::{Focus, Moment};
+use crate::{Moment, Scope};
 
 /// How many of the things that a spec lacks a message names.
 const SHOWN: usize = 4;
 
 #[derive(Clone, Default)]
 pub(super) struct Gaps {
-    focus: Focus,
+    scope: Scope,
     watched: Arc<BTreeMap<TypeId, Plan>>,
     /// The specs that had work at an event that lacked a value or an answer.
     short_of_values: BTreeSet<SpecId>,
@@ -40,8 +40,8 @@ struct Missing {
 }
 
 impl Gaps {
-    pub fn new(focus: Focus) -> Self {
-        Self { focus, ..Self::default() }
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, ..Self::default() }
     }
 
     pub fn note_watched(&mut self, ty: TypeId, plan: &Plan) {
@@ -165,8 +165,8 @@ impl Gaps {
         let name = inspect::compiled(linkage).names.get(id);
         let spelt_out = || name.candidates().find(|(rank, _)| *rank <= Rank::Imported).map(|(_, qualified)| qualified);
         let is_watched =
-            |meant: String| self.focus.watch.iter().any(|pattern| pattern.contains('.') && glob(pattern, &meant));
-        self.focus.names.contains(&name.text)
+            |meant: String| self.scope.watch.iter().any(|pattern| pattern.contains('.') && glob(pattern, &meant));
+        self.scope.names.contains(&name.text)
             || inspect::types(linkage).best_claimant(id).or_else(spelt_out).is_some_and(is_watched)
     }
 }

@@ -162,7 +162,7 @@ impl Replay {
     fn apply(&mut self, record: &Record) -> bool {
         let (linkage, catalog) = (self.monitor.linkage(), self.decoder.catalog());
         match record {
-            Record::Focus(focus) => self.gaps = Some(Gaps::new(focus.clone())),
+            Record::Scope(scope) => self.gaps = Some(Gaps::new(scope.clone())),
             Record::Survey(_) => {}
             Record::Type(decl) => {
                 let id = TypeId(catalog.next_type().0 - 1);
@@ -188,9 +188,9 @@ impl Replay {
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
-                    self.thread_names.insert(moment.context.thread, name.clone());
+                    self.thread_names.insert(moment.thread, name.clone());
                 }
-                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.context.thread, test.clone()),
+                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.thread, test.clone()),
                 _ => {}
             }
         }
@@ -202,21 +202,21 @@ impl Replay {
         let mut host = TraceHost {
             moment,
             linkage: &linkage,
-            thread_name: self.thread_names.get(&moment.context.thread),
-            test: self.tests.get(&moment.context.thread),
-            open_calls: if self.gaps.is_some() { self.decoder.catalog().calls.of(moment.context.thread) } else { &[] },
+            thread_name: self.thread_names.get(&moment.thread),
+            test: self.tests.get(&moment.thread),
+            open_calls: if self.gaps.is_some() { self.decoder.catalog().calls.of(moment.thread) } else { &[] },
             lacked: false,
             overlaps: Overlaps::default(),
             readings: Readings::default(),
             dissections: self.dissections.as_mut(),
         };
-        self.monitor.feed(moment.context, &moment.event(), &mut host);
+        self.monitor.feed(moment.context(), &moment.event(), &mut host);
         if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().calls.last) {
             gaps.note_event(moment, call, host.lacked, &linkage);
         }
         if moment.bare == Event::ThreadEnd {
-            self.thread_names.remove(&moment.context.thread);
-            self.tests.remove(&moment.context.thread);
+            self.thread_names.remove(&moment.thread);
+            self.tests.remove(&moment.thread);
         }
     }
 

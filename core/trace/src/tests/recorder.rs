@@ -56,7 +56,7 @@ impl Run {
     /// The answers in a line are what the program would say if it were asked.
     fn feed(&mut self, line: &str) {
         let Record::Event(moment) = self.codec.read(line).unwrap() else { panic!("not an event") };
-        self.thread.set_time(moment.context.time);
+        self.thread.set_time(moment.time);
         let mut nobody = NoHost;
         let mut host = moment.host(self.monitor.linkage(), &mut nobody);
         self.recorder.feed_thread(&self.monitor, &mut self.thread, &moment.event(), &mut host);
