@@ -2,7 +2,7 @@
 //!
 //! A [`Program`] is compiled from [`Source`]s. A [`Linkage`] resolves its names against the types that the host
 //! declares, and says what to watch. A [`Monitor`] is fed [`Event`]s, asks its [`Host`] for anything else, and gives a
-//! [`Report`]. The engine has no I/O, clock, thread or global of its own.
+//! [`Report`]. The engine has no I/O, thread or global of its own, and time is a number in an event.
 //!
 //! This crate is the API for hosts, and what it names keeps working in later releases. The crates beneath it are its
 //! layers, and may change at any time.

@@ -147,6 +147,19 @@ impl Checker {
         }
     }
 
+    /// The verdicts so far, with the passed checks of ended threads and of this one.
+    pub fn report(&self, thread: Option<&ThreadMonitor>) -> Report {
+        let mut report = thread.map_or_else(|| self.monitor.report(), |thread| self.monitor.report_with(thread));
+        for replaced in self.monitor.all().take(self.monitor.generation()) {
+            let mut earlier = replaced.report();
+            earlier.specs.retain(|spec| spec.verdict != Some(Verdict::Unexercised));
+            report.merge(earlier);
+        }
+        self.recorder.iter().for_each(|recorder| recorder.redact_report(&mut report));
+        self.output.mark_known(&mut report);
+        report
+    }
+
     /// Writes the report, and gives the exit status that is to replace the program's, if any.
     pub fn conclude(&self) -> Option<u8> {
         self.show_link_problems();

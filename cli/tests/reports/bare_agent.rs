@@ -4,10 +4,8 @@ use std::process::Command;
 
 use seqwatch_testkit::jdks;
 
-use crate::project::{Outcome, Project};
 use super::{BASELINE, RESET, counter, read};
-
-
+use crate::project::{Outcome, Project};
 
 fn agent(project: &Project, options: &str) -> String {
     format!("-agentpath:{}{options}", project.seqwatch(&["agent-path"]).exits(0).stdout.trim())
@@ -48,7 +46,10 @@ fn an_option_replaces_its_setting() {
     java(&project, "").exits(3).says("steps");
     java(&project, "=limit=steps=1000").exits(1);
     java(&project, "=spec=../reset.ocl,junit=own.xml").exits(3).says("no spec was exercised");
-    assert!(read(&project, "junit.xml").contains("Counter::add") && read(&project, "classes/own.xml").contains("Counter::reset"));
+    assert!(
+        read(&project, "junit.xml").contains("Counter::add")
+            && read(&project, "classes/own.xml").contains("Counter::reset")
+    );
 }
 
 #[test]
@@ -65,7 +66,10 @@ fn one_jvm_of_several_is_not_held_to_what_the_whole_run_owes() {
     let project = counter();
     project.write("known.json", BASELINE);
     project.write("specs/reset.ocl", RESET);
-    project.write("seqwatch.toml", "specs = ['specs']\nbaseline = 'known.json'\nstrict = true\nmin-coverage = 100\njunit = 'junit.xml'");
+    project.write(
+        "seqwatch.toml",
+        "specs = ['specs']\nbaseline = 'known.json'\nstrict = true\nmin-coverage = 100\njunit = 'junit.xml'",
+    );
     java(&project, "=may-idle").exits(0).says("in the baseline");
     assert!(!project.path().join("junit.xml").exists());
     java(&project, "").exits(3).says("unexercised").says("asks for 100%");
@@ -74,7 +78,12 @@ fn one_jvm_of_several_is_not_held_to_what_the_whole_run_owes() {
 #[test]
 fn a_faulty_setting_stops_the_jvm_and_names_the_file() {
     let project = counter();
-    for (text, cause) in [("spec = 'a'", "no setting `spec`"), ("min-coverage = 200", "from 0 to 100"), ("specs = [", "line 1")] {
+    for (text, cause) in [
+        ("spec = 'a'", "no setting `spec`"),
+        ("min-coverage = 200", "from 0 to 100"),
+        ("specs = [", "line 1"),
+        ("on-violation = ''", "is empty"),
+    ] {
         project.write("seqwatch.toml", text);
         java(&project, "=spec=../specs").exits(2).says("seqwatch.toml").says(cause);
     }
@@ -85,6 +94,18 @@ fn under_the_command_the_settings_are_taken_once() {
     let project = counter();
     project.write("seqwatch.toml", "specs = ['specs']\nrecord = 'run.trace'\njson = 'report.json'");
     let (java, agent) = (jdks()[0].home.join("bin/java"), agent(&project, "=json=own.json"));
-    project.seqwatch(&["run", "--", java.to_str().unwrap(), &agent, "-cp", "classes", "Main"]).exits(1).says("recorded run.trace\n");
+    project
+        .seqwatch(&["run", "--", java.to_str().unwrap(), &agent, "-cp", "classes", "Main"])
+        .exits(1)
+        .says("recorded run.trace\n");
     assert!(read(&project, "own.json").contains("violated"));
+}
+
+#[test]
+fn a_second_agent_adds_to_the_specs_of_the_settings() {
+    let project = counter();
+    project.write("reset.ocl", RESET);
+    project.write("seqwatch.toml", "specs = ['specs']");
+    let agents = [agent(&project, ""), agent(&project, "=spec=reset.ocl")];
+    project.finish(jdks()[0].tool("java").args(agents).args(["-cp", "classes", "Main"])).exits(1).says("2 specs");
 }

@@ -1,5 +1,6 @@
 //! What a build server gets and gives: baselines, coverage, JUnit XML, SARIF and `seqwatch.toml`.
 
+mod bare_agent;
 mod exports;
 #[cfg(unix)]
 mod files;

@@ -12,7 +12,7 @@ use base::code::Code;
 use base::source::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blame, Diagnostic, Violation};
+use crate::{Blame, Diagnostic, Severity, Violation};
 
 /// What stays the same about a finding when files are edited elsewhere. It is an entry of a baseline of version 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,6 +38,7 @@ pub struct Occurrence {
     column: usize,
     /// The caller's file and line.
     place: Option<String>,
+    is_error: bool,
 }
 
 impl Identity {
@@ -74,7 +75,14 @@ fn steady(frame: &str) -> String {
 
 impl Occurrence {
     fn new(fingerprint: String, at: &Location, place: Option<&String>) -> Self {
-        Self { fingerprint, file: at.file.clone(), line: at.line, column: at.column, place: place.cloned() }
+        Self {
+            fingerprint,
+            file: at.file.clone(),
+            line: at.line,
+            column: at.column,
+            place: place.cloned(),
+            is_error: false,
+        }
     }
 }
 
@@ -117,7 +125,9 @@ impl Diagnostic {
         // Which of these a diagram gets depends on the classes that a JVM has.
         let fingerprint =
             if self.leaves_out() { self.identity().digest(Code::Skipped, "") } else { self.fingerprint() };
-        Occurrence::new(fingerprint, &self.location, self.place.as_ref())
+        // One that stands for many findings may be an error, a warning or a note.
+        let is_error = self.severity == Severity::Error && !self.leaves_out();
+        Occurrence { is_error, ..Occurrence::new(fingerprint, &self.location, self.place.as_ref()) }
     }
 
     pub(crate) fn leaves_out(&self) -> bool {

@@ -11,8 +11,7 @@ impl Report {
         self.drop_worse_readings(&other);
         other.drop_worse_readings(self);
         join(&mut self.specs, other.specs, |it| (it.file.clone(), it.line, it.name.clone()), SpecReport::merge);
-        let add = |own: &mut Violation, other: Violation| own.count += other.count;
-        join(&mut self.violations, other.violations, Violation::occurrence, add);
+        self.add_violations(other.violations);
         join(&mut self.diagnostics, other.diagnostics, Diagnostic::occurrence, |own, other| {
             if own.leaves_out() {
                 // A later run may have had the classes, and then knows better why there was nothing to check.
@@ -22,6 +21,11 @@ impl Report {
                 own.count += other.count;
             }
         });
+    }
+
+    /// Lists those that are new, and counts the others. Two overloads of a method that fail at one place are one finding.
+    pub fn add_violations(&mut self, violations: Vec<Violation>) {
+        join(&mut self.violations, violations, Violation::occurrence, |own, other| own.count += other.count);
     }
 
     /// The JVMs of a build have different classes, and Maven's own has none. What the one with the most of a

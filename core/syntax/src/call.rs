@@ -21,7 +21,7 @@ pub struct CallLabel {
 
 #[derive(Clone, Debug)]
 pub struct Argument {
-    pub slot: Slot,
+    pub slot: Wanted,
     /// The parameter's type, which picks an overload.
     pub ty: Option<Text>,
     /// The argument, if it is only a name, which stands for any value.
@@ -32,7 +32,7 @@ pub struct Argument {
 
 /// What is done with an argument or a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Slot {
+pub enum Wanted {
     Any,
     /// The expression after `=`.
     Equals(Text),
@@ -42,7 +42,7 @@ pub enum Slot {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    Returns(Slot),
+    Returns(Wanted),
     /// Any exception, if no type is given.
     Throws(Option<Text>),
 }
@@ -76,7 +76,7 @@ impl CallLabel {
         let arguments: Vec<_> = arguments.iter().map(Argument::parse).collect();
         // `fails (twice)` is a word and an aside, while `getText (id)` and `save (=order)` are calls.
         let is_word = qualifier.is_none() && name.text.chars().skip(1).all(char::is_lowercase);
-        let is_plain = |argument: &Argument| argument.slot == Slot::Any && argument.ty.is_none();
+        let is_plain = |argument: &Argument| argument.slot == Wanted::Any && argument.ty.is_none();
         let is_aside = !more && outcome.is_none() && !arguments.is_empty() && arguments.iter().all(is_plain);
         if text[..open].ends_with(char::is_whitespace) && is_word && is_aside {
             return None;
@@ -101,7 +101,7 @@ impl CallLabel {
 
     /// Makes it stand for any overload, unless it checks or stores an argument by its position.
     pub fn widen(&mut self) {
-        if self.arguments.iter().all(|argument| argument.slot == Slot::Any) {
+        if self.arguments.iter().all(|argument| argument.slot == Wanted::Any) {
             (self.arguments, self.more) = (Vec::new(), true);
         }
     }
@@ -117,11 +117,11 @@ impl Argument {
             None => (text.clone(), None),
         };
         let bare = is_name(text.as_str()).then(|| text.clone());
-        Self { slot: Slot::parse(&value).unwrap_or(Slot::Any), ty, bare, text: text.clone() }
+        Self { slot: Wanted::parse(&value).unwrap_or(Wanted::Any), ty, bare, text: text.clone() }
     }
 }
 
-impl Slot {
+impl Wanted {
     fn parse(text: &Text) -> Option<Self> {
         match text.text.bytes().next()? {
             b'=' => Some(Self::Equals(after(text, 1))),
@@ -140,8 +140,8 @@ impl Outcome {
                 .then(|| Self::Throws(Some(ty).filter(|ty| !ty.text.is_empty())));
         }
         match after_word(&label, "returns") {
-            Some(value) => Some(Self::Returns(Slot::parse(&value).unwrap_or(Slot::Any))),
-            None => Slot::parse(&label).map(Self::Returns),
+            Some(value) => Some(Self::Returns(Wanted::parse(&value).unwrap_or(Wanted::Any))),
+            None => Wanted::parse(&label).map(Self::Returns),
         }
     }
 }
@@ -309,10 +309,13 @@ mod tests {
         let call = CallLabel::parse(&label).expect("a call");
         assert_eq!((call.qualifier.expect("a qualifier").as_str(), call.name.as_str()), ("a.b.C", "put"));
         let slots: Vec<_> = call.arguments.iter().map(|argument| argument.slot.clone()).collect();
-        assert_eq!(slots, [Slot::Equals(label.slice(11..20)), Slot::Store(label.slice(23..24)), Slot::Any, Slot::Any]);
+        assert_eq!(
+            slots,
+            [Wanted::Equals(label.slice(11..20)), Wanted::Store(label.slice(23..24)), Wanted::Any, Wanted::Any]
+        );
         assert_eq!(call.arguments[2].ty.as_ref().map(Text::as_str), Some("Map<K, V>"));
         assert!(call.more);
-        assert!(matches!(call.outcome, Some(Outcome::Returns(Slot::Store(name))) if name.text == "old"));
+        assert!(matches!(call.outcome, Some(Outcome::Returns(Wanted::Store(name))) if name.text == "old"));
     }
 
     #[test]

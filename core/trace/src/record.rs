@@ -60,7 +60,7 @@ pub struct Scope {
 /// An event, with what the host said about the program at the time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
-    /// These five are its [`Context`].
+    /// These five are its [`Context`], spelt out since `thread` is part of the API.
     pub thread: ThreadId,
     pub time: Option<Time>,
     pub call: Option<CallId>,

@@ -62,17 +62,4 @@ impl Checker {
             *checked = self.new_thread(checked.id);
         }
     }
-
-    /// The verdicts so far, with the passed checks of ended threads and of this one.
-    pub fn report(&self, thread: Option<&ThreadMonitor>) -> Report {
-        let mut report = thread.map_or_else(|| self.monitor.report(), |thread| self.monitor.report_with(thread));
-        for replaced in self.monitor.all().take(self.monitor.generation()) {
-            let mut earlier = replaced.report();
-            earlier.specs.retain(|spec| spec.verdict != Some(Verdict::Unexercised));
-            report.merge(earlier);
-        }
-        self.recorder.iter().for_each(|recorder| recorder.redact_report(&mut report));
-        self.output.mark_known(&mut report);
-        report
-    }
 }

@@ -49,7 +49,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The options as they were given. They are of use once they are [complete](Self::complete).
+    /// The options of one `-agentpath`. They are of use once they are [complete](Self::complete).
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut options = Self::default();
         for option in text.split(',').filter(|option| !option.is_empty()) {
@@ -65,6 +65,9 @@ impl Options {
             options.given.insert(name.into());
         }
         options.recording.joins = options.launched;
+        if !options.launched {
+            options.add_settings_of_specs()?;
+        }
         Ok(options)
     }
 
@@ -107,10 +110,10 @@ impl Options {
         Ok(true)
     }
 
-    /// Adds the settings, unless the command has, and refuses options that do not go together.
+    /// Adds the remaining settings, unless the command has, and refuses options that do not go together.
     pub fn complete(mut self) -> Result<Self, String> {
         if !self.launched {
-            self.add_settings()?;
+            self.add_other_settings()?;
         }
         let implied = (!self.baseline_files.is_empty()).then_some(baseline::LIMIT);
         let mut limits = implied.into_iter().chain(self.limits.iter().map(String::as_str));

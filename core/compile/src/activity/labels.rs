@@ -4,7 +4,7 @@ use base::diagnostic::Diagnostic;
 use base::names::{NameId, SpecId, simple_name};
 use base::source::Text;
 use ocl::{Expr, Scope, Slot};
-use syntax::call::{CallLabel, Outcome as WrittenOutcome, Slot as Written, braced, is_type};
+use syntax::call::{CallLabel, Outcome as WrittenOutcome, Wanted, braced, is_type};
 use syntax::model::activity::{Activity, NodeKind};
 
 use crate::activity::diagram::{Guard, GuardId, Pattern};
@@ -123,16 +123,16 @@ impl<'a> Labels<'a> {
         }
     }
 
-    fn term(&mut self, written: &Written) -> Term {
+    fn term(&mut self, written: &Wanted) -> Term {
         match written {
-            Written::Equals(text) => self.expression(text, false).map_or(Term::Any, Term::Equals),
-            Written::Store(text) => self.stored(written).map_or(Term::Any, |slot| Term::Store(slot, text.span)),
+            Wanted::Equals(text) => self.expression(text, false).map_or(Term::Any, Term::Equals),
+            Wanted::Store(text) => self.stored(written).map_or(Term::Any, |slot| Term::Store(slot, text.span)),
             _ => Term::Any,
         }
     }
 
-    fn stored(&mut self, written: &Written) -> Option<Slot> {
-        let Written::Store(name) = written else { return None };
+    fn stored(&mut self, written: &Wanted) -> Option<Slot> {
+        let Wanted::Store(name) = written else { return None };
         Some(self.scope.slot(name.as_str()).unwrap_or_else(|| self.scope.declare(name.as_str(), None)))
     }
 

@@ -4,7 +4,7 @@ use base::diagnostic::Diagnostic;
 use base::event::Datum;
 use base::source::{Span, Text};
 use report::Mode;
-use syntax::call::{Argument, CallLabel, Slot, is_name};
+use syntax::call::{Argument, CallLabel, Wanted, is_name};
 
 use super::graph::Start;
 use super::label::{flatten, has_notation};
@@ -34,7 +34,7 @@ impl Literal {
         let is_numeric = |text: &str| text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
         let number = text.trim_end_matches(['L', 'l', 'f', 'F', 'd', 'D']).replace('_', "").parse();
         Some(match (text, quoted, number) {
-            _ if argument.slot != Slot::Any => return None,
+            _ if argument.slot != Wanted::Any => return None,
             ("null", ..) => Self::Null,
             ("true" | "false", ..) => Self::Bool(text == "true"),
             (_, Some(inside), _) => Self::Text(inside.replace("\\\"", "\"").replace("\\'", "'")),

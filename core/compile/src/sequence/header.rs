@@ -136,12 +136,12 @@ fn stored(interaction: &Interaction) -> Vec<Text> {
             slots.push(slot);
         }
     }
-    slots.into_iter().filter_map(|slot| if let call::Slot::Store(name) = slot { Some(name) } else { None }).collect()
+    slots.into_iter().filter_map(|slot| if let call::Wanted::Store(name) = slot { Some(name) } else { None }).collect()
 }
 
 fn ignored(entry: &Text, lifelines: &[Lifeline], builder: &mut Builder) -> Option<Ignored> {
     let is_plain = |call: &CallLabel| {
-        call.outcome.is_none() && call.arguments.iter().all(|argument| argument.slot == call::Slot::Any)
+        call.outcome.is_none() && call.arguments.iter().all(|argument| argument.slot == call::Wanted::Any)
     };
     let Some((role, call)) =
         CallLabel::parse(entry).filter(is_plain).and_then(|call| Some((call.qualifier.clone()?, call)))

@@ -1,7 +1,9 @@
 //! Reads the labels of fragments, and says what a diagram's items come to as a whole.
+//!
+//! An arrow's label is read in `reading/wording.rs`, and compiled in `message.rs`.
 
 use base::source::Text;
-use syntax::call::{Outcome, Slot, after, after_word, find_outside};
+use syntax::call::{Outcome, Wanted, after, after_word, find_outside};
 use syntax::model::sequence::{Item, Operator};
 
 use super::reading::{self, Meaning};
@@ -43,10 +45,10 @@ pub(super) fn has_notation(items: &[reading::Item]) -> bool {
             Meaning::Call(call) => {
                 call.is_indirect
                     || call.label.outcome.is_some()
-                    || call.label.arguments.iter().any(|it| it.slot != Slot::Any)
+                    || call.label.arguments.iter().any(|it| it.slot != Wanted::Any)
             }
             Meaning::Bind(_) => true,
-            _ => matches!(Outcome::parse(&message.label), Some(Outcome::Returns(slot)) if slot != Slot::Any),
+            _ => matches!(Outcome::parse(&message.label), Some(Outcome::Returns(slot)) if slot != Wanted::Any),
         },
         Item::Fragment(fragment) => {
             is_neg(item) || fragment.operands.iter().any(|operand| guard(&operand.label).is_some())

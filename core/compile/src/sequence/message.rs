@@ -5,7 +5,7 @@ use base::source::{Span, Text};
 use base::types::{self, TypeKind};
 use report::ElementKind;
 use syntax::call::{
-    self, CallLabel, Outcome as WrittenOutcome, Slot, is_name_part, missed_outcome, near_miss, unchecked_literal,
+    self, CallLabel, Outcome as WrittenOutcome, Wanted, is_name_part, missed_outcome, near_miss, unchecked_literal,
 };
 use syntax::model::sequence::Arrow;
 
@@ -113,11 +113,11 @@ impl<'a> Body<'a, '_> {
         self.push(Kind::End, message.span);
     }
 
-    pub fn check(&mut self, slot: &Slot) -> Term {
+    pub fn term(&mut self, slot: &Wanted) -> Term {
         match slot {
-            Slot::Any => Term::Any,
-            Slot::Equals(text) => expression(text, &self.scope, self.builder).map_or(Term::Any, Term::Equals),
-            Slot::Store(name) => {
+            Wanted::Any => Term::Any,
+            Wanted::Equals(text) => expression(text, &self.scope, self.builder).map_or(Term::Any, Term::Equals),
+            Wanted::Store(name) => {
                 let slot = self.scope.slot(name.as_str()).unwrap_or_else(|| self.scope.declare(name.as_str(), None));
                 self.flow.bound |= Some(slot).into_iter().filter(|&slot| slot < self.heads.len()).collect();
                 Term::Store(slot, name.span)
@@ -175,10 +175,10 @@ impl<'a> Body<'a, '_> {
         }
         let mut awaited = awaited.map(Vec::into_iter);
         let check = |argument: &call::Argument| match (&argument.slot, &mut awaited) {
-            (Slot::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Term::Any),
+            (Wanted::Equals(_), Some(awaited)) => awaited.next().unwrap_or(Term::Any),
             (slot, _) => match argument.bare.as_ref().filter(is_in_when) {
-                Some(name) => self.check(&Slot::Store(name.clone())),
-                None => self.check(slot),
+                Some(name) => self.term(&Wanted::Store(name.clone())),
+                None => self.term(slot),
             },
         };
         let arguments = call.arguments.iter().map(check).collect();
@@ -272,7 +272,7 @@ impl<'a> Body<'a, '_> {
     fn post(&mut self, message: &'a Message, call: &'a Call, beneath: Vec<&'a Item>) {
         let mut awaited = Vec::new();
         for argument in &call.label.arguments {
-            if let Slot::Equals(text) = &argument.slot {
+            if let Wanted::Equals(text) = &argument.slot {
                 let value = expression(text, &self.scope, self.builder);
                 awaited.extend(value.map(|value| (self.scope.declare("[", None), value)));
             }
@@ -284,7 +284,7 @@ impl<'a> Body<'a, '_> {
 
     fn expected(&mut self, outcome: &WrittenOutcome) -> Outcome {
         match outcome {
-            WrittenOutcome::Returns(slot) => Outcome::Returns(self.check(slot)),
+            WrittenOutcome::Returns(slot) => Outcome::Returns(self.term(slot)),
             WrittenOutcome::Throws(ty) => Outcome::Throws(
                 ty.as_ref()
                     .map(|ty| self.builder.names.intern(ty.as_str(), &self.scope.imports, self.scope.spec, ty.span)),
@@ -327,7 +327,7 @@ impl<'a> Body<'a, '_> {
         self.builder.spec(spec).leave(label);
         let (why, help) = match (outcome, CallLabel::parse(&message.label)) {
             (None, _) if self.ambiguous.contains(&label) => return,
-            (Some(WrittenOutcome::Returns(Slot::Any)), _) => return,
+            (Some(WrittenOutcome::Returns(Wanted::Any)), _) => return,
             (Some(_), _) => ("this outcome answers no call", "a return is a dashed arrow back along an open call"),
             _ if near_miss(&message.label).is_none() => return,
             (_, Some(_)) if message.arrow == Arrow::Dashed => ("this call is dashed", "a call is a solid arrow"),

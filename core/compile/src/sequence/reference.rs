@@ -26,7 +26,7 @@ impl Body<'_, '_> {
         let arguments = written.iter().filter_map(|text| expression(&value(text), &self.scope, self.builder)).collect();
         let rest = after(&label, close.map_or(open, |close| close + 1));
         let result = match Outcome::parse(&rest) {
-            Some(Outcome::Returns(slot)) => self.check(&slot),
+            Some(Outcome::Returns(slot)) => self.term(&slot),
             None if rest.text.is_empty() => Term::Any,
             _ => {
                 let message = "a `ref` is `Name(arguments)`, and then at most `returns ?x` or `returns =value`";

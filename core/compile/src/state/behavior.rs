@@ -5,7 +5,7 @@ use base::names::SpecId;
 use base::source::{Span, Text};
 use hashbrown::HashMap;
 use ocl::{Block, Expr, Scope, Type};
-use syntax::call::{Outcome, Slot};
+use syntax::call::{Outcome, Wanted};
 use syntax::expression::{Parser, TokenKind};
 
 use super::chart::{Cause, Chart, Guard, VertexId, VertexKind};
@@ -54,7 +54,7 @@ pub(super) fn declare(
         let result = if let Some(Outcome::Returns(slot)) = &call.outcome { Some(slot) } else { None };
         call.arguments.iter().map(|argument| &argument.slot).chain(result)
     });
-    let stored = slots.filter_map(|slot| if let Slot::Store(name) = slot { Some(name.as_str()) } else { None });
+    let stored = slots.filter_map(|slot| if let Wanted::Store(name) = slot { Some(name.as_str()) } else { None });
     let actions = draft.entries.iter().chain(&draft.exits).map(|(_, text)| text);
     let effects = draft.labels.iter().filter_map(|label| label.effect.as_ref());
     for name in stored {

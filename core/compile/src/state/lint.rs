@@ -3,7 +3,7 @@
 use base::diagnostic::Diagnostic;
 use base::source::{Files, Span, Text};
 use hashbrown::HashMap;
-use syntax::call::{CallLabel, Outcome, Slot};
+use syntax::call::{CallLabel, Outcome, Wanted};
 
 use super::chart::{Cause, Chart, Guard, VertexId, VertexKind};
 use super::draft::Draft;
@@ -186,8 +186,8 @@ fn outcome_words(call: &CallLabel) -> Option<String> {
     })
 }
 
-fn check_words(slot: &Slot) -> String {
-    if let Slot::Equals(text) = slot { squeezed(text) } else { String::new() }
+fn check_words(slot: &Wanted) -> String {
+    if let Wanted::Equals(text) = slot { squeezed(text) } else { String::new() }
 }
 
 fn squeezed(text: &Text) -> String {

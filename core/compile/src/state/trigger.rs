@@ -5,7 +5,7 @@ use base::names::NameId;
 use base::nearest::suggest;
 use base::source::Text;
 use ocl::{Scope, Value};
-use syntax::call::{self, CallLabel, Slot};
+use syntax::call::{self, CallLabel, Wanted};
 
 use super::behavior::expression;
 use super::chart::{Cause, Chart, Guard, TransitionId, VertexKind};
@@ -133,7 +133,7 @@ impl Compiler<'_> {
         let slots = call.arguments.iter().map(|argument| &argument.slot);
         let result = if let Some(call::Outcome::Returns(slot)) = &call.outcome { Some(slot) } else { None };
         let names_role =
-            |slot: &Slot| matches!(slot, Slot::Store(name) | Slot::Equals(name) if self.role(name).is_some());
+            |slot: &Wanted| matches!(slot, Wanted::Store(name) | Wanted::Equals(name) if self.role(name).is_some());
         // In a machine over one object, `Reader.read()` is a call on that object if it is a `Reader`.
         let is_own = roles.len() == 1 && !slots.chain(result).any(names_role);
         Ok((is_own.then_some(0), owner))
@@ -147,9 +147,9 @@ impl Compiler<'_> {
         self.builder.names.intern(ty.as_str(), &self.scope.imports, self.scope.spec, ty.span)
     }
 
-    fn pattern(&mut self, slot: &Slot, source: Source, mention: &mut Mention) -> Term {
-        let (Slot::Store(text) | Slot::Equals(text)) = slot else { return Term::Any };
-        let stores = matches!(slot, Slot::Store(_));
+    fn pattern(&mut self, slot: &Wanted, source: Source, mention: &mut Mention) -> Term {
+        let (Wanted::Store(text) | Wanted::Equals(text)) = slot else { return Term::Any };
+        let stores = matches!(slot, Wanted::Store(_));
         if let Some(role) = self.role(text).filter(|&role| stores || mention.roles >> role & 1 == 0) {
             mention.add(role, source, stores);
             return Term::Role;

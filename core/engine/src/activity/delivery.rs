@@ -51,7 +51,7 @@ impl<'s> Delivery<'_, 's> {
             let is_platforms = is_within_platform(self.step.linkage, call, self.step.host);
             if let Some((instance, optional)) = self.owner(concern, call, own.map(|open| open.instance)) {
                 let optional = optional || is_platforms;
-                let id = (self.step.thread(), frame.number);
+                let id = (self.step.lane(), frame.number);
                 self.update(instance, |instance, step| {
                     advance::start(diagram, instance, &concern.actions, (call, id), optional, step)
                 });
@@ -74,7 +74,7 @@ impl<'s> Delivery<'_, 's> {
 
     fn begin(&mut self, index: usize, frame: &Frame, call: &Call<'_>) {
         let diagram = self.diagram(index);
-        let id = InstanceId { diagram: index, thread: self.step.thread(), serial: self.local.started };
+        let id = InstanceId { diagram: index, thread: self.step.lane(), serial: self.local.started };
         match advance::begin(diagram, call, self.step) {
             Ok(Some(instance)) => {
                 instance.objects().into_iter().for_each(|object| self.step.host.pin(object));
@@ -195,7 +195,7 @@ impl<'s> Delivery<'_, 's> {
         let is_enabled = self.step.work_on(diagram.spec);
         while let Some((version, mut instance)) = self.shared.get(id) {
             let held = instance.objects();
-            if id.thread == self.step.thread() && !instance.outlives {
+            if id.thread == self.step.lane() && !instance.outlives {
                 instance.note_mocks(self.step);
             }
             let end = if is_enabled { change(&mut instance, self.step).err() } else { Some(End::Cut) };

@@ -81,7 +81,7 @@ impl Alternative {
 impl Instance {
     /// For an event of the instance's own thread. What a mock answers during an action is part of that action.
     pub fn note_mocks(&mut self, step: &mut Step<'_>) {
-        let (now, thread) = (step.mocked_calls(), step.thread());
+        let (now, thread) = (step.mocked_calls(), step.lane());
         let is_idle = |reading: &Alternative| reading.running.iter().all(|&(_, (running, _))| running != thread);
         self.has_met_mock |=
             std::mem::replace(&mut self.mocked_calls, now) != now && self.alternatives.iter().any(is_idle);

@@ -27,7 +27,7 @@ impl Local {
                     (|action: usize| Spot::Node(diagram.actions[action].node), &instance.alternatives[0]);
                 for &(action, (thread, at)) in instance.alternatives.iter().flat_map(|alt| &alt.running) {
                     snapshot.active.push(node(action));
-                    if (thread, Some(at)) == (step.thread(), number) {
+                    if (thread, Some(at)) == (step.lane(), number) {
                         snapshot.call.push(node(action));
                         snapshot.exit.push(node(action));
                     }

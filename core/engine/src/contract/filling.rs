@@ -50,7 +50,7 @@ impl Filling {
             return false;
         }
         let Some((builder, thread)) = self.objects.of(object.id.0).get(&object.id).copied() else { return false };
-        let goes_on = thread == step.thread() && step.is_called_by(builder, object.ty);
+        let goes_on = thread == step.lane() && step.is_called_by(builder, object.ty);
         if !goes_on {
             self.end(object.id);
         }

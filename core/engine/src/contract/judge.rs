@@ -124,7 +124,7 @@ impl Judge<'_> {
         let window = self.window.filter(|_| clause.reads_state);
         window.is_some_and(|window| {
             let saw = self.shared.overlapped(window)
-                || self.shared.has_had_other(as_neighbour(window.object), step.thread(), self.since);
+                || self.shared.has_had_other(as_neighbour(window.object), step.lane(), self.since);
             step.host.overlapped(window.object, saw)
         })
     }
@@ -132,7 +132,7 @@ impl Judge<'_> {
     /// The same for the other objects that it looks into, such as parameters and what fields hold. Noting those in every
     /// check would slow the ones that pass, so the clause is evaluated again.
     fn has_busy_neighbour(&self, check: &Check, step: &mut Step<'_>) -> bool {
-        let (clause, thread) = (self.clause(check, step), step.thread());
+        let (clause, thread) = (self.clause(check, step), step.lane());
         let mut objects = Vec::new();
         let mut witness = Witness { host: step.host, objects: &mut objects };
         let (mut env, slots) = self.env_on(check, step.linkage, &mut witness);

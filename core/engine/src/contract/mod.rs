@@ -114,7 +114,7 @@ impl Kind for Local {
         let is_unborn = step.linkage.types.method(call.method).kind == MethodKind::Constructor;
         // Static methods share their class's state, so the class stands in for an object. No host counts that high.
         let visited = call.receiver.map_or(ObjectId(u64::MAX - u64::from(call.method.owner.0)), |object| object.id);
-        let window = (checks.is_visit && !is_unborn).then(|| shared.visits.enter(visited, step.thread()));
+        let window = (checks.is_visit && !is_unborn).then(|| shared.visits.enter(visited, step.lane()));
         // Until a constructor is past its supertype's, any object of its class may be the one that it is building.
         let may_be_unborn = call.receiver.is_some_and(|receiver| self.unborn.contains(&receiver.ty));
         let is_outermost = !call.chained && !may_be_unborn && window.is_none_or(|window| window.is_outermost);
@@ -177,7 +177,7 @@ impl Kind for Local {
             self.witnessed.extend(self.values[values..].iter().filter_map(Value::as_object));
             Witness { host: step.host, objects: &mut self.witnessed }.keep_neighbours(call.receiver);
             let nearest = self.witnessed.iter().take(MOST_NEIGHBOURS);
-            let visits = nearest.map(|object| shared.visits.enter(as_neighbour(object.id), step.thread()));
+            let visits = nearest.map(|object| shared.visits.enter(as_neighbour(object.id), step.lane()));
             self.neighbours.extend(visits.filter(|window| window.is_outermost));
         }
         if checks.pins {
@@ -194,7 +194,7 @@ impl Kind for Local {
         (open.is_unborn, open.frame.receiver) = (false, Some(object));
         self.unborn.pop();
         if checks(step.linkage, frame).is_some_and(|checks| checks.is_visit) {
-            open.window = Some(shared.visits.enter(object.id, step.thread()));
+            open.window = Some(shared.visits.enter(object.id, step.lane()));
         }
     }
 
@@ -222,7 +222,7 @@ impl Kind for Local {
         lane.values = self.values.split_off(std::mem::take(&mut open.values));
         lane.captured = self.captured.split_off(std::mem::take(&mut open.captured));
         lane.unborn.extend(self.unborn.pop_if(|_| open.is_unborn));
-        let transfer = |window| shared.visits.transfer(window, step.thread());
+        let transfer = |window| shared.visits.transfer(window, step.lane());
         lane.neighbours.extend(self.neighbours.drain(std::mem::take(&mut open.neighbours)..).map(transfer));
         // The new window knows nothing of what happened during the old one.
         open.doubt =
@@ -258,7 +258,7 @@ impl Local {
         let moment = if returned { Moment::Return } else { Moment::Throw(object) };
         let (values, captured) = (&self.values[open.values..], &self.captured[open.captured..]);
         if let (Some(builder), Some(built)) = (open.builder, frame.receiver) {
-            shared.filling.begin(built.id, builder, step.thread());
+            shared.filling.begin(built.id, builder, step.lane());
         }
         let is_filling = open.builder.is_some() || (open.is_filling && filling::is_setter(linkage, frame.method));
         let judge = Judge {

@@ -44,11 +44,13 @@ impl Tally {
 pub(crate) struct Ledger {
     /// Of the current event.
     pub context: Context,
-    /// See [`Step::thread`](super::Step::thread) and [`Step::home`](super::Step::home).
+    /// See [`Step::lane`](super::Step::lane) and [`Step::home`](super::Step::home).
     pub lane: ThreadId,
     pub home: ThreadId,
     pub tallies: Sparse<Tally>,
     pub reached: Reached,
+    /// How many scopes had been opened when these counts began.
+    pub counted_since: u64,
     pub pending: Vec<(FindingKey, Option<Details>)>,
     /// The violations that a test may expect, each with the number of its open call.
     pub held: Vec<(CallNumber, FindingKey, Option<Details>)>,
@@ -61,8 +63,8 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(thread: ThreadId) -> Self {
-        Self { context: thread.into(), lane: thread, home: thread, ..Self::default() }
+    pub fn new(thread: ThreadId, counted_since: u64) -> Self {
+        Self { context: thread.into(), lane: thread, home: thread, counted_since, ..Self::default() }
     }
 
     /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay

@@ -33,7 +33,7 @@ impl Register {
     /// Takes a thread's pending findings, and leaves it the notices that come of them.
     pub fn file(&mut self, ledger: &mut Ledger, linkage: &Linkage) {
         ledger.withdraw(None);
-        let mut scope = self.scopes.of(&ledger.context);
+        let mut scope = self.scopes.of(&ledger.context, self.scopes.opened);
         for (key, details) in ledger.pending.drain(..) {
             let occasion = (scope.as_ref().map(|scope| &*scope.name), ledger.context.time);
             let worded = details.map(|details| word(&key, details, occasion, linkage));
@@ -56,8 +56,10 @@ impl Register {
     /// Takes the counts of a thread's passed checks. A passing check takes no lock, so they come only now and then.
     pub fn collect(&mut self, ledger: &mut Ledger) {
         self.run.add_counts(ledger);
-        self.scopes.of(&ledger.context).into_iter().for_each(|scope| scope.findings.add_counts(ledger));
+        let scope = self.scopes.of(&ledger.context, ledger.counted_since);
+        scope.into_iter().for_each(|scope| scope.findings.add_counts(ledger));
         ledger.clear_counts();
+        ledger.counted_since = self.scopes.opened;
     }
 
     pub fn open_scopes(&self) -> Vec<ScopeId> {

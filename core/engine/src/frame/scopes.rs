@@ -16,7 +16,8 @@ pub(crate) struct Scopes {
     open: BTreeMap<ScopeId, Scope>,
     /// By the thread that opened them, and then in the order opened.
     by_thread: BTreeMap<(ThreadId, u64), ScopeId>,
-    opened: u64,
+    /// How many there have been.
+    pub opened: u64,
 }
 
 #[derive(Clone)]
@@ -46,10 +47,19 @@ impl Scopes {
         self.by_thread.values().rev().copied().collect()
     }
 
-    pub(super) fn of(&mut self, context: &Context) -> Option<&mut Scope> {
-        let own = || self.by_thread.range((context.thread, 0)..=(context.thread, u64::MAX)).next_back();
+    /// The innermost that the thread has opened.
+    pub fn opened_by(&self, thread: ThreadId) -> Option<ScopeId> {
+        self.by_thread.range((thread, 0)..=(thread, u64::MAX)).next_back().map(|(_, &id)| id)
+    }
+
+    /// The scope of something that the context's thread has done since `since` scopes had been opened.
+    pub(super) fn of(&mut self, context: &Context, since: u64) -> Option<&mut Scope> {
         let first_thread = self.by_thread.keys().next().map(|&(thread, _)| thread);
-        let only = || self.by_thread.last_key_value().filter(|&(&(thread, _), _)| Some(thread) == first_thread);
-        self.open.get_mut(&context.scope.or_else(|| own().or_else(only).map(|(_, &id)| id))?)
+        let only = || {
+            let (&(thread, number), &id) = self.by_thread.last_key_value()?;
+            (Some(thread) == first_thread && number <= since).then_some(id)
+        };
+        let id = context.scope.or_else(|| self.opened_by(context.thread)).or_else(only)?;
+        self.open.get_mut(&id)
     }
 }

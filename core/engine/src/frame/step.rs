@@ -28,6 +28,11 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// How many of the frames around its first call a lane has. A long chain of causes would cost its length squared.
+    pub const INHERITED: usize = 64;
+}
+
+impl Frame {
     pub(crate) fn new(call: &Call<'_>, dispatch: DispatchId, number: CallNumber) -> Self {
         Self { method: call.method, receiver: call.receiver, place: call.place, dispatch, number }
     }
@@ -53,7 +58,7 @@ impl<'a> Step<'a> {
     }
 
     /// The thread or, for a call that overlaps others of its thread, its lane.
-    pub fn thread(&self) -> ThreadId {
+    pub fn lane(&self) -> ThreadId {
         self.ledger.lane
     }
 

@@ -18,16 +18,14 @@
 //! If a call ends while calls above it are open, each of those moves to a lane of its own first.
 
 use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Unbounded};
 
 use base::event::{CallId, Context, Event, ScopeId, ThreadId};
 use base::host::Host;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Monitor, ThreadMonitor};
-use crate::frame::{CallNumber, Kind, Step};
-
-/// How many of the frames around its first call a lane has. A long chain of causes would cost its length squared.
-const INHERITED: usize = 64;
+use crate::frame::{CallNumber, Frame, Kind, Step};
 
 /// It stays empty for a host that names no call and no scope.
 #[derive(Clone, Default)]
@@ -37,6 +35,10 @@ pub(super) struct Lanes {
     named: HashMap<CallId, (ThreadId, CallNumber)>,
     /// How many lanes there have been.
     count: u64,
+    /// By thread, how many lanes borrow its scenarios.
+    borrowers: HashMap<ThreadId, usize>,
+    /// The threads that have ended while others' lanes borrowed their scenarios. Each stays until the last of those ends.
+    lingering: HashSet<ThreadId>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +48,10 @@ struct Routed {
     /// Its thread, if it is on that thread's own stack.
     lane: ThreadId,
     id: Option<CallId>,
+    /// The scope that was named for it, or for a call around it.
     scope: Option<ScopeId>,
+    /// The innermost scope that its thread had opened. It is that of the work which the call hands on.
+    opened: Option<ScopeId>,
 }
 
 impl Lanes {
@@ -109,10 +114,10 @@ impl Monitor {
                 while let Some(call) = self.lanes.last_of(thread) {
                     self.lanes.remove(call);
                     if call.lane != thread && self.threads.contains_key(&call.lane) {
-                        self.feed_stack(call.lane, context, event, host);
+                        self.end_lane(call.lane, context, host);
                     }
                 }
-                self.feed_stack(thread, context, event, host);
+                self.end_lane(thread, context, host);
             }
             _ => self.feed_lane(thread, context, None, event, host),
         }
@@ -124,7 +129,14 @@ impl Monitor {
 
     /// The open call that began last on the thread.
     fn latest(&self, thread: ThreadId) -> Option<Routed> {
-        let plain = self.innermost(thread).map(|number| Routed { thread, number, lane: thread, id: None, scope: None });
+        let plain = self.innermost(thread).map(|number| Routed {
+            thread,
+            number,
+            lane: thread,
+            id: None,
+            scope: None,
+            opened: None,
+        });
         plain.into_iter().chain(self.lanes.last_of(thread)).max_by_key(|call| call.number)
     }
 
@@ -135,29 +147,36 @@ impl Monitor {
             Some(parent) if parent.thread == thread && self.innermost(parent.lane) == Some(parent.number) => {
                 parent.lane
             }
-            Some(parent) => self.fork(parent.lane, parent.number),
+            Some(parent) => self.fork(parent.lane, parent.number, parent.thread == thread),
             None if self.innermost(thread).is_none() => thread,
-            None => self.fork(thread, 0),
+            None => self.fork(thread, 0, true),
         };
-        let scope = context.scope.or(parent.and_then(|parent| parent.scope));
+        let handed_on = parent.filter(|parent| parent.lane != lane).and_then(|parent| parent.opened);
+        let scope = context.scope.or(parent.and_then(|parent| parent.scope)).or(handed_on);
         self.feed_lane(lane, context, scope, event, host);
         if context.call.is_some() || scope.is_some() || lane != thread {
-            self.lanes.add(Routed { thread, number: self.calls, lane, id: context.call, scope });
+            let opened = self.register.get_mut().scopes.opened_by(thread);
+            self.lanes.add(Routed { thread, number: self.calls, lane, id: context.call, scope, opened });
         }
     }
 
     /// Makes a lane beneath the calls of another, up to the one with this number.
-    fn fork(&mut self, from: ThreadId, parent: CallNumber) -> ThreadId {
+    fn fork(&mut self, from: ThreadId, parent: CallNumber, is_same_thread: bool) -> ThreadId {
         self.lanes.count += 1;
         // No host counts its threads that high.
         let id = ThreadId(u64::MAX - self.lanes.count);
         let mut lane = self.new_thread(id);
         if let Some(from) = self.threads.get(&from) {
             let around = from.frames.partition_point(|frame| frame.number <= parent);
-            lane.frames.extend_from_slice(&from.frames[around.saturating_sub(INHERITED)..around]);
+            lane.frames.extend_from_slice(&from.frames[around.saturating_sub(Frame::INHERITED)..around]);
             (lane.inherited, lane.ledger.home) = (lane.frames.len(), from.ledger.home);
             (lane.contracts, lane.sequences) = (from.contracts.fork(parent), from.sequences.fork(parent));
-            (lane.machines, lane.activities) = (from.machines.fork(parent), from.activities.fork(parent));
+            lane.activities = from.activities.fork(parent);
+            // To a machine, another thread's call is a step of its own, whether or not its cause has returned by then.
+            if is_same_thread {
+                lane.machines = from.machines.fork(parent);
+            }
+            *self.lanes.borrowers.entry(lane.ledger.home).or_default() += 1;
         }
         self.threads.insert(id, Box::new(lane));
         id
@@ -165,7 +184,7 @@ impl Monitor {
 
     fn move_innermost(&mut self, thread: ThreadId, from: ThreadId, host: &mut dyn Host) {
         let Some(frame) = self.threads.get_mut(&from).and_then(|from| from.frames.pop()) else { return };
-        let id = self.fork(from, frame.number - 1);
+        let id = self.fork(from, frame.number - 1, true);
         let Some(mut lane) = self.threads.remove(&id) else { return };
         if let Some(from) = self.threads.get_mut(&from) {
             let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities, .. } = &mut *lane;
@@ -176,7 +195,7 @@ impl Monitor {
             from.activities.hand_over(activities, &self.activities, &frame, step);
             frames.push(frame);
         }
-        let plain = Routed { thread, number: frame.number, lane: id, id: None, scope: None };
+        let plain = Routed { thread, number: frame.number, lane: id, id: None, scope: None, opened: None };
         self.lanes.open.entry((thread, frame.number)).or_insert(plain).lane = id;
         let home = lane.ledger.home;
         self.threads.insert(id, lane);
@@ -220,7 +239,34 @@ impl Monitor {
     fn end_if_idle(&mut self, call: Routed, context: Context, host: &mut dyn Host) {
         let is_idle = |lane: &ThreadMonitor| lane.frames.len() == lane.inherited;
         if call.lane != call.thread && self.threads.get(&call.lane).is_some_and(|lane| is_idle(lane)) {
-            self.feed_stack(call.lane, context, &Event::ThreadEnd, host);
+            self.end_lane(call.lane, context, host);
+        }
+    }
+
+    fn end_lane(&mut self, lane: ThreadId, context: Context, host: &mut dyn Host) {
+        // A thread may hand work on and end. Its scenarios then go on with that work.
+        if self.lanes.borrowers.contains_key(&lane) {
+            self.lanes.lingering.insert(lane);
+            return;
+        }
+        let home = self.threads.get(&lane).map(|lane| lane.ledger.home).filter(|&home| home != lane);
+        self.feed_stack(lane, context, &Event::ThreadEnd, host);
+        let Some(home) = home else { return };
+        if let Some(borrowers) = self.lanes.borrowers.get_mut(&home).filter(|borrowers| **borrowers > 1) {
+            *borrowers -= 1;
+        } else if self.lanes.borrowers.remove(&home).is_some() && self.lanes.lingering.remove(&home) {
+            self.end_lane(home, context, host);
+        }
+    }
+
+    /// Ends every thread and lane.
+    pub(crate) fn end_threads(&mut self, host: &mut dyn Host) {
+        let mut last = None;
+        while let Some(&thread) =
+            self.threads.range((last.map_or(Unbounded, Excluded), Unbounded)).next().map(|it| it.0)
+        {
+            self.feed(thread, &Event::ThreadEnd, host);
+            last = Some(thread);
         }
     }
 }

@@ -76,7 +76,8 @@ impl ThreadMonitor {
 ///
 /// A host with one thread of its own calls [`feed`](Self::feed) and [`finish`](Self::finish). One that watches from
 /// inside the program's threads keeps a [`ThreadMonitor`] for each, and calls [`feed_thread`](Self::feed_thread) from
-/// all of them at once. A clone goes on from the same point, independently, and shares only the linkage.
+/// all of them at once. A clone goes on from the same point, independently, and shares only the linkage and the
+/// [tracking](Self::track_threads) of threads.
 pub struct Monitor {
     linkage: Arc<Linkage>,
     /// Boxed, since half of a tree's room is spare.
@@ -164,12 +165,6 @@ impl Monitor {
         self.feed(ThreadId::default(), &Event::RunEnd, host);
     }
 
-    pub(crate) fn end_threads(&mut self, host: &mut dyn Host) {
-        while let Some(thread) = self.threads.values().next().map(|state| state.ledger.lane) {
-            self.feed(thread, &Event::ThreadEnd, host);
-        }
-    }
-
     /// Takes what has come up in [`feed`](Self::feed) since the last call. A host that feeds many events must.
     pub fn notices(&mut self) -> impl Iterator<Item = Notice> + '_ {
         self.notices.drain(..)
@@ -180,7 +175,7 @@ impl Monitor {
             frames: Vec::new(),
             inherited: 0,
             calls: 0,
-            ledger: Ledger::new(thread),
+            ledger: Ledger::new(thread, self.register.lock().scopes.opened),
             contracts: contract::Local::default(),
             sequences: sequence::Local::default(),
             machines: state::Local::default(),

@@ -21,7 +21,7 @@ impl Counts {
 /// What is open on the thread, innermost first, and for each machine the instances of the first of `objects` that
 /// has any.
 pub fn snapshot(monitor: &Monitor, thread: ThreadId, objects: &[ObjectId]) -> Vec<Snapshot> {
-    let (mut snapshots, mut ledger) = (Vec::new(), Ledger::new(thread));
+    let (mut snapshots, mut ledger) = (Vec::new(), Ledger::new(thread, 0));
     let (host, fresh) = (&mut NoHost, monitor.new_thread(thread));
     let step = &mut Step::new(&monitor.linkage, host, &mut ledger);
     let local = monitor.threads.get(&thread).map_or(&fresh, |open| &**open);

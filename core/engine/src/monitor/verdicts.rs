@@ -68,12 +68,14 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
         listed.count = findings.reached.get(id);
         spec.coverage.push(listed);
     }
+    let mut violations = Vec::new();
     for (finding, count) in &findings.found {
         match finding {
-            Finding::Violation(first) => report.violations.push_mut((**first).clone()).count = *count,
+            Finding::Violation(first) => violations.push_mut((**first).clone()).count = *count,
             Finding::Diagnostic(first) => report.diagnostics.push_mut((**first).clone()).count = *count,
         }
     }
+    report.add_violations(violations);
     report
 }
 

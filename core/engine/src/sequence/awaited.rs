@@ -28,7 +28,7 @@ impl Local {
             else {
                 for &message in &concern.awaited {
                     let call = (message, fingerprint(specs, message, argument));
-                    board.lock().note_stray(call, step.thread(), step.linkage.compiled().limits.awaited);
+                    board.lock().note_stray(call, step.lane(), step.linkage.compiled().limits.awaited);
                 }
                 return;
             };

@@ -32,6 +32,7 @@ mod branches;
 mod call;
 mod cleanup;
 mod display;
+mod distribute;
 mod duties;
 mod effects;
 mod example;
@@ -47,7 +48,6 @@ mod opaque;
 mod overlap;
 mod scenario;
 mod settle;
-mod siblings;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -160,7 +160,7 @@ impl Kind for Local {
         for diagram in concerns.iter().map(|concern| concern.diagram) {
             let is_enabled = step.work_on(specs.diagrams[diagram].spec);
             self.sweep(diagram, step, |scenario, local, step| {
-                if !is_enabled || scenario.scope == Some(frame.number) {
+                if !is_enabled || scenario.ends_with == Some(frame.number) {
                     return Some(Conclusion::Dropped);
                 }
                 if scenario.innermost != Some(frame.number) {

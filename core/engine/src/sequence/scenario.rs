@@ -30,7 +30,7 @@ pub(super) struct Scenario {
     /// Set once the scenario has parts on other threads.
     pub group: Option<GroupId>,
     /// For a standing prohibition, the number of the call that it is looked for in.
-    pub scope: Option<CallNumber>,
+    pub ends_with: Option<CallNumber>,
     /// The number of the innermost call that an alternative has open.
     pub innermost: Option<CallNumber>,
     /// If it is between calls and has bound every lifeline, a bit for each object.
@@ -214,7 +214,7 @@ impl Scenario {
         self.round.receivers.values_mut().for_each(|receivers| receivers.clear());
         self.history.clear();
         self.out_of_turn = None;
-        (self.source, self.attempt, self.indirect, self.scope, self.innermost, self.sieve) = Default::default();
+        (self.source, self.attempt, self.indirect, self.ends_with, self.innermost, self.sieve) = Default::default();
     }
 
     /// Applies the `neg`s that have come true, and forgets those that no longer can.

@@ -1,4 +1,6 @@
 //! One machine's part in the entry or the end of one call: finds the instances that the call reaches.
+//!
+//! [`visit`](super::visit) then steps each, and [`deviation`](super::deviation) reports what they ran into.
 
 use base::event::{Datum, Object};
 use base::host::{Answer, Question};
@@ -13,7 +15,7 @@ use super::instance::ThreadName;
 use super::table::Handle;
 use super::visit::Visit;
 use super::{OpenCall, Shared};
-use crate::frame::Step;
+use crate::frame::{Frame, Step};
 use crate::link::state::Part;
 use crate::stepper::{CallOutcome, Configuration, Offer, Stepper, Trail};
 
@@ -59,6 +61,8 @@ pub(super) struct Delivery<'a, 's> {
     pub call: &'a OpenCall,
     /// The thread's open calls around this one.
     pub outer: &'a [OpenCall],
+    /// Those around its lane.
+    pub inherited: &'a [Frame],
     pub arguments: &'a [Value],
     /// `None` at entry.
     pub ending: Option<&'a CallOutcome>,
@@ -153,14 +157,9 @@ impl<'a> Delivery<'a, '_> {
 
     /// Whether the thread is already in a call that this machine watches, on an object that passes the test.
     pub fn is_inside(&self, test: impl Fn(Object) -> bool) -> bool {
-        self.outer.iter().rev().filter(|outer| outer.frame.receiver.is_some_and(&test)).any(|outer| {
-            self.step
-                .linkage
-                .dispatch(outer.frame.dispatch)
-                .state
-                .parts
-                .iter()
-                .any(|part| part.machine == self.part.machine)
+        let around = self.inherited.iter().chain(self.outer.iter().map(|outer| &outer.frame));
+        around.rev().filter(|outer| outer.receiver.is_some_and(&test)).any(|outer| {
+            self.step.linkage.dispatch(outer.dispatch).state.parts.iter().any(|part| part.machine == self.part.machine)
         })
     }
 

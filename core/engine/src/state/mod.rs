@@ -54,7 +54,7 @@ use self::instance::ThreadName;
 use self::loaded::Loaded;
 use self::table::InstanceTable;
 use self::visit::Visit;
-use crate::frame::{Exit, Footprint, Frame, Kind, Step};
+use crate::frame::{CallNumber, Exit, Footprint, Frame, Kind, Step};
 use crate::link::state::Part;
 use crate::link::{Dispatch, Linkage};
 use crate::stepper::CallOutcome;
@@ -111,6 +111,8 @@ enum Due {
 #[derive(Clone, Default)]
 pub(crate) struct Local {
     calls: Vec<OpenCall>,
+    /// For a lane, the watched calls of its thread that it runs beneath.
+    inherited: Vec<Frame>,
     arguments: Vec<Value>,
     visits: Vec<Visit>,
     due: Due,
@@ -202,6 +204,14 @@ impl Kind for Local {
         }
     }
 
+    fn fork(&self, parent: CallNumber) -> Self {
+        let around = self.inherited.iter().chain(self.calls.iter().map(|call| &call.frame));
+        let innermost = around.rev().filter(|frame| frame.number <= parent).take(Frame::INHERITED);
+        let mut inherited = Vec::from_iter(innermost.copied());
+        inherited.reverse();
+        Self { inherited, ..Self::default() }
+    }
+
     fn hand_over(&mut self, lane: &mut Self, _: &Shared, frame: &Frame, _: &mut Step<'_>) {
         let Some(mut call) = self.calls.pop_if(|call| call.frame.number == frame.number) else { return };
         lane.arguments = self.arguments.split_off(std::mem::take(&mut call.arguments));
@@ -254,7 +264,7 @@ impl Local {
 
         act: impl Fn(&mut Delivery<'_, '_>, &mut Vec<Visit>),
     ) {
-        let Self { calls, arguments, visits, due, name: Some(thread), scratch } = self else { return };
+        let Self { calls, inherited, arguments, visits, due, name: Some(thread), scratch } = self else { return };
         let (Some((call, outer)), linkage) = (calls.split_last(), step.linkage) else { return };
         let (arguments, ending) =
             (&arguments[call.arguments..], if let Due::End(ending) = due { Some(&*ending) } else { None });
@@ -262,7 +272,19 @@ impl Local {
             let machine = &linkage.compiled().machines.0[part.machine];
             if step.work_on(machine.spec) {
                 act(
-                    &mut Delivery { shared, step, machine, part, call, outer, arguments, ending, thread, scratch },
+                    &mut Delivery {
+                        shared,
+                        step,
+                        machine,
+                        part,
+                        call,
+                        outer,
+                        inherited,
+                        arguments,
+                        ending,
+                        thread,
+                        scratch,
+                    },
                     visits,
                 );
             }

@@ -3,8 +3,8 @@
 //! A replay takes whole events in turn, so the run must have been *some* such sequence. Noting the order in which each
 //! instance was changed is not enough for that. One call may step two instances, and two threads can step them in opposite
 //! orders, which no sequence of events reproduces. So an event claims the cells of its [`Footprint`] before its second
-//! phase, in rising order, and keeps them until it has its place in the trace. Contracts and a thread's own scenarios need
-//! no claim, and a machine with one role needs only its object's.
+//! phase, in rising order, and keeps them until it has its place in the trace. Contracts need no claim, and a machine with
+//! one role needs only its object's. An activity, and a machine whose instances no one object finds, claim their whole spec.
 //!
 //! A guard may run the program's code during a claim, and that code may wait for a thread that waits for the claim. A
 //! recording must not hang a program that would have run. So a thread that has waited through one and the same question

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::event::{CallId, Context, Datum, Event, ThreadId};
 use base::source::Source;
 use compile::Program;
-use report::{Code, Notice, Report};
+use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use super::*;
 use crate::{Moment, Replay};
@@ -114,4 +114,29 @@ fn records_are_refused_as_their_bytes_would_be() {
         assert_eq!(replay.feed_record(&Record::End), Err(error.clone()));
         assert_eq!(replay.finish(), Err(error));
     }
+}
+
+#[test]
+fn a_scope_is_not_credited_with_what_passed_before_it_was_opened() {
+    let (open, end) = (r#"{"open":"later","handle":1}"#, r#"{"event":"thread_end","thread":3}"#);
+    assert_eq!(scopes(&[fill(1, r#","thread":3"#).trim_end(), open, end]), [("later".into(), 0, vec![])]);
+}
+
+#[test]
+fn two_overloads_that_fail_at_one_place_are_one_finding() {
+    let tank = r#"{"type":"Big","methods":["fill(int)","fill(long)"]}"#;
+    let call = |ty| format!("{{\"call\":\"fill({ty})\",\"on\":\"Big#1\",\"args\":[0]}}\n{{\"return\":null}}\n");
+    let report =
+        check("context Big::fill(amount) pre: amount > 0", &format!("{tank}\n{}{}", call("int"), call("long")));
+    assert_eq!(Vec::from_iter(report.violations.iter().map(|found| found.count)), [2]);
+}
+
+#[test]
+fn an_error_is_not_merged_into_a_note_at_the_same_place() {
+    let overflow = |severity| Diagnostic::new(severity, Cause::Check, "more findings").with_code(Code::Overflow);
+    let (mut note, mut error) = (check(SPEC, ""), check(SPEC, ""));
+    note.diagnostics.push(overflow(Severity::Note));
+    error.diagnostics.push(overflow(Severity::Error));
+    note.merge(error);
+    assert_eq!(Vec::from_iter(note.diagnostics.iter().map(|found| found.severity)), [Severity::Note, Severity::Error]);
 }

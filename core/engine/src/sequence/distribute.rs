@@ -112,7 +112,7 @@ impl Local {
         }
         if let Some(mut scenario) = fresh {
             if diagram.start == Start::Standing {
-                scenario.scope = sending_call(&scenario, seen.outer, step);
+                scenario.ends_with = sending_call(&scenario, seen.outer, step);
             }
             self.start(scenario, occasion, step);
         }
@@ -247,6 +247,6 @@ fn sending_call(scenario: &Scenario, outer: &[Frame], step: &Step<'_>) -> Option
 /// Whether two scenarios of a standing prohibition have seen the same part of it.
 fn follows_the_same(one: &Scenario, other: &Scenario) -> bool {
     let mut pairs = one.alternatives.iter().zip(&other.alternatives);
-    (one.scope, one.alternatives.len()) == (other.scope, other.alternatives.len())
+    (one.ends_with, one.alternatives.len()) == (other.ends_with, other.alternatives.len())
         && pairs.all(|(one, other)| (&one.strands, &one.values) == (&other.strands, &other.values))
 }
