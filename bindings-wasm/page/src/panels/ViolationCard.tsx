@@ -17,7 +17,12 @@ const COMPARED = ["precondition", "postcondition", "invariant", "assertion", "fa
 /** What the spec wanted and what happened. A `neg` wants nothing, and a redacted finding has no facts. */
 function comparison({ code, data = {}, excerpt, column, end_column: end }: Violation, event: string): [string, string] {
   const pointed = Array.from(excerpt).slice(column - 1, end - 1).join("");
-  const expected = code === "forbidden-call" ? `not ${pointed}` : (data.expected?.join("\n") ?? pointed);
+  const { expected: allowed = [] } = data;
+  // The facts only name an arrow that was due, and the diagram has its arguments too.
+  const isDrawn = allowed.length === 0 || (allowed.length === 1 && ["missing-call", "unexpected-call"].includes(code));
+  let expected = isDrawn ? pointed : allowed.join("\n");
+  if (code === "forbidden-call") expected = `not ${pointed}`;
+  if (code === "refused-call" && allowed.length === 0) expected = "no call";
   // The run's own words for an event have its object and its values.
   return [expected, COMPARED.includes(code) ? (data.actual ?? event) : event];
 }
