@@ -8,9 +8,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::filter::Passed;
-use seqwatch_core::report::Code;
+use seqwatch_core::report::{Code, Verdict};
 use seqwatch_core::trace::Recorder;
-use seqwatch_core::{Event, Host, Linkage, MethodId, Monitor, Notice, Program, ThreadId, ThreadMonitor, TypeId};
+use seqwatch_core::{
+    Event, Host, Linkage, MethodId, Monitor, Notice, Program, Report, ThreadId, ThreadMonitor, TypeId,
+};
 use seqwatch_host::outcome::{Outcome, UNCHECKED};
 
 use self::instance_counts::INSTANCE_COUNTS;

@@ -5,7 +5,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use seqwatch_core::report::Verdict;
 use seqwatch_core::{Datum, Event, Host, Linkage, Monitor, Notice, Report, ScopeId, ThreadMonitor};
 
 use super::{Checked, Checker};

@@ -6,7 +6,7 @@ pub(crate) mod picture;
 pub(crate) mod position;
 pub(crate) mod rows;
 #[cfg(test)]
-mod typescript;
+mod tests;
 
 use serde::Deserialize;
 use serde_json::to_string;
