@@ -8,7 +8,7 @@ use clap::Args;
 use seqwatch_core::report::{Cause, Diagnostic, Severity, Style};
 use seqwatch_core::{Program, Report};
 use seqwatch_host::project::Project;
-use seqwatch_host::{reports, trace_files};
+use seqwatch_host::{java_options, reports, trace_files};
 
 use crate::agent::{self, AgentOptions};
 use crate::classes::FurtherClasses;
@@ -70,6 +70,11 @@ impl Run {
                 page.write(&traces).err().map(|why| Diagnostic::new(Severity::Error, Cause::Check, format!("{why:#}")));
             terminal::show_diagnostics(&fault);
             report.diagnostics.extend(fault);
+        }
+        // A build tool may keep what its JVMs print, as Surefire did before 3.0, or bury it in its own output.
+        if !java_options::is_java(&self.command[0].to_string_lossy()) && !self.checking.baseline().update {
+            self.checking.baseline().read()?.mark(&mut report);
+            terminal::show(&report.render_recap());
         }
         self.checking.conclude(&report, own_status)
     }

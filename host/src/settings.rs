@@ -113,7 +113,9 @@ impl Found {
         }
         let read = || {
             let mut settings = Vec::new();
-            for (key, value) in fs::read_to_string(self.file())?.parse::<Table>()? {
+            for (key, value) in
+                fs::read_to_string(self.file()).context("cannot read it as UTF-8 text")?.parse::<Table>()?
+            {
                 let Some(&(key, kind)) = SETTINGS.iter().find(|(known, _)| *known == key) else {
                     let known = Vec::from_iter(SETTINGS.iter().map(|known| known.0)).join(", ");
                     bail!("there is no setting `{key}`; the settings are {known}");

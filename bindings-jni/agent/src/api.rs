@@ -97,7 +97,7 @@ extern "system" fn Java_java_lang_SeqwatchApi_openScope(env: JNIEnv<'_>, _: JCla
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_SeqwatchApi_closeScope<'local>(
+extern "system" fn Java_java_lang_SeqwatchApi_endScope<'local>(
     env: JNIEnv<'local>,
     _: JClass<'_>,
     handle: jlong,

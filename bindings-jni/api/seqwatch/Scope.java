@@ -2,7 +2,7 @@ package seqwatch;
 
 /**
  * A part of the run that gives its own report. Any thread may close it. The report has every finding, but only the
- * passed checks of the thread that closes it and of those known to have ended, so close it where the work was done.
+ * passed checks of the thread that closes it and of those that began and ended inside it.
  */
 public final class Scope implements AutoCloseable {
     private final long handle;

@@ -39,7 +39,10 @@ public class Scopes {
         save("outer", outer);
 
         Scope helped = Seqwatch.scope("helped");
-        elsewhere(() -> card.charge(0));
+        elsewhere(() -> {
+            card.charge(6);
+            card.charge(0);
+        });
         save("helped", helped);
 
         Scope handed = Seqwatch.scope("handed");

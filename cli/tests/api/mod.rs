@@ -79,10 +79,10 @@ fn a_scope_reports_what_was_checked_and_found_in_it() {
         for recording in [&[][..], &["--record", "run.trace"]] {
             let live = project.run_java(jdk, &[&["-s", "card.ocl"], recording].concat(), &["-cp", &path, "Scopes"]);
             assert_eq!(live.exits(1).says("in the scope helped").violations("scope"), ["", "helped", "left open"]);
-            assert_eq!(live.report["specs"][0]["checks"], 11);
+            assert_eq!(live.report["specs"][0]["checks"], 12);
             assert_eq!(of_scope("inner"), json!(["violated", 2, [2]]));
             assert_eq!(of_scope("outer"), json!(["held", 3, []]));
-            assert_eq!(of_scope("helped"), json!(["violated", 1, [1]]));
+            assert_eq!(of_scope("helped"), json!(["violated", 2, [1]]));
             assert_eq!(of_scope("handed"), json!(["held", 1, []]));
             if !recording.is_empty() {
                 let replayed = project.seqwatch(&["check", "-s", "card.ocl", "--json", "report.json", "run.trace"]);

@@ -75,7 +75,10 @@ fn stops_jdb_at_the_offending_call() {
         types("up 3\nprint amount", "amount = -5");
         drop(keys);
         jdb.wait().expect("jdb ends");
-        program.wait_for("pre passed\npre passed\nlevel -10");
+        // The JVM says that it listens again, at any point among these.
+        for line in ["pre passed", "pre passed", "level -10"] {
+            program.wait_for(line);
+        }
         assert_eq!(run.wait().expect("it ends").code(), Some(1));
     }
 }

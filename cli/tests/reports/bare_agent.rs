@@ -42,9 +42,10 @@ fn every_setting_holds_from_a_folder_below() {
 fn an_option_replaces_its_setting() {
     let project = counter();
     project.write("reset.ocl", RESET);
+    project.write("specs/add.ocl", "context Counter::add(amount) pre: Sequence{1..100}->forAll(n | n > amount)");
     project.write("seqwatch.toml", "specs = ['specs']\njunit = 'junit.xml'\n[limits]\nsteps = 1\n");
     java(&project, "").exits(3).says("steps");
-    java(&project, "=limit=steps=1000").exits(1);
+    java(&project, "=limit=steps=100000").exits(1);
     java(&project, "=spec=../reset.ocl,junit=own.xml").exits(3).says("no spec was exercised");
     assert!(
         read(&project, "junit.xml").contains("Counter::add")

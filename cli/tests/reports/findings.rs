@@ -87,3 +87,28 @@ fn the_fix_of_a_misspelt_name_mends_the_spec() {
     project.write("specs/add.ocl", String::from_iter(first.chars().chain(line)));
     assert_eq!(project.run(jdk, &["-s", "specs"]).exits(0).verdicts(), ["held"]);
 }
+
+#[test]
+fn a_refused_call_keeps_its_fingerprint_when_arrows_change_places() {
+    let (project, jdk) = (faulty(), &jdks()[0]);
+    let run = || project.run_java(jdk, &["-s", "specs/life.puml"], &["-cp", "classes", "Main", "0"]);
+    let before = run();
+    project.edit(
+        "specs/life.puml",
+        "[*] --> Empty\nEmpty --> Used : add(..)",
+        "Empty --> Used : add(..)\n[*] --> Empty",
+    );
+    assert_eq!(before.violations("code"), ["refused-call"]);
+    assert_eq!(before.violations("fingerprint"), run().violations("fingerprint"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_violation_is_shown_although_the_command_keeps_what_its_jvm_prints() {
+    let (project, java) = (faulty(), jdks()[0].home.join("bin/java"));
+    let script = ["sh", "-c", "\"$0\" -cp classes Main 0 2> kept.txt", java.to_str().unwrap()];
+    let run = |more: &[&str]| project.seqwatch(&[&["run", "-s", "specs/add.ocl"], more, &["--"], &script].concat());
+    run(&[]).exits(1).says("specs/add.ocl:2: Counter::add: ").says(", at Main.main(Main.java:13)\n");
+    run(&["--baseline", "known.json", "--update-baseline"]).exits(0);
+    assert!(!run(&["--baseline", "known.json"]).exits(0).stderr.contains("add.ocl:2"));
+}

@@ -95,7 +95,12 @@ impl Violation {
 
     /// Sixteen hexadecimal digits that are the same in every JVM and every run, and after edits elsewhere.
     pub fn fingerprint(&self) -> String {
-        self.identity().digest(self.code, "")
+        let mut identity = self.identity();
+        // Its line is the first to mention the state, and which that is depends on the order of the arrows.
+        if self.code == Code::RefusedCall {
+            identity.line.clear();
+        }
+        identity.digest(self.code, "")
     }
 
     pub fn occurrence(&self) -> Occurrence {

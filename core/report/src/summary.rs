@@ -58,6 +58,21 @@ impl Report {
         let what = if count == 1 { "file or diagram" } else { "files or diagrams" };
         (count > 0).then(|| format!("seqwatch: skipped {count} {what}; `seqwatch lint` says which and why\n"))
     }
+
+    /// A line for each of the first violations that fail the run, with its place in the spec and in the program.
+    pub fn render_recap(&self) -> String {
+        const MOST: usize = 20;
+        let new = Vec::from_iter(self.violations.iter().filter(|found| !found.known));
+        let lines = new.iter().take(MOST).map(|found| {
+            let mut line =
+                format!("{}:{}: {}: {}", found.location.file, found.location.line, found.spec, found.message);
+            line.extend(found.place.as_ref().map(|place| format!(", at {place}")));
+            line.extend(found.test.as_ref().map(|test| format!(", in {test}")));
+            line.replace(char::is_control, " ") + "\n"
+        });
+        let rest = (new.len() > MOST).then(|| format!("and {} more, which --json lists\n", new.len() - MOST));
+        lines.chain(rest).collect()
+    }
 }
 
 impl Owned<'_> {

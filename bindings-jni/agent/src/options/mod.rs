@@ -120,7 +120,8 @@ impl Options {
         limits.try_for_each(|limit| self.specs.limits.set(limit))?;
         self.recording.validate()?;
         if self.specs.names.is_empty() && self.recording.watch.is_empty() && self.console.is_none() {
-            return Err("there is nothing to check against: give the agent `spec=FILE` or `spec=FOLDER`".into());
+            let advice = "give the agent `spec=FILE` or `spec=FOLDER`, or set `specs` in seqwatch.toml";
+            return Err(format!("there is nothing to check against: {advice}"));
         }
         // The command has looked at its own.
         let json = &self.json[usize::from(self.launched).min(self.json.len())..];

@@ -29,7 +29,13 @@ public final class SeqwatchApi {
     public static native long openScope(String name);
 
     /** Gives the scope's report as JSON, or null if it has been closed before. */
-    public static native String closeScope(long handle);
+    public static String closeScope(long handle) {
+        // A thread hands in its passed checks as it ends, and that is otherwise noticed only later.
+        SeqwatchThreads.endDeadThreads();
+        return endScope(handle);
+    }
+
+    private static native String endScope(long handle);
 
     private static native void wantNews();
 

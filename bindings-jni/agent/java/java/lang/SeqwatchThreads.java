@@ -93,6 +93,19 @@ final class SeqwatchThreads {
         SeqwatchNews.deliver(channel, null);
     }
 
+    static void endDeadThreads() {
+        SeqwatchCalls calls = current();
+        if (calls == null || calls.channel.busy || isAlone()) return;
+        calls.channel.busy = true;
+        try {
+            synchronized (SeqwatchThreads.class) {
+                if (!ended) sweep(calls.channel);
+            }
+        } finally {
+            calls.channel.busy = false;
+        }
+    }
+
     private static SeqwatchCalls arrive(Thread thread, long id) {
         Entry entry = new Entry(thread, id);
         SeqwatchChannel channel = entry.calls.channel;
