@@ -19,6 +19,7 @@ impl Monitor {
         let mut register = self.register.lock();
         register.file(&mut thread.ledger, &self.linkage);
         register.collect(&mut thread.ledger);
+        drop(register);
         *thread = self.new_thread(thread.ledger.lane);
     }
 
