@@ -138,6 +138,7 @@ impl<'a> Call<'a> {
     }
 
     /// The type that decides which specs apply: the receiver's, or else the method's owner.
+    #[inline]
     pub fn target(&self) -> TypeId {
         self.receiver.map_or(self.method.owner, |receiver| receiver.ty)
     }

@@ -45,6 +45,7 @@ impl Mention {
         self.binds |= Roles::from(binds) << role;
     }
 
+    #[inline]
     pub fn needs_result(&self) -> bool {
         self.parts.iter().any(|&(_, source)| source == Source::Result)
     }

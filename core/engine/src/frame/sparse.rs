@@ -51,7 +51,7 @@ impl<T> Index<usize> for Sparse<T> {
 }
 
 impl<T: Default> IndexMut<usize> for Sparse<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
         if index < self.first.len() { &mut self.first[index] } else { self.find_or_add(index) }
     }
