@@ -32,7 +32,9 @@ impl Script {
         let mut names = HashMap::new();
         encoder.take();
         for batch in records.chunk_by(|one, next| matches!((one, next), (Record::Event(_), Record::Event(_)))) {
-            encoder.push(&batch[0]).unwrap();
+            if !matches!(batch[0], Record::Event(_)) {
+                encoder.push(&batch[0]).unwrap();
+            }
             encoder.flush();
             let line = encoder.take();
             match &batch[0] {
