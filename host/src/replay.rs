@@ -95,10 +95,9 @@ fn replay(
         }
     };
     while let Some(chunk) = input.chunk()? {
-        replay.push(chunk);
-        while replay.step().with_context(name)?.is_some() {
-            print(&mut replay);
-        }
+        let fed = replay.feed(chunk);
+        print(&mut replay);
+        fed.with_context(name)?;
     }
     // Only now, since another JVM's class must not take a name from one of this JVM's.
     types.iter().for_each(|(name, origin)| replay.monitor().linkage().expect(name, *origin));

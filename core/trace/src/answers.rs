@@ -82,7 +82,7 @@ impl Asked {
 pub struct Answers {
     list: Vec<(Asked, Answer)>,
     /// Positions in the list, once it is long: a `forAll` asks about every element of a collection.
-    index: Option<(DefaultHashBuilder, HashTable<usize>)>,
+    index: Option<Box<(DefaultHashBuilder, HashTable<usize>)>>,
 }
 
 impl PartialEq for Answers {
@@ -93,8 +93,8 @@ impl PartialEq for Answers {
 
 impl FromIterator<(Asked, Answer)> for Answers {
     fn from_iter<I: IntoIterator<Item = (Asked, Answer)>>(entries: I) -> Self {
-        let mut answers = Self::default();
-        entries.into_iter().for_each(|(asked, answer)| _ = answers.push(asked, answer));
+        let mut answers = Self { list: Vec::from_iter(entries), index: None };
+        answers.update_index();
         answers
     }
 }
@@ -152,7 +152,7 @@ impl Answers {
     pub(crate) fn readings(&self, position: usize) -> Vec<usize> {
         let question = &self.list[position].0.question();
         let fits = |at: &usize| settles(&self.list[*at], question, PartialEq::eq);
-        let mut all: Vec<usize> = match &self.index {
+        let mut all: Vec<usize> = match self.index.as_deref() {
             Some((hasher, table)) => table.iter_hash(hash(hasher, question)).copied().filter(fits).collect(),
             None => (0..self.list.len()).filter(fits).collect(),
         };
@@ -166,7 +166,7 @@ impl Answers {
     }
 
     fn first(&self, question: &Question<'_>, fits: impl Fn(&usize) -> bool) -> Option<usize> {
-        match &self.index {
+        match self.index.as_deref() {
             Some((hasher, table)) => table.iter_hash(hash(hasher, question)).copied().filter(fits).min(),
             None => (0..self.list.len()).find(fits),
         }
@@ -175,14 +175,19 @@ impl Answers {
     /// Gives its position.
     pub(crate) fn push(&mut self, asked: Asked, answer: Answer) -> usize {
         self.list.push((asked, answer));
+        self.update_index();
+        self.list.len() - 1
+    }
+
+    #[inline]
+    fn update_index(&mut self) {
         if self.list.len() > FEW {
-            let (hasher, table) = self.index.get_or_insert_default();
+            let (hasher, table) = &mut **self.index.get_or_insert_default();
             let hash_at = |&at: &usize| hash(hasher, &self.list[at].0.question());
             for at in table.len()..self.list.len() {
                 table.insert_unique(hash_at(&at), at, hash_at);
             }
         }
-        self.list.len() - 1
     }
 
     pub(crate) fn take(&mut self) -> Vec<(Asked, Answer)> {

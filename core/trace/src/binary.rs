@@ -136,6 +136,7 @@ pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 /// The first record of `bytes`, and how many bytes it takes with its length.
+#[inline(always)]
 pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), String> {
     let malformed = |_| String::from("the trace is corrupt: a record is malformed");
     let (body, rest) = postcard::take_from_bytes::<&[u8]>(bytes).map_err(malformed)?;
@@ -249,6 +250,7 @@ impl From<&Moment> for WireEvent {
 }
 
 impl WireEvent {
+    #[inline(always)]
     fn into_moment(self, context: Context) -> Moment {
         let mut values = Vec::new();
         let event = match self {

@@ -81,14 +81,19 @@ impl Decoder {
     }
 
     /// The next record, or `None` if more bytes are needed.
+    #[inline]
     pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
-        let found = self.read().map_err(|message| {
-            let line = (self.encoding == Some(Encoding::JsonLines)).then_some(self.lines + 1);
-            self.refuse(TraceError { offset: self.offset(), line, message })
-        })?;
+        // A record is large, so the layers that pass it on are inlined, or each would copy it.
+        let found = match self.read() {
+            Ok(found) => found,
+            Err(message) => {
+                let line = (self.encoding == Some(Encoding::JsonLines)).then_some(self.lines + 1);
+                return Err(self.refuse(TraceError { offset: self.offset(), line, message }));
+            }
+        };
         found.iter().for_each(|record| self.note(record));
         Ok(found)
     }
@@ -124,6 +129,7 @@ impl Decoder {
         &self.catalog
     }
 
+    #[inline(always)]
     fn read(&mut self) -> Result<Option<Record>, String> {
         if let Some(record) = self.held_back.take() {
             return Ok(Some(record));
@@ -170,6 +176,7 @@ impl Decoder {
         Ok(None)
     }
 
+    #[inline(always)]
     fn read_binary(&mut self) -> Result<Option<Record>, String> {
         let (records, read, stored) = &mut self.frame;
         while *read == records.len() {

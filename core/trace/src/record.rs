@@ -75,6 +75,7 @@ pub struct Moment {
 }
 
 impl Moment {
+    #[inline]
     pub fn new(context: impl Into<Context>, event: &Event<'_>) -> Self {
         let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
         let Context { thread, time, call, parent, scope, .. } = context.into();

@@ -173,8 +173,10 @@ impl Round {
     /// Forgets the event.
     pub fn clear(&mut self, spare: &mut Spare) {
         spare.alternatives.append(&mut self.survivors);
-        spare.alternatives.extend(self.losses.drain(..).map(|(_, alternative)| alternative));
-        spare.alternatives.extend(self.completed.drain(..).map(|(.., alternative)| alternative));
+        if !self.losses.is_empty() || !self.completed.is_empty() {
+            spare.alternatives.extend(self.losses.drain(..).map(|(_, alternative)| alternative));
+            spare.alternatives.extend(self.completed.drain(..).map(|(.., alternative)| alternative));
+        }
         self.advanced.clear();
         self.posted.clear();
         (self.matched, self.was_due, self.fatal) = (None, false, None);

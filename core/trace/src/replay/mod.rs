@@ -25,6 +25,8 @@ use super::{Asked, ClassesAtHand, Decoder, Ending, Moment, Record, TraceError};
 pub struct Replay {
     decoder: Decoder,
     monitor: Monitor,
+    /// The monitor's, which a host borrows while the monitor is fed.
+    linkage: Arc<Linkage>,
     /// What has come before the first event, if the program's diagrams are still to be read with the trace's classes.
     preamble: Option<Vec<Record>>,
     /// For a trace that holds only some of the run.
@@ -44,6 +46,7 @@ impl Replay {
         Self {
             preamble,
             decoder: Decoder::default(),
+            linkage: monitor.linkage().clone(),
             monitor,
             gaps: None,
             thread_names: BTreeMap::new(),
@@ -57,8 +60,15 @@ impl Replay {
     /// Checks all that the chunk completes.
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), TraceError> {
         self.push(chunk);
-        while self.step()?.is_some() {}
-        Ok(())
+        loop {
+            let offset = self.decoder.offset();
+            // It is looked at where it lies, since a record is large.
+            match &self.decoder.next_record() {
+                Ok(Some(record)) => self.take(record, offset)?,
+                Ok(None) => return Ok(()),
+                Err(error) => return Err(error.clone()),
+            }
+        }
     }
 
     /// Takes a chunk without checking it, for a caller that goes [`step`](Self::step) by step.
@@ -155,7 +165,8 @@ impl Replay {
                 _ => {}
             }
         }
-        self.monitor = Monitor::new(Arc::new(linkage));
+        self.linkage = Arc::new(linkage);
+        self.monitor = Monitor::new(self.linkage.clone());
     }
 
     /// Clones share the linkage, so one that went ahead has made the declarations already. They must be the same.
@@ -194,14 +205,13 @@ impl Replay {
                 _ => {}
             }
         }
-        if moment.bare == Event::RunEnd {
+        if matches!(moment.bare, Event::RunEnd) {
             inspect::end_threads(&mut self.monitor, &mut NoHost);
             self.run_has_ended = true;
         }
-        let linkage = self.monitor.linkage().clone();
         let mut host = TraceHost {
             moment,
-            linkage: &linkage,
+            linkage: &self.linkage,
             thread_name: self.thread_names.get(&moment.thread),
             test: self.tests.get(&moment.thread),
             open_calls: if self.gaps.is_some() { self.decoder.catalog().calls.of(moment.thread) } else { &[] },
@@ -212,9 +222,9 @@ impl Replay {
         };
         self.monitor.feed(moment.context(), &moment.event(), &mut host);
         if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().calls.last) {
-            gaps.note_event(moment, call, host.lacked, &linkage);
+            gaps.note_event(moment, call, host.lacked, &self.linkage);
         }
-        if moment.bare == Event::ThreadEnd {
+        if matches!(moment.bare, Event::ThreadEnd) {
             self.thread_names.remove(&moment.thread);
             self.tests.remove(&moment.thread);
         }
