@@ -10,7 +10,7 @@
 #![forbid(unsafe_code)]
 
 pub use base::event::{
-    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, Width,
+    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, TaskId, ThreadId, Time, Width,
 };
 pub use base::host::{Answer, Caution, Dissection, Host, NoHost, Part, Question};
 pub use base::limits::Limits;
@@ -22,7 +22,7 @@ pub use base::types::{
     FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeDecl, TypeId, TypeKind, TypeRef, ValueKind,
 };
 pub use compile::{Compiler, Program};
-pub use engine::{Linkage, Monitor, Receivers, ThreadMonitor, Watch};
+pub use engine::{Linkage, Monitor, NextDeadline, Receivers, ThreadMonitor, Watch};
 pub use ocl::{Evaluation, evaluate};
 pub use syntax::{is_plain_java, shown_files};
 pub use trace;

@@ -54,6 +54,10 @@ codes! {
     NoBranch "no-branch";
     /// An object ended in a state that `must-end-in` does not list.
     WrongEnd "wrong-end";
+    /// Something took longer than its duration constraint allows.
+    TooLate "too-late";
+    /// Something took less time than its duration constraint demands.
+    TooEarly "too-early";
     /// In a machine's model, a call waits and nothing can release it.
     Deadlock "deadlock";
     /// In a machine's model, a call could go on and nobody notifies it.

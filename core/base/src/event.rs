@@ -18,6 +18,10 @@ pub struct CallId(pub u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ScopeId(pub u64);
 
+/// Chosen by the host, and not used for a second task until the first is [dropped](Event::DropTask).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TaskId(pub u64);
+
 /// Nanoseconds since a moment that the host chooses. The core has no clock of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Time(pub u64);
@@ -27,7 +31,13 @@ pub struct Time(pub u64);
 #[non_exhaustive]
 pub struct Context {
     pub thread: ThreadId,
+    /// By a clock that stands still while the host holds the program up, to check it or at a debugger's stop.
     pub time: Option<Time>,
+    /// For how many nanoseconds that clock has stood still so far. They count towards a lower bound, and no upper one.
+    pub paused: u64,
+    /// For the start of a call and for [`Event::HandOn`], the task that the thread is running. Without it, that is the task
+    /// of the call around it. One that was never handed on belongs to nothing.
+    pub task: Option<TaskId>,
     /// The call that the event starts, ends or is part of. Without it, that is the thread's latest call that is open.
     pub call: Option<CallId>,
     /// For the start of a call, the call that caused it, on any thread. Without it, that is the thread's latest call
@@ -151,7 +161,7 @@ pub enum Event<'a> {
     Call(Call<'a>),
     /// A constructor returns its object.
     Return(Datum),
-    /// The exception, as an object. `Null` is a coroutine that suspends, and whose real end will not be reported.
+    /// The exception, as an object. `Null` is a call whose real end will not be reported, as of a coroutine that the host cannot follow.
     Throw(Datum),
     /// The innermost open call is a constructor, and its object exists from here on.
     Constructing(Object),
@@ -182,6 +192,19 @@ pub enum Event<'a> {
     },
     /// Gives the scope's report as a notice. Any thread may say so, and the end of the run closes those that are left.
     CloseScope(ScopeId),
+    /// The thread hands work to an executor, another thread or a coroutine. The task belongs to the scenarios and activities
+    /// that the thread is in, and so do the calls whose [`Context`] names it.
+    HandOn(TaskId),
+    /// The task will not run again. Any thread may say so.
+    DropTask(TaskId),
+    /// A coroutine suspends. So many of the thread's innermost open calls leave it, and go on as a new thread with this id.
+    /// The host gives that id to all further events of those calls and beneath them, wherever they run, and then ends it.
+    Suspend {
+        calls: usize,
+        thread: ThreadId,
+    },
+    /// Nothing has happened but that time has passed. It reports the deadlines that are over: see `Monitor::next_deadline`.
+    Tick,
     /// The last event of a run, after the end of every thread.
     RunEnd,
 }
@@ -210,6 +233,10 @@ impl<'a> Event<'a> {
             Self::Disarm(handle) => Event::Disarm(handle),
             Self::OpenScope { scope, ref name } => Event::OpenScope { scope, name: name.clone() },
             Self::CloseScope(scope) => Event::CloseScope(scope),
+            Self::HandOn(task) => Event::HandOn(task),
+            Self::DropTask(task) => Event::DropTask(task),
+            Self::Suspend { calls, thread } => Event::Suspend { calls, thread },
+            Self::Tick => Event::Tick,
             Self::RunEnd => Event::RunEnd,
         }
     }

@@ -7,11 +7,13 @@ macro_rules! limits {
         #[non_exhaustive]
         pub struct Limits {
             $($(#[$doc])* pub $field: usize,)*
+            /// By how many thousandths every upper bound on time is multiplied.
+            time_scale: u64,
         }
 
         impl Default for Limits {
             fn default() -> Self {
-                Self { $($field: $default,)* }
+                Self { $($field: $default,)* time_scale: 1000 }
             }
         }
 
@@ -64,9 +66,16 @@ limits! {
 }
 
 impl Limits {
-    /// Applies a setting written `NAME=NUMBER`, or says what is wrong with it.
+    /// Applies a setting written `NAME=NUMBER`, or says what is wrong with it. The name is a limit's, or `time-scale`.
     pub fn set(&mut self, setting: &str) -> Result<(), String> {
         let (name, number) = setting.split_once('=').unwrap_or((setting, ""));
+        if name == "time-scale" {
+            let scale = number.parse::<f64>().ok().filter(|scale| (0.001..=1e6).contains(scale));
+            let scale =
+                scale.ok_or_else(|| format!("`time-scale` needs a number from 0.001 to 1000000, not `{number}`"))?;
+            self.time_scale = (scale * 1000.0).round() as u64;
+            return Ok(());
+        }
         let known = || format!("there is no limit `{name}`; the limits are {}", Self::NAMES.join(", "));
         let limit = self.by_name(name).ok_or_else(known)?;
         *limit = number
@@ -75,6 +84,11 @@ impl Limits {
             .filter(|&number| number > 0)
             .ok_or_else(|| format!("the limit `{name}` needs a positive whole number, as in `{name}={limit}`"))?;
         Ok(())
+    }
+
+    /// An upper bound in nanoseconds, as `time-scale` stretches it.
+    pub fn stretch(&self, nanoseconds: u64) -> u64 {
+        (u128::from(nanoseconds) * u128::from(self.time_scale) / 1000).try_into().unwrap_or(u64::MAX)
     }
 
     /// The size in bytes past which a spec file is refused, so that a host need not read more.

@@ -45,6 +45,7 @@ impl Builder {
             wanted: self.wanted,
             lacking: self.lacking,
             faults: self.faults,
+            is_timed: self.is_timed,
             drawings: None,
             survey: Arc::default(),
             library: Arc::new(library),

@@ -32,6 +32,8 @@ pub(crate) struct Builder {
     /// The errors in the bodies of sequence diagrams.
     pub faults: Vec<(SpecId, Diagnostic)>,
     pub elements: Vec<Element>,
+    /// See [`Program::needs_time`].
+    pub is_timed: bool,
 }
 
 /// How a diagram came to be among the specs.
@@ -47,7 +49,21 @@ impl Builder {
     pub fn new(limits: Limits, files: Arc<Files>, platform: &'static dyn Platform, lenient: bool) -> Self {
         let (specs, library, recorded, elements, wanted, lacking, faults, diagnostics) = Default::default();
         let names = TypeNames::new(platform);
-        Self { limits, wanted, lacking, faults, files, diagnostics, specs, names, library, lenient, recorded, elements }
+        Self {
+            limits,
+            wanted,
+            lacking,
+            faults,
+            files,
+            diagnostics,
+            specs,
+            names,
+            library,
+            lenient,
+            recorded,
+            elements,
+            is_timed: false,
+        }
     }
 
     pub fn add_spec(&mut self, name: String, kind: SpecKind, span: Span) -> SpecId {

@@ -8,6 +8,7 @@ mod builder;
 mod compiler;
 pub mod contract;
 pub mod directive;
+pub mod duration;
 mod element;
 mod listing;
 mod lookalike;

@@ -38,6 +38,7 @@ pub struct Compiled {
     /// See [`Compiler::watch`].
     pub recorded: Vec<NameId>,
     pub selection: Selection,
+    pub is_timed: bool,
     pub library: Arc<ocl::Library>,
     pub contracts: contract::Specs,
     pub sequences: sequence::graph::Specs,
@@ -55,6 +56,16 @@ impl Program {
 
     pub fn has_errors(&self) -> bool {
         self.0.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether a spec bounds a duration. The host must then give each event its time.
+    pub fn needs_time(&self) -> bool {
+        self.0.is_timed
+    }
+
+    /// Whether a spec follows work to other threads, so that [`Event::HandOn`](base::event::Event::HandOn) can matter.
+    pub fn follows_tasks(&self) -> bool {
+        !self.0.sequences.messages.is_empty() || !self.0.activities.0.is_empty()
     }
 
     /// The simple names of the classes that sequence diagrams may be about. A host that can find classes before they

@@ -19,6 +19,7 @@ mod sequence;
 mod state;
 pub mod stepper;
 
+pub use frame::NextDeadline;
 pub use link::state::{Audience, Postponement};
 pub use link::{Declared, Linkage, Receivers, Watch};
 pub use monitor::{Monitor, ThreadMonitor, snapshot};

@@ -15,6 +15,9 @@ pub enum Notice {
     Violation(Arc<Violation>),
     /// A repeat of this earlier violation.
     Repeat(Arc<Violation>),
+    /// What was reported as late at a tick has now ended. It is no further violation, but this is the thread to stop or to
+    /// throw in.
+    Overdue(Arc<Violation>),
     /// The first error or warning of its kind and place.
     Diagnostic(Arc<Diagnostic>),
     /// A `print` statement ran.
@@ -40,6 +43,7 @@ impl Notice {
                 let text = format!("violation, again: {}:{}\n", found.location.file, found.location.line);
                 json!({"kind": "repeat", "text": text, "violation": found})
             }
+            Self::Overdue(found) => json!({"kind": "overdue", "text": "", "violation": found}),
             Self::Diagnostic(found) => {
                 // The summary shows why checks were inconclusive.
                 let text = if found.cause == Cause::Inconclusive { String::new() } else { found.render(Style::Plain) };

@@ -5,6 +5,7 @@
 pub mod call;
 mod decode;
 mod drawing;
+pub mod duration;
 pub mod expression;
 mod flow;
 mod format;

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use base::event::{
-    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, Width,
+    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, TaskId, ThreadId, Time, Width,
 };
 use base::host::Answer;
 use base::types::{FieldId, MethodId, TypeId};
@@ -39,6 +39,11 @@ enum WireRecord<'a> {
         parent: Option<u64>,
         scope: Option<u64>,
     },
+    /// Since version 4, for the parts of a context that came later. It stands first, and the rest follows without a length.
+    LaterContext {
+        paused: u64,
+        task: Option<u64>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +69,11 @@ enum WireEvent {
     Disarm(u64),
     OpenScope(u64, Arc<str>),
     CloseScope(u64),
+    HandOn(u64),
+    DropTask(u64),
+    /// How many calls, and their new thread.
+    Suspend(u64, u64),
+    Tick,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -122,8 +132,11 @@ pub(crate) fn write(record: &Record, catalog: &Catalog, out: &mut Vec<u8>) {
     };
     let answers = moment.answers.iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
     let overlapped = moment.overlapped.iter().map(|&(object, saw)| (object.0, saw)).collect();
-    if moment.context() != moment.thread.into() {
-        let Context { time, call, parent, scope, .. } = moment.context();
+    let Context { time, paused, task, call, parent, scope, .. } = moment.context();
+    if paused > 0 || task.is_some() {
+        put(&WireRecord::LaterContext { paused, task: task.map(|id| id.0) }, out);
+    }
+    if (time, call, parent, scope) != (None, None, None, None) {
         let (call, parent) = (call.map(|id| id.0), parent.map(|id| id.0));
         put(&WireRecord::Context { time: time.map(|time| time.0), call, parent, scope: scope.map(|id| id.0) }, out);
     }
@@ -141,13 +154,18 @@ pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), S
     let malformed = |_| String::from("the trace is corrupt: a record is malformed");
     let (body, rest) = postcard::take_from_bytes::<&[u8]>(bytes).map_err(malformed)?;
     let (mut context, mut first) = (Context::default(), postcard::take_from_bytes(body).map_err(malformed)?);
+    let after_context = |rest| match postcard::take_from_bytes(rest).map_err(malformed)? {
+        (WireRecord::Json(_), _) => Err(String::from("the trace is corrupt: a context has no event")),
+        next => Ok(next),
+    };
+    if let (WireRecord::LaterContext { paused, task }, rest) = first {
+        (context.paused, context.task) = (paused, task.map(TaskId));
+        first = after_context(rest)?;
+    }
     if let (WireRecord::Context { time, call, parent, scope }, event) = first {
         (context.time, context.scope) = (time.map(Time), scope.map(ScopeId));
         (context.call, context.parent) = (call.map(CallId), parent.map(CallId));
-        first = postcard::take_from_bytes(event).map_err(malformed)?;
-        if matches!(first.0, WireRecord::Json(_)) {
-            return Err("the trace is corrupt: a context has no event".into());
-        }
+        first = after_context(event)?;
     }
     let record = match first {
         (WireRecord::Json(line), []) => json::read(line.as_bytes(), catalog)?.0,
@@ -158,7 +176,9 @@ pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), S
             moment.overlapped = overlapped.into_iter().map(|(object, saw)| (ObjectId(object), saw)).collect();
             Record::Event(moment)
         }
-        (WireRecord::Context { .. }, _) => return Err("the trace is corrupt: an event has two contexts".into()),
+        (WireRecord::Context { .. } | WireRecord::LaterContext { .. }, _) => {
+            return Err("the trace is corrupt: an event has two contexts".into());
+        }
         (_, extra) => return Err(format!("the trace is corrupt: a record has {} bytes too many", extra.len())),
     };
     Ok((record, bytes.len() - rest.len()))
@@ -244,6 +264,10 @@ impl From<&Moment> for WireEvent {
             Event::Disarm(handle) => Self::Disarm(*handle),
             Event::OpenScope { scope, name } => Self::OpenScope(scope.0, name.clone()),
             Event::CloseScope(scope) => Self::CloseScope(scope.0),
+            Event::HandOn(task) => Self::HandOn(task.0),
+            Event::DropTask(task) => Self::DropTask(task.0),
+            Event::Suspend { calls, thread } => Self::Suspend(*calls as u64, thread.0),
+            Event::Tick => Self::Tick,
             _ => crate::unstored(),
         }
     }
@@ -281,6 +305,12 @@ impl WireEvent {
             Self::Disarm(handle) => Event::Disarm(handle),
             Self::OpenScope(scope, name) => Event::OpenScope { scope: ScopeId(scope), name },
             Self::CloseScope(scope) => Event::CloseScope(ScopeId(scope)),
+            Self::HandOn(task) => Event::HandOn(TaskId(task)),
+            Self::DropTask(task) => Event::DropTask(TaskId(task)),
+            Self::Suspend(calls, thread) => {
+                Event::Suspend { calls: calls.try_into().unwrap_or(usize::MAX), thread: ThreadId(thread) }
+            }
+            Self::Tick => Event::Tick,
         };
         Moment { arguments: values, ..Moment::new(context, &event) }
     }

@@ -39,6 +39,7 @@ impl Catalog {
         base::event::check_call_id(&moment.context(), &moment.bare, |id| self.calls.has(id))?;
         match &moment.bare {
             Event::Call(call) => self.check_call(call, moment.arguments.len())?,
+            Event::Suspend { calls, thread } => self.calls.can_suspend(moment.thread, *calls, *thread)?,
             Event::Constructing(object) => self.check_type(object.ty)?,
             _ => {}
         }

@@ -34,7 +34,7 @@ pub use recorder::{Recorder, Sink};
 pub use replay::Replay;
 
 /// The version of the format that is written. Every version up to it is read.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// The most bytes in one frame of a binary trace, or in one line of JSON.
 pub const SIZE_LIMIT: usize = 64 << 20;

@@ -61,6 +61,11 @@ impl OpenCalls {
                     .filter_map(|call| call.id)
                     .for_each(|id| _ = self.named.remove(&id));
             }
+            Event::Suspend { calls: count, thread } => {
+                let calls = &mut self.threads.entry(context.thread).or_default().calls;
+                let moved = calls.split_off(calls.len().saturating_sub(count));
+                self.threads.insert(thread, OfThread { calls: moved, ended: 0 });
+            }
             Event::OpenScope { scope, .. } => _ = self.scopes.insert(scope),
             Event::CloseScope(scope) => _ = self.scopes.remove(&scope),
             _ => {}
@@ -98,6 +103,20 @@ impl OpenCalls {
     /// Those that a thread has begun, oldest first.
     pub fn of(&self, thread: ThreadId) -> &[OpenCall] {
         self.threads.get(&thread).map_or(&[], |thread| &thread.calls)
+    }
+
+    /// Says why the thread's innermost calls cannot go on as another thread, if they cannot.
+    pub fn can_suspend(&self, from: ThreadId, count: usize, to: ThreadId) -> Result<(), String> {
+        let open = self.of(from);
+        if !(1..=open.len()).contains(&count) {
+            Err(format!("{count} calls cannot suspend, as the thread has {} open", open.len()))
+        } else if self.threads.contains_key(&to) {
+            Err(format!("suspended calls go on as a new thread, and the thread {} has made calls already", to.0))
+        } else if open.iter().any(|call| call.id.is_some()) {
+            Err("a thread with an open call that has an id cannot suspend, and need not: its calls may end in any order".into())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn has(&self, id: CallId) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::event::{CallId, Context, Datum, Event, ObjectId, PlaceId, ScopeId, ThreadId, Time};
+use base::event::{CallId, Context, Datum, Event, ObjectId, PlaceId, ScopeId, TaskId, ThreadId, Time};
 use base::plan::Plan;
 use base::table::Survey;
 use base::types::{Origin, TypeDecl, TypeId};
@@ -60,9 +60,11 @@ pub struct Scope {
 /// An event, with what the host said about the program at the time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
-    /// These five are its [`Context`], spelt out since `thread` is part of the API.
+    /// These seven are its [`Context`], spelt out since `thread` is part of the API.
     pub thread: ThreadId,
     pub time: Option<Time>,
+    pub paused: u64,
+    pub task: Option<TaskId>,
     pub call: Option<CallId>,
     pub parent: Option<CallId>,
     pub scope: Option<ScopeId>,
@@ -78,13 +80,26 @@ impl Moment {
     #[inline]
     pub fn new(context: impl Into<Context>, event: &Event<'_>) -> Self {
         let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
-        let Context { thread, time, call, parent, scope, .. } = context.into();
-        Self { thread, time, call, parent, scope, bare, arguments, answers: Answers::default(), overlapped: Vec::new() }
+        let Context { thread, time, paused, task, call, parent, scope, .. } = context.into();
+        Self {
+            thread,
+            time,
+            paused,
+            task,
+            call,
+            parent,
+            scope,
+            bare,
+            arguments,
+            answers: Answers::default(),
+            overlapped: Vec::new(),
+        }
     }
 
     pub fn context(&self) -> Context {
         let mut context = Context::from(self.thread);
         (context.time, context.call, context.parent, context.scope) = (self.time, self.call, self.parent, self.scope);
+        (context.paused, context.task) = (self.paused, self.task);
         context
     }
 

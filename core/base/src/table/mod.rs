@@ -214,7 +214,9 @@ impl TypeTable {
     /// A proxy type without instance methods of its own stands for the mocks of its supertype.
     pub fn is_mock(&self, ty: TypeId) -> bool {
         let decl = self.decl(ty);
-        decl.kind == TypeKind::Proxy && decl.methods.iter().all(|method| method.kind != MethodKind::Instance)
+        decl.kind == TypeKind::Proxy
+            && !decl.has_no_target
+            && decl.methods.iter().all(|method| method.kind != MethodKind::Instance)
     }
 
     /// Whether `code` is, or inherits from, the class that has the body of a lambda.

@@ -15,6 +15,9 @@ pub struct TypeDecl {
     pub annotations: Vec<String>,
     /// What OCL takes instances for. A type without a shape has that of its nearest supertype with one.
     pub shape: Option<Shape>,
+    /// Set on a proxy that passes its calls to no object of the types that it stands for, and is no mock. Contracts check
+    /// its calls, as far as they read only arguments and result.
+    pub has_no_target: bool,
     /// Names of the type's generic parameters, which [`TypeRef::variable`] refers to.
     pub type_parameters: Vec<String>,
     /// Direct supertypes that have generic arguments, with those arguments.

@@ -54,6 +54,8 @@ pub(crate) struct Ledger {
     pub pending: Vec<(FindingKey, Option<Details>)>,
     /// The violations that a test may expect, each with the number of its open call.
     pub held: Vec<(CallNumber, FindingKey, Option<Details>)>,
+    /// The violations that a tick has reported, of calls that have now ended.
+    pub overdue: Vec<FindingKey>,
     pub notices: Vec<Notice>,
     pub working_on: Option<SpecId>,
     /// By example, the scenario that got furthest.

@@ -1,5 +1,6 @@
 //! The frame in which the four kinds of monitor work: what each is handed, what it must do, and where its findings go.
 
+mod deadlines;
 mod expected;
 mod findings;
 mod footprint;
@@ -18,6 +19,8 @@ use base::event::{Call, Event, Object};
 
 use crate::link::{Dispatch, Linkage};
 
+pub use deadlines::NextDeadline;
+pub(crate) use deadlines::{Deadline, Deadlines, Stamp, Timing};
 pub(crate) use findings::{Details, Finding, FindingKey, FindingKind, falsehood};
 pub use footprint::Footprint;
 pub(crate) use interim::Interim;

@@ -33,6 +33,11 @@ impl Register {
     /// Takes a thread's pending findings, and leaves it the notices that come of them.
     pub fn file(&mut self, ledger: &mut Ledger, linkage: &Linkage) {
         ledger.withdraw(None);
+        for key in ledger.overdue.drain(..) {
+            if let Some(Finding::Violation(found)) = self.run.get(&key) {
+                ledger.notices.push(Notice::Overdue(found));
+            }
+        }
         let mut scope = self.scopes.of(&ledger.context, self.scopes.opened);
         for (key, details) in ledger.pending.drain(..) {
             let occasion = (scope.as_ref().map(|scope| &*scope.name), ledger.context.time);

@@ -9,7 +9,7 @@ use base::types::MethodId;
 use compile::ElementId;
 use report::{Closest, Note, Notice};
 
-use super::{Details, FindingKey, FindingKind, Ledger};
+use super::{Deadlines, Details, FindingKey, FindingKind, Ledger};
 use crate::link::{DispatchId, Linkage};
 
 /// Counts the calls as they start, so a call's is greater than those of the calls around it.
@@ -49,12 +49,18 @@ pub(crate) struct Step<'a> {
     pub linkage: &'a Linkage,
     pub host: &'a mut dyn Host,
     pub(crate) ledger: &'a mut Ledger,
+    pub(super) deadlines: &'a Deadlines,
 }
 
 impl<'a> Step<'a> {
-    pub(crate) fn new(linkage: &'a Linkage, host: &'a mut dyn Host, ledger: &'a mut Ledger) -> Self {
+    pub(crate) fn new(
+        linkage: &'a Linkage,
+        deadlines: &'a Deadlines,
+        host: &'a mut dyn Host,
+        ledger: &'a mut Ledger,
+    ) -> Self {
         ledger.working_on = None;
-        Self { linkage, host, ledger }
+        Self { linkage, host, ledger, deadlines }
     }
 
     /// The thread or, for a call that overlaps others of its thread, its lane.

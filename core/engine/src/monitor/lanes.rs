@@ -188,7 +188,7 @@ impl Monitor {
         let Some(mut lane) = self.threads.remove(&id) else { return };
         if let Some(from) = self.threads.get_mut(&from) {
             let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities, .. } = &mut *lane;
-            let step = &mut Step::new(&self.linkage, host, ledger);
+            let step = &mut Step::new(&self.linkage, &self.deadlines, host, ledger);
             from.contracts.hand_over(contracts, &self.contracts, &frame, step);
             from.sequences.hand_over(sequences, &self.sequences, &frame, step);
             from.machines.hand_over(machines, &self.machines, &frame, step);

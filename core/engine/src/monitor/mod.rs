@@ -11,14 +11,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use base::event::{Context, Event, ThreadId, Time};
+use base::event::{Context, Event, TaskId, ThreadId, Time};
 use base::host::Host;
 use base::names::SpecId;
 use parking_lot::Mutex;
 use report::{Notice, Report};
 
 use self::lanes::Lanes;
-use crate::frame::{CallNumber, Findings, Frame, Interim, Ledger, Register};
+use crate::frame::{CallNumber, Deadlines, Findings, Frame, Interim, Ledger, NextDeadline, Register};
 use crate::link::Linkage;
 use crate::{activity, contract, sequence, state};
 
@@ -49,6 +49,16 @@ impl ThreadMonitor {
     /// Gives the time of the events that follow.
     pub fn set_time(&mut self, time: Option<Time>) {
         self.ledger.context.time = time;
+    }
+
+    /// Gives [`Context::paused`] for the events that follow.
+    pub fn set_paused(&mut self, nanoseconds: u64) {
+        self.ledger.context.paused = nanoseconds;
+    }
+
+    /// Gives [`Context::task`] for the events that follow.
+    pub fn set_task(&mut self, task: Option<TaskId>) {
+        self.ledger.context.task = task;
     }
 
     pub fn has_notices(&self) -> bool {
@@ -87,6 +97,9 @@ pub struct Monitor {
     calls: CallNumber,
     register: Mutex<Register>,
     interim: Option<Arc<Interim>>,
+    deadlines: Deadlines,
+    /// The latest time that [`feed`](Self::feed) has been given, and the pauses until then.
+    clock: (Option<Time>, u64),
     contracts: contract::Shared,
     sequences: sequence::Shared,
     pub(crate) machines: state::Shared,
@@ -103,6 +116,8 @@ impl Clone for Monitor {
             calls: self.calls,
             register: Mutex::new(self.register.lock().clone()),
             interim: self.interim.clone(),
+            deadlines: self.deadlines.clone(),
+            clock: self.clock,
             contracts: self.contracts.clone(),
             sequences: self.sequences.clone(),
             machines: self.machines.clone(),
@@ -120,6 +135,8 @@ impl Monitor {
             calls: 0,
             register: Mutex::default(),
             interim: None,
+            deadlines: Deadlines::default(),
+            clock: (None, 0),
             contracts: contract::Shared::default(),
             sequences: sequence::Shared::new(linkage.compiled()),
             machines: state::Shared::default(),
@@ -134,7 +151,13 @@ impl Monitor {
 
     /// Checks an event. Its context is a [`ThreadId`], or a [`Context`] with a time, a scope or the ids of calls.
     pub fn feed(&mut self, context: impl Into<Context>, event: &Event<'_>, host: &mut dyn Host) {
-        let context = context.into();
+        let mut context = context.into();
+        if context.time.is_some() {
+            self.clock = self.clock.max((context.time, context.paused));
+        } else if self.clock.0.is_some() && matches!(event, Event::ThreadEnd | Event::RunEnd) {
+            // A call that never returned is late if the run has gone on past its deadline.
+            (context.time, context.paused) = self.clock;
+        }
         if self.lanes.has_part_in(&context) {
             self.route(context, event, host)
         } else {
@@ -191,6 +214,11 @@ impl Monitor {
         if begun.has_news() {
             begun.file();
         }
+    }
+
+    /// When the monitor next needs an [`Event::Tick`], if nothing else happens. Any event may change that.
+    pub fn next_deadline(&self) -> Option<NextDeadline> {
+        self.deadlines.next()
     }
 
     /// Has the machines count their instances by object. See [`Audience`](crate::Audience).

@@ -50,7 +50,7 @@ impl<'a> Begun<'a> {
         host: &mut dyn Host,
     ) -> Option<Self> {
         let (linkage, frames) = (&*monitor.linkage, &mut thread.frames);
-        let step = &mut Step::new(linkage, host, &mut thread.ledger);
+        let step = &mut Step::new(linkage, &monitor.deadlines, host, &mut thread.ledger);
         let (mut frame, mut dispatch) = (None, None);
         match event {
             Event::Call(call) => {
@@ -72,6 +72,9 @@ impl<'a> Begun<'a> {
                 each_kind!(monitor, thread, None, |local, shared| local.constructing(shared, frames, object, step));
             }
             _ => {
+                if matches!(event, Event::Tick | Event::RunEnd) {
+                    step.expire(event);
+                }
                 if matches!(event, Event::ThreadEnd) {
                     frames.clear();
                 }
@@ -94,7 +97,8 @@ impl<'a> Begun<'a> {
     #[inline(always)]
     pub fn share(&mut self, host: &mut dyn Host) {
         let Self { monitor, thread, event, frame, dispatch } = self;
-        let (frames, step) = (&thread.frames, &mut Step::new(&monitor.linkage, host, &mut thread.ledger));
+        let (frames, step) =
+            (&thread.frames, &mut Step::new(&monitor.linkage, &monitor.deadlines, host, &mut thread.ledger));
         each_kind!(monitor, thread, *dispatch, |local, shared| local.share(shared, frames, event, step));
         if step.has_findings() || !step.ledger.held.is_empty() {
             step.set_expected_apart(event, *frame);
@@ -104,7 +108,7 @@ impl<'a> Begun<'a> {
     /// Whether [`file`](Self::file) has anything to do. It asks the host nothing.
     #[inline(always)]
     pub fn has_news(&self) -> bool {
-        !self.thread.ledger.pending.is_empty() || self.is_turning_point()
+        !self.thread.ledger.pending.is_empty() || !self.thread.ledger.overdue.is_empty() || self.is_turning_point()
     }
 
     /// Whether the thread's counts are handed in at this event.

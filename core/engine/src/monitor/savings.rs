@@ -15,7 +15,7 @@ impl Monitor {
     /// that the host has left out.
     pub fn count_passed(&self, thread: &mut ThreadMonitor, ty: TypeId, method: MethodId, passed: Passed) {
         let mut host = NoHost;
-        let mut step = Step::new(&self.linkage, &mut host, &mut thread.ledger);
+        let mut step = Step::new(&self.linkage, &self.deadlines, &mut host, &mut thread.ledger);
         count_filtered(ty, method, passed, &mut step);
         count_postponed(ty, method, passed.outermost, &mut step);
     }

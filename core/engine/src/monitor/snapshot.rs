@@ -23,7 +23,7 @@ impl Counts {
 pub fn snapshot(monitor: &Monitor, thread: ThreadId, objects: &[ObjectId]) -> Vec<Snapshot> {
     let (mut snapshots, mut ledger) = (Vec::new(), Ledger::new(thread, 0));
     let (host, fresh) = (&mut NoHost, monitor.new_thread(thread));
-    let step = &mut Step::new(&monitor.linkage, host, &mut ledger);
+    let step = &mut Step::new(&monitor.linkage, &monitor.deadlines, host, &mut ledger);
     let local = monitor.threads.get(&thread).map_or(&fresh, |open| &**open);
     let number = local.frames.last().map(|frame| frame.number);
     local.sequences.snapshot(number, step, &mut snapshots);

@@ -82,6 +82,8 @@ pub(super) struct TypeLine {
     #[serde(skip_serializing_if = "is_default")]
     shape: Option<WireShape>,
     #[serde(skip_serializing_if = "is_default")]
+    no_target: bool,
+    #[serde(skip_serializing_if = "is_default")]
     type_parameters: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     generic_supertypes: Vec<Form<WireTypeRef>>,
@@ -138,6 +140,7 @@ impl TypeLine {
             extends,
             annotations: decl.annotations.clone(),
             shape: decl.shape.map(Into::into),
+            no_target: decl.has_no_target,
             type_parameters: decl.type_parameters.clone(),
             generic_supertypes: decl.generic_supertypes.iter().map(write_type).collect(),
             fields: decl.fields.iter().map(write_field).collect(),
@@ -149,6 +152,7 @@ impl TypeLine {
         let mut decl = TypeDecl::new(self.name, self.kind.into());
         (decl.origin, decl.shape) = (self.origin.into(), self.shape.map(Into::into));
         (decl.annotations, decl.type_parameters) = (self.annotations, self.type_parameters);
+        decl.has_no_target = self.no_target;
         decl.supertypes = read_all(self.extends, |name| find(&name))?;
         decl.generic_supertypes = read_all(self.generic_supertypes, read_type)?;
         decl.fields = read_all(self.fields, read_field)?;

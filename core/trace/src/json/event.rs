@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use base::event::{Call, CallId, Context, Event, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, check_call_id};
+use base::event::{
+    Call, CallId, Context, Event, ObjectId, PlaceId, ScopeId, Sender, TaskId, ThreadId, Time, check_call_id,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -37,6 +39,15 @@ pub(super) struct EventLine {
     #[serde(skip_serializing_if = "is_default")]
     close: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
+    hand_on: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    drop_task: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    suspend: Option<usize>,
+    /// The thread that suspended calls go on as.
+    #[serde(rename = "as", skip_serializing_if = "is_default")]
+    new_thread: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     handle: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     disarm: Option<u64>,
@@ -62,6 +73,10 @@ pub(super) struct EventLine {
     scope: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     time: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    paused: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    task: Option<u64>,
     /// Fields and queries of the object that the event is about.
     #[serde(rename = "self", skip_serializing_if = "is_default")]
     own: BTreeMap<String, Value>,
@@ -79,6 +94,7 @@ enum Plain {
     Woke,
     ThreadEnd,
     RunEnd,
+    Tick,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -105,6 +121,10 @@ impl EventLine {
             Event::Disarm(handle) => line.disarm = Some(*handle),
             Event::OpenScope { scope, name } => (line.open, line.handle) = (Some(name.as_ref().into()), Some(scope.0)),
             Event::CloseScope(scope) => line.close = Some(scope.0),
+            Event::HandOn(task) => line.hand_on = Some(task.0),
+            Event::DropTask(task) => line.drop_task = Some(task.0),
+            Event::Suspend { calls, thread } => (line.suspend, line.new_thread) = (Some(*calls), Some(thread.0)),
+            Event::Tick => line.event = Some(Plain::Tick),
             Event::Waiting => line.event = Some(Plain::Waiting),
             Event::Woke => line.event = Some(Plain::Woke),
             Event::ThreadEnd => line.event = Some(Plain::ThreadEnd),
@@ -115,6 +135,7 @@ impl EventLine {
         let Context { time, call, parent, scope, .. } = moment.context();
         (line.id, line.parent) = (call.map(|id| id.0), parent.map(|id| id.0));
         (line.scope, line.time) = (scope.map(|id| id.0), time.map(|time| time.0));
+        (line.paused, line.task) = (moment.paused, moment.task.map(|id| id.0));
         let subject = catalog.subject(&moment.context(), &moment.bare);
         for (at, (asked, answer)) in moment.answers.iter().enumerate() {
             let is_first = |_: &_| moment.answers.other_reading(at).is_none_or(|other| at < other);
@@ -154,6 +175,7 @@ impl EventLine {
         let mut context = Context::from(ThreadId(self.thread.unwrap_or(FIRST_THREAD)));
         (context.call, context.parent) = (self.id.map(CallId), self.parent.map(CallId));
         (context.scope, context.time) = (self.scope.map(ScopeId), self.time.map(Time));
+        (context.paused, context.task) = (self.paused, self.task.map(TaskId));
         let mut moment = Moment::new(context, &self.read_event(catalog)?);
         moment.arguments = read_values(&self.args, catalog)?;
         check_call_id(&context, &moment.bare, |id| catalog.calls.has(id))?;
@@ -175,6 +197,7 @@ impl EventLine {
             Plain::Woke => Event::Woke,
             Plain::ThreadEnd => Event::ThreadEnd,
             Plain::RunEnd => Event::RunEnd,
+            Plain::Tick => Event::Tick,
         };
         let kinds = [
             self.call.as_ref().map(|method| self.read_call(method, catalog).map(Event::Call)),
@@ -195,6 +218,12 @@ impl EventLine {
                 })
             }),
             self.close.map(|scope| Ok(Event::CloseScope(ScopeId(scope)))),
+            self.hand_on.map(|task| Ok(Event::HandOn(TaskId(task)))),
+            self.drop_task.map(|task| Ok(Event::DropTask(TaskId(task)))),
+            self.suspend.map(|calls| {
+                let thread = self.new_thread.ok_or("a line with the key suspend needs the key as")?;
+                Ok(Event::Suspend { calls, thread: ThreadId(thread) })
+            }),
         ];
         let names_more = self.on.is_some() || self.from.is_some() || self.declared.is_some() || self.at.is_some();
         if self.call.is_none() && (names_more || self.chained || (self.arm.is_none() && !self.args.is_empty())) {
@@ -203,7 +232,7 @@ impl EventLine {
         only(
             kinds,
             "a line",
-            "call, return, throw, constructing, collected, event, arm, disarm, open, close, type, place and end",
+            "call, return, throw, constructing, collected, event, arm, disarm, open, close, hand_on, drop_task, suspend, type, place and end",
         )
     }
 

@@ -28,7 +28,9 @@ impl Censor {
 
     pub fn notice(&self, notice: &mut Notice) {
         match notice {
-            Notice::Violation(found) | Notice::Repeat(found) => self.violation(Arc::make_mut(found)),
+            Notice::Violation(found) | Notice::Repeat(found) | Notice::Overdue(found) => {
+                self.violation(Arc::make_mut(found))
+            }
             Notice::Diagnostic(found) => self.diagnostic(Arc::make_mut(found)),
             Notice::Scope { report, .. } => self.report(Arc::make_mut(report)),
             // It does not say which spec prints.

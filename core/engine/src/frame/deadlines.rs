@@ -1,0 +1,222 @@
+//! What is due and by when, for every kind of spec.
+//!
+//! A deadline is reported once, by whichever comes first: a tick that is past it, or the late end of what it bounds.
+//!
+//! ```text
+//! time     event             with `{<= 2 s}` on `quote`
+//! 0 s      call quote        a deadline is set for 2 s
+//! 2.01 s   tick              it has passed: a violation, with the stack of the thread that is late
+//! 2.5 s    return of quote   it is settled, and found to have been reported
+//! ```
+//!
+//! Its owner decides by the times alone whether it was late, so no verdict depends on whether the host ticks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::code::Code;
+use base::event::{Context, Event, PlaceId, ThreadId, Time};
+use base::names::SpecId;
+use compile::duration::{Bounds, show};
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+use report::Data;
+
+use super::{Details, FindingKey, FindingKind, Step};
+
+/// When an event happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    pub time: Time,
+    paused: u64,
+}
+
+/// How the time since a [`Stamp`] compares with its bounds, each with the nanoseconds that were counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Timing {
+    Within,
+    Late(u64),
+    Early(u64),
+}
+
+/// What the owner of a deadline keeps. It must be [settled](Step::settle) or [cancelled](Step::cancel).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Deadline {
+    pub due: Time,
+    number: u64,
+}
+
+/// The deadline that passes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NextDeadline {
+    /// An [`Event::Tick`] with any later time reports it.
+    pub time: Time,
+    /// The thread that set it. At that tick, a question for the stack is about this thread.
+    pub thread: ThreadId,
+}
+
+#[derive(Clone)]
+struct Entry {
+    key: FindingKey,
+    since: Time,
+    message: Arc<str>,
+    /// The rest of what a finding says, as it was when the deadline was set.
+    details: Details,
+    thread: ThreadId,
+    place: Option<PlaceId>,
+}
+
+#[derive(Clone, Default)]
+struct Queue {
+    due: BTreeMap<Deadline, Entry>,
+    /// Those that a tick has reported, and that their owners still have.
+    reported: HashMap<Deadline, FindingKey>,
+    count: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Deadlines(Mutex<Queue>);
+
+impl Clone for Deadlines {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.0.lock().clone()))
+    }
+}
+
+impl Deadlines {
+    pub fn next(&self) -> Option<NextDeadline> {
+        let queue = self.0.lock();
+        queue.due.first_key_value().map(|(deadline, entry)| NextDeadline { time: deadline.due, thread: entry.thread })
+    }
+
+    fn take_passed(&self, now: Time) -> Option<(Deadline, Entry)> {
+        let mut queue = self.0.lock();
+        let (deadline, entry) = queue.due.first_entry().filter(|first| first.key().due < now)?.remove_entry();
+        queue.reported.insert(deadline, entry.key);
+        Some((deadline, entry))
+    }
+}
+
+impl Stamp {
+    pub fn of(context: &Context) -> Option<Self> {
+        context.time.map(|time| Self { time, paused: context.paused })
+    }
+
+    /// When an upper bound that counts from here is over.
+    pub fn due(self, bounds: &Bounds) -> Option<Time> {
+        bounds.most.map(|most| Time(self.time.0.saturating_add(most)))
+    }
+
+    /// The time for which the host held the program up is held against neither bound.
+    pub fn until(self, end: Self, bounds: &Bounds) -> Timing {
+        let running = end.time.0.saturating_sub(self.time.0);
+        let real = running.saturating_add(end.paused.saturating_sub(self.paused));
+        match bounds.most {
+            Some(most) if running > most => Timing::Late(running),
+            _ if real < bounds.least => Timing::Early(real),
+            _ => Timing::Within,
+        }
+    }
+}
+
+impl Timing {
+    /// The code and the words of its violation, if it is one.
+    pub fn violation(self, bounds: &Bounds) -> Option<(Code, Details)> {
+        let (code, message, allowed, taken) = match self {
+            Self::Within => return None,
+            Self::Late(taken) => (Code::TooLate, &bounds.if_late, format!("at most {}", show(bounds.most?)), taken),
+            Self::Early(taken) => (Code::TooEarly, &bounds.if_early, format!("at least {}", show(bounds.least)), taken),
+        };
+        Some((code, word(message, allowed, show(taken), Details::default())))
+    }
+}
+
+fn word(message: &str, allowed: String, taken: String, details: Details) -> Details {
+    let label = Some(format!("expected {allowed}, took {taken}"));
+    let Data { expected, actual, .. } = Data::comparing([allowed], taken);
+    let mut data = details.data;
+    (data.expected, data.actual) = (expected, actual);
+    Details { message: message.into(), label, data, ..details }
+}
+
+impl Step<'_> {
+    /// When the current event happened, if the host says.
+    #[inline]
+    pub fn now(&self) -> Option<Stamp> {
+        Stamp::of(&self.ledger.context)
+    }
+
+    /// Sets the deadline of an upper bound, if there is one. `details` has any notes and data that its finding should
+    /// have, and `place` is where the program began what is bounded.
+    pub fn set_deadline(
+        &mut self,
+        (spec, bounds): (SpecId, &Bounds),
+        since: Stamp,
+        place: Option<PlaceId>,
+        details: Details,
+    ) -> Option<Deadline> {
+        let due = since.due(bounds)?;
+        let entry = Entry {
+            key: FindingKey::new(FindingKind::Violation, spec, bounds.span, Code::TooLate),
+            since: since.time,
+            message: bounds.if_late.clone(),
+            details: Details { thread: Some(self.thread_name()), test: self.test(), ..details },
+            thread: self.ledger.context.thread,
+            place,
+        };
+        let mut queue = self.deadlines.0.lock();
+        queue.count += 1;
+        let deadline = Deadline { due, number: queue.count };
+        queue.due.insert(deadline, entry);
+        Some(deadline)
+    }
+
+    /// Whether the current event is past the deadline.
+    #[inline]
+    pub fn has_passed(&self, deadline: Deadline) -> bool {
+        self.ledger.context.time.is_some_and(|now| deadline.due < now)
+    }
+
+    /// Ends a deadline, as what it bounds has ended. It says whether that was late, and has then been counted as a
+    /// violation, now or at a tick.
+    pub fn settle(&mut self, deadline: Deadline) -> bool {
+        let mut queue = self.deadlines.0.lock();
+        let (entry, reported) = (queue.due.remove(&deadline), queue.reported.remove(&deadline));
+        drop(queue);
+        self.ledger.overdue.extend(reported);
+        let late = entry.filter(|_| self.has_passed(deadline));
+        late.map(|entry| self.report_late(deadline, entry, "", true)).is_some() || reported.is_some()
+    }
+
+    /// Ends a deadline that no longer holds. It says whether a tick has reported it all the same.
+    pub fn cancel(&mut self, deadline: Deadline) -> bool {
+        let mut queue = self.deadlines.0.lock();
+        queue.due.remove(&deadline);
+        queue.reported.remove(&deadline).is_some()
+    }
+
+    /// Reports the deadlines that have passed, at a tick or at the end of the run.
+    #[cold]
+    pub(crate) fn expire(&mut self, event: &Event<'_>) {
+        let (Some(now), Some(first)) = (self.ledger.context.time, self.deadlines.next()) else { return };
+        while let Some((deadline, entry)) = self.deadlines.take_passed(now) {
+            let has_stack = matches!(event, Event::Tick) && entry.thread == first.thread;
+            if self.work_on(entry.key.spec) {
+                self.report_late(deadline, entry, "more than ", has_stack);
+            }
+        }
+    }
+
+    fn report_late(&mut self, deadline: Deadline, entry: Entry, prefix: &str, has_stack: bool) {
+        let Entry { key, since, message, details, place, .. } = entry;
+        self.find(key, |step| {
+            let taken = step.ledger.context.time.map_or(0, |now| now.0.saturating_sub(since.0));
+            let allowed = format!("at most {}", show(deadline.due.0 - since.0));
+            let stack = Some(if has_stack { step.stack() } else { Vec::new() }).filter(|stack| !stack.is_empty());
+            let start = || Vec::from_iter(place.and_then(|place| step.linkage.place(place)).map(String::from));
+            let stack = Some(stack.unwrap_or_else(start));
+            word(&message, allowed, format!("{prefix}{}", show(taken)), Details { stack, ..details })
+        });
+    }
+}
