@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("the agent's Java runtime did not compile; it needs a JDK, 17 or later".into());
     }
 
-    for class in ["SeqwatchChannel", "SeqwatchLink"] {
+    for class in ["SeqwatchChannel", "SeqwatchLink", "SeqwatchTasks"] {
         let source = fs::read_to_string(format!("java/java/lang/{class}.java"))?;
         fs::write(out.join(class).with_extension("rs"), String::from_iter(source.lines().filter_map(constant)))?;
     }

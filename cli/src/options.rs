@@ -29,12 +29,25 @@ pub struct Reading {
     /// Change a limit, as in steps=50000000
     #[arg(long = "limit", value_name = "NAME=N")]
     pub limits: Vec<String>,
+    /// Stretch every upper bound on time by this factor, on a machine that is known to be slow
+    #[arg(long, value_name = "N", value_parser = time_scale)]
+    time_scale: Option<String>,
+}
+
+/// Gives it as a setting of [`Limits`], by which it reaches every host.
+fn time_scale(factor: &str) -> Result<String, String> {
+    let setting = format!("time-scale={factor}");
+    Limits::default().set(&setting).map(|()| setting)
 }
 
 impl Reading {
+    pub fn limits(&self) -> impl Iterator<Item = &str> {
+        self.limits.iter().chain(&self.time_scale).map(String::as_str)
+    }
+
     pub fn specs(&self, names: &[String]) -> Result<Specs> {
         let mut limits = Limits::default();
-        self.limits.iter().try_for_each(|setting| limits.set(setting)).map_err(|message| anyhow!(message))?;
+        self.limits().try_for_each(|setting| limits.set(setting)).map_err(|message| anyhow!(message))?;
         let (include_dirs, skip, examples) = (self.include_dirs.clone(), self.skip.clone(), self.examples.clone());
         Ok(Specs { names: names.to_vec(), include_dirs, skip, examples, limits, ..Specs::default() })
     }
@@ -102,11 +115,7 @@ impl Checking {
 
     /// The settings of `--limit`, after the one that a baseline implies.
     pub fn limits(&self) -> impl Iterator<Item = &str> {
-        self.baseline
-            .as_ref()
-            .map(|_| baseline::LIMIT)
-            .into_iter()
-            .chain(self.reading.limits.iter().map(String::as_str))
+        self.baseline.as_ref().map(|_| baseline::LIMIT).into_iter().chain(self.reading.limits())
     }
 
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.

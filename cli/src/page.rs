@@ -79,7 +79,7 @@ impl Page {
             empty,
             files: specs.gather().map_err(|message| anyhow!(message))?,
             specs,
-            limits: reading.limits.clone(),
+            limits: reading.limits().map(String::from).collect(),
         })
     }
 

@@ -11,6 +11,7 @@ mod contracts;
 mod debug;
 mod drafts;
 mod drawn;
+mod durations;
 mod endurance;
 mod filters;
 mod formats;
@@ -24,6 +25,7 @@ mod reactions;
 mod reports;
 mod sequence;
 mod spring;
+mod tasks;
 mod traces;
 mod transcript;
 mod verdicts;
@@ -31,8 +33,9 @@ mod verdicts;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use project::Project;
 use seqwatch_testkit::jdks;
+
+use project::Project;
 
 const COUNTER: &str = r#"
 public class Main {

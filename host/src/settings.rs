@@ -32,6 +32,7 @@ const SETTINGS: &[(&str, Kind)] = &[
     ("examples", Kind::Texts),
     ("classpath", Kind::ClassPath),
     ("limits", Kind::Limits),
+    ("time-scale", Kind::Number),
     ("include", Kind::Texts),
     ("exclude", Kind::Texts),
     ("strict", Kind::Flag),

@@ -30,6 +30,7 @@ pub fn guarded<'local, T>(
     work: impl FnOnce(&'static Agent, &mut Jvm<'local>) -> Result<T>,
 ) -> Option<T> {
     let agent = AGENT.get()?;
+    let _pause = crate::clock::pause();
     let mut jvm = Jvm::new(env, &agent.runtime);
     let cause = match catch_unwind(AssertUnwindSafe(|| work(agent, &mut jvm))) {
         Ok(Ok(value)) => return Some(value),

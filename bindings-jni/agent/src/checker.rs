@@ -11,7 +11,7 @@ use seqwatch_core::filter::Passed;
 use seqwatch_core::report::{Code, Verdict};
 use seqwatch_core::trace::Recorder;
 use seqwatch_core::{
-    Event, Host, Linkage, MethodId, Monitor, Notice, Program, Report, ThreadId, ThreadMonitor, TypeId,
+    Event, Host, Linkage, MethodId, Monitor, NextDeadline, Notice, Program, Report, ThreadId, ThreadMonitor, TypeId,
 };
 use seqwatch_host::outcome::{Outcome, UNCHECKED};
 
@@ -39,6 +39,8 @@ pub struct Checked {
     generation: usize,
     /// Its specs came in while the program ran, and no call of the thread has been checked against them yet.
     pub may_be_in_unseen_call: bool,
+    /// Its next event is the start of a call that is over already, so it has no time.
+    pub is_late: bool,
 }
 
 impl Checker {
@@ -91,7 +93,7 @@ impl Checker {
     pub fn new_thread(&self, id: ThreadId) -> Checked {
         let generation = self.monitor.generation();
         let thread = Some(self.monitor.at(generation).new_tracked_thread(id));
-        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0 }
+        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0, is_late: false }
     }
 
     /// Every event of the run passes through here. It gives what has come up, which has been shown.
@@ -100,6 +102,10 @@ impl Checker {
         let thread = checked.thread.as_mut().filter(|_| !self.is_over.load(Ordering::Relaxed));
         let Some(thread) = thread else { return Vec::new() };
         let monitor = self.monitor.at(checked.generation);
+        if let Some((time, paused)) = crate::clock::read() {
+            thread.set_time(Some(time).filter(|_| !std::mem::take(&mut checked.is_late)));
+            thread.set_paused(paused);
+        }
         let feed = || match &self.recorder {
             Some(recorder) => recorder.feed_thread(monitor, thread, event, host),
             None => monitor.feed_thread(thread, event, host),
@@ -129,6 +135,10 @@ impl Checker {
         }
         self.output.notice(&notice);
         notice
+    }
+
+    pub fn next_deadline(&self) -> Option<NextDeadline> {
+        self.monitor.next_deadline().filter(|_| !self.is_over.load(Ordering::Relaxed))
     }
 
     pub fn count_passed(&self, checked: &mut Checked, ty: TypeId, method: MethodId, passed: Passed) {

@@ -62,6 +62,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_serve<'local>(
             caller: None,
             through_proxy: false,
             thrown: None,
+            is_tick: false,
         };
         let mut host = LiveHost::new(agent, jvm, &slots, situation, holdings, held);
         let mut checked = peer.checked.lock();

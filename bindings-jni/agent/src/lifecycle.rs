@@ -105,13 +105,18 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
         let runtime = Runtime::define(tool, &mut env)?;
         checker.begin(at_hand.read(program, tool))?;
         let classes = Classes::new(checker.linkage().clone(), at_hand, checker.options().console.is_some(), tool);
-        let weaver = Weaver::new(checker.linkage().reach(), console::on_retransformed);
+        let weaver = Weaver::new(
+            checker.linkage().reach(),
+            checker.linkage().program().follows_tasks(),
+            console::on_retransformed,
+        );
         AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;
             tool.enable(VmEvent::NativeBind)?;
             agent.classes.survey(tool);
             console::begin()?;
+            crate::ticker::start(agent, &jvm.env)?;
             weave::begin(agent, jvm)
         });
         Ok(())

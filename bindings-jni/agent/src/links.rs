@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use seqwatch_core::{FieldId, MethodId, PlaceId, TypeId};
 
 use crate::jvm::constants::link;
-use crate::jvm::{Jvm, Result};
+use crate::jvm::{Jvm, Result, Tag};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(i32)]
@@ -31,6 +31,7 @@ pub struct Link {
     pub method: i32,
     pub shape: i32,
     pub delegate: i32,
+    pub mock_type: i32,
     pub tags: Vec<u8>,
 }
 
@@ -57,6 +58,7 @@ pub struct CallSite {
 pub struct Links {
     pub filters: Filters,
     targets: boxcar::Vec<Target>,
+    bare: Mutex<HashMap<(TypeId, MethodId), i32>>,
     /// Small numbers from 1 that stand for texts, which Java compares.
     keys: Mutex<HashMap<String, i32>>,
 }
@@ -68,6 +70,13 @@ impl Links {
 
     pub fn add(&self, target: Target) -> i32 {
         self.targets.push(target) as i32
+    }
+
+    /// A link that reports a call without its values, for a call that no probe sees.
+    pub fn bare(&self, ty: TypeId, method: MethodId, arity: usize) -> Link {
+        let target = || Target { method: Some(method), arity, call_site: None, receiver: ty, filter: OnceLock::new() };
+        let id = *self.bare.lock().entry((ty, method)).or_insert_with(|| self.add(target()));
+        Link { mode: Mode::Report, id, ty: ty.0 as i32, tags: vec![Tag::UNKNOWN; arity + 1], ..Link::default() }
     }
 
     pub fn key(&self, text: String) -> i32 {
@@ -84,8 +93,17 @@ impl Links {
 
 impl Link {
     pub fn to_java<'local>(&self, jvm: &mut Jvm<'local>, receiver: &JClass<'_>) -> Result<JObject<'local>> {
-        let numbers =
-            [self.mode as i32, self.flags, self.id, self.site, self.ty, self.method, self.shape, self.delegate];
+        let numbers = [
+            self.mode as i32,
+            self.flags,
+            self.id,
+            self.site,
+            self.ty,
+            self.method,
+            self.shape,
+            self.delegate,
+            self.mock_type,
+        ];
         jvm.new_link(receiver, &numbers, &self.tags)
     }
 }

@@ -14,7 +14,7 @@ pub static HAS_LISTENERS: AtomicBool = AtomicBool::new(false);
 
 /// Whether the event is a step of the thread that feeds it. Only then is there an offending call to stop at.
 pub fn is_own(event: &Event<'_>) -> bool {
-    !matches!(event, Event::ThreadEnd | Event::RunEnd | Event::Collected(_))
+    !matches!(event, Event::ThreadEnd | Event::RunEnd | Event::Collected(_) | Event::Tick)
 }
 
 #[cold]
@@ -30,7 +30,8 @@ pub fn react(agent: &Agent, event: &Event<'_>, notices: &[Notice], host: &mut Li
         if HAS_LISTENERS.load(Ordering::Relaxed) {
             tell_listeners(notice, host)?;
         }
-        if let (Notice::Violation(violation) | Notice::Repeat(violation), Some(reaction)) = (notice, reaction)
+        if let (Notice::Violation(violation) | Notice::Repeat(violation) | Notice::Overdue(violation), Some(reaction)) =
+            (notice, reaction)
             && is_own(event)
             && !options.baseline.knows(violation)
         {

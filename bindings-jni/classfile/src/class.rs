@@ -117,6 +117,11 @@ impl<'a> ClassFile<'a> {
         self.pool.method_references().any(|method| wanted(&method.owner, &method.name))
     }
 
+    /// Whether the constant pool has this text, as it has the name and the descriptor of each of its members.
+    pub fn has_text(&self, text: &str) -> bool {
+        self.pool.has_text(text.as_bytes())
+    }
+
     /// The classes that its code uses, that it inherits from, and that are nested with it.
     pub fn named_classes(&self) -> impl Iterator<Item = Cow<'a, str>> {
         self.pool.class_names()

@@ -111,6 +111,10 @@ impl<'a> Pool<'a> {
         Ok(Reference { owner, name: decode(name)?, descriptor: decode(descriptor)? })
     }
 
+    pub fn has_text(&self, text: &[u8]) -> bool {
+        (1..self.count()).any(|index| self.raw_text(index).is_ok_and(|own| own == text))
+    }
+
     pub fn class_names(&self) -> impl Iterator<Item = Cow<'a, str>> {
         (1..self.count()).filter_map(|index| self.class_name(index).ok())
     }

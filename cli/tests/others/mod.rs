@@ -10,6 +10,7 @@ mod selection;
 #[cfg(target_os = "linux")]
 mod stacks;
 mod surroundings;
+mod without_target;
 
 use std::path::PathBuf;
 
@@ -28,7 +29,7 @@ fn compiled(folder: &str, jars: &[PathBuf]) -> (Project, String) {
 
 /// `seqwatch run OPTIONS -- java ARGUMENTS`, whose recording must give the same findings.
 #[track_caller]
-fn run_and_replay(project: &Project, jdk: &Jdk, options: &[&str], java: &[&str]) -> Outcome {
+pub fn run_and_replay(project: &Project, jdk: &Jdk, options: &[&str], java: &[&str]) -> Outcome {
     let java = [&["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"], java].concat();
     let live = project.run_java(jdk, &[options, &["--record", "run.trace"]].concat(), &java);
     let replayed = project.seqwatch(&[&["check", "--json", "report.json", "run.trace"], options].concat());

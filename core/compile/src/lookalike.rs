@@ -38,7 +38,12 @@ pub(crate) fn duration(text: &Text) -> Option<Diagnostic> {
     }
     let is_bound =
         text.text.contains(['{', '<', '\u{2264}']) || words(text.as_str()).any(|word| is_among(word, &LIMITS));
-    (has_time && is_bound).then(|| Diagnostic::unchecked(text.span, "this duration is not checked"))
+    (has_time && is_bound).then(|| {
+        let help = String::from(
+            "a bound stands in braces at the end of a call's or a return's label, or in a state: `{<= 200 ms}`",
+        );
+        Diagnostic::unchecked(text.span, "this duration is not checked").with_help(help)
+    })
 }
 
 /// Warns of `loop at most 3 times per host`, which is no bound on the rounds of the loop.

@@ -68,6 +68,10 @@ pub struct SpecReport {
     /// They are not among `checks`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<u64>,
+    /// How many calls a contract was not checked on, because a mock answered them, or a proxy without the state that it
+    /// reads. They are not among `checks`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mocked: Option<u64>,
     /// Why it was not exercised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -163,6 +167,7 @@ impl SpecReport {
             inconclusive,
             filtered,
             left_out: None,
+            mocked: None,
             reason,
             unknown_types,
             expected: None,

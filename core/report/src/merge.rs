@@ -108,6 +108,7 @@ impl SpecReport {
         self.inconclusive = sum(self.inconclusive, other.inconclusive);
         self.expected = sum(self.expected, other.expected);
         self.left_out = sum(self.left_out, other.left_out);
+        self.mocked = sum(self.mocked, other.mocked);
         self.filtered = sum(self.filtered, other.filtered);
         match (self.verdict, other.verdict) {
             (None | Some(Verdict::Unexercised), _) => self.unknown_types = other.unknown_types,

@@ -81,8 +81,10 @@ impl Owned<'_> {
     }
 
     fn counts(&self, spec: &SpecReport) -> String {
+        let mocked =
+            spec.mocked.map(|calls| format!(", {} on mocks skipped", counted(calls, "call"))).unwrap_or_default();
         if let Some(reason) = &spec.reason {
-            return reason.clone();
+            return format!("{reason}{mocked}");
         }
         let mut text = counted(spec.checks.unwrap_or(0), "check");
         if let (violations @ 1.., Some(Verdict::Violated)) = (self.count_violations(false), spec.verdict) {
@@ -100,7 +102,7 @@ impl Owned<'_> {
         if let Some(left_out) = spec.left_out {
             let _ = write!(text, ", {left_out} left out");
         }
-        text
+        text + &mocked
     }
 
     /// `; 4 of 6 arrows checked, 1 stale`. A contract has no arrows.

@@ -6,7 +6,9 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::lines::{Lines, Unclosed};
 use crate::markup::{Label, stereotype};
-use crate::model::sequence::{Arrow, Fragment, Interaction, Item, Lifeline, LifelineId, Message, Operand, Operator};
+use crate::model::sequence::{
+    Arrow, Fragment, Interaction, Interval, Item, Lifeline, LifelineId, Message, Operand, Operator,
+};
 use crate::reading::too_deep;
 
 /// A message's sender and receiver.
@@ -22,6 +24,9 @@ pub(crate) struct InteractionBuilder {
     /// The lifelines that the next message to reach them creates.
     unborn: HashSet<LifelineId>,
     items: Vec<Item>,
+    /// Those of the next message.
+    pub anchors: Vec<String>,
+    pub intervals: Vec<Interval>,
     open: Vec<Fragment>,
     nesting: usize,
 }
@@ -36,6 +41,8 @@ impl InteractionBuilder {
             placed: 0,
             unborn: HashSet::new(),
             items: Vec::new(),
+            anchors: Vec::new(),
+            intervals: Vec::new(),
             open: Vec::new(),
             nesting,
         }
@@ -106,7 +113,8 @@ impl InteractionBuilder {
     pub fn message(&mut self, (from, to): Ends, arrow: Arrow, is_lost: bool, label: Label, span: Span) {
         let creates = to.is_some_and(|to| self.unborn.remove(&to));
         let is_cancelled = is_lost || label.is_struck;
-        self.push(Item::Message(Message { from, to, arrow, creates, is_cancelled, label: label.text, span }));
+        let anchors = std::mem::take(&mut self.anchors);
+        self.push(Item::Message(Message { from, to, arrow, creates, is_cancelled, label: label.text, anchors, span }));
     }
 
     pub fn push(&mut self, item: Item) {
@@ -148,7 +156,11 @@ impl InteractionBuilder {
             new_ids[*old] = new;
         }
         renumber(&mut self.items, &new_ids);
-        Interaction { lifelines: lifelines.into_iter().map(|(_, lifeline)| lifeline).collect(), items: self.items }
+        Interaction {
+            lifelines: lifelines.into_iter().map(|(_, lifeline)| lifeline).collect(),
+            items: self.items,
+            intervals: self.intervals,
+        }
     }
 }
 

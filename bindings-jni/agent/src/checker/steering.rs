@@ -5,13 +5,19 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use seqwatch_core::{Datum, Event, Host, Linkage, Monitor, Notice, Report, ScopeId, ThreadMonitor};
+use seqwatch_core::{Datum, Event, Host, Linkage, Monitor, Notice, Report, ScopeId, TaskId, ThreadMonitor};
 
 use super::{Checked, Checker};
 
 static NEXT_HANDLE: AtomicU64 = AtomicU64::new(1);
 
 impl Checked {
+    /// For the events that follow.
+    #[inline]
+    pub fn set_task(&mut self, task: Option<TaskId>) {
+        self.thread.iter_mut().for_each(|thread| thread.set_task(task));
+    }
+
     pub fn thread(&self) -> Option<&ThreadMonitor> {
         self.thread.as_ref()
     }

@@ -1,5 +1,6 @@
 //! What the agent keeps of one class.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use jni::objects::{JClass, JObject, WeakRef};
@@ -27,6 +28,10 @@ pub struct Class {
     pub(super) mock: OnceLock<TypeId>,
     /// For a proxy class, the type of those of its objects that turn out to run the real code on themselves.
     pub(super) real: OnceLock<TypeId>,
+    /// For a proxy class, the type of its objects if they have no target.
+    pub(super) without_target: OnceLock<TypeId>,
+    /// A class that is no proxy, or a lambda, is known to implement it.
+    is_implemented: AtomicBool,
     pub(super) loader: Option<WeakRef>,
     mirror: OnceLock<WeakRef>,
 }
@@ -59,6 +64,8 @@ impl Class {
             ty,
             mock,
             real,
+            without_target: OnceLock::new(),
+            is_implemented: false.into(),
             loader,
             mirror,
         }
@@ -73,6 +80,20 @@ impl Class {
     /// Its class file as it was before any probe, unless it is known by reflection alone.
     pub fn bytes(&self) -> Option<&[u8]> {
         if let Source::Bytes(bytes) = &self.source { Some(bytes) } else { None }
+    }
+
+    /// Notes that the class can have objects with code of their own, which a proxy could forward to.
+    pub fn note_implementation(self: &Arc<Self>) {
+        self.ancestors().iter().for_each(|class| class.is_implemented.store(true, Ordering::Relaxed));
+    }
+
+    pub fn is_jdk_proxy(&self) -> bool {
+        self.supertypes.first().is_some_and(|parent| parent.name == "java/lang/reflect/Proxy")
+    }
+
+    /// Whether it may have an implementation. The JDK's interfaces have some that the agent never sees.
+    pub fn may_be_implemented(&self) -> bool {
+        self.is_platform() || self.is_implemented.load(Ordering::Relaxed)
     }
 
     /// Its type, if it has been declared.

@@ -41,6 +41,9 @@ impl Classes {
             };
             (decl.kind, decl.origin) = (class.kind, class.origin);
             decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();
+            if class.is_relevant() && !matches!(class.kind, TypeKind::Proxy | TypeKind::Interface) {
+                class.note_implementation();
+            }
             let ty = self.add_type(class, decl);
             if let Some(malformed) = fault.filter(|_| class.is_relevant()) {
                 self.linkage.cannot_watch(ty, &malformed.to_string());
@@ -72,10 +75,27 @@ impl Classes {
         })
     }
 
+    /// A subtype for the objects of a proxy class that are the only implementation of their interface.
+    pub fn declare_without_target(&self, class: &Arc<Class>) -> TypeId {
+        *class.without_target.get_or_init(|| {
+            let mut decl = describe_name(&format!("{}$Only$", class.name));
+            (decl.kind, decl.origin, decl.supertypes) = (TypeKind::Proxy, class.origin, vec![self.declare(class)]);
+            decl.has_no_target = true;
+            self.add_type(class, decl)
+        })
+    }
+
     /// The type that a class's code was written in.
     pub fn declare_author(&self, class: &Arc<Class>) -> TypeId {
         let author = class.weaving.lock().author.clone();
         self.declare(author.as_ref().unwrap_or(class))
+    }
+
+    /// The supertypes of a proxy class that have a method like this one. It forwards such calls only to objects of those.
+    pub fn made_for<'a>(&'a self, proxy: &'a Class, called: &'a MethodDecl) -> impl Iterator<Item = &'a Arc<Class>> {
+        let is_like = |it: &MethodDecl| (&it.name, it.parameters.len()) == (&called.name, called.parameters.len());
+        let has_method = move |class: &Arc<Class>| self.ty(self.declare(class)).decl.methods.iter().any(is_like);
+        proxy.supertypes.iter().filter(move |parent| parent.ancestors().iter().any(has_method))
     }
 
     /// That copy of a method.
@@ -116,6 +136,11 @@ impl Classes {
         }
         self.backlog.gaps.judge(self, class, ty);
         let mut plan = self.linkage.plan(ty);
+        if class.is_jdk_proxy() {
+            // Whether it has a target is settled at its first call.
+            let counted = (0..self.ty(ty).decl.methods.len() as u32).map(|index| MethodId { owner: ty, index });
+            plan.methods.extend(counted.filter(|&method| self.linkage.counts_as_mocked(ty, method)));
+        }
         let probes_callees = !class.is_platform() || plan.inside_platform;
         self.ty(ty).probes_callees.store(probes_callees, Ordering::Release);
         if !probes_callees {

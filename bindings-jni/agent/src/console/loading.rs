@@ -103,6 +103,7 @@ impl Visit<'_, '_, '_> {
         self.session.specs = Some(names);
         agent.checker.renew(self.checked, self.host);
         let jvm = self.host.jvm();
+        crate::ticker::start(agent, &jvm.env)?;
         // With probes missing, the new specs would raise false alarms.
         crate::weave::catch_up(agent, jvm)
             .inspect_err(|failure| agent.checker.fault(&format!("loading: {failure}")))?;

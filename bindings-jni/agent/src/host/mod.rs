@@ -8,6 +8,7 @@ mod dry_run;
 mod expectation;
 mod kept;
 mod members;
+mod mocked;
 mod names;
 mod objects;
 mod originals;
@@ -41,6 +42,8 @@ pub struct Situation<'a, 'local> {
     pub through_proxy: bool,
     /// The type of the exception that ends the call.
     pub thrown: Option<TypeId>,
+    /// The runtime knows which thread is late, and gives that one's stack.
+    pub is_tick: bool,
 }
 
 pub struct LiveHost<'a, 'local> {
@@ -113,7 +116,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
             }
             Question::Type(name) => Answer::Type(self.type_named(name)?),
             Question::Caller => self.caller()?.map_or(Answer::NotRecorded, Answer::Type),
-            Question::Stack if self.situation.target.is_none() => Answer::Values(Vec::new()),
+            Question::Stack if self.situation.target.is_none() && !self.situation.is_tick => Answer::Values(Vec::new()),
             Question::Stack => {
                 let address = self.jvm.call(&runtime.stack, &[slots])?.j()?;
                 self.list(address)?

@@ -119,6 +119,14 @@ impl<'local> Jvm<'local> {
         Ok(string.filter(|string| !string.is_null()).ok_or(jni::errors::Error::JavaException)?)
     }
 
+    /// The id of a `java.lang.reflect.Method`.
+    pub fn method_of(&mut self, reflected: &JObject<'_>) -> Result<jni::sys::jmethodID> {
+        let env = self.env.get_raw();
+        // SAFETY: a `JNIEnv` points at the JVM's table of functions, and the object is a method.
+        let id = unsafe { (**env).FromReflectedMethod.map(|from| from(env, reflected.as_raw())) };
+        Ok(id.filter(|id| !id.is_null()).ok_or(jni::errors::Error::JavaException)?)
+    }
+
     pub fn string(&mut self, text: &str) -> Result<JString<'local>> {
         Ok(self.env.new_string(text)?)
     }

@@ -13,7 +13,7 @@ use seqwatch_host::{Specs, class_pattern, outputs};
 
 use crate::recording::Recording;
 
-const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, include=PATTERN, exclude=PATTERN, \
+const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, time-scale=N, include=PATTERN, exclude=PATTERN, \
     skip=PATTERN, example=PATTERN, classpath=PATH, \
     json=FILE, junit=FILE, sarif=FILE, lcov=FILE, min-coverage=N, baseline=FILE, record=FILE, watch=PATTERN, redact=PATTERN, \
     on-violation=report|throw|break, strict, may-idle, colour and launched";
@@ -82,6 +82,7 @@ impl Options {
             ("include-dir", false) => self.specs.include_dirs.push(value.into()),
             ("base", false) => self.specs.base = value.into(),
             ("limit", false) => self.limits.push(value),
+            ("time-scale", false) => self.limits.push(format!("{name}={value}")),
             ("include", false) => self.specs.include.push(class_pattern(value)?),
             ("exclude", false) => self.specs.exclude.push(class_pattern(value)?),
             ("skip", false) => self.specs.skip.push(value),

@@ -6,15 +6,15 @@ use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jint, jlong};
 use seqwatch_core::filter::Passed;
-use seqwatch_core::{Call, Event, ObjectId, Sender, ThreadId, TypeId};
+use seqwatch_core::{Call, Event, ObjectId, Sender, TaskId, ThreadId, TypeId};
 
 use super::filter::AtEntry;
 use crate::agent::guarded;
 use crate::current_thread::Peer;
 use crate::host::{LiveHost, Situation};
 use crate::jvm::constants::channel::{
-    CALL, CHAINED, COLLECTED, CONSTRUCTING, DEFERRED, NO_ROOM, PASSED, RETURN, RUN_END, THREAD_END, THROUGH_PROXY,
-    THROW, WAITING, WOKE,
+    CALL, CHAINED, COLLECTED, CONSTRUCTING, DEFERRED, DROP_TASK, HAND_ON, LATE, NO_ROOM, PASSED, RETURN, RUN_END,
+    SUSPEND, THREAD_END, THROUGH_PROXY, THROW, TICK, WAITING, WOKE,
 };
 use crate::jvm::{Result, Slot, Tag, headroom};
 use crate::{console, reaction};
@@ -51,6 +51,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
     event: jint,
     link: jint,
     origin: jint,
+    task: jlong,
     address: jlong,
     held: jint,
     slots: JObject<'local>,
@@ -78,6 +79,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
             target,
             caller: call_site.map(|site| site.caller),
             through_proxy: event & THROUGH_PROXY != 0,
+            is_tick: kind == TICK,
             thrown: (kind == THROW).then(|| slot(1).object()).flatten().map(|exception| exception.ty),
         };
         let mut host = LiveHost::new(agent, jvm, &slots, situation, holdings, held);
@@ -89,7 +91,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
             }
             return Ok(0);
         }
-        let is_deferred = event & DEFERRED != 0;
+        let (is_deferred, is_late) = (event & DEFERRED != 0, event & LATE != 0);
         let event = match (kind, target.and_then(|target| Some((target.method?, target.arity)))) {
             (CALL, Some((method, arity))) => {
                 arguments.clear();
@@ -107,6 +109,8 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
         let checked =
             if kind == THREAD_END { subject.checked.try_lock_for(PATIENCE) } else { Some(subject.checked.lock()) };
         if let Some(mut checked) = checked {
+            checked.set_task((task != 0).then_some(TaskId(task as u64)));
+            checked.is_late = is_late;
             let notices = match console::get() {
                 None if is_deferred => {
                     let filtered = target.and_then(|target| agent.links.filters.get(*target.filter.get()?));
@@ -150,6 +154,10 @@ fn other_event(kind: jint, slot: impl Fn(usize) -> Slot, host: &mut LiveHost<'_,
         COLLECTED => Event::Collected(ObjectId(slot(1).bits as u64)),
         THREAD_END => Event::ThreadEnd,
         RUN_END => Event::RunEnd,
+        TICK => Event::Tick,
+        HAND_ON => Event::HandOn(TaskId(slot(1).bits as u64)),
+        DROP_TASK => Event::DropTask(TaskId(slot(1).bits as u64)),
+        SUSPEND => Event::Suspend { thread: ThreadId(slot(1).bits as u64), calls: slot(2).bits as usize },
         _ => return Err(format!("the event {kind} is unknown, or lacks its link").into()),
     })
 }

@@ -4,14 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use jni::objects::JClass;
 use seqwatch_classfile::{Flags, Invoke};
-use seqwatch_core::{MethodId, MethodKind, PlaceId, Receivers, TypeId, TypeKind};
+use seqwatch_core::{MethodId, MethodKind, PlaceId, Receivers, TypeId, TypeKind, Watch};
 
 use super::{filter, savings};
 use crate::agent::Agent;
 use crate::classes::{Class, Classes, handles};
 use crate::jvm::constants::link::{
-    AT_CALLEE, CONSTRUCTOR, IN_PLATFORM, MAY_FILTER, NO_SENDER, NOT_OVERRIDABLE, ONLY_KNOWN, REAL_CODE, STUBS, SUPER,
-    SUSPENDS, VISITS,
+    AT_CALLEE, CONSTRUCTOR, HANDS_ON, IN_PLATFORM, MAY_FILTER, NO_SENDER, NO_TARGET, NOT_OVERRIDABLE, ONLY_KNOWN,
+    REAL_CODE, STUBS, SUPER, SUSPENDS, VISITS,
 };
 use crate::jvm::{Jvm, Result, Tag};
 use crate::links::{CallSite, Link, Mode, Target};
@@ -181,7 +181,9 @@ impl Linker<'_, '_> {
         let link = self.watch(ty, method, mode, || {
             (!is_hop).then(|| CallSite { caller: self.classes.declare_author(caller), declared, place: place() })
         });
-        Ok(Link { flags: link.flags | flags, ..link })
+        // The object of a Kotlin lambda is not the sender, as that of a Java lambda is not.
+        let is_borrowed = caller.weaving.lock().author.is_some();
+        Ok(Link { flags: link.flags | flags | if is_borrowed { NO_SENDER } else { 0 }, ..link })
     }
 
     /// A call is best reported inside its method, and so inside its lock. But a probe in a JDK method that the
@@ -222,7 +224,13 @@ impl Linker<'_, '_> {
     fn watch(&self, ty: TypeId, method: MethodId, mode: Mode, call_site: impl FnOnce() -> Option<CallSite>) -> Link {
         let (links, linkage, decl) = (&self.agent.links, &self.classes.linkage, self.classes.method(method));
         let ignored = Link { ty: ty.0 as i32, ..Link::default() };
-        let Some(watch) = linkage.watch(ty, method).filter(|_| !decl.is_synthetic) else { return ignored };
+        let (own, only) = (ty, (mode == Mode::Defer).then(|| self.without_target(ty, method)).flatten());
+        let ty = only.unwrap_or(ty);
+        let is_counted = || {
+            mode == Mode::Defer && self.classes.ty(own).class.is_jdk_proxy() && linkage.counts_as_mocked(own, method)
+        };
+        let watch = linkage.watch(ty, method).or_else(|| is_counted().then(Watch::default));
+        let Some(watch) = watch.filter(|_| !decl.is_synthetic) else { return ignored };
         let tag = |wanted, name: &str| if wanted || name == "void" { Tag::of(name) } else { Tag::UNKNOWN };
         let parameters = decl.parameters.iter().enumerate();
         let mut tags: Vec<u8> =
@@ -241,6 +249,9 @@ impl Linker<'_, '_> {
         }
         let visits = decl.kind == MethodKind::Instance && self.may_filter(ty) && linkage.visits(ty, method);
         let flags = flags | if visits { VISITS } else { 0 } | savings::for_call(self.agent, ty, method);
+        let flags = flags
+            | if linkage.follows_tasks(ty, method) { HANDS_ON } else { 0 }
+            | if only.is_some() { NO_TARGET } else { 0 };
         let id = links.add(Target {
             method: Some(method),
             arity,
@@ -248,6 +259,14 @@ impl Linker<'_, '_> {
             receiver: ty,
             filter: OnceLock::new(),
         });
-        Link { mode, flags, id, method: key, shape, tags, ..ignored }
+        Link { mode, flags, id, method: key, shape, tags, ty: ty.0 as i32, mock_type: own.0 as i32, ..ignored }
+    }
+
+    /// The type for a proxy's calls of a method, if no class is known that they could be forwarded to. Mocking libraries
+    /// make subclasses, but for the few whose mocks the runtime knows by their hooks.
+    fn without_target(&self, ty: TypeId, method: MethodId) -> Option<TypeId> {
+        let class = Some(&self.classes.ty(ty).class).filter(|class| class.is_jdk_proxy())?;
+        let has_target = self.classes.made_for(class, self.classes.method(method)).any(|it| it.may_be_implemented());
+        (!has_target).then(|| self.classes.declare_without_target(class))
     }
 }

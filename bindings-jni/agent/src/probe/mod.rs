@@ -5,15 +5,13 @@ mod filter;
 mod linker;
 mod savings;
 
-use std::sync::Arc;
-
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
 use jni::sys::{jboolean, jint};
-use seqwatch_core::{MethodDecl, TypeId};
+use seqwatch_core::TypeId;
 
 use crate::agent::guarded;
-use crate::classes::{Class, handles};
+use crate::classes::handles;
 use crate::jvm::headroom;
 use crate::links::Link;
 use crate::sites::SiteKind;
@@ -85,15 +83,8 @@ extern "system" fn Java_java_lang_SeqwatchCalls_standsFor(
     let stands_for = guarded(env, "comparing types", |agent, _| {
         let classes = &agent.classes;
         let Some(called) = agent.links.target(link).and_then(|link| link.method) else { return Ok(false) };
-        let is_like = |method: &MethodDecl| {
-            let called = classes.method(called);
-            (&method.name, method.parameters.len()) == (&called.name, called.parameters.len())
-        };
-        let has_method = |class: &Arc<Class>| classes.ty(classes.declare(class)).decl.methods.iter().any(is_like);
-        Ok(classes.ty(TypeId(proxy as u32)).class.supertypes.iter().any(|made_for| {
-            classes.linkage.is_subtype(TypeId(target as u32), classes.declare(made_for))
-                && made_for.ancestors().iter().any(has_method)
-        }))
+        let mut made_for = classes.made_for(&classes.ty(TypeId(proxy as u32)).class, classes.method(called));
+        Ok(made_for.any(|made_for| classes.linkage.is_subtype(TypeId(target as u32), classes.declare(made_for))))
     });
     stands_for.unwrap_or(false).into()
 }

@@ -20,6 +20,8 @@ type OnRetransformed = fn(&Jvm<'_>, &[JClass<'_>]) -> Result<()>;
 pub struct Weaver {
     pub reach: Latest<Reach>,
     pub platform: Latest<PlatformCallees>,
+    /// The specs that the run began with follow work to other threads.
+    pub follows_tasks: bool,
     /// Retransforming a class takes its breakpoints away, and this puts them back.
     pub on_retransformed: OnRetransformed,
     /// Site 0 is the runtime's own, so each entry's site is one more than its index.
@@ -27,10 +29,11 @@ pub struct Weaver {
 }
 
 impl Weaver {
-    pub fn new(reach: Reach, on_retransformed: OnRetransformed) -> Self {
+    pub fn new(reach: Reach, follows_tasks: bool, on_retransformed: OnRetransformed) -> Self {
         Self {
             reach: Latest::new(reach),
             platform: Latest::new(Default::default()),
+            follows_tasks,
             on_retransformed,
             sites: boxcar::Vec::new(),
         }

@@ -80,7 +80,7 @@ pub(super) fn is_copier(class: &str, linkage: &Linkage) -> bool {
 }
 
 /// Whether tests stub and verify with the class.
-pub(super) fn is_mocking(class: &str) -> bool {
+pub fn is_mocking(class: &str) -> bool {
     class.starts_with("org/mockito/") || class.starts_with("org/easymock/")
 }
 

@@ -121,7 +121,8 @@ fn weave(
         let writer = agent.classes.of(jvm, writer)?;
         let sends = writer.weaving.lock().wanted.sends.clone();
         let wanted = Probes { sends, methods: implemented(agent, jvm, &file, &loader)?, waits: false };
-        return Ok(Choices::new(agent, &writer, &file, &wanted).splice().bytes);
+        let woven = Choices::new(agent, &writer, &file, &wanted).splice().bytes;
+        return Ok(super::tasks::add(agent, &file, woven, false));
     }
     let source = origin::of(jvm, domain)?;
     let Some(hidden) = agent.classes.defining_hidden(jvm, (&file, &bytes), &loader, &source)? else { return Ok(None) };
@@ -144,6 +145,7 @@ fn implemented(
     for name in &lambda.interfaces {
         let interface: Option<Arc<Class>> = classes.named(jvm, name, loader)?;
         let Some(interface) = interface.filter(|interface| interface.is_relevant()) else { continue };
+        interface.note_implementation();
         let ty = classes.declare(&interface);
         for owner in interface.ancestors().iter().filter_map(|ancestor| ancestor.declared()) {
             let own = (0..).zip(&classes.ty(owner).decl.methods).filter(|(_, method)| method.is_abstract);

@@ -11,6 +11,7 @@ mod nesting;
 mod origin;
 mod platform;
 mod retransform;
+mod tasks;
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
@@ -30,7 +31,7 @@ use chooser::Choices;
 
 pub use archive::FIND;
 pub use changes::{follow, notes_changes};
-pub use hooks::has_mocks;
+pub use hooks::{has_mocks, is_mocking};
 pub use method_refs::DEFINE;
 pub use retransform::clear_backlog;
 
@@ -52,7 +53,10 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         for class in loaded {
             let is_platform = |jvm: &mut Jvm<'_>| {
                 let loader = jvm.env.auto_local(tool.loader(&class)?);
-                Ok::<_, crate::jvm::Failure>(agent.classes.is_platform(&tool.class_name(&class)?, &loader))
+                let name = tool.class_name(&class)?;
+                Ok::<_, crate::jvm::Failure>(
+                    agent.classes.is_platform(&name, &loader) && !tasks::has_part(agent, &name),
+                )
             };
             if !is_platform(jvm)? && tool.is_modifiable(&class)? {
                 earlier.push((depth(jvm, &class)?, class));
@@ -115,13 +119,19 @@ pub unsafe extern "system" fn on_class_file(
         let is_platform = agent.classes.is_platform(&name, &loader);
         let caller = || agent.weaver.platform.caller(&agent.classes, &name, bytes);
         let platform = if is_platform { agent.classes.known_platform(&name).or_else(caller) } else { None };
-        if is_platform && platform.is_none() && !hooks::is_copier(&name, &agent.classes.linkage) {
+        if is_platform
+            && platform.is_none()
+            && !hooks::is_copier(&name, &agent.classes.linkage)
+            && !tasks::has_part(agent, &name)
+        {
             return Ok(());
         }
         // The JVM will refuse what does not parse, with a better message than ours.
         let Ok(file) = ClassFile::parse(bytes) else { return Ok(()) };
         let class = if is_platform { platform } else { define(agent, jvm, (&file, bytes), &loader, &domain)? };
+        let is_tool = class.as_ref().is_some_and(|class| class.is_tool);
         let woven = class.and_then(|class| changes::add(&class, &file, weave(agent, &class, &file)));
+        let woven = if is_tool { woven } else { tasks::add(agent, &file, woven, is_platform) };
         if let Some(spliced) = hooks::add(&file, woven, is_platform, &agent.classes.linkage) {
             (*new_bytes, *new_length) = (tool.hand_over(&spliced)?, spliced.len() as jint);
         }

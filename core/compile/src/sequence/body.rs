@@ -11,8 +11,9 @@ use syntax::model::sequence::Arrow;
 
 use super::Catalogue;
 use super::detached::{self, Detached};
+use super::durations::Point;
 use super::flow::{Flow, Level};
-use super::graph::{DiagramId, Invariant, Kind, LifelineId, Lifelines, MessageId, Node, NodeId, Specs};
+use super::graph::{DiagramId, Invariant, Kind, LifelineId, Lifelines, MessageId, Node, NodeId, Order, Specs};
 use super::reading::{Head, Interaction, Item};
 use crate::directive::Directives;
 use crate::{Builder, ElementId, lookalike};
@@ -35,6 +36,9 @@ pub(super) struct Body<'a, 'b> {
     /// The fragments around this point, outermost first.
     pub around: Vec<Around>,
     pub above: Option<Above>,
+    /// Where this point is in a `strict`, if it is in one.
+    pub order: Option<Order>,
+    pub points: Vec<Point>,
     /// The words of the `when` directive. An argument of the first call that it names is stored under that name.
     pub when: Option<&'a Text>,
     /// The diagram was only found in a folder, and has no directive.

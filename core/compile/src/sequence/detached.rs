@@ -2,7 +2,7 @@
 
 use syntax::model::sequence::Arrow;
 
-use super::graph::{Lifelines, NodeId};
+use super::graph::{Lifelines, NodeId, Order};
 use super::label::flatten;
 use super::reading::{Call, Item, Message};
 
@@ -15,6 +15,7 @@ pub(super) struct Detached<'a> {
     pub post: NodeId,
     /// The lifelines that are bound there by other means than a call.
     pub bound: Lifelines,
+    pub order: Option<Order>,
 }
 
 /// Takes those of the `later` items that the receiver, or a lifeline that it calls, sends. The `busy` lifelines are in

@@ -7,7 +7,7 @@ use report::Mode;
 use syntax::call::{Argument, CallLabel, Wanted, is_name};
 
 use super::graph::Start;
-use super::label::{flatten, has_notation};
+use super::label::flatten;
 use super::reading::{Interaction, Item, Meaning};
 use crate::Builder;
 use crate::directive::Directives;
@@ -71,7 +71,7 @@ pub(super) fn literals(arguments: &[Argument]) -> Vec<(usize, Literal)> {
 /// `is_listed` says that the setting `examples` names the diagram. What must not happen is neither a rule nor an
 /// example, and nor is what only a `ref` or a debugger starts.
 pub(super) fn mode(
-    interaction: &Interaction,
+    (interaction, has_notation): (&Interaction, bool),
     start: Start,
     directives: &Directives,
     is_listed: bool,
@@ -94,7 +94,7 @@ pub(super) fn mode(
     if has("rule") || has("example") || is_listed {
         return Some(if has("rule") { Mode::Rule } else { Mode::Example });
     }
-    let has_notation = has_notation(&interaction.items);
+
     let Some(literal) = opening_literal(interaction, !has_notation).filter(|_| !has("when")) else {
         return Some(Mode::Rule);
     };

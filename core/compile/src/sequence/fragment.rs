@@ -10,7 +10,7 @@ use syntax::model::sequence::Operator;
 
 use super::body::{Around, Body, Nature};
 use super::flow::Flow;
-use super::graph::{Branch, Finally, Guard, GuardId, Kind, Lifelines, Loop, NodeId, Polarity};
+use super::graph::{Branch, Finally, Guard, GuardId, Kind, Lifelines, Loop, NodeId, Order, Polarity};
 use super::label::{self, flatten};
 use super::reading::{Fragment, Item, Operand};
 use crate::lookalike;
@@ -32,17 +32,28 @@ impl<'a> Body<'a, '_> {
             Operator::Group => match (after_word(&first.label, "neg"), after_word(&first.label, "finally")) {
                 (Some(label), _) => self.neg(fragment, &label),
                 (_, Some(label)) => self.finally(fragment, &label),
+                _ if first.label.text == "strict" => self.strict(fragment),
                 _ => self.plain_group(fragment, &first.label),
             },
         }
     }
 
     fn plain_group(&mut self, fragment: &'a Fragment, label: &Text) {
-        if let Some(word) = ["neg", "finally"].iter().find(|word| label.text.eq_ignore_ascii_case(word)) {
+        if let Some(word) = ["neg", "finally", "strict"].iter().find(|word| label.text.eq_ignore_ascii_case(word)) {
             let warning = Diagnostic::warning(label.span, "this is a plain group, whose messages are due in order");
             self.report(warning.with_help(format!("write `{word}` in lower case")));
         }
         self.enclose(Nature::Plain, |body| body.choice(fragment, label, false));
+    }
+
+    /// Its operands come one after the other, and so do the asynchronous messages in them.
+    fn strict(&mut self, fragment: &'a Fragment) {
+        let outer = self.order.clone();
+        let strict = self.push(Kind::Jump, fragment.operands[0].span);
+        self.order.get_or_insert(Order { strict, sender: self.part, operands: Vec::new() });
+        let items = Vec::from_iter(fragment.operands.iter().flat_map(|operand| &operand.items));
+        self.enclose(Nature::Plain, |body| body.items(&items));
+        self.order = outer;
     }
 
     /// Builds something that a `break` may leave, and leads each one that does to the node after it.
@@ -219,7 +230,10 @@ impl<'a> Body<'a, '_> {
         let (mut branches, mut after, mut joins) = (Vec::new(), before.clone(), vec![node]);
         for (operand, guard) in fragment.operands.iter().zip(self.guards(fragment, &fragment.operands[0].label)) {
             self.flow = before.clone();
+            let start = self.here();
+            self.order.iter_mut().for_each(|order| order.operands.push((node, start)));
             self.enclose(Nature::Closed, |body| branches.push(body.operand(operand, guard, true)));
+            self.order.iter_mut().for_each(|order| _ = order.operands.pop());
             joins.push(self.push(Kind::Join, operand.span));
             let bound = after.bound | self.flow.bound;
             after.merge(self.flow.clone());

@@ -1,6 +1,6 @@
 //! Sequence diagrams as the monitor walks them: one graph of nodes, numbered in the order drawn.
 
-use std::ops::{BitOr, BitOrAssign, Range};
+use std::ops::{BitOr, BitOrAssign, Range, RangeInclusive};
 
 use base::diagnostic::Diagnostic;
 use base::names::{NameId, SpecId};
@@ -8,6 +8,7 @@ use base::source::{Span, Text};
 use ocl::{Block, Expr, Slot};
 
 use super::sketch::Row;
+use crate::duration::Bounds;
 use crate::term::{Outcome, Term};
 use crate::{ElementId, Signature};
 
@@ -19,6 +20,7 @@ pub type NodeId = usize;
 pub type MessageId = usize;
 pub type GuardId = usize;
 pub type FinallyId = usize;
+pub type ConstraintId = usize;
 
 /// Every diagram of a program. Ids index these lists, so a `ref` needs no translation.
 #[derive(Debug, Default)]
@@ -28,6 +30,7 @@ pub struct Specs {
     pub messages: Vec<Message>,
     pub guards: Vec<Guard>,
     pub finallys: Vec<Finally>,
+    pub constraints: Vec<Constraint>,
 }
 
 /// A set of one diagram's lifelines, and perhaps its outside.
@@ -111,6 +114,7 @@ pub struct Diagram {
     pub messages: Range<MessageId>,
     pub guards: Range<GuardId>,
     pub finallys: Range<FinallyId>,
+    pub constraints: Range<ConstraintId>,
     /// Itself, and every diagram that its `ref`s lead to.
     pub uses: Vec<DiagramId>,
     /// The messages that can come first.
@@ -243,6 +247,10 @@ pub struct Message {
     /// The node where its return or the end of its bar is drawn, or else its own.
     pub until: NodeId,
     pub polarity: Polarity,
+    /// It is an asynchronous arrow in a `neg`, so it is also forbidden in the tasks that its sender hands on.
+    pub follows_tasks: bool,
+    /// For an asynchronous message in a `strict`, its place there.
+    pub order: Option<Order>,
     /// The label, for reports.
     pub label: Span,
 }
@@ -354,7 +362,49 @@ pub struct Finally {
     pub introduces: Lifelines,
 }
 
+/// A duration constraint.
+#[derive(Debug)]
+pub struct Constraint {
+    pub bounds: Bounds,
+    /// Its time starts at any of these.
+    pub starts: Vec<NodeId>,
+    pub stop: Stop,
+    /// For [`Stop::At`], the nodes at which its time runs, in each part of the graph. All but the stop's own end in the
+    /// asynchronous message that takes it further.
+    pub legs: Vec<RangeInclusive<NodeId>>,
+    /// No choice leads past its stop, so it can be late before that has come.
+    pub is_certain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// When the call that started it returns or throws.
+    EndOfCall,
+    At(NodeId),
+}
+
+/// A place in a `strict`.
+#[derive(Clone, Debug)]
+pub struct Order {
+    /// The first node of the outermost.
+    pub strict: NodeId,
+    /// The part of the graph that sends the message.
+    pub sender: NodeId,
+    /// Each `par` inside it that is around this place, with the first node of the operand.
+    pub operands: Vec<(NodeId, NodeId)>,
+}
+
 impl Message {
+    /// Whether this asynchronous message must be received before the other, given which of the two became due first.
+    pub fn precedes(&self, other: &Self, was_due_first: bool) -> bool {
+        let (Some(own), Some(theirs)) = (&self.order, &other.order) else { return false };
+        let are_parallel =
+            own.operands.iter().zip(&theirs.operands).any(|(own, theirs)| own.0 == theirs.0 && own.1 != theirs.1);
+        own.strict == theirs.strict
+            && !are_parallel
+            && if own.sender == theirs.sender { was_due_first } else { self.label < other.label }
+    }
+
     pub fn sender(&self) -> Option<LifelineId> {
         match self.origin {
             Origin::Anyone => None,
@@ -370,6 +420,23 @@ impl Message {
 impl Specs {
     pub fn type_of(&self, diagram: DiagramId, lifeline: LifelineId) -> Option<NameId> {
         self.diagrams[diagram].lifelines[lifeline].ty
+    }
+
+    /// `auth.verify`, or `new receipt`.
+    pub fn arrow(&self, message: MessageId) -> String {
+        let message = &self.messages[message];
+        let role = &self.diagrams[message.diagram].lifelines[message.to].role;
+        if message.creates {
+            format!("new {role}")
+        } else {
+            format!("{role}.{}", message.signature.name().unwrap_or("_"))
+        }
+    }
+
+    /// Whether the tasks that are handed on in the diagram's calls can matter to it.
+    pub fn follows_tasks(&self, id: DiagramId) -> bool {
+        let diagram = &self.diagrams[id];
+        self.used_messages(diagram).any(|message| diagram.start != Start::Standing || message.follows_tasks)
     }
 
     /// The messages of a diagram and of all that it uses.

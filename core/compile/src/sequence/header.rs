@@ -74,6 +74,7 @@ pub(super) fn declare(
         messages: 0..0,
         guards: 0..0,
         finallys: 0..0,
+        constraints: 0..0,
         uses: Vec::new(),
         first: Vec::new(),
         sketch: Vec::new(),

@@ -51,7 +51,9 @@ pub(super) fn has_notation(items: &[reading::Item]) -> bool {
             _ => matches!(Outcome::parse(&message.label), Some(Outcome::Returns(slot)) if slot != Wanted::Any),
         },
         Item::Fragment(fragment) => {
-            is_neg(item) || fragment.operands.iter().any(|operand| guard(&operand.label).is_some())
+            is_neg(item)
+                || (fragment.operator == Operator::Group && fragment.operands[0].label.text == "strict")
+                || fragment.operands.iter().any(|operand| guard(&operand.label).is_some())
         }
         Item::Note { text, .. } => text.text.trim_start().starts_with('{') || text.text.trim_start().starts_with("do:"),
         _ => false,

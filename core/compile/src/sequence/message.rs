@@ -13,7 +13,7 @@ use super::body::{Above, Body, Nature};
 use super::detached::Detached;
 use super::example::literals;
 use super::flow::{Flow, Open};
-use super::graph::{self, Kind, LifelineId, Lifelines, Origin, Polarity, Post, Reply, Sites, Start};
+use super::graph::{self, Kind, LifelineId, Lifelines, Order, Origin, Polarity, Post, Reply, Sites, Start};
 use super::header::expression;
 use super::reading::{Call, Creation, Item, Meaning, Message};
 use crate::term::{Outcome, Term};
@@ -28,6 +28,7 @@ impl<'a> Body<'a, '_> {
         self.above = Some(Above { from, to, unfinished: None });
         match (&message.meaning, to) {
             (Meaning::Call(call), Some(to)) => {
+                self.mark(message, Vec::new());
                 if message.arrow == Arrow::Asynchronous && !self.is_forbidden() && !self.opens_the_scenario() {
                     self.post(message, call, beneath());
                 } else {
@@ -99,7 +100,7 @@ impl<'a> Body<'a, '_> {
     }
 
     /// Builds the part of the graph that starts with the call of an asynchronous message.
-    pub fn detach(&mut self, Detached { message, call, beneath, post, bound }: Detached<'a>) {
+    pub fn detach(&mut self, Detached { message, call, beneath, post, bound, order }: Detached<'a>) {
         let (Some(to), part) = (message.to, self.here()) else { return };
         let Kind::Post(post) = &mut self.specs.nodes[post].kind else { return };
         post.call = part;
@@ -109,6 +110,8 @@ impl<'a> Body<'a, '_> {
         self.focus(message.from.or(message.to), message.from, message.to);
         self.above = Some(Above { from: message.from, to: message.to, unfinished: None });
         self.call(message, to, call, Origin::Anyone, Some(awaited));
+        self.order = order.clone().map(|order| Order { sender: part, ..order });
+        self.specs.messages.last_mut().into_iter().for_each(|received| received.order.clone_from(&order));
         self.enclose(Nature::Plain, |body| body.items(&beneath));
         self.push(Kind::End, message.span);
     }
@@ -228,6 +231,8 @@ impl<'a> Body<'a, '_> {
             wants_result: outcome.as_ref().is_some_and(reads_result),
             until: node,
             polarity: element.map_or(Polarity::PartOfForbidden, Polarity::Expected),
+            follows_tasks: drawn.arrow == Arrow::Asynchronous && self.is_forbidden(),
+            order: None,
             label: call.span,
             outcome,
         });
@@ -279,7 +284,14 @@ impl<'a> Body<'a, '_> {
         }
         let post = self.push(Kind::Post(Post { call: 0, awaited }), message.span);
         self.send(post, message.from, false);
-        self.detached.push_back(Detached { message, call, beneath, post, bound: self.flow.bound });
+        self.detached.push_back(Detached {
+            message,
+            call,
+            beneath,
+            post,
+            bound: self.flow.bound,
+            order: self.order.clone(),
+        });
     }
 
     fn expected(&mut self, outcome: &WrittenOutcome) -> Outcome {
@@ -314,6 +326,7 @@ impl<'a> Body<'a, '_> {
                     self.builder.diagnostics.extend(missed_outcome(&message.label));
                 }
                 self.builder.diagnostics.extend(lookalike::duration(&message.label));
+                self.mark(message, open.messages.iter().map(|&id| self.specs.messages[id].node).collect());
                 return self.reply(&open, expected, message.span, true);
             }
         } else {

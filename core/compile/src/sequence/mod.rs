@@ -3,6 +3,7 @@
 mod analysis;
 mod body;
 mod detached;
+mod durations;
 mod example;
 mod flow;
 mod fragment;
@@ -38,6 +39,7 @@ struct Declared<'a> {
     drawn: &'a model::sequence::Interaction,
     directives: &'a Directives,
     reading: Reading,
+    durations: durations::Written,
     is_optional: bool,
     is_plain: bool,
 }
@@ -55,8 +57,9 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
     let classes = Classes::new(survey, builder.names.platform);
     for (diagram, provenance, interaction, directives) in &drawn {
         let is_optional = provenance.is_in_folder && diagram.directives.is_empty();
+        let (bare, durations) = durations::take(interaction);
         let mut reading =
-            reading::read(interaction, directives, &classes, Trust { is_optional, has_every_class: builder.lenient });
+            reading::read(&bare, directives, &classes, Trust { is_optional, has_every_class: builder.lenient });
         let has_checks = |items: &[reading::Item]| label::has_checks(items, |name| names.contains(name));
         let mut nothing_to_check = None;
         if !has_checks(&reading.interaction.items) {
@@ -80,8 +83,16 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
         if compiled.start == Start::Itself && checked.all(|item| label::is_neg(&item[0])) {
             compiled.start = Start::Standing;
         }
-        let mode = example::mode(&reading.interaction, compiled.start, directives, provenance.is_example, builder);
-        let is_plain = diagram.directives.is_empty() && !label::has_notation(&reading.interaction.items);
+        let has_notation =
+            label::has_notation(&reading.interaction.items) || durations::has_any(&durations, &interaction.intervals);
+        let mode = example::mode(
+            (&reading.interaction, has_notation),
+            compiled.start,
+            directives,
+            provenance.is_example,
+            builder,
+        );
+        let is_plain = diagram.directives.is_empty() && !has_notation;
         compiled.is_example = mode == Some(Mode::Example);
         compiled.may_be_example = mode == Some(Mode::Rule) && is_optional && is_plain;
         compiled.origin = reading.origin;
@@ -93,7 +104,7 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
         (spec.mode, spec.nothing_to_check) = (mode, nothing_to_check);
         catalogue.entry(directives.name.clone()).or_default().push(specs.diagrams.len());
         specs.diagrams.push(compiled);
-        declared.push((Declared { drawn: interaction, directives, reading, is_optional, is_plain }, scope));
+        declared.push((Declared { drawn: interaction, directives, reading, durations, is_optional, is_plain }, scope));
     }
     for (id, (declared, scope)) in declared.into_iter().enumerate() {
         let before = builder.diagnostics.len();
@@ -130,7 +141,9 @@ fn build(
     builder: &mut Builder,
 ) -> Scope {
     let Declared { reading: Reading { interaction, heads, ambiguous, .. }, directives, .. } = declared;
-    let counts = |specs: &Specs| [specs.nodes.len(), specs.messages.len(), specs.guards.len(), specs.finallys.len()];
+    let counts = |specs: &Specs| {
+        [specs.nodes.len(), specs.messages.len(), specs.guards.len(), specs.finallys.len(), specs.constraints.len()]
+    };
     let (before, span) = (counts(specs), builder.spec(scope.spec).span);
     let (diagram, mut flow) = (&mut specs.diagrams[id], Flow::default());
     diagram.nodes.start = before[0];
@@ -151,6 +164,8 @@ fn build(
         detached,
         around,
         above,
+        order: None,
+        points: Vec::new(),
         when,
         is_optional,
         is_plain,
@@ -161,9 +176,11 @@ fn build(
         body.detach(next);
     }
     body.compile_when(directives);
+    body.compile_durations(&declared.durations);
     let Body { scope, .. } = body;
     let (after, diagram) = (counts(specs), &mut specs.diagrams[id]);
-    [diagram.nodes, diagram.messages, diagram.guards, diagram.finallys] = [0, 1, 2, 3].map(|at| before[at]..after[at]);
+    [diagram.nodes, diagram.messages, diagram.guards, diagram.finallys, diagram.constraints] =
+        [0, 1, 2, 3, 4].map(|at| before[at]..after[at]);
     diagram.sketch = sketch::rows(&declared.drawn.items, &builder.files);
     scope
 }

@@ -76,7 +76,16 @@ pub(super) fn begin(diagram: &Diagram, call: &Call<'_>, step: &mut Step<'_>) -> 
     arrive(diagram, diagram.guards_after(None), &mut first, step);
     let (outlives, may_have_missed, has_met_mock, history) = Default::default();
     let (alternatives, mocked_calls, place) = (smallvec![first], step.mocked_calls(), call.place);
-    Ok(Some(Instance { alternatives, outlives, may_have_missed, mocked_calls, has_met_mock, place, history }))
+    Ok(Some(Instance {
+        alternatives,
+        outlives,
+        has_tasks: false,
+        may_have_missed,
+        mocked_calls,
+        has_met_mock,
+        place,
+        history,
+    }))
 }
 
 /// A call starts that fits each of `actions`. If it is `optional`, it need not be any of them.

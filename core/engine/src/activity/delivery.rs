@@ -1,6 +1,6 @@
 //! Finds the instance that an event belongs to, and advances it.
 
-use base::event::Call;
+use base::event::{Call, TaskId};
 use compile::activity::diagram::Diagram;
 use compile::term::Term;
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use super::advance::{self, End, difference, outcome};
 use super::instance::Instance;
 use super::table::{InstanceId, Shared};
 use super::{Local, Open, verdict};
-use crate::frame::{Exit, Frame, Step};
+use crate::frame::{CallNumber, Exit, Frame, Step};
 use crate::link::activity::Concern;
 use crate::link::senders::is_within_platform;
 
@@ -49,7 +49,8 @@ impl<'s> Delivery<'_, 's> {
                 .rfind(|open| open.is_context && open.instance.diagram == concern.diagram)
                 .copied();
             let is_platforms = is_within_platform(self.step.linkage, call, self.step.host);
-            if let Some((instance, optional)) = self.owner(concern, call, own.map(|open| open.instance)) {
+            let cause = self.causes().into_iter().find(|id| id.diagram == concern.diagram);
+            if let Some((instance, optional)) = self.owner(concern, call, cause) {
                 let optional = optional || is_platforms;
                 let id = (self.step.lane(), frame.number);
                 self.update(instance, |instance, step| {
@@ -69,6 +70,38 @@ impl<'s> Delivery<'_, 's> {
             if concern.is_context && !hands_on && !is_platforms {
                 self.begin(concern.diagram, frame, call);
             }
+        }
+    }
+
+    /// The instances that the thread is in: those that began in its innermost task, then the task's, then those around it.
+    /// Of each diagram it gives the first.
+    fn causes(&self) -> SmallVec<[InstanceId; 2]> {
+        let (contexts, entered) =
+            (self.local.open.iter().rev().filter(|open| open.is_context), self.local.tasks.last());
+        // The thread may be in a task in which it has made no call yet.
+        let named = self.step.task().filter(|&task| entered.is_none_or(|last| last.0 != task));
+        let (task, since) = named.map(|task| (task, CallNumber::MAX)).or(entered.copied()).unzip();
+        let handed = task.and_then(|task| self.shared.tasks.of(task.0).get(&task).cloned());
+        let inner = contexts.clone().take_while(|open| Some(open.frame.number) >= since).map(|open| open.instance);
+        let mut causes = SmallVec::<[InstanceId; 2]>::new();
+        for id in inner.chain(handed.into_iter().flatten()).chain(contexts.map(|open| open.instance)) {
+            if causes.iter().all(|known| known.diagram != id.diagram) {
+                causes.push(id);
+            }
+        }
+        causes
+    }
+
+    pub fn hand_on(&mut self, task: TaskId) {
+        let causes = self.causes();
+        for &id in &causes {
+            self.update(id, |instance, _| {
+                instance.has_tasks = true;
+                Ok(())
+            });
+        }
+        if !causes.is_empty() {
+            self.shared.tasks.of(task.0).insert(task, causes.into_vec());
         }
     }
 
@@ -103,12 +136,21 @@ impl<'s> Delivery<'_, 's> {
             return None;
         }
         // A thread that waits for a task may run another instance's meanwhile, so failed checks look further.
-        if own.is_some_and(|own| self.fit(own, concern, call).is_none_or(|fit| fit != Fit::No)) {
+        let own_fit = own.map(|own| self.fit(own, concern, call));
+        // A task may outlast its instance, and then do the work of others.
+        let is_orphan = own_fit == Some(None) && self.local.open.iter().all(|open| Some(open.instance) != own);
+        let own = own.filter(|_| !is_orphan);
+        if own.is_some() && own_fit != Some(Some(Fit::No)) {
             return own.map(|own| (own, false));
         }
         let open = self.shared.open(concern.diagram).into_iter();
         let fits = open.filter_map(|id| Some((id, self.fit(id, concern, call).filter(|&fit| fit != Fit::No)?)));
         let mut fits: SmallVec<[_; 4]> = fits.collect();
+        if is_orphan {
+            fits.retain(|&mut (id, fit)| {
+                fit == Fit::Checked || self.shared.get(id).is_some_and(|(_, it)| !it.has_tasks)
+            });
+        }
         let best = fits.iter().map(|&(_, fit)| fit).max();
         fits.retain(|(_, fit)| Some(*fit) == best);
         match (&fits[..], own) {
@@ -162,7 +204,6 @@ impl<'s> Delivery<'_, 's> {
             });
             let limit = self.step.linkage.compiled().limits.scenarios;
             if open.is_context
-                && diagram.outlives_call
                 && let Some(oldest) = self.shared.surplus(open.instance, limit)
             {
                 self.update(oldest, |instance, step| {
@@ -243,7 +284,14 @@ fn leave<'a>(
         _ => instance.alternatives = left,
     }
     instance.outlives = diagram.outlives_call;
-    if instance.outlives { Ok(()) } else { Err(advance::finish(diagram, instance, step)) }
+    if !instance.outlives {
+        match advance::finish(diagram, instance, step) {
+            // Its tasks may yet do what is missing.
+            End::NoToken(_) if instance.has_tasks => instance.outlives = true,
+            end => return Err(end),
+        }
+    }
+    Ok(())
 }
 
 fn held_or<'a>(end: End<'a>, otherwise: End<'a>) -> End<'a> {

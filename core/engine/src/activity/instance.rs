@@ -20,6 +20,8 @@ pub(super) struct Instance {
     pub alternatives: SmallVec<[Alternative; 1]>,
     /// The context method has returned.
     pub outlives: bool,
+    /// It has handed work on, so it knows its own calls on other threads.
+    pub has_tasks: bool,
     /// A call on another thread could have been this instance's or another's, and was given to neither.
     pub may_have_missed: bool,
     /// How many calls mocks had answered on its own thread at its last event there.

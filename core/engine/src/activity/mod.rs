@@ -38,7 +38,7 @@ mod instance;
 mod tests;
 mod verdict;
 
-use base::event::{Call, Event, ThreadId};
+use base::event::{Call, Event, TaskId, ThreadId};
 
 use self::delivery::Delivery;
 use self::table::InstanceId;
@@ -64,6 +64,8 @@ struct Open {
 pub(crate) struct Local {
     /// Outermost first.
     open: Vec<Open>,
+    /// The tasks that it is in, each until the call with its number ends. Innermost last.
+    tasks: Vec<(TaskId, CallNumber)>,
     started: u64,
     /// The call that the current event starts or ends, if a diagram names it.
     frame: Option<Frame>,
@@ -77,12 +79,15 @@ impl Kind for Local {
         !dispatch.activity.0.is_empty()
     }
 
-    fn call(&mut self, _: &Shared, frames: &[Frame], _: &Call<'_>, _: &mut Step<'_>) {
+    fn call(&mut self, _: &Shared, frames: &[Frame], _: &Call<'_>, step: &mut Step<'_>) {
         self.frame = frames.last().copied();
+        let task = step.task().filter(|&task| self.tasks.last().is_none_or(|last| last.0 != task));
+        self.tasks.extend(task.zip(self.frame.map(|frame| frame.number)));
     }
 
     fn exit(&mut self, _: &Shared, frame: &Frame, _: Exit<'_>, _: &mut Step<'_>) {
         self.frame = Some(*frame);
+        self.tasks.pop_if(|(_, number)| *number == frame.number);
     }
 
     /// A call may belong to any open instance of its diagram.
@@ -109,12 +114,17 @@ impl Kind for Local {
                 open.insert(0, Open { is_inherited: true, ..*context });
             }
         }
-        Self { open, ..Self::default() }
+        Self {
+            open,
+            tasks: self.tasks.iter().copied().filter(|&(_, number)| number <= parent).collect(),
+            ..Self::default()
+        }
     }
 
-    fn hand_over(&mut self, lane: &mut Self, _: &Shared, frame: &Frame, _: &mut Step<'_>) {
-        let first = self.open.partition_point(|open| open.frame.number < frame.number);
-        lane.open.extend(self.open.drain(first..));
+    fn hand_over(&mut self, lane: &mut Self, _: &Shared, first: CallNumber, _: &mut Step<'_>) {
+        let moved = self.open.partition_point(|open| open.frame.number < first);
+        lane.open.extend(self.open.drain(moved..));
+        lane.tasks.extend(self.tasks.extract_if(.., |(_, number)| *number >= first));
     }
 }
 
@@ -123,7 +133,7 @@ impl Local {
     fn has_work(&self, event: &Event<'_>, linkage: &Linkage) -> bool {
         match event {
             Event::ThreadEnd => !self.open.is_empty(),
-            Event::RunEnd => linkage.compiled().activities.0.iter().any(|diagram| diagram.outlives_call),
+            Event::RunEnd | Event::HandOn(_) | Event::DropTask(_) => !linkage.compiled().activities.0.is_empty(),
             _ => self.frame.is_some(),
         }
     }
@@ -137,6 +147,8 @@ impl Delivery<'_, '_> {
             (Event::Throw(thrown), Some(frame)) => self.exit(&frame, Exit::Throw(thrown)),
             (Event::ThreadEnd, _) => self.end_thread(),
             (Event::RunEnd, _) => self.end_run(),
+            (&Event::HandOn(task), _) => self.hand_on(task),
+            (Event::DropTask(task), _) => _ = self.shared.tasks.of(task.0).remove(task),
             _ => {}
         }
     }

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use base::event::ThreadId;
+use base::event::{TaskId, ThreadId};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::instance::Instance;
@@ -22,22 +23,26 @@ pub(super) struct InstanceId {
 /// How many times an instance has been replaced.
 pub(super) type Version = u64;
 
-/// By the thread that began them.
 #[derive(Clone, Default)]
-pub(crate) struct Shared(Shards<BTreeMap<InstanceId, (Version, Instance)>>);
+pub(crate) struct Shared {
+    /// By the thread that began them.
+    instances: Shards<BTreeMap<InstanceId, (Version, Instance)>>,
+    /// The instances that each task belongs to, at most one of a diagram.
+    pub(super) tasks: Shards<HashMap<TaskId, Vec<InstanceId>>>,
+}
 
 impl Shared {
     pub(super) fn add(&self, id: InstanceId, instance: Instance) {
-        self.0.of(id.thread.0).insert(id, (0, instance));
+        self.instances.of(id.thread.0).insert(id, (0, instance));
     }
 
     pub(super) fn get(&self, id: InstanceId) -> Option<(Version, Instance)> {
-        self.0.of(id.thread.0).get(&id).cloned()
+        self.instances.of(id.thread.0).get(&id).cloned()
     }
 
     /// Replaces or removes an instance, if it is still at the version that was read.
     pub(super) fn commit(&self, id: InstanceId, read: Version, instance: Option<Instance>) -> bool {
-        let mut shard = self.0.of(id.thread.0);
+        let mut shard = self.instances.of(id.thread.0);
         let Some(entry) = shard.get_mut(&id).filter(|(version, _)| *version == read) else { return false };
         match instance {
             Some(instance) => *entry = (read + 1, instance),
@@ -49,7 +54,7 @@ impl Shared {
     /// The open instances of a diagram, sorted.
     pub(super) fn open(&self, diagram: usize) -> SmallVec<[InstanceId; 8]> {
         let mut open = SmallVec::<[InstanceId; 8]>::new();
-        for shard in self.0.each() {
+        for shard in self.instances.each() {
             open.extend(shard.keys().copied().filter(|id| id.diagram == diagram));
         }
         open.sort_unstable();
@@ -58,7 +63,7 @@ impl Shared {
 
     /// If more than `limit` instances from the same diagram and thread have outlived their calls, the oldest.
     pub(super) fn surplus(&self, id: InstanceId, limit: usize) -> Option<InstanceId> {
-        let shard = self.0.of(id.thread.0);
+        let shard = self.instances.of(id.thread.0);
         let own = shard.range(InstanceId { serial: 0, ..id }..=id).filter(|(_, (_, instance))| instance.outlives);
         let mut own = own.map(|(&id, _)| id).take_while(|_| shard.len() > limit);
         own.next().filter(|_| own.count() >= limit)

@@ -40,7 +40,7 @@ use self::filling::Filling;
 use self::judge::{Doubt, Judge, Moment};
 use self::visits::{Visits, Window, as_neighbour};
 use self::witness::Witness;
-use crate::frame::{Exit, Frame, Kind, Step};
+use crate::frame::{CallNumber, Exit, Frame, Kind, Step};
 use crate::link::contract::{Checks, Source};
 use crate::link::{Dispatch, Linkage};
 
@@ -111,6 +111,7 @@ impl Kind for Local {
     fn call(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
         let Some(frame) = frames.last() else { return };
         let Some(checks) = checks(step.linkage, frame) else { return };
+        checks.skipped.iter().for_each(|&spec| step.skip_mocked(spec));
         let is_unborn = step.linkage.types.method(call.method).kind == MethodKind::Constructor;
         // Static methods share their class's state, so the class stands in for an object. No host counts that high.
         let visited = call.receiver.map_or(ObjectId(u64::MAX - u64::from(call.method.owner.0)), |object| object.id);
@@ -217,18 +218,21 @@ impl Kind for Local {
         }
     }
 
-    fn hand_over(&mut self, lane: &mut Self, shared: &Shared, frame: &Frame, step: &mut Step<'_>) {
-        let Some(mut open) = self.open.pop_if(|open| open.frame.number == frame.number) else { return };
-        lane.values = self.values.split_off(std::mem::take(&mut open.values));
-        lane.captured = self.captured.split_off(std::mem::take(&mut open.captured));
-        lane.unborn.extend(self.unborn.pop_if(|_| open.is_unborn));
+    fn hand_over(&mut self, lane: &mut Self, shared: &Shared, first: CallNumber, step: &mut Step<'_>) {
+        lane.open = self.open.split_off(self.open.partition_point(|open| open.frame.number < first));
+        let Some(&Open { values, captured, neighbours, .. }) = lane.open.first() else { return };
+        (lane.values, lane.captured) = (self.values.split_off(values), self.captured.split_off(captured));
+        lane.unborn = self.unborn.split_off(self.unborn.len() - lane.open.iter().filter(|open| open.is_unborn).count());
         let transfer = |window| shared.visits.transfer(window, step.lane());
-        lane.neighbours.extend(self.neighbours.drain(std::mem::take(&mut open.neighbours)..).map(transfer));
-        // The new window knows nothing of what happened during the old one.
-        open.doubt =
-            open.doubt.or(open.window.filter(|&window| shared.visits.overlapped(window)).map(|_| Doubt::Overlap));
-        open.window = open.window.map(transfer);
-        lane.open.push(open);
+        lane.neighbours.extend(self.neighbours.drain(neighbours..).map(transfer));
+        for open in &mut lane.open {
+            (open.values, open.captured, open.neighbours) =
+                (open.values - values, open.captured - captured, open.neighbours - neighbours);
+            // The new window knows nothing of what happened during the old one.
+            open.doubt =
+                open.doubt.or(open.window.filter(|&window| shared.visits.overlapped(window)).map(|_| Doubt::Overlap));
+        }
+        lane.open.iter_mut().for_each(|open| open.window = open.window.map(transfer));
     }
 }
 

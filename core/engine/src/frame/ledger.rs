@@ -20,6 +20,8 @@ pub(crate) struct Tally {
     pub filtered: u64,
     /// Checks of bundled clauses that were not made.
     pub left_out: u64,
+    /// Calls that were not checked, since a mock or a proxy answered them.
+    pub mocked: u64,
     pub violated: u64,
     /// The violations that a test committed on purpose, which `violated` leaves out.
     pub expected: u64,

@@ -69,7 +69,12 @@ pub(crate) trait Kind: Clone + Default {
         Self::default()
     }
 
-    /// Moves the innermost open call to a lane that was forked for it, since a call around it is about to end. The step
-    /// is the lane's.
-    fn hand_over(&mut self, _lane: &mut Self, _shared: &Self::Shared, _frame: &Frame, _step: &mut Step<'_>) {}
+    /// Moves the open calls from this number on to a lane that was forked for them, since a call around them is about to end
+    /// or they suspend. The step is the lane's.
+    fn hand_over(&mut self, _lane: &mut Self, _shared: &Self::Shared, _first: CallNumber, _step: &mut Step<'_>) {}
+
+    /// The same for a coroutine's new thread, which borrows nothing from this one as a lane does.
+    fn suspend(&mut self, to: &mut Self, shared: &Self::Shared, first: CallNumber, step: &mut Step<'_>) {
+        self.hand_over(to, shared, first, step);
+    }
 }

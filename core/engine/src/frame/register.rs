@@ -79,6 +79,7 @@ impl Findings {
             total.passed += part.passed;
             total.filtered += part.filtered;
             total.left_out += part.left_out;
+            total.mocked += part.mocked;
             total.expected += part.expected;
         }
         self.reached.add(&ledger.reached);

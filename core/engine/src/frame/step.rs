@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::event::{Call, Datum, Object, PlaceId, ThreadId};
+use base::event::{Call, Datum, Object, PlaceId, TaskId, ThreadId};
 use base::host::{Answer, Host, Question};
 use base::names::{NameId, SpecId};
 use base::types::MethodId;
@@ -68,6 +68,16 @@ impl<'a> Step<'a> {
         self.ledger.lane
     }
 
+    pub fn thread(&self) -> ThreadId {
+        self.ledger.context.thread
+    }
+
+    /// The task that the event names.
+    #[inline]
+    pub fn task(&self) -> Option<TaskId> {
+        self.ledger.context.task
+    }
+
     /// The thread whose scenarios the event is offered to. That of a lane is the one on which its first cause began.
     pub fn home(&self) -> ThreadId {
         self.ledger.home
@@ -100,6 +110,11 @@ impl<'a> Step<'a> {
     /// Counts checks of a bundled clause that were not made, to spare the program.
     pub fn leave_out(&mut self, spec: SpecId, times: u64) {
         self.ledger.tallies[spec.0 as usize].left_out += times;
+    }
+
+    /// Counts a call with clauses that a mock or a proxy has answered, so that they were not checked.
+    pub fn skip_mocked(&mut self, spec: SpecId) {
+        self.ledger.tallies[spec.0 as usize].mocked += 1;
     }
 
     /// Counts an element for coverage.

@@ -71,6 +71,18 @@ impl Linkage {
         senders::forbidden_sends(self, ty)
     }
 
+    /// Whether a task that is handed on during the call can matter. See [`Event::HandOn`](base::event::Event::HandOn).
+    pub fn follows_tasks(&self, ty: TypeId, method: MethodId) -> bool {
+        let dispatch = self.dispatch_of(ty, method);
+        let mut diagrams = dispatch.sequence.concerns.iter().map(|concern| concern.diagram);
+        !dispatch.activity.0.is_empty() || diagrams.any(|diagram| self.compiled().sequences.follows_tasks(diagram))
+    }
+
+    /// Whether contracts count the call as one that a mock or a proxy has kept from them, if they are told of it.
+    pub fn counts_as_mocked(&self, ty: TypeId, method: MethodId) -> bool {
+        contract::checks(self, ty, method).is_some_and(|checks| !checks.skipped.is_empty())
+    }
+
     /// Whether contracts keep track of which threads are in such a call on which object.
     pub fn visits(&self, ty: TypeId, method: MethodId) -> bool {
         contract::visits(self, ty, method)

@@ -11,9 +11,11 @@
 //! return of 3                load                                      the lane ends
 //! ```
 //!
-//! A lane starts with a copy of the frames around its first call. To contracts, machines and activities it is another
+//! A lane starts with a copy of the frames around its first call. To contracts and activities it is another
 //! thread, so two calls on one object overlap just as those of two threads do. Scenarios stay with the thread on which
 //! the first cause began, and its lanes borrow them, so that a diagram sees `load` with both its fetches.
+//!
+//! To a machine, a lane of the same thread is still inside the calls around its first.
 //!
 //! If a call ends while calls above it are open, each of those moves to a lane of its own first.
 
@@ -189,10 +191,10 @@ impl Monitor {
         if let Some(from) = self.threads.get_mut(&from) {
             let ThreadMonitor { frames, ledger, contracts, sequences, machines, activities, .. } = &mut *lane;
             let step = &mut Step::new(&self.linkage, &self.deadlines, host, ledger);
-            from.contracts.hand_over(contracts, &self.contracts, &frame, step);
-            from.sequences.hand_over(sequences, &self.sequences, &frame, step);
-            from.machines.hand_over(machines, &self.machines, &frame, step);
-            from.activities.hand_over(activities, &self.activities, &frame, step);
+            from.contracts.hand_over(contracts, &self.contracts, frame.number, step);
+            from.sequences.hand_over(sequences, &self.sequences, frame.number, step);
+            from.machines.hand_over(machines, &self.machines, frame.number, step);
+            from.activities.hand_over(activities, &self.activities, frame.number, step);
             frames.push(frame);
         }
         let plain = Routed { thread, number: frame.number, lane: id, id: None, scope: None, opened: None };

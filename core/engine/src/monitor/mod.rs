@@ -1,5 +1,6 @@
 //! Feeds events to each kind of spec, and gathers what they find.
 
+mod coroutines;
 mod failures;
 mod lanes;
 mod phases;
@@ -9,7 +10,7 @@ mod verdicts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use base::event::{Context, Event, TaskId, ThreadId, Time};
 use base::host::Host;
@@ -33,6 +34,8 @@ pub struct ThreadMonitor {
     inherited: usize,
     /// The number of its last call.
     calls: CallNumber,
+    /// The last task that it has made a call in.
+    task: Option<TaskId>,
     ledger: Ledger,
     contracts: contract::Local,
     sequences: sequence::Local,
@@ -98,6 +101,10 @@ pub struct Monitor {
     register: Mutex<Register>,
     interim: Option<Arc<Interim>>,
     deadlines: Deadlines,
+    /// The coroutines whose new threads the host has yet to ask for.
+    suspended: Mutex<BTreeMap<ThreadId, ThreadMonitor>>,
+    /// See [`renumber`](Self::renumber).
+    last_block: AtomicU64,
     /// The latest time that [`feed`](Self::feed) has been given, and the pauses until then.
     clock: (Option<Time>, u64),
     contracts: contract::Shared,
@@ -117,6 +124,8 @@ impl Clone for Monitor {
             register: Mutex::new(self.register.lock().clone()),
             interim: self.interim.clone(),
             deadlines: self.deadlines.clone(),
+            suspended: Mutex::new(self.suspended.lock().clone()),
+            last_block: self.last_block.load(Ordering::Relaxed).into(),
             clock: self.clock,
             contracts: self.contracts.clone(),
             sequences: self.sequences.clone(),
@@ -136,6 +145,8 @@ impl Monitor {
             register: Mutex::default(),
             interim: None,
             deadlines: Deadlines::default(),
+            suspended: Mutex::default(),
+            last_block: AtomicU64::new(0),
             clock: (None, 0),
             contracts: contract::Shared::default(),
             sequences: sequence::Shared::new(linkage.compiled()),
@@ -179,6 +190,9 @@ impl Monitor {
         if matches!(event, Event::ThreadEnd | Event::RunEnd) {
             threads.remove(&id);
         }
+        if let Event::Suspend { thread, .. } = *event {
+            threads.entry(thread).or_insert_with(|| Box::new(self.new_thread(thread)));
+        }
         self.threads = threads;
     }
 
@@ -193,9 +207,14 @@ impl Monitor {
         self.notices.drain(..)
     }
 
+    /// The state for a thread. That of an [`Event::Suspend`] has the calls that were suspended.
     pub fn new_thread(&self, thread: ThreadId) -> ThreadMonitor {
+        if let Some(coroutine) = self.suspended.lock().remove(&thread) {
+            return coroutine;
+        }
         ThreadMonitor {
             frames: Vec::new(),
+            task: None,
             inherited: 0,
             calls: 0,
             ledger: Ledger::new(thread, self.register.lock().scopes.opened),
@@ -234,7 +253,7 @@ impl Monitor {
 
     /// Draws each scenario that is open on a thread.
     pub fn display_thread(&self, thread: &ThreadMonitor, host: &mut dyn Host) -> Vec<String> {
-        thread.sequences.display(&self.linkage, host)
+        thread.sequences.display(&self.sequences, &self.linkage, host)
     }
 
     /// The verdicts so far.

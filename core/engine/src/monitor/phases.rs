@@ -1,5 +1,7 @@
 //! Takes one event of one thread through the four kinds of monitor.
 
+use std::sync::atomic::Ordering;
+
 use base::event::{Event, ScopeId};
 use base::host::Host;
 use report::Notice;
@@ -49,6 +51,15 @@ impl<'a> Begun<'a> {
         event: &'a Event<'a>,
         host: &mut dyn Host,
     ) -> Option<Self> {
+        match *event {
+            Event::Suspend { calls, thread: to } => monitor.suspend(thread, calls, to, host),
+            Event::HandOn(_) => _ = monitor.last_block.fetch_max(thread.calls, Ordering::Relaxed),
+            Event::Call(_) if thread.ledger.context.task.is_some() && thread.ledger.context.task != thread.task => {
+                thread.task = thread.ledger.context.task;
+                monitor.renumber(&mut thread.calls);
+            }
+            _ => {}
+        }
         let (linkage, frames) = (&*monitor.linkage, &mut thread.frames);
         let step = &mut Step::new(linkage, &monitor.deadlines, host, &mut thread.ledger);
         let (mut frame, mut dispatch) = (None, None);

@@ -26,7 +26,7 @@ pub fn snapshot(monitor: &Monitor, thread: ThreadId, objects: &[ObjectId]) -> Ve
     let step = &mut Step::new(&monitor.linkage, &monitor.deadlines, host, &mut ledger);
     let local = monitor.threads.get(&thread).map_or(&fresh, |open| &**open);
     let number = local.frames.last().map(|frame| frame.number);
-    local.sequences.snapshot(number, step, &mut snapshots);
+    local.sequences.snapshot(&monitor.sequences, number, step, &mut snapshots);
     local.activities.snapshot(&monitor.activities, number, step, &mut snapshots);
     monitor.machines.snapshot(objects, step, &mut snapshots);
     snapshots
@@ -35,7 +35,7 @@ pub fn snapshot(monitor: &Monitor, thread: ThreadId, objects: &[ObjectId]) -> Ve
 /// Lists the thread's scenarios, each with whether one of its calls is open.
 pub fn scenarios(monitor: &Monitor, thread: ThreadId, into: &mut Vec<(ScenarioId, bool)>) {
     if let Some(local) = monitor.threads.get(&thread) {
-        local.sequences.scenarios(thread, monitor.linkage.compiled(), into);
+        local.sequences.scenarios(&monitor.sequences, monitor.linkage.compiled(), into);
         local.activities.scenarios(monitor.linkage.compiled(), into);
     }
 }

@@ -42,13 +42,18 @@ pub(super) fn report_by_id(linkage: &Linkage, findings: &Findings) -> Report {
         spec.inconclusive = Some(tally.inconclusive);
         spec.expected = Some(tally.expected).filter(|&count| count > 0);
         spec.left_out = Some(tally.left_out).filter(|&count| count > 0);
+        spec.mocked = Some(tally.mocked).filter(|&count| count > 0);
         spec.filtered = Some(tally.filtered).filter(|&count| count > 0);
         if verdict == Verdict::Unexercised {
             spec.closest = findings.closest.get(&id).cloned();
             let unconfirmed = spec.closest.as_ref().map(|_| "no scenario confirmed this example".into());
             let spared = spec.left_out.map(|count| format!("no check could be made unnoticed, {count} left out"));
+            let mocked = spec.mocked.map(|_| "no call reached a real object".into());
             spec.reason = Some(
-                unconfirmed.or(spared).unwrap_or_else(|| why_unexercised(linkage, names, with_when.contains(&id))),
+                unconfirmed
+                    .or(spared)
+                    .or(mocked)
+                    .unwrap_or_else(|| why_unexercised(linkage, names, with_when.contains(&id))),
             );
         }
         if matches!(verdict, Verdict::Held | Verdict::Violated) && !spec.is_bundled() {

@@ -6,10 +6,11 @@ use base::event::Object;
 use base::names::SpecId;
 use base::types::TypeId;
 use compile::ElementId;
-use compile::sequence::graph::{DiagramId, FinallyId, GuardId, MessageId, NodeId, Specs};
+use compile::sequence::graph::{ConstraintId, DiagramId, FinallyId, GuardId, MessageId, NodeId, Specs};
 use ocl::Value;
 use report::Notice;
 
+use super::timers::Timer;
 use crate::frame::CallNumber;
 
 pub(super) type StrandId = usize;
@@ -30,6 +31,7 @@ pub(super) struct Reading {
     /// The drawn calls that have not ended, outermost first.
     pub open: Vec<Activation>,
     pub duties: Vec<Duty>,
+    pub timers: Vec<Timer>,
     pub status: Status,
     /// What it has done that counts only if it turns out to be the right reading.
     pub journal: Vec<Entry>,
@@ -54,6 +56,10 @@ pub(super) struct Status {
     pub is_assumed: bool,
     /// A loop has given another object to a lifeline that is used after it.
     pub has_moved_on: bool,
+    /// It takes no call of a task for an arrow. See [`foreign`](super::foreign).
+    pub ignores_tasks: bool,
+    /// A duration constraint that could not be checked, for lack of times.
+    pub untimed: Option<ConstraintId>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -170,6 +176,7 @@ impl Reading {
         self.counters.clone_from(&other.counters);
         self.open.clone_from(&other.open);
         self.duties.clone_from(&other.duties);
+        self.timers.clone_from(&other.timers);
         self.status = other.status;
         self.journal.clone_from(&other.journal);
     }
@@ -177,6 +184,7 @@ impl Reading {
     /// Whether no event could tell the two apart.
     pub fn is_like(&self, other: &Self) -> bool {
         self.strands == other.strands
+            && self.timers == other.timers
             && (self.status, &self.counters, &self.duties) == (other.status, &other.counters, &other.duties)
             && (&self.open, &self.instances, &self.values) == (&other.open, &other.instances, &other.values)
     }
@@ -283,6 +291,7 @@ impl Reading {
 
     pub fn remove_instance(&mut self, instance: InstanceId) {
         self.slots_mut(instance).fill(Value::Null);
+        self.timers.retain(|timer| !timer.is_of(instance));
         self.duties.retain(|duty| duty.instance != instance || matches!(duty.task, Task::Forbid(_)));
         self.duties.iter_mut().filter(|duty| duty.instance == instance).for_each(|duty| duty.instance = 0);
         (self.instances[instance].caller, self.instances[instance].is_live) = (None, false);

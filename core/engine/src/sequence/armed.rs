@@ -126,7 +126,7 @@ impl Local {
             && let Some((handle, armed)) = shared.armed.next_waiting(diagram, after)
         {
             after = Some(handle);
-            let mut scenario = self.new_scenario(diagram);
+            let mut scenario = self.new_scenario(diagram, step);
             let start = (diagram, program.sequences.diagrams[diagram].nodes.start);
             scenario.begin(start, arguments(program, &armed), &mut self.spare, step);
             let is_it = self.opens(&mut scenario, seen, step);

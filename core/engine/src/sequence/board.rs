@@ -1,6 +1,6 @@
 //! The asynchronous messages that one diagram's scenarios are waiting for, on whichever thread they come.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::sync::Arc;
 
@@ -10,9 +10,15 @@ use compile::term::Term;
 use ocl::Value;
 
 use super::history::History;
+use super::scenario;
+use super::timers::Timer;
+use crate::frame::Deadline;
 
-/// A scenario and its parts on other threads go by the thread and serial number of the first.
-pub(super) type GroupId = (ThreadId, u64);
+/// A scenario and its parts on other threads go by the key of the first.
+pub(super) type GroupId = scenario::Key;
+
+/// How many of a scenario's messages are looked at to find one that must come first. It keeps a long loop linear.
+const RIVALS: usize = 256;
 
 /// The digest of values that only the host can compare.
 const ANY: u64 = 0;
@@ -24,6 +30,8 @@ pub(super) struct PendingMessage {
     pub message: MessageId,
     /// The scenario's variables when it became due.
     pub values: Vec<Value>,
+    pub timers: Vec<Timer>,
+    pub deadline: Option<Deadline>,
 }
 
 /// What a scenario tells the board.
@@ -32,12 +40,14 @@ pub(super) enum Change {
     /// It is about to post its first pending message, from the thread and the test of these names. The flag says
     /// that it began with an example's very literals.
     Open(Arc<str>, Option<Arc<str>>, bool),
-    /// Some alternative has sent the message.
-    Post(ThreadId, PendingMessage),
+    /// It has handed a task on.
+    HandedOn,
+    /// Some alternative of this part has sent the message, on this thread.
+    Post(scenario::Key, ThreadId, PendingMessage),
     /// Every alternative has.
-    Confirm(ThreadId, u64),
+    Confirm(scenario::Key, u64),
     /// None that is still alive has.
-    Withdraw(ThreadId, u64),
+    Withdraw(scenario::Key, u64),
     /// A part has come to its end.
     Held(Option<History>),
     Failed,
@@ -52,6 +62,8 @@ pub(super) struct Priority {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key {
+    /// Each posting is in the queue twice: among those of all scenarios, and among its own.
+    among: Option<GroupId>,
     message: MessageId,
     digest: u64,
     pub priority: Priority,
@@ -60,6 +72,7 @@ pub(super) struct Key {
 #[derive(Clone)]
 pub(super) struct Posting {
     pub group: GroupId,
+    part: scenario::Key,
     pub thread: ThreadId,
     pub pending: Arc<PendingMessage>,
 }
@@ -72,12 +85,17 @@ pub(super) struct Group {
     pub history: Option<History>,
     /// The parts that are running on some thread.
     running: usize,
+    has_tasks: bool,
+    /// A message in a `strict` that was given a call which may have been another scenario's.
+    guessed: Option<MessageId>,
 }
 
 /// What a change means for a scenario's verdict.
 pub(super) enum Effect {
     None,
     Held,
+    /// It would have held, but the order of this message is not known.
+    Guessed(MessageId),
     OverLimit,
 }
 
@@ -85,10 +103,13 @@ pub(super) enum Effect {
 pub(super) struct Board {
     posted: u64,
     queue: BTreeMap<Key, Posting>,
-    keys: BTreeMap<(GroupId, ThreadId, u64), Key>,
+    keys: BTreeMap<(GroupId, scenario::Key, u64), Key>,
+    /// The scenarios that have ended in a failure, while their tasks may still run.
+    failed: BTreeSet<GroupId>,
     groups: BTreeMap<GroupId, Group>,
-    /// The calls that no pending message was waiting for, by the [`fingerprint`] of their values, each with its thread.
-    strays: BTreeMap<(MessageId, u64), ThreadId>,
+    /// The calls that no pending message was waiting for, by the [`fingerprint`] of their values, and the scenario whose task
+    /// made them, each with its thread.
+    strays: BTreeMap<(MessageId, u64, Option<GroupId>), ThreadId>,
 }
 
 impl PendingMessage {
@@ -126,7 +147,7 @@ pub(super) fn fingerprint(specs: &Specs, message: MessageId, value: impl Fn(usiz
 }
 
 impl Board {
-    pub fn note_stray(&mut self, call: (MessageId, u64), thread: ThreadId, limit: usize) {
+    pub fn note_stray(&mut self, call: (MessageId, u64, Option<GroupId>), thread: ThreadId, limit: usize) {
         if self.strays.len() >= limit {
             self.strays.pop_first();
         }
@@ -134,9 +155,10 @@ impl Board {
     }
 
     /// Whether another thread made the call that a posting waits for, at a time when nothing was waiting for it.
-    pub fn came_early(&self, specs: &Specs, Posting { thread, pending, .. }: &Posting) -> bool {
+    pub fn came_early(&self, specs: &Specs, Posting { group, thread, pending, .. }: &Posting) -> bool {
         let values = fingerprint(specs, pending.message, |_, slot| pending.values[slot].clone());
-        self.strays.get(&(pending.message, values)).is_some_and(|caller| caller != thread)
+        let callers = [None, Some(*group)].map(|cause| self.strays.get(&(pending.message, values, cause)));
+        callers.into_iter().flatten().any(|caller| caller != thread)
     }
 
     /// The pending messages that leave the board go to `dropped`, to be unpinned once it is unlocked.
@@ -149,36 +171,37 @@ impl Board {
     ) -> Effect {
         match change {
             Change::Open(thread, test, is_exact) => {
-                _ = self.groups.insert(group, Group { thread, test, is_exact, history: None, running: 1 })
+                _ = self.groups.insert(
+                    group,
+                    Group { thread, test, is_exact, history: None, running: 1, has_tasks: false, guessed: None },
+                )
             }
-            Change::Post(_, pending) if !self.groups.contains_key(&group) => dropped.push(Arc::new(pending)),
-            Change::Post(_, pending) if self.queue.len() >= limit => {
+            Change::HandedOn => _ = self.groups.entry(group).and_modify(|group| group.has_tasks = true),
+            Change::Post(.., pending) if !self.groups.contains_key(&group) => dropped.push(Arc::new(pending)),
+            Change::Post(.., pending) if self.keys.len() >= limit => {
                 dropped.push(Arc::new(pending));
                 self.remove(group, dropped);
                 return Effect::OverLimit;
             }
-            Change::Post(thread, pending) => {
+            Change::Post(part, thread, pending) => {
                 self.posted += 1;
                 let digest = digest(specs, pending.message, |_, slot| pending.values[slot].clone());
                 let key = Key {
+                    among: None,
                     message: pending.message,
                     digest,
                     priority: Priority { is_tentative: true, number: self.posted },
                 };
-                self.keys.insert((group, thread, pending.serial), key);
-                self.queue.insert(key, Posting { group, thread, pending: Arc::new(pending) });
+                self.insert(key, Posting { group, part, thread, pending: Arc::new(pending) });
             }
-            Change::Confirm(thread, serial) => {
-                if let Some(key) = self.keys.get_mut(&(group, thread, serial))
-                    && let Some(posting) = self.queue.remove(key)
-                {
+            Change::Confirm(part, serial) => {
+                if let Some((mut key, posting)) = self.extract((group, part, serial)) {
                     key.priority.is_tentative = false;
-                    self.queue.insert(*key, posting);
+                    self.insert(key, posting);
                 }
             }
-            Change::Withdraw(thread, serial) => {
-                let key = self.keys.remove(&(group, thread, serial));
-                dropped.extend(key.and_then(|key| self.queue.remove(&key)).map(|posting| posting.pending));
+            Change::Withdraw(part, serial) => {
+                dropped.extend(self.extract((group, part, serial)).map(|it| it.1.pending))
             }
             Change::Held(history) => {
                 let is_awaiting = self.keys_of(group).next().is_some();
@@ -186,18 +209,28 @@ impl Board {
                 open.running -= 1;
                 open.history = history.or(open.history.take());
                 if open.running == 0 && !is_awaiting {
-                    self.groups.remove(&group);
-                    return Effect::Held;
+                    return self.groups.remove(&group).and_then(|it| it.guessed).map_or(Effect::Held, Effect::Guessed);
                 }
             }
-            Change::Failed => drop(self.remove(group, dropped)),
+            Change::Failed => {
+                self.remove(group, dropped);
+                if self.failed.insert(group) && self.failed.len() > limit {
+                    self.failed.pop_first();
+                }
+            }
         }
         Effect::None
     }
 
-    /// The first pending message past `after` that a call of the message with this digest can be.
-    pub fn next(&self, message: MessageId, digest: u64, after: Option<Priority>) -> Option<(Key, Posting)> {
-        let key = |digest, priority| Key { message, digest, priority };
+    /// The first pending message past `after` that a call of the message with this digest can be, of one scenario or of any.
+    pub fn next(
+        &self,
+        among: Option<GroupId>,
+        message: MessageId,
+        digest: u64,
+        after: Option<Priority>,
+    ) -> Option<(Key, Posting)> {
+        let key = |digest, priority| Key { among, message, digest, priority };
         let (first, last) =
             (Priority { is_tentative: false, number: 0 }, Priority { is_tentative: true, number: u64::MAX });
         let head = |digest| {
@@ -210,7 +243,7 @@ impl Board {
                 .queue
                 .range(key(known, last)..)
                 .next()
-                .filter(|(next, _)| next.message == message)
+                .filter(|(next, _)| (next.among, next.message) == (among, message))
                 .map(|(next, _)| next.digest),
             _ => (known == ANY).then_some(digest),
         };
@@ -218,14 +251,52 @@ impl Board {
         heads.min_by_key(|(key, _)| key.priority).map(|(key, posting)| (*key, posting.clone()))
     }
 
-    /// Takes a pending message for a part that starts to run, unless another thread was quicker.
-    pub fn take(&mut self, posting: &Posting) -> bool {
-        let Some(key) = self.keys.remove(&(posting.group, posting.thread, posting.pending.serial)) else {
-            return false;
-        };
-        self.queue.remove(&key);
-        self.groups.entry(posting.group).and_modify(|group| group.running += 1);
-        true
+    pub fn has_failed(&self, group: GroupId) -> bool {
+        self.failed.contains(&group)
+    }
+
+    pub fn has_tasks(&self, group: GroupId) -> bool {
+        self.groups.get(&group).is_some_and(|group| group.has_tasks)
+    }
+
+    pub fn group(&self, group: GroupId) -> Option<Group> {
+        self.groups.get(&group).cloned()
+    }
+
+    /// A message of the same scenario that is still due, and that a `strict` puts before this one.
+    pub fn overtaken(&self, specs: &Specs, key: Key, posting: &Posting) -> Option<MessageId> {
+        let own = Some(&specs.messages[key.message]).filter(|message| message.order.is_some())?;
+        let rivals = self.keys_of(posting.group).take(RIVALS).map(|id| self.keys[&id]);
+        let mut rivals = rivals.filter(|rival| !rival.priority.is_tentative);
+        let first = rivals
+            .find(|rival| specs.messages[rival.message].precedes(own, rival.priority.number < key.priority.number));
+        first.map(|rival| rival.message)
+    }
+
+    /// Takes a pending message for a part that starts to run, unless another thread was quicker. `is_guess` says that nothing
+    /// ties the call to the scenario, which leaves the order of a `strict` open if others wait too, or the call is early.
+    pub fn take(&mut self, specs: &Specs, key: Key, posting: &Posting, is_guess: bool) -> bool {
+        let is_open = is_guess
+            && specs.messages[key.message].order.is_some()
+            && (self.groups.len() > 1 || self.overtaken(specs, key, posting).is_some());
+        let is_taken = self.extract((posting.group, posting.part, posting.pending.serial)).is_some();
+        if let Some(group) = self.groups.get_mut(&posting.group).filter(|_| is_taken) {
+            group.running += 1;
+            group.guessed = group.guessed.or(is_open.then_some(key.message));
+        }
+        is_taken
+    }
+
+    fn insert(&mut self, key: Key, posting: Posting) {
+        self.keys.insert((posting.group, posting.part, posting.pending.serial), key);
+        self.queue.insert(Key { among: Some(posting.group), ..key }, posting.clone());
+        self.queue.insert(key, posting);
+    }
+
+    fn extract(&mut self, id: (GroupId, scenario::Key, u64)) -> Option<(Key, Posting)> {
+        let key = self.keys.remove(&id)?;
+        self.queue.remove(&Key { among: Some(id.0), ..key });
+        self.queue.remove_entry(&key)
     }
 
     /// Takes some scenario that is still waiting, with the first message that it waits for.
@@ -235,14 +306,15 @@ impl Board {
         Some((self.remove(group, dropped)?, posting))
     }
 
-    fn keys_of(&self, group: GroupId) -> impl Iterator<Item = (GroupId, ThreadId, u64)> + '_ {
-        self.keys.range((group, ThreadId(0), 0)..=(group, ThreadId(u64::MAX), u64::MAX)).map(|(id, _)| *id)
+    fn keys_of(&self, group: GroupId) -> impl Iterator<Item = (GroupId, scenario::Key, u64)> + '_ {
+        self.keys
+            .range((group, (ThreadId(0), 0), 0)..=(group, (ThreadId(u64::MAX), u64::MAX), u64::MAX))
+            .map(|(id, _)| *id)
     }
 
     fn remove(&mut self, group: GroupId, dropped: &mut Vec<Arc<PendingMessage>>) -> Option<Group> {
         for id in Vec::from_iter(self.keys_of(group)) {
-            dropped
-                .extend(self.keys.remove(&id).and_then(|key| self.queue.remove(&key)).map(|posting| posting.pending));
+            dropped.extend(self.extract(id).map(|(_, posting)| posting.pending));
         }
         self.groups.remove(&group)
     }

@@ -91,7 +91,7 @@ impl Matcher<'_, '_> {
         if alt.is_forbidden() || alt.status.mode != Mode::Normal {
             return;
         }
-        let (tag, mut follower) = (self.spare.next_serial(), self.spare.copy(alt));
+        let (tag, mut follower) = (self.round.next_serial(), self.spare.copy(alt));
         alt.add_duty(strand, Task::Forbid(tag));
         for other in (0..alt.strands.len()).filter(|&other| !alt.descends(strand, other)) {
             follower.strands[other].state = State::Done;

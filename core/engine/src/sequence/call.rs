@@ -212,7 +212,7 @@ impl Matcher<'_, '_> {
     ) -> Result<(), Failure> {
         let (message, instance) = (&self.specs.messages[id], alt.strands[strand].instance);
         // Where calls overlap, one that is open need not be around this one.
-        let is_around = |open: &&Activation| seen.outer.binary_search_by_key(&open.number, |it| it.number).is_ok();
+        let is_around = |open: &&Activation| seen.is_beneath(open.number);
         let caller = alt.open.iter().rfind(is_around).map(|open| open.number);
         self.round.matched = Some((id, alt.open.iter().filter(is_around).count()));
         alt.status.spent = None;
@@ -222,6 +222,7 @@ impl Matcher<'_, '_> {
         let compared = self.compare(alt, instance, id, seen);
         self.check_guards(alt, strand, |_, _, _| true)?;
         touched.and(compared)?;
+        self.time(alt, (instance, message.node), Some(seen.number()))?;
         let (receiver, ty) = (seen.call.receiver, seen.call.target());
         let (number, is_opaque) = (seen.number(), seen.dispatch.is_opaque);
         alt.open.push(Activation { message: id, instance, strand, number, caller, receiver, ty, is_opaque });
@@ -287,15 +288,17 @@ impl Matcher<'_, '_> {
 
     /// What a call means to an alternative in which it is not due. `was_due` says whether it is in another.
     fn relate(&mut self, alt: &Alternative, seen: &Seen<'_>, was_due: bool, may_be_early: bool) -> Relation {
-        if alt.status.mode != Mode::Normal || alt.is_in_opaque_call() {
+        // A proxy with no target runs real code, which is not drawn but may be forbidden.
+        let is_in_proxy = alt.open.last().is_some_and(|call| self.step.linkage.types.decl(call.ty).has_no_target);
+        if alt.status.mode != Mode::Normal || (alt.is_in_opaque_call() && !is_in_proxy) {
             return Relation::Excused;
         }
         let is_ignored = self.is_ignored(alt, seen);
-        if may_be_early && self.start_cleaning(alt, seen, is_ignored) {
+        if may_be_early && !is_in_proxy && self.start_cleaning(alt, seen, is_ignored) {
             return Relation::Due;
         }
         if was_due {
-            return if is_ignored { Relation::Excused } else { Relation::Unrelated };
+            return if is_ignored || is_in_proxy { Relation::Excused } else { Relation::Unrelated };
         }
         if is_ignored || seen.is_passed_on(self.step.linkage) {
             return Relation::Excused;
@@ -304,9 +307,14 @@ impl Matcher<'_, '_> {
             for &id in &seen.dispatch.messages {
                 let message = &self.specs.messages[id];
                 let is_extra_round = bounds::exceeded(self.specs, alt, id).is_some();
-                let is_lenient = (message.may_be_untimely && !is_extra_round) || self.is_example(alt);
+                let is_lenient = (message.may_be_untimely && !is_extra_round) || self.is_example(alt) || is_in_proxy;
                 let may_be_untimely = is_lenient && message.polarity != Polarity::Forbidden;
-                if message.part != known.part || message.polarity == Polarity::PartOfForbidden || may_be_untimely {
+                let is_elsewhere = self.round.is_foreign && message.polarity == Polarity::Forbidden;
+                if message.part != known.part
+                    || is_elsewhere
+                    || message.polarity == Polarity::PartOfForbidden
+                    || may_be_untimely
+                {
                     continue;
                 }
                 let Some(fit) = self.fits(alt, instance, id, seen, is_extra_round) else { continue };
@@ -319,10 +327,10 @@ impl Matcher<'_, '_> {
                 }
             }
         }
-        Relation::Unrelated
+        if is_in_proxy { Relation::Excused } else { Relation::Unrelated }
     }
 
-    fn meets_checks(
+    pub fn meets_checks(
         &mut self,
         alt: &Alternative,
         instance: InstanceId,

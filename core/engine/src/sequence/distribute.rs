@@ -7,7 +7,7 @@ use super::explain::{Occasion, report};
 use super::fit::Seen;
 use super::history::Happened;
 use super::matcher::{Failure, Limit};
-use super::scenario::{Conclusion, Scenario, Source, sieve_bit};
+use super::scenario::{Conclusion, Key, Scenario, Source, sieve_bit};
 use super::{Local, example};
 use crate::frame::{CallNumber, Frame, Step};
 use crate::link::sequence::Concern;
@@ -23,11 +23,11 @@ impl Local {
     pub(super) fn distribute(&mut self, concern: &Concern, seen: &Seen<'_>, step: &mut Step<'_>) {
         let (id, occasion) = (concern.diagram, Occasion::Call(seen.call, seen.number()));
         let diagram = &step.linkage.compiled().sequences.diagrams[id];
-        let mut concerned = SmallVec::<[u64; 4]>::new();
+        let mut concerned = SmallVec::<[Key; 4]>::new();
         let (mut was_due, mut is_taken, mut opens_one, mut recurs) = (false, false, false, false);
         let owner = self.has_overlap.then(|| self.owner(id, seen));
         for scenario in &mut self.open[id] {
-            if owner.is_some_and(|owner| !scenario.sees(seen, owner, diagram.is_example)) {
+            if owner.is_some_and(|owner| !scenario.is_shared && !scenario.sees(seen, owner, diagram.is_example)) {
                 continue;
             }
             if scenario
@@ -38,7 +38,12 @@ impl Local {
                 continue;
             }
             let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
-            if !matcher.offer(alternatives, seen, false) {
+            let is_concerned = if matcher.round.is_foreign {
+                matcher.offer_foreign(alternatives, seen)
+            } else {
+                matcher.offer(alternatives, seen, false)
+            };
+            if !is_concerned {
                 let may_be_untimely = |&message: &usize| matcher.specs.messages[message].may_be_untimely;
                 let is_passed_over = diagram.is_example || seen.dispatch.messages.iter().any(may_be_untimely);
                 if !diagram.is_example {
@@ -55,7 +60,10 @@ impl Local {
                 scenario.round.clear(&mut self.spare);
                 continue;
             }
-            concerned.push(scenario.serial);
+            concerned.push(scenario.key);
+            if scenario.round.is_foreign && !scenario.round.was_due {
+                scenario.out_of_turn = Some(Happened::new(seen.call, seen.number(), Vec::new()));
+            }
             // A call that one scenario of an example takes may still be the start of a better one.
             if scenario.source == Source::Call && scenario.round.was_due && !diagram.is_example {
                 was_due = true;
@@ -68,7 +76,7 @@ impl Local {
         let mut fresh = None;
         let is_passed_on = || diagram.start == Start::Itself && is_opening(id, seen, step);
         if concern.may_be_first && (recurs || !was_due) && diagram.start != Start::OnDemand && !is_passed_on() {
-            let mut scenario = self.new_scenario(id);
+            let mut scenario = self.new_scenario(id, step);
             scenario.begin((id, diagram.nodes.start), std::iter::empty(), &mut self.spare, step);
             let opens = self.opens(&mut scenario, seen, step);
             if opens {
@@ -90,7 +98,7 @@ impl Local {
         if !concerned.is_empty() {
             let mut concerned = concerned.into_iter().peekable();
             self.sweep(id, step, |scenario, local, step| {
-                concerned.next_if_eq(&scenario.serial)?;
+                concerned.next_if_eq(&scenario.key)?;
                 // A call that one scenario explains is not held against another.
                 let is_spared = is_taken && scenario.source == Source::Call && !scenario.survives();
                 if is_spared {
@@ -106,6 +114,7 @@ impl Local {
         if opens_one && !self.has_overlap {
             let is_outer = |scenario: &mut Scenario| {
                 scenario.source == Source::Call
+                    && !scenario.is_shared
                     && scenario.innermost.is_some_and(|number| recurs || number < seen.number())
             };
             self.suspended.extend(self.open[id].extract_if(.., is_outer).map(|scenario| (seen.number(), scenario)));
@@ -118,9 +127,10 @@ impl Local {
         }
     }
 
-    pub(super) fn new_scenario(&mut self, diagram: DiagramId) -> Scenario {
+    pub(super) fn new_scenario(&mut self, diagram: DiagramId, step: &Step<'_>) -> Scenario {
         let mut scenario = self.retired.pop().unwrap_or_default();
-        (scenario.diagram, scenario.serial) = (diagram, self.spare.next_serial());
+        self.spare.scenarios += 1;
+        (scenario.diagram, scenario.key) = (diagram, (step.home(), self.spare.scenarios));
         scenario
     }
 

@@ -2,7 +2,7 @@
 
 use report::Notice;
 
-use super::alternative::Entry;
+use super::alternative::{Alternative, Entry};
 use super::board::Change;
 use super::matcher::Spare;
 use super::scenario::{Scenario, Source};
@@ -22,21 +22,27 @@ impl Scenario {
 
     /// Lets other threads know of the asynchronous messages that have become due.
     pub fn post(&mut self, spare: &mut Spare, step: &mut Step<'_>) {
-        let (specs, thread) = (&step.linkage.compiled().sequences, step.home());
-        for pending in self.round.posted.drain(..) {
-            if !self.alternatives.iter().any(|alt| alt.journal.contains(&Entry::Sent(pending.serial))) {
+        let specs = &step.linkage.compiled().sequences;
+        for mut pending in std::mem::take(&mut self.round.posted) {
+            let mut readings = self.alternatives.iter().filter(|alt| !alt.is_forbidden());
+            let has_sent = |alt: &Alternative| alt.journal.contains(&Entry::Sent(pending.serial));
+            if !readings.clone().any(has_sent) {
                 continue;
+            }
+            if readings.all(has_sent) {
+                pending.deadline = self.deadline_of(&pending.timers, specs.messages[pending.message].node, step);
             }
             let group = *self.group.get_or_insert_with(|| {
                 self.round.mocks.came_after_post = false;
                 let name = spare.thread_name.get_or_insert_with(|| step.thread_name().into());
                 let open = Change::Open(name.clone(), step.test(), self.attempt.is_exact);
-                spare.changes.push((self.diagram, (thread, self.serial), open));
-                (thread, self.serial)
+                spare.changes.push((self.diagram, self.key, open));
+                spare.changes.extend(self.has_tasks.then_some((self.diagram, self.key, Change::HandedOn)));
+                self.key
             });
             pending.for_each_object(specs, &mut |object| step.host.pin(object.id));
             self.tentative.push(pending.serial);
-            spare.changes.push((self.diagram, group, Change::Post(thread, pending)));
+            spare.changes.push((self.diagram, group, Change::Post(self.key, step.home(), pending)));
         }
     }
 
@@ -52,7 +58,7 @@ impl Scenario {
         let common = |journal: &Vec<Entry>| first.iter().zip(journal).take_while(|(one, other)| one == other).count();
         let agreed = journals.map(common).min().unwrap_or(first.len());
         let is_too_long = self.alternatives.iter().any(|alt| alt.journal.len() > LONGEST_JOURNAL + agreed);
-        let (thread, group) = (step.home(), self.group.unwrap_or_default());
+        let (key, group) = (self.key, self.group.unwrap_or_default());
         for (at, entry) in first.iter().enumerate().take(if is_too_long { first.len() } else { agreed }) {
             match entry {
                 Entry::Reach(element) => step.reach(*element),
@@ -60,7 +66,7 @@ impl Scenario {
                 Entry::Notice(notice) => self.notify(notice.clone(), step),
                 Entry::Sent(serial) if at < agreed => {
                     self.tentative.retain(|other| other != serial);
-                    spare.changes.push((self.diagram, group, Change::Confirm(thread, *serial)));
+                    spare.changes.push((self.diagram, group, Change::Confirm(key, *serial)));
                 }
                 Entry::Sent(_) => {}
             }
@@ -74,7 +80,7 @@ impl Scenario {
         }
         let is_sent = |serial| self.alternatives.iter().any(|alt| alt.journal.contains(&Entry::Sent(serial)));
         let unsent = self.tentative.extract_if(.., |serial| !is_sent(*serial));
-        spare.changes.extend(unsent.map(|serial| (self.diagram, group, Change::Withdraw(thread, serial))));
+        spare.changes.extend(unsent.map(|serial| (self.diagram, group, Change::Withdraw(key, serial))));
     }
 
     /// Pins exactly the objects that expressions can still ask about.

@@ -18,9 +18,11 @@ impl<'s> Matcher<'_, 's> {
         let ends = |alt: &Alternative| alt.open.last().is_some_and(|call| call.number == number);
         let is_drawn = alternatives.iter().any(|alt| ends(alt) && !alt.is_forbidden() && self.draws(alt, exit));
         alternatives.sort_unstable_by_key(|alt| !alt.is_forbidden());
-        for alt in alternatives.drain(..) {
+        for mut alt in alternatives.drain(..) {
             if !ends(&alt) {
                 self.keep(alt);
+            } else if let Err(failure) = self.time_exit(&mut alt, number, exit) {
+                self.lose(failure, alt);
             } else if matches!(exit, Exit::Throw(_)) && (is_drawn || alt.is_forbidden()) && !self.draws(&alt, exit) {
                 self.discard(alt);
             } else if alt.is_forbidden() {
@@ -140,6 +142,8 @@ impl<'s> Matcher<'_, 's> {
             self.check_guards(alt, strand, |_, _, _| true)?;
         }
         result.and(compared)?;
+        let position = (call.instance, alt.strands[strand].node);
+        self.time(alt, position, None)?;
         self.round.was_due = true;
         self.round.advanced.extend(alt.status.forbidden.map(|forbidden| forbidden.tag));
         self.round.matched = Some((call.message, alt.open.len() - 1));

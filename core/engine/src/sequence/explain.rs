@@ -12,7 +12,7 @@ use super::bounds;
 use super::history::Happened;
 use super::matcher::{Compared, Failure, Limit};
 use super::scenario::{Conclusion, Scenario};
-use crate::frame::{CallNumber, Details, Exit, FindingKey, FindingKind, Frame, Step, blame_unknown, falsehood};
+use crate::frame::{CallNumber, Details, Exit, FindingKey, FindingKind, Frame, Step, Timing, blame_unknown, falsehood};
 use crate::link::Linkage;
 
 const CHOICE_HELP: [&str; 2] = [
@@ -69,6 +69,7 @@ pub(super) fn report(
     }
     // What a mock returns is no fault of the program.
     let is_excused = failure.is_violation()
+        && !matches!(failure, Failure::Duration(..))
         && matches!(occasion, Occasion::Exit(frame, _) if linkage.dispatch(frame.dispatch).sequence.is_opaque);
     let may_be_hidden = scenario.round.mocks.may_hide && due.is_some();
     let (kind, ending) = match failure {
@@ -145,13 +146,6 @@ pub(super) fn blames_type(message: MessageId, spec: SpecId, step: &mut Step<'_>)
     details.map(|details| step.find(key, |_| details)).is_some()
 }
 
-/// `auth.verify`, or `new receipt`.
-pub(super) fn arrow(specs: &Specs, message: MessageId) -> String {
-    let message = &specs.messages[message];
-    let role = &specs.diagrams[message.diagram].lifelines[message.to].role;
-    if message.creates { format!("new {role}") } else { format!("{role}.{}", message.signature.name().unwrap_or("_")) }
-}
-
 pub(super) fn note(title: &str, lines: Vec<String>) -> Option<Note> {
     (!lines.is_empty()).then(|| Note::new(title, lines))
 }
@@ -185,6 +179,7 @@ pub(super) fn limit(linkage: &Linkage, limit: Limit) -> String {
         Limit::Undecided => {
             return "too many asynchronous messages are due in only some readings of the diagram".into();
         }
+        Limit::Patience => return "a query of the diagram kept another thread of the scenario waiting too long".into(),
         Limit::Awaited => ("asynchronous messages are due", "awaited", limits.awaited),
     };
     format!("more {what} than the limit `{name}` ({number}) allows")
@@ -214,6 +209,8 @@ impl<'a> Explainer<'a> {
         let (span, code) = self.place(failure);
         let key = FindingKey::new(kind, self.specs.diagrams[self.scenario.diagram].spec, span, code);
         match self.occasion {
+            // The same violation may be found at a tick.
+            _ if matches!(failure, Failure::Duration(..)) => key,
             Occasion::Call(call, _) if kind == FindingKind::Violation => key.at(call.method, call.place),
             Occasion::Exit(frame, _) if kind == FindingKind::Violation => key.at(frame.method, None),
             _ => key,
@@ -253,6 +250,10 @@ impl<'a> Explainer<'a> {
             Failure::Thrown(at) => (node(*at), Code::UndrawnException),
             Failure::Mocked => (node(self.alt.map_or(0, |alt| alt.status.first_skipped)), Code::Mocked),
             Failure::Unfinished(at) | Failure::Outlasted(at) => (node(*at), Code::Unfinished),
+            Failure::Raced(message) => (node(self.specs.messages[*message].node), Code::Undecided),
+            Failure::Duration(id, Timing::Early(_)) => (self.specs.constraints[*id].bounds.span, Code::TooEarly),
+            Failure::Duration(id, _) => (self.specs.constraints[*id].bounds.span, Code::TooLate),
+            Failure::Untimed(id) => (self.specs.constraints[*id].bounds.span, Code::NotRecorded),
             Failure::Limit(_) => (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, Code::Limit),
         }
     }
@@ -277,6 +278,12 @@ impl<'a> Explainer<'a> {
                 let hint = format!("to allow that, start the label on line {line} with `<<indirect>>`");
                 note("help", vec![format!("{} was called{place}, but indirectly", call.show(self.linkage, env)), hint])
             }));
+        }
+        if matches!(failure, Failure::Missing(_)) && self.scenario.has_tasks {
+            notes.extend(note(
+                "help",
+                vec!["a call that a task makes after its scenario's return is drawn with `->>`".into()],
+            ));
         }
         data.actual.get_or_insert_with(|| self.event());
         if let Occasion::Call(call, number) = self.occasion {
@@ -326,7 +333,7 @@ impl<'a> Explainer<'a> {
             format!("{event} while {} was due{shortfall}", self.name(due))
         };
         if let (Failure::Missing(_) | Failure::Unexpected(_), Some(help)) = (failure, self.callback(failure)) {
-            let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
+            let open = self.alt.and_then(|alt| alt.open.last()).map(|call| self.specs.arrow(call.message));
             // A call that names its parent may run beside the open one, and then it is no callback.
             notes.extend(note("help", vec![help]).filter(|_| !self.names_parent));
             return (
@@ -346,7 +353,7 @@ impl<'a> Explainer<'a> {
             Failure::Missing(due) => (was_due_after(*due), was_due),
             Failure::Unexpected(fitted) if !self.is_forbidden(*fitted) => match self.due() {
                 Some(due) if due == self.specs.messages[*fitted].node => {
-                    let open = self.alt.and_then(|alt| alt.open.last()).map(|call| arrow(self.specs, call.message));
+                    let open = self.alt.and_then(|alt| alt.open.last()).map(|call| self.specs.arrow(call.message));
                     (
                         format!("{event} before {} returned", open.unwrap_or_default()),
                         Some("this was not due yet".into()),
@@ -365,8 +372,8 @@ impl<'a> Explainer<'a> {
             Failure::Unclean(due) => (format!("{event} while {} in the `finally` was due", self.name(*due)), was_due),
             Failure::Value { of, expected, got, .. } => {
                 let message = match of {
-                    Compared::Argument(id) => format!("{} got the wrong argument", arrow(self.specs, *id)),
-                    Compared::Result(id) => format!("{} returned the wrong value", arrow(self.specs, *id)),
+                    Compared::Argument(id) => format!("{} got the wrong argument", self.specs.arrow(*id)),
+                    Compared::Result(id) => format!("{} returned the wrong value", self.specs.arrow(*id)),
                     Compared::Ref => "a `ref` has the wrong result".into(),
                 };
                 let (expected, got) = (env.show(expected), env.show(got));
@@ -420,6 +427,19 @@ impl<'a> Explainer<'a> {
             Failure::Outlasted(call) => {
                 (format!("{} outlasted its caller, which a diagram cannot draw", self.name(*call)), None)
             }
+            Failure::Raced(id) => (
+                format!(
+                    "a task called {} before the call above it had returned; draw it with `->>`",
+                    self.specs.arrow(*id)
+                ),
+                None,
+            ),
+            Failure::Duration(id, timing) => {
+                let (_, found) = timing.violation(&self.specs.constraints[*id].bounds).unwrap_or_default();
+                *data = found.data;
+                (found.message, found.label)
+            }
+            Failure::Untimed(_) => ("the events have no times, so this duration could not be checked".into(), None),
             Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),
         }
     }
@@ -453,8 +473,8 @@ impl<'a> Explainer<'a> {
 
     fn name(&self, node: NodeId) -> String {
         match &self.specs.nodes[node].kind {
-            Kind::Call(message) => arrow(self.specs, *message),
-            Kind::Return(reply) => format!("the return of {}", arrow(self.specs, reply.answers)),
+            Kind::Call(message) => self.specs.arrow(*message),
+            Kind::Return(reply) => format!("the return of {}", self.specs.arrow(reply.answers)),
             Kind::Post(post) => self.name(post.call),
             Kind::Ref(_) => format!("the `ref` on line {}", self.line(node)),
             Kind::End => "the return of its call".into(),

@@ -18,6 +18,8 @@ pub(super) struct Seen<'a> {
     pub call: &'a Call<'a>,
     /// The calls that are open around it.
     pub outer: &'a [Frame],
+    /// Those that were open when its task was handed on.
+    pub inherited: &'a [Frame],
     number: CallNumber,
     pub dispatch: &'a Dispatch,
     sender: OnceCell<Sender>,
@@ -25,11 +27,17 @@ pub(super) struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     pub fn new(call: &'a Call<'a>, number: CallNumber, outer: &'a [Frame], dispatch: &'a Dispatch) -> Self {
-        Self { call, outer, number, dispatch, sender: OnceCell::new() }
+        Self { call, outer, inherited: &[], number, dispatch, sender: OnceCell::new() }
     }
 
     pub fn number(&self) -> CallNumber {
         self.number
+    }
+
+    /// Whether the call with this number is around it, or handed its task on.
+    pub fn is_beneath(&self, number: CallNumber) -> bool {
+        self.outer.binary_search_by_key(&number, |it| it.number).is_ok()
+            || self.inherited.iter().any(|it| it.number == number)
     }
 
     /// Whether the arrow has the call's name and overload, and its receiver's type.
@@ -183,7 +191,8 @@ impl Matcher<'_, '_> {
             return Some(Fit(None));
         }
         let name = self.specs.diagrams[message.diagram].lifelines[lifeline].ty.filter(|_| !message.is_nested)?;
-        let mut frames = seen.outer.iter().rev();
+        let inherited = if message.follows_tasks || self.round.is_foreign { seen.inherited } else { &[] };
+        let mut frames = inherited.iter().chain(seen.outer).rev();
         match alt.slots(instance)[lifeline].as_object() {
             Some(bound) => frames.any(|frame| frame.receiver == Some(bound)).then_some(Fit(None)),
             None if message.binds.has(lifeline) => {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use base::event::ObjectId;
+use base::event::{ObjectId, ThreadId};
 use base::source::Span;
-use compile::sequence::graph::{DiagramId, FinallyId, GuardId, LifelineId, MessageId, NodeId, Specs};
+use compile::sequence::graph::{ConstraintId, DiagramId, FinallyId, GuardId, LifelineId, MessageId, NodeId, Specs};
 use compile::term::{Match, Term};
 use hashbrown::{HashMap, HashSet};
 use ocl::{Effect, Env, Explanation, Expr, Fault, FaultKind, Slot, Value};
 
 use super::alternative::{Alternative, InstanceId, Reading};
 use super::board::{Change, GroupId, PendingMessage};
-use crate::frame::Step;
+use crate::frame::{Step, Timing};
 
 pub(super) struct Matcher<'m, 's> {
     pub specs: &'s Specs,
@@ -27,7 +27,8 @@ pub(super) struct Spare {
     /// The alternatives that are still on their way to their next events.
     pub moving: Vec<Alternative>,
     pub effects: Vec<Effect>,
-    pub serial: u64,
+    /// How many scenarios the thread has begun.
+    pub scenarios: u64,
     /// For the event's shared phase.
     pub changes: Vec<(DiagramId, GroupId, Change)>,
     pub thread_name: Option<Arc<str>>,
@@ -52,7 +53,12 @@ pub(super) struct Round {
     pub fatal: Option<Failure>,
     /// A variable has changed that may hold objects which will be asked about.
     pub has_stored: bool,
-    /// These two last from event to event.
+    /// The event is one of a task of the scenario, on another thread than that of its calls.
+    pub is_foreign: bool,
+    /// The rest lasts from event to event. This says that some readings have been set to ignore tasks.
+    pub has_doubled: bool,
+    /// Numbers its `neg`s and asynchronous messages.
+    serial: u64,
     pub mocks: Mocks,
     /// By a loop's node, the objects on which its first call has been made.
     pub receivers: HashMap<NodeId, HashSet<ObjectId>>,
@@ -63,6 +69,8 @@ pub(super) struct Round {
 pub(super) struct Mocks {
     /// How many calls they had answered at its last event.
     pub answered: Option<i64>,
+    /// The thread of that event.
+    pub thread: ThreadId,
     /// One has answered since the scenario sent its first asynchronous message.
     pub came_after_post: bool,
     /// One may have stood in the way of a call, and no alternative allows for that.
@@ -111,6 +119,11 @@ pub(super) enum Failure {
     Unfinished(NodeId),
     /// The call of this node was still open when the call above it ended.
     Outlasted(NodeId),
+    /// A task made this call while the call above it was still open.
+    Raced(MessageId),
+    Duration(ConstraintId, Timing),
+    /// The events have no times for this constraint.
+    Untimed(ConstraintId),
 }
 
 #[derive(Clone, Copy)]
@@ -127,6 +140,8 @@ pub(super) enum Limit {
     Refs,
     Awaited,
     Undecided,
+    /// A thread could not wait for a shared scenario any longer.
+    Patience,
 }
 
 impl From<Fault> for Failure {
@@ -152,6 +167,8 @@ impl Failure {
                 | Self::Limit(_)
                 | Self::Unfinished(_)
                 | Self::Outlasted(_)
+                | Self::Raced(_)
+                | Self::Untimed(_)
         )
     }
 }
@@ -162,14 +179,14 @@ impl Spare {
         copy.copy_from(original);
         copy
     }
+}
 
+impl Round {
     pub fn next_serial(&mut self) -> u64 {
         self.serial += 1;
         self.serial
     }
-}
 
-impl Round {
     /// Forgets the event.
     pub fn clear(&mut self, spare: &mut Spare) {
         spare.alternatives.append(&mut self.survivors);

@@ -2,7 +2,8 @@
 //!
 //! A [scenario](scenario::Scenario) belongs to a thread, and holds every [alternative](alternative::Alternative) that
 //! explains its events so far. Between events each alternative rests at the nodes that can come next, so an event costs
-//! what those nodes cost, however long the run has been. Only asynchronous messages and armed diagrams are shared.
+//! what those nodes cost, however long the run has been. Only asynchronous messages, armed diagrams and the
+//! scenarios that hand [tasks] on are shared.
 //!
 //! In this diagram nothing says whether the `opt` is taken, so the scenario follows both ways until a call decides:
 //!
@@ -39,6 +40,7 @@ mod example;
 mod exit;
 mod explain;
 mod fit;
+mod foreign;
 mod history;
 mod identity;
 mod instances;
@@ -49,8 +51,10 @@ mod overlap;
 mod scenario;
 mod settle;
 mod snapshot;
+mod tasks;
 #[cfg(test)]
 mod tests;
+mod timers;
 
 use base::event::{Call, Event, Object, ObjectId};
 use base::host::Host;
@@ -73,6 +77,7 @@ pub(crate) struct Shared {
     /// By diagram.
     boards: Box<[Mutex<board::Board>]>,
     armed: armed::ArmedDiagrams,
+    tasks: tasks::Tasks,
 }
 
 impl Clone for Shared {
@@ -80,6 +85,7 @@ impl Clone for Shared {
         Self {
             boards: self.boards.iter().map(|board| Mutex::new(board.lock().clone())).collect(),
             armed: self.armed.clone(),
+            tasks: self.tasks.clone(),
         }
     }
 }
@@ -89,6 +95,7 @@ impl Shared {
         Self {
             boards: program.sequences.diagrams.iter().map(|_| Mutex::default()).collect(),
             armed: Default::default(),
+            tasks: Default::default(),
         }
     }
 
@@ -110,6 +117,11 @@ pub(crate) struct Local {
     openers: Vec<(CallNumber, DiagramId)>,
     /// Lanes have fed it, so its calls need not nest. See [`overlap`].
     has_overlap: bool,
+    bonds: Vec<tasks::Bond>,
+    /// Innermost last.
+    entered: Vec<tasks::Entered>,
+    /// The call that the current event ends, if that is left to the second phase.
+    ended: Option<Frame>,
     retired: Vec<Scenario>,
     spare: Spare,
     /// What armed scenarios have to tell in the shared phase.
@@ -126,8 +138,105 @@ impl Kind for Local {
         !dispatch.sequence.is_empty()
     }
 
+    #[inline]
     fn call(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
-        let Some(seen) = seen(frames, call, step.linkage) else { return };
+        self.enter(shared, frames.last().map_or(0, |frame| frame.number), step);
+        if !self.shares() {
+            self.match_call(shared, frames, call, step);
+        }
+    }
+
+    #[inline]
+    fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {
+        while self.openers.pop_if(|(number, _)| !self.has_overlap && *number == frame.number).is_some() {}
+        if self.shares() { self.ended = Some(*frame) } else { self.match_exit(shared, frame, exit, step) }
+    }
+
+    fn constructing(&mut self, _: &Shared, frames: &[Frame], object: Object, step: &mut Step<'_>) {
+        if !self.shares() {
+            self.bind_created(frames, object, step);
+        }
+    }
+
+    fn share(&mut self, shared: &Shared, frames: &[Frame], event: &Event<'_>, step: &mut Step<'_>) {
+        match event {
+            Event::Call(call) if self.shares() => self.borrow(shared, step, |local, step| {
+                local.match_call(shared, frames, call, step);
+                local.offer_to_waiting(shared, frames, call, step);
+            }),
+            Event::Call(call) => self.offer_to_waiting(shared, frames, call, step),
+            Event::Return(value) | Event::Throw(value) if let Some(frame) = self.ended.take() => {
+                let exit = if matches!(event, Event::Return(_)) { Exit::Return(value) } else { Exit::Throw(value) };
+                self.borrow(shared, step, |local, step| local.match_exit(shared, &frame, exit, step));
+                self.entered.pop_if(|task| task.number == frame.number);
+            }
+            &Event::Constructing(object) if self.shares() => {
+                self.borrow(shared, step, |local, step| local.bind_created(frames, object, step))
+            }
+            Event::ThreadEnd if self.shares() => {
+                self.reclaim(shared);
+                self.end_thread(shared, step);
+            }
+            Event::HandOn(task) => self.hand_on(shared, *task, frames, step),
+            Event::DropTask(task) => shared.tasks.drop_task(*task),
+            Event::Arm { handle, diagram, arguments } => shared.armed.arm(*handle, diagram, arguments, step),
+            Event::Disarm(handle) => shared.armed.disarm(*handle, step),
+            Event::RunEnd => (0..shared.boards.len()).for_each(|diagram| awaited::end_run(shared, diagram, step)),
+            _ => {}
+        }
+        if !self.spare.changes.is_empty() || !self.progress.is_empty() {
+            self.update_boards(shared, step);
+            self.update_armed(shared);
+        }
+    }
+
+    fn other(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {
+        if matches!(event, Event::ThreadEnd) && !self.shares() {
+            self.end_thread(shared, step);
+        }
+    }
+
+    fn footprint(&self, shared: &Shared, frames: &[Frame], event: &Event<'_>, linkage: &Linkage) -> Footprint {
+        let of_diagram = |diagram: DiagramId| Footprint::spec(linkage.compiled().sequences.diagrams[diagram].spec);
+        let receiver = frames.last().and_then(|frame| frame.receiver);
+        let of_concern = |concern: &Concern| match (concern.awaited.is_empty(), concern.may_be_first) {
+            (true, false) => Footprint::NONE,
+            // Any cell will do to keep it in order with the arming of a diagram, which takes them all.
+            (true, true) if !shared.armed.has_waiting() => Footprint::object(receiver.map_or(ObjectId(0), |it| it.id)),
+            _ => of_diagram(concern.diagram),
+        };
+        let own = match (event, frames.last()) {
+            (Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd, _) => Footprint::ALL,
+            (Event::HandOn(_) | Event::ThreadEnd, _) if self.shares() || matches!(event, Event::HandOn(_)) => {
+                Footprint::SPECS
+            }
+            _ if self.shares() => {
+                let frame = self.ended.as_ref().or(frames.last());
+                let concerns = frame.iter().flat_map(|frame| &linkage.dispatch(frame.dispatch).sequence.concerns);
+                concerns.map(|concern| of_diagram(concern.diagram) | of_concern(concern)).collect::<Footprint>()
+                    | self.footprint_of_shared(linkage)
+            }
+            (Event::Call(_), Some(frame)) => {
+                linkage.dispatch(frame.dispatch).sequence.concerns.iter().map(of_concern).collect()
+            }
+            _ => Footprint::NONE,
+        };
+        self.spare.changes.iter().map(|&(diagram, ..)| of_diagram(diagram)).chain([own]).collect()
+    }
+
+    fn suspend(&mut self, to: &mut Self, shared: &Shared, first: CallNumber, step: &mut Step<'_>) {
+        self.share_with(to, shared, first, step);
+    }
+}
+
+impl Local {
+    fn match_call(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
+        let cause = self.entered.last().map(|task| task.cause.clone());
+        let Some(mut seen) = seen(frames, call, step.linkage) else { return };
+        if let Some(cause) = &cause {
+            seen.inherited = &cause.frames;
+            self.check_prohibitions(&seen, step);
+        }
         let specs = &step.linkage.compiled().sequences;
         self.drop_disarmed(shared, step);
         for concern in &seen.dispatch.concerns {
@@ -145,11 +254,11 @@ impl Kind for Local {
         }
     }
 
-    fn exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {
+    fn match_exit(&mut self, shared: &Shared, frame: &Frame, exit: Exit<'_>, step: &mut Step<'_>) {
         let (specs, concerns) =
             (&step.linkage.compiled().sequences, &step.linkage.dispatch(frame.dispatch).sequence.concerns);
         self.drop_disarmed(shared, step);
-        if self.has_overlap {
+        if self.has_overlap || self.shares() {
             self.make_innermost(frame.number, concerns, step);
         }
         while self.openers.pop_if(|(number, _)| *number == frame.number).is_some() {}
@@ -180,7 +289,7 @@ impl Kind for Local {
     }
 
     /// Binds the lifeline that a constructor creates, so that the object's own calls can fit arrows.
-    fn constructing(&mut self, _: &Shared, frames: &[Frame], object: Object, step: &mut Step<'_>) {
+    fn bind_created(&mut self, frames: &[Frame], object: Object, step: &mut Step<'_>) {
         let linkage = step.linkage;
         let is_its = |frame: &&Frame| {
             frame.receiver.is_none_or(|receiver| receiver == object)
@@ -193,7 +302,7 @@ impl Kind for Local {
         let specs = &linkage.compiled().sequences;
         for concern in &linkage.dispatch(frame.dispatch).sequence.concerns {
             for scenario in
-                self.open[concern.diagram].iter_mut().filter(|scenario| scenario.innermost == Some(frame.number))
+                self.open[concern.diagram].iter_mut().filter(|scenario| scenario.innermost >= Some(frame.number))
             {
                 for alt in &mut scenario.alternatives {
                     if let Some(message) =
@@ -206,51 +315,6 @@ impl Kind for Local {
         }
     }
 
-    fn share(&mut self, shared: &Shared, frames: &[Frame], event: &Event<'_>, step: &mut Step<'_>) {
-        match event {
-            Event::Call(call) => {
-                if let Some(seen) = seen(frames, call, step.linkage) {
-                    self.offer_to_waiting(shared, &seen, step);
-                }
-            }
-            Event::Arm { handle, diagram, arguments } => shared.armed.arm(*handle, diagram, arguments, step),
-            Event::Disarm(handle) => shared.armed.disarm(*handle, step),
-            Event::RunEnd => (0..shared.boards.len()).for_each(|diagram| awaited::end_run(shared, diagram, step)),
-            _ => {}
-        }
-        if !self.spare.changes.is_empty() || !self.progress.is_empty() {
-            self.update_boards(shared, step);
-            self.update_armed(shared);
-        }
-    }
-
-    fn other(&mut self, shared: &Shared, event: &Event<'_>, step: &mut Step<'_>) {
-        if matches!(event, Event::ThreadEnd) {
-            self.end_thread(shared, step);
-        }
-    }
-
-    fn footprint(&self, shared: &Shared, frames: &[Frame], event: &Event<'_>, linkage: &Linkage) -> Footprint {
-        let of_diagram = |diagram: DiagramId| Footprint::spec(linkage.compiled().sequences.diagrams[diagram].spec);
-        let receiver = frames.last().and_then(|frame| frame.receiver);
-        let of_concern = |concern: &Concern| match (concern.awaited.is_empty(), concern.may_be_first) {
-            (true, false) => Footprint::NONE,
-            // Any cell will do to keep it in order with the arming of a diagram, which takes them all.
-            (true, true) if !shared.armed.has_waiting() => Footprint::object(receiver.map_or(ObjectId(0), |it| it.id)),
-            _ => of_diagram(concern.diagram),
-        };
-        let own = match (event, frames.last()) {
-            (Event::Arm { .. } | Event::Disarm(_) | Event::RunEnd, _) => Footprint::ALL,
-            (Event::Call(_), Some(frame)) => {
-                linkage.dispatch(frame.dispatch).sequence.concerns.iter().map(of_concern).collect()
-            }
-            _ => Footprint::NONE,
-        };
-        self.spare.changes.iter().map(|&(diagram, ..)| of_diagram(diagram)).chain([own]).collect()
-    }
-}
-
-impl Local {
     fn end_thread(&mut self, shared: &Shared, step: &mut Step<'_>) {
         self.drop_disarmed(shared, step);
         self.checks.clear();
@@ -262,7 +326,9 @@ impl Local {
             let diagram = &step.linkage.compiled().sequences.diagrams[id];
             let is_judged = step.work_on(diagram.spec) && diagram.start != Start::Standing;
             self.sweep(id, step, |scenario, local, step| {
-                let ending = if is_judged && diagram.is_example {
+                let ending = if is_judged && scenario.is_overdue(step) {
+                    Conclusion::Violated
+                } else if is_judged && diagram.is_example {
                     scenario.end_example(step)
                 } else if is_judged {
                     scenario.conclude(Occasion::Other, &mut local.spare, step)
@@ -276,15 +342,18 @@ impl Local {
     }
 
     /// Each open scenario as text.
-    pub fn display(&self, linkage: &Linkage, host: &mut dyn Host) -> Vec<String> {
+    pub fn display(&self, shared: &Shared, linkage: &Linkage, host: &mut dyn Host) -> Vec<String> {
+        let copies = shared.tasks.copies(self);
         let (program, env) = (linkage.compiled(), &mut Env::new(linkage, host));
-        let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.values().flatten());
+        let all =
+            self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.values().flatten()).chain(&copies);
         let shown = all.filter(|scenario| program.sequences.diagrams[scenario.diagram].start != Start::Standing);
         shown.map(|scenario| display::draw(program, scenario.diagram, &scenario.alternatives, "open", env)).collect()
     }
 
     /// Offers a call to what other threads are waiting for.
-    fn offer_to_waiting(&mut self, shared: &Shared, seen: &Seen<'_>, step: &mut Step<'_>) {
+    fn offer_to_waiting(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
+        let Some(seen) = &seen(frames, call, step.linkage) else { return };
         for concern in
             seen.dispatch.concerns.iter().filter(|concern| concern.may_be_first || !concern.awaited.is_empty())
         {

@@ -22,7 +22,11 @@ impl Matcher<'_, '_> {
     #[inline]
     pub fn pass_mocks(&mut self, alternatives: &mut Vec<Alternative>) {
         let answered = self.step.mocked_calls();
-        if self.round.mocks.answered.replace(answered).is_some_and(|before| before != answered) {
+        // Each thread has a count of its own, so after another's event any mock at all may have answered.
+        let thread = self.step.thread();
+        let is_elsewhere = std::mem::replace(&mut self.round.mocks.thread, thread) != thread;
+        let has_grown = |before| if is_elsewhere { before + answered > 0 } else { before != answered };
+        if self.round.mocks.answered.replace(answered).is_some_and(has_grown) {
             self.round.mocks.came_after_post = true;
             self.assume_hidden_calls(alternatives);
         }

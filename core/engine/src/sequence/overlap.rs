@@ -64,8 +64,7 @@ impl Local {
 impl Scenario {
     /// Whether a call may be one of its own. `owner` is what [`Local::owner`] gives.
     pub(super) fn sees(&self, seen: &Seen<'_>, owner: Option<CallNumber>, is_example: bool) -> bool {
-        let outermost = self.alternatives.iter().filter_map(|alt| alt.open.first()).map(|call| call.number).min();
-        match self.ends_with.or(outermost) {
+        match self.ends_with.or(self.root()) {
             None => true,
             Some(root) if self.source == Source::Call && self.ends_with.is_none() && !is_example => {
                 owner.is_none_or(|owner| owner == root)

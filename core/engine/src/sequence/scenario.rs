@@ -1,6 +1,6 @@
 //! One run through a diagram: its live alternatives, and the verdict when they run out or finish.
 
-use base::event::ObjectId;
+use base::event::{ObjectId, ThreadId};
 use compile::sequence::graph::{DiagramId, MessageId, NodeId, Start};
 use ocl::{Env, Slot, Value};
 
@@ -10,14 +10,22 @@ use super::example::Attempt;
 use super::explain::{Occasion, report};
 use super::history::{Happened, History};
 use super::matcher::{Failure, Limit, Matcher, Round, Spare};
-use crate::frame::{CallNumber, Step};
+use super::timers::abandon;
+use crate::frame::{CallNumber, Deadline, Step};
+
+/// The thread that began a scenario, and how many it had begun by then.
+pub(super) type Key = (ThreadId, u64);
 
 #[derive(Clone, Default)]
 pub(super) struct Scenario {
     /// The diagram that gets its verdict.
     pub diagram: DiagramId,
-    /// Counts up on the thread.
-    pub serial: u64,
+    pub key: Key,
+    /// Several threads work on it. See [`tasks`](super::tasks).
+    pub is_shared: bool,
+    /// It has handed work on.
+    pub has_tasks: bool,
+    pub deadline: Option<Deadline>,
     pub source: Source,
     pub alternatives: Vec<Alternative>,
     pub round: Round,
@@ -116,6 +124,11 @@ impl Scenario {
         })
     }
 
+    /// The number of its outermost open call.
+    pub fn root(&self) -> Option<CallNumber> {
+        self.alternatives.iter().filter_map(|alt| alt.open.first()).map(|call| call.number).min()
+    }
+
     /// Whether the round leaves some reading of the scenario alive.
     pub fn survives(&self) -> bool {
         self.round.survivors.iter().any(|alt| !alt.is_forbidden())
@@ -123,6 +136,9 @@ impl Scenario {
 
     /// Makes the round's survivors the scenario's alternatives. Gives how it ends, if it does.
     pub fn commit(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Option<Conclusion> {
+        if self.is_overdue(step) {
+            return Some(Conclusion::Violated);
+        }
         let is_standing = step.linkage.compiled().sequences.diagrams[self.diagram].start == Start::Standing;
         self.rule_out(is_standing, spare);
         if step.linkage.compiled().sequences.diagrams[self.diagram].is_example
@@ -158,6 +174,7 @@ impl Scenario {
         }
         self.publish(spare, step);
         self.pin(step);
+        self.watch_timers(step);
         self.innermost = self.alternatives.iter().filter_map(|alt| Some(alt.open.last()?.number)).max();
         self.sieve = if self.innermost.is_none() { self.sift(step) } else { None };
         None
@@ -167,8 +184,11 @@ impl Scenario {
     pub fn conclude(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Conclusion {
         let is_complete =
             |alt: &Alternative| alt.is_finished() && alt.status.mode == Mode::Normal && !alt.is_forbidden();
-        let confirms = |alt: &Alternative| is_complete(alt) && !alt.status.is_assumed;
+        let confirms = |alt: &Alternative| is_complete(alt) && !alt.status.is_assumed && alt.status.untimed.is_none();
         if self.alternatives.iter().any(confirms) {
+            // What the tasks did counts for coverage, if it fits.
+            let heeds_tasks = self.alternatives.iter().any(|alt| confirms(alt) && !alt.status.ignores_tasks);
+            let confirms = |alt: &Alternative| confirms(alt) && alt.status.ignores_tasks != heeds_tasks;
             spare.alternatives.extend(self.alternatives.extract_if(.., |alt| !confirms(alt)));
             while let [first, .., last] = &mut self.alternatives[..] {
                 first.absorb(last);
@@ -178,7 +198,13 @@ impl Scenario {
             return Conclusion::Held;
         }
         if let Some(alt) = self.alternatives.iter().find(|alt| is_complete(alt)) {
-            return report(self, &Failure::Mocked, Some(alt), occasion, step);
+            return report(
+                self,
+                &alt.status.untimed.map_or(Failure::Mocked, Failure::Untimed),
+                Some(alt),
+                occasion,
+                step,
+            );
         }
         let Some(alt) = self.alternatives.iter().rfind(|alt| !alt.is_forbidden()) else { return Conclusion::Dropped };
         let failure = match alt.status.mode {
@@ -191,11 +217,11 @@ impl Scenario {
     /// Lets go of all that an ended scenario holds, so that it can be used again.
     pub fn release(&mut self, ending: Conclusion, spare: &mut Spare, step: &mut Step<'_>) {
         let diagram = self.diagram;
+        abandon(self.deadline.take(), step);
         if let Some(group) = self.group.take() {
-            let thread = step.home();
             spare
                 .changes
-                .extend(self.tentative.drain(..).map(|serial| (diagram, group, Change::Withdraw(thread, serial))));
+                .extend(self.tentative.drain(..).map(|serial| (diagram, group, Change::Withdraw(self.key, serial))));
             self.history.has_met_mock = self.round.mocks.came_after_post;
             let history = (self.source != Source::Awaited).then(|| self.history.clone());
             spare.changes.push((
@@ -214,6 +240,7 @@ impl Scenario {
         self.round.receivers.values_mut().for_each(|receivers| receivers.clear());
         self.history.clear();
         self.out_of_turn = None;
+        (self.is_shared, self.has_tasks, self.round.is_foreign, self.round.has_doubled) = Default::default();
         (self.source, self.attempt, self.indirect, self.ends_with, self.innermost, self.sieve) = Default::default();
     }
 
@@ -248,7 +275,7 @@ impl Scenario {
                 _ if failure.is_error() => 6,
                 _ if !failure.is_violation() => 5,
                 Failure::Forbidden(_) => 4,
-                Failure::Value { .. } | Failure::Invariant(..) | Failure::Assertion(..) => 3,
+                Failure::Value { .. } | Failure::Invariant(..) | Failure::Assertion(..) | Failure::Duration(..) => 3,
                 Failure::Guard(..) | Failure::Passed(..) => 2,
                 Failure::NoException(_) => 0,
                 _ => 1,

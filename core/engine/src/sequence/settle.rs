@@ -89,7 +89,7 @@ impl Matcher<'_, '_> {
         match &node.kind {
             Kind::Return(_) if alt.status.is_assumed => self.forget(alt, strand, id),
             Kind::Call(_) | Kind::Return(_) | Kind::Jump => {}
-            Kind::Post(post) => self.post(alt, instance, post)?,
+            Kind::Post(post) => self.post(alt, (instance, id), post)?,
             Kind::Bind(lifeline, value) => {
                 let value = self.evaluate(alt, instance, value)?;
                 self.store(alt, instance, *lifeline, value);
@@ -186,7 +186,12 @@ impl Matcher<'_, '_> {
         }
     }
 
-    fn post(&mut self, alt: &mut Alternative, instance: InstanceId, post: &Post) -> Result<(), Failure> {
+    fn post(
+        &mut self,
+        alt: &mut Alternative,
+        (instance, node): (InstanceId, NodeId),
+        post: &Post,
+    ) -> Result<(), Failure> {
         let (Kind::Call(message), false) = (&self.specs.nodes[post.call].kind, alt.is_forbidden()) else {
             return Ok(());
         };
@@ -194,13 +199,17 @@ impl Matcher<'_, '_> {
         for (slot, value) in &post.awaited {
             values[*slot] = self.evaluate(alt, instance, value)?;
         }
+        self.time(alt, (instance, node), None)?;
+        let timers = self.pass_timers_on(alt, instance, node);
         // Alternatives that send the same are told apart by later events, and must not await two calls meanwhile.
         let is_free = |pending: &PendingMessage| !alt.journal.contains(&Entry::Sent(pending.serial));
         let mut posted = self.round.posted.iter();
-        let known = posted.find(|pending| pending.message == *message && pending.values == values && is_free(pending));
+        let known = posted.find(|pending| {
+            pending.message == *message && (&pending.values, &pending.timers) == (&values, &timers) && is_free(pending)
+        });
         let serial = known.map(|pending| pending.serial).unwrap_or_else(|| {
-            let serial = self.spare.next_serial();
-            self.round.posted.push(PendingMessage { serial, message: *message, values });
+            let serial = self.round.next_serial();
+            self.round.posted.push(PendingMessage { serial, message: *message, values, timers, deadline: None });
             serial
         });
         alt.journal.push(Entry::Sent(serial));

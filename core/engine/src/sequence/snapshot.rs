@@ -1,13 +1,12 @@
 //! Where a thread's scenarios stand.
 
-use base::event::ThreadId;
 use compile::Compiled;
 use compile::sequence::graph::{DiagramId, Kind, MessageId, NodeId, Specs, Start};
 use ocl::{Env, Value};
 
-use super::Local;
 use super::alternative::{Alternative, InstanceId, State};
 use super::scenario::Scenario;
+use super::{Local, Shared};
 use crate::frame::snapshot::{ScenarioId, Snapshot, Spot};
 use crate::frame::{CallNumber, Step};
 
@@ -16,15 +15,16 @@ const SHOWN: usize = 8;
 
 impl Local {
     /// `number` is that of the thread's innermost open call.
-    pub fn snapshot(&self, number: Option<CallNumber>, step: &mut Step<'_>, into: &mut Vec<Snapshot>) {
-        let mut all: Vec<_> = self.followed(step.linkage.compiled()).collect();
-        all.sort_by_key(|scenario| std::cmp::Reverse((scenario.innermost, scenario.serial)));
+    pub fn snapshot(&self, shared: &Shared, number: Option<CallNumber>, step: &mut Step<'_>, into: &mut Vec<Snapshot>) {
+        let copies = shared.tasks.copies(self);
+        let mut all: Vec<_> = self.followed(step.linkage.compiled()).chain(&copies).collect();
+        all.sort_by_key(|scenario| std::cmp::Reverse((scenario.innermost, scenario.key)));
         all.iter().take(SHOWN).for_each(|scenario| scenario.snapshot(number, step, into));
     }
 
-    pub fn scenarios(&self, thread: ThreadId, program: &Compiled, into: &mut Vec<(ScenarioId, bool)>) {
-        into.extend(self.followed(program).map(|scenario| {
-            let (thread, serial) = scenario.group.unwrap_or((thread, scenario.serial));
+    pub fn scenarios(&self, shared: &Shared, program: &Compiled, into: &mut Vec<(ScenarioId, bool)>) {
+        into.extend(self.followed(program).chain(&shared.tasks.copies(self)).map(|scenario| {
+            let (thread, serial) = scenario.group.unwrap_or(scenario.key);
             let spec = program.sequences.diagrams[scenario.diagram].spec;
             (ScenarioId { spec, thread, serial }, scenario.innermost.is_some())
         }));
@@ -52,7 +52,7 @@ impl Scenario {
         instances.sort_unstable();
         instances.dedup();
         for &(instance, diagram) in instances.iter().rev().take(SHOWN) {
-            let mut snapshot = Snapshot::new(specs.diagrams[diagram].spec, (step.home().0, self.serial, instance));
+            let mut snapshot = Snapshot::new(specs.diagrams[diagram].spec, (self.key.0.0, self.key.1, instance));
             alternatives().for_each(|alt| mark(specs, alt, (instance, diagram), number, &mut snapshot));
             if first.instances.get(instance).is_some_and(|found| found.is_live && found.diagram == diagram) {
                 let Specs { diagrams, .. } = specs;

@@ -212,12 +212,14 @@ impl Kind for Local {
         Self { inherited, ..Self::default() }
     }
 
-    fn hand_over(&mut self, lane: &mut Self, _: &Shared, frame: &Frame, _: &mut Step<'_>) {
-        let Some(mut call) = self.calls.pop_if(|call| call.frame.number == frame.number) else { return };
-        lane.arguments = self.arguments.split_off(std::mem::take(&mut call.arguments));
-        lane.visits = self.visits.split_off(std::mem::take(&mut call.visits));
+    fn hand_over(&mut self, lane: &mut Self, _: &Shared, first: CallNumber, _: &mut Step<'_>) {
+        lane.calls = self.calls.split_off(self.calls.partition_point(|call| call.frame.number < first));
+        let Some((arguments, visits)) = lane.calls.first().map(|call| (call.arguments, call.visits)) else { return };
+        (lane.arguments, lane.visits) = (self.arguments.split_off(arguments), self.visits.split_off(visits));
         lane.name.clone_from(&self.name);
-        lane.calls.push(call);
+        for call in &mut lane.calls {
+            (call.arguments, call.visits) = (call.arguments - arguments, call.visits - visits);
+        }
     }
 }
 

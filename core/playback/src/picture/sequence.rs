@@ -1,7 +1,9 @@
 //! A sequence diagram's lifelines, and the tree of what happens between them.
 
+use std::collections::BTreeSet;
+
 use report::ElementKind;
-use syntax::model::sequence::{Arrow, Interaction, Item, Lifeline, Operand, Operator};
+use syntax::model::sequence::{Arrow, Interaction, Interval, Item, Lifeline, Operand, Operator};
 
 use super::Parts;
 use crate::view::picture as view;
@@ -12,7 +14,29 @@ pub(super) fn draw(drawn: &Interaction, parts: &mut Parts<'_>) -> view::Interact
         view::Participant { part, text: head.text.clone(), is_actor: *is_actor }
     };
     let lifelines = drawn.lifelines.iter().map(lifeline).collect();
-    view::Interaction { lifelines, items: items(&drawn.items, parts) }
+    let mut items = items(&drawn.items, parts);
+    // The picture has no anchors, so a note across the diagram quotes the two arrows.
+    for Interval { ends, label, span } in drawn.intervals.iter().filter(|interval| !interval.label.text.is_empty()) {
+        let [from, to] =
+            ends.each_ref().map(|anchor| label_at(&drawn.items, anchor.as_str()).unwrap_or(anchor.as_str()));
+        let over = BTreeSet::from([0, drawn.lifelines.len().saturating_sub(1)])
+            .into_iter()
+            .take(drawn.lifelines.len())
+            .collect();
+        let text = format!("from {from} to {to}: {}", label.text);
+        items.push(view::Item::Note { part: parts.add(*span, label.span, None), text, over });
+    }
+    view::Interaction { lifelines, items }
+}
+
+fn label_at<'a>(drawn: &'a [Item], anchor: &str) -> Option<&'a str> {
+    drawn.iter().find_map(|item| match item {
+        Item::Message(message) if message.anchors.iter().any(|name| name == anchor) => {
+            Some(message.label.as_str()).filter(|label| !label.is_empty())
+        }
+        Item::Fragment(fragment) => fragment.operands.iter().find_map(|operand| label_at(&operand.items, anchor)),
+        _ => None,
+    })
 }
 
 fn items(drawn: &[Item], parts: &mut Parts<'_>) -> Vec<view::Item> {

@@ -203,7 +203,7 @@ impl Reader<'_, '_> {
         };
         self.open.push(Block { is_fragment: operator.is_some(), divider, has_options: false, opening: span });
         // Mermaid has no `group`.
-        let is_group = keyword == "critical" && matches!(label.as_str(), "neg" | "finally");
+        let is_group = keyword == "critical" && matches!(label.as_str(), "neg" | "finally" | "strict");
         let operator = operator.map(|operator| if is_group { Operator::Group } else { operator });
         if let Some(Err(error)) = operator.map(|operator| self.diagram.open(operator, label, span)) {
             self.open.clear();

@@ -8,6 +8,17 @@ pub struct Interaction<M = Message> {
     /// From left to right.
     pub lifelines: Vec<Lifeline>,
     pub items: Vec<Item<M>>,
+    pub intervals: Vec<Interval>,
+}
+
+/// PlantUML's `{start} <-> {end} : label`, which spans the time between two messages.
+#[derive(Clone, Debug)]
+pub struct Interval {
+    /// The names of their anchors.
+    pub ends: [Text; 2],
+    pub label: Text,
+    /// The whole line.
+    pub span: Span,
 }
 
 /// An index into [`Interaction::lifelines`].
@@ -61,6 +72,8 @@ pub struct Message {
     pub is_cancelled: bool,
     /// Trimmed, without styling. It may be empty.
     pub label: Text,
+    /// The names by which an [`Interval`] refers to it.
+    pub anchors: Vec<String>,
     /// The whole line.
     pub span: Span,
 }
@@ -88,7 +101,7 @@ pub enum Operator {
     Break,
     Par,
     Critical,
-    /// `neg` and `finally` are groups with that label.
+    /// `neg`, `finally` and `strict` are groups with that label.
     Group,
 }
 

@@ -22,6 +22,7 @@ pub(super) struct ArrowLine {
     pub shaft: Shaft,
     /// `++`, `--`, `**`, `!!` or two of them.
     pub activation: Text,
+    pub anchors: Vec<String>,
     pub label: Text,
 }
 
@@ -49,16 +50,16 @@ pub(super) fn participant(scanner: &mut Scanner<'_>) -> Option<Participant> {
 
 pub(super) fn parse(mut scanner: Scanner<'_>) -> Option<ArrowLine> {
     let scanner = &mut scanner;
-    anchor(scanner);
+    let mut anchors = Vec::from_iter(anchor(scanner));
     let first = if scanner.one_of(&["[", "]", "?"]).is_some() { None } else { participant(scanner) };
-    anchor(scanner);
+    anchors.extend(anchor(scanner));
     let shaft = shaft(scanner)?;
     let second = if scanner.one_of(&["[", "]", "?"]).is_some() { None } else { participant(scanner) };
     let mut others = Vec::new();
     while scanner.eat("&") {
         others.push(participant(scanner)?);
     }
-    anchor(scanner);
+    anchors.extend(anchor(scanner));
     let activation = scanner.run(|c| "+-*!".contains(c)).unwrap_or_default();
     styling::skip_decorations(scanner);
     let has_label = scanner.eat(":");
@@ -68,12 +69,14 @@ pub(super) fn parse(mut scanner: Scanner<'_>) -> Option<ArrowLine> {
         others,
         shaft,
         activation,
+        anchors: anchors.into_iter().map(|name| name.text).collect(),
         label: scanner.rest(),
     })
 }
 
-fn anchor(scanner: &mut Scanner<'_>) {
-    scanner.between("{", "}");
+/// The name in `{start}`.
+pub(super) fn anchor(scanner: &mut Scanner<'_>) -> Option<Text> {
+    scanner.between("{", "}").map(|name| name.trim())
 }
 
 fn shaft(scanner: &mut Scanner<'_>) -> Option<Shaft> {

@@ -8,7 +8,7 @@ use super::{group, styling};
 use crate::interaction::{Ends, InteractionBuilder, warn_of_two_heads};
 use crate::lines::{Lines, left_open};
 use crate::markup::{self, Label};
-use crate::model::sequence::{Arrow, Interaction, Item, LifelineId, Operator};
+use crate::model::sequence::{Arrow, Interaction, Interval, Item, LifelineId, Operator};
 use crate::scanner::{Scanner, is_only};
 
 const SHAPES: [&str; 8] = ["participant", "actor", "boundary", "control", "entity", "queue", "database", "collections"];
@@ -60,6 +60,9 @@ impl Reader<'_, '_> {
     fn line(&mut self, line: &Text) -> Option<()> {
         let mut scanner = Scanner::new(line);
         let is_level = scanner.eat("&");
+        if self.interval(scanner, line.span).is_some() {
+            return Some(());
+        }
         if let Some(arrow) = arrow::parse(scanner).filter(|arrow| !is_keyword_before_arrow(arrow)) {
             if is_level && arrow.label.text.contains('(') {
                 let help = "put messages that may come in any order in a `par`";
@@ -92,7 +95,8 @@ impl Reader<'_, '_> {
     }
 
     fn arrow(&mut self, line: ArrowLine, span: Span) {
-        let ArrowLine { first, second, others, shaft, activation, label } = line;
+        let ArrowLine { first, second, others, shaft, activation, anchors, label } = line;
+        self.diagram.anchors = if shaft.is_hidden { Vec::new() } else { anchors };
         let [first, second] = [first, second].map(|end| end.map(|participant| self.mention(&participant)));
         let (from, to) = if shaft.is_reversed { (second, first) } else { (first, second) };
         let label = markup::plantuml_message(&label);
@@ -119,6 +123,15 @@ impl Reader<'_, '_> {
                 _ => {}
             }
         }
+    }
+
+    fn interval(&mut self, mut scanner: Scanner<'_>, span: Span) -> Option<()> {
+        let start = arrow::anchor(&mut scanner)?;
+        scanner.eat("<->").then_some(())?;
+        let ends = [start, arrow::anchor(&mut scanner)?];
+        scanner.eat(":");
+        self.diagram.intervals.push(Interval { ends, label: markup::plantuml(&scanner.rest()), span });
+        Some(())
     }
 
     /// One arrow to several receivers says nothing of their order.

@@ -1,9 +1,12 @@
 //! Writes a sequence diagram.
 
 use super::{Page, identifiers, quoted};
-use crate::model::sequence::{Arrow, Interaction, Item, LifelineId};
+use crate::model::sequence::{Arrow, Interaction, Interval, Item, LifelineId};
 
 pub(super) fn write(interaction: &Interaction, page: &mut Page) {
+    if !interaction.intervals.is_empty() {
+        page.line("!pragma teoz true");
+    }
     let names = identifiers(interaction.lifelines.iter().map(|lifeline| lifeline.alias.as_str()));
     for (lifeline, name) in interaction.lifelines.iter().zip(&names) {
         let shape = if lifeline.is_actor { "actor" } else { "participant" };
@@ -14,6 +17,9 @@ pub(super) fn write(interaction: &Interaction, page: &mut Page) {
         page.line(&format!("{shape} {head}{name}{stereotypes}"));
     }
     items(&interaction.items, &names, page);
+    for Interval { ends: [start, end], label, .. } in &interaction.intervals {
+        page.labelled(&format!("{{{}}} <-> {{{}}}", start.text, end.text), " : ", label);
+    }
 }
 
 fn items(drawn: &[Item], names: &[String], page: &mut Page) {
@@ -29,8 +35,10 @@ fn items(drawn: &[Item], names: &[String], page: &mut Page) {
                 let cross = if message.is_cancelled { "x" } else { "" };
                 let from = message.from.map_or("[".into(), |id| format!("{} ", names[id]));
                 let to = message.to.map_or("]".into(), |id| format!(" {}", names[id]));
+                // PlantUML takes one anchor before the line.
+                let anchor = message.anchors.first().map(|name| format!("{{{name}}} ")).unwrap_or_default();
                 page.labelled(
-                    &format!("{from}{arrow}{cross}{to}{}", if message.creates { " **" } else { "" }),
+                    &format!("{anchor}{from}{arrow}{cross}{to}{}", if message.creates { " **" } else { "" }),
                     " : ",
                     &message.label,
                 );

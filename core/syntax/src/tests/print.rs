@@ -116,7 +116,7 @@ fn a_label_stays_text() {
         ["x\n@enduml\n!include /a", "**a** <b> [[c]] \\n ~= &#65; %upper(\"a\")", "#red \\", "a /' b '/", "='\"]\n'"];
     let mut diagram = Read::plantuml("a -> b").diagrams.remove(0);
     for label in labels {
-        let Body::Sequence(Interaction { lifelines, items }) = &mut diagram.body else { panic!("not a sequence") };
+        let Body::Sequence(Interaction { lifelines, items, .. }) = &mut diagram.body else { panic!("not a sequence") };
         let Item::Message(message) = &mut items[0] else { panic!("not a message") };
         (lifelines[0].head.text, message.label.text) = (label.into(), label.into());
         let printed = print::plantuml(&diagram);

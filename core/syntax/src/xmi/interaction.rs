@@ -185,7 +185,8 @@ impl<'x> Reader<'x, '_, '_> {
         }
         let creates = sort == Sort::Creation && to.is_some();
         // What UML calls a lost message goes to a receiver that is not drawn, which is the border.
-        let message = Message { from, to, arrow: sort.arrow(), creates, is_cancelled: false, label, span };
+        let message =
+            Message { from, to, arrow: sort.arrow(), creates, is_cancelled: false, label, anchors: Vec::new(), span };
         let mut items = vec![Item::Message(message)];
         for text in self.sheet.comments.notes(element) {
             let over = to.filter(|_| text.text.starts_with('{')).into_iter().collect();

@@ -106,7 +106,7 @@ final class SeqwatchAnswers {
 
     static long stack(SeqwatchSlots slots) {
         List<Object> frames = new ArrayList<>();
-        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+        for (StackTraceElement frame : slots.lateStack != null ? slots.lateStack : new Throwable().getStackTrace()) {
             if (frame.getClassName().startsWith("java.lang.Seqwatch")) continue;
             StringBuilder text = new StringBuilder(frame.getClassName()).append('.').append(frame.getMethodName());
             String file = frame.getFileName();

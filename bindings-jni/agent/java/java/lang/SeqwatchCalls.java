@@ -15,6 +15,10 @@ final class SeqwatchCalls {
     private SeqwatchFrame top = root;
     /** How many calls mocks have answered, watched or not. */
     long mocked;
+    /** The object that an executor is being given. */
+    Object handing;
+    /** The depth of the innermost call that was open as the thread entered its task. */
+    private int taskDepth;
     /** For each open call by its depth, that number when it began, and the time of {@link SeqwatchChanges}. */
     private long[] beginnings = new long[32];
 
@@ -58,6 +62,29 @@ final class SeqwatchCalls {
         if (identity.type != SeqwatchLinks.typeOf(receiver).type) return false;
         identity.type = link.type;
         return true;
+    }
+
+    int depth() {
+        return top.depth;
+    }
+
+    /** Whether a call that has begun in the thread's present task may be part of a scenario or an activity. */
+    boolean isInScenario() {
+        return top.handsOn && top.depth > taskDepth;
+    }
+
+    /** Whether work that the thread hands on now belongs to anything. */
+    boolean hasCause() {
+        return isInScenario() || channel.task != null && channel.task != SeqwatchTask.NONE;
+    }
+
+    /** Gives the depth of the task that it was in. */
+    int enterTask(SeqwatchTask task, int depth) {
+        int before = taskDepth;
+        taskDepth = depth;
+        channel.task = task;
+        channel.handed = null;
+        return before;
     }
 
     /** Whether the innermost call may be on its way into this link's method. */
@@ -136,6 +163,11 @@ final class SeqwatchCalls {
         SeqwatchFrame proxy = top.proxy;
         if (proxy != null && link.mode != SeqwatchLink.ANNOUNCE && link.shape == proxy.link.shape
                 && forwards(proxy.link, link)) {
+            // One proxy with no target may stand in front of another.
+            if (proxy.hasNoTarget && link.mode == SeqwatchLink.DEFER) {
+                frame.clear();
+                return null;
+            }
             frame.takeOver(proxy);
             frame.throughProxy = true;
             proxy = null;
@@ -148,9 +180,71 @@ final class SeqwatchCalls {
         // Should reporting overflow the stack, the program never gets the token.
         frame.abandoned = true;
         if (link.mode == SeqwatchLink.REPORT ? !deferrals.defer(frame) : link.mode == SeqwatchLink.WAIT) report(frame);
+        if (link.hasNoTarget && !isMock(frame)) {
+            frame.hasNoTarget = true;
+            report(frame);
+        }
+        if (link.suspends) SeqwatchCoroutines.begin(frame);
         if (frame.deferred && frame.owns) frame.identity.deferrer = SeqwatchThreads.currentId();
         frame.abandoned = false;
         return frame;
+    }
+
+    private static boolean isMock(SeqwatchFrame frame) {
+        SeqwatchIdentity identity = SeqwatchIdentities.find(frame.receiver);
+        return identity != null && (identity.isMock || identity.runsRealCode);
+    }
+
+    /** Moves the calls from {@code base} on, which suspend, to a new thread of this id. */
+    SeqwatchCalls split(SeqwatchFrame base, long id) {
+        SeqwatchCalls moved = new SeqwatchCalls(new SeqwatchChannel(id));
+        moved.root.handsOn = base.outer.handsOn;
+        moved.enterTask(channel.task, base.depth - 1 > taskDepth ? -1 : 0);
+        moved.mocked = mocked;
+        for (SeqwatchFrame frame = base; frame != top.inner; frame = frame.inner) {
+            // A proxy that has yet to forward its call may never do so.
+            if (frame == top && frame.link.mode == SeqwatchLink.DEFER && !frame.reported) report(frame);
+            if (frame.reported) moved.adopt(frame);
+        }
+        int count = moved.top.depth;
+        while (top != base.outer) {
+            SeqwatchFrame frame = top;
+            if (frame.reported) channel.slots.release(frame.heldBefore);
+            top = frame.outer;
+            frame.clear();
+        }
+        if (count > 0) channel.suspend(count, id);
+        // Its state must not wait in the core for an event that may never come.
+        moved.channel.peer();
+        return moved;
+    }
+
+    private void adopt(SeqwatchFrame original) {
+        SeqwatchFrame frame = top = prepare(original.link, original.receiver, null);
+        if (2 * frame.depth >= beginnings.length) deepen();
+        frame.identity = original.identity;
+        frame.origin = original.origin;
+        frame.hasNoTarget = original.hasNoTarget;
+        frame.continuation = original.continuation;
+        frame.reported = true;
+    }
+
+    /** Ends the calls of a coroutine whose outcome a continuation is being given. */
+    void endWaiting(Object continuation, boolean threw, Object outcome) {
+        while (top != root && top.continuation == continuation) close(threw, 0, outcome);
+    }
+
+    /** Reports a call that a mock is answering, unless a probe has seen it. */
+    void reportMocked(SeqwatchLink link, Object mock) {
+        if (top.receiver == mock) return;
+        SeqwatchFrame frame = top = prepare(link, mock, null);
+        try {
+            if (2 * frame.depth >= beginnings.length) deepen();
+            frame.count = link.arity();
+            report(frame);
+        } finally {
+            close(false, 0, null);
+        }
     }
 
     private void deepen() {
@@ -213,10 +307,14 @@ final class SeqwatchCalls {
 
     void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {
         if (frame.depth > top.depth) return;
+        if (frame.coroutine != null && !threw && SeqwatchCoroutines.isSuspension(value)) {
+            SeqwatchCoroutines.suspend(frame);
+            return;
+        }
         while (top != frame) close(true, 0, threw ? value : null);
         if (threw) closeThrowing(value);
-        else if (frame.link.suspends && SeqwatchCoroutines.isSuspension(value)) close(true, 0, value);
-        else closeReturning(bits, value);
+        else if (!frame.link.suspends || !SeqwatchCoroutines.isSuspension(value)) closeReturning(bits, value);
+        else close(true, 0, value);
     }
 
     private void closeReturning(long bits, Object value) {

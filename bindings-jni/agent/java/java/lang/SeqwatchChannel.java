@@ -18,9 +18,15 @@ final class SeqwatchChannel {
     private static final int THREAD_END = 7;
     private static final int RUN_END = 8;
     private static final int PASSED = 9;
+    private static final int TICK = 10;
+    private static final int HAND_ON = 11;
+    private static final int DROP_TASK = 12;
+    private static final int SUSPEND = 13;
     private static final int CHAINED = 1 << 8;
     private static final int THROUGH_PROXY = 1 << 9;
     private static final int DEFERRED = 1 << 10;
+    /** The call is over already. */
+    private static final int LATE = 1 << 11;
     private static final long NO_ROOM = -1;
 
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
@@ -29,6 +35,10 @@ final class SeqwatchChannel {
     boolean busy;
     /** The thread is busy only because it runs a listener, which may use the API. */
     boolean listening;
+    /** The task that the thread is running, if any. */
+    SeqwatchTask task;
+    /** What it has last handed on, if nothing has happened since. Further work belongs to the same. */
+    SeqwatchTask handed;
     final SeqwatchSlots slots = new SeqwatchSlots();
     final SeqwatchDeferrals deferrals;
     private final long threadId;
@@ -49,7 +59,7 @@ final class SeqwatchChannel {
      * and ending in 0, or else 0. A call is not fed if the stack is nearly full, and gives {@code NO_ROOM}.
      */
     private static native long feed(
-        long peer, long subject, int event, int link, int origin, long address, int held,
+        long peer, long subject, int event, int link, int origin, long task, long address, int held,
         SeqwatchSlots slots, Object receiver);
 
     /** Does the native side's {@code work} with the thread's state. It gives what {@link #feed} does. */
@@ -109,7 +119,8 @@ final class SeqwatchChannel {
                 slots.put(2 + index, tag, frame.bits[index], frame.references[index]);
             }
             int withArguments = slots.heldCount;
-            send(frame.deferred ? CALL | lateness(frame) : CALL, frame);
+            boolean isOver = frame.link.mode == SeqwatchLink.DEFER ? !frame.hasNoTarget : frame.link.isForMocks;
+            send(frame.deferred ? CALL | lateness(frame) : isOver ? CALL | LATE : CALL, frame);
             held = withArguments;
         } finally {
             busy = false;
@@ -129,6 +140,7 @@ final class SeqwatchChannel {
         busy = true;
         try {
             if (link.forMocks == null) link.forMocks = SeqwatchLinks.make(link.site, link.get(), true);
+            link.forMocks.isForMocks = true;
             if (frame.receiver == null && link.forMocks.mode == SeqwatchLink.IGNORE) return;
             if (mock != null) SeqwatchIdentities.of(mock).type = link.forMocks.type;
         } finally {
@@ -208,18 +220,39 @@ final class SeqwatchChannel {
             boolean isCached = frame.identity != null && frame.identity.get() == receiver;
             if (!isCached) frame.identity = SeqwatchIdentities.of(receiver);
             // A call that a spy answers is a proxy's, however real the object is otherwise.
-            if (frame.link.mode == SeqwatchLink.DEFER) slots.putObjectAs(0, frame.identity, frame.link.type);
+            if (frame.link.mode == SeqwatchLink.DEFER) slots.putObjectAs(0, frame.identity, typeOfProxy(frame));
             else slots.putObject(0, frame.identity, -1);
         }
         long own = peer();
         int flagged = event | (frame.chained ? CHAINED : 0) | (frame.throughProxy ? THROUGH_PROXY : 0);
         int origin = frame.origin == null ? -1 : frame.origin.id;
-        long pins = feed(own, own, flagged, frame.link.id, origin, slots.address, slots.heldCount, slots, receiver);
+        if (handed != null) handed = null;
+        long pins = feed(own, own, flagged, frame.link.id, origin, taskId(), slots.address, slots.heldCount, slots, receiver);
         if (pins == NO_ROOM) throw new StackOverflowError();
         // No call may come before this line, for it could overflow the stack.
         frame.reported = event != RETURN && event != THROW && event != WOKE;
         pin(pins);
         if (event == RETURN || event == THROW) reportCollected();
+    }
+
+    private static int typeOfProxy(SeqwatchFrame frame) {
+        return frame.hasNoTarget ? frame.link.type : frame.link.mockType;
+    }
+
+    private long taskId() {
+        return task == null ? 0 : task.id;
+    }
+
+    /** The thread's innermost calls go on as a thread with this id. */
+    void suspend(int calls, long thread) {
+        busy = true;
+        try {
+            slots.reserve(3);
+            slots.put(2, (byte) 'J', calls, null);
+            sendNumber(SUSPEND, thread);
+        } finally {
+            busy = false;
+        }
     }
 
     /** The thread must be busy, here and below. */
@@ -229,9 +262,27 @@ final class SeqwatchChannel {
 
     @DontInline
     void collected(long id) {
+        sendNumber(COLLECTED, id);
+    }
+
+    void handOn(SeqwatchTask task) {
+        sendNumber(HAND_ON, task.id);
+        handed = task;
+    }
+
+    void dropTask(long id) {
+        sendNumber(DROP_TASK, id);
+    }
+
+    void tick() {
+        sendBare(TICK, peer(), null);
+    }
+
+    private void sendNumber(int event, long number) {
+        handed = null;
         slots.reserve(2);
-        slots.put(1, (byte) 'J', id, null);
-        sendBare(COLLECTED, peer(), null);
+        slots.put(1, (byte) 'J', number, null);
+        sendBare(event, peer(), null);
     }
 
     /** Ends another thread, which is dead or which the end of the run has overtaken. */
@@ -265,7 +316,7 @@ final class SeqwatchChannel {
         int held = slots.heldCount;
         slots.reserve(2);
         slots.put(0, SeqwatchSlots.NULL, 0, null);
-        pin(feed(peer(), subject, event, -1, -1, slots.address, held, slots, threadName));
+        pin(feed(peer(), subject, event, -1, -1, event == HAND_ON ? taskId() : 0, slots.address, held, slots, threadName));
         slots.release(held);
     }
 

@@ -61,6 +61,10 @@ final class SeqwatchDeferrals {
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
+        if (link.suspends) {
+            if (link.visits) visit(frame);
+            return false;
+        }
         if (link.isSampled && !SeqwatchRoutines.isInSample(link)) {
             frame.leftOut = count(link, frame.outer.receiver == frame.receiver ? 1 : 0);
             if (frame.leftOut) return true;

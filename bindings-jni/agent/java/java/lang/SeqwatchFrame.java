@@ -41,6 +41,13 @@ final class SeqwatchFrame {
     boolean abandoned;
     /** It is a constructor, or beneath one. */
     boolean inConstructor;
+    /** It or a call around it is one in which tasks matter. */
+    boolean handsOn;
+    /** It is the call of a proxy with no target, and no mock's. */
+    boolean hasNoTarget;
+    /** For a function that may suspend, what is given its outcome, and its coroutine unless that cannot be followed. */
+    Object continuation;
+    SeqwatchCoroutine coroutine;
 
     // For SeqwatchDeferrals.
     boolean deferred;
@@ -75,6 +82,8 @@ final class SeqwatchFrame {
         count = 0;
         reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = leftOut = false;
         inConstructor = outer.inConstructor | link.isConstructor;
+        handsOn = outer.handsOn | link.handsOn;
+        hasNoTarget = false;
         nested = 0;
         routine = SeqwatchRoutines.NEVER;
     }
@@ -110,6 +119,10 @@ final class SeqwatchFrame {
     void clear() {
         if (owns) identity.visits--;
         owns = false;
+        if (continuation != null) {
+            if (coroutine != null && coroutine.base == this) coroutine.release();
+            continuation = coroutine = null;
+        }
         receiver = sender = null;
         for (int index = 0; index < count; index++) references[index] = null;
     }

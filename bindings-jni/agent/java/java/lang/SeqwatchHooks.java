@@ -95,9 +95,34 @@ public final class SeqwatchHooks {
     private void countCall() {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null) return;
+        if (!calls.channel.busy && site == MOCK_CALL) reportToContracts(calls);
         if (!calls.channel.busy) calls.mocked += site < REAL_CALL ? 1 : -1;
         else if (!calls.channel.listening && site < REAL_CALL && isCallOfMock()) throw new Refusal();
     }
+
+    /** Lets contracts count the call among those that they could not check. */
+    private void reportToContracts(SeqwatchCalls calls) {
+        Object mock;
+        SeqwatchLink link;
+        calls.channel.busy = true;
+        try {
+            mock = get(subject, "getMock");
+            SeqwatchIdentity identity = SeqwatchIdentities.find(mock);
+            if (identity == null || !identity.isMock || SeqwatchLinks.typeOf(mock).mode == SeqwatchLink.IGNORE) return;
+            Method method = (Method) get(subject, "getMethod");
+            link = linkOfMocked(identity.type, mock.getClass(), method);
+            if (link == null || isStubbing(method.getName())) return;
+        } catch (ReflectiveOperationException | RuntimeException unlikeAnyKnown) {
+            return;
+        } finally {
+            calls.channel.busy = false;
+        }
+        calls.reportMocked(link, mock);
+    }
+
+    private static native SeqwatchLink linkOfMocked(int type, Class<?> receiver, Method method);
+
+    private static native boolean isStubbing(String method);
 
     private boolean isCallOfMock() {
         if (site == EASYMOCK_CALL) return true;

@@ -39,6 +39,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int REAL_CODE = 1 << 21;
     private static final int NOT_OVERRIDABLE = 1 << 22;
     private static final int SAMPLED = 1 << 23;
+    private static final int HANDS_ON = 1 << 24;
+    private static final int NO_TARGET = 1 << 25;
 
     final int mode;
     final boolean atCallee;
@@ -83,6 +85,12 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean isRealCode;
     /** No proxy could have forwarded that method, so its running says nothing of the object. */
     final boolean isNotOverridable;
+    /** The tasks that are handed on during the call matter. */
+    final boolean handsOn;
+    /** It is a proxy's, and no class is known that it could forward to. So a call is reported as it begins, unless on a mock. */
+    final boolean hasNoTarget;
+    /** For a proxy, the {@link #type} of its objects that are mocks. */
+    final int mockType;
     /** The native side's number for this link. */
     final int id;
     final int site;
@@ -98,6 +106,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final byte[] tags;
     /** The link to use instead for a receiver that turns out to be a mock. */
     SeqwatchLink forMocks;
+    /** It is such a link, so its calls are reported when they are over. */
+    boolean isForMocks;
     /** For a proxy, the type of the last target that it forwarded to. */
     int forwardsTo = -1;
     SeqwatchFilter filter;
@@ -137,7 +147,11 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         inPlatform = (numbers[1] & IN_PLATFORM) != 0;
         isRealCode = (numbers[1] & REAL_CODE) != 0;
         isNotOverridable = (numbers[1] & NOT_OVERRIDABLE) != 0;
-        heat = (numbers[1] & MAY_FILTER) != 0 && !isConstructor ? 0 : -1;
+        heat = (numbers[1] & MAY_FILTER) != 0 && !isConstructor && !suspends ? 0 : -1;
+        handsOn = (numbers[1] & HANDS_ON) != 0;
+        if (handsOn) SeqwatchThreads.hasScenarios = true;
+        hasNoTarget = (numbers[1] & NO_TARGET) != 0;
+        mockType = numbers[8];
         id = numbers[2];
         site = numbers[3];
         type = numbers[4];

@@ -27,6 +27,8 @@ final class SeqwatchSlots {
     int heldCount;
     /** What the native side has left for the thread to act on once its event is over. Nearly always null. */
     SeqwatchNews news;
+    /** At a tick, the stack of the thread that is late. */
+    StackTraceElement[] lateStack;
 
     void reserve(int slots) {
         if (slots <= capacity) return;

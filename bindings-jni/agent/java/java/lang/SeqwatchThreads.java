@@ -20,6 +20,8 @@ final class SeqwatchThreads {
     private static volatile Entry[] table = new Entry[LEAST];
     private static int size;
     private static boolean ended;
+    /** Some probe is for a call in which tasks matter. */
+    static volatile boolean hasScenarios;
 
     private SeqwatchThreads() {}
 
@@ -27,12 +29,14 @@ final class SeqwatchThreads {
         final long id;
         final String firstName;
         final SeqwatchCalls calls;
+        /** Those calls, or the ones of the coroutine that it has mounted. */
+        SeqwatchCalls current;
 
         Entry(Thread thread, long id) {
             super(thread);
             this.id = id;
             firstName = thread.getName();
-            calls = new SeqwatchCalls(new SeqwatchChannel(id));
+            current = calls = new SeqwatchCalls(new SeqwatchChannel(id));
         }
 
         boolean isAlive() {
@@ -61,8 +65,42 @@ final class SeqwatchThreads {
         for (int index = spread(id); ; index++) {
             Entry entry = entries[index & entries.length - 1];
             if (entry == null) return id == 0 ? null : arrive(thread, id);
-            if (entry.id == id) return entry.calls;
+            if (entry.id == id) return entry.current;
         }
+    }
+
+    /** Has the current thread's probes find other calls, and gives those that they found so far. */
+    static SeqwatchCalls mount(SeqwatchCalls calls) {
+        Entry entry = find(currentId());
+        if (entry == null) return calls;
+        SeqwatchCalls before = entry.current;
+        entry.current = calls;
+        return before;
+    }
+
+    private static Entry find(long id) {
+        Entry[] entries = table;
+        for (int index = spread(id); ; index++) {
+            Entry entry = entries[index & entries.length - 1];
+            if (entry == null || entry.id == id) return entry;
+        }
+    }
+
+    /** Reports the deadlines that have passed. The native side calls it on a thread of its own. */
+    static void tick(long lateThread) {
+        SeqwatchCalls calls = current();
+        if (calls == null) return;
+        SeqwatchChannel channel = calls.channel;
+        channel.busy = true;
+        try {
+            Entry entry = find(lateThread);
+            Thread late = entry == null ? null : entry.get();
+            channel.slots.lateStack = late == null ? new StackTraceElement[0] : late.getStackTrace();
+            channel.tick();
+        } finally {
+            channel.busy = false;
+        }
+        SeqwatchNews.deliver(channel, null);
     }
 
     /** Whether no other thread has made a watched call. One that has ended counts until it is swept. */
@@ -89,6 +127,7 @@ final class SeqwatchThreads {
         }
         entries.sort(new ById());
         for (Entry entry : entries) entry.end(channel);
+        SeqwatchCoroutines.endAll(channel);
         channel.endRun();
         SeqwatchNews.deliver(channel, null);
     }
@@ -116,6 +155,7 @@ final class SeqwatchThreads {
                 insert(table, entry);
                 if (2 * ++size >= table.length) sweep(channel);
             }
+            if (SeqwatchTask.hasAny) channel.task = SeqwatchTask.of(thread);
             return entry.calls;
         } finally {
             channel.busy = false;

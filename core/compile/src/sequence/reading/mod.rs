@@ -243,7 +243,7 @@ pub(super) fn read(
     let names = spellings.iter().flatten().map(|spelling| &spelling.ty).chain(made.map(|call| &call.name));
     let has_candidates = |id: LifelineId| received[id].iter().any(|it| it.says_create || !it.candidates().is_empty());
     Reading {
-        interaction: Interaction { lifelines: drawn.lifelines.clone(), items },
+        interaction: Interaction { lifelines: drawn.lifelines.clone(), items, intervals: drawn.intervals.clone() },
         classes: chosen.iter().flatten().count() + reader.walk.implementations,
         origin: chosen.iter().flatten().map(|choice| choice.class.origin()).min().unwrap_or(Origin::Platform),
         wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),

@@ -31,7 +31,7 @@ pub(crate) fn bindings(linkage: &Linkage, ty: TypeId) -> impl Iterator<Item = (&
                 && operation.is_none_or(|operation| operation.methods(&linkage.types, one).next().is_some())
         };
         let context = linkage.types.ty(ty).ancestors.iter().copied().filter(is_context).min()?;
-        let follows_state = follows_state(linkage, contract, context);
+        let follows_state = !linkage.types.decl(ty).has_no_target && follows_state(linkage, contract, context);
         binds(linkage, contract, ty).then_some(Binding { index, context, follows_state })
     };
     let find = || Box::new(specs.on(&linkage.types.ty(ty).covered_by).filter_map(bind).collect());
@@ -54,7 +54,7 @@ pub(crate) fn binds(linkage: &Linkage, contract: &Contract, ty: TypeId) -> bool 
         let fits = |pattern: &String| glob(pattern, if pattern.contains('.') { &name } else { simple_name(&name) });
         contract.except_like.iter().any(fits)
     };
-    decl.kind != TypeKind::Proxy
+    (decl.kind != TypeKind::Proxy || (decl.has_no_target && super::proxies::binds_without_target(linkage, contract)))
         && !linkage.types.is_excluded(ty)
         && (decl.origin != Origin::Platform || is_named_outright())
         && !contract.except.iter().any(|&name| linkage.types.covers(name, ty))

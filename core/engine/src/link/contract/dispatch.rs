@@ -9,6 +9,7 @@ use base::types::{MethodDecl, MethodId, MethodKind, Origin, TypeId, TypeKind, Va
 use compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
 
 use super::binding::{Binding, bindings};
+use super::proxies;
 use crate::link::{Linkage, Watch};
 
 /// What to do at a call of one method on one type of receiver. Most have nothing to do.
@@ -44,6 +45,10 @@ pub(crate) struct Checks {
     pub has_neighbours: bool,
     /// A constructor of a class whose invariants must wait if a framework calls it.
     pub may_be_filled: bool,
+    /// The receiver is a proxy, and these specs have clauses that are not checked on it.
+    pub skipped: Vec<SpecId>,
+    /// It has no target, and takes the other clauses.
+    is_stateless: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +87,8 @@ pub(crate) fn dispatch(
 ) -> Dispatch {
     let (mut checks, before) = (Checks::default(), specs.len());
     let decl = linkage.types.method(method);
+    (checks.skipped, checks.is_stateless) =
+        (proxies::skipped_specs(linkage, ty, method), linkage.types.decl(ty).has_no_target);
     for (contract, binding @ &Binding { context, .. }) in bindings(linkage, ty) {
         // Every class inherits from the platform's core, and a probe there would be run by the whole program.
         let is_basic =
@@ -108,7 +115,8 @@ pub(crate) fn dispatch(
     let is_change = specs.len() > before && decl.kind == MethodKind::Instance && decl.writes_fields;
     checks.is_visit |= is_change && !checks.is_visit && linkage.compiled().contracts.clauses.iter().any(looks_back);
     checks.preconditions.sort_by_key(|alternative| alternative.ty);
-    Dispatch((specs.len() > before).then(|| Box::new(checks)))
+    // Counting a mock's call is no reason to watch it.
+    Dispatch((specs.len() > before || !checks.skipped.is_empty()).then(|| Box::new(checks)))
 }
 
 /// Adds to a type's plan what the dispatches do not say.
@@ -167,6 +175,9 @@ impl Checks {
             });
         }
         for (index, clause) in contract.clauses.clone().zip(all) {
+            if self.is_stateless && !proxies::is_stateless(clause) {
+                continue;
+            }
             let count = clause.expr().captures();
             let captured = if count == 0 { 0..0 } else { self.captures..self.captures + count };
             self.captures += count;

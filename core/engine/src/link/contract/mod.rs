@@ -3,6 +3,7 @@
 mod binding;
 mod dispatch;
 mod filter;
+mod proxies;
 
 pub(crate) use binding::{Bindings, binds_clause};
 pub(crate) use dispatch::{Alternative, Check, Checks, Dispatch, Source, dispatch, plan};

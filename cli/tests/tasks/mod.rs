@@ -1,0 +1,165 @@
+//! Work that a scenario or an activity hands to other threads.
+
+use seqwatch_testkit::{Jdk, jdks};
+use serde_json::Value;
+
+use crate::others::run_and_replay;
+use crate::project::{Outcome, Project};
+
+const STRICT: &str = "[-> Flow : place(..)\ngroup strict\nFlow ->> Stock : reserve()\nFlow ->> Billing : charge()\nend";
+const SOLID: &str = "[-> Flow : place(..)\nFlow -> Stock : <<indirect>> reserve()\nFlow -> Billing : charge()";
+const ACTIVITY: &str = "' seqwatch: context Flow.place(..)\nstart\n:Stock.reserve();\n:Billing.charge();\nstop";
+
+fn ways(jdk: &Jdk) -> Vec<&'static str> {
+    let all = ["execute", "submit", "schedule", "fork", "steal", "future", "stage", "nested", "own", "thread"];
+    let virtual_threads = ["virtual", "each"].into_iter().filter(|_| jdk.feature >= 21);
+    all.into_iter().chain(virtual_threads).collect()
+}
+
+fn shop(jdk: &Jdk, diagram: &str) -> Project {
+    let spec = format!("@startuml Place\n{diagram}\n@enduml\n");
+    let project = Project::new(&[("Main.java", include_str!("Main.java")), ("place.puml", &spec)]);
+    project.compile(jdk, &[]);
+    project
+}
+
+fn orders(project: &Project, jdk: &Jdk, pace: &str, fault: &str) -> Outcome {
+    let java = Vec::from_iter(["-Xverify:all", "-cp", "classes", "Main", pace, fault].into_iter().chain(ways(jdk)));
+    run_and_replay(project, jdk, &["-s", "place.puml", "--strict"], &java)
+}
+
+/// How many checks there were, how many were inconclusive, and how many violated.
+fn counts(outcome: &Outcome) -> [u64; 3] {
+    let number = |value: &Value| value.as_u64().unwrap_or_default();
+    let (spec, violations) =
+        (&outcome.report["specs"][0], outcome.report["violations"].as_array().into_iter().flatten());
+    [number(&spec["checks"]), number(&spec["inconclusive"]), violations.map(|found| number(&found["count"])).sum()]
+}
+
+#[track_caller]
+fn assert_one_fault_for_each_way(outcome: &Outcome, jdk: &Jdk) {
+    let ways = ways(jdk).len() as u64;
+    assert_eq!(counts(outcome), [20 * ways, 0, ways], "{}", outcome.stderr);
+}
+
+#[test]
+fn concurrent_orders_are_not_mixed_up() {
+    for jdk in jdks() {
+        let project = shop(jdk, STRICT);
+        assert_eq!(counts(orders(&project, jdk, "at once", "none").exits(0)), [20 * ways(jdk).len() as u64, 0, 0]);
+        let reversed = orders(&project, jdk, "at once", "reversed");
+        assert_one_fault_for_each_way(reversed.says("Billing.charge was called while Stock.reserve was due"), jdk);
+        assert_one_fault_for_each_way(orders(&project, jdk, "at once", "unpaid").says("no thread called"), jdk);
+    }
+}
+
+#[test]
+fn solid_arrows_take_the_calls_of_a_task_that_is_waited_for() {
+    for jdk in jdks() {
+        let project = shop(jdk, SOLID);
+        assert_eq!(orders(&project, jdk, "joined", "none").exits(0).verdicts(), ["held"]);
+        assert_one_fault_for_each_way(&orders(&project, jdk, "joined", "reversed"), jdk);
+    }
+}
+
+#[test]
+fn an_activity_goes_on_in_its_tasks() {
+    for jdk in jdks() {
+        let project = shop(jdk, ACTIVITY);
+        assert_eq!(counts(orders(&project, jdk, "at once", "none").exits(0)), [20 * ways(jdk).len() as u64, 0, 0]);
+        assert_one_fault_for_each_way(&orders(&project, jdk, "at once", "reversed"), jdk);
+    }
+}
+
+#[test]
+fn a_neg_reaches_into_tasks_only_by_an_asynchronous_arrow() {
+    let jdk = &jdks()[0];
+    for opening in ["[-> Flow : place(..)\n", ""] {
+        let forbidding =
+            |arrow| shop(jdk, &format!("{opening}group neg\nFlow {arrow} Billing : <<indirect>> charge()\nend"));
+        let run = |project: Project| {
+            run_and_replay(
+                &project,
+                jdk,
+                &["-s", "place.puml"],
+                &["-cp", "classes", "Main", "at once", "none", "execute"],
+            )
+        };
+        run(forbidding("->")).exits(0);
+        assert_eq!(counts(run(forbidding("->>")).exits(1).says("must not happen"))[2], 20);
+    }
+}
+
+const BACKGROUND: &str = r#"
+import java.util.concurrent.*;
+import java.util.stream.IntStream;
+
+public class Main {
+    static class Cache { void put() {} }
+    static class Mailer { void send() {} }
+
+    static class Shop {
+        final Cache cache = new Cache();
+        final Mailer mailer = new Mailer();
+        final ConcurrentLinkedQueue<Runnable> mail = new ConcurrentLinkedQueue<>();
+        final CountDownLatch queued = new CountDownLatch(1);
+        Thread postman;
+
+        void refresh() throws Exception {
+            Thread warmer = new Thread(() -> { cache.put(); cache.put(); });
+            warmer.start();
+            warmer.join();
+            cache.put();
+        }
+
+        void fill() { IntStream.range(0, 200).parallel().forEach(n -> cache.put()); }
+
+        void retry() {
+            for (int n = 0; n < 4; n++) CompletableFuture.runAsync(() -> cache.put(), task -> new Thread(task).start()).join();
+        }
+
+        void order() {
+            mail.add(() -> mailer.send());
+            if (postman != null) return;
+            postman = new Thread(() -> {
+                try { queued.await(); } catch (InterruptedException stop) { return; }
+                for (Runnable letter; (letter = mail.poll()) != null; ) letter.run();
+            });
+            postman.start();
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Shop shop = new Shop();
+        shop.refresh();
+        shop.fill();
+        shop.retry();
+        for (int n = 0; n < 5; n++) shop.order();
+        shop.queued.countDown();
+        shop.postman.join();
+    }
+}
+"#;
+
+#[test]
+fn work_in_the_background_raises_no_alarm_but_counts_against_a_bound() {
+    let diagrams = [
+        "[-> Shop : refresh()\nShop -> Cache : put()",
+        "[-> Shop : fill()\nloop\nShop -> Cache : put()\nend",
+        "[-> Shop : order()\nShop ->> Mailer : send()",
+        "[-> Shop : retry()\nloop 1, 3\nShop -> Cache : put()\nend",
+    ];
+    let spec = String::from_iter(diagrams.iter().zip(1..).map(|(it, n)| format!("@startuml D{n}\n{it}\n@enduml\n")));
+    let project = Project::new(&[("Main.java", BACKGROUND), ("shop.puml", &spec)]);
+    for jdk in jdks() {
+        project.compile(jdk, &[]);
+        let outcome = run_and_replay(&project, jdk, &["-s", "shop.puml"], &["-cp", "classes", "Main"]);
+        assert_eq!(
+            outcome.says("once too often").verdicts(),
+            ["held", "held", "held", "violated"],
+            "{}",
+            outcome.stderr
+        );
+        assert_eq!(outcome.report["specs"][2]["checks"], 5);
+    }
+}
