@@ -54,13 +54,16 @@ pub extern "C" fn seqwatch_monitor_plan(
             declaration(linkage, r#type)?;
             let plan = linkage.plan(TypeId(r#type));
             let methods = plan.methods.iter().filter_map(|&method| watch(linkage, TypeId(r#type), method));
-            let json = json!({
+            let mut json = json!({
                 "methods": methods.collect::<Value>(),
                 "sends": plan.sends.names,
                 "sends_all": plan.sends.all,
                 "waits": plan.waits,
                 "inside_platform": plan.inside_platform,
             });
+            if !plan.sends.patterns.is_empty() {
+                json["sends_like"] = json!(plan.sends.patterns);
+            }
             Ok(c_string(&json.to_string()).into_raw())
         })
     })

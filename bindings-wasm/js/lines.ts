@@ -17,7 +17,7 @@ export interface TypeDeclaration {
   shape?: "sequence" | "set" | "ordered_set" | "bag" | "map" | "optional" | "one_shot" | "number";
   /** Such as `size: int` and `static MAX: int`. */
   fields?: readonly string[];
-  /** Such as `new(int)`, `push(String)` and `static of(int): shop.Stack`. */
+  /** Such as `new(int)`, `push(String)`, `@shop.Audited clear()` and `static of(int): shop.Stack`. */
   methods?: readonly string[];
 }
 
@@ -28,6 +28,8 @@ export interface Plan {
   methods?: string[];
   /** The calls that need their `from` when this type makes them. */
   sends?: string[];
+  /** The same by patterns, in which `*` stands for any characters. */
+  sends_like?: string[];
   sends_all?: boolean;
   /** Waits in this type's code must be fed. */
   waits?: boolean;

@@ -20,6 +20,7 @@ mod lint;
 mod machines;
 mod ocl;
 mod others;
+mod patterns;
 mod project;
 mod reactions;
 mod reports;

@@ -38,6 +38,12 @@ pub trait Host {
     /// objects says so in [`overlapped`](Self::overlapped) from now on.
     fn follow(&mut self, _object: Object) {}
 
+    /// Whether a call that fits the program's `beneath` of this number is open around the current one. The monitor
+    /// knows, and answers before the question gets to the host, so a host leaves this as it is.
+    fn is_beneath(&self, _pattern: usize) -> Option<bool> {
+        None
+    }
+
     /// An expression has failed. A host that wants the value of each of its parts gives `dissect` a host to ask.
     fn offer_parts(&mut self, _dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {}
 }

@@ -9,6 +9,7 @@ pub mod event;
 pub mod host;
 pub mod limits;
 pub mod memo;
+pub mod method_pattern;
 pub mod names;
 pub mod nearest;
 pub mod plan;

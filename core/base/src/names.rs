@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::method_pattern::MethodPattern;
 use crate::platform::Platform;
 use crate::source::Span;
 use crate::types::{Origin, TypeDecl};
@@ -53,27 +54,29 @@ pub struct TypeName {
     platform: &'static dyn Platform,
     /// Each spec that uses the name, with its first mention there.
     pub uses: Vec<(SpecId, Span)>,
+    /// Set if it stands for the types that may have such methods. Its text is then that of the call.
+    pub methods: Option<MethodPattern>,
 }
 
 impl TypeName {
     pub fn new(text: &str, imports: &Imports, platform: &'static dyn Platform) -> Self {
-        Self { text: dotted(text), platform, imports: imports.clone(), uses: Vec::new() }
+        Self { text: dotted(text), platform, imports: imports.clone(), uses: Vec::new(), methods: None }
     }
 
     /// A pattern may mean any number of types, and a plain name only one.
     pub fn is_pattern(&self) -> bool {
-        self.text.starts_with('@') || self.text.contains('*')
+        self.text.starts_with('@') || self.text.contains('*') || self.methods.is_some()
     }
 
     pub fn matches_pattern(&self, decl: &TypeDecl) -> bool {
-        let fits = |pattern: &str, name: &str| {
-            if pattern.contains('.') { glob(pattern, &dotted(name)) } else { glob(pattern, simple_name(name)) }
-        };
+        if let Some(methods) = &self.methods {
+            return methods.may_fit_in(decl);
+        }
         match self.text.strip_prefix('@') {
-            Some(annotation) => decl.annotations.iter().any(|name| fits(annotation, name)),
+            Some(annotation) => decl.annotations.iter().any(|name| fits_name(annotation, name)),
             // `*Service` is about the program and its libraries, not about `ExecutorService`.
             None if decl.origin == Origin::Platform && self.text.starts_with('*') => false,
-            None => fits(&self.text, &decl.name),
+            None => fits_name(&self.text, &decl.name),
         }
     }
 
@@ -132,6 +135,16 @@ impl TypeNames {
         id
     }
 
+    /// Numbers the pattern of all types that may have such methods.
+    pub fn intern_owners(&mut self, methods: MethodPattern, spec: SpecId, span: Span) -> NameId {
+        let id = self.intern(&format!("{methods}(..)"), &Imports::default(), spec, span);
+        self.all[id.0 as usize].methods = Some(methods);
+        if !self.patterns.contains(&id) {
+            self.patterns.push(id);
+        }
+        id
+    }
+
     /// Numbers a name or pattern, whether or not a spec mentions it.
     pub fn number(&mut self, text: &str, imports: &Imports) -> NameId {
         let text = dotted(text);
@@ -180,6 +193,11 @@ pub fn abbreviates(written: &str, qualified: &str) -> bool {
 /// The last part of a qualified name.
 pub fn simple_name(name: &str) -> &str {
     name.rsplit(['.', ':', '$']).next().unwrap_or(name)
+}
+
+/// Whether a qualified name fits a pattern. One without a dot is about the simple name.
+pub fn fits_name(pattern: &str, name: &str) -> bool {
+    if pattern.contains('.') { glob(pattern, &dotted(name)) } else { glob(pattern, simple_name(name)) }
 }
 
 /// Whether `text` fits `pattern`, in which `*` stands for any characters.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::names::glob;
 use crate::types::MethodId;
 
 /// Calls that must be watched where they are made. They go by name, since the receiver's type may be unknown there.
@@ -12,6 +13,27 @@ pub struct CallSites {
     pub names: BTreeSet<String>,
     /// Every call, whatever its name.
     pub all: bool,
+    /// Patterns of method names, in which `*` stands for any characters. No constructor fits one.
+    pub patterns: BTreeSet<String>,
+}
+
+impl CallSites {
+    /// Whether the calls of this name are among them.
+    pub fn has(&self, name: &str) -> bool {
+        self.all || self.names.contains(name) || self.patterns.iter().any(|it| name != "new" && glob(it, name))
+    }
+
+    pub fn add(&mut self, other: &CallSites) {
+        self.all |= other.all;
+        self.names.extend(other.names.iter().cloned());
+        self.patterns.extend(other.patterns.iter().cloned());
+    }
+
+    /// Whether every call of the other is certainly among these.
+    pub fn includes(&self, other: &CallSites) -> bool {
+        self.all
+            || (!other.all && other.names.iter().all(|it| self.has(it)) && other.patterns.is_subset(&self.patterns))
+    }
 }
 
 /// Where in the program's and its libraries' code calls must be watched at the call site, whatever the calling type.

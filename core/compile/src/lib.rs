@@ -12,6 +12,7 @@ pub mod duration;
 mod element;
 mod listing;
 mod lookalike;
+mod patterns;
 mod program;
 pub mod sequence;
 mod signature;

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use base::diagnostic::Diagnostic;
+use base::method_pattern::MethodPattern;
+use base::names::glob;
 use base::names::{abbreviates, dotted, simple_name};
 use base::nearest::suggest;
 use base::plan::CallSites;
+use base::platform::Builtin;
 use base::source::{Span, Text};
 use base::table::TypeTable;
 use base::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeRef, ValueKind};
@@ -16,7 +19,7 @@ use syntax::call::CallLabel;
 /// A method's name, and as much of its parameter list as was written.
 #[derive(Clone, Debug)]
 pub struct Signature {
-    name: Option<String>,
+    methods: MethodPattern,
     /// Erased type names.
     parameters: Vec<Option<String>>,
     more: bool,
@@ -27,15 +30,19 @@ pub struct Signature {
 
 impl PartialEq for Signature {
     fn eq(&self, other: &Self) -> bool {
-        (&self.name, &self.parameters, self.more) == (&other.name, &other.parameters, other.more)
+        (&self.methods, &self.parameters, self.more) == (&other.methods, &other.parameters, other.more)
     }
 }
 
 impl Signature {
-    pub(crate) fn new<'a>(name: &Text, types: impl Iterator<Item = Option<&'a Text>>, more: bool) -> Self {
+    pub(crate) fn new<'a>(
+        (annotations, name): (&[Text], &Text),
+        types: impl Iterator<Item = Option<&'a Text>>,
+        more: bool,
+    ) -> Self {
         let parameters = types.map(|ty| ty.map(|ty| erased(ty.as_str()))).collect();
         Self {
-            name: (name.text != "_").then(|| name.text.clone()),
+            methods: syntax::pattern::methods(name, annotations),
             parameters,
             more,
             may_widen: false,
@@ -45,19 +52,43 @@ impl Signature {
 
     /// As a diagram means it.
     pub fn drawn(call: &CallLabel) -> Self {
-        let plain = Self::new(&call.name, call.arguments.iter().map(|argument| argument.ty.as_ref()), call.more);
-        let may_widen = plain.parameters.is_empty() && !plain.more && plain.name().is_some_and(|name| name != "new");
+        let plain = Self::new(
+            (&call.annotations, &call.name),
+            call.arguments.iter().map(|argument| argument.ty.as_ref()),
+            call.more,
+        );
+        let may_widen =
+            plain.parameters.is_empty() && !plain.more && plain.methods.name.as_ref().is_some_and(|name| name != "new");
         Self { may_widen, ..plain }
     }
 
     /// Whether it stands for one of the methods.
     pub fn is_among<'a>(&self, mut methods: impl Iterator<Item = &'a MethodDecl>) -> bool {
-        methods.any(|method| self.fits(method, is_loosely) || (self.may_widen && self.name() == Some(&method.name)))
+        methods.any(|method| self.fits(method, is_loosely) || (self.may_widen && self.methods.names(method)))
     }
 
-    /// `None` stands for any method but a constructor.
+    /// `None` for `_` and for a pattern.
     pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
+        self.methods.name.as_deref().filter(|_| !self.is_pattern())
+    }
+
+    /// What is written before the brackets.
+    pub fn methods(&self) -> &MethodPattern {
+        &self.methods
+    }
+
+    /// Whether it chooses methods by a part of their name, or by an annotation.
+    pub fn is_pattern(&self) -> bool {
+        self.methods.glob().is_some() || self.is_annotated()
+    }
+
+    pub fn is_annotated(&self) -> bool {
+        !self.methods.annotations.is_empty()
+    }
+
+    /// Whether annotations alone choose its methods. Looking for those at call sites would mean probing every call.
+    pub fn has_only_annotations(&self) -> bool {
+        self.is_annotated() && self.methods.name.is_none()
     }
 
     /// Where the name is written.
@@ -69,7 +100,7 @@ impl Signature {
     pub fn written_types(&self, name: &str, arguments: usize) -> Option<&[Option<String>]> {
         let written = self.parameters.len();
         let fits = written == arguments || (self.more && written < arguments);
-        (fits && self.name().is_none_or(|own| own == name)).then_some(&self.parameters)
+        (fits && self.methods.name.as_ref().is_none_or(|own| glob(own, name))).then_some(&self.parameters)
     }
 
     /// Whether this stands for `method` when a receiver of type `ty` gets the call.
@@ -77,14 +108,25 @@ impl Signature {
     /// A parameter's type may be written as in the method or in one that it overrides. Where no overload has the very
     /// types, OCL's names fit numbers and strings, and any name fits a generic parameter.
     pub fn selects(&self, types: &TypeTable, ty: TypeId, method: MethodId) -> bool {
+        self.selects_in(types, ty, ty, method)
+    }
+
+    /// The same for a method of `ty`, on a receiver of a subtype that may have annotated it.
+    pub(crate) fn selects_in(&self, types: &TypeTable, ty: TypeId, receiver: TypeId, method: MethodId) -> bool {
+        self.picks_overload(types, ty, method) && self.methods.admits(types, receiver, method)
+    }
+
+    fn picks_overload(&self, types: &TypeTable, ty: TypeId, method: MethodId) -> bool {
+        // What a pattern says of one name's overloads does not depend on the other names that it fits.
+        let is_rival = |other: &MethodDecl| !self.is_pattern() || other.name == types.method(method).name;
         let declared = types.method(method);
         if !self.fits(declared, |_, _| true) {
             return self.may_widen
-                && self.name() == Some(&declared.name)
+                && self.methods.names(declared)
                 && !declared.is_synthetic
-                && !types.methods(ty).any(|(_, other)| self.fits(other, is_loosely));
+                && !types.methods(ty).any(|(_, other)| is_rival(other) && self.fits(other, is_loosely));
         }
-        let exists_exactly = types.methods(ty).any(|(_, other)| self.fits(other, is_exactly));
+        let exists_exactly = types.methods(ty).any(|(_, other)| is_rival(other) && self.fits(other, is_exactly));
         let test = if exists_exactly { is_exactly } else { is_loosely };
         self.fits(types.method(method), test)
             || types.methods(ty).any(|(id, other)| self.fits(other, test) && types.overrides(ty, method, id))
@@ -92,17 +134,18 @@ impl Signature {
 
     /// The error to report if `ty` has no such method.
     pub fn missing(&self, types: &TypeTable, ty: TypeId) -> Option<Diagnostic> {
-        self.missing_from(types.type_label(ty), &Vec::from_iter(types.methods(ty).map(|(_, method)| method)))
+        let methods = types.methods(ty).filter(|(id, _)| !self.is_pattern() || !types.is(id.owner, Builtin::Object));
+        self.missing_from(types.type_label(ty), &Vec::from_iter(methods.map(|(_, method)| method)))
     }
 
     /// The same for a class called `owner` with these methods, inherited ones included.
     pub fn missing_from(&self, owner: &str, methods: &[&MethodDecl]) -> Option<Diagnostic> {
-        let name = self.name()?;
+        let name = self.methods.name.as_deref()?;
         let methods = || methods.iter().copied().filter(|method| method.is_nameable());
         if self.is_among(methods()) {
             return None;
         }
-        let overloads: BTreeSet<String> = methods().filter(|method| method.name == name).map(declared).collect();
+        let overloads: BTreeSet<String> = methods().filter(|method| self.methods.names(method)).map(declared).collect();
         let (message, help) = if !overloads.is_empty() {
             let overloads = Vec::from_iter(overloads).join(", ");
             let help = format!("it has {overloads}; `{name}(..)` stands for any of them");
@@ -117,7 +160,8 @@ impl Signature {
     }
 
     pub fn add_to(&self, sites: &mut CallSites) {
-        match &self.name {
+        match &self.methods.name {
+            Some(name) if self.methods.glob().is_some() => sites.patterns.extend([name.clone()]),
             Some(name) => sites.names.extend([name.clone()]),
             None => sites.all = true,
         }
@@ -127,7 +171,7 @@ impl Signature {
         let (written, declared) = (self.parameters.len(), method.parameters.len());
         let mut pairs = self.parameters.iter().zip(&method.parameters);
         !method.is_synthetic
-            && self.name.as_ref().map_or(method.kind != MethodKind::Constructor, |name| *name == method.name)
+            && self.methods.names(method)
             && (written == declared || (self.more && written < declared))
             && pairs.all(|(written, declared)| written.as_ref().is_none_or(|written| test(written, declared)))
     }
@@ -137,7 +181,7 @@ impl fmt::Display for Signature {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let written = self.parameters.iter().map(|ty| ty.as_deref().unwrap_or("_"));
         let parameters: Vec<&str> = written.chain(self.more.then_some("..")).collect();
-        write!(out, "{}({})", self.name().unwrap_or("_"), parameters.join(", "))
+        write!(out, "{}({})", self.methods, parameters.join(", "))
     }
 }
 

@@ -47,6 +47,17 @@ pub fn concerned(linkage: &Linkage, ty: TypeId, method: MethodId) -> (Watch, &[S
     (dispatch.watch, &dispatch.specs)
 }
 
+/// The specs whose postconditions bound the call's `duration`.
+pub fn timing(linkage: &Linkage, ty: TypeId, method: MethodId) -> impl Iterator<Item = SpecId> {
+    let checks = crate::link::contract::checks(linkage, ty, method).into_iter().flat_map(|it| &it.postconditions);
+    checks.map(|check| &linkage.compiled().contracts.clauses[check.clause]).filter(|it| it.is_timed).map(|it| it.spec)
+}
+
+/// Whether a `beneath` asks about the call.
+pub fn encloses(linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
+    linkage.dispatch_of(ty, method).encloses != 0
+}
+
 /// Whether the spec is a sequence diagram that cares about the call, but has no arrow with its name.
 pub fn is_only_any_call(linkage: &Linkage, spec: SpecId, ty: TypeId, method: MethodId) -> bool {
     linkage.dispatch_of(ty, method).sequence.is_only_any_call(spec, linkage.compiled())

@@ -32,13 +32,13 @@ pub use deferred::Known;
 pub use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
 pub use formula::{Inputs, Translator};
 pub use resolver::Resolver;
-pub use unit::{Library, Unit};
+pub use unit::{Beneath, Library, Unit};
 
 use self::unit::MemberSite;
 
 pub use scope::{Scope, Slot};
 pub use standalone::{Evaluation, evaluate, evaluate_in};
-pub use syntax::expression::{Syntax, TypeSyntax, parse_expression, parse_statements, parse_type};
+pub use syntax::expression::{Syntax, TypeSyntax, parse_clause, parse_expression, parse_statements, parse_type};
 pub use tree::{Block, Defined, Expr};
 pub use ty::Type;
 pub use value::{CollectionKind, Fault, FaultKind, Value};

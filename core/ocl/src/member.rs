@@ -8,10 +8,13 @@ use base::nearest::suggest;
 use base::platform::Builtin;
 use base::types::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, Origin, Shape, TypeId, ValueKind};
 use once_cell::race::OnceBool;
+use syntax::duration::KNOWN_UNITS;
 
+use crate::Beneath;
 use crate::Resolver;
 use crate::operation::Scalar;
 use crate::tree::Access;
+use crate::tree::Receiver;
 
 #[derive(Debug)]
 pub(crate) enum Member {
@@ -192,7 +195,12 @@ pub(crate) fn missing(resolver: &Resolver, access: &Access, types: &[TypeId], vi
     };
     let message = format!("{owner} has no {what} `{name}`");
     if !known.contains(&name.as_str()) {
-        return (message, suggest(name, known));
+        let help = match (name.as_str(), &access.arguments, &access.receiver) {
+            ("duration", None, Receiver::Own(..)) => format!("the time of a call needs a unit: {KNOWN_UNITS}").into(),
+            ("beneath", Some(_), Receiver::Own(..)) => String::from(Beneath::HELP).into(),
+            _ => suggest(name, known),
+        };
+        return (message, help);
     }
     match &access.arguments {
         _ if is_static && !matches!(resolve(resolver, access, types[0], View::Object), Member::Missing) => {

@@ -22,6 +22,7 @@ pub struct Scope {
     pub(crate) variables: Vec<SlotInfo>,
     pub(crate) this: Option<Slot>,
     pub(crate) functions: Vec<String>,
+    pub(crate) duration: Option<Slot>,
     by_name: HashMap<String, Slot>,
 }
 
@@ -46,6 +47,7 @@ impl Scope {
             variables: Vec::new(),
             this: None,
             functions: Vec::new(),
+            duration: None,
             by_name: HashMap::new(),
         }
     }
@@ -69,6 +71,13 @@ impl Scope {
         let slot = self.declare(name, ty);
         self.variables[slot].at_exit = true;
         slot
+    }
+
+    /// Lets expressions bound `duration`. It takes two slots, for the nanoseconds that count against an upper bound
+    /// and for those that count towards a lower one.
+    pub fn declare_duration(&mut self) {
+        let slots = [(); 2].map(|()| self.declare_at_exit("the call's duration", None));
+        self.duration = Some(slots[0]);
     }
 
     /// Says how a signature writes the variable's type.

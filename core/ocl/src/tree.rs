@@ -99,6 +99,10 @@ pub enum Kind {
     Operation(Operation, Vec<Node>),
     Loop(Box<Iteration>),
     Function(usize, Vec<String>),
+    /// An index into the library's, and the class whose own method of that name would have been meant.
+    Beneath(usize, Option<NameId>),
+    /// Compares the nanoseconds in a slot with a bound.
+    Duration(Slot, Comparison, u64),
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! The notation for calls and their outcomes, which the labels of every kind of diagram share.
 
+use crate::pattern;
 use base::diagnostic::Diagnostic;
 use base::source::{Span, Text};
 
@@ -8,7 +9,9 @@ use base::source::{Span, Text};
 pub struct CallLabel {
     /// The role or type before the name.
     pub qualifier: Option<Text>,
-    /// `_` is any method, and `new` a constructor.
+    /// The annotations that the method must have, without their `@`. Only a pattern has any.
+    pub annotations: Vec<Text>,
+    /// `_` is any method, and `new` a constructor. A `*` in it stands for any characters.
     pub name: Text,
     pub arguments: Vec<Argument>,
     /// The arguments end in `..`.
@@ -50,7 +53,8 @@ pub enum Outcome {
 impl CallLabel {
     /// Gives `None` for prose.
     pub fn parse(label: &Text) -> Option<Self> {
-        let label = without_number(&label.trim());
+        let whole = without_number(&label.trim());
+        let (annotations, label) = pattern::annotations(&whole);
         let text = label.as_str();
         let open = text.find('(')?;
         let close = open + 1 + find_outside(&text[open + 1..], ")")?;
@@ -59,7 +63,10 @@ impl CallLabel {
             Some(at) => (Some(callee.slice(0..callee.text[..at].trim_end_matches(':').len())), after(&callee, at + 1)),
             None => (None, callee),
         };
-        if !is_name(name.as_str()) || qualifier.as_ref().is_some_and(|qualifier| !is_type(qualifier.as_str())) {
+        let has_star = pattern::is_glob(name.as_str()) && !text[..open].ends_with(char::is_whitespace);
+        if !(is_name(name.as_str()) || has_star)
+            || qualifier.as_ref().is_some_and(|qualifier| !is_type(qualifier.as_str()))
+        {
             return None;
         }
         let rest = after(&label, close + 1);
@@ -81,7 +88,8 @@ impl CallLabel {
         if text[..open].ends_with(char::is_whitespace) && is_word && is_aside {
             return None;
         }
-        Some(Self { qualifier, name, arguments, more, outcome, literals, span: label.span })
+        let call = Self { qualifier, annotations, name, arguments, more, outcome, literals, span: whole.span };
+        pattern::is_meant(&call).then_some(call)
     }
 
     /// `name` or `receiver.name`, as a call of any overload.
@@ -91,8 +99,22 @@ impl CallLabel {
             None => (None, text.clone()),
         };
         let is_call = is_name(name.as_str()) && name.text != "_" && qualifier.iter().all(|it| is_type(it.as_str()));
-        let (arguments, literals) = Default::default();
-        is_call.then_some(Self { qualifier, name, arguments, more: true, outcome: None, literals, span: text.span })
+        let (annotations, arguments, literals) = Default::default();
+        is_call.then_some(Self {
+            qualifier,
+            annotations,
+            name,
+            arguments,
+            more: true,
+            outcome: None,
+            literals,
+            span: text.span,
+        })
+    }
+
+    /// Whether it chooses methods by a part of their name, or by an annotation.
+    pub fn is_pattern(&self) -> bool {
+        self.name.text.contains('*') || !self.annotations.is_empty()
     }
 
     pub fn names_a_class(&self) -> bool {

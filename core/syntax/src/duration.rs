@@ -45,6 +45,13 @@ pub fn show(nanoseconds: u64) -> String {
     format!("{} {}", number.trim_end_matches('0').trim_end_matches('.'), names[0])
 }
 
+impl Bound {
+    /// Reads a number and the word after it.
+    pub(crate) fn new(number: &str, unit: &str, span: Span) -> Result<Self, Diagnostic> {
+        Amount { number, unit }.bound(span)
+    }
+}
+
 impl Duration {
     /// Parts a label from the constraint at its end, if it has one.
     pub fn split_off(label: &Text) -> Option<(Text, Result<Self, Diagnostic>)> {

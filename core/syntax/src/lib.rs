@@ -17,6 +17,7 @@ mod mermaid;
 pub mod model;
 mod ocl;
 mod pages;
+pub mod pattern;
 mod plantuml;
 pub mod print;
 mod reading;

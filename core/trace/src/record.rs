@@ -55,6 +55,8 @@ pub struct Scope {
     pub watch: Vec<String>,
     /// The patterns of the members whose values were left out.
     pub redact: Vec<String>,
+    /// Methods are declared with their annotations.
+    pub annotations: bool,
 }
 
 /// An event, with what the host said about the program at the time.

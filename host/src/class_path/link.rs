@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use seqwatch_classfile::Annotations;
 use seqwatch_classfile::{ClassFile, ClassPath, Flags, describe};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::{Linkage, Origin, Program, Report, TypeId};
@@ -13,7 +14,14 @@ use seqwatch_core::{Linkage, Origin, Program, Report, TypeId};
 pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
     let path = super::open(entries)?;
     let linkage = Linkage::new(path.read(&Arc::new(program)));
-    let mut classes = Classes { path: &path, linkage: &linkage, declared: HashMap::new(), faults: BTreeSet::new() };
+    let needs_annotations = linkage.program().needs_annotations();
+    let mut classes = Classes {
+        path: &path,
+        linkage: &linkage,
+        needs_annotations,
+        declared: HashMap::new(),
+        faults: BTreeSet::new(),
+    };
 
     let mut mentioned = path.classes(|name| linkage.mentions(name));
     mentioned.retain(|class| classes.expect(class));
@@ -42,6 +50,7 @@ pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
 struct Classes<'a> {
     path: &'a ClassPath,
     linkage: &'a Linkage,
+    needs_annotations: bool,
     /// By internal name. `None` is a class that is missing, or still on its way.
     declared: HashMap<String, Option<TypeId>>,
     faults: BTreeSet<String>,
@@ -79,6 +88,12 @@ impl Classes<'_> {
         let file = ClassFile::parse(&found.bytes)?;
         let mut decl = describe(&file)?;
         decl.origin = found.origin;
+        if self.needs_annotations {
+            let on = |name: &str| {
+                self.path.find(&name.replace('.', "/")).ok().flatten().map(|it| Annotations::on(&it.bytes))
+            };
+            Annotations::read(&file, true, |name| on(name).unwrap_or_default())?.add_to(&mut decl);
+        }
         for parent in file.super_name.iter().chain(&file.interfaces) {
             match self.declare(parent) {
                 Some(parent) => decl.supertypes.push(parent),

@@ -38,8 +38,7 @@ pub struct Probes {
 impl Probes {
     pub fn add_sends(&mut self, sends: &CallSites) {
         if !self.sends.all {
-            self.sends.names.extend(sends.names.iter().cloned());
-            self.sends.all = sends.all;
+            self.sends.add(sends);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use jni::objects::{JClass, JObject, WeakRef};
 use parking_lot::Mutex;
+use seqwatch_classfile::Annotations;
 use seqwatch_core::{Origin, TypeDecl, TypeId, TypeKind};
 
 use super::backlog::Weaving;
@@ -23,6 +24,8 @@ pub struct Class {
     pub(super) may_be_covered: bool,
     pub weaving: Mutex<Weaving>,
     pub(super) source: Source,
+    /// What its declaration gains, if a spec asks about annotations.
+    pub(super) annotations: Option<Box<Annotations>>,
     pub(super) ty: OnceLock<TypeId>,
     /// The type of those of its objects that turn out to be mocks.
     pub(super) mock: OnceLock<TypeId>,
@@ -61,6 +64,7 @@ impl Class {
             may_be_covered,
             weaving,
             source,
+            annotations: None,
             ty,
             mock,
             real,

@@ -40,6 +40,7 @@ impl Classes {
                 },
             };
             (decl.kind, decl.origin) = (class.kind, class.origin);
+            self.annotate(class, &mut decl);
             decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();
             if class.is_relevant() && !matches!(class.kind, TypeKind::Proxy | TypeKind::Interface) {
                 class.note_implementation();

@@ -4,6 +4,7 @@
 //! it, and otherwise only if it is needed, as when one of its objects is an argument. JDK classes are read from the
 //! JDK's image when they are needed, loaded or not. No lock here is held while Java code runs.
 
+mod annotations;
 mod at_hand;
 pub mod backlog;
 mod class;
@@ -55,6 +56,7 @@ pub struct Classes {
     on_class_path: Mutex<HashSet<String>>,
     platform: RwLock<HashMap<String, Arc<Class>>>,
     loaders: Mutex<Loaders>,
+    annotator: annotations::Annotator,
     /// By [`TypeId`].
     types: boxcar::Vec<Type>,
     declaring: Mutex<()>,
@@ -67,6 +69,7 @@ impl Classes {
         Self {
             appended: survey::boot_class_path(tool).classes(|_| true).into_iter().collect(),
             named_outright: linkage.candidates(),
+            annotator: annotations::Annotator::new(linkage.program(), has_console),
             linkage: Latest::new(linkage),
             backlog,
             at_hand,
@@ -165,8 +168,10 @@ impl Classes {
             supertypes.push(parent);
         }
         supertypes.rotate_right(usize::from(file.super_name.is_some()));
-        let Ok(heading) = describe_heading(file) else { return Ok(None) };
+        let Ok(mut heading) = describe_heading(file) else { return Ok(None) };
+        let annotations = self.complete_heading(jvm, file, loader, &mut heading)?;
         let mut class = self.new_class(heading, &file.name, origin, supertypes, Source::Bytes(bytes.to_vec()));
+        class.annotations = annotations;
         if origin == Origin::Library && !self.named_outright.contains(&file.name.replace(['/', '$'], ".")) {
             let loader_class = jvm.scoped(0, |jvm| jvm.tool().class_name(&jvm.env.get_object_class(loader)?))?;
             class.is_tool = build_tool::owns(&file.name, &loader_class);

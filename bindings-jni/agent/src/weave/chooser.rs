@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use seqwatch_classfile::{
     CallSite, Chooser, ClassFile, Flags, Invoke, Method, Obstacle, Spliced, describe_method, splice,
 };
-use seqwatch_core::{CallSites, MethodId, TypeKind};
+use seqwatch_core::{MethodId, TypeKind};
 
 use super::hooks;
 use crate::agent::Agent;
@@ -65,7 +65,7 @@ impl<'a> Choices<'a> {
         // Call sites stand in for a native method where they can, and an empty finalizer is never called.
         let everywhere = &self.agent.weaver.reach.everywhere;
         let missed = unplaced.iter().filter(|lost| match lost.obstacle {
-            Obstacle::Native => !self.class.is_platform() && !names(everywhere, &lost.method),
+            Obstacle::Native => !self.class.is_platform() && !everywhere.has(&lost.method),
             _ => lost.method != "finalize",
         });
         let mut known = BTreeSet::new();
@@ -92,9 +92,9 @@ impl<'a> Choices<'a> {
         !self.class.is_tool
             && self.class.kind != TypeKind::Proxy
             && !name.starts_with("lambda$")
-            && (names(&self.wanted.sends, name)
-                || names(&reach.everywhere, name)
-                || (through_interface && names(&reach.through_interfaces, name)))
+            && (self.wanted.sends.has(name)
+                || reach.everywhere.has(name)
+                || (through_interface && reach.through_interfaces.has(name)))
     }
 
     fn is_wait(&self, owner: &str, name: &str) -> bool {
@@ -183,7 +183,3 @@ impl Chooser for Choices<'_> {
 
 /// The descriptors of `Object.wait`.
 const WAITS: [&str; 3] = ["()V", "(J)V", "(JI)V"];
-
-fn names(sites: &CallSites, name: &str) -> bool {
-    sites.all || sites.names.contains(name)
-}

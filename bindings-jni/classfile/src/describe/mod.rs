@@ -1,5 +1,6 @@
 //! Turns a class file into the declaration that the core links specs against.
 
+mod annotations;
 mod generated;
 mod signature;
 mod well_known;
@@ -11,6 +12,8 @@ use crate::class::Attributes;
 use crate::code::CodeAttribute;
 use crate::error::{Malformed, Result};
 use crate::{ClassFile, Flags, Member, annotation};
+
+pub use annotations::Annotations;
 
 const BAD_DESCRIPTOR: Malformed = Malformed("a descriptor is not well-formed");
 
@@ -42,7 +45,7 @@ pub fn describe_heading(class: &ClassFile<'_>) -> Result<TypeDecl> {
 fn heading(class: &ClassFile<'_>, attributes: &Attributes<'_>) -> Result<TypeDecl> {
     let mut decl = describe_name(&class.name);
     decl.kind = kind_of(class, decl.kind);
-    decl.annotations = annotations(class, attributes)?;
+    decl.annotations = annotations::written(class, attributes)?;
     Ok(decl)
 }
 
@@ -98,17 +101,6 @@ fn kind_of(class: &ClassFile<'_>, by_name: TypeKind) -> TypeKind {
     } else {
         by_name
     }
-}
-
-fn annotations(class: &ClassFile<'_>, attributes: &Attributes<'_>) -> Result<Vec<String>> {
-    let tables = ["RuntimeVisibleAnnotations", "RuntimeInvisibleAnnotations"].map(|name| attributes.reader(name));
-    let mut names = Vec::new();
-    for mut table in tables.into_iter().flatten() {
-        for descriptor in table.list(annotation::read)? {
-            names.push(signature::field(&class.pool.text(descriptor)?).ok_or(BAD_DESCRIPTOR)?.name);
-        }
-    }
-    Ok(names)
 }
 
 fn field(class: &ClassFile<'_>, member: &Member<'_>) -> Result<FieldDecl> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::names::glob;
 use crate::names::simple_name;
 use crate::types::{MethodDecl, MethodKind, TypeDecl, TypeKind};
 
@@ -100,9 +101,9 @@ impl Outline {
         self.decl.kind == TypeKind::Interface || self.decl.methods.iter().any(|method| method.is_abstract)
     }
 
-    /// Its own methods of this name, which a spec can name.
+    /// Its own methods of this name or pattern, which a spec can name.
     pub fn methods<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a MethodDecl> {
-        self.decl.methods.iter().filter(move |method| method.name == name && method.is_nameable())
+        self.decl.methods.iter().filter(move |method| glob(name, &method.name) && method.is_nameable())
     }
 
     /// Whether it has code of its own for an instance method of this name.

@@ -11,7 +11,7 @@ pub struct TypeDecl {
     pub origin: Origin,
     /// Direct supertypes, the superclass first. They must be declared already.
     pub supertypes: Vec<TypeId>,
-    /// Qualified names of the annotations on the type.
+    /// Qualified names of the annotations on the type, and of those on the annotations in turn.
     pub annotations: Vec<String>,
     /// What OCL takes instances for. A type without a shape has that of its nearest supertype with one.
     pub shape: Option<Shape>,
@@ -100,6 +100,9 @@ pub struct MethodDecl {
     /// Set on a bridge: the type names of the parameters of the method of the same name that it passes its calls to.
     /// A bridge to the very same parameters is not declared at all.
     pub forwards_to: Option<Vec<String>>,
+    /// Qualified names of the annotations on the method, and of those on the annotations in turn. A host may leave
+    /// them out unless `Program::needs_method_annotations`.
+    pub annotations: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -68,7 +68,7 @@ impl<'a> Labels<'a> {
             signature: Signature::drawn(call),
             arguments: call.arguments.iter().map(|argument| self.term(&argument.slot)).collect(),
             outcome,
-            name: format!("{}.{}", simple_name(ty.as_str()), call.name.text),
+            name: format!("{}.{}", simple_name(ty.as_str()), Signature::drawn(call).methods()),
             span: call.span,
         }
     }

@@ -7,6 +7,7 @@ use ocl::{Expr, Scope, Slot, Type};
 use report::ElementKind;
 use syntax::model::contract::{self as model, ClauseKind, Subject};
 
+use crate::duration::Bounds;
 use crate::{Builder, ElementId};
 
 pub const SELF: Slot = 0;
@@ -30,6 +31,10 @@ pub struct Clause {
     pub skips_invalid: bool,
     /// Its user did not write it and gets no warning about it, so it must not risk a deadlock.
     pub is_bundled: bool,
+    /// It bounds `duration`, and so reads the two slots after the parameters.
+    pub is_timed: bool,
+    /// It is false once this has passed, however the call ends.
+    pub deadline: Option<Bounds>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +93,7 @@ pub(super) fn compile(
         return None;
     }
     let mut scope = scope(contract, when, outer.clone());
+    let mut deadline = None;
     let test = match (&clause.kind, &contract.subject) {
         (ClauseKind::Initial | ClauseKind::Derived, Subject::Property(name)) => {
             let actual = value(&Text::new(format!("self._'{}'", name.text), name.span), &scope, builder);
@@ -100,7 +106,11 @@ pub(super) fn compile(
                 Test::Equals { expected, actual: value(&Text::new(OUTCOME_ALIAS, clause.span), &scope, builder)? }
             }
         },
-        _ => Test::Holds(ocl::compile_condition(&parse(&clause.expression, builder)?, &scope, builder.unit())?),
+        _ => {
+            let syntax = parse(&clause.expression, builder)?;
+            deadline = super::deadline::of(&syntax).filter(|_| when == When::Return);
+            Test::Holds(ocl::compile_condition(&syntax, &scope, builder.unit())?)
+        }
     };
     scope.allows_pre = false;
     let message = clause.message.as_ref().and_then(|message| value(message, &scope, builder));
@@ -113,8 +123,26 @@ pub(super) fn compile(
     let head = words.strip_suffix(clause.expression.as_str());
     let span = if head.is_some_and(|head| !head.contains('\n')) { clause.expression.span } else { clause.span };
     let (skips_invalid, is_bundled) = (contract.skips_invalid, outer.trusts_queries);
-    let mut clause =
-        Clause { spec, element, span, title, when, test, message, reads_state: false, skips_invalid, is_bundled };
+    let subject = builder.spec(spec).name.replace("::", ".") + " took";
+    let deadline = deadline.map(|written| builder.bounds(&written, &subject));
+    let mut clause = Clause {
+        spec,
+        element,
+        span,
+        title,
+        when,
+        test,
+        message,
+        reads_state: false,
+        skips_invalid,
+        is_bundled,
+        is_timed: false,
+        deadline,
+    };
+    if let Subject::Operation(signature) = &contract.subject {
+        clause.is_timed = (0..2).any(|nth| clause.reads(FIRST_PARAMETER + signature.parameters.len() + nth));
+        builder.is_timed |= clause.is_timed;
+    }
     clause.reads_state = clause.reads(SELF) && clause.exprs().any(Expr::asks_host);
     Some(clause)
 }
@@ -141,6 +169,9 @@ fn scope(contract: &model::Contract, when: When, mut scope: Scope) -> Scope {
     for parameter in &signature.parameters {
         scope.declare(parameter.name.as_ref().map_or("", Text::as_str), None);
     }
+    if when != When::Entry {
+        scope.declare_duration();
+    }
     scope
 }
 
@@ -157,7 +188,7 @@ fn misplaced(clause: &model::Clause, subject: &Subject) -> Option<Diagnostic> {
 }
 
 fn parse(text: &Text, builder: &mut Builder) -> Option<ocl::Syntax> {
-    ocl::parse_expression(text, builder.limits.nesting).map_err(|error| builder.diagnostics.push(error)).ok()
+    ocl::parse_clause(text, builder.limits.nesting).map_err(|error| builder.diagnostics.push(error)).ok()
 }
 
 fn value(text: &Text, scope: &Scope, builder: &mut Builder) -> Option<Expr> {

@@ -1,6 +1,7 @@
 //! Compiles contracts: each context becomes a spec, and each clause a test with numbered variables.
 
 mod clause;
+mod deadline;
 mod operation;
 
 use base::diagnostic::Diagnostic;
@@ -63,6 +64,8 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
     // A file may come back to a context, and the report should not list it twice.
     let mut ids: HashMap<(FileId, String), SpecId> = HashMap::new();
     let overloads = overloads(models);
+    builder.library.defines_beneath =
+        models.iter().flat_map(|it| &it.definitions).any(|it| it.signature.name.text == "beneath");
     for model in models {
         if model.clauses.is_empty() && model.definitions.is_empty() {
             builder.diagnostics.push(Diagnostic::warning(model.span, "this context has no clause"));
@@ -107,7 +110,7 @@ fn define(definition: &Definition, scope: &Scope, builder: &mut Builder) {
     let parameters =
         signature.parameters.iter().map(|one| Ok((one.name.clone().unwrap_or_default(), parse_type(&one.ty)?)));
     let parameters: Result<Vec<_>, Diagnostic> = parameters.collect();
-    match (parameters, parse_type(&signature.result), ocl::parse_expression(&definition.expression, nesting)) {
+    match (parameters, parse_type(&signature.result), ocl::parse_clause(&definition.expression, nesting)) {
         (Ok(parameters), Ok(result), Ok(body)) => {
             let parameters = definition.is_operation.then_some(parameters.as_slice());
             let definition =
@@ -134,8 +137,10 @@ fn overloads(models: &[model::Contract]) -> HashMap<String, Option<String>> {
 fn spec_name(model: &model::Contract, with_parameters: bool) -> String {
     let is_pattern = model.ty.text.contains(['*', '@']);
     let ty = if is_pattern { model.ty.as_str() } else { simple_name(model.ty.as_str()) };
+    let annotations = if let Subject::Operation(signature) = &model.subject { &signature.annotations[..] } else { &[] };
+    let ty = String::from_iter(annotations.iter().map(|annotation| format!("@{} ", annotation.text))) + ty;
     match &model.subject {
-        Subject::Class => ty.into(),
+        Subject::Class => ty,
         Subject::Operation(signature) if with_parameters => {
             let types = signature.parameters.iter().map(|one| one.ty.as_ref().map_or("_", Text::as_str));
             let types: Vec<&str> = types.chain(signature.is_open.then_some("..")).collect();

@@ -30,7 +30,7 @@ impl Operation {
         let erased: Vec<Option<Text>> = types().map(|ty| ty.and_then(program_type)).collect();
         let signature = |hidden| {
             let types = std::iter::repeat_n(None, hidden).chain(erased.iter().map(Option::as_ref));
-            Signature::new(&name, types, written.is_open)
+            Signature::new((&written.annotations, &name), types, written.is_open)
         };
         Self {
             signatures: (0..if is_constructor { 3 } else { 1 }).map(signature).collect(),
@@ -53,10 +53,10 @@ impl Operation {
     /// If the operation of `context` is `method` or is overridden by it in `ty`: the index of the argument that its
     /// first parameter stands for.
     pub fn selects(&self, types: &TypeTable, context: TypeId, ty: TypeId, method: MethodId) -> Option<usize> {
-        if self.signature().name().is_some_and(|name| name != types.method(method).name) {
+        if !self.signature().methods().names(types.method(method)) {
             return None;
         }
-        let mut selected = self.methods(types, context);
+        let mut selected = self.methods_on(types, context, ty);
         selected.find(|&(id, _)| types.overrides(ty, method, id)).map(|(_, hidden)| hidden)
     }
 
@@ -66,6 +66,16 @@ impl Operation {
         types: &'a TypeTable,
         context: TypeId,
     ) -> impl Iterator<Item = (MethodId, usize)> + 'a {
+        self.methods_on(types, context, context)
+    }
+
+    /// The same on a receiver of a subtype, whose overrides may have annotations of their own.
+    pub fn methods_on<'a>(
+        &'a self,
+        types: &'a TypeTable,
+        context: TypeId,
+        receiver: TypeId,
+    ) -> impl Iterator<Item = (MethodId, usize)> + 'a {
         let with = move |hidden: usize| {
             let fits = move |&(id, method): &(MethodId, &MethodDecl)| {
                 // Whether a parameter's type is declared yet varies from run to run, so its shape cannot decide.
@@ -74,7 +84,7 @@ impl Operation {
                     && (method.kind != MethodKind::Static || id.owner == context)
                     && (method.kind == MethodKind::Constructor) == self.is_constructor
                     && (hidden == 0 || hidden == hidden_parameters(types, context, method))
-                    && self.signatures[hidden].selects(types, context, id)
+                    && self.signatures[hidden].selects_in(types, context, receiver, id)
                     && self.collections.iter().all(is_fit)
             };
             types.methods(context).filter(fits).map(move |(id, _)| (id, hidden))

@@ -429,7 +429,7 @@ impl Specs {
         if message.creates {
             format!("new {role}")
         } else {
-            format!("{role}.{}", message.signature.name().unwrap_or("_"))
+            format!("{role}.{}", message.signature.methods())
         }
     }
 

@@ -44,6 +44,7 @@ pub(super) fn has_notation(items: &[reading::Item]) -> bool {
         Item::Message(message) => match &message.meaning {
             Meaning::Call(call) => {
                 call.is_indirect
+                    || call.label.is_pattern()
                     || call.label.outcome.is_some()
                     || call.label.arguments.iter().any(|it| it.slot != Wanted::Any)
             }

@@ -50,7 +50,7 @@ pub(super) fn compile(
         (
             trigger.source,
             is_last,
-            trigger.signature.name().is_none(),
+            (trigger.signature.name().is_none(), !trigger.signature.is_pattern()),
             !trigger.selects(),
             transition.guard.rank(),
             is_vague,

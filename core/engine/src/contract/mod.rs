@@ -26,6 +26,7 @@ mod judge;
 mod preconditions;
 #[cfg(test)]
 mod tests;
+mod timer;
 mod visits;
 mod witness;
 mod wording;
@@ -38,6 +39,7 @@ use ocl::{Env, Value};
 
 use self::filling::Filling;
 use self::judge::{Doubt, Judge, Moment};
+use self::timer::Timer;
 use self::visits::{Visits, Window, as_neighbour};
 use self::witness::Witness;
 use crate::frame::{CallNumber, Exit, Frame, Kind, Step};
@@ -69,7 +71,7 @@ pub(crate) struct Local {
 }
 
 /// A call that has contracts.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Open {
     frame: Frame,
     /// Where its parts of the other stacks begin.
@@ -90,6 +92,8 @@ struct Open {
     doubt: Option<Doubt>,
     /// A bit for each of the first invariants that was false on entry already, and is not held against this call.
     broken: u64,
+    /// Set if a postcondition bounds `duration`, and the host gives times.
+    timer: Option<Box<Timer>>,
 }
 
 fn bit(index: usize) -> u64 {
@@ -141,12 +145,14 @@ impl Kind for Local {
             is_excused,
             doubt,
             broken,
+            timer: None,
         };
         self.unborn.extend(is_unborn.then_some(call.method.owner));
         self.values.extend(checks.layout.iter().map(|source| match *source {
             Source::Receiver => call.receiver.map_or(Value::Null, Value::from),
             Source::Argument(index) => call.arguments.get(index).map_or(Value::Unknown, Value::from),
             Source::Unused | Source::Outcome => Value::Null,
+            Source::Running | Source::Elapsed => Value::Unknown,
         }));
 
         let judge = Judge {
@@ -183,6 +189,9 @@ impl Kind for Local {
         }
         if checks.pins {
             pin(self.values[values..].iter().chain(&self.captured[captured..]), step);
+        }
+        if checks.is_timed {
+            open.timer = Timer::start(checks, &open, step);
         }
         self.open.push(open);
     }
@@ -259,6 +268,7 @@ impl Local {
         };
         fill(&mut self.values[open.values..], outcome, frame.receiver);
 
+        let late = open.timer.as_ref().map(|timer| timer.stop(checks, &mut self.values[open.values..], step));
         let moment = if returned { Moment::Return } else { Moment::Throw(object) };
         let (values, captured) = (&self.values[open.values..], &self.captured[open.captured..]);
         if let (Some(builder), Some(built)) = (open.builder, frame.receiver) {
@@ -280,6 +290,9 @@ impl Local {
         let is_reentered = || !open.is_outermost && self.open.iter().rev().any(is_same_call);
         for check in checks.postconditions.iter().filter(|check| open.is_outermost || !check.outermost_only) {
             let clause = &linkage.compiled().contracts.clauses[check.clause];
+            if late.as_ref().is_some_and(|late| late.contains(&check.clause)) {
+                continue;
+            }
             if clause.is_bundled && is_reentered() {
                 step.leave_out(clause.spec, 1);
                 continue;
@@ -321,6 +334,7 @@ impl Local {
 
     fn end_thread(&mut self, shared: &Shared, step: &mut Step<'_>) {
         while let Some(open) = self.open.pop() {
+            open.timer.iter().for_each(|timer| _ = timer.settle(step));
             if let Some(checks) = checks(step.linkage, &open.frame) {
                 self.close(shared, checks, &open, step);
             }

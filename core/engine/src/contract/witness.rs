@@ -55,6 +55,10 @@ impl Host for Witness<'_> {
         self.host.has_stack_left()
     }
 
+    fn is_beneath(&self, pattern: usize) -> Option<bool> {
+        self.host.is_beneath(pattern)
+    }
+
     fn offer_parts(&mut self, dissect: &mut dyn FnMut(&mut dyn Host) -> Dissection) {
         self.host.offer_parts(dissect);
     }

@@ -108,10 +108,15 @@ impl Stamp {
         bounds.most.map(|most| Time(self.time.0.saturating_add(most)))
     }
 
+    /// The nanoseconds from here on, without and with those for which the host held the program up.
+    pub fn times_until(self, end: Self) -> (u64, u64) {
+        let running = end.time.0.saturating_sub(self.time.0);
+        (running, running.saturating_add(end.paused.saturating_sub(self.paused)))
+    }
+
     /// The time for which the host held the program up is held against neither bound.
     pub fn until(self, end: Self, bounds: &Bounds) -> Timing {
-        let running = end.time.0.saturating_sub(self.time.0);
-        let real = running.saturating_add(end.paused.saturating_sub(self.paused));
+        let (running, real) = self.times_until(end);
         match bounds.most {
             Some(most) if running > most => Timing::Late(running),
             _ if real < bounds.least => Timing::Early(real),

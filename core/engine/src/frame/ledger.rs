@@ -49,6 +49,8 @@ pub(crate) struct Ledger {
     /// See [`Step::lane`](super::Step::lane) and [`Step::home`](super::Step::home).
     pub lane: ThreadId,
     pub home: ThreadId,
+    /// How many of a lane's outermost frames are calls of other threads, which `beneath` does not see.
+    pub foreign_frames: usize,
     pub tallies: Sparse<Tally>,
     pub reached: Reached,
     /// How many scopes had been opened when these counts began.

@@ -26,13 +26,18 @@ pub(crate) fn link_ahead(
         missed.difference(&asked).for_each(|name| declare(name));
         asked.extend(missed);
     }
+    linkage.file(super::patterns::idle_annotations(linkage));
     let mut known = None;
     for (id, name) in linkage.compiled().names.iter().filter(|&(id, _)| linkage.types.bound(id).is_none()) {
         for &(spec, span) in &name.uses {
             if name.is_pattern() {
                 linkage.file([Problem::Advice(Diagnostic::warning(
                     span,
-                    format!("no type fits the pattern `{}`", name.text),
+                    format!(
+                        "no {} fits the pattern `{}`",
+                        if name.methods.is_some() { "method" } else { "type" },
+                        name.text
+                    ),
                 ))]);
             } else if linkage.types.is_unknown(id) {
                 let known = known.get_or_insert_with(&simple_names).iter().map(String::as_str);
@@ -53,8 +58,8 @@ pub(crate) fn may_name(linkage: &Linkage, heading: &TypeDecl) -> bool {
 }
 
 pub(crate) fn only_moves_machines(linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
-    let specs = &linkage.dispatch_of(ty, method).specs;
-    specs.iter().all(|&spec| linkage.compiled().spec(spec).kind == SpecKind::State)
+    let dispatch = linkage.dispatch_of(ty, method);
+    dispatch.encloses == 0 && dispatch.specs.iter().all(|&spec| linkage.compiled().spec(spec).kind == SpecKind::State)
 }
 
 pub(crate) fn matters_inside_platform(linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
@@ -64,5 +69,5 @@ pub(crate) fn matters_inside_platform(linkage: &Linkage, ty: TypeId, method: Met
 }
 
 pub(crate) fn has_patterns(linkage: &Linkage) -> bool {
-    !linkage.compiled().names.patterns().is_empty()
+    !linkage.compiled().names.patterns().is_empty() || !linkage.compiled().choosing_by_annotation().is_empty()
 }

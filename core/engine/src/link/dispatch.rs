@@ -13,6 +13,8 @@ pub(crate) struct Dispatch {
     pub watch: Watch,
     /// The specs that have anything to do. The call is not watched if there is none.
     pub specs: Vec<SpecId>,
+    /// A bit for each of the program's `beneath`s that the call fits.
+    pub encloses: u64,
     pub contract: contract::Dispatch,
     pub sequence: sequence::Dispatch,
     pub state: state::Dispatch,

@@ -7,9 +7,11 @@
 mod absences;
 pub(crate) mod activity;
 mod ahead;
+mod beneath;
 mod by_name;
 pub(crate) mod contract;
 mod dispatch;
+mod patterns;
 pub(crate) mod plan;
 mod probes;
 mod problems;
@@ -270,7 +272,8 @@ impl Linkage {
             let sequence = sequence::dispatch(self, ty, method, &mut watch, &mut specs);
             let state = state::dispatch(self, ty, method, &mut watch, &mut specs);
             let activity = activity::dispatch(self, ty, method, &mut watch, &mut specs);
-            Dispatch { watch, specs, contract, sequence, state, activity }
+            let encloses = beneath::dispatch(self, ty, method, &mut specs);
+            Dispatch { watch, specs, encloses, contract, sequence, state, activity }
         })
     }
 
@@ -297,6 +300,7 @@ impl Linkage {
             sequence::link(self, ty, &mut problems);
             state::link(self, ty, &mut problems);
             activity::link(self, ty, &mut problems);
+            beneath::link(self, ty, &mut problems);
         }
         problems
     }

@@ -39,6 +39,7 @@ pub(crate) fn reach(linkage: &Linkage) -> Reach {
     sequence::reach(linkage.compiled(), &mut reach);
     state::reach(linkage.compiled(), &mut reach);
     activity::reach(linkage.compiled(), &mut reach);
+    super::beneath::reach(linkage.compiled(), &mut reach);
     reach
 }
 

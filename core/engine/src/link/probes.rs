@@ -50,7 +50,7 @@ impl Linkage {
         ahead::matters_inside_platform(self, ty, method)
     }
 
-    /// Whether a spec has a type pattern, which any type might fit.
+    /// Whether a spec has a type pattern or an annotation pattern, which any type might fit.
     pub fn has_patterns(&self) -> bool {
         ahead::has_patterns(self)
     }

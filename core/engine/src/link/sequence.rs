@@ -131,6 +131,7 @@ pub(crate) fn reach(program: &Compiled, reach: &mut Reach) {
     for message in &program.sequences.messages {
         match message.sites {
             Sites::None => {}
+            Sites::ThroughInterfaces if message.signature.has_only_annotations() => {}
             Sites::ThroughInterfaces => message.signature.add_to(&mut reach.through_interfaces),
             Sites::Everywhere => message.signature.add_to(&mut reach.everywhere),
         }
@@ -139,9 +140,7 @@ pub(crate) fn reach(program: &Compiled, reach: &mut Reach) {
 
 /// Adds to a type's plan what the dispatches do not say.
 pub(crate) fn plan(linkage: &Linkage, ty: TypeId, plan: &mut Plan) {
-    let sends = sends(linkage, ty, |_| true);
-    plan.sends.all |= sends.all;
-    plan.sends.names.extend(sends.names);
+    plan.sends.add(&sends(linkage, ty, |_| true));
 }
 
 /// The calls that the chosen specs, and the diagrams that they use, draw from a type, unless they are watched anyway.
@@ -233,8 +232,10 @@ pub(crate) fn is_class(linkage: &Linkage, diagram: DiagramId, lifeline: Lifeline
     let messages = specs.messages[specs.diagrams[diagram].messages.clone()].iter();
     let mut received = messages.filter(|message| message.to == lifeline && nodes.contains(&message.node)).peekable();
     let is_static = |message: &Message| {
-        let mut named =
-            linkage.types.methods(ty).filter(|(_, method)| Some(method.name.as_str()) == message.signature.name());
+        let signature = &message.signature;
+        let mut named = linkage.types.methods(ty).filter(|(_, method)| {
+            signature.name() == Some(&method.name) || (signature.is_pattern() && signature.methods().names(method))
+        });
         named.all(|(_, method)| method.kind == MethodKind::Static)
     };
     received.peek().is_some() && received.all(is_static)

@@ -174,6 +174,8 @@ impl Monitor {
             (lane.inherited, lane.ledger.home) = (lane.frames.len(), from.ledger.home);
             (lane.contracts, lane.sequences) = (from.contracts.fork(parent), from.sequences.fork(parent));
             lane.activities = from.activities.fork(parent);
+            let foreign = if is_same_thread { from.ledger.foreign_frames } else { around };
+            lane.ledger.foreign_frames = foreign.saturating_sub(around - lane.inherited);
             // To a machine, another thread's call is a step of its own, whether or not its cause has returned by then.
             if is_same_thread {
                 lane.machines = from.machines.fork(parent);

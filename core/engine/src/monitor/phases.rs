@@ -6,6 +6,7 @@ use base::event::{Event, ScopeId};
 use base::host::Host;
 use report::Notice;
 
+use super::beneath::{Enclosed, open_around};
 use super::{Monitor, ThreadMonitor, verdicts};
 use crate::frame::{Exit, Footprint, Frame, Kind, Ledger, Register, Step};
 use crate::link::Dispatch;
@@ -40,6 +41,8 @@ pub struct Begun<'a> {
     /// The call that it starts or ends.
     frame: Option<Frame>,
     dispatch: Option<&'a Dispatch>,
+    /// See [`open_around`].
+    beneath: Option<u64>,
 }
 
 impl<'a> Begun<'a> {
@@ -60,6 +63,8 @@ impl<'a> Begun<'a> {
             }
             _ => {}
         }
+        let (beneath, mut room) = (open_around(&monitor.linkage, thread, event), None);
+        let host = Enclosed::wrap(host, beneath, &mut room);
         let (linkage, frames) = (&*monitor.linkage, &mut thread.frames);
         let step = &mut Step::new(linkage, &monitor.deadlines, host, &mut thread.ledger);
         let (mut frame, mut dispatch) = (None, None);
@@ -92,7 +97,7 @@ impl<'a> Begun<'a> {
                 each_kind!(monitor, thread, None, |local, shared| local.other(shared, event, step));
             }
         }
-        Some(Self { monitor, thread, event, frame, dispatch })
+        Some(Self { monitor, thread, event, frame, dispatch, beneath })
     }
 
     /// What the second phase may touch.
@@ -107,7 +112,8 @@ impl<'a> Begun<'a> {
     /// The second phase, on what threads share.
     #[inline(always)]
     pub fn share(&mut self, host: &mut dyn Host) {
-        let Self { monitor, thread, event, frame, dispatch } = self;
+        let (Self { monitor, thread, event, frame, dispatch, beneath }, mut room) = (self, None);
+        let host = Enclosed::wrap(host, *beneath, &mut room);
         let (frames, step) =
             (&thread.frames, &mut Step::new(&monitor.linkage, &monitor.deadlines, host, &mut thread.ledger));
         each_kind!(monitor, thread, *dispatch, |local, shared| local.share(shared, frames, event, step));

@@ -1,8 +1,10 @@
 //! Checks that each member exists, and may be used in a spec.
 
 use base::diagnostic::Diagnostic;
+use base::names::NameId;
 use base::nearest::suggest;
 use base::platform::Builtin;
+use base::types::{MethodDecl, ValueKind};
 use base::types::{TypeId, TypeKind};
 
 use super::{Checker, Sort};
@@ -161,6 +163,19 @@ impl Checker<'_> {
             _ => member::missing(resolver, access, &types, *view),
         };
         self.refuse(access.name_span, message, help)
+    }
+
+    /// A class with a query of that name leaves it open which is meant.
+    pub fn beneath(&self, context: Option<NameId>, node: &Node) -> Sort {
+        let is_query = |method: &MethodDecl| {
+            method.name == "beneath" && method.parameters.len() == 1 && method.result.kind != ValueKind::Void
+        };
+        let class = context.and_then(|name| self.resolver.bound(name));
+        if let Some(ty) = class.filter(|&ty| self.resolver.methods(ty).any(|(_, method)| is_query(method))) {
+            let message = format!("`beneath` is also a method of {}", self.resolver.type_label(ty));
+            return self.refuse(node.span, message, String::from("write `self.beneath(…)` to call that"));
+        }
+        Sort::Boolean
     }
 
     /// Notes which instances `oclIsNew` has to list at entry.

@@ -197,6 +197,8 @@ impl<'a> Checker<'a> {
             Kind::Operation(operation, operands) => self.operation(*operation, operands),
             Kind::Loop(iteration) => self.iteration(iteration),
             Kind::Function(..) => Sort::Any,
+            Kind::Beneath(_, context) => self.beneath(*context, node),
+            Kind::Duration(..) => Sort::Boolean,
         }
     }
 

@@ -35,6 +35,13 @@ impl Compiler<'_> {
             None if self.is_variable(&name.text) => self.variable(&name.text).unwrap_or(Kind::Constant(Value::Null)),
             None if looks_like_type(name) && !escaped => self.type_value(path, syntax.span),
             Some(words) if self.scope.functions.contains(&name.text) => self.function(name, words),
+            Some(arguments)
+                if name.text == "beneath"
+                    && !escaped
+                    && let Some(kind) = self.beneath(arguments, name) =>
+            {
+                kind
+            }
             _ => self.implicit_member(syntax, name, arguments),
         }
     }
@@ -131,7 +138,7 @@ impl Compiler<'_> {
     }
 
     /// Whether a bare name can be a member of anything.
-    fn has_receiver(&self) -> bool {
+    pub(super) fn has_receiver(&self) -> bool {
         self.scope.this.is_some()
             || self.scope.context.is_some()
             || self.locals.iter().any(|local| local.name.is_none())

@@ -1,8 +1,10 @@
 //! Turns syntax into the compiled tree: numbers the variables, and picks each operation of the library.
 
 mod arrow;
+mod beneath;
 mod block;
 mod definition;
+mod duration;
 mod member;
 mod pre;
 mod ty;
@@ -11,6 +13,7 @@ pub use ty::compile_type;
 
 use base::diagnostic::{Diagnostic, Help};
 use base::source::Span;
+use syntax::expression::Logic;
 use syntax::expression::{Form, Literal, Syntax, Variable};
 
 use self::pre::Source;
@@ -50,6 +53,8 @@ struct Compiler<'a> {
     in_definition: bool,
     /// Within something that is evaluated at entry as a whole.
     at_entry: bool,
+    /// The truth of this part counts against the whole: it is under a `not`, or before an `implies`.
+    is_negated: bool,
     level: usize,
     /// Every use of a slot and of a local so far, in order.
     slots_read: Vec<Slot>,
@@ -68,6 +73,7 @@ impl<'a> Compiler<'a> {
             locals: Vec::new(),
             in_definition: false,
             at_entry: false,
+            is_negated: false,
             level: 0,
             slots_read: Vec::new(),
             locals_read: Vec::new(),
@@ -113,7 +119,8 @@ impl<'a> Compiler<'a> {
             Form::Dot(step) => self.dot(syntax, step),
             Form::Arrow(step, iterators) => self.arrow(syntax, step, iterators),
             Form::AtPre(operand) => self.at_pre(syntax, true, |compiler| compiler.kind(operand)),
-            Form::Not(operand) => Kind::Not(Box::new(self.node(operand))),
+            Form::Duration(comparison, bound) => self.duration(syntax, *comparison, bound),
+            Form::Not(operand) => Kind::Not(Box::new(self.negated(operand))),
             Form::Negate(operand) => match self.node(operand) {
                 Node { kind: Kind::Constant(Value::Int(value, _)), .. } if value >= 0 => {
                     Kind::Constant((-value).into())
@@ -137,6 +144,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn binary(&mut self, operator: Binary, left: &Syntax, right: &Syntax) -> Kind {
+        if operator == Binary::Logic(Logic::Implies) {
+            return Kind::Logic(Logic::Implies, Box::new([self.negated(left), self.node(right)]));
+        }
         let with_null = [left, right].iter().any(|operand| *operand.form == Form::Literal(Literal::Null));
         let operands =
             Box::new([left, right].map(|side| if with_null { self.identity(side) } else { self.node(side) }));

@@ -142,7 +142,7 @@ impl Trail {
         let tells = match &node.kind {
             Kind::Constant(_) | Kind::Collection(..) | Kind::Tuple(..) | Kind::Elements(_) | Kind::Negate(_) => false,
             Kind::Not(_) | Kind::Logic(..) | Kind::Compare(..) | Kind::Universal(Universal::AsType, _) => false,
-            Kind::If(_) | Kind::Let(..) => false,
+            Kind::If(_) | Kind::Let(..) | Kind::Duration(..) => false,
             _ => !passes_on,
         };
         if tells {

@@ -2,6 +2,7 @@
 
 use base::source::Span;
 use smallvec::SmallVec;
+use syntax::expression::Comparison;
 
 use super::{Evaluated, Run};
 use crate::tree::{Binding, Kind, Node};
@@ -68,6 +69,8 @@ impl Run<'_> {
             Kind::Operation(operation, operands) => self.operation(*operation, operands, node),
             Kind::Loop(iteration) => self.iterate(iteration, node),
             Kind::Function(function, words) => self.function(*function, words, node),
+            Kind::Beneath(pattern, _) => self.beneath(*pattern, node),
+            Kind::Duration(slot, comparison, bound) => self.duration(*slot, *comparison, *bound, node),
         }
     }
 
@@ -111,6 +114,25 @@ impl Run<'_> {
     fn function(&mut self, function: usize, words: &[String], node: &Node) -> Evaluated {
         let functions = self.functions.ok_or_else(|| invalid(node, "has no meaning here"))?;
         functions.call(function, words).map_err(|why| Fault::invalid(node.span, why))
+    }
+
+    #[inline(never)]
+    fn beneath(&mut self, pattern: usize, node: &Node) -> Evaluated {
+        self.host
+            .is_beneath(pattern)
+            .map(Value::Bool)
+            .ok_or_else(|| invalid(node, "has no meaning outside a spec's check"))
+    }
+
+    #[inline(never)]
+    fn duration(&mut self, slot: usize, comparison: Comparison, bound: u64, node: &Node) -> Evaluated {
+        let Some(&Value::Int(taken, _)) = self.slots.get(slot) else {
+            return Err(not_recorded(node.span, "the call's duration"));
+        };
+        if self.work.trail.is_some() {
+            self.note("duration", &syntax::duration::show(taken.unsigned_abs()).into());
+        }
+        Ok(Value::Bool(comparison.holds(taken.unsigned_abs().cmp(&bound))))
     }
 
     /// The fault of an operand whose value is of no use.

@@ -22,13 +22,25 @@ pub struct Parser<'a> {
     pub(super) by_line: bool,
     /// A `<-` ends the expression, rather than comparing it with a negative number.
     pub(super) in_map_key: bool,
+    pub(super) reads_durations: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a Text, nesting: usize) -> Self {
         let next = lexer::token(text, 0);
         let (source, last_span) = (text.as_str().into(), next.span);
-        Self { text, source, next, last_end: 0, last_span, nesting, depth: 0, by_line: false, in_map_key: false }
+        Self {
+            text,
+            source,
+            next,
+            last_end: 0,
+            last_span,
+            nesting,
+            depth: 0,
+            by_line: false,
+            in_map_key: false,
+            reads_durations: false,
+        }
     }
 
     pub fn peek(&self) -> Token<'a> {

@@ -1,6 +1,7 @@
 //! OCL as it is written: expressions, types and statements, with no name resolved yet.
 
 mod cursor;
+mod duration;
 mod lexer;
 mod operations;
 mod operator;
@@ -8,6 +9,7 @@ mod primary;
 mod statement;
 mod type_syntax;
 
+use crate::duration::Bound;
 use std::fmt::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,6 +29,13 @@ pub type Parsed<T> = Result<T, Diagnostic>;
 
 pub fn parse_expression(text: &Text, nesting: usize) -> Parsed<Syntax> {
     Parser::new(text, nesting).whole("an operator or the end of the expression", Parser::expression)
+}
+
+/// An expression of a contract, which may also bound `duration`. In a diagram, `[duration > 5 s]` is prose.
+pub fn parse_clause(text: &Text, nesting: usize) -> Parsed<Syntax> {
+    let mut parser = Parser::new(text, nesting);
+    parser.reads_durations = true;
+    parser.whole("an operator or the end of the expression", Parser::expression)
 }
 
 pub fn parse_statements(text: &Text, nesting: usize) -> Parsed<Vec<Statement>> {
@@ -50,6 +59,8 @@ pub struct Syntax {
 pub enum Form {
     Literal(Literal),
     Invalid,
+    /// `duration <= 200 ms`, with the time on the right however it was written.
+    Duration(Comparison, Bound),
     /// `a`, `a::b` or either with arguments.
     Name {
         path: Vec<Text>,
@@ -104,7 +115,7 @@ impl Form {
         }
         let navigation = |step: &Navigation| above(step.arguments.iter().flatten().chain([&step.source]));
         match self {
-            Form::Literal(_) | Form::Invalid | Form::Type(_) => 0,
+            Form::Literal(_) | Form::Invalid | Form::Duration(..) | Form::Type(_) => 0,
             Form::Name { arguments, .. } => above(arguments.iter().flatten()),
             Form::Dot(step) => navigation(step),
             Form::Arrow(step, iterators) => {

@@ -11,6 +11,9 @@ const RESERVED: [&str; 9] = ["and", "or", "xor", "implies", "then", "else", "els
 impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Parsed<Syntax> {
         let token = self.peek();
+        if let Some(bound) = self.duration() {
+            return self.since(token.start, bound?);
+        }
         let form = match (token.kind, token.text) {
             (TokenKind::Integer | TokenKind::Real, _) => Form::Literal(self.number()?),
             (TokenKind::String, _) => Form::Literal(self.string()),

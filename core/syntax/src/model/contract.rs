@@ -35,6 +35,8 @@ pub enum Subject {
 
 #[derive(Clone, Debug, Default)]
 pub struct Signature {
+    /// The annotations that the method must have, without their `@`.
+    pub annotations: Vec<Text>,
     pub name: Text,
     pub parameters: Vec<Parameter>,
     /// Any further parameters may follow.

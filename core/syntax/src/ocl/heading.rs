@@ -15,6 +15,7 @@ pub(super) fn context(cursor: &mut Cursor<'_>, contract: &mut Contract) -> Resul
         contract.self_name = Some(cursor.name("a type")?);
         cursor.take();
     }
+    let annotations = annotations(cursor);
     let first = cursor.peek();
     contract.ty = path(cursor, "a type")?;
     contract.span = contract.ty.span;
@@ -30,7 +31,11 @@ pub(super) fn context(cursor: &mut Cursor<'_>, contract: &mut Contract) -> Resul
             Diagnostic::error(contract.span, "an operation's context names its type too")
                 .with_help(String::from("write `context Type::operation(…)`"))
         })?;
-        contract.subject = Subject::Operation(signature(cursor, name)?);
+        if !annotations.is_empty() && name.text != "_" && !name.text.contains('*') {
+            let error = Diagnostic::error(name.span, "an annotation chooses among methods, and this names only one");
+            return Err(error.with_help(String::from("leave the annotation out, or write `_` or a name with `*`")));
+        }
+        contract.subject = Subject::Operation(Signature { annotations, ..signature(cursor, name)? });
     } else if cursor.peek().text == ":" {
         let name = member_of(contract).ok_or_else(|| cursor.expected("a clause"))?;
         result(cursor)?;
@@ -42,6 +47,24 @@ pub(super) fn context(cursor: &mut Cursor<'_>, contract: &mut Contract) -> Resul
         separator = ",";
     }
     Ok(())
+}
+
+/// Takes the annotations in `@Transactional Service::_(..)`. In `@Entity inv: …`, the annotation is the type.
+fn annotations(cursor: &mut Cursor<'_>) -> Vec<Text> {
+    let (mut scout, mut found) = (*cursor, Vec::new());
+    while scout.peek().text == "@" {
+        let mut ahead = scout;
+        ahead.take();
+        let Some(name) = path(&mut ahead, "an annotation").ok().filter(|_| ahead.peek().text != "(") else { break };
+        found.push(name);
+        scout = ahead;
+    }
+    let mut rest = scout;
+    if scout.keyword().is_some() || path(&mut rest, "a type").is_err() || rest.peek().text != "(" {
+        return Vec::new();
+    }
+    *cursor = scout;
+    found
 }
 
 /// Takes the last part off the contract's type, because it turns out to name a member.

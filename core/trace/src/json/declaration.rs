@@ -129,6 +129,8 @@ struct WireMethod {
     descriptor: String,
     #[serde(default, skip_serializing_if = "is_default")]
     forwards_to: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    annotations: Vec<String>,
 }
 
 impl TypeLine {
@@ -213,12 +215,13 @@ fn write_method(method: &MethodDecl) -> Form<WireMethod> {
             result: (method.result != void()).then(|| write_type(&method.result)),
             descriptor: method.descriptor.clone(),
             forwards_to: method.forwards_to.clone(),
+            annotations: method.annotations.clone(),
         })
     })
 }
 
 fn read_method(form: Form<WireMethod>) -> Result<MethodDecl, String> {
-    let WireMethod { name, modifiers, parameters, result, descriptor, forwards_to } = match form {
+    let WireMethod { name, modifiers, parameters, result, descriptor, forwards_to, annotations } = match form {
         Form::Short(text) => return signature::read_method(&text),
         Form::Long(method) => method,
     };
@@ -226,7 +229,7 @@ fn read_method(form: Form<WireMethod>) -> Result<MethodDecl, String> {
     let parameters = read_all(parameters, read_type)?;
     let result = result.map_or_else(|| Ok(void()), read_type)?;
     let mut method = MethodDecl::new(name, kind, parameters, result);
-    (method.descriptor, method.forwards_to) = (descriptor, forwards_to);
+    (method.descriptor, method.forwards_to, method.annotations) = (descriptor, forwards_to, annotations);
     modifiers.iter().try_for_each(|modifier| signature::apply(modifier, &mut method))?;
     Ok(method)
 }

@@ -37,6 +37,8 @@ struct ScopeLine {
     watch: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     redact: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    annotations: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -61,6 +63,8 @@ struct WatchedLine {
     methods: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     sends: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    sends_like: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     sends_all: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -111,8 +115,8 @@ pub(super) fn read(line: &[u8], catalog: &Catalog) -> Result<(Record, Option<Str
         Some("place") => Record::Place(parse::<PlaceLine>(keys)?.place),
         Some("fault") => Record::Fault(parse::<FaultLine>(keys)?.fault),
         Some("scope") => {
-            let ScopeLine { scope, watch, redact } = parse(keys)?;
-            Record::Scope(Scope { names: scope, watch, redact })
+            let ScopeLine { scope, watch, redact, annotations } = parse(keys)?;
+            Record::Scope(Scope { names: scope, watch, redact, annotations })
         }
         Some("survey") => Record::Survey(parse::<SurveyLine>(keys)?.read()?.into()),
         Some("watched") => parse::<WatchedLine>(keys)?.read(catalog)?,
@@ -146,9 +150,12 @@ fn parse<T: DeserializeOwned>(keys: Map<String, Value>) -> Result<T, String> {
 pub(super) fn write(record: &Record, catalog: &Catalog) -> String {
     use serde_json::to_string;
     let line = match record {
-        Record::Scope(Scope { names, watch, redact }) => {
-            to_string(&ScopeLine { scope: names.clone(), watch: watch.clone(), redact: redact.clone() })
-        }
+        Record::Scope(Scope { names, watch, redact, annotations }) => to_string(&ScopeLine {
+            scope: names.clone(),
+            watch: watch.clone(),
+            redact: redact.clone(),
+            annotations: *annotations,
+        }),
         Record::Survey(survey) => to_string(&SurveyLine::new(survey)),
         Record::Type(decl) => {
             to_string(&TypeLine::new(decl, decl.supertypes.iter().map(|&parent| catalog.write_type(parent)).collect()))
@@ -173,6 +180,7 @@ impl WatchedLine {
             watched: catalog.write_type(ty),
             methods: plan.methods.iter().map(|&method| catalog.write_method(method, Some(ty), None)).collect(),
             sends: plan.sends.names.iter().cloned().collect(),
+            sends_like: plan.sends.patterns.iter().cloned().collect(),
             sends_all: plan.sends.all,
             waits: plan.waits,
             inside_platform: plan.inside_platform,
@@ -180,12 +188,13 @@ impl WatchedLine {
     }
 
     fn read(self, catalog: &Catalog) -> Result<Record, String> {
-        let Self { watched, methods, sends, sends_all, waits, inside_platform } = self;
+        let Self { watched, methods, sends, sends_like, sends_all, waits, inside_platform } = self;
         let ty = catalog.read_type(&watched)?;
         let mut plan = Plan::default();
         plan.methods =
             methods.iter().map(|name| catalog.read_method(name, Some(ty), None)).collect::<Result<_, _>>()?;
         (plan.sends.names, plan.sends.all) = (sends.into_iter().collect(), sends_all);
+        plan.sends.patterns = sends_like.into_iter().collect();
         (plan.waits, plan.inside_platform) = (waits, inside_platform);
         Ok(Record::Watched(ty, plan))
     }

@@ -77,7 +77,12 @@ pub(super) fn read_method(text: &str) -> Result<MethodDecl, String> {
     let mut words = head.split_whitespace();
     let name = words.next_back().ok_or_else(malformed)?;
     let mut method = MethodDecl::new(name, usual_method_kind(name), read_list(parameters)?, read_type(result)?);
-    words.try_for_each(|word| apply(word, &mut method))?;
+    for word in words {
+        match word.strip_prefix('@') {
+            Some(annotation) => method.annotations.push(annotation.into()),
+            None => apply(word, &mut method)?,
+        }
+    }
     Ok(method)
 }
 
@@ -124,7 +129,8 @@ pub(super) fn write_method(method: &MethodDecl) -> Option<String> {
     if !method.descriptor.is_empty() {
         return None;
     }
-    let head = modifiers(method).chain([method.name.as_str()]).collect::<Vec<_>>().join(" ");
+    let annotations = String::from_iter(method.annotations.iter().map(|name| format!("@{name} ")));
+    let head = annotations + &modifiers(method).chain([method.name.as_str()]).collect::<Vec<_>>().join(" ");
     let parameters = method.parameters.iter().map(write_type).collect::<Option<Vec<_>>>()?.join(", ");
     let text = format!("{head}({parameters}): {}", write_type(&method.result)?);
     let text = text.strip_suffix(": void").unwrap_or(&text);

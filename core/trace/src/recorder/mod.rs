@@ -59,6 +59,7 @@ impl Recorder {
             names: names.map(|(_, name)| name.text.clone()).collect(),
             watch: program.recorded.iter().map(|&name| program.names.get(name).text.clone()).collect(),
             redact: redact.into(),
+            annotations: linkage.program().needs_method_annotations(),
         };
         let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
         writer.put(&Record::Scope(scope));

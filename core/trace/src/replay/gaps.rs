@@ -10,6 +10,7 @@ use base::event::{Datum, Event};
 use base::names::{NameId, Rank, SpecId, glob};
 use base::plan::Plan;
 use base::platform::Builtin;
+use base::types::MethodId;
 use base::types::{MethodKind, TypeId, TypeKind};
 use compile::sequence::graph::{Kind, Specs};
 use compile::term::Outcome;
@@ -50,6 +51,10 @@ impl Gaps {
 
     /// Takes note of the start or the end of a call, at which a question went `unanswered`, or did not.
     pub fn note_event(&mut self, moment: &Moment, call: OpenCall, unanswered: bool, linkage: &Linkage) {
+        if moment.time.is_none() && linkage.program().needs_time() {
+            let ty = call.receiver.map_or(call.method.owner, |receiver| receiver.ty);
+            self.short_of_values.extend(inspect::timing(linkage, ty, call.method));
+        }
         if !unanswered && !moment.values().contains(&Datum::Unknown) {
             return;
         }
@@ -74,6 +79,7 @@ impl Gaps {
             self.compare_plans(ty, linkage, &mut missing);
         }
         self.find_unmet_names(&inspect::report_without(monitor, |_| false), linkage, &mut missing);
+        self.find_unmet_patterns(linkage, &mut missing);
         missing.retain(|&spec, _| !inspect::is_disabled(linkage, spec));
         let mut report =
             inspect::report_without(monitor, |spec| missing.get(&spec).is_some_and(|lack| lack.spoils_findings));
@@ -94,11 +100,15 @@ impl Gaps {
         let recorded = self.watched.get(&ty).unwrap_or(&nothing);
         let (decl, name) = (inspect::types(linkage).decl(ty), inspect::types(linkage).type_label(ty));
         let is_contract = |spec| inspect::compiled(linkage).spec(spec).kind == SpecKind::Contract;
+        // What `beneath` gives at the calls of other types depends on these.
+        let is_unseen =
+            |&method: &MethodId| !recorded.methods.contains(&method) && inspect::encloses(linkage, ty, method);
+        let hides_enclosing = needed.methods.iter().any(is_unseen);
         let mut lacks = |spec, thing| {
             let missing = missing.entry(spec).or_default();
             missing.things.insert(thing);
             // A clause speaks of one object's calls, so other types' calls have no bearing on it.
-            missing.spoils_findings |= !is_contract(spec) || !recorded.methods.is_empty();
+            missing.spoils_findings |= !is_contract(spec) || !recorded.methods.is_empty() || hides_enclosing;
         };
         for &method in needed.methods.iter().filter(|method| !recorded.methods.contains(method)) {
             // A static method is its owner's business.
@@ -117,10 +127,7 @@ impl Gaps {
             return;
         }
         let has_code = decl.kind == TypeKind::Class || decl.kind == TypeKind::Enum;
-        let has_sends = |spec| {
-            let needed = inspect::sends(linkage, spec, ty);
-            recorded.sends.all || (!needed.all && needed.names.is_subset(&recorded.sends.names))
-        };
+        let has_sends = |spec| recorded.sends.includes(&inspect::sends(linkage, spec, ty));
         let names =
             inspect::types(linkage).ty(ty).covered_by.iter().map(|&name| inspect::compiled(linkage).names.get(name));
         for &(spec, _) in names.flat_map(|name| &name.uses) {
@@ -140,7 +147,7 @@ impl Gaps {
     fn find_unmet_names(&self, report: &Report, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
         let unmet =
             inspect::compiled(linkage).names.iter().filter(|&(id, _)| inspect::types(linkage).bound(id).is_none());
-        for (id, name) in unmet.filter(|&(id, _)| !self.looked_out_for(id, linkage)) {
+        for (id, name) in unmet.filter(|&(id, name)| name.methods.is_none() && !self.looked_out_for(id, linkage)) {
             let is_exception = is_only_thrown(id, &inspect::compiled(linkage).sequences);
             for &(spec, _) in &name.uses {
                 let found = &report.specs[spec.0 as usize];
@@ -156,6 +163,28 @@ impl Gaps {
                     missing.things.insert(format!("the type {}", name.text));
                     missing.spoils_findings = true;
                 }
+            }
+        }
+    }
+
+    /// Without annotations no method would fit a pattern, and a class that is not in the trace may have had a call
+    /// that `beneath` asks about.
+    fn find_unmet_patterns(&self, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
+        let program = inspect::compiled(linkage);
+        let mut lacks = |specs: BTreeSet<SpecId>, thing: &str| {
+            for spec in specs {
+                let missing = missing.entry(spec).or_default();
+                missing.things.insert(thing.into());
+                missing.spoils_findings = true;
+            }
+        };
+        if !self.scope.annotations {
+            lacks(program.choosing_by_annotation(), "the annotations of methods");
+        }
+        for beneath in program.library.beneath.iter().filter(|beneath| !self.looked_out_for(beneath.owner, linkage)) {
+            let owner = program.names.get(beneath.owner);
+            if owner.is_pattern() || inspect::types(linkage).bound(beneath.owner).is_none() {
+                lacks(program.asking(beneath), &format!("every call of {}", owner.text));
             }
         }
     }

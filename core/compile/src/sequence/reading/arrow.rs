@@ -33,6 +33,10 @@ impl<'a> Reader<'a> {
             let close = message.label.text.rfind(')')?;
             return Some(Meaning::Bind(message.label.slice(open + 1..close).trim()));
         }
+        if wording.has_annotation_values {
+            let error = Diagnostic::error(message.label.span, "a pattern cannot ask for the values of an annotation");
+            return Some(Meaning::Stale(error.with_help(String::from("write the annotation's name alone"))));
+        }
         if let Some(creation) = self.creation(message, to, wording, setting) {
             return creation.into_meaning();
         }
@@ -254,7 +258,7 @@ fn fit(call: &mut CallLabel, class: &Class<'_>) -> bool {
     found.map(|found| *call = found).is_some()
 }
 
-fn lowered(name: &str) -> String {
+pub(super) fn lowered(name: &str) -> String {
     name.chars().take(1).flat_map(char::to_lowercase).chain(name.chars().skip(1)).collect()
 }
 

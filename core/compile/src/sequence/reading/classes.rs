@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use base::names::glob;
 use base::names::{Imports, Rank, TypeName, dotted, simple_name};
 use base::platform::{Builtin, Platform};
 use base::table::{Outline, Survey};
@@ -137,6 +138,7 @@ impl<'a> Class<'a> {
     /// Whether its code calls a method of this name, if that is known.
     pub fn calls(&self, name: &str) -> Option<bool> {
         let own = self.lineage.iter().filter(|outline| outline.decl.origin != Origin::Platform);
-        own.map(|outline| Some(outline.calls.as_ref()?.contains(name))).try_fold(false, |any, has| Some(any || has?))
+        own.map(|outline| Some(outline.calls.as_ref()?.iter().any(|called| glob(name, called))))
+            .try_fold(false, |any, has| Some(any || has?))
     }
 }

@@ -175,7 +175,7 @@ pub(super) fn read(
     classes: &Classes<'_>,
     trust: Trust,
 ) -> Reading {
-    let (messages, arrows) = arrows(drawn);
+    let (messages, mut arrows) = arrows(drawn);
     let count = drawn.lifelines.len();
     let mut received = vec![Vec::new(); count];
     for (message, (wording, _)) in messages.iter().zip(&arrows) {
@@ -211,6 +211,16 @@ pub(super) fn read(
     let head = |(lifeline, choice): (_, &Option<_>)| {
         choice.as_ref().map_or_else(|| Head::plain(lifeline), |choice| Head::of(lifeline, choice))
     };
+    let has_candidates = |id: LifelineId| received[id].iter().any(|it| it.says_create || !it.candidates().is_empty());
+    let may_have_calls = (0..count).any(|id| !spellings[id].is_empty() && has_candidates(id));
+    for (message, (wording, _)) in messages.iter().zip(&mut arrows) {
+        if let Some(class) = message.to.and_then(|to| chosen[to].as_ref()).map(|choice| &choice.class) {
+            let knows = |name: &str| {
+                class.has_method(&arrow::lowered(name)) || class.has_method(name) || name == simple_name(class.name())
+            };
+            wording.reconsider(&message.label, knows);
+        }
+    }
     let mut reader = Reader {
         drawn,
         classes,
@@ -241,13 +251,13 @@ pub(super) fn read(
 
     let made = arrows.iter().flat_map(|(wording, _)| wording.candidates()).filter(|call| call.names_a_class());
     let names = spellings.iter().flatten().map(|spelling| &spelling.ty).chain(made.map(|call| &call.name));
-    let has_candidates = |id: LifelineId| received[id].iter().any(|it| it.says_create || !it.candidates().is_empty());
+
     Reading {
         interaction: Interaction { lifelines: drawn.lifelines.clone(), items, intervals: drawn.intervals.clone() },
         classes: chosen.iter().flatten().count() + reader.walk.implementations,
         origin: chosen.iter().flatten().map(|choice| choice.class.origin()).min().unwrap_or(Origin::Platform),
         wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),
-        may_have_calls: (0..count).any(|id| !spellings[id].is_empty() && has_candidates(id)),
+        may_have_calls,
         heads: reader.heads,
         ambiguous: reader.walk.remarks.iter().filter(|it| it.code == Code::Reading).map(|it| it.span).collect(),
         remarks: reader.walk.remarks,

@@ -31,6 +31,8 @@ pub(super) struct Wording {
     pub fragment: Option<Operator>,
     /// What follows the call or the name.
     pub remark: Text,
+    /// An annotation before a pattern has values, as in `@Transactional(readOnly = true) _(..)`.
+    pub has_annotation_values: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,8 +51,23 @@ pub(super) enum Form {
 
 impl Wording {
     pub fn read(label: &Text) -> Self {
+        Self::read_with(label, true)
+    }
+
+    /// `*ById(..)` is a pattern, unless the receiver has a method `byId`, which it then calls again and again.
+    pub fn reconsider(&mut self, label: &Text, knows: impl Fn(&str) -> bool) {
+        if self
+            .candidates()
+            .iter()
+            .any(|call| call.name.text.strip_prefix('*').is_some_and(|name| !name.contains('*') && knows(name)))
+        {
+            *self = Self { says_create: self.says_create, ..Self::read_with(label, false) };
+        }
+    }
+
+    fn read_with(label: &Text, reads_suffixes: bool) -> Self {
         let mut wording = Self::default();
-        let (label, is_undecorated) = wording.take_prefixes(label.trim());
+        let (label, is_undecorated) = wording.take_prefixes(label.trim(), reads_suffixes);
         let created = after_word(&label, "new");
         if let Some(call) = created.as_ref().and_then(generic_call).or_else(|| CallLabel::parse(&label)) {
             wording.form = Form::Call { call, is_undecorated };
@@ -73,7 +90,7 @@ impl Wording {
     }
 
     /// Gives the rest, and whether all that was taken is part of the notation.
-    fn take_prefixes(&mut self, mut label: Text) -> (Text, bool) {
+    fn take_prefixes(&mut self, mut label: Text, reads_suffixes: bool) -> (Text, bool) {
         let mut is_undecorated = true;
         // No label has more than a few, and each step copies the rest.
         for _ in 0..8 {
@@ -85,8 +102,11 @@ impl Wording {
                 label = if inside.text.contains('(') || (rest.text.is_empty() && !creates) { inside } else { rest };
             } else if let Some(length) = number(label.as_str()) {
                 label = after(&label, length);
+            } else if leading_pattern(&label).is_some_and(|(_, call)| is_no_iteration(&label, &call, reads_suffixes)) {
+                break;
             } else if let Some(length) = annotation(label.as_str()) {
                 (label, is_undecorated) = (after(&label, length), false);
+                self.has_annotation_values |= leading_pattern(&label).is_some() || label.text.starts_with("_(");
             } else if let Some((length, operator)) = recurrence(label.as_str()) {
                 self.fragment = self.fragment.or(Some(operator));
                 (label, is_undecorated) = (after(&label, length), false);
@@ -168,7 +188,8 @@ fn generic_call(text: &Text) -> Option<CallLabel> {
 
 /// Each `name(arguments)` that stands outside any other, with its place.
 fn find_calls(label: &Text) -> Vec<(std::ops::Range<usize>, CallLabel)> {
-    let (mut found, mut from, text) = (Vec::new(), 0, label.as_str());
+    let (mut found, text) = (Vec::from_iter(leading_pattern(label)), label.as_str());
+    let mut from = found.first().map_or(0, |(range, _)| range.end);
     while let Some(open) = text[from..].find('(').map(|at| from + at) {
         let Some(close) = find_outside(&text[open + 1..], ")").map(|length| open + 1 + length) else { break };
         let before = &text[from..open];
@@ -180,6 +201,20 @@ fn find_calls(label: &Text) -> Vec<(std::ops::Range<usize>, CallLabel)> {
         from = close + 1;
     }
     found
+}
+
+/// The pattern of methods that a label starts with, and its place.
+fn leading_pattern(label: &Text) -> Option<(std::ops::Range<usize>, CallLabel)> {
+    let open = label.text.find('(').filter(|&open| label.text[..open].contains(['*', '@']))?;
+    let range = 0..open + 2 + find_outside(&label.text[open + 1..], ")")?;
+    CallLabel::parse(&label.slice(range.clone())).filter(CallLabel::is_pattern).map(|call| (range, call))
+}
+
+/// In `*load(..)` and `*store.load(..)`, the star is UML's sign for a repeated call.
+fn is_no_iteration(label: &Text, call: &CallLabel, reads_suffixes: bool) -> bool {
+    let Some(rest) = label.text.strip_prefix('*') else { return true };
+    let is_suffix = reads_suffixes && rest.starts_with(char::is_uppercase);
+    call.qualifier.is_none() && (is_suffix || call.name.text == "*" || call.name.text[1..].contains('*'))
 }
 
 /// Whether the words before a call are Java's: modifiers and a result type, `new`, or a variable that is assigned.

@@ -28,7 +28,7 @@ pub(crate) fn bindings(linkage: &Linkage, ty: TypeId) -> impl Iterator<Item = (&
         let operation = contract.operation.as_ref().filter(|_| is_pattern);
         let is_context = |&one: &TypeId| {
             linkage.types.ty(one).named.contains(&contract.context)
-                && operation.is_none_or(|operation| operation.methods(&linkage.types, one).next().is_some())
+                && operation.is_none_or(|operation| operation.methods_on(&linkage.types, one, ty).next().is_some())
         };
         let context = linkage.types.ty(ty).ancestors.iter().copied().filter(is_context).min()?;
         let follows_state = !linkage.types.decl(ty).has_no_target && follows_state(linkage, contract, context);

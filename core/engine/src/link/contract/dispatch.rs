@@ -49,6 +49,10 @@ pub(crate) struct Checks {
     pub skipped: Vec<SpecId>,
     /// It has no target, and takes the other clauses.
     is_stateless: bool,
+    /// A postcondition bounds `duration`.
+    pub is_timed: bool,
+    /// The postconditions that have a deadline, as indexes.
+    pub deadlines: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +61,10 @@ pub(crate) enum Source {
     Receiver,
     Outcome,
     Argument(usize),
+    /// The call's nanoseconds, without those for which the host held the program up.
+    Running,
+    /// The same with them.
+    Elapsed,
 }
 
 #[derive(Debug)]
@@ -174,6 +182,13 @@ impl Checks {
                 }
             });
         }
+        if all.iter().any(|clause| clause.is_timed) {
+            self.layout.extend([Source::Running, Source::Elapsed]);
+            self.is_timed = true;
+        }
+        // Only at its end does a constructor show whether its object is one that the contract leaves out.
+        let may_be_left_out = contract.operation.as_ref().is_some_and(|operation| operation.is_constructor)
+            && !(contract.except.is_empty() && contract.except_like.is_empty());
         for (index, clause) in contract.clauses.clone().zip(all) {
             if self.is_stateless && !proxies::is_stateless(clause) {
                 continue;
@@ -191,6 +206,9 @@ impl Checks {
                 self.pins = true;
                 self.looks_back |= clause.expr().asks_host();
                 self.has_neighbours |= looks_back(clause);
+                if clause.deadline.is_some() && !may_be_left_out {
+                    self.deadlines.push(self.postconditions.len());
+                }
                 self.postconditions.push(check);
             } else if let Some(known) = self.preconditions.iter_mut().find(|known| known.ty == ty) {
                 known.checks.push(check);

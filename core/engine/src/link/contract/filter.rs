@@ -37,6 +37,7 @@ pub(crate) fn may_sample(linkage: &Linkage, ty: TypeId, method: MethodId) -> boo
     let is_bundled = |check: &Check| program.contracts.clauses[check.clause].is_bundled;
     let specs = &linkage.dispatch_of(ty, method).specs;
     specs.iter().all(|&spec| program.spec(spec).kind == SpecKind::Contract)
+        && linkage.dispatch_of(ty, method).encloses == 0
         && linkage.types.method(method).result.name != "void"
         && checks(linkage, ty, method).is_some_and(|checks| {
             let is_idle_at_entry =
@@ -49,7 +50,8 @@ pub(crate) fn filter(linkage: &Linkage, ty: TypeId, method: MethodId, sort_of: S
     let (checks, decl, program) = (checks(linkage, ty, method)?, linkage.types.method(method), linkage.compiled());
     let specs = &linkage.dispatch_of(ty, method).specs;
     let is_plain = decl.kind == MethodKind::Instance || (decl.kind == MethodKind::Static && !checks.is_visit);
-    if !is_plain || specs.iter().any(|&spec| program.spec(spec).kind != SpecKind::Contract) {
+    let is_always_needed = checks.is_timed || linkage.dispatch_of(ty, method).encloses != 0;
+    if !is_plain || is_always_needed || specs.iter().any(|&spec| program.spec(spec).kind != SpecKind::Contract) {
         return None;
     }
     let clause = |check: &Check| &program.contracts.clauses[check.clause];
@@ -104,7 +106,7 @@ impl Inputs for Call<'_> {
         let (input, ty) = match *self.slots.get(slot)? {
             Source::Argument(index) => (Input::Argument(index), self.decl.parameters.get(index)?),
             Source::Outcome => (Input::Result, &self.decl.result),
-            Source::Receiver | Source::Unused => return None,
+            Source::Receiver | Source::Unused | Source::Running | Source::Elapsed => return None,
         };
         Some((input, (self.sort_of)(ty)?))
     }

@@ -47,7 +47,12 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId, problems: &mut Problems) {
         }
         // A pattern stands for those of its types that have the operation.
         if checked.is_empty() && !is_pattern {
-            problems.push(Problem::Refusal(contract.spec, operation.missing(&linkage.types, ty)));
+            // The annotation may be on a subtype's methods.
+            let missing = match operation.signature().is_annotated() {
+                true => operation.signature().missing(&linkage.types, ty),
+                false => Some(operation.missing(&linkage.types, ty)),
+            };
+            problems.extend(missing.map(|missing| Problem::Refusal(contract.spec, missing)));
         }
     }
 }
@@ -94,6 +99,9 @@ pub(crate) fn reach(program: &Compiled, reach: &mut Reach) {
             continue;
         };
         let signature = operation.signature();
+        if signature.has_only_annotations() {
+            continue;
+        }
         signature.add_to(&mut reach.through_interfaces);
         let context = &program.names.get(contract.context).text;
         if program.names.platform.has_intrinsics(context) {
@@ -101,7 +109,7 @@ pub(crate) fn reach(program: &Compiled, reach: &mut Reach) {
         }
         // Only where two types have a precondition can a call meet one that its static type does not promise.
         if specs.clauses_of(contract).iter().any(|clause| clause.when == When::Entry) {
-            let first = *demanding.entry(signature.name().map(String::from)).or_insert(contract.context);
+            let first = *demanding.entry(signature.methods().name.clone()).or_insert(contract.context);
             if first != contract.context {
                 signature.add_to(&mut reach.everywhere);
             }

@@ -163,7 +163,7 @@ fn only_static(trigger: &Trigger, linkage: &Linkage, ty: TypeId) -> Option<Diagn
 /// Only a call site tells who made a call and on which line.
 pub(crate) fn reach(program: &Compiled, reach: &mut Reach) {
     for machine in &program.machines.0 {
-        let named = machine.triggers.iter().filter(|trigger| trigger.signature.name().is_some());
+        let named = machine.triggers.iter().filter(|trigger| trigger.signature.methods().name.is_some());
         named.for_each(|trigger| trigger.signature.add_to(&mut reach.everywhere));
         if machine.is_for_every_object && machine.must_end.is_some() {
             reach.everywhere.names.insert("new".into());
@@ -206,7 +206,9 @@ pub(crate) fn dispatch(
 fn selects(trigger: &Trigger, linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
     let decl = linkage.types.method(method);
     let fits_kind = match decl.kind {
-        MethodKind::Instance => trigger.signature.name().is_some() || !decl.is_private,
+        MethodKind::Instance => {
+            trigger.signature.name().is_some() || trigger.signature.is_pattern() || !decl.is_private
+        }
         MethodKind::Static => trigger.signature.name().is_some() && !trigger.has_role_receiver,
         _ => trigger.signature.name().is_some(),
     };

@@ -42,7 +42,7 @@ pub(crate) fn postponement(linkage: &Linkage, ty: TypeId, method: MethodId) -> O
         && linkage.types.method(method).parameters.is_empty()
     {
         Some(Postponement::Birth)
-    } else if dispatch.specs.iter().all(is_known) && all(is_optional) {
+    } else if dispatch.encloses == 0 && dispatch.specs.iter().all(is_known) && all(is_optional) {
         Some(Postponement::Optional)
     } else {
         parts().any(is_barrier).then_some(Postponement::Barrier)

@@ -1,0 +1,140 @@
+//! Methods chosen by name and by annotation, `beneath`, and `duration` in a postcondition.
+
+use seqwatch_testkit::{class_path, jdks, maven_class_path};
+
+use crate::project::{Outcome, Project};
+
+const READS: &str =
+    "@startuml Reads\n[-> Web : @Mapping _(..)\ngroup neg\n  Web -> Books : <<indirect>> delete*(..)\nend\n@enduml\n";
+const SAVES: &str = "context Books::save(copies)\n  pre inTransaction: beneath('@Transactional _(..)')\n";
+
+fn library(specs: &[(&str, &str)]) -> Project {
+    let project = Project::new(specs);
+    project.write("Main.java", include_str!("Main.java"));
+    project.compile(&jdks()[0], &[]);
+    project
+}
+
+fn replay(project: &Project, spec: &str) -> Outcome {
+    project.seqwatch(&["check", "--json", "report.json", "-s", spec, "run.trace"])
+}
+
+#[test]
+fn annotations_count_through_other_annotations_classes_and_interfaces() {
+    let project = library(&[("specs/reads.puml", READS), ("specs/saves.ocl", SAVES)]);
+    for jdk in jdks() {
+        for (fault, violated) in [("", &[][..]), ("deletes", &["Reads"]), ("inherited", &["Books::save"])] {
+            let live = project.run_java(
+                jdk,
+                &["-s", "specs", "--strict", "--record", "run.trace"],
+                &["-cp", "classes", "Main", fault],
+            );
+            assert_eq!(live.exits(violated.len() as i32).violations("spec"), violated);
+            assert_eq!(live.report["specs"], replay(&project, "specs").report["specs"]);
+        }
+    }
+}
+
+#[test]
+fn a_filter_does_not_hide_the_call_that_beneath_asks_about() {
+    let spec = "context Service::placeOrder(copies)\n  pre: copies > 0\n\
+        context Books::save(copies)\n  pre: beneath('place*(..)') xor beneath('Importer.load(..)')\n";
+    let project = library(&[("saves.ocl", spec)]);
+    for jdk in jdks() {
+        assert_eq!(project.run(jdk, &["-s", "saves.ocl"]).exits(0).report["specs"][1]["checks"], 30_001);
+    }
+}
+
+#[test]
+fn a_trace_vouches_only_for_the_annotations_and_calls_that_it_has() {
+    let other = "context Books::_(..)\n  pre: true\ncontext Web::_(..)\n  pre: true\n";
+    let project = library(&[("reads.puml", READS), ("saves.ocl", SAVES), ("other.ocl", other)]);
+    let record = |options: &[&str]| {
+        let options = [options, &["-s", "other.ocl", "--record", "run.trace"]].concat();
+        project.run_java(&jdks()[0], &options, &["-cp", "classes", "Main", "deletes"]).exits(0);
+    };
+    record(&[]);
+    for spec in ["reads.puml", "saves.ocl"] {
+        assert_eq!(replay(&project, spec).says("the annotations of methods").verdicts(), ["inconclusive"]);
+    }
+    record(&["--watch", "Web", "--watch", "Books"]);
+    assert_eq!(replay(&project, "reads.puml").verdicts(), ["violated"]);
+    assert_eq!(replay(&project, "saves.ocl").says("every call of @Transactional").verdicts(), ["inconclusive"]);
+}
+
+#[test]
+fn a_mistake_is_refused_with_its_cause() {
+    let project = library(&[]);
+    let lint = |file: &str, text: &str| {
+        project.write(file, text);
+        project.finish(project.command(&["lint", "--classpath", "classes", file]).env("JAVA_HOME", &jdks()[0].home))
+    };
+    for (clause, cause) in [
+        ("pre: beneath('@Transactional')", "is no call and no pattern"),
+        ("pre: beneath('placeOrder')", "write `beneath('Type.method(..)')`"),
+        ("pre: beneath('_(..)')", "needs a type"),
+        ("pre: beneath('placeOrder(=1)')", "does not look at a call's arguments"),
+        ("pre: beneath('Service.cancel*(..)')", "`Service` has no method `cancel*`"),
+        ("post: duration <= 200", "needs a unit"),
+        ("post: duration <= 2 fortnights", "`fortnights` is no unit of time"),
+        ("post: duration = 2 s", "no call takes an exact time"),
+        ("pre: duration <= 2 s", "only be used in a postcondition"),
+    ] {
+        lint("bad.ocl", &format!("context Books::save(copies)\n  {clause}\n")).exits(2).says(cause);
+    }
+    lint("bad.ocl", &SAVES.replace("@Transactional", "@Transactionl")).says("no method fits the pattern");
+    lint("bad.puml", &READS.replace("delete*", "remove*")).says("`Books` has no method `remove*`");
+    lint("bad.puml", &READS.replace("@Mapping", "@Mapping(\"/\")")).says("the values of an annotation");
+    lint("bad.puml", &READS.replace("@Mapping", "@Maping")).says("no method of `Web` fits `@Maping _(..)`");
+    assert!(!lint("good.puml", READS).exits(0).stderr.contains("warning"));
+}
+
+#[test]
+fn spring_beans_are_read_as_spring_reads_them() {
+    let libraries = ["org.springframework.boot:spring-boot-starter-data-jdbc:3.5.7", "com.h2database:h2:2.3.232"];
+    let reads = "@startuml Reads\nparticipant \"bean: @Component\" as bean\n[-> bean : @Query _(..)\n\
+        group neg\n  bean -> Purchases : <<indirect>> delete*(..)\nend\n@enduml\n";
+    let project = Project::new(&[
+        ("Shop.java", include_str!("Shop.java")),
+        ("specs/reads.puml", reads),
+        ("specs/writes.ocl", "context Ledger::write()\n  pre: beneath('@Transactional _(..)')\n"),
+        ("classes/schema.sql", "create table purchase (id bigint auto_increment primary key, quantity int)"),
+        ("classes/application.properties", "spring.main.banner-mode=off\nlogging.level.root=error\n"),
+    ]);
+    let path = class_path([project.path().join("classes")].into_iter().chain(maven_class_path(&libraries)));
+    project.compile(&jdks()[0], &["-parameters", "-proc:none", "-cp", &path]);
+    for jdk in jdks() {
+        let run = |more: &[&str]| {
+            let java = [&["-XX:TieredStopAtLevel=1", "-cp", &path, "shop.Shop"], more].concat();
+            project.run_java(jdk, &["-s", "specs", "--strict"], &java)
+        };
+        assert_eq!(run(&[]).exits(0).verdicts(), ["held", "held"]);
+        assert_eq!(
+            run(&["clears", "--spring.aop.proxy-target-class=false"]).exits(1).verdicts(),
+            ["violated", "violated"]
+        );
+    }
+}
+
+#[test]
+fn a_postcondition_s_deadline_is_reported_once_even_if_the_call_never_returns() {
+    let main = "public class Main {
+        static void quote(int millis) throws Exception { Thread.sleep(millis); }
+        public static void main(String[] args) throws Exception {
+            quote(0);
+            Thread stuck = new Thread(() -> { try { quote(600_000); } catch (Exception e) {} });
+            stuck.setDaemon(true);
+            stuck.start();
+            quote(1500);
+        } }";
+    let project = Project::new(&[
+        ("Main.java", main),
+        ("quote.ocl", "context Main::quote(millis)\n  post: duration <= 500 ms\n"),
+    ]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let live = project.run(jdk, &["-s", "quote.ocl", "--record", "run.trace"]);
+        assert_eq!(live.exits(1).says("Main.quote took longer than 500 ms").report["violations"][0]["count"], 2);
+        assert_eq!(live.report["specs"], replay(&project, "quote.ocl").report["specs"]);
+    }
+}
