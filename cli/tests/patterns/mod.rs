@@ -41,7 +41,7 @@ fn a_filter_does_not_hide_the_call_that_beneath_asks_about() {
         context Books::save(copies)\n  pre: beneath('place*(..)') xor beneath('Importer.load(..)')\n";
     let project = library(&[("saves.ocl", spec)]);
     for jdk in jdks() {
-        assert_eq!(project.run(jdk, &["-s", "saves.ocl"]).exits(0).report["specs"][1]["checks"], 30_001);
+        assert_eq!(project.run(jdk, &["-s", "saves.ocl"]).exits(0).report["specs"][1]["checks"], 30_002);
     }
 }
 
@@ -84,7 +84,7 @@ fn a_mistake_is_refused_with_its_cause() {
     }
     lint("bad.ocl", &SAVES.replace("@Transactional", "@Transactionl")).says("no method fits the pattern");
     lint("bad.puml", &READS.replace("delete*", "remove*")).says("`Books` has no method `remove*`");
-    lint("bad.puml", &READS.replace("@Mapping", "@Mapping(\"/\")")).says("the values of an annotation");
+    lint("bad.puml", &READS.replace("@Mapping", "@Mapping(\"/\")")).says("write it without values");
     lint("bad.puml", &READS.replace("@Mapping", "@Maping")).says("no method of `Web` fits `@Maping _(..)`");
     assert!(!lint("good.puml", READS).exits(0).stderr.contains("warning"));
 }

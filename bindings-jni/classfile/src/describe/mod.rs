@@ -11,7 +11,7 @@ use seqwatch_core::{FieldDecl, MethodDecl, MethodKind, TypeDecl, TypeKind, TypeR
 use crate::class::Attributes;
 use crate::code::CodeAttribute;
 use crate::error::{Malformed, Result};
-use crate::{ClassFile, Flags, Member, annotation};
+use crate::{ClassFile, Flags, Member};
 
 pub use annotations::Annotations;
 

@@ -67,3 +67,57 @@ impl Timer {
         late
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use base::event::{Call, Datum, Event, ThreadId, Time};
+    use base::host::NoHost;
+    use base::limits::Limits;
+    use base::source::Source;
+    use base::types::MethodId;
+    use compile::Compiler;
+    use report::Verdict;
+
+    use crate::{Linkage, Monitor};
+
+    /// Whether a call keeps the clause under `time-scale=10`, if it runs and is held up for so many milliseconds.
+    fn keeps(clause: &str, running: u64, paused: u64) -> bool {
+        let mut limits = Limits::default();
+        limits.set("time-scale=10").expect("a scale");
+        let spec = Source::new("a.ocl", format!("context Api::quote()\n  post: {clause}"));
+        let linkage = Arc::new(Linkage::new(Arc::new(Compiler::default().limits(limits).compile(&[spec]))));
+        let owner = crate::fixtures::declare(&linkage, r#"{"type":"Api","methods":["static quote()"]}"#);
+        let monitor = Monitor::new(linkage);
+        let mut thread = monitor.new_thread(ThreadId(1));
+        thread.set_time(Some(Time(0)));
+        monitor.feed_thread(&mut thread, &Event::Call(Call::new(MethodId { owner, index: 0 }, None, &[])), &mut NoHost);
+        thread.set_time(Some(Time(running * 1_000_000)));
+        thread.set_paused(paused * 1_000_000);
+        monitor.feed_thread(&mut thread, &Event::Return(Datum::Null), &mut NoHost);
+        assert_eq!(monitor.next_deadline(), None);
+        let verdict = monitor.report_with(&thread).specs[0].verdict;
+        assert!(matches!(verdict, Some(Verdict::Held | Verdict::Violated)), "{clause}: {verdict:?}");
+        verdict == Some(Verdict::Held)
+    }
+
+    #[test]
+    fn an_upper_bound_is_stretched_and_pauses_do_not_count_however_it_is_written() {
+        for clause in
+            ["duration <= 10 ms", "10ms >= duration", "not (duration > 10 ms)", "duration > 0.01 s implies false"]
+        {
+            assert!(keeps(clause, 100, 500), "{clause}");
+            assert!(!keeps(clause, 101, 0), "{clause}");
+        }
+        assert!(!keeps("duration < 10 ms", 100, 0));
+    }
+
+    #[test]
+    fn a_lower_bound_is_not_stretched_and_pauses_count() {
+        for clause in ["duration >= 10 ms", "duration < 10 ms implies false"] {
+            assert!(keeps(clause, 4, 6), "{clause}");
+            assert!(!keeps(clause, 9, 0), "{clause}");
+        }
+    }
+}

@@ -33,9 +33,11 @@ impl<'a> Reader<'a> {
             let close = message.label.text.rfind(')')?;
             return Some(Meaning::Bind(message.label.slice(open + 1..close).trim()));
         }
-        if wording.has_annotation_values {
-            let error = Diagnostic::error(message.label.span, "a pattern cannot ask for the values of an annotation");
-            return Some(Meaning::Stale(error.with_help(String::from("write the annotation's name alone"))));
+        if wording.has_unread_annotation() {
+            let error = Diagnostic::error(message.label.span, "this annotation cannot choose among the methods");
+            return Some(Meaning::Stale(
+                error.with_help(String::from("write it without values, right before the pattern")),
+            ));
         }
         if let Some(creation) = self.creation(message, to, wording, setting) {
             return creation.into_meaning();

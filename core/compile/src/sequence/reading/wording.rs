@@ -31,8 +31,8 @@ pub(super) struct Wording {
     pub fragment: Option<Operator>,
     /// What follows the call or the name.
     pub remark: Text,
-    /// An annotation before a pattern has values, as in `@Transactional(readOnly = true) _(..)`.
-    pub has_annotation_values: bool,
+    /// An annotation was passed over as decoration.
+    has_decoration: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,6 +80,11 @@ impl Wording {
         wording
     }
 
+    /// Whether an annotation seems to narrow a pattern and does not, as in `@Transactional(readOnly = true) _(..)`.
+    pub fn has_unread_annotation(&self) -> bool {
+        self.has_decoration && self.candidates().iter().any(|call| call.is_pattern() || call.name.text == "_")
+    }
+
     /// The calls and names that it may mean.
     pub fn candidates(&self) -> &[CallLabel] {
         match &self.form {
@@ -106,7 +111,7 @@ impl Wording {
                 break;
             } else if let Some(length) = annotation(label.as_str()) {
                 (label, is_undecorated) = (after(&label, length), false);
-                self.has_annotation_values |= leading_pattern(&label).is_some() || label.text.starts_with("_(");
+                self.has_decoration = true;
             } else if let Some((length, operator)) = recurrence(label.as_str()) {
                 self.fragment = self.fragment.or(Some(operator));
                 (label, is_undecorated) = (after(&label, length), false);
