@@ -9,7 +9,6 @@ pub mod event;
 pub mod host;
 pub mod limits;
 pub mod memo;
-pub mod method_pattern;
 pub mod names;
 pub mod nearest;
 pub mod plan;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use base::diagnostic::Diagnostic;
-use base::method_pattern::MethodPattern;
+use base::names::MethodPattern;
 use base::names::glob;
 use base::names::{abbreviates, dotted, simple_name};
 use base::nearest::suggest;

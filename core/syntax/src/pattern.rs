@@ -1,6 +1,6 @@
 //! Tells the patterns of methods, `delete*(..)` and `@GetMapping _(..)`, from the labels that only look like one.
 
-use base::method_pattern::MethodPattern;
+use base::names::MethodPattern;
 use base::names::dotted;
 use base::source::Text;
 

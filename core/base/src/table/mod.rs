@@ -1,5 +1,6 @@
 //! The types that a host has declared, with the names in specs that mean each.
 
+mod annotations;
 mod claims;
 mod hierarchy;
 mod selection;

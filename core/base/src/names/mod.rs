@@ -1,13 +1,17 @@
 //! The names and patterns by which specs refer to types, and which types each can mean.
 
+mod method_pattern;
+
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::method_pattern::MethodPattern;
 use crate::platform::Platform;
 use crate::source::Span;
 use crate::types::{Origin, TypeDecl};
+
+pub use method_pattern::MethodPattern;
+pub(crate) use method_pattern::has_annotation;
 
 /// A spec's position in its program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
