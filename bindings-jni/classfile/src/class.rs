@@ -122,6 +122,11 @@ impl<'a> ClassFile<'a> {
         self.pool.has_text(text.as_bytes())
     }
 
+    /// Gives `visit` the owner, name and descriptor of each field that the constant pool refers to.
+    pub fn for_each_field_reference(&self, mut visit: impl FnMut(&str, &str, &str)) {
+        self.pool.field_references().for_each(|field| visit(&field.owner, &field.name, &field.descriptor));
+    }
+
     /// The classes that its code uses, that it inherits from, and that are nested with it.
     pub fn named_classes(&self) -> impl Iterator<Item = Cow<'a, str>> {
         self.pool.class_names()

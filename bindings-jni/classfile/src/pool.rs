@@ -119,6 +119,11 @@ impl<'a> Pool<'a> {
         (1..self.count()).filter_map(|index| self.class_name(index).ok())
     }
 
+    pub fn field_references(&self) -> impl Iterator<Item = Reference<'a>> {
+        let is_field = |&index: &u16| matches!(self.entry(index), Ok((tag::FIELD, _)));
+        (1..self.count()).filter(is_field).filter_map(|index| self.reference(index).ok())
+    }
+
     pub fn method_references(&self) -> impl Iterator<Item = Reference<'a>> {
         let is_method = |&index: &u16| matches!(self.entry(index), Ok((tag::METHOD | tag::INTERFACE_METHOD, _)));
         (1..self.count()).filter(is_method).filter_map(|index| self.reference(index).ok())

@@ -54,6 +54,10 @@ codes! {
     NoBranch "no-branch";
     /// An object ended in a state that `must-end-in` does not list.
     WrongEnd "wrong-end";
+    /// The field that holds an object's state changed in a way that is not drawn.
+    UndrawnTransition "undrawn-transition";
+    /// The field that holds an object's state has a value that is no drawn state.
+    UndrawnState "undrawn-state";
     /// Something took longer than its duration constraint allows.
     TooLate "too-late";
     /// Something took less time than its duration constraint demands.

@@ -44,6 +44,9 @@ pub struct Reach {
     pub everywhere: CallSites,
     /// Calls through an interface, whose receiver may be a lambda.
     pub through_interfaces: CallSites,
+    /// The names of the fields and getters that may hold a machine's state. A host that can see stores into them declares
+    /// an [assignment](crate::types::MethodDecl::assignment) for each.
+    pub state_members: BTreeSet<String>,
 }
 
 /// What a newly declared type adds to the watch plan.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use seqwatch_classfile::{ClassFile, describe, describe_name};
+use seqwatch_classfile::{ClassFile, describe, describe_assignments, describe_name};
 use seqwatch_core::{FieldDecl, FieldId, MethodDecl, MethodId, MethodKind, TypeDecl, TypeId, TypeKind};
 
 use super::handles::Handles;
@@ -39,6 +39,7 @@ impl Classes {
                     Err(malformed) => (describe_name(&class.name), Some(malformed)),
                 },
             };
+            decl.methods.extend(self.assignments(class));
             (decl.kind, decl.origin) = (class.kind, class.origin);
             self.annotate(class, &mut decl);
             decl.supertypes = class.supertypes.iter().map(|parent| self.declare(parent)).collect();
@@ -97,6 +98,21 @@ impl Classes {
         let is_like = |it: &MethodDecl| (&it.name, it.parameters.len()) == (&called.name, called.parameters.len());
         let has_method = move |class: &Arc<Class>| self.ty(self.declare(class)).decl.methods.iter().any(is_like);
         proxy.supertypes.iter().filter(move |parent| parent.ancestors().iter().any(has_method))
+    }
+
+    fn assignments(&self, class: &Class) -> Vec<MethodDecl> {
+        let members = self.linkage.state_members();
+        let bytes = class.bytes().filter(|_| !members.is_empty() && !class.is_platform());
+        bytes.and_then(|bytes| describe_assignments(&ClassFile::parse(bytes).ok()?, &members).ok()).unwrap_or_default()
+    }
+
+    /// The assignment of the field that an instruction names, if its class declares one.
+    pub fn assignment(&self, class: &Arc<Class>, field: &str) -> Option<MethodId> {
+        let mut types = class.ancestors().into_iter().map(|ancestor| self.declare(&ancestor));
+        let owner = types.find(|&ty| self.ty(ty).decl.fields.iter().any(|it| it.name == field))?;
+        let index =
+            self.ty(owner).decl.methods.iter().position(|it| it.assigned().is_some() && it.descriptor == field)?;
+        Some(MethodId { owner, index: index as u32 })
     }
 
     /// That copy of a method.

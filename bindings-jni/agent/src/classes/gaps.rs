@@ -66,6 +66,20 @@ impl Gap {
                         })
                     })
                 };
+                let stores = || {
+                    let mut types =
+                        ancestors.iter().filter_map(|it| if Arc::ptr_eq(it, class) { Some(ty) } else { it.declared() });
+                    types.any(|owner| {
+                        let mut methods = (0..).zip(&classes.ty(owner).decl.methods);
+                        methods.any(|(index, it)| {
+                            it.descriptor == name && linkage.watch(ty, MethodId { owner, index }).is_some()
+                        })
+                    })
+                };
+                if ancestors.iter().any(|it| *it.name == **owner) && stores() {
+                    let writer = self.class.name.replace('/', ".");
+                    linkage.cannot_watch(ty, &format!("{writer} assigns its `{name}` {}", self.reason));
+                }
                 if has_no_probes && ancestors.iter().any(|it| *it.name == **owner) && ancestors.iter().any(is_missed_in)
                 {
                     let caller = self.class.name.replace('/', ".");

@@ -150,7 +150,12 @@ impl Linker<'_, '_> {
         let mut ty = self.declare(&class)?;
         let owner =
             class.ancestors().into_iter().find(|ancestor| *ancestor.name == *callee.owner).unwrap_or(class.clone());
-        let Some(mut method) = self.find_method(&owner, callee) else { return Ok(Link::default()) };
+        let method = match invoke {
+            Invoke::Store | Invoke::Aftermath if *owner.name != *callee.owner => None,
+            Invoke::Store | Invoke::Aftermath => self.classes.assignment(&owner, &callee.name),
+            _ => self.find_method(&owner, callee),
+        };
+        let Some(mut method) = method else { return Ok(Link::default()) };
         match invoke {
             Invoke::Virtual | Invoke::Interface => method = self.classes.linkage.resolve(ty, method),
             Invoke::Super => method = self.classes.linkage.resolve(self.classes.declare(&owner), method),
@@ -230,7 +235,7 @@ impl Linker<'_, '_> {
             mode == Mode::Defer && self.classes.ty(own).class.is_jdk_proxy() && linkage.counts_as_mocked(own, method)
         };
         let watch = linkage.watch(ty, method).or_else(|| is_counted().then(Watch::default));
-        let Some(watch) = watch.filter(|_| !decl.is_synthetic) else { return ignored };
+        let Some(watch) = watch.filter(|_| !decl.is_synthetic || decl.assigned().is_some()) else { return ignored };
         let tag = |wanted, name: &str| if wanted || name == "void" { Tag::of(name) } else { Tag::UNKNOWN };
         let parameters = decl.parameters.iter().enumerate();
         let mut tags: Vec<u8> =

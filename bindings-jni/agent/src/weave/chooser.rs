@@ -9,6 +9,7 @@ use seqwatch_classfile::{
 };
 use seqwatch_core::{MethodId, TypeKind};
 
+use super::assignments::Assignments;
 use super::hooks;
 use crate::agent::Agent;
 use crate::classes::Class;
@@ -35,6 +36,7 @@ pub(super) struct Choices<'a> {
     wanted: &'a Probes,
     /// Whether the class makes any call that may need a probe.
     has_calls: bool,
+    assignments: Assignments,
     source_file: OnceLock<Option<String>>,
     /// The methods that were given a probe, by site.
     entries: Vec<(u32, MethodId)>,
@@ -47,9 +49,12 @@ pub(super) struct Choices<'a> {
 impl<'a> Choices<'a> {
     pub fn new(agent: &'a Agent, class: &'a Arc<Class>, file: &'a ClassFile<'a>, wanted: &'a Probes) -> Self {
         let (source_file, entries, current, stubs) = Default::default();
-        let mut choices = Self { agent, class, file, wanted, has_calls: false, source_file, entries, current, stubs };
-        choices.has_calls =
-            file.refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(owner, name, true));
+        let assignments = Assignments::of(agent, class, file);
+        let mut choices =
+            Self { agent, class, file, wanted, has_calls: false, assignments, source_file, entries, current, stubs };
+        choices.has_calls = !choices.assignments.is_empty()
+            || file
+                .refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(owner, name, true));
         choices
     }
 
@@ -150,6 +155,16 @@ impl Chooser for Choices<'_> {
             self.stubs = Arc::default();
         }
         (self.has_calls && !method.flags.has(Flags::BRIDGE)) || (method.name == "<init>" && self.current.is_some())
+    }
+
+    fn minds_assignments(&self) -> bool {
+        !self.assignments.is_empty()
+    }
+
+    fn assignment(&mut self, site: &CallSite<'_>) -> Option<u32> {
+        let (callee, text) = (self.assignments.field_at(site)?, Some(self.place(site).into()));
+        let (place, stubs) = Default::default();
+        Some(self.add(SiteKind::Call { invoke: site.kind, callee, text, place, stubs, in_loop: None, is_hop: false }))
     }
 
     fn call(&mut self, call: &CallSite<'_>) -> Option<u32> {

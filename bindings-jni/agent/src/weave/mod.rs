@@ -2,6 +2,7 @@
 
 mod archive;
 
+mod assignments;
 mod changes;
 mod chooser;
 

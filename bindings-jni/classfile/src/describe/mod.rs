@@ -1,6 +1,7 @@
 //! Turns a class file into the declaration that the core links specs against.
 
 mod annotations;
+mod assignments;
 mod generated;
 mod signature;
 mod well_known;
@@ -13,7 +14,10 @@ use crate::code::CodeAttribute;
 use crate::error::{Malformed, Result};
 use crate::{ClassFile, Flags, Member};
 
-pub use annotations::Annotations;
+pub use self::annotations::Annotations;
+
+
+pub use self::assignments::describe_assignments;
 
 const BAD_DESCRIPTOR: Malformed = Malformed("a descriptor is not well-formed");
 

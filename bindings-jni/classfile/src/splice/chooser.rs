@@ -18,6 +18,16 @@ pub trait Chooser {
 
     /// Whether this call is reported where it is made. `invokedynamic` names no method, and is not asked about.
     fn call(&mut self, call: &CallSite<'_>) -> Option<u32>;
+
+    /// Whether to ask [`assignment`](Self::assignment) about this class at all.
+    fn minds_assignments(&self) -> bool {
+        false
+    }
+
+    /// Whether this [`Invoke::Store`] or [`Invoke::Aftermath`] is reported. It is asked after the method's calls.
+    fn assignment(&mut self, _site: &CallSite<'_>) -> Option<u32> {
+        None
+    }
 }
 
 /// A method of the class being spliced.
@@ -66,6 +76,10 @@ pub enum Invoke {
     New,
     /// `super(..)` or `this(..)`. No handler may span it, so a probe here never calls `threw`.
     Delegation,
+    /// No call but a `putfield`, which is reported as a call on its object with the value as the argument.
+    Store,
+    /// The moment after a call has returned, which is reported as a call on `this` with the argument null.
+    Aftermath,
 }
 
 /// The outcome of [`splice`](crate::splice).

@@ -60,7 +60,7 @@ impl Handlers {
         asm: &'a mut Assembler<'_>,
     ) -> Result<Self, Obstacle> {
         let mut builder = Builder { original, layout, locals, asm, handlers: Handlers::default() };
-        for call in calls.iter().filter(|call| call.kind != Invoke::Delegation) {
+        for call in calls.iter().filter(|call| !matches!(call.kind, Invoke::Delegation | Invoke::Aftermath)) {
             builder.cover_call(call.index)?;
         }
         builder.keep_own_handlers()?;

@@ -24,10 +24,10 @@ pub use field::add_field;
 
 use self::assembler::Assembler;
 pub(crate) use self::constants::Constants;
-use self::original::Original;
+use self::original::{Original, Phase};
 use self::probes::{Choice, ChosenCall};
 use crate::code::CodeAttribute;
-use crate::code::opcode::RETURN;
+use crate::code::opcode::{INVOKEVIRTUAL, PUTFIELD, RETURN};
 use crate::error::Result;
 use crate::reader::Put;
 use crate::{ClassFile, Flags, Member};
@@ -123,5 +123,30 @@ fn choose_calls(original: &Original<'_>, caller: &Method<'_>, chooser: &mut dyn 
         let call = CallSite { caller, kind, owner, name, descriptor, line, in_loop: original.loop_call(index) };
         calls.extend(chooser.call(&call).map(|site| ChosenCall { index, kind, site }));
     }
+    if chooser.minds_assignments() {
+        choose_assignments(original, caller, chooser, &mut calls)?;
+    }
     Ok(calls)
+}
+
+/// Until `super(..)` has returned, `this` may be stored into and cannot be passed to a probe.
+fn choose_assignments(
+    original: &Original<'_>,
+    caller: &Method<'_>,
+    chooser: &mut dyn Chooser,
+    calls: &mut Vec<ChosenCall>,
+) -> Result<()> {
+    for (index, instruction) in original.code.instructions.iter().enumerate() {
+        let kind = match instruction.opcode {
+            _ if original.phases[index] != Phase::Initialized => continue,
+            PUTFIELD => Invoke::Store,
+            INVOKEVIRTUAL if original.has_this => Invoke::Aftermath,
+            _ => continue,
+        };
+        let (member, line) = (original.class.pool.reference(instruction.operand())?, original.lines.at(instruction.pc));
+        let (owner, name, descriptor) = (&*member.owner, &*member.name, &*member.descriptor);
+        let site = chooser.assignment(&CallSite { caller, kind, owner, name, descriptor, line, in_loop: None });
+        calls.extend(site.map(|site| ChosenCall { index, kind, site }));
+    }
+    Ok(())
 }

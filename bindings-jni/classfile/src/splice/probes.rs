@@ -63,7 +63,10 @@ impl Probes {
             probes.add_exits(original, token, asm)?;
         }
         for call in choice.calls {
-            probes.add_call(original, call, asm)?;
+            match call.kind {
+                Invoke::Aftermath => probes.add_aftermath(call, asm)?,
+                _ => probes.add_call(original, call, asm)?,
+            }
         }
         Ok(probes)
     }
@@ -88,6 +91,21 @@ impl Probes {
         Ok(())
     }
 
+    fn add_aftermath(&mut self, call: &ChosenCall, asm: &mut Assembler<'_>) -> Result<(), Obstacle> {
+        let after = asm.snippet(|asm| {
+            asm.load_or_null(self.locals.this);
+            asm.op(DUP);
+            asm.site(call.site)?;
+            asm.probe(Probe::Call)?;
+            asm.op(ACONST_NULL);
+            asm.probe(Probe::Arg(Kind::Reference))?;
+            asm.probe(Probe::Start)?;
+            asm.probe(Probe::Returned(None))
+        })?;
+        self.inserts[call.index].after.extend(after);
+        Ok(())
+    }
+
     fn add_call(
         &mut self,
         original: &Original<'_>,
@@ -96,7 +114,8 @@ impl Probes {
     ) -> Result<(), Obstacle> {
         let (_, descriptor) =
             original.class.pool.raw_name_and_type(original.code.instructions[call.index].operand())?;
-        let callee = Descriptor::parse(descriptor)?;
+        let as_setter = (call.kind == Invoke::Store).then(|| [b"(", descriptor, b")V"].concat());
+        let callee = Descriptor::parse(as_setter.as_deref().unwrap_or(descriptor))?;
         let token = self.locals.call_token;
         let sender = self.locals.this.filter(|_| original.phases[call.index] == Phase::Initialized);
         let before = asm.snippet(|asm| before_call(asm, call, &callee, sender, token))?;

@@ -12,7 +12,7 @@ import { Verdict } from "./controls";
 const VALUES = ["in", "where", "values"];
 
 /** The violations in which a value or a state is wrong, and not the event itself. */
-const COMPARED = ["precondition", "postcondition", "invariant", "assertion", "false-guard", "wrong-value", "wrong-end"];
+const COMPARED = ["undrawn-transition", "undrawn-state", "precondition", "postcondition", "invariant", "assertion", "false-guard", "wrong-value", "wrong-end"];
 
 /** What the spec wanted and what happened. A `neg` wants nothing, and a redacted finding has no facts. */
 function comparison({ code, data = {}, excerpt, column, end_column: end }: Violation, event: string): [string, string] {

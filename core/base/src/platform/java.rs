@@ -85,6 +85,14 @@ impl Platform for Java {
         method == "readResolve"
     }
 
+    fn is_setter(&self, method: &str) -> bool {
+        let property = ["set", "with"].iter().find_map(|prefix| method.strip_prefix(prefix));
+        // Tools that rewrite entities begin the names of their own accessors with a sign.
+        property.is_some_and(|name| !name.starts_with(char::is_lowercase))
+            || method.starts_with(['$', '_'])
+            || ["readObject", "readExternal"].contains(&method)
+    }
+
     fn is_reflection(&self, frame: &str) -> bool {
         frame.starts_with("java.lang.reflect.") || frame.starts_with("jdk.internal.reflect.")
     }

@@ -67,6 +67,11 @@ pub trait Platform: Debug + Send + Sync {
         false
     }
 
+    /// Whether a framework may call a method of this name to fill an object with stored data.
+    fn is_setter(&self, _method: &str) -> bool {
+        false
+    }
+
     /// Whether a frame of a stack is part of a call by reflection.
     fn is_reflection(&self, _frame: &str) -> bool {
         false

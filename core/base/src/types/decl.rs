@@ -172,6 +172,19 @@ impl MethodDecl {
         Self { name: name.into(), kind, parameters, result, ..Self::default() }
     }
 
+    /// Stands for a store into a field, and is named like `status=`. A host that declares it on the field's type reports
+    /// each store that the program makes as a call of it, just before the store, with the new value.
+    pub fn assignment(member: &str, ty: TypeRef) -> Self {
+        let method =
+            Self::new(format!("{member}="), MethodKind::Instance, vec![ty], TypeRef::new("void", ValueKind::Void));
+        Self { is_private: true, is_synthetic: true, ..method }
+    }
+
+    /// The member of an [`assignment`](Self::assignment).
+    pub fn assigned(&self) -> Option<&str> {
+        self.name.strip_suffix('=').filter(|_| self.is_synthetic && self.parameters.len() == 1)
+    }
+
     /// Whether specs can name it.
     pub fn is_nameable(&self) -> bool {
         !self.is_synthetic && self.forwards_to.is_none()

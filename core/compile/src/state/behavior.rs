@@ -73,7 +73,7 @@ pub(super) fn declare(
 }
 
 /// The names that stand before `:=`.
-fn assigned(text: &Text, nesting: usize) -> Vec<Text> {
+pub(super) fn assigned(text: &Text, nesting: usize) -> Vec<Text> {
     let (mut parser, mut names) = (Parser::new(text, nesting), Vec::new());
     while !parser.at_end() {
         let token = parser.advance();
@@ -89,7 +89,7 @@ pub(super) fn expression(text: &Text, scope: &Scope, builder: &mut Builder) -> O
 }
 
 pub(super) fn compile(draft: &mut Draft, roles: usize, scope: &mut Scope, builder: &mut Builder) {
-    let Draft { chart, labels, invariants, entries, exits, prose, .. } = draft;
+    let Draft { chart, labels, invariants, entries, exits, prose, is_field, .. } = draft;
     let mut action = |text: &Text, builder: &mut Builder| action(text, roles, scope, prose, builder);
     for (state, text) in entries {
         chart.vertices[*state].entry.extend(action(text, builder));
@@ -107,6 +107,7 @@ pub(super) fn compile(draft: &mut Draft, roles: usize, scope: &mut Scope, builde
     for (transition, label) in chart.transitions.iter_mut().zip(&*labels) {
         let Some(guard) = &label.guard else { continue };
         let is_contested = || names(label).any(|name| contested.get(&(transition.from, name)) == Some(&None));
+        let before = builder.diagnostics.len();
         transition.guard = match &guard.meaning {
             Meaning::Else => Guard::Else,
             Meaning::Test(syntax) => {
@@ -115,6 +116,10 @@ pub(super) fn compile(draft: &mut Draft, roles: usize, scope: &mut Scope, builde
             Meaning::Prose if is_contested() => Guard::Undecidable(guard.text.span),
             Meaning::Prose => Guard::None,
         };
+        for fault in builder.diagnostics[before..].iter_mut().filter(|it| *is_field && it.is_error()) {
+            let message = "this guard is not OCL, so it is prose and is not checked";
+            *fault = Diagnostic::unchecked(guard.text.span, message).with_help(fault.message.clone());
+        }
     }
     for id in 0..chart.vertices.len() {
         let mut automatic = chart.vertices[id].outgoing.clone();

@@ -6,6 +6,7 @@ use base::source::Span;
 use ocl::{Block, Expr};
 
 use crate::ElementId;
+use crate::duration::Bounds;
 
 pub use syntax::model::state::{RegionId, VertexId, VertexKind};
 
@@ -49,6 +50,8 @@ pub struct Vertex {
     /// The outgoing transitions that need no call, in the order that they are tried.
     pub automatic: Vec<TransitionId>,
     pub invariants: Vec<Expr>,
+    /// How long each stay in it may last.
+    pub durations: Vec<Bounds>,
     pub entry: Vec<Block>,
     pub exit: Vec<Block>,
     pub element: Option<ElementId>,
@@ -124,6 +127,7 @@ impl Chart {
             outgoing: Vec::new(),
             automatic: Vec::new(),
             invariants: Vec::new(),
+            durations: Vec::new(),
             entry: Vec::new(),
             exit: Vec::new(),
             element: None,
@@ -209,7 +213,9 @@ impl Chart {
         let state = &self.vertices[transition.from];
         let is_bare =
             state.regions.is_empty() && state.entry.is_empty() && state.exit.is_empty() && state.automatic.is_empty();
-        transition.from == transition.to && transition.effect.is_none() && (transition.is_internal || is_bare)
+        transition.from == transition.to
+            && transition.effect.is_none()
+            && (transition.is_internal || (is_bare && state.durations.is_empty()))
     }
 
     /// What being at a vertex implies, or entering it may: the state around it and the defaults inside it.

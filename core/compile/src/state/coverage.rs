@@ -5,10 +5,12 @@ use hashbrown::HashSet;
 use report::ElementKind;
 
 use super::chart::{Cause, Chart, TransitionId, VertexId, VertexKind};
+use super::draft::Draft;
 use super::label::Label;
 use crate::Builder;
 
-pub(super) fn number(chart: &mut Chart, labels: &[Label], spec: SpecId, builder: &mut Builder) {
+pub(super) fn number(chart: &mut Chart, draft: &Draft, spec: SpecId, builder: &mut Builder) {
+    let labels = &draft.labels;
     for vertex in chart.vertices.iter_mut().filter(|vertex| vertex.kind == VertexKind::State && vertex.is_drawn) {
         vertex.element = Some(builder.element(spec, ElementKind::State, vertex.span, &vertex.name));
     }
@@ -17,7 +19,7 @@ pub(super) fn number(chart: &mut Chart, labels: &[Label], spec: SpecId, builder:
         let source = &chart.vertices[transition.from];
         let is_default = source.kind == VertexKind::Initial || !source.is_drawn;
         let is_taken = transition.cause == Cause::Automatic && !is_default && labels[id].prose_guard().is_none();
-        if transition.cause == Cause::Call || is_taken {
+        if transition.cause == Cause::Call || is_taken || (draft.is_field && transition.cause == Cause::Prose) {
             transition.element = Some(builder.element(spec, ElementKind::Transition, transition.span, &words[id]));
         }
     }
@@ -48,6 +50,9 @@ fn words(chart: &Chart, id: TransitionId, label: &Label) -> String {
     let transition = &chart.transitions[id];
     let (from, to) = (&chart.vertices[transition.from].name, &chart.vertices[transition.to].name);
     let calls: Vec<&str> = label.calls.iter().map(|(_, text)| text.as_str()).collect();
+    if calls.is_empty() && !label.caption.is_empty() {
+        return format!("{from} -> {to} : {}", label.caption);
+    }
     let guard = label.guard_words();
     let sign = if calls.is_empty() && guard.is_empty() { "" } else { " :" };
     format!("{from} -> {to}{sign} {}{guard}", calls.join(", "))

@@ -2,10 +2,12 @@
 
 use base::diagnostic::Diagnostic;
 use base::source::{Span, Text};
+use syntax::duration::Duration;
 use syntax::model::state as model;
 
 use super::chart::{Cause, Chart, Region, TransitionId, VertexId, VertexKind};
 use super::label::{Description, GuardLabel, Label, Meaning};
+use crate::directive::Directives;
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -13,19 +15,30 @@ pub(super) struct Draft {
     /// By transition.
     pub labels: Vec<Label>,
     pub invariants: Vec<(VertexId, Text)>,
+    pub durations: Vec<(VertexId, Duration)>,
     pub entries: Vec<(VertexId, Text)>,
     pub exits: Vec<(VertexId, Text)>,
     /// The drawn transitions that are checked.
     pub checked: Vec<Span>,
     pub prose: Vec<Span>,
+    /// The machine has `state-is`.
+    pub is_field: bool,
 }
 
 impl Draft {
-    pub fn new(drawn: &model::Machine, nesting: usize, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let mut draft = Self::default();
+    pub fn new(
+        drawn: &model::Machine,
+        directives: &Directives,
+        nesting: usize,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let mut draft = Self { is_field: directives.all("state-is").next().is_some(), ..Self::default() };
         draft.add_vertices(drawn);
         for arrow in &drawn.transitions {
-            let label = Label::read(&arrow.label, nesting, diagnostics);
+            let label = match draft.is_field {
+                true => draft.label_of_change(arrow, directives, nesting, diagnostics),
+                false => Label::read(&arrow.label, nesting, diagnostics),
+            };
             let cause = if label.calls.is_empty() { Cause::Automatic } else { Cause::Call };
             draft.add(arrow.from, arrow.to, arrow.span, cause, label);
         }
@@ -33,6 +46,10 @@ impl Draft {
             for line in &vertex.descriptions {
                 draft.describe(state, line.span, Description::read(line, nesting, diagnostics));
             }
+        }
+        if draft.is_field {
+            draft.classify_changes(directives, nesting, diagnostics);
+            return draft;
         }
         (0..draft.chart.vertices.len()).for_each(|vertex| draft.classify(vertex, diagnostics));
         if draft.checked.is_empty() && draft.prose.is_empty() {
@@ -65,6 +82,7 @@ impl Draft {
     fn describe(&mut self, state: VertexId, span: Span, description: Description) {
         let (cause, label) = match description {
             Description::Invariant(text) => return self.invariants.push((state, text)),
+            Description::Duration(duration) => return self.durations.push((state, duration)),
             Description::Entry(text) => return self.entries.push((state, text)),
             Description::Exit(text) => return self.exits.push((state, text)),
             Description::Deferral(label) => (Cause::Deferral, label),
@@ -107,7 +125,7 @@ impl Draft {
         label.calls.is_empty() && label.prose.is_none() && label.guard.is_none()
     }
 
-    fn ends_life(&self, id: TransitionId) -> bool {
+    pub fn ends_life(&self, id: TransitionId) -> bool {
         let to = self.chart.transitions[id].to;
         self.chart.vertices[to].kind == VertexKind::Final && self.chart.parent(to).is_none()
     }

@@ -4,6 +4,7 @@ use base::diagnostic::Diagnostic;
 use base::source::{Span, Text};
 use ocl::Syntax;
 use syntax::call::{CallLabel, after, after_word, braced, find_outside, is_name, near_miss, split, unchecked_literal};
+use syntax::duration::Duration;
 
 /// The characters of a guard that reports repeat.
 const LONGEST_GUARD: usize = 48;
@@ -18,6 +19,8 @@ pub(super) struct Label {
     pub words: Vec<Text>,
     pub guard: Option<GuardLabel>,
     pub effect: Option<Text>,
+    /// With `state-is`, all of it on one line.
+    pub caption: String,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +39,7 @@ pub(super) enum Meaning {
 /// One line in a state's box.
 pub(super) enum Description {
     Invariant(Text),
+    Duration(Duration),
     Entry(Text),
     Exit(Text),
     Deferral(Label),
@@ -123,6 +127,14 @@ impl GuardLabel {
 impl Description {
     pub fn read(text: &Text, nesting: usize, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let text = text.trim();
+        match Duration::parse(&text) {
+            Some(Ok(duration)) => return Self::Duration(duration),
+            Some(Err(fault)) => {
+                diagnostics.push(fault);
+                return Self::Prose;
+            }
+            None => {}
+        }
         let action =
             |word| after_word(&text, word).filter(|rest| rest.text.starts_with('/')).map(|rest| after(&rest, 1));
         let marked = braced(&text).map(Self::Invariant);

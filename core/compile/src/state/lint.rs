@@ -14,8 +14,11 @@ use crate::Signature;
 pub(super) fn check(draft: &Draft, diagram: Span, files: &Files) -> Vec<Diagnostic> {
     let chart = &draft.chart;
     let mut found = Vec::new();
-    missing_initials(chart, diagram, &mut found);
-    conflicts(draft, files, &mut found);
+    // With `state-is`, the object says where it starts and which arrow it takes.
+    if !draft.is_field {
+        missing_initials(chart, diagram, &mut found);
+        conflicts(draft, files, &mut found);
+    }
     let reached = reachable(chart);
     let can_start = chart.initials().next().is_some();
     for (id, vertex) in chart.vertices.iter().enumerate().filter(|(_, vertex)| vertex.is_drawn) {

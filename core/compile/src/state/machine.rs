@@ -6,6 +6,7 @@ use base::source::{Span, Text};
 use ocl::{Block, Expr, Known, Resolver, Slot};
 
 use super::chart::{Cause, Chart, Guard, TransitionId, VertexId};
+use super::field::StateField;
 use super::generation::Generation;
 use super::mention::{Index, Mention};
 use super::prospect::Prospects;
@@ -47,6 +48,10 @@ pub struct Machine {
     /// An expression may look at the watched objects after an instance has been created.
     pub reads_objects: bool,
     pub has_prose: bool,
+    /// With it, the state is read from the object, and the machine does not step.
+    pub field: Option<StateField>,
+    /// A state has a duration constraint.
+    pub is_timed: bool,
     /// The state in which the commonest calls on the last role change nothing.
     pub home: Option<VertexId>,
     /// The triggers that are one word of prose.
@@ -157,6 +162,7 @@ impl Machine {
             && trigger.arguments.iter().all(|pattern| matches!(pattern, Term::Any | Term::Role))
             && trigger.patterns().all(|pattern| !matches!(pattern, Term::Store(_, _) | Term::Equals(_)))
             && matches!(transition.guard, Guard::None | Guard::Else)
+            && !self.is_timed
             && transition.effect.is_none()
             && from.exit.is_empty()
             && to.rests

@@ -5,6 +5,7 @@ mod chart;
 mod context;
 mod coverage;
 mod draft;
+mod field;
 mod fork;
 pub mod generation;
 mod home;
@@ -13,12 +14,15 @@ mod lint;
 mod machine;
 mod mention;
 mod prospect;
+mod route;
+mod stay;
 mod trigger;
 
 use base::diagnostic::Diagnostic;
 use base::names::SpecId;
 use base::source::{Span, Text};
 use report::{Severity, SpecKind};
+use syntax::call::is_type;
 use syntax::model::{Body, Diagram, state as model};
 
 use self::draft::Draft;
@@ -28,31 +32,50 @@ use super::Builder;
 use super::directive::Directives;
 
 pub use chart::{Cause, Chart, Guard, RegionId, Transition, TransitionId, Vertex, VertexId, VertexKind};
+pub use field::{StateField, StateNames, Unbound};
 pub use machine::{Code, Exempt, Machine, Mentions, Roles, Trigger, TriggerId, bits};
 pub use mention::{Index, Source};
 
-const DIRECTIVES: &[&str] =
-    &["context", "must-end-in", "unless-kept", "identify", "exempt", "subject", "threads", "exit", "condition"];
+const DIRECTIVES: &[&str] = &[
+    "context",
+    "state-is",
+    "must-end-in",
+    "unless-kept",
+    "identify",
+    "exempt",
+    "subject",
+    "threads",
+    "exit",
+    "condition",
+];
 
 /// The compiled specs of this kind.
 #[derive(Debug, Default)]
-pub struct Specs(pub Vec<Machine>);
+pub struct Specs(pub Vec<Machine>, pub Vec<Unbound>);
 
 /// `optional` says for each diagram whether it may have nothing to check.
 pub(crate) fn compile(diagrams: &[Diagram], optional: &[bool], builder: &mut Builder) -> Specs {
+    let mut unbound = Vec::new();
     let machines = diagrams.iter().zip(optional).filter_map(|(diagram, &optional)| match &diagram.body {
-        Body::State(drawn) => machine(diagram, drawn, optional, builder),
+        Body::State(drawn) => machine(diagram, drawn, optional, &mut unbound, builder),
         _ => None,
     });
-    Specs(machines.collect())
+    Specs(machines.collect(), unbound)
 }
 
 /// Gives `None` for a diagram that has errors or nothing to check.
-fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &mut Builder) -> Option<Machine> {
+fn machine(
+    diagram: &Diagram,
+    drawn: &model::Machine,
+    optional: bool,
+    unbound: &mut Vec<Unbound>,
+    builder: &mut Builder,
+) -> Option<Machine> {
     let before = builder.diagnostics.len();
     let directives = Directives::read(diagram, DIRECTIVES, &mut builder.diagnostics);
     let (nesting, mut remarks) = (builder.limits.nesting, Vec::new());
-    let mut draft = Draft::new(drawn, nesting, &mut remarks);
+    let field = StateField::read(drawn, &directives, &mut builder.diagnostics);
+    let mut draft = Draft::new(drawn, &directives, nesting, &mut remarks);
     fork::add_waiting_states(&mut draft);
     fork::add_regions(&mut draft.chart);
     if (0..draft.chart.vertices.len()).any(|vertex| draft.chart.lineage(vertex).nth(nesting + 1).is_some()) {
@@ -63,8 +86,11 @@ fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &
     remarks.extend(lint::check(&draft, diagram.span, &builder.files));
 
     let context = directives.all("context").next();
-    let has_checks =
-        !draft.checked.is_empty() || !draft.invariants.is_empty() || directives.all("must-end-in").next().is_some();
+    let has_checks = !draft.checked.is_empty()
+        || !draft.invariants.is_empty()
+        || !draft.durations.is_empty()
+        || draft.is_field
+        || directives.all("must-end-in").next().is_some();
     let (cause, help) = match context {
         Some(_) => ("the machine has only prose", "a trigger is a call, as in `Open --> Closed : close()`"),
         None => ("the machine has no `context`", "name the watched type in a comment: `seqwatch: context Type`"),
@@ -78,7 +104,11 @@ fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &
         remarks.iter_mut().for_each(|remark| remark.severity = Severity::Warning);
     }
     let spec = builder.add_spec(directives.name.clone(), SpecKind::State, diagram.span);
-    let machine = context.and_then(|context| assemble(&mut draft, context, &directives, spec, builder));
+    let machine = context.and_then(|context| assemble(&mut draft, context, field, &directives, spec, builder));
+    if let Some(context) = directives.all("context").next().filter(|it| !draft.is_field && is_type(it.as_str())) {
+        let name = builder.names.intern(context.as_str(), &directives.imports, spec, context.span);
+        unbound.push(Unbound { context: name, span: context.span, states: StateNames::new(drawn) });
+    }
     builder.diagnostics.append(&mut remarks);
     draft.prose.sort();
     draft.checked.sort();
@@ -99,17 +129,24 @@ fn machine(diagram: &Diagram, drawn: &model::Machine, optional: bool, builder: &
 fn assemble(
     draft: &mut Draft,
     context: &Text,
+    field: Option<StateField>,
     directives: &Directives,
     spec: SpecId,
     builder: &mut Builder,
 ) -> Option<Machine> {
     let roles = context::roles(context, directives, spec, builder)?;
+    if let Some(field) = field.as_ref().filter(|_| roles.len() > 1) {
+        let message = "`state-is` is about one object, and this context has several";
+        builder.diagnostics.push(Diagnostic::error(field.span, message));
+        return None;
+    }
+    stay::compile(draft, builder);
     let (mut scope, initial_values, undeclared) = behavior::declare(draft, &roles, directives, spec, builder);
     behavior::compile(draft, roles.len(), &mut scope, builder);
     let mut chart = std::mem::take(&mut draft.chart);
     let memories = chart.finish();
     let must_end = context::mark_ends(&mut chart, directives, &mut builder.diagnostics);
-    coverage::number(&mut chart, &draft.labels, spec, builder);
+    coverage::number(&mut chart, draft, spec, builder);
 
     let (triggers, mut mentions) = trigger::compile(&chart, &draft.labels, &roles, &scope, builder);
     let creators = triggers.iter().filter(|trigger| trigger.creates);
@@ -138,6 +175,8 @@ fn assemble(
         changing: Vec::new(),
         undeclared,
         home: None,
+        field,
+        is_timed: chart.vertices.iter().any(|state| !state.durations.is_empty()),
         chart,
         roles,
         initial_values,
@@ -155,9 +194,9 @@ fn assemble(
     for id in 0..machine.triggers.len() {
         machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
     }
-    machine.home = machine.is_bundled.then(|| home::home(&machine)).flatten();
+    machine.home = (machine.is_bundled && !machine.is_timed).then(|| home::home(&machine)).flatten();
     machine.changing = machine.changing_slots();
-    builder.diagnostics.extend(lint::early_choices(&machine));
+    builder.diagnostics.extend(lint::early_choices(&machine).filter(|_| !draft.is_field));
     machine.prospects = Prospects::new(&machine);
     Some(machine)
 }

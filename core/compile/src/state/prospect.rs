@@ -79,6 +79,7 @@ fn forms_crowds(machine: &Machine, gaps: &[Mentions], role: usize) -> bool {
     mentions != 0
         && machine.must_end.is_none()
         && !machine.has_prose
+        && !machine.is_timed
         && machine.indexes.len() <= u64::BITS as usize
         && chart.regions.iter().all(|region| region.state.is_none_or(|it| chart.vertices[it].regions.len() == 1))
         && chart.top.len() == 1

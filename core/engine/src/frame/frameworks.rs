@@ -13,7 +13,7 @@ use super::Step;
 use crate::link::Linkage;
 
 /// Whether the two are in packages that begin with the same two names, as the classes of one library are.
-fn are_related(linkage: &Linkage, one: TypeId, other: TypeId) -> bool {
+pub(crate) fn are_related(linkage: &Linkage, one: TypeId, other: TypeId) -> bool {
     let root = |ty| linkage.types.decl(ty).name.rsplit_once('.').map_or("", |(package, _)| package).split('.').take(2);
     root(one).eq(root(other))
 }

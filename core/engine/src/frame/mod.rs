@@ -23,6 +23,7 @@ pub use deadlines::NextDeadline;
 pub(crate) use deadlines::{Deadline, Deadlines, Stamp, Timing};
 pub(crate) use findings::{Details, Finding, FindingKey, FindingKind, falsehood};
 pub use footprint::Footprint;
+pub(crate) use frameworks::are_related;
 pub(crate) use interim::Interim;
 pub(crate) use ledger::{Ledger, Tally};
 pub(crate) use reached::Reached;

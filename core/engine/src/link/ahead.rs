@@ -11,6 +11,7 @@ use report::SpecKind;
 
 use super::Linkage;
 use crate::link::plan::is_recorded;
+use crate::link::state::compare_constants;
 
 pub(crate) fn link_ahead(
     linkage: &Linkage,
@@ -19,7 +20,10 @@ pub(crate) fn link_ahead(
 ) {
     let mut asked = BTreeSet::new();
     loop {
-        let missed = linkage.types.missed_by(|| linkage.types.ids().for_each(|ty| linkage.file(linkage.link(ty))));
+        let missed = linkage.types.missed_by(|| {
+            linkage.types.ids().for_each(|ty| linkage.file(linkage.link(ty)));
+            linkage.file(compare_constants(linkage));
+        });
         if missed.is_subset(&asked) {
             break;
         }

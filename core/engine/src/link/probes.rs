@@ -4,6 +4,8 @@
 //! for one that runs inside the program, where a probe in the platform's own code, or a million events, would cost too
 //! much.
 
+use std::collections::BTreeSet;
+
 use base::plan::{CallSites, Plan, Reach};
 use base::types::{MethodId, TypeDecl, TypeId};
 use ocl::filter::Filter;
@@ -16,6 +18,11 @@ impl Linkage {
     /// The part of the watch plan that holds for every type.
     pub fn reach(&self) -> Reach {
         plan::reach(self)
+    }
+
+    /// The [`Reach::state_members`] alone, which a host needs for each type that it declares.
+    pub fn state_members(&self) -> BTreeSet<String> {
+        state::state_members(self.compiled())
     }
 
     /// What a newly declared type adds to the watch plan.

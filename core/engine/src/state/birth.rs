@@ -116,7 +116,7 @@ impl Delivery<'_, '_> {
         if has_changed || copy.overlap.is_moving() || copy.doubt.is_some() {
             copy.doubt_everything(Why::Overlap);
         }
-        (copy.overlap, copy.quiet_places, copy.parked) = Default::default();
+        (copy.overlap, copy.quiet_places, copy.parked, copy.stays) = Default::default();
         copy.birth = self.birth(false);
         let offer = self.offer(&self.part.triggers, 1 << target.mention);
         let kind = match self.stepper().react(&offer) {
@@ -145,7 +145,7 @@ impl Delivery<'_, '_> {
         self.shared.table.find(self.machine, self.part.machine, &self.scratch.now, &mut self.scratch.found)
     }
 
-    fn birth(&mut self, is_first_sight: bool) -> Birth {
+    pub fn birth(&mut self, is_first_sight: bool) -> Birth {
         let place = self.call.frame.place;
         let stack = (place.is_none() && self.machine.must_end.is_some()).then(|| self.step.stack().into());
         let test = self.machine.must_end.and_then(|_| self.step.test());

@@ -10,8 +10,10 @@ use ocl::Value;
 use smallvec::SmallVec;
 
 use super::crowd::THRONG;
+use super::field::Constants;
 use super::index::Key;
 use super::instance::ThreadName;
+use super::stay::Chore;
 use super::table::Handle;
 use super::visit::Visit;
 use super::{OpenCall, Shared};
@@ -31,6 +33,8 @@ pub(super) struct Scratch {
     pub reached: Vec<Reached>,
     /// The last object that an inner call would have moved.
     pub passed_over: Option<Object>,
+    pub chores: Vec<Chore>,
+    pub constants: Constants,
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +80,9 @@ impl<'a> Delivery<'a, '_> {
         let part = self.part;
         if self.call.is_chained {
             return;
+        }
+        if let Some(field) = &part.field {
+            return self.follow_field(field, visits);
         }
         if let Some(receiver) = self.call.frame.receiver.filter(|&receiver| self.is_inside(|it| it == receiver)) {
             if part.moves() {

@@ -25,6 +25,9 @@ impl Shared {
         found.sort_unstable();
         for &handle in &*found {
             let mut shard = self.table.lock(handle);
+            if shard.get(handle).is_some_and(|instance| !instance.stays.is_empty()) {
+                MutexGuard::unlocked(&mut shard, || self.end_stays(handle, "the object was collected in it", step));
+            }
             let follower = shard.get(handle).filter(|instance| matches!(instance.rank, Rank::Follows(..)));
             if let Some(machine) = follower.map(|instance| &program.machines.0[instance.machine]) {
                 MutexGuard::unlocked(&mut shard, || self.catch_up(machine, handle));
@@ -50,8 +53,31 @@ impl Shared {
         self.table.remove(shard, machine, handle).filter(|_| fate == Fate::Stranded).map(Box::new)
     }
 
+    /// Ends the stays that are still timed, and reads the states that `must-end-in` would object to once more.
+    fn take_last_look(&self, step: &mut Step<'_>) {
+        let machines = &step.linkage.compiled().machines.0;
+        let may_be_stale = |instance: &Instance| {
+            let machine = &machines[instance.machine];
+            machine.must_end.is_some()
+                && instance.tracking.as_ref().is_some_and(|it| !it.is_only_loaded)
+                && !instance.now.may_end(&machine.chart)
+        };
+        let first = |instance: &Instance| instance.now.values.iter().find_map(|it| it.as_object()).map(|it| it.id.0);
+        let mut due = self.table.select(|it| first(it).filter(|_| !it.stays.is_empty() || may_be_stale(it)));
+        due.sort_unstable();
+        for (_, handle) in due {
+            self.end_stays(handle, "the run ended in it", step);
+            if self.table.lock(handle).get(handle).is_some_and(|instance| may_be_stale(instance)) {
+                self.read_last_state(handle, step);
+            }
+        }
+    }
+
     pub(super) fn end_run(&self, step: &mut Step<'_>) {
         let machines = &step.linkage.compiled().machines.0;
+        if machines.iter().any(|machine| machine.is_timed || (machine.field.is_some() && machine.must_end.is_some())) {
+            self.take_last_look(step);
+        }
         let mut unfinished = self.table.select(|instance| {
             let machine = &machines[instance.machine];
             let youngest =
@@ -115,6 +141,9 @@ fn report_excused(instance: &Instance, how: &str, excuse: Option<&str>, step: &m
     let linkage = step.linkage;
     let machine = &linkage.compiled().machines.0[instance.machine];
     let (Some(span), true) = (machine.must_end, step.work_on(machine.spec)) else { return };
+    if instance.tracking.as_ref().is_some_and(|tracking| tracking.is_only_loaded) {
+        return;
+    }
     let (kind, code) = if excuse.is_some() {
         (FindingKind::Inconclusive, Code::UncertainState)
     } else {
@@ -157,7 +186,7 @@ fn excuse(instance: &Instance, machine: &Machine) -> Option<&'static str> {
         Some(why) => return Some(why.words()),
         None => {}
     }
-    if !machine.has_prose {
+    if !machine.has_prose || machine.field.is_some() {
         return None;
     }
     let unseen = |vertex| {

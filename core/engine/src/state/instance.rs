@@ -8,11 +8,13 @@ use smallvec::SmallVec;
 
 use super::crowd::Rank;
 use super::doubt::Doubt;
+use super::field::Tracking;
 use super::overlap::OverlapState;
+use super::stay::Stay;
 use crate::stepper::{Configuration, Places};
 
 /// How many of its last transitions an instance keeps for reports.
-const HISTORY: usize = 5;
+pub(super) const HISTORY: usize = 5;
 
 #[derive(Clone)]
 pub(super) struct Instance {
@@ -39,6 +41,9 @@ pub(super) struct Instance {
     /// Oldest first.
     pub history: SmallVec<[TakenTransition; HISTORY]>,
     pub birth: Birth,
+    /// For a machine with `state-is`.
+    pub tracking: Option<Box<Tracking>>,
+    pub stays: Vec<Stay>,
 }
 
 /// A thread's name. The pointer is thin, as an instance holds several.
@@ -96,6 +101,8 @@ impl Instance {
             is_away,
             history,
             birth,
+            tracking: None,
+            stays: Vec::new(),
         }
     }
 

@@ -29,11 +29,13 @@ mod delivery;
 mod deviation;
 mod doubt;
 mod end;
+mod field;
 mod index;
 mod instance;
 mod loaded;
 mod overlap;
 mod snapshot;
+mod stay;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -245,7 +247,7 @@ impl Local {
                 let (first, machine) = (delivery.call.visits, delivery.part.machine);
                 visits[first..]
                     .iter_mut()
-                    .filter(|visit| visit.machine == machine)
+                    .filter(|visit| visit.machine == machine && visit.watch.is_none())
                     .for_each(|visit| delivery.close(visit));
             });
             self.pop();
@@ -289,6 +291,9 @@ impl Local {
                     },
                     visits,
                 );
+                if !scratch.chores.is_empty() {
+                    shared.do_chores(machine, &mut scratch.chores, call.frame.place, step);
+                }
             }
         }
     }

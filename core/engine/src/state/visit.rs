@@ -13,6 +13,7 @@ use super::crowd::Rank;
 use super::delivery::{Delivery, Reached};
 use super::deviation::{Deviation, DeviationKind};
 use super::doubt::{Narrowing, Why};
+use super::field::Watch;
 use super::instance::Instance;
 use super::overlap::Arrival;
 use super::table::{Handle, TableShard};
@@ -34,13 +35,15 @@ pub(super) struct Visit {
     is_deferred: bool,
     taken: SmallVec<[TransitionId; 2]>,
     /// The states whose invariants are due.
-    entered: SmallVec<[VertexId; 2]>,
+    pub entered: SmallVec<[VertexId; 2]>,
     /// Whether an overlap could explain them is known only once the call is over.
     pub deviations: Vec<Deviation>,
 
     pub narrowing: Option<Box<Narrowing>>,
     /// Known once the call is over.
     pub was_overlapped: bool,
+    /// For a machine with `state-is`.
+    pub watch: Option<Box<Watch>>,
 }
 
 impl Visit {
@@ -60,6 +63,7 @@ impl Visit {
             deviations,
             narrowing,
             was_overlapped,
+            watch: None,
         }
     }
 
@@ -96,6 +100,18 @@ fn count(machine: &Machine, trigger: TriggerId, instance: &Instance, visit: &mut
     }
     step.pass(machine.spec);
     visit.taken.push(id);
+}
+
+pub(super) fn notify(effects: impl IntoIterator<Item = Effect>, machine: &Machine, step: &mut Step<'_>) {
+    let spec = &step.linkage.compiled().spec(machine.spec).name;
+    for effect in effects {
+        match effect {
+            Effect::Print(text) => step.notify(Notice::Print(text)),
+            Effect::Signal(name) => step.notify(Notice::Signal { spec: spec.to_string(), name }),
+            Effect::Stop => step.notify(Notice::Stop { spec: spec.to_string() }),
+            _ => {}
+        }
+    }
 }
 
 impl Delivery<'_, '_> {
@@ -299,15 +315,15 @@ impl Delivery<'_, '_> {
                 .deviations
                 .push(Deviation { kind: DeviationKind::Assertion(span, explanation), instance: instance.clone() });
         }
-        let spec = &self.step.linkage.compiled().spec(machine.spec).name;
-        for effect in trail.effects.drain(..) {
-            match effect {
-                Effect::Print(text) => self.step.notify(Notice::Print(text)),
-                Effect::Signal(name) => self.step.notify(Notice::Signal { spec: spec.to_string(), name }),
-                Effect::Stop => self.step.notify(Notice::Stop { spec: spec.to_string() }),
-                _ => {}
-            }
+        if machine.is_timed {
+            // An internal transition does not enter its state anew.
+            let internal = |state| {
+                trail.transitions.iter().map(|&id| &chart.transitions[id]).any(|it| it.is_internal && it.to == state)
+            };
+            let entered = Vec::from_iter(trail.entered.iter().copied().filter(|&state| !internal(state)));
+            instance.keep_time(visit.handle, &entered, self.step, &mut self.scratch.chores);
         }
+        notify(trail.effects.drain(..), machine, self.step);
     }
 
     /// The call is over: checks the invariants, and reports what no overlap can explain.
@@ -321,7 +337,7 @@ impl Delivery<'_, '_> {
         self.close(visit);
     }
 
-    fn check_invariants(&mut self, visit: &mut Visit) {
+    pub fn check_invariants(&mut self, visit: &mut Visit) {
         let (chart, table) = (&self.machine.chart, &self.shared.table);
         match table.lock(visit.handle).get(visit.handle) {
             Some(instance) if !instance.is_lost => self.scratch.now.clone_from(&instance.now),
@@ -384,6 +400,9 @@ impl Delivery<'_, '_> {
                 && (is_first_guess || (instance.doubt.is_none() && visit.deviations.iter().any(is_missed)))
             {
                 instance.doubt_everything(Why::Overlap);
+            }
+            if machine.is_timed {
+                instance.keep_time(visit.handle, &[], self.step, &mut self.scratch.chores);
             }
             // This call may end the doubt, but it was made in it, so the reason is taken first.
             why = instance.why();

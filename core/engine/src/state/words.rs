@@ -81,8 +81,12 @@ pub(super) fn allowed(now: &Configuration, machine: &Machine) -> String {
 
 /// `Connection#2`, or `ArrayList#1 with Itr#2`.
 pub(super) fn objects(instance: &Instance, machine: &Machine, linkage: &Linkage) -> String {
+    labels(instance, machine, linkage).join(" with ")
+}
+
+pub(super) fn labels(instance: &Instance, machine: &Machine, linkage: &Linkage) -> Vec<String> {
     let objects = (0..machine.roles.len()).filter_map(|role| instance.now.object(role));
-    objects.map(|object| linkage.types.object_label(object)).collect::<Vec<_>>().join(" with ")
+    objects.map(|object| linkage.types.object_label(object)).collect()
 }
 
 pub(super) fn whereabouts(thread: &str, place: Option<PlaceId>, linkage: &Linkage) -> String {
@@ -104,5 +108,10 @@ pub(super) fn background(instance: &Instance, machine: &Machine, linkage: &Linka
     let unseen = instance.birth.had_calls && instance.history.is_empty();
     let hint =
         unseen.then(|| "none: the machine starts when construction ends, so the constructor's calls took none".into());
-    Some(Note::new(title, instance.history.iter().map(line).chain(hint))).filter(|note| !note.lines.is_empty())
+    let changes = instance.tracking.iter().flat_map(|tracking| &tracking.history).map(|change| {
+        let (from, to) = (&chart.vertices[change.from].name, &chart.vertices[change.to].name);
+        format!("{from} -> {to}  ({})", whereabouts(&change.thread, change.place, linkage))
+    });
+    Some(Note::new(title, instance.history.iter().map(line).chain(changes).chain(hint)))
+        .filter(|note| !note.lines.is_empty())
 }

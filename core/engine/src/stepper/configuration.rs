@@ -54,6 +54,14 @@ impl Configuration {
         self.places[place] = vertex.map_or(NOWHERE, |vertex| vertex as u32);
     }
 
+    /// Makes a state and those around it the only active ones, without a transition.
+    pub fn place_at(&mut self, chart: &Chart, state: Option<VertexId>) {
+        self.places.fill(NOWHERE);
+        for around in state.into_iter().flat_map(|state| chart.lineage(state)) {
+            self.set(chart.vertices[around].region, Some(around));
+        }
+    }
+
     pub fn copy_places(&self, into: &mut Places) {
         into.clear();
         into.extend_from_slice(&self.places);

@@ -29,7 +29,7 @@ pub(crate) fn audience(linkage: &Linkage, ty: TypeId, method: MethodId) -> Optio
     let mut audience = Audience { is_routine: true, ..Audience::default() };
     for part in &linkage.dispatch_of(ty, method).state.parts {
         let machine = &linkage.compiled().machines.0[part.machine];
-        if !needs_receiver(part, machine) {
+        if part.field.is_some() || !needs_receiver(part, machine) {
             return None;
         }
         audience.reads[usize::from(machine.is_for_every_object)] |= part.mentions != 0;

@@ -2,11 +2,15 @@
 
 mod audience;
 mod bystander;
+mod constants;
+mod field;
 mod guesses;
 mod postponement;
 
 pub use audience::Audience;
 pub(crate) use audience::{audience, machines_look_into};
+pub(crate) use constants::compare_constants;
+pub(crate) use field::{Access, FieldPart, Member, Sight, state_members};
 pub use postponement::Postponement;
 pub(crate) use postponement::postponement;
 
@@ -77,6 +81,8 @@ pub(crate) struct Part {
     pub guesses: Vec<TransitionId>,
     /// Where the call has the objects whose instances it may touch, unless it may touch those of others too.
     pub sources: Option<Vec<Source>>,
+    /// For a machine with `state-is`.
+    pub field: Option<FieldPart>,
 }
 
 /// How much it matters in which order a call and those that overlap it take effect.
@@ -99,6 +105,12 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId, problems: &mut Problems) {
     let is_meant = |name: NameId| linkage.types.ty(ty).named.contains(&name) && !program.names.get(name).is_pattern();
     for index in linkage.by_name.machines.of(&linkage.types.ty(ty).named) {
         let machine = &program.machines.0[index];
+        if let Some(state_field) = &machine.field {
+            if is_meant(machine.roles[0].ty) {
+                field::link(machine, state_field, linkage, ty, problems);
+            }
+            continue;
+        }
         let triggers = machine.triggers.iter().filter(|trigger| is_meant(trigger.owner));
         for fault in triggers.filter_map(|trigger| {
             trigger.signature.missing(&linkage.types, ty).or_else(|| only_static(trigger, linkage, ty))
@@ -162,6 +174,7 @@ fn only_static(trigger: &Trigger, linkage: &Linkage, ty: TypeId) -> Option<Diagn
 
 /// Only a call site tells who made a call and on which line.
 pub(crate) fn reach(program: &Compiled, reach: &mut Reach) {
+    reach.state_members = state_members(program);
     for machine in &program.machines.0 {
         let named = machine.triggers.iter().filter(|trigger| trigger.signature.methods().name.is_some());
         named.for_each(|trigger| trigger.signature.add_to(&mut reach.everywhere));
@@ -197,6 +210,9 @@ pub(crate) fn dispatch(
                 watch.want_result();
             }
         }
+        if part.field.as_ref().is_some_and(|field| field.access == Access::Store) {
+            watch.want_argument(0);
+        }
         specs.push(machine.spec);
         parts.push(part);
     }
@@ -226,6 +242,9 @@ impl Part {
         if linkage.types.decl(ty).kind == TypeKind::Proxy {
             return None;
         }
+        if machine.field.is_some() {
+            return field::part(index, machine, linkage, ty, method);
+        }
         let (decl, role) = (linkage.types.method(method), machine.roles[0].ty);
         let mut part = Self { machine: index, ..Self::default() };
         let is_followed = linkage.types.covers(role, ty) && !linkage.types.is_excluded(ty);
@@ -246,8 +265,10 @@ impl Part {
         }
         if machine.is_for_every_object && decl.kind == MethodKind::Constructor && is_followed {
             // The platform makes iterators by the million, and starting at first sight mostly comes to the same.
-            let starts_matter =
-                machine.must_end.is_some() || machine.reads_objects || !machine.initial_values.is_empty();
+            let starts_matter = machine.must_end.is_some()
+                || machine.is_timed
+                || machine.reads_objects
+                || !machine.initial_values.is_empty();
             part.constructs = starts_matter || linkage.types.decl(ty).origin != Origin::Platform;
             part.is_platform |= linkage.types.decl(ty).origin == Origin::Platform;
             part.may_be_loaded = !means_platform(linkage, role, ty);

@@ -1,0 +1,54 @@
+//! Tells a framework that fills an object through a setter from the program that changes it.
+//!
+//! ```text
+//! Ticket.setStatus             Ticket.setStatus                    Ticket.setStatus
+//! Method.invoke                Method.invoke                       Ticket.pay
+//! MethodProperty.deserialize   ByteBuddyInterceptor.intercept      Method.invoke
+//!                              Ticket$HibernateProxy.setStatus     ScheduledMethodRunnable.run
+//!                              Desk.cancel
+//! a load                       a change, made through a proxy      a change, since `pay` is no setter
+//! ```
+
+use base::event::Object;
+use base::host::{Answer, Question};
+use base::types::Origin;
+
+use crate::frame::{Step, are_related};
+
+/// How many frames a proxy's interceptors may take between it and its target.
+const DEEPEST_PROXY: usize = 32;
+
+/// The class and the method of a frame such as `shop.Ticket.pay(Ticket.java:7)`.
+fn parts(frame: &str) -> (&str, &str) {
+    let name = frame.split('(').next().unwrap_or(frame);
+    name.rsplit_once('.').unwrap_or(("", name))
+}
+
+/// How many of the innermost frames are of the object's own methods.
+pub(super) fn own_frames(stack: &[String], object: Object, step: &Step<'_>) -> usize {
+    let types = &step.linkage.types;
+    let is_own = |class: &str| types.ty(object.ty).ancestors.iter().any(|&ty| types.decl(ty).name == class);
+    stack.iter().take_while(|frame| is_own(parts(frame).0)).count()
+}
+
+/// Whether the current call on the object, which has this stack, is part of loading it.
+pub(super) fn is_load(stack: &[String], object: Object, step: &mut Step<'_>) -> bool {
+    let (linkage, mut outside) = (step.linkage, own_frames(stack, object, step));
+    let platform = linkage.types.platform();
+    if let Some((_, entry)) = outside.checked_sub(1).map(|last| parts(&stack[last])) {
+        if !platform.is_setter(entry) {
+            return false;
+        }
+        let is_proxy =
+            |frame: &String| matches!(parts(frame), (class, method) if method == entry && class.contains('$'));
+        outside += stack[outside..].iter().take(DEEPEST_PROXY).rposition(is_proxy).map_or(0, |proxy| proxy + 1);
+    }
+    let Some(caller) = stack.get(outside) else { return false };
+    if platform.is_reflection(caller) {
+        return true;
+    }
+    // A method handle leaves no frame. But a library cannot have been compiled against the program's class.
+    linkage.types.decl(object.ty).origin == Origin::Program
+        && matches!(step.host.ask(&Question::Type(parts(caller).0)), Answer::Type(ty)
+            if linkage.types.decl(ty).origin == Origin::Library && !are_related(linkage, ty, object.ty))
+}
