@@ -97,7 +97,8 @@ impl Violation {
     pub fn fingerprint(&self) -> String {
         let mut identity = self.identity();
         // Its line is the first to mention the state, and which that is depends on the order of the arrows.
-        if self.code == Code::RefusedCall {
+        let is_at_state = matches!(self.code, Code::UndrawnTransition | Code::UndrawnState) && self.blame.is_none();
+        if self.code == Code::RefusedCall || is_at_state {
             identity.line.clear();
         }
         identity.digest(self.code, "")

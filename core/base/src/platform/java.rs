@@ -93,6 +93,10 @@ impl Platform for Java {
             || ["readObject", "readExternal"].contains(&method)
     }
 
+    fn is_build(&self, class: &str, method: &str) -> bool {
+        method == "build" && class.trim_end_matches("Impl").ends_with("Builder")
+    }
+
     fn is_reflection(&self, frame: &str) -> bool {
         frame.starts_with("java.lang.reflect.") || frame.starts_with("jdk.internal.reflect.")
     }

@@ -72,6 +72,11 @@ pub trait Platform: Debug + Send + Sync {
         false
     }
 
+    /// Whether the method is that by which a builder makes its object.
+    fn is_build(&self, _class: &str, _method: &str) -> bool {
+        false
+    }
+
     /// Whether a frame of a stack is part of a call by reflection.
     fn is_reflection(&self, _frame: &str) -> bool {
         false

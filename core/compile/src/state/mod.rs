@@ -92,7 +92,10 @@ fn machine(
         || draft.is_field
         || directives.all("must-end-in").next().is_some();
     let (cause, help) = match context {
-        Some(_) => ("the machine has only prose", "a trigger is a call, as in `Open --> Closed : close()`"),
+        Some(_) => (
+            "the machine has only prose",
+            "a trigger is a call, as in `Open --> Closed : close()`; or name the state's field with `seqwatch: state-is`",
+        ),
         None => ("the machine has no `context`", "name the watched type in a comment: `seqwatch: context Type`"),
     };
     let context = context.filter(|_| has_checks);

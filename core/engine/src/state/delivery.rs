@@ -4,7 +4,7 @@
 
 use base::event::{Datum, Object};
 use base::host::{Answer, Question};
-use base::types::{Origin, TypeKind};
+use base::types::{Origin, TypeId, TypeKind};
 use compile::state::{Exempt, Machine, Mentions, Source, TriggerId, bits};
 use ocl::Value;
 use smallvec::SmallVec;
@@ -245,6 +245,10 @@ impl<'a> Delivery<'a, '_> {
                 _ => return false,
             },
         };
+        self.exempts(caller)
+    }
+
+    pub fn exempts(&self, caller: TypeId) -> bool {
         let linkage = self.step.linkage;
         (self.part.is_platform && linkage.types.decl(caller).origin == Origin::Platform)
             || linkage.types.is_excluded(caller)

@@ -38,7 +38,7 @@ impl Shared {
                 for state in ahead.as_ref().unwrap_or(now).active(&machine.chart).filter(|_| !instance.is_lost) {
                     let drawn = |&&id: &&usize| {
                         let transition = &machine.chart.transitions[id];
-                        transition.cause == Cause::Call && !transition.is_internal
+                        (transition.cause == Cause::Call || machine.field.is_some()) && !transition.is_internal
                     };
                     let vertex = &machine.chart.vertices[state];
                     snapshot.active.extend(vertex.is_drawn.then_some(Spot::Node(state)));

@@ -4,7 +4,7 @@
 //! for when the lock is released.
 
 use base::event::PlaceId;
-use compile::state::{Machine, VertexId};
+use compile::state::{Machine, TransitionId, VertexId};
 use report::{Code, Data};
 
 use super::instance::Instance;
@@ -59,6 +59,30 @@ impl Instance {
         chores.extend(tasks.into_iter().map(|(stay, task)| Chore { stay, task, subject: self.subject(step) }));
     }
 
+    /// For a call that began in doubt, and took this transition if the guess was right. If the doubt has lifted, an upper
+    /// bound counts from now.
+    pub fn keep_time_after_doubt(
+        &mut self,
+        handle: Handle,
+        taken: TransitionId,
+        step: &Step<'_>,
+        chores: &mut Vec<Chore>,
+    ) {
+        let chart = &step.linkage.compiled().machines.0[self.machine].chart;
+        let transition = &chart.transitions[taken];
+        let is_entered = |&state: &VertexId| !transition.is_internal && chart.encloses(transition.scope, state);
+        for state in Vec::from_iter(self.now.active(chart).filter(is_entered)) {
+            for (constraint, bounds) in chart.vertices[state].durations.iter().enumerate() {
+                let stay = Stay { state, constraint, since: step.now(), deadline: None };
+                let is_timed = self.doubt.is_none() && bounds.least == 0;
+                self.stays.extend(stay.since.filter(|_| is_timed).map(|_| stay));
+                let task =
+                    if is_timed { Task::Begin(handle) } else { Task::GiveUp("the object's state was uncertain") };
+                chores.push(Chore { stay, task, subject: self.subject(step) });
+            }
+        }
+    }
+
     pub fn give_up_stays(&mut self, reason: &'static str, step: &Step<'_>, chores: &mut Vec<Chore>) {
         for stay in std::mem::take(&mut self.stays) {
             chores.push(Chore { stay, task: Task::GiveUp(reason), subject: self.subject(step) });
@@ -96,6 +120,7 @@ impl Shared {
                     self.attach(handle, stay, deadline, step);
                 }
                 _ if stay.deadline.is_some_and(|deadline| step.settle(deadline)) => {}
+                // With only a lower bound, a stay that nothing has ended is not too short.
                 (Task::GiveUp(_), _) if bounds.most.is_none() => {}
                 (Task::GiveUp(reason), _) => leave_open(step, Code::Unfinished, reason),
                 (_, None) => leave_open(step, Code::NotRecorded, "the events have no times"),

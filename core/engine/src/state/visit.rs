@@ -407,6 +407,10 @@ impl Delivery<'_, '_> {
             // This call may end the doubt, but it was made in it, so the reason is taken first.
             why = instance.why();
             is_proven = why.is_some() && self.reconsider(instance, visit, is_trusted);
+            if let Some(&taken) = visit.taken.last().filter(|_| machine.is_timed && why.is_some()) {
+                instance.give_up_stays("its state became uncertain", self.step, &mut self.scratch.chores);
+                instance.keep_time_after_doubt(visit.handle, taken, self.step, &mut self.scratch.chores);
+            }
         }
         // The call may have left the instance with nothing ahead of it.
         let stranded = self.shared.review(&mut shard, self.step.linkage.compiled(), visit.handle);

@@ -152,7 +152,11 @@ impl Delivery<'_, '_> {
         if loading::is_load(&stack, object, self.step) {
             return self.take_note(handle, new, Judgement::Load, visits);
         }
-        if is_wrong && !self.is_exempt() {
+        let is_unmoved = || self.tracking(handle, |it| it.history.is_empty()) == Some(true);
+        if is_wrong && is_unmoved() && loading::is_in_builder(&stack, object, self.step) {
+            return self.take_note(handle, new, Judgement::Start, visits);
+        }
+        if is_wrong && !self.is_exempt_change(&stack, object) {
             let has_path = from.is_some_and(|from| can_reach(&machine.chart, from, &new.reading));
             let excuse = match (&new.reading, judgement) {
                 (Reading::Undrawn(_), _) if !(is_overlapped && is_sampled) => None,
@@ -191,7 +195,7 @@ impl Delivery<'_, '_> {
             (&new.reading, object, is_new && judgement != Judgement::Made)
         {
             let stack = self.step.stack();
-            if loading::is_load(&stack, object, self.step) || self.is_exempt() {
+            if loading::is_load(&stack, object, self.step) || self.is_exempt_change(&stack, object) {
                 // It is reported if the program ever finds it so.
                 new.reading = Reading::Unknown;
             } else {
@@ -286,6 +290,12 @@ impl Delivery<'_, '_> {
         }
     }
 
+    /// The object's own methods make most stores, so it is their caller that `exempt` is about.
+    fn is_exempt_change(&mut self, stack: &[String], object: Object) -> bool {
+        let may_be = !self.machine.exempt.is_empty() || self.step.linkage.types.excludes_any();
+        self.is_exempt() || (may_be && loading::outsider(stack, object, self.step).is_some_and(|ty| self.exempts(ty)))
+    }
+
     fn directive(&self) -> (&str, Span) {
         self.machine.field.as_ref().map_or(("", Span::default()), |field| (&field.name, field.span))
     }
@@ -319,11 +329,10 @@ impl Delivery<'_, '_> {
             _ => (Code::UndrawnState, "null".into()),
         };
         let mut key = FindingKey::new(FindingKind::Violation, machine.spec, span, code).at(frame.method, frame.place);
-        // One setter makes every change of its object, so its callers and their states are kept apart.
-        let caller =
-            instance.now.object(0).and_then(|object| stack.get(loading::own_frames(&stack, object, self.step)));
-        let state = if code == Code::UndrawnTransition { &value } else { "" };
-        key.caller = Some(crc32fast::hash(format!("{state} {}", caller.map_or("", String::as_str)).as_bytes()));
+        // One setter may make every change of its object, so the place of the finding is where that was called.
+        if instance.now.object(0).is_some_and(|object| loading::is_in_setter(&stack, object, self.step)) {
+            (key.place, key.caller) = (None, Some(crc32fast::hash(stack[1].as_bytes())));
+        }
         let key = if excuse.is_some() { key.excused_by(Code::UncertainState) } else { key };
         self.step.find(key, |step| {
             let object = words::objects(&instance, machine, step.linkage);
@@ -359,7 +368,7 @@ impl Delivery<'_, '_> {
                 redacted_message: (code == Code::UndrawnState).then(|| word(REDACTED)),
                 label: Some(label),
                 notes: words::background(&instance, machine, step.linkage).into_iter().collect(),
-                stack: excuse.is_none().then_some(stack),
+                stack: Some(stack),
                 data,
                 ..Details::default()
             }

@@ -1,4 +1,4 @@
-//! Tells a framework that fills an object through a setter from the program that changes it.
+//! Tells from the stack who changes an object: a framework that fills it, a builder, or the program.
 //!
 //! ```text
 //! Ticket.setStatus             Ticket.setStatus                    Ticket.setStatus
@@ -11,7 +11,7 @@
 
 use base::event::Object;
 use base::host::{Answer, Question};
-use base::types::Origin;
+use base::types::{Origin, TypeId};
 
 use crate::frame::{Step, are_related};
 
@@ -31,6 +31,24 @@ pub(super) fn own_frames(stack: &[String], object: Object, step: &Step<'_>) -> u
     stack.iter().take_while(|frame| is_own(parts(frame).0)).count()
 }
 
+/// Whether the innermost frame is a setter of the object that other code has called.
+pub(super) fn is_in_setter(stack: &[String], object: Object, step: &Step<'_>) -> bool {
+    stack.len() > 1
+        && own_frames(stack, object, step) == 1
+        && step.linkage.types.platform().is_setter(parts(&stack[0]).1)
+}
+
+pub(super) fn is_in_builder(stack: &[String], object: Object, step: &Step<'_>) -> bool {
+    let caller = stack.get(own_frames(stack, object, step)).map(|frame| parts(frame));
+    caller.is_some_and(|(class, method)| step.linkage.types.platform().is_build(class, method))
+}
+
+/// The type of the nearest code that is not the object's own.
+pub(super) fn outsider(stack: &[String], object: Object, step: &mut Step<'_>) -> Option<TypeId> {
+    let (class, _) = parts(stack.get(own_frames(stack, object, step))?);
+    if let Answer::Type(ty) = step.host.ask(&Question::Type(class)) { Some(ty) } else { None }
+}
+
 /// Whether the current call on the object, which has this stack, is part of loading it.
 pub(super) fn is_load(stack: &[String], object: Object, step: &mut Step<'_>) -> bool {
     let (linkage, mut outside) = (step.linkage, own_frames(stack, object, step));
@@ -43,12 +61,18 @@ pub(super) fn is_load(stack: &[String], object: Object, step: &mut Step<'_>) -> 
             |frame: &String| matches!(parts(frame), (class, method) if method == entry && class.contains('$'));
         outside += stack[outside..].iter().take(DEEPEST_PROXY).rposition(is_proxy).map_or(0, |proxy| proxy + 1);
     }
-    let Some(caller) = stack.get(outside) else { return false };
+    // In place of reflection, a framework may generate an accessor, which it names after the class.
+    let is_accessor = |frame: &&String| {
+        let mut classes = linkage.types.ty(object.ty).ancestors.iter().map(|&ty| &linkage.types.decl(ty).name);
+        !frame.contains(':') && classes.any(|class| frame.starts_with(class.as_str()))
+    };
+    let accessors = stack[outside..].iter().take_while(is_accessor).count();
+    let Some(caller) = stack.get(outside + accessors) else { return false };
     if platform.is_reflection(caller) {
         return true;
     }
     // A method handle leaves no frame. But a library cannot have been compiled against the program's class.
-    linkage.types.decl(object.ty).origin == Origin::Program
+    (accessors > 0 || linkage.types.decl(object.ty).origin == Origin::Program)
         && matches!(step.host.ask(&Question::Type(parts(caller).0)), Answer::Type(ty)
             if linkage.types.decl(ty).origin == Origin::Library && !are_related(linkage, ty, object.ty))
 }

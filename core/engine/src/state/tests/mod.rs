@@ -2,11 +2,13 @@
 
 mod crowds;
 mod doubt;
+mod fields;
 mod hierarchy;
 mod lint;
 mod objects;
 mod prose;
 mod savings;
+mod stays;
 mod threads;
 
 use std::sync::Arc;
