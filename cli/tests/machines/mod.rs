@@ -1,5 +1,6 @@
 //! State machines and the bundled protocols on real JVMs. `cargo xtask soak` runs the long forms, which are ignored.
 
+mod fields;
 mod loaded;
 mod savings;
 

@@ -1,0 +1,159 @@
+//! Machines whose state is a field, and states that must be left in time.
+
+use seqwatch_testkit::{class_path, jdks, maven_class_path};
+
+use crate::project::{Outcome, Project};
+
+const ORDER: &str = "state Open {
+  [*] --> New
+  New --> Paid : the customer pays [within a week] / paidAt := now()
+}
+state \"In transit\" as Sent
+[*] --> Open
+Open --> Cancelled : admin.cancel()
+";
+
+const SHIP: &str = "Paid --> Sent : ship() [price > 0]\nPaid --> Sent : expedite(order)";
+
+const PAGE: &str = "stateDiagram-v2
+%% seqwatch: name Page
+%% seqwatch: context Fields.Page
+%% seqwatch: state-is stage
+state verdict <<choice>>
+Draft --> InReview : submitted
+InReview --> verdict
+verdict --> Published : [approved]
+verdict --> Draft : no";
+
+fn machine(class: &str, member: &str, body: &str) -> String {
+    let name = class.rsplit('.').next().unwrap_or(class);
+    format!("@startuml {name}\n' seqwatch: context {class}\n' seqwatch: state-is {member}\n{body}\n@enduml\n")
+}
+
+/// The violations are those that the source's comments announce, each once.
+fn assert_marked(outcome: &Outcome, source: &str) {
+    let marked = (1..).zip(source.lines()).filter_map(|(line, text)| Some((line, text.split_once("; // ")?.1.into())));
+    let violations = outcome.exits(1).report["violations"].as_array().into_iter().flatten();
+    let reported = violations.map(|violation| {
+        assert_eq!(violation["count"], 1, "{}", outcome.stderr);
+        let stack = violation["stack"].as_array().into_iter().flatten().filter_map(|frame| frame.as_str());
+        let line = stack.rev().find_map(|frame| frame.rsplit_once(':')?.1.strip_suffix(')')?.parse().ok());
+        let [spec, code] = ["spec", "code"].map(|key| violation[key].as_str().unwrap_or_default());
+        (line.unwrap_or(0), format!("{spec} {code}"))
+    });
+    let mut reported: Vec<(u32, String)> = reported.collect();
+    reported.sort();
+    assert_eq!(reported, Vec::from_iter(marked), "{}", outcome.stderr);
+}
+
+fn assert_replays(project: &Project, live: &Outcome) {
+    let replayed = project.seqwatch(&["check", "-s", "specs", "--json", "report.json", "run.trace"]);
+    assert_eq!(replayed.report["violations"], live.report["violations"]);
+    assert_eq!(replayed.report["specs"], live.report["specs"]);
+}
+
+#[test]
+fn each_wrong_change_is_one_violation_wherever_it_is_made() {
+    let (source, any) = (include_str!("java/Fields.java"), format!("{ORDER}Paid --> Sent"));
+    let specs = [
+        machine("Fields.Ticket", "status", &format!("' seqwatch: exempt Fields.Mapper\n{ORDER}{SHIP}")),
+        machine("Fields.Parcel", "status", &any),
+        machine("Fields.Invoice", "getStatus()", &any),
+        machine("Fields.Job", "status", &any),
+        machine("Fields.Valve", "open", "[*] --> Open\nOpen --> Shut : for good"),
+        machine("Fields.Latch", "open", "state True\nTrue --> False"),
+    ];
+    let project = Project::new(&[("Fields.java", source), ("specs/a.puml", &specs.concat()), ("specs/page.mmd", PAGE)]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let live = project.run_java(jdk, &["-s", "specs", "--record", "run.trace"], &["-cp", "classes", "Fields"]);
+        assert_marked(&live, source);
+        live.says("went from New to LOST, which is no drawn state").says("went from Draft to 'in reveiw'");
+        assert!(live.stdout.contains("Cannot assign field \"status\" because"), "{}", live.stdout);
+        assert!(live.stdout.contains("is null at Fields.storeIntoNull"), "{}", live.stdout);
+        assert_replays(&project, &live);
+        assert_marked(&project.run_java(jdk, &["-s", "specs"], &["-cp", "classes", "Fields", "race"]), source);
+    }
+}
+
+#[test]
+fn hibernate_and_jackson_only_load() {
+    let source = include_str!("java/Entities.java");
+    let specs = [
+        machine("Entities.Ticket", "status", &format!("{ORDER}Paid --> Sent : ship()")),
+        machine("Entities.Parcel", "status", &format!("{ORDER}Paid --> Sent")),
+    ];
+    let project = Project::new(&[("Entities.java", source), ("specs/a.puml", &specs.concat())]);
+    let jars = [
+        "org.hibernate.orm:hibernate-core:7.1.0.Final",
+        "com.h2database:h2:2.3.232",
+        "com.fasterxml.jackson.core:jackson-databind:2.18.2",
+    ];
+    let path = class_path(maven_class_path(&jars).into_iter().chain(["classes".into()]));
+    project.compile(&jdks()[0], &["-cp", &path]);
+    for jdk in jdks() {
+        let live = project.run_java(jdk, &["-s", "specs", "--record", "run.trace"], &["-cp", &path, "Entities"]);
+        assert_marked(&live, source);
+        assert_replays(&project, &live);
+    }
+}
+
+const MAIN: &str = "public class Main {
+    enum Status { NEW, PENDING, DONE }
+    static class Task {
+        Status status = Status.NEW;
+        int step;
+    }
+    static final Task KEPT = new Task(), RELOADED = new Task();
+    public static void main(String[] args) throws Exception {
+        Task.class.getDeclaredField(\"status\").set(RELOADED, Status.DONE);
+        KEPT.status = Status.PENDING;
+        Thread.sleep(Long.parseLong(args[0]));
+        KEPT.status = Status.DONE;
+    }
+}";
+
+const TASK: &str = "[*] --> New\nNew --> Pending : queued\nPending --> Done : worked off";
+
+#[test]
+fn an_object_ends_in_the_state_that_it_has_last() {
+    let spec = machine("Main.Task", "status", &format!("' seqwatch: must-end-in Done\n{TASK}"));
+    let project = Project::new(&[("Main.java", MAIN), ("task.puml", &spec)]);
+    project.compile(&jdks()[0], &[]);
+    let run = || project.run_java(&jdks()[0], &["-s", "task.puml"], &["-cp", "classes", "Main", "0"]);
+    assert_eq!(run().exits(0).verdicts(), ["held"]);
+    project.edit("task.puml", "must-end-in Done", "must-end-in Pending");
+    run().exits(1).says("ended the run in state Done");
+}
+
+#[test]
+fn a_state_that_is_left_late_is_a_violation() {
+    let spec = machine("Main.Task", "status", &format!("{TASK}\nPending : {{<= 500 ms}}"));
+    let project = Project::new(&[("Main.java", MAIN), ("task.puml", &spec)]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let run = |sleep| project.run_java(jdk, &["-s", "task.puml", "--strict"], &["-cp", "classes", "Main", sleep]);
+        assert_eq!(run("0").exits(0).verdicts(), ["held"]);
+        assert_eq!(run("1000").exits(1).violations("code"), ["too-late"]);
+    }
+}
+
+#[test]
+fn lint_compares_the_enum_with_the_states() {
+    let project = Project::new(&[("Main.java", MAIN)]);
+    project.compile(&jdks()[0], &[]);
+    let lint = |spec: String, status, texts: &[&str]| {
+        project.write("task.puml", spec);
+        let outcome = project.seqwatch(&["lint", "--classpath", "classes", "task.puml"]);
+        let said = format!("{}{}", outcome.exits(status).stdout, outcome.stderr);
+        assert!(texts.iter().all(|text| said.contains(text)), "{said}");
+        said
+    };
+    assert!(!lint(machine("Main.Task", "status", TASK), 0, &[]).contains("warning"));
+    let differences =
+        ["the constant `Status.DONE` is no drawn state", "the state `Finished` is no constant of `Status`"];
+    lint(machine("Main.Task", "status", &TASK.replace("Done", "Finished")), 0, &differences);
+    lint(format!("@startuml\n' seqwatch: context Main.Task\n{TASK}\n@enduml"), 0, &["add `seqwatch: state-is status`"]);
+    lint(machine("Main.Task", "statsu", TASK), 2, &["`Task` has no field or getter `statsu`", "`status`"]);
+    lint(machine("Main.Task", "step", TASK), 2, &["`step` is a number"]);
+}
