@@ -46,7 +46,9 @@ mod thrown;
 
 pub use class::{ClassFile, Flags, Member};
 pub use class_path::{ClassPath, CodeSource, Found, JdkImage};
-pub use describe::{Annotations, describe, describe_assignments, describe_field, describe_heading, describe_method, describe_name};
+pub use describe::{
+    Annotations, describe, describe_assignments, describe_field, describe_heading, describe_method, describe_name,
+};
 pub use error::Malformed;
 pub use filter::{Layout, compile_filter};
 pub use handlers::{Catch, Handlers};

@@ -16,7 +16,6 @@ use crate::{ClassFile, Flags, Member};
 
 pub use self::annotations::Annotations;
 
-
 pub use self::assignments::describe_assignments;
 
 const BAD_DESCRIPTOR: Malformed = Malformed("a descriptor is not well-formed");

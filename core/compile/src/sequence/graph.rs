@@ -426,11 +426,7 @@ impl Specs {
     pub fn arrow(&self, message: MessageId) -> String {
         let message = &self.messages[message];
         let role = &self.diagrams[message.diagram].lifelines[message.to].role;
-        if message.creates {
-            format!("new {role}")
-        } else {
-            format!("{role}.{}", message.signature.methods())
-        }
+        if message.creates { format!("new {role}") } else { format!("{role}.{}", message.signature.methods()) }
     }
 
     /// Whether the tasks that are handed on in the diagram's calls can matter to it.

@@ -1,7 +1,7 @@
 //! Feeds events to each kind of spec, and gathers what they find.
 
-mod coroutines;
 mod beneath;
+mod coroutines;
 mod failures;
 mod lanes;
 mod phases;

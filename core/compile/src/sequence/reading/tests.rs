@@ -307,7 +307,6 @@ fn a_label_that_could_mean_two_things_is_warned_of_with_both() {
 fn what_only_looks_like_a_check_is_warned_of() {
     for (arrows, what) in [
         ("loop at most 3 times per shop\nShop -> Ledger : close()\nend", "bound is in words"),
-        
         ("Shop -> Ledger : answers within 2 s", "duration"),
         ("note over Shop : {< 200ms}", "duration"),
         ("Shop -> Ledger : close() return ?x", "remark"),
