@@ -242,6 +242,32 @@ impl<'a> Event<'a> {
     }
 }
 
+/// What decides whether an [`Event::Suspend`] is in order.
+pub struct Suspension {
+    /// How many calls are open on its thread.
+    pub open: usize,
+    /// One of those has an id or a parent.
+    pub has_named_call: bool,
+    /// The thread that they would go on as is there already.
+    pub is_taken: bool,
+}
+
+impl Suspension {
+    /// Says why so many calls cannot go on as this thread, if they cannot.
+    pub fn check(self, calls: usize, thread: ThreadId) -> Result<(), String> {
+        if self.has_named_call {
+            Err("a thread cannot suspend while it has an open call with an id or a parent: end the calls by their ids"
+                .into())
+        } else if !(1..=self.open).contains(&calls) {
+            Err(format!("cannot suspend {calls} of the thread's calls, as it has {} open", self.open))
+        } else if self.is_taken {
+            Err(format!("suspended calls go on as a new thread, and the thread {} is in use", thread.0))
+        } else {
+            Ok(())
+        }
+    }
+}
+
 /// Says what is wrong with the ids of calls that come with an event, if anything is.
 pub fn check_call_id(context: &Context, event: &Event<'_>, is_open: impl Fn(CallId) -> bool) -> Result<(), String> {
     let is_of_call =

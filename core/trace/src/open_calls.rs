@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::event::{Call, CallId, Context, Event, Object, PlaceId, ScopeId, ThreadId};
+use base::event::{Call, CallId, Context, Event, Object, PlaceId, ScopeId, Suspension, ThreadId};
 use base::types::MethodId;
 
 use crate::Moment;
@@ -13,6 +13,7 @@ pub(crate) struct OpenCall {
     pub receiver: Option<Object>,
     pub place: Option<PlaceId>,
     pub id: Option<CallId>,
+    pub has_parent: bool,
     /// It stays in its thread's list for now, since it ended before a later call.
     pub has_ended: bool,
 }
@@ -44,8 +45,9 @@ impl OpenCalls {
                 if let Some(id) = context.call {
                     self.named.insert(id, (context.thread, calls.len()));
                 }
+                let (id, has_parent) = (context.call, context.parent.is_some());
                 self.last =
-                    Some(*calls.push_mut(OpenCall { method, receiver, place, id: context.call, has_ended: false }));
+                    Some(*calls.push_mut(OpenCall { method, receiver, place, id, has_parent, has_ended: false }));
             }
             Event::Return(_) | Event::Throw(_) => self.last = self.end(context),
             Event::Constructing(object) => {
@@ -108,15 +110,8 @@ impl OpenCalls {
     /// Says why the thread's innermost calls cannot go on as another thread, if they cannot.
     pub fn can_suspend(&self, from: ThreadId, count: usize, to: ThreadId) -> Result<(), String> {
         let open = self.of(from);
-        if !(1..=open.len()).contains(&count) {
-            Err(format!("{count} calls cannot suspend, as the thread has {} open", open.len()))
-        } else if self.threads.contains_key(&to) {
-            Err(format!("suspended calls go on as a new thread, and the thread {} has made calls already", to.0))
-        } else if open.iter().any(|call| call.id.is_some()) {
-            Err("a thread with an open call that has an id cannot suspend, and need not: its calls may end in any order".into())
-        } else {
-            Ok(())
-        }
+        let has_named_call = open.iter().any(|call| call.id.is_some() || call.has_parent);
+        Suspension { open: open.len(), has_named_call, is_taken: self.threads.contains_key(&to) }.check(count, to)
     }
 
     pub fn has(&self, id: CallId) -> bool {

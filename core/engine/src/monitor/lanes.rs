@@ -22,7 +22,7 @@
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 
-use base::event::{CallId, Context, Event, ScopeId, ThreadId};
+use base::event::{CallId, Context, Event, ScopeId, Suspension, ThreadId};
 use base::host::Host;
 use hashbrown::{HashMap, HashSet};
 
@@ -70,8 +70,12 @@ impl Lanes {
         self.open.get(self.named.get(&id)?).copied()
     }
 
+    fn of(&self, thread: ThreadId) -> impl DoubleEndedIterator<Item = Routed> {
+        self.open.range((thread, 0)..=(thread, CallNumber::MAX)).map(|(_, &call)| call)
+    }
+
     fn last_of(&self, thread: ThreadId) -> Option<Routed> {
-        self.open.range((thread, 0)..=(thread, CallNumber::MAX)).next_back().map(|(_, &call)| call)
+        self.of(thread).next_back()
     }
 
     fn add(&mut self, call: Routed) {
@@ -86,8 +90,16 @@ impl Lanes {
 }
 
 impl Monitor {
-    /// Says why [`feed`](Self::feed) would pass the event over: it names a call that is not open, or starts one that is.
+    /// Says why [`feed`](Self::feed) would pass the event over: it names a call that is not open, starts one that is, or
+    /// suspends calls that cannot.
     pub fn can_feed(&self, context: &Context, event: &Event<'_>) -> Result<(), String> {
+        if let Event::Suspend { calls, thread } = *event {
+            let open = self.threads.get(&context.thread).map_or(0, |own| own.frames.len() - own.inherited);
+            let has_named_call =
+                self.lanes.of(context.thread).any(|call| call.id.is_some() || call.lane != call.thread);
+            let is_taken = self.threads.get(&thread).is_some_and(|other| !other.frames.is_empty());
+            Suspension { open, has_named_call, is_taken }.check(calls, thread)?;
+        }
         base::event::check_call_id(context, event, |id| self.lanes.named.contains_key(&id))
     }
 
@@ -111,6 +123,19 @@ impl Monitor {
                     self.move_innermost(call.thread, call.lane, host);
                 }
                 self.feed_lane(call.lane, context, call.scope, event, host);
+            }
+            (&Event::Suspend { thread: to, .. }, _) => {
+                // What the new thread has had so far, such as a tick, was no call.
+                if self.threads.contains_key(&to) {
+                    self.end_lane(to, to.into(), host);
+                }
+                self.feed_lane(thread, context, None, event, host);
+                // The calls take their scopes with them.
+                while let Some(call) = self.lanes.last_of(thread).filter(|it| Some(it.number) > self.innermost(thread))
+                {
+                    self.lanes.remove(call);
+                    self.lanes.add(Routed { thread: to, lane: to, ..call });
+                }
             }
             (Event::ThreadEnd, _) => {
                 while let Some(call) = self.lanes.last_of(thread) {

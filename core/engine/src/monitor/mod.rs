@@ -170,7 +170,7 @@ impl Monitor {
             // A call that never returned is late if the run has gone on past its deadline.
             (context.time, context.paused) = self.clock;
         }
-        if self.lanes.has_part_in(&context) {
+        if self.lanes.has_part_in(&context) || matches!(event, Event::Suspend { .. }) {
             self.route(context, event, host)
         } else {
             self.feed_stack(context.thread, context, event, host)

@@ -225,6 +225,9 @@ impl EventLine {
                 Ok(Event::Suspend { calls, thread: ThreadId(thread) })
             }),
         ];
+        if self.new_thread.is_some() && self.suspend.is_none() {
+            return Err("only a line with the key suspend has the key as".into());
+        }
         let names_more = self.on.is_some() || self.from.is_some() || self.declared.is_some() || self.at.is_some();
         if self.call.is_none() && (names_more || self.chained || (self.arm.is_none() && !self.args.is_empty())) {
             return Err("only a call has the keys on, args, from, declared, at and chained".into());
