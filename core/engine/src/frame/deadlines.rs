@@ -186,12 +186,21 @@ impl Step<'_> {
     /// Ends a deadline, as what it bounds has ended. It says whether that was late, and has then been counted as a
     /// violation, now or at a tick.
     pub fn settle(&mut self, deadline: Deadline) -> bool {
+        self.close(deadline, "")
+    }
+
+    /// Like [`settle`](Self::settle), but what it bounds has not ended, so its finding can only say how long that took so far.
+    pub fn give_up(&mut self, deadline: Deadline) -> bool {
+        self.close(deadline, "more than ")
+    }
+
+    fn close(&mut self, deadline: Deadline, prefix: &str) -> bool {
         let mut queue = self.deadlines.0.lock();
         let (entry, reported) = (queue.due.remove(&deadline), queue.reported.remove(&deadline));
         drop(queue);
         self.ledger.overdue.extend(reported);
         let late = entry.filter(|_| self.has_passed(deadline));
-        late.map(|entry| self.report_late(deadline, entry, "", true)).is_some() || reported.is_some()
+        late.map(|entry| self.report_late(deadline, entry, prefix, true)).is_some() || reported.is_some()
     }
 
     /// Ends a deadline that no longer holds. It says whether a tick has reported it all the same.

@@ -46,7 +46,10 @@ impl Local {
             if !is_concerned {
                 let may_be_untimely = |&message: &usize| matcher.specs.messages[message].may_be_untimely;
                 let is_passed_over = diagram.is_example || seen.dispatch.messages.iter().any(may_be_untimely);
-                if !diagram.is_example {
+                // Once only readings that ignore tasks are left, a task's call is not passed over for its sender.
+                let is_ignored = matcher.round.is_foreign
+                    && alternatives.iter().all(|alt| alt.status.ignores_tasks || alt.is_forbidden());
+                if !diagram.is_example && !is_ignored {
                     matcher.warn_of_other_receiver(alternatives, seen);
                     if let Some(message) = matcher.missed_by_sender(alternatives, seen) {
                         let reused = scenario.indirect.take().map(|(_, call)| call.into_storage()).unwrap_or_default();

@@ -329,7 +329,12 @@ impl Local {
                 let Some(alt) = alternatives.iter().find(breaks).cloned() else { continue };
                 let (failure, occasion) = (Failure::Unexpected(id), Occasion::Call(seen.call, seen.number()));
                 if report(&scenario, &failure, Some(&alt), occasion, step) == Conclusion::Violated {
-                    return;
+                    // If the scenario is still open, this is its verdict, and it must not hold as well.
+                    return self.sweep(original.diagram, step, |open, local, step| {
+                        let ending = Some(Conclusion::Violated).filter(|_| open.key == original.key)?;
+                        local.note_progress(open, Some(ending), step);
+                        Some(ending)
+                    });
                 }
             }
         }

@@ -132,7 +132,9 @@ impl Scenario {
     /// Whether the event is past the deadline, which has then been reported.
     #[inline]
     pub fn is_overdue(&mut self, step: &mut Step<'_>) -> bool {
-        self.deadline.take_if(|deadline| step.has_passed(*deadline)).is_some_and(|deadline| step.settle(deadline))
+        let Some(deadline) = self.deadline.take_if(|deadline| step.has_passed(*deadline)) else { return false };
+        let has_stopped = self.round.losses.iter().any(|(failure, _)| matches!(failure, Failure::Duration(..)));
+        if has_stopped { step.settle(deadline) } else { step.give_up(deadline) }
     }
 
     /// Brings the deadline up to date with the readings.
@@ -175,5 +177,5 @@ impl Scenario {
 
 /// Ends the deadline of what will not go on, and says whether it has been reported.
 pub(super) fn abandon(deadline: Option<Deadline>, step: &mut Step<'_>) -> bool {
-    deadline.is_some_and(|it| if step.has_passed(it) { step.settle(it) } else { step.cancel(it) })
+    deadline.is_some_and(|it| if step.has_passed(it) { step.give_up(it) } else { step.cancel(it) })
 }
