@@ -12,8 +12,9 @@ import java.util.regex.Pattern;
 final class Conformance {
     private static final Pattern END = Pattern.compile("\"end\"\\s*:\\s*true");
     private static final Pattern PARTIAL = Pattern.compile("\"(scope|watched|survey)\"\\s*:");
-    /** The agent's events have no context but their thread, since a JVM's calls nest. A replay checks cases with more. */
-    private static final Pattern CONTEXT = Pattern.compile("\"(id|parent|in|time)\"\\s*:\\s*\\d");
+    /** A JVM's calls nest, and the agent has its own clock, tasks and coroutines. A replay checks cases that bring theirs. */
+    private static final Pattern CONTEXT =
+            Pattern.compile("\"(id|parent|in|time|paused|task|hand_on|drop_task|suspend)\"\\s*:\\s*\\d");
 
     private Conformance() {}
 

@@ -49,6 +49,10 @@ fn convert(trace: &[u8], encoding: Encoding) -> Outcome<Vec<u8>> {
 
 /// Gives an id to each call that has none. Its end names none, and so still finds it as its thread's latest.
 fn with_ids(mut records: Vec<Record>) -> Vec<Record> {
+    // A call with an id cannot suspend.
+    if records.iter().any(|it| matches!(it, Record::Event(moment) if matches!(moment.event(), Event::Suspend { .. }))) {
+        return records;
+    }
     for (id, record) in (1 << 32..).zip(&mut records) {
         if let Record::Event(moment) = record
             && matches!(moment.event(), Event::Call(_))
