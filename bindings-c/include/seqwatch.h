@@ -51,6 +51,18 @@
 // Closes the scope whose id is in `scope`. Its report comes as a notice.
 #define SEQWATCH_EVENT_CLOSE_SCOPE 9
 
+// The thread hands on the task whose id is in `target`, for any thread to run.
+#define SEQWATCH_EVENT_HAND_ON 10
+
+// The task whose id is in `target` will not run again.
+#define SEQWATCH_EVENT_DROP_TASK 11
+
+// The thread's innermost calls, as many as `suspended`, leave it and go on as the new thread whose id is in `target`.
+#define SEQWATCH_EVENT_SUSPEND 12
+
+// Time has passed. It reports the deadlines that are before `time`.
+#define SEQWATCH_EVENT_TICK 13
+
 // The value of the field `member` of `owner` in the object `subject`, which is null for a static field.
 #define SEQWATCH_ASK_FIELD 0
 
@@ -203,6 +215,14 @@ typedef struct {
   uint64_t parent;
   // The id of the scope that the event belongs to. With 0, that is the innermost that its thread has opened.
   uint64_t scope;
+  // For how many nanoseconds the clock of `time` has stood still so far. They count towards lower bounds only.
+  uint64_t paused;
+  // For the start of a call and for handing on, the id of the task that the thread runs. With 0, that of the call around it.
+  uint64_t task;
+  // The id of the task that is handed on or dropped, or of the thread that suspended calls go on as.
+  uint64_t target;
+  // How many calls suspend.
+  size_t suspended;
 } seqwatch_event;
 
 // What a monitor wants to know about the program as it stands at an event. It lasts until the callback returns.
@@ -289,6 +309,13 @@ seqwatch_status seqwatch_monitor_feed(const seqwatch_monitor *monitor,
 // Takes the oldest notice, as JSON, or gives null if there is none. The last 10,000 wait; the report loses nothing.
 seqwatch_status seqwatch_monitor_poll(const seqwatch_monitor *monitor, char **result);
 
+// Gives the deadline that passes first, or 0 if there is none. A tick with a later time reports it. Any event may change it.
+//
+// `thread` may be null. It is set to the thread that would be late, whose stack that tick asks for.
+seqwatch_status seqwatch_monitor_next_deadline(const seqwatch_monitor *monitor,
+                                               uint64_t *result,
+                                               uint64_t *thread);
+
 // Ends every thread and then the run, which settles what was still open. A second call does nothing.
 seqwatch_status seqwatch_monitor_finish(const seqwatch_monitor *monitor);
 
@@ -302,6 +329,7 @@ void seqwatch_monitor_free(seqwatch_monitor *monitor);
 void seqwatch_string_free(char *string);
 
 // Compiles specs that include no other files. `limits` is null, or settings such as "steps=1000,nesting=16".
+// The setting "time-scale=2.5" stretches every upper bound on a duration by that factor.
 //
 // Specs with errors still give a program, whose report lists them.
 seqwatch_status seqwatch_program_compile(const seqwatch_source *sources,
@@ -317,6 +345,12 @@ seqwatch_status seqwatch_program_load(const char *const *paths,
 
 // The specs and the compiler's diagnostics, with no verdicts.
 seqwatch_status seqwatch_program_report(const seqwatch_program *program, seqwatch_report **result);
+
+// Whether a spec bounds a duration. Each event then needs its `time`.
+seqwatch_status seqwatch_program_needs_time(const seqwatch_program *program, bool *result);
+
+// Whether a spec follows work to other threads. If none does, the events about tasks may be left out.
+seqwatch_status seqwatch_program_follows_tasks(const seqwatch_program *program, bool *result);
 
 void seqwatch_program_free(seqwatch_program *program);
 

@@ -3,8 +3,8 @@
 use std::mem::{MaybeUninit, offset_of};
 
 use seqwatch_core::{
-    self as engine, Call, CallId, Context, Datum, MethodId, MethodKind, ObjectId, PlaceId, ScopeId, Sender, ThreadId,
-    Time, TypeId,
+    self as engine, Call, CallId, Context, Datum, MethodId, MethodKind, ObjectId, PlaceId, ScopeId, Sender, TaskId,
+    ThreadId, Time, TypeId,
 };
 
 use crate::pointer::{array, given};
@@ -30,6 +30,14 @@ pub const SEQWATCH_EVENT_COLLECTED: u32 = 7;
 pub const SEQWATCH_EVENT_OPEN_SCOPE: u32 = 8;
 /// Closes the scope whose id is in `scope`. Its report comes as a notice.
 pub const SEQWATCH_EVENT_CLOSE_SCOPE: u32 = 9;
+/// The thread hands on the task whose id is in `target`, for any thread to run.
+pub const SEQWATCH_EVENT_HAND_ON: u32 = 10;
+/// The task whose id is in `target` will not run again.
+pub const SEQWATCH_EVENT_DROP_TASK: u32 = 11;
+/// The thread's innermost calls, as many as `suspended`, leave it and go on as the new thread whose id is in `target`.
+pub const SEQWATCH_EVENT_SUSPEND: u32 = 12;
+/// Time has passed. It reports the deadlines that are before `time`.
+pub const SEQWATCH_EVENT_TICK: u32 = 13;
 
 /// One step of one thread. Start from zeros, and set `size` and what applies.
 #[repr(C)]
@@ -66,10 +74,18 @@ pub struct Event {
     pub parent: u64,
     /// The id of the scope that the event belongs to. With 0, that is the innermost that its thread has opened.
     pub scope: u64,
+    /// For how many nanoseconds the clock of `time` has stood still so far. They count towards lower bounds only.
+    pub paused: u64,
+    /// For the start of a call and for handing on, the id of the task that the thread runs. With 0, that of the call around it.
+    pub task: u64,
+    /// The id of the task that is handed on or dropped, or of the thread that suspended calls go on as.
+    pub target: u64,
+    /// How many calls suspend.
+    pub suspended: usize,
 }
 
 /// The size of an event in each release of the header.
-const SIZES: [usize; 2] = [offset_of!(Event, time), size_of::<Event>()];
+const SIZES: [usize; 3] = [offset_of!(Event, time), offset_of!(Event, paused), size_of::<Event>()];
 
 impl Event {
     /// The size that the host's header gives an event. `event` must be null, or an event of some release.
@@ -97,7 +113,8 @@ impl Event {
         let (mut context, given) =
             (Context::from(ThreadId(self.thread)), |number: u64| Some(number).filter(|&it| it != 0));
         (context.call, context.parent) = (given(self.call).map(CallId), given(self.parent).map(CallId));
-        context.time = given(self.time).map(Time);
+        (context.time, context.paused) = (given(self.time).map(Time), self.paused);
+        context.task = given(self.task).map(TaskId);
         let is_about_scope = matches!(self.kind, SEQWATCH_EVENT_OPEN_SCOPE | SEQWATCH_EVENT_CLOSE_SCOPE);
         context.scope = given(self.scope).filter(|_| !is_about_scope).map(ScopeId);
         context
@@ -131,6 +148,13 @@ impl Event {
                 _ => return Err(bad_argument("`value` must be a string, the name of the scope")),
             },
             SEQWATCH_EVENT_CLOSE_SCOPE => engine::Event::CloseScope(ScopeId(self.scope)),
+            SEQWATCH_EVENT_HAND_ON | SEQWATCH_EVENT_DROP_TASK if self.target == 0 => {
+                return Err(bad_argument("`target` must be the id of a task, which is not 0"));
+            }
+            SEQWATCH_EVENT_HAND_ON => engine::Event::HandOn(TaskId(self.target)),
+            SEQWATCH_EVENT_DROP_TASK => engine::Event::DropTask(TaskId(self.target)),
+            SEQWATCH_EVENT_SUSPEND => engine::Event::Suspend { calls: self.suspended, thread: ThreadId(self.target) },
+            SEQWATCH_EVENT_TICK => engine::Event::Tick,
             kind => return Err(bad_argument(format!("there is no event of kind {kind}"))),
         })
     }

@@ -129,6 +129,24 @@ pub extern "C" fn seqwatch_monitor_poll(
     })
 }
 
+/// Gives the deadline that passes first, or 0 if there is none. A tick with a later time reports it. Any event may change it.
+///
+/// `thread` may be null. It is set to the thread that would be late, whose stack that tick asks for.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_monitor_next_deadline(
+    monitor: Option<&Monitor>,
+    result: Option<&mut MaybeUninit<u64>>,
+    thread: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    give(result, || {
+        let next = given(monitor, "monitor")?.run.with(|run| Ok(run.monitor.next_deadline()))?;
+        if let Some(thread) = thread {
+            thread.write(next.map_or(0, |next| next.thread.0));
+        }
+        Ok(next.map_or(0, |next| next.time.0))
+    })
+}
+
 /// Ends every thread and then the run, which settles what was still open. A second call does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn seqwatch_monitor_finish(monitor: Option<&Monitor>) -> Status {

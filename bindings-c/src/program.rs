@@ -7,7 +7,7 @@ use std::sync::Arc;
 use seqwatch_core::{self as engine, Compiler, Limits};
 use seqwatch_host::Specs;
 
-use crate::pointer::{array, free, give_handle, given, text};
+use crate::pointer::{array, free, give, give_handle, given, text};
 use crate::report::Report;
 use crate::status::{Outcome, Status, bad_argument};
 
@@ -44,6 +44,7 @@ unsafe fn read_limits(settings: *const c_char) -> Outcome<Limits> {
 }
 
 /// Compiles specs that include no other files. `limits` is null, or settings such as "steps=1000,nesting=16".
+/// The setting "time-scale=2.5" stretches every upper bound on a duration by that factor.
 ///
 /// Specs with errors still give a program, whose report lists them.
 #[unsafe(no_mangle)]
@@ -87,6 +88,24 @@ pub extern "C" fn seqwatch_program_report(
     result: Option<&mut MaybeUninit<*mut Report>>,
 ) -> Status {
     give_handle(result, || Ok(Report(given(program, "program")?.0.report())))
+}
+
+/// Whether a spec bounds a duration. Each event then needs its `time`.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_program_needs_time(
+    program: Option<&Program>,
+    result: Option<&mut MaybeUninit<bool>>,
+) -> Status {
+    give(result, || Ok(given(program, "program")?.0.needs_time()))
+}
+
+/// Whether a spec follows work to other threads. If none does, the events about tasks may be left out.
+#[unsafe(no_mangle)]
+pub extern "C" fn seqwatch_program_follows_tasks(
+    program: Option<&Program>,
+    result: Option<&mut MaybeUninit<bool>>,
+) -> Status {
+    give(result, || Ok(given(program, "program")?.0.follows_tasks()))
 }
 
 #[unsafe(no_mangle)]

@@ -75,6 +75,10 @@ fn can_be_live(record: &Record) -> bool {
                     | Event::Collected(_)
                     | Event::OpenScope { .. }
                     | Event::CloseScope(_)
+                    | Event::HandOn(_)
+                    | Event::DropTask(_)
+                    | Event::Suspend { .. }
+                    | Event::Tick
             );
             is_plain && moment.overlapped.is_empty()
         }

@@ -60,7 +60,7 @@ impl Script {
     }
 
     pub fn event(&mut self, moment: &Moment) -> &mut Self {
-        let Context { thread, time, call, parent, scope, .. } = moment.context();
+        let Context { thread, time, paused, task, call, parent, scope, .. } = moment.context();
         let scope = if let Event::OpenScope { scope, .. } | Event::CloseScope(scope) = moment.event() {
             Some(scope)
         } else {
@@ -68,6 +68,7 @@ impl Script {
         };
         let numbers = [time.map(|it| it.0), call.map(|it| it.0), parent.map(|it| it.0), scope.map(|it| it.0)];
         numbers.into_iter().fold(self.word(thread.0), |script, number| script.word(number.unwrap_or(0)));
+        self.word(paused).word(task.map_or(0, |it| it.0));
         match moment.event() {
             Event::Call(call) => {
                 self.word('c').word(call.method.owner.0).word(call.method.index);
@@ -92,6 +93,10 @@ impl Script {
             Event::Collected(object) => self.word('g').word(object.0),
             Event::OpenScope { name, .. } => self.word('o').value(&Datum::Str(name)),
             Event::CloseScope(_) => self.word('x'),
+            Event::HandOn(task) => self.word('h').word(task.0),
+            Event::DropTask(task) => self.word('d').word(task.0),
+            Event::Suspend { calls, thread } => self.word('s').word(calls).word(thread.0),
+            Event::Tick => self.word('i'),
             other => panic!("the C ABI has no event like {other:?}"),
         }
     }

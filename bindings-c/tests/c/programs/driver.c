@@ -101,7 +101,9 @@ static seqwatch_event event(void) {
   read.call = number();
   read.parent = number();
   read.scope = number();
-  switch (read.kind = kind("crtnwkegox")) {
+  read.paused = number();
+  read.task = number();
+  switch (read.kind = kind("crtnwkegoxhdsi")) {
     case SEQWATCH_EVENT_CALL:
       read.owner = number();
       read.method = number();
@@ -116,6 +118,9 @@ static seqwatch_event event(void) {
     case SEQWATCH_EVENT_THROW:
     case SEQWATCH_EVENT_OPEN_SCOPE:
     case SEQWATCH_EVENT_CONSTRUCTING: read.value = value(); break;
+    case SEQWATCH_EVENT_SUSPEND: read.suspended = number(); // fall through
+    case SEQWATCH_EVENT_HAND_ON:
+    case SEQWATCH_EVENT_DROP_TASK: read.target = number(); break;
     case SEQWATCH_EVENT_COLLECTED: read.value.object = number();
   }
   return read;

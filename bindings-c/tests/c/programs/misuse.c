@@ -192,6 +192,52 @@ static void scopes(void) {
   ends_with(monitor, 0, "3 checks\n");
 }
 
+static void deadlines(void) {
+  const char *text = "@startuml\n[-> Box : add(n) {<= 2 ms}\n@enduml\n";
+  seqwatch_program *program;
+  seqwatch_monitor *monitor;
+  bool needs_time, follows_tasks;
+  uint64_t due, thread;
+  OK(seqwatch_program_compile(&(seqwatch_source){"a.puml", text, strlen(text)}, 1, "time-scale=1.5", &program));
+  OK(seqwatch_program_needs_time(program, &needs_time));
+  OK(seqwatch_program_follows_tasks(program, &follows_tasks));
+  assert(needs_time && follows_tasks);
+  OK(seqwatch_monitor_new(program, NULL, &monitor));
+  seqwatch_program_free(program);
+  OK(seqwatch_monitor_declare_type(monitor, "{\"type\":\"Box\",\"methods\":[\"add(int)\"]}", &(uint32_t){0}));
+
+  seqwatch_event add = ADD, end = RETURN;
+  add.thread = end.thread = 4;
+  add.time = 1000;
+  OK(seqwatch_monitor_feed(monitor, &add, 1, NULL));
+  OK(seqwatch_monitor_next_deadline(monitor, &due, &thread));
+  assert(due == 3001000 && thread == 4);
+  seqwatch_event tick = {.size = sizeof tick, .kind = SEQWATCH_EVENT_TICK, .time = end.time = due + 1};
+  OK(seqwatch_monitor_feed(monitor, &tick, 1, NULL));
+  next_notice_has(monitor, "\"kind\":\"violation\"", "too-late");
+  OK(seqwatch_monitor_next_deadline(monitor, &due, NULL));
+  assert(due == 0);
+  OK(seqwatch_monitor_feed(monitor, &end, 1, NULL));
+  next_notice_has(monitor, "\"kind\":\"overdue\"", "too-late");
+  ends_with(monitor, 1, "1 check, 1 violation");
+}
+
+static void bad_tasks(void) {
+  seqwatch_monitor *monitor = start("context Box::add(n: int) pre: n > 0", NULL);
+  seqwatch_event hand_on = {.size = sizeof hand_on, .kind = SEQWATCH_EVENT_HAND_ON};
+  GIVES(SEQWATCH_BAD_ARGUMENT, "the id of a task", seqwatch_monitor_feed(monitor, &hand_on, 1, NULL));
+  seqwatch_event suspend = {.size = sizeof suspend, .kind = SEQWATCH_EVENT_SUSPEND, .suspended = 1};
+  GIVES(SEQWATCH_BAD_ARGUMENT, "has 0 open", seqwatch_monitor_feed(monitor, &suspend, 1, NULL));
+  OK(seqwatch_monitor_feed(monitor, &ADD, 1, NULL));
+  GIVES(SEQWATCH_BAD_ARGUMENT, "as a new thread", seqwatch_monitor_feed(monitor, &suspend, 1, NULL));
+
+  // The header before this one ended an event at `scope`.
+  seqwatch_event shorter = RETURN;
+  shorter.size = offsetof(seqwatch_event, paused);
+  OK(seqwatch_monitor_feed(monitor, &shorter, 1, NULL));
+  ends_with(monitor, 0, "1 check\n");
+}
+
 static void answer_badly(void *context, const seqwatch_question *question, seqwatch_answer *answer) {
   seqwatch_monitor *monitor = *(seqwatch_monitor **)context;
   if (question->kind != SEQWATCH_ASK_FIELD) return;
@@ -232,6 +278,8 @@ int main(void) {
   bad_events();
   bad_batches();
   scopes();
+  deadlines();
+  bad_tasks();
   bad_callback();
   threads();
   puts("done");
