@@ -153,6 +153,11 @@ impl Redactor {
         let still_open = match moment.bare {
             Event::Return(_) | Event::Throw(_) => depth.saturating_sub(1),
             Event::ThreadEnd => 0,
+            Event::Suspend { calls, thread } => {
+                let staying = depth.saturating_sub(calls);
+                self.secrets.insert(thread, secrets.beneath(staying));
+                staying
+            }
             _ => depth,
         };
         if secrets.unwind(still_open) {

@@ -15,7 +15,7 @@ const RESULTS: usize = 64;
 /// A shorter secret is part of many a text by chance.
 const QUOTABLE: usize = 3;
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Secret {
     Text(Arc<str>),
     Object(ObjectId),
@@ -62,6 +62,15 @@ impl Secrets {
             self.results.truncate(RESULTS - 1);
             self.results.push_front((depth, secret));
         }
+    }
+
+    /// A copy for the calls beneath this depth, which go on as a thread of their own. What the calls around them have met
+    /// stays hidden until the outermost of them ends.
+    pub fn beneath(&self, depth: usize) -> Self {
+        let moved = |own: usize| own.saturating_sub(depth).max(1);
+        let mut met = BTreeMap::<_, HashSet<_>>::new();
+        self.met.iter().for_each(|(&own, all)| met.entry(moved(own)).or_default().extend(all.iter().cloned()));
+        Self { met, results: self.results.iter().map(|(own, secret)| (moved(*own), secret.clone())).collect() }
     }
 
     /// Forgets those of the calls that have ended, and says whether any are left.

@@ -140,6 +140,23 @@ fn a_redacted_result_stays_hidden_until_its_caller_returns() {
 }
 
 #[test]
+fn a_redacted_value_stays_hidden_in_a_call_that_suspends() {
+    let mut run = Run::new("shop.*", &["login"], usize::MAX);
+    run.feed(r#"{"call":"login","on":"User#1","args":["outer",1]}"#);
+    run.feed(r#"{"call":"login","on":"User#1","args":["inner",1]}"#);
+    run.feed(r#"{"suspend":1,"as":2}"#);
+    run.recorder.flush();
+    run.thread = run.monitor.new_thread(ThreadId(2));
+    let words = ["outer", "inner", "plain"];
+    for word in words {
+        run.feed(&format!(r#"{{"call":"User.log","args":["{word}"],"thread":2}}"#));
+        run.feed(r#"{"return":null,"thread":2}"#);
+    }
+    let json = as_json(&run.finish().0);
+    assert_eq!(words.map(|word| json.contains(word)), [false, false, true], "{json}");
+}
+
+#[test]
 fn a_full_disk_is_reported_and_leaves_a_trace_that_reads() {
     let mut run = Run::new("nowhere.*", &[], 600);
     for number in 0..100 {
