@@ -29,7 +29,7 @@ impl ChromeExport {
             for mut entry in self.entries(moment) {
                 (entry["pid"], entry["tid"], entry["ts"]) = (
                     1.into(),
-                    moment.thread.0.into(),
+                    entry["tid"].as_u64().unwrap_or(moment.thread.0).into(),
                     if self.time.fract() == 0.0 { (self.time as u64).into() } else { self.time.into() },
                 );
                 self.ready += if std::mem::replace(&mut self.has_begun, true) { ",\n" } else { "[\n" };
@@ -69,7 +69,10 @@ impl ChromeExport {
         let ended = self.catalog.calls.get(&moment.context());
         let instant = |name: String| json!({"ph": "i", "s": "t", "name": name});
         match &moment.event() {
-            Event::Call(call) => entries.push(with_id(self.begin(call, details), "b", moment.call)),
+            Event::Call(call) => {
+                details.extend(moment.task.map(|task| ("task".into(), task.0.into())));
+                entries.push(with_id(self.begin(call, details), "b", moment.call));
+            }
             Event::Return(value) | Event::Throw(value) if let Some(ended) = ended => {
                 let key = if matches!(moment.bare, Event::Return(_)) { "result" } else { "exception" };
                 details.insert(key.into(), self.show(value));
@@ -84,6 +87,19 @@ impl ChromeExport {
                     self.catalog.calls.of(moment.thread).iter().filter(|call| call.id.is_none() && !call.has_ended);
                 entries.extend(open.map(|_| json!({"ph": "E"})));
             }
+            // A slice cannot change its thread, so each ends here and begins again there.
+            &Event::Suspend { calls, thread } => {
+                let open = self.catalog.calls.of(moment.thread);
+                let moved = &open[open.len() - calls..];
+                entries.extend(moved.iter().map(|_| json!({"ph": "E", "args": {"goes on as thread": thread.0}})));
+                let args = json!({"suspended on thread": moment.thread.0});
+                entries.extend(
+                    moved
+                        .iter()
+                        .map(|call| json!({"ph": "B", "name": self.name(call.method), "tid": thread.0, "args": args})),
+                );
+            }
+            Event::HandOn(task) => entries.push(instant(format!("task {} handed on", task.0))),
             Event::OpenScope { name, .. } => entries.push(instant(name.to_string())),
             Event::Waiting => entries.push(instant("waiting".into())),
             Event::Woke => entries.push(instant("woke".into())),

@@ -1,7 +1,7 @@
 //! What was stored reads back the same.
 
 use base::event::{
-    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, ThreadId, Time, Width,
+    Call, CallId, Context, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, TaskId, ThreadId, Time, Width,
 };
 use base::types::{MethodId, TypeId};
 use proptest::prelude::*;
@@ -54,9 +54,49 @@ fn the_samples_of_version_3_add_events_with_a_context() {
 }
 
 #[test]
+fn the_samples_of_version_4_add_tasks_coroutines_and_ticks() {
+    assert_eq!(decode(BINARY_V4), decode(JSON_V4));
+    assert_eq!(as_json(BINARY_V4).lines().skip(1).collect::<Vec<_>>(), JSON_V4.lines().skip(1).collect::<Vec<_>>());
+    let (earlier, mut added) = (records(BINARY_V3), records(BINARY_V4));
+    added.retain(|record| !earlier.contains(record));
+    assert_eq!(added.len() + earlier.len(), records(BINARY_V4).len());
+    assert!(matches!(&added[0], Record::Type(decl) if decl.has_no_target));
+
+    let (mut in_task, mut later) = (Context::from(ThreadId(5)), Context::from(ThreadId(0)));
+    (in_task.time, in_task.paused, in_task.task) = (Some(Time(7000)), 300, Some(TaskId(11)));
+    later.time = Some(Time(9000));
+    for moment in [
+        Moment::new(in_task, &Event::HandOn(TaskId(12))),
+        Moment::new(ThreadId(5), &Event::Suspend { calls: 1, thread: ThreadId(6) }),
+        Moment::new(ThreadId(5), &Event::DropTask(TaskId(11))),
+        Moment::new(later, &Event::Tick),
+    ] {
+        assert!(added.contains(&Record::Event(moment.clone())), "{moment:?}");
+    }
+}
+
+#[test]
+fn a_faulty_suspension_is_refused_with_its_cause() {
+    let head = "{\"seqwatch\":4}\n{\"type\":\"A\",\"methods\":[\"f()\"]}\n";
+    for (call, line, cause) in [
+        ("", r#"{"suspend":1}"#, "needs the key as"),
+        ("", r#"{"return":null,"as":2}"#, "only a line with the key suspend"),
+        ("", r#"{"suspend":0,"as":2}"#, "cannot suspend 0 of the thread's calls"),
+        ("", r#"{"suspend":2,"as":2}"#, "as it has 1 open"),
+        ("", r#"{"suspend":1,"as":2,"thread":3}"#, "as it has 0 open"),
+        ("", r#"{"suspend":1,"as":1}"#, "the thread 1 is in use"),
+        (r#","id":4"#, r#"{"suspend":1,"as":2}"#, "with an id or a parent"),
+        (r#","parent":4"#, r#"{"suspend":1,"as":2}"#, "with an id or a parent"),
+    ] {
+        let error = decode(format!("{head}{{\"call\":\"f\",\"on\":\"A#1\"{call}}}\n{line}\n")).unwrap_err();
+        assert!(error.line == Some(4) && error.message.contains(cause), "{line}: {error}");
+    }
+}
+
+#[test]
 fn neither_chunks_nor_frames_change_the_records() {
-    let whole = records(JSON_V3);
-    for trace in [JSON_V3.into(), encode(&whole, Encoding::Binary, 1), encode(&whole, Encoding::Binary, 7)] {
+    let whole = records(JSON_V4);
+    for trace in [JSON_V4.into(), encode(&whole, Encoding::Binary, 1), encode(&whole, Encoding::Binary, 7)] {
         for size in [1, 5, 64] {
             assert_eq!(decode_in_chunks(&trace, size), Ok((whole.clone(), Ending::Whole)));
         }
@@ -118,6 +158,18 @@ fn the_chrome_export_keeps_times_and_pairs_overlapping_calls_by_their_ids() {
     let shown = Vec::from_iter(with_ids.map(|it| format!("{} {} {} {}", it["ph"], it["id"], it["name"], it["ts"])));
     let expected = ["b 7 Stack.push 1", "b 8 Stack.isEmpty 2.5", "e 7 Stack.push 4", "e 8 Stack.isEmpty 5"];
     assert_eq!(Vec::from_iter(shown.iter().map(|entry| entry.replace('"', ""))), expected);
+}
+
+#[test]
+fn the_chrome_export_moves_a_suspended_call_to_its_new_thread() {
+    let mut export = ChromeExport::default();
+    records(JSON_V4).iter().for_each(|record| export.push(record).unwrap());
+    let entries: Vec<serde_json::Value> = serde_json::from_str(&export.finish()).unwrap();
+    let on = |thread: u64| entries.iter().filter(move |entry| entry["tid"] == thread);
+    let phases = |thread| on(thread).map(|entry| entry["ph"].as_str().unwrap().to_string()).collect::<String>();
+    assert_eq!((&*phases(5), &*phases(6)), ("BiE", "BE"));
+    assert_eq!(on(5).next().unwrap()["args"]["task"], 11);
+    assert_eq!(on(6).next().unwrap()["name"], "Stack.isEmpty");
 }
 
 fn any_value() -> impl Strategy<Value = Datum> {

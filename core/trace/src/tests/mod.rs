@@ -18,6 +18,9 @@ const BINARY_V2: &[u8] = include_bytes!("samples/v2.trace");
 /// That run as version 3 wrote it, with more events, which have times, scopes, ids and parents.
 const JSON_V3: &str = include_str!("samples/v3.jsonl");
 const BINARY_V3: &[u8] = include_bytes!("samples/v3.trace");
+/// And as version 4 wrote it, with tasks, a coroutine, a tick, pauses, and a proxy with no target.
+const JSON_V4: &str = include_str!("samples/v4.jsonl");
+const BINARY_V4: &[u8] = include_bytes!("samples/v4.trace");
 
 fn decode_in_chunks(trace: &[u8], size: usize) -> Result<(Vec<Record>, Ending), TraceError> {
     let (mut decoder, mut records) = (Decoder::default(), Vec::new());
