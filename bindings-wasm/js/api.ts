@@ -21,13 +21,17 @@ export interface Source {
 export interface CompileOptions {
   /** Files that the specs include. */
   includes?: readonly Source[];
-  /** By name, as in `{ steps: 1000 }`. */
+  /** By name, as in `{ steps: 1000 }`. `{ "time-scale": 2.5 }` stretches every upper bound on a duration. */
   limits?: Readonly<Record<string, number>>;
 }
 
 export interface Program {
   /** The specs and the compiler's diagnostics, with no verdicts. */
   report(): Report;
+  /** Whether a spec bounds a duration. Each event then needs its `time`. */
+  needsTime(): boolean;
+  /** Whether a spec follows work to other threads. If none does, the events about tasks may be left out. */
+  followsTasks(): boolean;
   /** Starts a live run. Throws if the specs have errors. */
   monitor(host?: Host): Monitor;
   /** Starts to check a recorded trace. Throws if the specs have errors. */
@@ -44,6 +48,8 @@ export interface Monitor {
   declare(type: TypeDeclaration): Plan;
   /** Checks one event, and gives what came up. An event that is refused has no effect. */
   feed(event: Event): Notice[];
+  /** The deadline that passes first, if there is one. Any event may change it. */
+  nextDeadline(): Deadline | undefined;
   /** The verdicts so far. */
   report(): Report;
   /** Ends every thread and then the run, which settles what was still open. */
@@ -51,6 +57,13 @@ export interface Monitor {
   /** Goes on independently from here, with the same host or another. Declared types stay common to both. */
   clone(host?: Host): Monitor;
   free(): void;
+}
+
+export interface Deadline {
+  /** A tick with a later time reports it. */
+  time: number;
+  /** The thread that would be late, whose stack that tick asks for. */
+  thread: number;
 }
 
 export interface Replay {

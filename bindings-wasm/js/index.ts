@@ -67,6 +67,8 @@ function compile(sources: readonly Source[], { includes = [], limits = {} }: Com
 function programOf(program: Handle<raw.Program>): Program {
   return {
     report: () => program.json((own) => own.report()) as Report,
+    needsTime: () => program.use((own) => own.needsTime()),
+    followsTasks: () => program.use((own) => own.followsTasks()),
     monitor: (host) =>
       monitorOf(
         program.derive((own) => new raw.Monitor(own)),

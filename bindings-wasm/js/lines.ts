@@ -15,6 +15,8 @@ export interface TypeDeclaration {
   extends?: readonly string[];
   annotations?: readonly string[];
   shape?: "sequence" | "set" | "ordered_set" | "bag" | "map" | "optional" | "one_shot" | "number";
+  /** A proxy that stands for no other object, and is no mock. Contracts about arguments and results apply to it. */
+  no_target?: boolean;
   /** Such as `size: int` and `static MAX: int`. */
   fields?: readonly string[];
   /** Such as `new(int)`, `push(String)`, `@shop.Audited clear()` and `static of(int): shop.Stack`. */
@@ -57,15 +59,22 @@ export type Step =
   | { throw: Value }
   | { constructing: ObjectName }
   | { collected: number }
-  | { event: "waiting" | "woke" | "thread_end" }
+  | { event: "waiting" | "woke" | "thread_end" | "tick" }
   | { open: string; handle: number }
-  | { close: number };
+  | { close: number }
+  | { hand_on: number }
+  | { drop_task: number }
+  | { suspend: number; as: number };
 
 /** Where and when a step happened. A host whose calls nest needs none of it. */
 export interface Context {
   thread?: number;
   /** Nanoseconds since a moment that the host chooses. */
   time?: number;
+  /** For how many nanoseconds the clock of `time` has stood still so far. They count towards lower bounds only. */
+  paused?: number;
+  /** For the start of a call and for `hand_on`, the task that the thread runs. Without it, that of the call around it. */
+  task?: number;
   /** The call that the step starts, ends or is part of. Without it, that is the thread's latest open call. */
   id?: number;
   /** For the start of a call, the call that caused it. Without it, that is the thread's latest open call. */

@@ -17,6 +17,8 @@ export interface Spec {
   verdict?: "violated" | "error" | "held" | "inconclusive" | "unexercised";
   checks?: number;
   inconclusive?: number;
+  /** How many calls a contract skipped, since a mock or a proxy without state answered them. They are not checks. */
+  mocked?: number;
   /** Why it was not exercised. */
   reason?: string;
   excluded?: string[];
@@ -118,7 +120,7 @@ export interface Diagnostic extends Finding {
 
 /** Something to act on at once. Its `text`, which may be empty, is what to show. */
 export type Notice = { text: string } & (
-  | { kind: "violation" | "repeat"; violation: Violation }
+  | { kind: "violation" | "repeat" | "overdue"; violation: Violation }
   | { kind: "diagnostic"; diagnostic: Diagnostic }
   | { kind: "print" }
   | { kind: "signal"; spec: string; name: string }

@@ -3,7 +3,7 @@
 import type * as raw from "./engine.js";
 import { type Handle, resume } from "./instance.js";
 import { bytes, read, write } from "./json.js";
-import type { Host, Monitor, Replay } from "./api.js";
+import type { Deadline, Host, Monitor, Replay } from "./api.js";
 import type { Plan, Question } from "./lines.js";
 import type { Notice, Report } from "./report.js";
 
@@ -18,6 +18,7 @@ export function monitorOf(monitor: Handle<raw.Monitor>, host: Host | undefined):
       const line = write(event);
       return monitor.json((own) => own.feed(line, asked)) as Notice[];
     },
+    nextDeadline: () => (monitor.json((own) => own.nextDeadline()) as Deadline | null) ?? undefined,
     report: () => monitor.json((own) => own.report()) as Report,
     finish: () => monitor.json((own) => own.finish(asked)) as Report,
     clone: (other = host) =>

@@ -73,6 +73,12 @@ impl Monitor {
         Ok(write_notices(linked.into_iter().map(|found| Notice::Diagnostic(found.into())).chain(monitor.notices())))
     }
 
+    #[wasm_bindgen(js_name = nextDeadline)]
+    pub fn next_deadline(&self) -> Result<String, String> {
+        let next = self.run()?.monitor.next_deadline();
+        Ok(json!(next.map(|next| json!({"time": next.time.0, "thread": next.thread.0}))).to_string())
+    }
+
     pub fn report(&self) -> Result<String, String> {
         Ok(self.run()?.monitor.report().to_json())
     }

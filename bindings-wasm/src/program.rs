@@ -99,6 +99,16 @@ impl Program {
     pub fn report(&self) -> String {
         self.0.report().to_json()
     }
+
+    #[wasm_bindgen(js_name = needsTime)]
+    pub fn needs_time(&self) -> bool {
+        self.0.needs_time()
+    }
+
+    #[wasm_bindgen(js_name = followsTasks)]
+    pub fn follows_tasks(&self) -> bool {
+        self.0.follows_tasks()
+    }
 }
 
 impl Program {

@@ -42,6 +42,24 @@ test("feed gives a violation, and then its repeats", () => {
   assert.equal(monitor.report().violations[0].count, 2);
 });
 
+test("a tick reports the next deadline, which the time scale stretches", () => {
+  const spec = { name: "a.puml", contents: "@startuml\n[-> Box : add(n) {<= 2 ms}\n@enduml\n" };
+  const program = engine.compile([spec], { limits: { "time-scale": 1.5 } });
+  const plain = engine.compile([{ name: "a.ocl", contents: "context Box inv: size > 0" }]);
+  assert.deepEqual([program.needsTime(), program.followsTasks()], [true, true]);
+  assert.deepEqual([plain.needsTime(), plain.followsTasks()], [false, false]);
+  const monitor = program.monitor();
+  const kinds = (event) => monitor.feed(event).map((notice) => notice.kind);
+  monitor.declare(BOX);
+  monitor.feed({ ...ADD, thread: 4, time: 1000 });
+  assert.deepEqual(monitor.nextDeadline(), { time: 3_001_000, thread: 4 });
+  assert.deepEqual(kinds({ event: "tick", time: 3_001_000 }), []);
+  assert.deepEqual(kinds({ event: "tick", time: 3_001_001 }), ["violation"]);
+  assert.equal(monitor.nextDeadline(), undefined);
+  assert.deepEqual(kinds({ return: undefined, thread: 4, time: 5_000_000 }), ["overdue"]);
+  assert.throws(() => monitor.feed({ suspend: 1, as: 5 }), refused(/has 0 open/));
+});
+
 test("numbers reach the host as they were fed", () => {
   const asked = [];
   const monitor = requiring("fits(n) and fits(3)", (question) => {
