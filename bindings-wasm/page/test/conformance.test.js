@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 
-import { checkout, drop, launch, listed, listing, open } from "./browser.js";
+import { checkout, drop, launch, listed, listing, open, sees } from "./browser.js";
 
 test("the page's verdicts are the command line's", async (context) => {
   const browser = await launch();
@@ -25,6 +25,22 @@ test("the page's verdicts are the command line's", async (context) => {
       document.querySelector("[title='Close every file']").click();
       while (!document.querySelector(".welcome")) await new Promise((resolve) => setTimeout(resolve));
     });
+  }
+  assert.deepEqual(page.trouble, []);
+});
+
+test("a deadline that a tick reports is shown on its arrow", async (context) => {
+  const browser = await launch();
+  context.after(() => browser.close());
+  const page = await open(browser, checkout("bindings-wasm/page/dist/index.html"));
+  const read = (name) => [name, readFileSync(checkout(`conformance/cases/sequence/duration-asynchronous/${name}`))];
+  await drop(page, Object.fromEntries(["place.puml", "violated-tick-then-received.jsonl"].map(read)));
+  await sees(page, "#picture .failed", "send() {<= 200 ms}");
+  await sees(page, ".sentence", "time passes");
+  await page.locator("#picture").focus();
+  for (const sentence of ["Shop#1.place returns", "Shop#1 hands task 1 on"]) {
+    await page.keyboard.press("ArrowLeft");
+    await sees(page, ".sentence", sentence);
   }
   assert.deepEqual(page.trouble, []);
 });

@@ -106,3 +106,45 @@ fn a_failed_clause_has_the_value_of_each_part() {
     let has = |words: &str, value: &str| parts.iter().any(|part| part["words"] == words && part["value"] == value);
     assert!(has("who <> ''", "true") && has("who.size()", "7") && has("n", "3"), "{parts:?}");
 }
+
+#[test]
+fn a_suspended_call_is_late_at_a_tick_and_ends_on_its_new_thread() {
+    let spec = "@startuml\n[-> Shop : place()\nShop -> Stock : reserve() {<= 2 ms}\n@enduml";
+    let trace = r#"{"seqwatch":4}
+{"type":"Main","methods":["run()"]}
+{"type":"Shop","methods":["place()"]}
+{"type":"Stock","methods":["reserve()"]}
+{"call":"run","on":"Main#1","time":1}
+{"call":"place","on":"Shop#2","time":1}
+{"hand_on":7,"time":1}
+{"call":"reserve","on":"Stock#3","from":"Shop#2","time":1}
+{"suspend":2,"as":9,"time":1}
+{"return":null,"time":1}
+{"event":"tick","thread":0,"time":3000000}
+{"return":null,"thread":9,"time":4000000}
+{"return":null,"thread":9,"time":4000000}
+{"drop_task":7}
+{"end":true}"#;
+    let (mut playback, outcome) = scanned(("place.puml", spec), vec![trace.into()]);
+    let mut show = |event| {
+        let row = &position(&mut playback, event)["row"];
+        let [before, after] = ["before", "after"].map(|key| row[key].as_array().expect("bars").len());
+        format!("{}: {} {before}>{after}", row["thread"], row["sentence"]).replace('"', "")
+    };
+    // Each is a seek backwards.
+    let shown = [9, 8, 7, 6, 5, 4, 2].map(&mut show);
+    let expected = [
+        "thread 1: task 7 is over 0>0",
+        "thread 9: Shop#2.place returns 1>0",
+        "thread 9: Stock#3.reserve returns 2>1",
+        "thread 0: time passes 0>0",
+        "thread 1: Main#1.run returns 1>0",
+        "thread 1: Stock#3.reserve suspends, and goes on as thread 9 3>1",
+        "thread 1: Shop#2 hands task 7 on 2>2",
+    ];
+    assert_eq!(shown, expected);
+    assert_eq!((&outcome["report"]["violations"][0]["code"], &outcome["marks"]), (&json!("too-late"), &json!([6])));
+    let items = &ask(&mut playback, json!({"ask": "pictures"}))[0]["body"]["items"];
+    assert_eq!(items[1]["text"], "reserve() {<= 2 ms}", "{items}");
+    assert_eq!(outcome["sites"][0]["part"], items[1]["part"]);
+}

@@ -18,7 +18,7 @@ export type Dissection = {
  */
 parts: Array<Subexpression>, };
 
-export type EventKind = "call" | "return" | "throw" | "constructing" | "waiting" | "woke" | "thread-end" | "collected" | "arm" | "disarm" | "open-scope" | "close-scope" | "run-end";
+export type EventKind = "call" | "return" | "throw" | "constructing" | "waiting" | "woke" | "thread-end" | "collected" | "arm" | "disarm" | "open-scope" | "close-scope" | "hand-on" | "drop-task" | "suspend" | "tick" | "run-end";
 
 /**
  * Narrows the run to the events that meet all of its conditions.

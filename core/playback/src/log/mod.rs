@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::sync::Arc;
 
-use base::event::{Call, CallId, Datum, Event, Object, ObjectId, Sender, ThreadId};
+use base::event::{Call, CallId, Datum, Event, Object, ObjectId, Sender, ThreadId, Width};
 use base::host::Answer;
 use base::types::{MethodId, MethodKind, TypeId, ValueKind};
 use engine::{Linkage, inspect};
@@ -29,7 +29,7 @@ pub(super) struct Entry {
     within: u32,
     method: u32,
     place: u32,
-    /// Where its arguments or its result start.
+    /// Where its arguments or its result start, or the numbers of an event about a task or a coroutine.
     values: u32,
 }
 
@@ -45,6 +45,8 @@ struct Thread {
     name: Option<Arc<str>>,
     /// Its innermost open call.
     open: u32,
+    /// For a coroutine, the call around its outermost, which stayed on the thread that it left.
+    left: u32,
 }
 
 struct Method {
@@ -107,7 +109,7 @@ impl Log {
     }
 
     fn add_moment(&mut self, moment: &Moment, linkage: &Linkage) {
-        let (thread, event) = (self.number_thread(moment), moment.event());
+        let (thread, event) = (self.thread_of(moment), moment.event());
         let named = if let Event::Call(_) = event { moment.parent } else { moment.call };
         let within =
             named.map_or(self.threads[thread as usize].open, |id| self.known.calls.get(&id).copied().unwrap_or(NONE));
@@ -121,9 +123,15 @@ impl Log {
         if let Event::Constructing(object) | Event::Return(Datum::Object(object)) = event {
             self.name_constructed(within, object, linkage);
         }
-        let call = Entry { within, ..self.entries.get(within as usize).copied().unwrap_or(blank) };
+        let call = Entry { thread, within, ..self.entries.get(within as usize).copied().unwrap_or(blank) };
         let inside = Entry { sender: call.receiver, ..call };
-        let name = if let Event::OpenScope { name, .. } = &event { Some(Datum::Str(name.clone())) } else { None };
+        let number = |number: u64| Datum::Int(number.cast_signed(), Width::Any);
+        let own = match &event {
+            Event::OpenScope { name, .. } => vec![Datum::Str(name.clone())],
+            Event::HandOn(task) | Event::DropTask(task) => vec![number(task.0)],
+            Event::Suspend { calls, thread } => vec![number(*calls as u64), number(thread.0)],
+            _ => Vec::new(),
+        };
         let (entry, values) = match &event {
             Event::Call(made) => (self.call(made, Entry { sender: call.receiver, ..blank }, linkage), made.arguments),
             Event::Return(value) => (Entry { kind: Kind::Return, ..call }, std::slice::from_ref(value)),
@@ -138,8 +146,12 @@ impl Log {
             Event::ThreadEnd => (Entry { kind: Kind::ThreadEnd, ..blank }, &[][..]),
             Event::Arm { arguments, .. } => (Entry { kind: Kind::Arm, ..blank }, *arguments),
             Event::Disarm(_) => (Entry { kind: Kind::Disarm, ..blank }, &[][..]),
-            Event::OpenScope { .. } => (Entry { kind: Kind::OpenScope, ..blank }, name.as_slice()),
+            Event::OpenScope { .. } => (Entry { kind: Kind::OpenScope, ..blank }, &own[..]),
             Event::CloseScope(_) => (Entry { kind: Kind::CloseScope, ..blank }, &[][..]),
+            Event::HandOn(_) => (Entry { kind: Kind::HandOn, ..inside }, &own[..]),
+            Event::DropTask(_) => (Entry { kind: Kind::DropTask, ..blank }, &own[..]),
+            Event::Suspend { .. } => (Entry { kind: Kind::Suspend, ..inside }, &own[..]),
+            Event::Tick => (Entry { kind: Kind::Tick, ..blank }, &[][..]),
             _ => (blank, &[][..]),
         };
         self.entries.push(Entry { values: self.values.len() as u32, ..entry });
@@ -154,6 +166,11 @@ impl Log {
             self.values.push(value);
         }
         self.threads[thread as usize].open = self.open_after(self.entries.len() - 1);
+        if let Event::Suspend { thread: id, .. } = event {
+            let (coroutine, left) = (self.number_thread(id) as usize, self.threads[thread as usize].open);
+            let left = if left == NONE { self.threads[thread as usize].left } else { left };
+            (self.threads[coroutine].open, self.threads[coroutine].left) = (within, left);
+        }
     }
 
     /// A call whose sender was not seen is drawn from the receiver of the call around it, as `blank` has it.
@@ -192,9 +209,13 @@ impl Log {
         }
     }
 
-    fn number_thread(&mut self, moment: &Moment) -> u32 {
-        let new = Thread { id: moment.thread, trace: self.known.trace, name: None, open: NONE };
-        let number = *self.known.threads.entry(moment.thread).or_insert_with(|| push(&mut self.threads, new));
+    fn number_thread(&mut self, id: ThreadId) -> u32 {
+        let new = Thread { id, trace: self.known.trace, name: None, open: NONE, left: NONE };
+        *self.known.threads.entry(id).or_insert_with(|| push(&mut self.threads, new))
+    }
+
+    fn thread_of(&mut self, moment: &Moment) -> u32 {
+        let number = self.number_thread(moment.thread);
         for entry in moment.answers.iter() {
             if let (Asked::ThreadName, Answer::Value(Datum::Str(name))) = entry {
                 self.threads[number as usize].name = Some(name.clone());
@@ -222,17 +243,30 @@ impl Log {
     /// The innermost call that is open on an event's thread once it has happened.
     fn open_after(&self, event: usize) -> u32 {
         let entry = &self.entries[event];
+        let around = |calls| self.calls_from(entry.within, entry.thread).nth(calls).map_or(NONE, |(at, _)| at as u32);
         match entry.kind {
             Kind::Call => event as u32,
-            Kind::Return | Kind::Throw => self.entries.get(entry.within as usize).map_or(NONE, |call| call.within),
+            Kind::Return | Kind::Throw => around(1),
+            Kind::Suspend => around(self.number(event, 0) as usize),
             Kind::ThreadEnd => NONE,
             _ => entry.within,
         }
     }
 
-    /// The call with this number, and those around it.
-    fn calls_from(&self, call: u32) -> impl Iterator<Item = (usize, &Entry)> {
-        let get = |at: u32| Some((at as usize, self.entries.get(at as usize)?));
+    fn values(&self, event: usize) -> &[Datum] {
+        let end = self.entries.get(event + 1).map_or(self.values.len(), |next| next.values as usize);
+        &self.values[self.entries[event].values as usize..end]
+    }
+
+    /// One of the numbers of an event about a task or a coroutine.
+    fn number(&self, event: usize, at: usize) -> u64 {
+        if let Some(Datum::Int(number, _)) = self.values(event).get(at) { number.cast_unsigned() } else { 0 }
+    }
+
+    /// The call with this number, and those around it that the thread has not left behind.
+    fn calls_from(&self, call: u32, thread: u32) -> impl Iterator<Item = (usize, &Entry)> {
+        let left = self.threads[thread as usize].left;
+        let get = move |at: u32| Some((at as usize, self.entries.get(at as usize).filter(|_| at != left)?));
         successors(get(call), move |(_, call)| get(call.within))
     }
 

@@ -31,11 +31,6 @@ impl Log {
             && (id.is_empty() || lifeline.object.is_some_and(|object| id.parse() == Ok(object.0)))
     }
 
-    fn values(&self, event: usize) -> &[Datum] {
-        let end = self.entries.get(event + 1).map_or(self.values.len(), |next| next.values as usize);
-        &self.values[self.entries[event].values as usize..end]
-    }
-
     /// What is written on the event's arrow.
     fn text(&self, event: usize) -> String {
         let show = |value: &Datum| match value {
@@ -63,6 +58,11 @@ impl Log {
             Kind::Disarm => "a diagram is disarmed".into(),
             Kind::OpenScope => format!("the scope {} opens", list()),
             Kind::CloseScope => "a scope closes".into(),
+            Kind::HandOn if entry.receiver == super::NONE => format!("task {} is handed on", self.number(event, 0)),
+            Kind::HandOn => format!("hands task {} on", self.number(event, 0)),
+            Kind::DropTask => format!("task {} is over", self.number(event, 0)),
+            Kind::Suspend => format!("suspends, and goes on as thread {}", self.number(event, 1)),
+            Kind::Tick => "time passes".into(),
             Kind::RunEnd => "the run ends".into(),
         }
     }
@@ -81,7 +81,7 @@ impl Log {
             Kind::Call if method.is_some_and(|method| method.is_constructor) => text,
             Kind::Call => format!("{receiver}.{text}"),
             Kind::Return => format!("{called} returns {text}").trim_end().into(),
-            Kind::Throw => format!("{called} {text}"),
+            Kind::Throw | Kind::Suspend => format!("{called} {text}"),
             _ => format!("{receiver} {text}"),
         }
     }
@@ -96,7 +96,8 @@ impl Log {
     pub fn row(&self, event: usize, is_violation: bool) -> Row {
         let entry = &self.entries[event];
         let lifeline = |id: u32| self.lifeline(id).map(|name| Lifeline { id, name });
-        let bars = |call| Vec::from_iter(self.calls_from(call).take(CALLS).map(|(_, call)| call.receiver));
+        let bars =
+            |call| Vec::from_iter(self.calls_from(call, entry.thread).take(CALLS).map(|(_, call)| call.receiver));
         Row {
             event,
             kind: entry.kind,
@@ -114,7 +115,9 @@ impl Log {
     /// The watched calls that an event is in or of, innermost first, each with where it was made.
     pub fn stack(&self, event: usize) -> Vec<OpenCall> {
         let entry = &self.entries[event];
-        let calls = self.calls_from(if entry.kind == Kind::Call { event as u32 } else { entry.within }).take(CALLS);
+        let calls = self
+            .calls_from(if entry.kind == Kind::Call { event as u32 } else { entry.within }, entry.thread)
+            .take(CALLS);
         let place = |place: u32| self.texts.get(place as usize).cloned();
         calls.map(|(at, call)| OpenCall { event: at, sentence: self.sentence(at), place: place(call.place) }).collect()
     }

@@ -65,6 +65,10 @@ pub(crate) enum Kind {
     Disarm,
     OpenScope,
     CloseScope,
+    HandOn,
+    DropTask,
+    Suspend,
+    Tick,
     RunEnd,
 }
 
