@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::{Result, ensure};
 use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, PlaceId, Sender, TypeId};
 
-use super::run::{Run, Types, only, parameters, simple};
+use super::run::{Run, Types, only, parameters, simple, stack_of};
 use super::subject::Subject;
 
 /// How many calls a draft learns from. It is checked against all.
@@ -55,7 +55,7 @@ pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
     let (mut found, mut meant, mut overloads, mut room) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), SAMPLE);
     let mut threads = HashMap::<_, Vec<Option<Open>>>::new();
     run.read(|trace, moment, types| {
-        let stack = threads.entry((trace, moment.thread)).or_default();
+        let stack = stack_of(&mut threads, trace, moment);
         match moment.event() {
             Event::Call(call) => {
                 let receiver = call.receiver.map_or(call.method.owner, |object| object.ty);

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use seqwatch_core::{Event, MethodDecl, ObjectId, ValueKind};
 
 use super::flags::{Flags, capital, constants, flags};
-use super::run::{Run, imports, only, simple};
+use super::run::{Run, imports, only, simple, stack_of};
 use super::{Format, Sketch};
 
 /// The most states that a reader takes in at a glance.
@@ -45,7 +45,7 @@ impl Machine {
         let constants = constants(run)?;
         run.read(|trace, moment, types| {
             let flags = || flags(moment, types, |object| constants.get(&(trace, object)));
-            let stack = threads.entry((trace, moment.thread)).or_default();
+            let stack = stack_of(&mut threads, trace, moment);
             match moment.event() {
                 Event::Call(call) => {
                     let (method, object) = (types.method(call.method), call.receiver.map(|object| object.id));

@@ -1,6 +1,6 @@
 //! A recorded run, read as many times as drafting needs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,7 +9,8 @@ use anyhow::{Result, bail, ensure};
 use base::names::abbreviates;
 use seqwatch_core::trace::{Moment, Record};
 use seqwatch_core::{
-    Compiler, Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, TypeDecl, TypeId, TypeKind,
+    Compiler, Event, Linkage, MethodDecl, MethodId, MethodKind, Origin, Program, Report, ThreadId, TypeDecl, TypeId,
+    TypeKind,
 };
 use seqwatch_host::replay::Traces;
 use seqwatch_host::trace_files;
@@ -112,6 +113,20 @@ impl Types {
             None => decl.name.clone(),
         }
     }
+}
+
+/// What is kept for the open calls of the event's thread. Calls that suspend have first gone to their new thread.
+pub fn stack_of<'a, T>(
+    threads: &'a mut HashMap<(usize, ThreadId), Vec<T>>,
+    trace: usize,
+    moment: &Moment,
+) -> &'a mut Vec<T> {
+    if let Event::Suspend { calls, thread } = moment.event() {
+        let stack = threads.entry((trace, moment.thread)).or_default();
+        let moved = stack.split_off(stack.len().saturating_sub(calls));
+        threads.insert((trace, thread), moved);
+    }
+    threads.entry((trace, moment.thread)).or_default()
 }
 
 pub fn simple(name: &str) -> &str {

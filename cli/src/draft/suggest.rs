@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use seqwatch_core::trace::{Asked, Moment};
 use seqwatch_core::{Answer, Datum, Event, MethodKind};
 
-use super::run::{Run, parameters};
+use super::run::{Run, parameters, stack_of};
 
 const SHOWN: usize = 10;
 
@@ -20,7 +20,7 @@ pub fn suggest(run: &Run) -> Result<String> {
     let (mut threads, mut tests) = (HashMap::<_, Vec<(Candidate, MethodKind)>>::new(), BTreeSet::new());
     run.read(|trace, moment, types| {
         tests.extend(test_classes(moment).map(String::from));
-        let stack = threads.entry((trace, moment.thread)).or_default();
+        let stack = stack_of(&mut threads, trace, moment);
         match moment.event() {
             Event::Call(call) => {
                 let (ty, method) = (call.receiver.map_or(call.method.owner, |own| own.ty), types.method(call.method));

@@ -25,6 +25,29 @@ fn assert_draws(project: &Project, method: &str, lines: &str) {
 }
 
 #[test]
+fn a_call_that_suspends_is_drawn_with_what_it_calls_on_its_new_thread() {
+    let trace = r#"{"seqwatch":4}
+{"type":"Shop","methods":["place()"]}
+{"type":"Stock","methods":["reserve()","commit()","audit()"]}
+{"call":"place","on":"Shop#1"}
+{"hand_on":1}
+{"call":"reserve","on":"Stock#2","from":"Shop#1"}
+{"suspend":2,"as":8}
+{"call":"audit","on":"Stock#2","from":"Shop#1"}
+{"return":null}
+{"event":"tick","time":5}
+{"return":null,"thread":8}
+{"call":"commit","on":"Stock#2","from":"Shop#1","thread":8}
+{"return":null,"thread":8}
+{"return":null,"thread":8}
+{"end":true}
+"#;
+    let outcome = Project::new(&[("run.jsonl", trace)]).seqwatch(&["draft", "run.jsonl", "--method", "Shop.place"]);
+    let drawn = &outcome.exits(0).stdout;
+    assert_eq!(["reserve()", "commit()", "audit()"].map(|call| drawn.contains(call)), [true, true, false], "{drawn}");
+}
+
+#[test]
 fn exceptions_are_drawn_and_loosen_nothing_else() {
     let (project, jdk) = (recorded(), &jdks()[0]);
     assert_draws(&project, "Clerk.admit", include_str!("admit.puml"));
