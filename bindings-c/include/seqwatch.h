@@ -223,6 +223,8 @@ typedef struct {
   uint64_t target;
   // How many calls suspend.
   size_t suspended;
+  // How much of `paused` was for other threads alone. An upper bound that holds only without that time is inconclusive.
+  uint64_t elsewhere;
 } seqwatch_event;
 
 // What a monitor wants to know about the program as it stands at an event. It lasts until the callback returns.

@@ -82,6 +82,8 @@ pub struct Event {
     pub target: u64,
     /// How many calls suspend.
     pub suspended: usize,
+    /// How much of `paused` was for other threads alone. An upper bound that holds only without that time is inconclusive.
+    pub elsewhere: u64,
 }
 
 /// The size of an event in each release of the header.
@@ -113,7 +115,7 @@ impl Event {
         let (mut context, given) =
             (Context::from(ThreadId(self.thread)), |number: u64| Some(number).filter(|&it| it != 0));
         (context.call, context.parent) = (given(self.call).map(CallId), given(self.parent).map(CallId));
-        (context.time, context.paused) = (given(self.time).map(Time), self.paused);
+        (context.time, context.paused, context.elsewhere) = (given(self.time).map(Time), self.paused, self.elsewhere);
         context.task = given(self.task).map(TaskId);
         let is_about_scope = matches!(self.kind, SEQWATCH_EVENT_OPEN_SCOPE | SEQWATCH_EVENT_CLOSE_SCOPE);
         context.scope = given(self.scope).filter(|_| !is_about_scope).map(ScopeId);

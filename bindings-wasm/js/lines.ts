@@ -72,7 +72,10 @@ export interface Context {
   /** Nanoseconds since a moment that the host chooses. */
   time?: number;
   /** For how many nanoseconds the clock of `time` has stood still so far. They count towards lower bounds only. */
-  paused?: number;
+    paused?: number;
+  /** How much of `paused` was for other threads alone. An upper bound that holds only without that time is inconclusive. */
+  elsewhere?: number;
+
   /** For the start of a call and for `hand_on`, the task that the thread runs. Without it, that of the call around it. */
   task?: number;
   /** The call that the step starts, ends or is part of. Without it, that is the thread's latest open call. */

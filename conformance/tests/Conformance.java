@@ -14,7 +14,7 @@ final class Conformance {
     private static final Pattern PARTIAL = Pattern.compile("\"(scope|watched|survey)\"\\s*:");
     /** A JVM's calls nest, and the agent has its own clock, tasks and coroutines. A replay checks cases that bring theirs. */
     private static final Pattern CONTEXT =
-            Pattern.compile("\"(id|parent|in|time|paused|task|hand_on|drop_task|suspend)\"\\s*:\\s*\\d");
+            Pattern.compile("\"(id|parent|in|time|paused|elsewhere|task|hand_on|drop_task|suspend)\"\\s*:\\s*\\d");
 
     private Conformance() {}
 

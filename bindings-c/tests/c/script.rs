@@ -60,7 +60,7 @@ impl Script {
     }
 
     pub fn event(&mut self, moment: &Moment) -> &mut Self {
-        let Context { thread, time, paused, task, call, parent, scope, .. } = moment.context();
+        let Context { thread, time, paused, elsewhere, task, call, parent, scope, .. } = moment.context();
         let scope = if let Event::OpenScope { scope, .. } | Event::CloseScope(scope) = moment.event() {
             Some(scope)
         } else {
@@ -68,7 +68,7 @@ impl Script {
         };
         let numbers = [time.map(|it| it.0), call.map(|it| it.0), parent.map(|it| it.0), scope.map(|it| it.0)];
         numbers.into_iter().fold(self.word(thread.0), |script, number| script.word(number.unwrap_or(0)));
-        self.word(paused).word(task.map_or(0, |it| it.0));
+        self.word(paused).word(elsewhere).word(task.map_or(0, |it| it.0));
         match moment.event() {
             Event::Call(call) => {
                 self.word('c').word(call.method.owner.0).word(call.method.index);

@@ -41,6 +41,8 @@ pub struct Checked {
     pub may_be_in_unseen_call: bool,
     /// Its next event is the start of a call that is over already, so it has no time.
     pub is_late: bool,
+    /// The nanoseconds for which it has stopped the clock itself.
+    paused: u64,
 }
 
 impl Checker {
@@ -93,7 +95,7 @@ impl Checker {
     pub fn new_thread(&self, id: ThreadId) -> Checked {
         let generation = self.monitor.generation();
         let thread = Some(self.monitor.at(generation).new_tracked_thread(id));
-        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0, is_late: false }
+        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0, is_late: false, paused: 0 }
     }
 
     /// Every event of the run passes through here. It gives what has come up, which has been shown.
@@ -104,7 +106,8 @@ impl Checker {
         let monitor = self.monitor.at(checked.generation);
         if let Some((time, paused)) = crate::clock::read() {
             thread.set_time(Some(time).filter(|_| !std::mem::take(&mut checked.is_late)));
-            thread.set_paused(paused);
+            checked.paused += crate::clock::take_own();
+            thread.set_paused(paused, paused.saturating_sub(checked.paused));
         }
         let feed = || match &self.recorder {
             Some(recorder) => recorder.feed_thread(monitor, thread, event, host),

@@ -1,10 +1,12 @@
 //! Reports a deadline when it passes, although no thread of the program has an event.
 
+use std::ptr::null_mut;
 use std::sync::Once;
 use std::thread;
 use std::time::Duration;
 
 use jni::objects::JValue;
+use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVMAttachArgs};
 use jni::{JNIEnv, JavaVM};
 
 use crate::agent::{AGENT, Agent, guarded};
@@ -33,12 +35,29 @@ fn run(vm: &JavaVM) {
         thread::sleep(INTERVAL);
         let passed = agent.checker.next_deadline().filter(|next| clock::read().is_some_and(|(now, _)| next.time < now));
         if let Some(late) = passed
-            && let Ok(env) = vm.attach_current_thread_as_daemon()
+            && let Some(env) = attach(vm)
         {
             let late = JValue::Long(late.thread.0 as i64);
             guarded(env, "reporting a deadline", |_, jvm| jvm.call(&jvm.runtime.tick, &[late]).map(drop));
             // SAFETY: the environment was used up above, and this thread holds no reference.
-            unsafe { vm.detach_current_thread() };
+            unsafe { detach(vm) };
         }
     }
+}
+
+/// A thread that is attached without a name would use up a number of the program's `Thread-0`, `Thread-1` and so on.
+fn attach(vm: &JavaVM) -> Option<JNIEnv<'_>> {
+    let (raw, mut env) = (vm.get_java_vm_pointer(), null_mut());
+    let name = c"seqwatch-deadlines".as_ptr().cast_mut();
+    let mut arguments = JavaVMAttachArgs { version: JNI_VERSION_1_8, name, group: null_mut() };
+    // SAFETY: the pointer is the running JVM's, which only reads the arguments.
+    let status = unsafe { (**raw).AttachCurrentThreadAsDaemon?(raw, &mut env, (&raw mut arguments).cast()) };
+    (status == JNI_OK).then(|| vm.get_env().ok())?
+}
+
+/// The thread must have no environment or reference in use.
+unsafe fn detach(vm: &JavaVM) {
+    let raw = vm.get_java_vm_pointer();
+    // SAFETY: the pointer is the running JVM's, and the caller vouches for the rest.
+    unsafe { (**raw).DetachCurrentThread.map(|detach| detach(raw)) };
 }

@@ -149,3 +149,38 @@ fn a_stop_of_the_console_does_not_count() {
     assert!(lines.any(|line| line.contains("1 spec: 1 held")));
     assert_eq!(child.wait().unwrap().code(), Some(0));
 }
+
+const BESIDE: &str = r#"
+public class Main {
+    static class Api {
+        void quote() throws InterruptedException { Thread.sleep(1000); }
+    }
+
+    static class Rates {
+        boolean isWarm() throws InterruptedException {
+            Thread.sleep(2500);
+            return true;
+        }
+
+        void load() {}
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Thread other = new Thread(new Rates()::load);
+        other.start();
+        while (other.getState() != Thread.State.TIMED_WAITING) Thread.sleep(5);
+        new Api().quote();
+        other.join();
+    }
+}
+"#;
+
+#[test]
+fn a_bound_that_holds_only_because_another_thread_is_being_checked_is_inconclusive() {
+    let contracts = "context Api::quote()\n  post: duration <= 500 ms\ncontext Rates::load()\n  pre: self.isWarm()\n";
+    let diagram = "@startuml Quote\n[-> Api : quote() {<= 500 ms}\n@enduml\n";
+    let project = Project::new(&[("Main.java", BESIDE), ("a.ocl", contracts), ("b.puml", diagram)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = run_and_replay(&project, &jdks()[0], &["-s", "a.ocl", "-s", "b.puml"], &["-cp", "classes", "Main"]);
+    assert_eq!(outcome.says("other threads").verdicts(), ["inconclusive", "held", "inconclusive"]);
+}

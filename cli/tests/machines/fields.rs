@@ -99,7 +99,7 @@ fn hibernate_and_jackson_only_load() {
 }
 
 const MAIN: &str = "public class Main {
-    enum Status { NEW, PENDING, DONE }
+    enum Status { NEW, PENDING, DONE; static final Status FIRST = NEW; }
     static class Task {
         Status status = Status.NEW;
         int step;
@@ -156,4 +156,29 @@ fn lint_compares_the_enum_with_the_states() {
     lint(format!("@startuml\n' seqwatch: context Main.Task\n{TASK}\n@enduml"), 0, &["add `seqwatch: state-is status`"]);
     lint(machine("Main.Task", "statsu", TASK), 2, &["`Task` has no field or getter `statsu`", "`status`"]);
     lint(machine("Main.Task", "step", TASK), 2, &["`step` is a number"]);
+}
+
+const SERVICE: &str = r#"import java.lang.reflect.Proxy;
+
+public class Main {
+    static class Task {
+        String status = "new";
+        void setStatus(String status) { this.status = status; }
+    }
+
+    public interface Tasks { void setStatus(Task task, String status); }
+
+    public static void main(String[] args) throws Exception {
+        Tasks target = (task, status) -> task.setStatus(status);
+        Object bean = Proxy.newProxyInstance(Main.class.getClassLoader(), new Class<?>[] {Tasks.class}, (self, method, values) -> method.invoke(target, values));
+        Tasks.class.getMethod("setStatus", Task.class, String.class).invoke(bean, new Task(), "done");
+    }
+}"#;
+
+#[test]
+fn a_service_s_proxy_with_a_method_like_the_setter_does_not_load() {
+    let project = Project::new(&[("Main.java", SERVICE), ("task.puml", &machine("Main.Task", "status", TASK))]);
+    project.compile(&jdks()[0], &[]);
+    let live = project.run_java(&jdks()[0], &["-s", "task.puml"], &["-cp", "classes", "Main"]);
+    assert_eq!(live.exits(1).violations("code"), ["undrawn-transition"]);
 }

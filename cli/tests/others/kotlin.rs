@@ -34,7 +34,7 @@ fn a_coroutine_is_followed_to_its_end_and_neither_resuming_nor_a_hop_is_a_call()
     let mut kotlinc = jdks()[0].tool("java");
     kotlinc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &compiler]);
     kotlinc.args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-Werror", "Main.kt"]);
-    kotlinc.args(["-jvm-default=disable", "Defaults.kt", "Orders.kt"]);
+    kotlinc.args(["-jvm-default=disable", "Defaults.kt", "Orders.kt", "Scopes.kt"]);
     project.finish(kotlinc.args(["-d", "classes", "-cp", &class_path(&jars)])).exits(0);
 
     let path = class_path(jars.into_iter().chain(["classes".into()]));
@@ -74,4 +74,11 @@ fn a_coroutine_is_followed_to_its_end_and_neither_resuming_nor_a_hop_is_a_call()
             assert_eq!(faulty.report["violations"][0]["count"], 2);
         }
     }
+
+    // The heap is too small for the coroutines that are dropped while they are suspended.
+    let watched = "context Clerk::later(..)\n  pre: true\ncontext Clerk::park(..)\n  pre: true\n";
+    project.write("scopes.ocl", format!("context Journal::write()\n  pre: beneath('Clerk.in*(..)')\n{watched}"));
+    let scoped = run_and_replay(&project, &jdks()[0], &["-s", "scopes.ocl"], &["-Xmx32m", "-cp", &path, "ScopesKt"]);
+    assert_eq!(scoped.exits(0).stdout, "done\n");
+    assert_eq!([&scoped.report["specs"][0]["checks"], &scoped.report["specs"][0]["inconclusive"]], [4, 1]);
 }

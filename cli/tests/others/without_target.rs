@@ -74,3 +74,42 @@ fn a_proxy_with_no_target_is_checked_as_its_call_begins_and_mocks_are_counted() 
         assert_eq!(run("0").exits(1).says("numbered").violations("code"), ["postcondition"]);
     }
 }
+
+const LAZY: &str = r#"
+import java.lang.reflect.Proxy;
+
+public class Main {
+    public interface Books { void shelve(); }
+
+    static class Index { void add() {} }
+
+    public static class Stacks implements Books {
+        public void shelve() {}
+    }
+
+    static class Desk {
+        final Object[] target = new Object[1];
+        final Books books = (Books) Proxy.newProxyInstance(Main.class.getClassLoader(), new Class<?>[] {Books.class}, (self, method, values) -> {
+            if (target[0] == null) target[0] = Class.forName("Main$Stacks").getConstructor().newInstance();
+            return method.invoke(target[0], values);
+        });
+
+        void take() { books.shelve(); }
+    }
+
+    public static void main(String[] arguments) {
+        Desk desk = new Desk();
+        for (int n = 0; n < 3; n++) desk.take();
+    }
+}
+"#;
+
+#[test]
+fn a_proxy_that_makes_its_target_late_hides_nothing_beneath_it() {
+    let diagram = "@startuml Take\n[-> Desk : take()\nDesk -> Books : shelve()\nBooks -> Index : add()\n@enduml\n";
+    let project = Project::new(&[("Main.java", LAZY), ("take.puml", diagram)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = run_and_replay(&project, &jdks()[0], &["-s", "take.puml"], &["-cp", "classes", "Main"]);
+    assert_eq!(outcome.exits(1).violations("code"), ["missing-call"]);
+    assert_eq!([&outcome.report["violations"][0]["count"], &outcome.report["specs"][0]["inconclusive"]], [2, 1]);
+}

@@ -163,3 +163,31 @@ fn work_in_the_background_raises_no_alarm_but_counts_against_a_bound() {
         assert_eq!(outcome.report["specs"][2]["checks"], 5);
     }
 }
+
+#[test]
+fn a_task_s_call_is_held_against_a_scenario_only_if_it_surely_is_its_work() {
+    let diagrams = [
+        ("[-> Desk : prefetch(?id)\nDesk -> Store : load(=id)", "held", 0),
+        ("[-> Desk : misload(?id)\nopt\nDesk -> Store : load(=id)\nend", "inconclusive", 1),
+        ("[-> Desk : borrow()\nDesk -> Store : save()", "held", 0),
+        ("[-> Desk : split()\ngroup neg\nDesk ->> Store : save()\nend", "violated", 0),
+        ("' seqwatch: context Desk.forget()\nstart\n:Store.load(..);\n:Store.save();\nstop", "violated", 0),
+        ("[-> Desk : spin()", "held", 0),
+        ("[-> Desk : post(..)\nDesk ->> Store : send()", "held", 2),
+        ("[-> Desk : discard()\ngroup neg\nDesk ->> Store : sweep()\nend", "held", 0),
+    ];
+    let spec = diagrams.iter().zip(1..).map(|((it, ..), n)| format!("@startuml D{n}\n{it}\n@enduml\n"));
+    let project =
+        Project::new(&[("Others.java", include_str!("Others.java")), ("desk.puml", &String::from_iter(spec))]);
+    for jdk in jdks() {
+        project.compile(jdk, &[]);
+        // The heap is too small to keep anything for each of the futures that `spin` drops.
+        let outcome = run_and_replay(&project, jdk, &["-s", "desk.puml"], &["-Xmx24m", "-cp", "classes", "Others"]);
+        assert_eq!(outcome.stdout, "spun\n");
+        for ((diagram, verdict, open), n) in diagrams.into_iter().zip(1..) {
+            let spec =
+                outcome.report["specs"].as_array().unwrap().iter().find(|it| it["name"] == format!("D{n}")).unwrap();
+            assert!(spec["verdict"] == verdict && spec["inconclusive"] == open, "{diagram}\n{}", outcome.stderr);
+        }
+    }
+}

@@ -35,6 +35,10 @@ pub struct Context {
     pub time: Option<Time>,
     /// For how many nanoseconds that clock has stood still so far. They count towards a lower bound, and no upper one.
     pub paused: u64,
+    /// How much of that it stood still for other threads alone. This thread may have waited for them or not, so an upper
+    /// bound that holds only without that time is inconclusive.
+    pub elsewhere: u64,
+
     /// For the start of a call and for [`Event::HandOn`], the task that the thread is running. Without it, that is the task
     /// of the call around it. One that was never handed on belongs to nothing.
     pub task: Option<TaskId>,
@@ -46,6 +50,9 @@ pub struct Context {
     /// The scope that the event's findings belong to, and those of the calls beneath it.
     pub scope: Option<ScopeId>,
 }
+
+/// How a finding words the doubt that [`Context::elsewhere`] leaves.
+pub const CROWDED: &str = "it is late only with the time that seqwatch spent on other threads";
 
 impl From<ThreadId> for Context {
     #[inline]

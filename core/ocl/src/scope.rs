@@ -73,10 +73,10 @@ impl Scope {
         slot
     }
 
-    /// Lets expressions bound `duration`. It takes two slots, for the nanoseconds that count against an upper bound
-    /// and for those that count towards a lower one.
+    /// Lets expressions bound `duration`. It takes three slots: the nanoseconds that count against an upper bound,
+    /// the most that may do so, and those that count towards a lower one.
     pub fn declare_duration(&mut self) {
-        let slots = [(); 2].map(|()| self.declare_at_exit("the call's duration", None));
+        let slots = [(); 3].map(|()| self.declare_at_exit("the call's duration", None));
         self.duration = Some(slots[0]);
     }
 

@@ -101,8 +101,8 @@ pub enum Kind {
     Function(usize, Vec<String>),
     /// An index into the library's, and the class whose own method of that name would have been meant.
     Beneath(usize, Option<NameId>),
-    /// Compares the nanoseconds in a slot with a bound.
-    Duration(Slot, Comparison, u64),
+    /// Compares the nanoseconds with a bound. The slots have the fewest and the most that they may be.
+    Duration([Slot; 2], Comparison, u64),
 }
 
 #[derive(Clone, Debug)]

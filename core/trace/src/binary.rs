@@ -42,6 +42,8 @@ enum WireRecord<'a> {
     /// Since version 4, for the parts of a context that came later. It stands first, and the rest follows without a length.
     LaterContext {
         paused: u64,
+        elsewhere: u64,
+
         task: Option<u64>,
     },
 }
@@ -132,9 +134,9 @@ pub(crate) fn write(record: &Record, catalog: &Catalog, out: &mut Vec<u8>) {
     };
     let answers = moment.answers.iter().map(|(asked, answer)| (asked.into(), answer.into())).collect();
     let overlapped = moment.overlapped.iter().map(|&(object, saw)| (object.0, saw)).collect();
-    let Context { time, paused, task, call, parent, scope, .. } = moment.context();
-    if paused > 0 || task.is_some() {
-        put(&WireRecord::LaterContext { paused, task: task.map(|id| id.0) }, out);
+    let Context { time, paused, elsewhere, task, call, parent, scope, .. } = moment.context();
+    if paused > 0 || elsewhere > 0 || task.is_some() {
+        put(&WireRecord::LaterContext { paused, elsewhere, task: task.map(|id| id.0) }, out);
     }
     if (time, call, parent, scope) != (None, None, None, None) {
         let (call, parent) = (call.map(|id| id.0), parent.map(|id| id.0));
@@ -158,8 +160,8 @@ pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), S
         (WireRecord::Json(_), _) => Err(String::from("the trace is corrupt: a context has no event")),
         next => Ok(next),
     };
-    if let (WireRecord::LaterContext { paused, task }, rest) = first {
-        (context.paused, context.task) = (paused, task.map(TaskId));
+    if let (WireRecord::LaterContext { paused, elsewhere, task }, rest) = first {
+        (context.paused, context.elsewhere, context.task) = (paused, elsewhere, task.map(TaskId));
         first = after_context(rest)?;
     }
     if let (WireRecord::Context { time, call, parent, scope }, event) = first {

@@ -62,10 +62,11 @@ pub struct Scope {
 /// An event, with what the host said about the program at the time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
-    /// These seven are its [`Context`], spelt out since `thread` is part of the API.
+    /// These eight are its [`Context`], spelt out since `thread` is part of the API.
     pub thread: ThreadId,
     pub time: Option<Time>,
     pub paused: u64,
+    pub elsewhere: u64,
     pub task: Option<TaskId>,
     pub call: Option<CallId>,
     pub parent: Option<CallId>,
@@ -82,11 +83,12 @@ impl Moment {
     #[inline]
     pub fn new(context: impl Into<Context>, event: &Event<'_>) -> Self {
         let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
-        let Context { thread, time, paused, task, call, parent, scope, .. } = context.into();
+        let Context { thread, time, paused, elsewhere, task, call, parent, scope, .. } = context.into();
         Self {
             thread,
             time,
             paused,
+            elsewhere,
             task,
             call,
             parent,
@@ -101,7 +103,7 @@ impl Moment {
     pub fn context(&self) -> Context {
         let mut context = Context::from(self.thread);
         (context.time, context.call, context.parent, context.scope) = (self.time, self.call, self.parent, self.scope);
-        (context.paused, context.task) = (self.paused, self.task);
+        (context.paused, context.elsewhere, context.task) = (self.paused, self.elsewhere, self.task);
         context
     }
 

@@ -101,7 +101,9 @@ static seqwatch_event event(void) {
   read.call = number();
   read.parent = number();
   read.scope = number();
-  read.paused = number();
+    read.paused = number();
+  read.elsewhere = number();
+
   read.task = number();
   switch (read.kind = kind("crtnwkegoxhdsi")) {
     case SEQWATCH_EVENT_CALL:

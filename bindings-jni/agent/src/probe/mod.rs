@@ -84,7 +84,9 @@ extern "system" fn Java_java_lang_SeqwatchCalls_standsFor(
         let classes = &agent.classes;
         let Some(called) = agent.links.target(link).and_then(|link| link.method) else { return Ok(false) };
         let mut made_for = classes.made_for(&classes.ty(TypeId(proxy as u32)).class, classes.method(called));
-        Ok(made_for.any(|made_for| classes.linkage.is_subtype(TypeId(target as u32), classes.declare(made_for))))
+        let found =
+            made_for.find(|made_for| classes.linkage.is_subtype(TypeId(target as u32), classes.declare(made_for)));
+        Ok(found.inspect(|made_for| made_for.note_implementation()).is_some())
     });
     stands_for.unwrap_or(false).into()
 }

@@ -7,7 +7,9 @@
 use seqwatch_classfile::{CallSite, Chooser, ClassFile, Flags, Invoke, Method, splice};
 
 use crate::agent::Agent;
-use crate::jvm::constants::tasks::{BEGIN, CARRIER, COMPLETE, EXECUTE, MADE, RESUME, RUN, SERVE, START};
+use crate::jvm::constants::tasks::{
+    BEGIN, CARRIER, COMPLETE, EXECUTE, FIRE, FORK, GIVE, MADE, REJECT, RESUME, RUN, START, SUBMIT, TAKE, TASK,
+};
 
 const HOOK_CLASS: &str = "java/lang/SeqwatchTasks";
 const CONCURRENT: &str = "java/util/concurrent/";
@@ -25,6 +27,18 @@ const OF_JDK: [&str; 8] = [
     "FutureTask",
     "ThreadPerTaskExecutor",
     "ThreadPoolExecutor",
+];
+
+/// The descriptors of `run`, `start` and the methods of the JDK's queues.
+const OF_OBJECTS: [&str; 8] = [
+    "()V",
+    "()Ljava/lang/Object;",
+    "(JLjava/util/concurrent/TimeUnit;)Ljava/lang/Object;",
+    "(Ljava/util/Collection;)I",
+    "(Ljava/util/Collection;I)I",
+    "(Ljava/lang/Object;)V",
+    "(Ljava/lang/Object;)Z",
+    "(Ljava/lang/Object;JLjava/util/concurrent/TimeUnit;)Z",
 ];
 
 /// The console may load a diagram at any time.
@@ -66,11 +80,16 @@ impl Sites<'_> {
     fn of_call(&self, owner: &str, name: &str) -> Option<i32> {
         let starts_for_one =
             !self.is_platform || self.class.contains("CompletableFuture$") || self.class.starts_with(BUILDERS);
-        let is_queue = owner.ends_with("Queue") || owner.ends_with("Deque");
+        let is_queue = !self.is_platform && (owner.ends_with("Queue") || owner.ends_with("Deque"));
         match name {
             "run" if owner == "java/lang/Runnable" => Some(RUN),
             "start" if starts_for_one => Some(START),
-            "take" | "takeFirst" | "poll" | "pollFirst" | "drainTo" if is_queue => Some(SERVE),
+            "take" | "takeFirst" | "poll" | "pollFirst" | "drainTo" if is_queue => Some(TAKE),
+            "put" | "putFirst" | "offer" | "offerFirst" | "offerLast" | "add" | "addFirst" | "addLast" | "push"
+                if is_queue =>
+            {
+                Some(GIVE)
+            }
             _ => None,
         }
     }
@@ -82,13 +101,22 @@ impl Sites<'_> {
             ("resumeWith", "(Ljava/lang/Object;)V") if self.class != CONTINUATION => Some(COMPLETE),
             _ if !self.follows => None,
             ("<init>", _) if self.class == CONTINUATION => Some(BEGIN),
-            ("<init>", _) if matches!(class, "FutureTask" | "ForkJoinTask") => Some(CARRIER),
+            ("<init>", _) if class == "FutureTask" => Some(CARRIER),
+            ("<init>", _) if class == "ForkJoinTask" => Some(TASK),
+            ("fork", _) if class == "ForkJoinTask" => Some(FORK),
+            ("invoke" | "execute" | "submit" | "lazySubmit" | "externalSubmit", _)
+                if class == "ForkJoinPool" && descriptor.starts_with("(Ljava/util/concurrent/ForkJoinTask;)") =>
+            {
+                Some(SUBMIT)
+            }
+            ("reject", _) if class == "ThreadPoolExecutor" => Some(REJECT),
+
             ("execute", "(Ljava/lang/Runnable;)V") => Some(EXECUTE),
             ("submit", _) if class == "ForkJoinPool" && descriptor.starts_with("(Ljava/lang/Runnable;") => {
                 Some(EXECUTE)
             }
             ("run", "()V") if is_stage || class == "FutureTask" => Some(RUN),
-            ("tryFire", _) if is_stage => Some(RUN),
+            ("tryFire", _) if is_stage => Some(FIRE),
             ("doExec", _) if class == "ForkJoinTask" => Some(RUN),
             ("newVirtualThread", _) if self.class == BUILDERS => Some(MADE),
             _ => None,
@@ -110,6 +138,8 @@ impl Chooser for Sites<'_> {
         let site = match (call.name, call.descriptor) {
             ("invokeSuspend", _) if self.class == CONTINUATION => Some(RESUME),
             ("run" | "start", descriptor) if descriptor != "()V" => None,
+            // A queue of numbers carries no work, and the probes have no overloads for it.
+            (_, descriptor) if !OF_OBJECTS.contains(&descriptor) => None,
             _ => self.of_call(call.owner, call.name).filter(|_| self.follows),
         };
         site.filter(|_| matches!(call.kind, Invoke::Virtual | Invoke::Interface)).map(|site| site as u32)

@@ -32,7 +32,8 @@ pub fn describe(class: &ClassFile<'_>) -> Result<TypeDecl> {
         decl.generic_supertypes = generic.supertypes.into_iter().filter(|one| !one.arguments.is_empty()).collect();
     }
     for member in body.fields.iter().filter(|field| !field.flags.has(Flags::SYNTHETIC)) {
-        decl.fields.push(field(class, member)?);
+        let field = decl.fields.push_mut(field(class, member)?);
+        field.is_beside_constants = class.flags.has(Flags::ENUM) && !member.flags.has(Flags::ENUM);
     }
     for (member, writes_fields) in body.methods.iter().zip(writes::writers(class, &body)?) {
         decl.methods.extend(method(class, member, writes_fields)?);

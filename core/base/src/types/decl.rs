@@ -78,6 +78,8 @@ pub struct FieldDecl {
     pub name: String,
     pub ty: TypeRef,
     pub is_static: bool,
+    /// An enum's field that is none of its constants. Only `lint` asks, so a trace does not keep it.
+    pub is_beside_constants: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -136,7 +138,7 @@ impl TypeDecl {
 
 impl FieldDecl {
     pub fn new(name: impl Into<String>, ty: TypeRef, is_static: bool) -> Self {
-        Self { name: name.into(), ty, is_static }
+        Self { name: name.into(), ty, is_static, is_beside_constants: false }
     }
 }
 

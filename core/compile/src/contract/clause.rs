@@ -31,7 +31,7 @@ pub struct Clause {
     pub skips_invalid: bool,
     /// Its user did not write it and gets no warning about it, so it must not risk a deadlock.
     pub is_bundled: bool,
-    /// It bounds `duration`, and so reads the two slots after the parameters.
+    /// It bounds `duration`, and so reads the three slots after the parameters.
     pub is_timed: bool,
     /// It is false once this has passed, however the call ends.
     pub deadline: Option<Bounds>,
@@ -140,7 +140,7 @@ pub(super) fn compile(
         deadline,
     };
     if let Subject::Operation(signature) = &contract.subject {
-        clause.is_timed = (0..2).any(|nth| clause.reads(FIRST_PARAMETER + signature.parameters.len() + nth));
+        clause.is_timed = (0..3).any(|nth| clause.reads(FIRST_PARAMETER + signature.parameters.len() + nth));
         builder.is_timed |= clause.is_timed;
     }
     clause.reads_state = clause.reads(SELF) && clause.exprs().any(Expr::asks_host);

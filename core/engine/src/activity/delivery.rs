@@ -143,7 +143,12 @@ impl<'s> Delivery<'_, 's> {
         if own.is_some() && own_fit != Some(Some(Fit::No)) {
             return own.map(|own| (own, false));
         }
-        let open = self.shared.open(concern.diagram).into_iter();
+        // One that has outlived its call only for the sake of its tasks takes nothing from others.
+        let outlives_call = self.diagram(concern.diagram).outlives_call;
+        let mut open = self.shared.open(concern.diagram);
+        open.retain(|id| outlives_call || self.shared.get(*id).is_some_and(|(_, it)| !it.outlives));
+        let open = open.into_iter();
+
         let fits = open.filter_map(|id| Some((id, self.fit(id, concern, call).filter(|&fit| fit != Fit::No)?)));
         let mut fits: SmallVec<[_; 4]> = fits.collect();
         if is_orphan {

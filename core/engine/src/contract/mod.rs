@@ -152,7 +152,7 @@ impl Kind for Local {
             Source::Receiver => call.receiver.map_or(Value::Null, Value::from),
             Source::Argument(index) => call.arguments.get(index).map_or(Value::Unknown, Value::from),
             Source::Unused | Source::Outcome => Value::Null,
-            Source::Running | Source::Elapsed => Value::Unknown,
+            Source::Duration(_) => Value::Unknown,
         }));
 
         let judge = Judge {

@@ -38,13 +38,11 @@ impl Timer {
     /// Puts the call's duration among its values, and [settles](Self::settle) its deadlines.
     #[cold]
     pub fn stop(&self, checks: &Checks, values: &mut [Value], step: &mut Step<'_>) -> Vec<usize> {
-        if let Some((running, elapsed)) = step.now().map(|end| self.start.times_until(end)) {
+        if let Some(times) = step.now().map(|end| self.start.times_until(end)) {
             let value = |nanoseconds| Value::from(i64::try_from(nanoseconds).unwrap_or(i64::MAX));
             for (slot, source) in values.iter_mut().zip(&checks.layout) {
-                match source {
-                    Source::Running => *slot = value(running),
-                    Source::Elapsed => *slot = value(elapsed),
-                    _ => {}
+                if let Source::Duration(nth) = *source {
+                    *slot = value(times[nth]);
                 }
             }
         }
@@ -94,7 +92,7 @@ mod tests {
         thread.set_time(Some(Time(0)));
         monitor.feed_thread(&mut thread, &Event::Call(Call::new(MethodId { owner, index: 0 }, None, &[])), &mut NoHost);
         thread.set_time(Some(Time(running * 1_000_000)));
-        thread.set_paused(paused * 1_000_000);
+        thread.set_paused(paused * 1_000_000, 0);
         monitor.feed_thread(&mut thread, &Event::Return(Datum::Null), &mut NoHost);
         assert_eq!(monitor.next_deadline(), None);
         let verdict = monitor.report_with(&thread).specs[0].verdict;

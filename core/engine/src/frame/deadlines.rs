@@ -29,6 +29,8 @@ use super::{Details, FindingKey, FindingKind, Step};
 pub(crate) struct Stamp {
     pub time: Time,
     paused: u64,
+    elsewhere: u64,
+    thread: ThreadId,
 }
 
 /// How the time since a [`Stamp`] compares with its bounds, each with the nanoseconds that were counted.
@@ -37,6 +39,8 @@ pub(crate) enum Timing {
     Within,
     Late(u64),
     Early(u64),
+    /// It is late only with the time for which the host held other threads up.
+    Unsure,
 }
 
 /// What the owner of a deadline keeps. It must be [settled](Step::settle) or [cancelled](Step::cancel).
@@ -100,7 +104,8 @@ impl Deadlines {
 
 impl Stamp {
     pub fn of(context: &Context) -> Option<Self> {
-        context.time.map(|time| Self { time, paused: context.paused })
+        let Context { paused, elsewhere, thread, .. } = *context;
+        context.time.map(|time| Self { time, paused, elsewhere, thread })
     }
 
     /// When an upper bound that counts from here is over.
@@ -108,18 +113,21 @@ impl Stamp {
         bounds.most.map(|most| Time(self.time.0.saturating_add(most)))
     }
 
-    /// The nanoseconds from here on, without and with those for which the host held the program up.
-    pub fn times_until(self, end: Self) -> (u64, u64) {
-        let running = end.time.0.saturating_sub(self.time.0);
-        (running, running.saturating_add(end.paused.saturating_sub(self.paused)))
+    /// The nanoseconds from here on: without those for which the host held the program up, with those for which it may have
+    /// held up only other threads, and with all.
+    pub fn times_until(self, end: Self) -> [u64; 3] {
+        let (running, paused) = (end.time.0.saturating_sub(self.time.0), end.paused.saturating_sub(self.paused));
+        let elsewhere = end.elsewhere.saturating_sub(if end.thread == self.thread { self.elsewhere } else { 0 });
+        [0, elsewhere.min(paused), paused].map(|more| running.saturating_add(more))
     }
 
     /// The time for which the host held the program up is held against neither bound.
     pub fn until(self, end: Self, bounds: &Bounds) -> Timing {
-        let (running, real) = self.times_until(end);
+        let [running, longest, real] = self.times_until(end);
         match bounds.most {
             Some(most) if running > most => Timing::Late(running),
             _ if real < bounds.least => Timing::Early(real),
+            Some(most) if longest > most => Timing::Unsure,
             _ => Timing::Within,
         }
     }
@@ -129,7 +137,7 @@ impl Timing {
     /// The code and the words of its violation, if it is one.
     pub fn violation(self, bounds: &Bounds) -> Option<(Code, Details)> {
         let (code, message, allowed, taken) = match self {
-            Self::Within => return None,
+            Self::Within | Self::Unsure => return None,
             Self::Late(taken) => (Code::TooLate, &bounds.if_late, format!("at most {}", show(bounds.most?)), taken),
             Self::Early(taken) => (Code::TooEarly, &bounds.if_early, format!("at least {}", show(bounds.least)), taken),
         };

@@ -51,6 +51,9 @@ pub(crate) struct Ledger {
     pub home: ThreadId,
     /// How many of a lane's outermost frames are calls of other threads, which `beneath` does not see.
     pub foreign_frames: usize,
+    /// For a coroutine, a bit for each `beneath` that was true as it left its first thread. That call may have ended since.
+    pub once_beneath: u64,
+
     pub tallies: Sparse<Tally>,
     pub reached: Reached,
     /// How many scopes had been opened when these counts began.

@@ -10,9 +10,16 @@ use base::types::{Object, ObjectId};
 use super::ThreadMonitor;
 use crate::Linkage;
 
-/// A bit for each `beneath` that is true at an event which the thread is about to be fed, if the program has any.
+/// A bit for each `beneath` that is true, and one for each that may be.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    surely: u64,
+    perhaps: u64,
+}
+
+/// At an event which the thread is about to be fed, if the program has any `beneath`.
 #[inline(always)]
-pub(super) fn open_around(linkage: &Linkage, thread: &ThreadMonitor, event: &Event<'_>) -> Option<u64> {
+pub(super) fn open_around(linkage: &Linkage, thread: &ThreadMonitor, event: &Event<'_>) -> Option<Open> {
     if linkage.compiled().library.beneath.is_empty() {
         return None;
     }
@@ -20,19 +27,20 @@ pub(super) fn open_around(linkage: &Linkage, thread: &ThreadMonitor, event: &Eve
         matches!(event, Event::Return(_) | Event::Throw(_) | Event::Constructing(_) | Event::Waiting | Event::Woke);
     let own = thread.frames.iter().skip(thread.ledger.foreign_frames);
     let around = own.rev().skip(usize::from(is_of_innermost));
-    Some(around.fold(0, |open, frame| open | linkage.dispatch(frame.dispatch).encloses))
+    let surely = around.fold(0, |open, frame| open | linkage.dispatch(frame.dispatch).encloses);
+    Some(Open { surely, perhaps: thread.ledger.once_beneath })
 }
 
 /// Passes all else on to the host.
 pub(super) struct Enclosed<'a> {
     host: &'a mut dyn Host,
-    open: u64,
+    open: Open,
 }
 
 impl<'a> Enclosed<'a> {
     /// The host to hand to the monitors. `room` holds it, if it is a new one.
     #[inline(always)]
-    pub fn wrap<'r>(host: &'a mut dyn Host, open: Option<u64>, room: &'r mut Option<Self>) -> &'r mut dyn Host {
+    pub fn wrap<'r>(host: &'a mut dyn Host, open: Option<Open>, room: &'r mut Option<Self>) -> &'r mut dyn Host {
         match open {
             Some(open) => room.insert(Self { host, open }),
             None => host,
@@ -42,7 +50,8 @@ impl<'a> Enclosed<'a> {
 
 impl Host for Enclosed<'_> {
     fn is_beneath(&self, pattern: usize) -> Option<bool> {
-        Some(self.open >> pattern & 1 == 1)
+        let [surely, perhaps] = [self.open.surely, self.open.perhaps].map(|bits| bits >> pattern & 1 == 1);
+        (surely || !perhaps).then_some(surely)
     }
 
     fn ask(&mut self, question: &Question<'_>) -> Answer {

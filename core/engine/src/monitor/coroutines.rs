@@ -29,6 +29,11 @@ impl Monitor {
         to.frames.extend_from_slice(&from.frames[staying.saturating_sub(Frame::INHERITED)..]);
         (to.inherited, to.calls) = (staying.min(Frame::INHERITED), from.calls);
         from.frames.truncate(staying);
+        let around = from.frames.iter().skip(from.ledger.foreign_frames);
+        to.ledger.once_beneath =
+            around.fold(from.ledger.once_beneath, |open, frame| open | self.linkage.dispatch(frame.dispatch).encloses);
+        to.ledger.foreign_frames = to.inherited;
+
         self.renumber(&mut to.calls);
         to.ledger.held = from.ledger.held.split_off(from.ledger.held.partition_point(|held| held.0 < first));
         (to.machines, to.activities) = (from.machines.fork(first - 1), from.activities.fork(first - 1));

@@ -55,9 +55,9 @@ impl ThreadMonitor {
         self.ledger.context.time = time;
     }
 
-    /// Gives [`Context::paused`] for the events that follow.
-    pub fn set_paused(&mut self, nanoseconds: u64) {
-        self.ledger.context.paused = nanoseconds;
+    /// Gives [`Context::paused`] and [`Context::elsewhere`] for the events that follow.
+    pub fn set_paused(&mut self, nanoseconds: u64, elsewhere: u64) {
+        (self.ledger.context.paused, self.ledger.context.elsewhere) = (nanoseconds, elsewhere);
     }
 
     /// Gives [`Context::task`] for the events that follow.

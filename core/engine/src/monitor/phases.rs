@@ -6,7 +6,7 @@ use base::event::{Event, ScopeId};
 use base::host::Host;
 use report::Notice;
 
-use super::beneath::{Enclosed, open_around};
+use super::beneath::{Enclosed, Open, open_around};
 use super::{Monitor, ThreadMonitor, verdicts};
 use crate::frame::{Exit, Footprint, Frame, Kind, Ledger, Register, Step};
 use crate::link::Dispatch;
@@ -42,7 +42,7 @@ pub struct Begun<'a> {
     frame: Option<Frame>,
     dispatch: Option<&'a Dispatch>,
     /// See [`open_around`].
-    beneath: Option<u64>,
+    beneath: Option<Open>,
 }
 
 impl<'a> Begun<'a> {

@@ -58,8 +58,18 @@ pub(super) struct Status {
     pub has_moved_on: bool,
     /// It takes no call of a task for an arrow. See [`foreign`](super::foreign).
     pub ignores_tasks: bool,
-    /// A duration constraint that could not be checked, for lack of times.
-    pub untimed: Option<ConstraintId>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a reading that comes to its end does not confirm the diagram.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Doubt {
+    /// The events have no times for this constraint.
+    Untimed(ConstraintId),
+    /// See [`Timing::Unsure`](crate::frame::Timing::Unsure).
+    Crowded(ConstraintId),
+    /// It has ignored a task's call that failed this message's checks, and its own thread has not made up for it.
+    Ignored(MessageId),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -194,10 +194,20 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
             continue;
         }
         // The task may well have run before the call that queued it returned.
-        if shared.boards[diagram].lock().came_early(specs, &posting) {
-            let key = FindingKey::new(FindingKind::Inconclusive, spec, specs.nodes[message.node].span, Code::Undecided);
-            let message = format!("another thread called {} before it was due", specs.arrow(pending.message));
-            let help = "draw this arrow before the return of the call that starts the work".into();
+        let (board, name) = (shared.boards[diagram].lock(), specs.arrow(pending.message));
+        let doubt = if board.came_early(specs, &posting) {
+            let help = "draw this arrow before the return of the call that starts the work";
+            Some((format!("another thread called {name} before it was due"), help))
+        } else {
+            let help = "tie the call to its scenario with a check such as `=order`";
+            let message = format!("{name} did not come, but another scenario's task made one more than its own");
+            board.came_in_batch(specs, &posting).then_some((message, help))
+        };
+        drop(board);
+        if let Some((message, help)) = doubt {
+            let at = specs.nodes[specs.messages[pending.message].node].span;
+            let (key, help) = (FindingKey::new(FindingKind::Inconclusive, spec, at, Code::Undecided), help.into());
+
             step.find(key, |_| Details {
                 message,
                 notes: Vec::from_iter(note("help", [help].into())),
@@ -213,7 +223,7 @@ pub(super) fn end_run(shared: &Shared, diagram: DiagramId, step: &mut Step<'_>) 
                     Term::Awaited(slot, _) => env.show(&pending.values[*slot]),
                     _ => "_".into(),
                 });
-                let (name, arguments) = (specs.arrow(pending.message), Vec::from_iter(shown).join(", "));
+                let arguments = Vec::from_iter(shown).join(", ");
                 let history = group.history.as_ref();
                 let place = history.and_then(|history| linkage.place(history.first()?.place?));
                 Details {

@@ -161,6 +161,14 @@ impl Board {
         callers.into_iter().flatten().any(|caller| caller != thread)
     }
 
+    /// Whether another scenario's task made that call when it was not due there, as one that works off a batch does.
+    pub fn came_in_batch(&self, specs: &Specs, Posting { pending, .. }: &Posting) -> bool {
+        let values = fingerprint(specs, pending.message, |_, slot| pending.values[slot].clone());
+        let mut in_tasks = self.strays.range((Bound::Excluded((pending.message, values, None)), Bound::Unbounded));
+        specs.messages[pending.message].order.is_none()
+            && in_tasks.next().is_some_and(|(&(message, other, _), _)| (message, other) == (pending.message, values))
+    }
+
     /// The pending messages that leave the board go to `dropped`, to be unpinned once it is unlocked.
     pub fn apply(
         &mut self,

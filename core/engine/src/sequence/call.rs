@@ -6,7 +6,7 @@ use ocl::Value;
 use report::Code;
 use smallvec::SmallVec;
 
-use super::alternative::{Activation, Alternative, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
+use super::alternative::{Activation, Alternative, Doubt, Forbidden, InstanceId, Mode, State, Strand, StrandId, Task};
 use super::bounds;
 use super::fit::{Fit, Seen};
 use super::matcher::{Compared, Failure, Matcher};
@@ -222,6 +222,8 @@ impl Matcher<'_, '_> {
         let compared = self.compare(alt, instance, id, seen);
         self.check_guards(alt, strand, |_, _, _| true)?;
         touched.and(compared)?;
+        alt.status.doubt.take_if(|doubt| *doubt == Doubt::Ignored(id));
+
         self.time(alt, (instance, message.node), Some(seen.number()))?;
         let (receiver, ty) = (seen.call.receiver, seen.call.target());
         let (number, is_opaque) = (seen.number(), seen.dispatch.is_opaque);

@@ -1,13 +1,13 @@
 //! Words a scenario's failure: what was due, what happened, and what led there.
 
-use base::event::Call;
+use base::event::{CROWDED, Call};
 use base::names::SpecId;
 use base::source::Span;
 use compile::sequence::graph::{Kind, MessageId, NodeId, Polarity, Specs};
 use ocl::{Env, Explanation, Expr, Value};
 use report::{Binding, Code, Data, MAKE_EXAMPLE, Note};
 
-use super::alternative::{Alternative, InstanceId, Mode};
+use super::alternative::{Alternative, Doubt, InstanceId, Mode};
 use super::bounds;
 use super::history::Happened;
 use super::matcher::{Compared, Failure, Limit};
@@ -78,6 +78,12 @@ pub(super) fn report(
         _ if failure.is_error() => (FindingKind::Error, Conclusion::Unchecked),
         _ => (FindingKind::Inconclusive, Conclusion::Unchecked),
     };
+    if let Some((key, details)) =
+        scenario.suspect.as_deref().filter(|_| due.is_some() && kind == FindingKind::Violation)
+    {
+        step.find(*key, |_| details.clone());
+        return ending;
+    }
     let key = explainer.key(kind, failure);
     let key = if is_excused || may_be_hidden { key.excused_by(Code::Mocked) } else { key };
     step.find(key, |step| {
@@ -253,7 +259,9 @@ impl<'a> Explainer<'a> {
             Failure::Raced(message) => (node(self.specs.messages[*message].node), Code::Undecided),
             Failure::Duration(id, Timing::Early(_)) => (self.specs.constraints[*id].bounds.span, Code::TooEarly),
             Failure::Duration(id, _) => (self.specs.constraints[*id].bounds.span, Code::TooLate),
-            Failure::Untimed(id) => (self.specs.constraints[*id].bounds.span, Code::NotRecorded),
+            Failure::Doubt(Doubt::Untimed(id)) => (self.specs.constraints[*id].bounds.span, Code::NotRecorded),
+            Failure::Doubt(Doubt::Crowded(id)) => (self.specs.constraints[*id].bounds.span, Code::Undecided),
+            Failure::Doubt(Doubt::Ignored(message)) => (node(self.specs.messages[*message].node), Code::Undecided),
             Failure::Limit(_) => (program.spec(self.specs.diagrams[self.scenario.diagram].spec).span, Code::Limit),
         }
     }
@@ -439,7 +447,17 @@ impl<'a> Explainer<'a> {
                 *data = found.data;
                 (found.message, found.label)
             }
-            Failure::Untimed(_) => ("the events have no times, so this duration could not be checked".into(), None),
+            Failure::Doubt(Doubt::Untimed(_)) => {
+                ("the events have no times, so this duration could not be checked".into(), None)
+            }
+            Failure::Doubt(Doubt::Crowded(_)) => (format!("whether this was in time is not known, as {CROWDED}"), None),
+            Failure::Doubt(Doubt::Ignored(id)) => {
+                let call = self.specs.arrow(*id);
+                (
+                    format!("a task's call of {call} failed its checks, and it may have been work in the background"),
+                    None,
+                )
+            }
             Failure::Limit(exceeded) => (limit(self.linkage, *exceeded), None),
         }
     }

@@ -9,7 +9,7 @@ use compile::term::{Match, Term};
 use hashbrown::{HashMap, HashSet};
 use ocl::{Effect, Env, Explanation, Expr, Fault, FaultKind, Slot, Value};
 
-use super::alternative::{Alternative, InstanceId, Reading};
+use super::alternative::{Alternative, Doubt, InstanceId, Reading};
 use super::board::{Change, GroupId, PendingMessage};
 use crate::frame::{Step, Timing};
 
@@ -122,8 +122,7 @@ pub(super) enum Failure {
     /// A task made this call while the call above it was still open.
     Raced(MessageId),
     Duration(ConstraintId, Timing),
-    /// The events have no times for this constraint.
-    Untimed(ConstraintId),
+    Doubt(Doubt),
 }
 
 #[derive(Clone, Copy)]
@@ -168,7 +167,7 @@ impl Failure {
                 | Self::Unfinished(_)
                 | Self::Outlasted(_)
                 | Self::Raced(_)
-                | Self::Untimed(_)
+                | Self::Doubt(_)
         )
     }
 }

@@ -11,7 +11,7 @@ use super::explain::{Occasion, report};
 use super::history::{Happened, History};
 use super::matcher::{Failure, Limit, Matcher, Round, Spare};
 use super::timers::abandon;
-use crate::frame::{CallNumber, Deadline, Step};
+use crate::frame::{CallNumber, Deadline, Details, FindingKey, Step};
 
 /// The thread that began a scenario, and how many it had begun by then.
 pub(super) type Key = (ThreadId, u64);
@@ -35,6 +35,8 @@ pub(super) struct Scenario {
     pub indirect: Option<(MessageId, Happened)>,
     /// The last drawn call that was passed over because it came out of turn.
     pub out_of_turn: Option<Happened>,
+    /// The violation that a task's call was, should the scenario turn out to have needed it. See [`foreign`](super::foreign).
+    pub suspect: Option<Box<(FindingKey, Details)>>,
     /// Set once the scenario has parts on other threads.
     pub group: Option<GroupId>,
     /// For a standing prohibition, the number of the call that it is looked for in.
@@ -156,6 +158,9 @@ impl Scenario {
             self.indirect = None;
             self.doubt.take_if(|(failure, _)| failure.is_error());
         }
+        if self.round.has_doubled {
+            self.note_suspect(occasion, step);
+        }
         while let Some((failure, alt)) = self.round.losses.pop() {
             if self.doubt.is_none() && !failure.is_violation() && !self.matcher(spare, step).0.is_implausible(&alt) {
                 self.doubt = Some((failure, alt));
@@ -184,7 +189,7 @@ impl Scenario {
     pub fn conclude(&mut self, occasion: Occasion<'_>, spare: &mut Spare, step: &mut Step<'_>) -> Conclusion {
         let is_complete =
             |alt: &Alternative| alt.is_finished() && alt.status.mode == Mode::Normal && !alt.is_forbidden();
-        let confirms = |alt: &Alternative| is_complete(alt) && !alt.status.is_assumed && alt.status.untimed.is_none();
+        let confirms = |alt: &Alternative| is_complete(alt) && !alt.status.is_assumed && alt.status.doubt.is_none();
         if self.alternatives.iter().any(confirms) {
             // What the tasks did counts for coverage, if it fits.
             let heeds_tasks = self.alternatives.iter().any(|alt| confirms(alt) && !alt.status.ignores_tasks);
@@ -198,13 +203,7 @@ impl Scenario {
             return Conclusion::Held;
         }
         if let Some(alt) = self.alternatives.iter().find(|alt| is_complete(alt)) {
-            return report(
-                self,
-                &alt.status.untimed.map_or(Failure::Mocked, Failure::Untimed),
-                Some(alt),
-                occasion,
-                step,
-            );
+            return report(self, &alt.status.doubt.map_or(Failure::Mocked, Failure::Doubt), Some(alt), occasion, step);
         }
         let Some(alt) = self.alternatives.iter().rfind(|alt| !alt.is_forbidden()) else { return Conclusion::Dropped };
         let failure = match alt.status.mode {
@@ -239,7 +238,7 @@ impl Scenario {
         self.round.mocks = Default::default();
         self.round.receivers.values_mut().for_each(|receivers| receivers.clear());
         self.history.clear();
-        self.out_of_turn = None;
+        (self.out_of_turn, self.suspect) = (None, None);
         (self.is_shared, self.has_tasks, self.round.is_foreign, self.round.has_doubled) = Default::default();
         (self.source, self.attempt, self.indirect, self.ends_with, self.innermost, self.sieve) = Default::default();
     }

@@ -17,7 +17,7 @@
 use base::event::{Datum, Time};
 use compile::sequence::graph::{ConstraintId, NodeId, Specs, Stop};
 
-use super::alternative::{Alternative, InstanceId, Mode, Reading};
+use super::alternative::{Alternative, Doubt, InstanceId, Mode, Reading};
 use super::explain::note;
 use super::matcher::{Failure, Matcher};
 use super::scenario::Scenario;
@@ -96,7 +96,8 @@ impl Matcher<'_, '_> {
             let Timer { constraint, since, .. } = alt.timers.remove(at);
             let bounds = &self.specs.constraints[constraint].bounds;
             match since.zip(self.step.now()).map(|(since, now)| since.until(now, bounds)) {
-                None => alt.status.untimed = Some(constraint),
+                None => alt.status.doubt = Some(Doubt::Untimed(constraint)),
+                Some(Timing::Unsure) => alt.status.doubt = Some(Doubt::Crowded(constraint)),
                 Some(Timing::Within) => {}
                 Some(Timing::Early(_)) if !has_least => {}
                 Some(timing) => return Err(Failure::Duration(constraint, timing)),

@@ -3,14 +3,14 @@
 //! Stays begin and end under the instance's lock. Deadlines and findings ask the host, so they are left as [`Chore`]s
 //! for when the lock is released.
 
-use base::event::PlaceId;
+use base::event::{CROWDED, PlaceId};
 use compile::state::{Machine, TransitionId, VertexId};
 use report::{Code, Data};
 
 use super::instance::Instance;
 use super::table::Handle;
 use super::{Shared, words};
-use crate::frame::{Deadline, Details, FindingKey, FindingKind, Stamp, Step};
+use crate::frame::{Deadline, Details, FindingKey, FindingKind, Stamp, Step, Timing};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Stay {
@@ -124,6 +124,9 @@ impl Shared {
                 (Task::GiveUp(_), _) if bounds.most.is_none() => {}
                 (Task::GiveUp(reason), _) => leave_open(step, Code::Unfinished, reason),
                 (_, None) => leave_open(step, Code::NotRecorded, "the events have no times"),
+                (Task::End, Some((since, now))) if since.until(now, bounds) == Timing::Unsure => {
+                    leave_open(step, Code::Undecided, CROWDED);
+                }
                 (Task::End, Some((since, now))) => match since.until(now, bounds).violation(bounds) {
                     None => step.pass(machine.spec),
                     Some((code, mut found)) => {

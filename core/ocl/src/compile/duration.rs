@@ -17,10 +17,10 @@ impl Compiler<'_> {
             return self.refuse(syntax.span, message, String::from("give the variable another name"));
         }
         let is_upper = matches!(comparison, Comparison::Less | Comparison::AtMost) != self.is_negated;
-        let slot = running + usize::from(!is_upper);
-        self.slots_read.push(slot);
+        let slots = if is_upper { [running, running + 1] } else { [running + 2; 2] };
+        self.slots_read.extend(slots);
         let nanoseconds = if is_upper { self.unit.limits.stretch(bound.nanoseconds) } else { bound.nanoseconds };
-        Kind::Duration(slot, comparison, nanoseconds)
+        Kind::Duration(slots, comparison, nanoseconds)
     }
 
     pub(super) fn negated(&mut self, syntax: &Syntax) -> Node {

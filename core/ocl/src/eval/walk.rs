@@ -1,5 +1,6 @@
 //! Goes down the tree, and keeps the local variables.
 
+use base::event::CROWDED;
 use base::source::Span;
 use smallvec::SmallVec;
 use syntax::expression::Comparison;
@@ -70,7 +71,7 @@ impl Run<'_> {
             Kind::Loop(iteration) => self.iterate(iteration, node),
             Kind::Function(function, words) => self.function(*function, words, node),
             Kind::Beneath(pattern, _) => self.beneath(*pattern, node),
-            Kind::Duration(slot, comparison, bound) => self.duration(*slot, *comparison, *bound, node),
+            Kind::Duration(slots, comparison, bound) => self.duration(*slots, *comparison, *bound, node),
         }
     }
 
@@ -118,21 +119,24 @@ impl Run<'_> {
 
     #[inline(never)]
     fn beneath(&mut self, pattern: usize, node: &Node) -> Evaluated {
-        self.host
-            .is_beneath(pattern)
-            .map(Value::Bool)
-            .ok_or_else(|| invalid(node, "has no meaning outside a spec's check"))
+        self.host.is_beneath(pattern).map(Value::Bool).ok_or_else(|| {
+            Fault::new(FaultKind::NotRecorded, node.span, "whether such a call is open here is not known")
+        })
     }
 
     #[inline(never)]
-    fn duration(&mut self, slot: usize, comparison: Comparison, bound: u64, node: &Node) -> Evaluated {
-        let Some(&Value::Int(taken, _)) = self.slots.get(slot) else {
+    fn duration(&mut self, slots: [usize; 2], comparison: Comparison, bound: u64, node: &Node) -> Evaluated {
+        let [Some(&Value::Int(taken, _)), Some(&Value::Int(longest, _))] = slots.map(|slot| self.slots.get(slot))
+        else {
             return Err(not_recorded(node.span, "the call's duration"));
         };
         if self.work.trail.is_some() {
             self.note("duration", &syntax::duration::show(taken.unsigned_abs()).into());
         }
-        Ok(Value::Bool(comparison.holds(taken.unsigned_abs().cmp(&bound))))
+        match [taken, longest].map(|it| comparison.holds(it.unsigned_abs().cmp(&bound))) {
+            [holds, other] if holds == other => Ok(Value::Bool(holds)),
+            _ => Err(Fault::new(FaultKind::NotRecorded, node.span, CROWDED)),
+        }
     }
 
     /// The fault of an operand whose value is of no use.

@@ -76,6 +76,9 @@ pub(super) struct EventLine {
     #[serde(skip_serializing_if = "is_default")]
     paused: u64,
     #[serde(skip_serializing_if = "is_default")]
+    elsewhere: u64,
+
+    #[serde(skip_serializing_if = "is_default")]
     task: Option<u64>,
     /// Fields and queries of the object that the event is about.
     #[serde(rename = "self", skip_serializing_if = "is_default")]
@@ -135,7 +138,7 @@ impl EventLine {
         let Context { time, call, parent, scope, .. } = moment.context();
         (line.id, line.parent) = (call.map(|id| id.0), parent.map(|id| id.0));
         (line.scope, line.time) = (scope.map(|id| id.0), time.map(|time| time.0));
-        (line.paused, line.task) = (moment.paused, moment.task.map(|id| id.0));
+        (line.paused, line.elsewhere, line.task) = (moment.paused, moment.elsewhere, moment.task.map(|id| id.0));
         let subject = catalog.subject(&moment.context(), &moment.bare);
         for (at, (asked, answer)) in moment.answers.iter().enumerate() {
             let is_first = |_: &_| moment.answers.other_reading(at).is_none_or(|other| at < other);
@@ -175,7 +178,7 @@ impl EventLine {
         let mut context = Context::from(ThreadId(self.thread.unwrap_or(FIRST_THREAD)));
         (context.call, context.parent) = (self.id.map(CallId), self.parent.map(CallId));
         (context.scope, context.time) = (self.scope.map(ScopeId), self.time.map(Time));
-        (context.paused, context.task) = (self.paused, self.task.map(TaskId));
+        (context.paused, context.elsewhere, context.task) = (self.paused, self.elsewhere, self.task.map(TaskId));
         let mut moment = Moment::new(context, &self.read_event(catalog)?);
         moment.arguments = read_values(&self.args, catalog)?;
         check_call_id(&context, &moment.bare, |id| catalog.calls.has(id))?;

@@ -64,6 +64,7 @@ fn the_samples_of_version_4_add_tasks_coroutines_and_ticks() {
 
     let (mut in_task, mut later) = (Context::from(ThreadId(5)), Context::from(ThreadId(0)));
     (in_task.time, in_task.paused, in_task.task) = (Some(Time(7000)), 300, Some(TaskId(11)));
+    in_task.elsewhere = 100;
     later.time = Some(Time(9000));
     for moment in [
         Moment::new(in_task, &Event::HandOn(TaskId(12))),

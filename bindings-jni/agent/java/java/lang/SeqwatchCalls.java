@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.lang.ref.WeakReference;
 import jdk.internal.vm.annotation.DontInline;
 
 /** One thread's open calls. It turns what several probes see of one call into one pair of events. */
@@ -17,6 +18,10 @@ final class SeqwatchCalls {
     long mocked;
     /** The object that an executor is being given. */
     Object handing;
+    /** Its task, until the executor has refused it. */
+    SeqwatchTask handingTask;
+    /** The queue that the thread's task has taken from, and has put nothing into since. */
+    Object takenFrom;
     /** The depth of the innermost call that was open as the thread entered its task. */
     private int taskDepth;
     /** For each open call by its depth, that number when it began, and the time of {@link SeqwatchChanges}. */
@@ -84,6 +89,7 @@ final class SeqwatchCalls {
         taskDepth = depth;
         channel.task = task;
         channel.handed = null;
+        takenFrom = null;
         return before;
     }
 
@@ -168,6 +174,8 @@ final class SeqwatchCalls {
                 frame.clear();
                 return null;
             }
+            // Its target's class has loaded only now.
+            if (proxy.hasNoTarget) SeqwatchLinks.forget(proxy.link.site);
             frame.takeOver(proxy);
             frame.throughProxy = true;
             proxy = null;
@@ -225,13 +233,13 @@ final class SeqwatchCalls {
         frame.identity = original.identity;
         frame.origin = original.origin;
         frame.hasNoTarget = original.hasNoTarget;
-        frame.continuation = original.continuation;
+        frame.awaited = new WeakReference<>(original.continuation);
         frame.reported = true;
     }
 
     /** Ends the calls of a coroutine whose outcome a continuation is being given. */
     void endWaiting(Object continuation, boolean threw, Object outcome) {
-        while (top != root && top.continuation == continuation) close(threw, 0, outcome);
+        while (top != root && top.awaits(continuation)) close(threw, 0, outcome);
     }
 
     /** Reports a call that a mock is answering, unless a probe has seen it. */
@@ -350,6 +358,8 @@ final class SeqwatchCalls {
         if (frame.deferred) deferrals.catchUp(frame);
         if (!frame.reported && !frame.passedOn) reportUnclaimed(frame, threw, value);
         if (frame.reported && frame.link.mode == SeqwatchLink.WAIT) channel.woke(frame);
+        // A call that was taken for one without a target has no known end, so its checks are left open.
+        else if (frame.hasNoTarget && frame.passedOn) channel.exit(frame, true, 0, null);
         else if (frame.reported) channel.exit(frame, threw, bits, value);
     }
 

@@ -12,6 +12,9 @@ import jdk.internal.misc.Unsafe;
  */
 final class SeqwatchCoroutines {
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
+    private static final String COMPILED = "kotlin.coroutines.jvm.internal.BaseContinuationImpl";
+    /** The block of a {@code coroutineScope}, {@code withContext} or {@code withTimeout}, for all of which its caller waits. */
+    private static final String SCOPE = "kotlinx.coroutines.internal.ScopeCoroutine";
     /** Spares other programs the rest. */
     static volatile boolean hasAny;
     private static SeqwatchWeakMap<SeqwatchCoroutine> byRoot;
@@ -27,7 +30,8 @@ final class SeqwatchCoroutines {
         Object continuation = frame.references[frame.link.arity() - 1];
         frame.calls.channel.busy = true;
         try {
-            return baseClassOf(continuation) != null
+            Class<?> link = linkClassOf(continuation);
+            return link != null && link.getName() == COMPILED
                     && MEMORY.getInt(continuation, MEMORY.objectFieldOffset(continuation.getClass(), "label")) < 0;
         } catch (InternalError noSuchField) {
             return false;
@@ -41,22 +45,22 @@ final class SeqwatchCoroutines {
     }
 
     static boolean isRoot(Object continuation) {
-        return continuation != null && baseClassOf(continuation) == null;
+        return continuation != null && linkClassOf(continuation) == null;
     }
 
     static Object rootOf(Object continuation) {
-        for (Class<?> base; (base = baseClassOf(continuation)) != null; ) {
-            if (completion == 0) completion = MEMORY.objectFieldOffset(base, "completion");
-            continuation = MEMORY.getReference(continuation, completion);
+        for (Class<?> link; (link = linkClassOf(continuation)) != null; ) {
+            boolean isScope = link.getName() == SCOPE;
+            if (!isScope && completion == 0) completion = MEMORY.objectFieldOffset(link, "completion");
+            continuation = MEMORY.getReference(continuation, isScope ? MEMORY.objectFieldOffset(link, "uCont") : completion);
         }
         return continuation;
     }
 
-    private static Class<?> baseClassOf(Object continuation) {
+    /** Of a continuation that leads to its caller's, the class that has the field for it. */
+    private static Class<?> linkClassOf(Object continuation) {
         Class<?> type = continuation == null ? null : continuation.getClass();
-        while (type != null && type.getName() != "kotlin.coroutines.jvm.internal.BaseContinuationImpl") {
-            type = type.getSuperclass();
-        }
+        while (type != null && type.getName() != COMPILED && type.getName() != SCOPE) type = type.getSuperclass();
         return type;
     }
 
@@ -135,6 +139,7 @@ final class SeqwatchCoroutines {
             if (!staysMounted) coroutine.unmount();
         }
         if (goesOn) return coroutine;
+        if (continuation != root) return null;
         carrier.channel.busy = true;
         try {
             if (byRoot.remove(root) != null) end(coroutine, carrier.channel);

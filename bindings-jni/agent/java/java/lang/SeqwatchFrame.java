@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 
 /** An open call of one thread, and its probes' token. There is one for each depth, used again and again. */
@@ -48,6 +49,8 @@ final class SeqwatchFrame {
     /** For a function that may suspend, what is given its outcome, and its coroutine unless that cannot be followed. */
     Object continuation;
     SeqwatchCoroutine coroutine;
+    /** The same continuation once the call has suspended. A coroutine that the program drops must be collected. */
+    WeakReference<Object> awaited;
 
     // For SeqwatchDeferrals.
     boolean deferred;
@@ -84,6 +87,7 @@ final class SeqwatchFrame {
         inConstructor = outer.inConstructor | link.isConstructor;
         handsOn = outer.handsOn | link.handsOn;
         hasNoTarget = false;
+        awaited = null;
         nested = 0;
         routine = SeqwatchRoutines.NEVER;
     }
@@ -113,6 +117,10 @@ final class SeqwatchFrame {
         earlier.passedOn = true;
         origin = earlier.origin;
         sender = earlier.sender;
+    }
+
+    boolean awaits(Object resumed) {
+        return continuation == resumed || awaited != null && awaited.refersTo(resumed);
     }
 
     /** Lets go of the program's objects. */

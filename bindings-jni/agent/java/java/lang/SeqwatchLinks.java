@@ -50,6 +50,13 @@ final class SeqwatchLinks {
         sites = new SeqwatchLink[sites.length][];
     }
 
+    /** The same for one site. */
+    static synchronized void forget(int site) {
+        if (site >= sites.length) return;
+        sizes[site] = 0;
+        sites[site] = null;
+    }
+
     static int typeOfMocks(Class<?> type) {
         return make(TYPES, type, true).type;
     }

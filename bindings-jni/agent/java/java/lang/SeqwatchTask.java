@@ -40,7 +40,6 @@ final class SeqwatchTask {
         if (!calls.isInScenario()) return channel.task;
         if (channel.handed != null) return channel.handed;
         if (!hasAny) makeTables();
-        while (tables.byCarrier.pollStale() != null) continue;
         for (Long dropped; (dropped = tables.ids.pollStale()) != null; ) channel.dropTask(dropped);
         SeqwatchTask task = new SeqwatchTask(tables.count.incrementAndGet());
         tables.ids.put(task, task.id);
@@ -50,11 +49,13 @@ final class SeqwatchTask {
 
     /** For an object that is made for one piece of work, and may be run in several steps. */
     void attachTo(Object carrier) {
+        purge();
         tables.byCarrier.put(carrier, this);
     }
 
     /** For an object that is to be run once more. One that does not capture anything is the same for every scenario. */
     void queueOn(Object runnable) {
+        purge();
         Object known = tables.byCarrier.get(runnable);
         if (known == null) {
             Object fresh = new ArrayDeque<SeqwatchTask>(1);
@@ -76,9 +77,14 @@ final class SeqwatchTask {
         }
     }
 
-    /** The task of an object that is about to run, or null. There must be {@link #hasAny some}. */
-    static SeqwatchTask of(Object carrier) {
+    private static void purge() {
+        while (tables.byCarrier.pollStale() != null) continue;
+    }
+
+    /** The task of an object that is about to run, perhaps for the last time, or null. There must be {@link #hasAny some}. */
+    static SeqwatchTask of(Object carrier, boolean isLast) {
         Object known = tables.byCarrier.get(carrier);
+        if (isLast && known instanceof SeqwatchTask) tables.byCarrier.remove(carrier);
         if (known == null || known instanceof SeqwatchTask) return (SeqwatchTask) known;
         synchronized (known) {
             return queue(known).poll();

@@ -155,7 +155,7 @@ final class SeqwatchThreads {
                 insert(table, entry);
                 if (2 * ++size >= table.length) sweep(channel);
             }
-            if (SeqwatchTask.hasAny) channel.task = SeqwatchTask.of(thread);
+            if (SeqwatchTask.hasAny) channel.task = SeqwatchTask.of(thread, true);
             return entry.calls;
         } finally {
             channel.busy = false;

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A map by identity that keeps no key alive. The JDK's code may hold probes, so the thread must be busy. */
 final class SeqwatchWeakMap<V> {
-    private final ConcurrentHashMap<Key, V> entries = new ConcurrentHashMap<>();
+    private final ConcurrentHashMap<Object, V> entries = new ConcurrentHashMap<>();
     private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
     private static final class Key extends WeakReference<Object> {
@@ -31,8 +31,27 @@ final class SeqwatchWeakMap<V> {
         }
     }
 
+    /** Finds a key, and is no work for the garbage collector. */
+    private static final class Lookup {
+        private final Object key;
+
+        Lookup(Object key) {
+            this.key = key;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(key);
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key own && own.refersTo(key);
+        }
+    }
+
     V get(Object key) {
-        return entries.isEmpty() ? null : entries.get(new Key(key, null));
+        return entries.isEmpty() ? null : entries.get(new Lookup(key));
     }
 
     V put(Object key, V value) {
@@ -44,7 +63,7 @@ final class SeqwatchWeakMap<V> {
     }
 
     V remove(Object key) {
-        return entries.remove(new Key(key, null));
+        return entries.remove(new Lookup(key));
     }
 
     /** Removes an entry whose key is gone, and gives its value, or null if there is none. */

@@ -61,10 +61,8 @@ pub(crate) enum Source {
     Receiver,
     Outcome,
     Argument(usize),
-    /// The call's nanoseconds, without those for which the host held the program up.
-    Running,
-    /// The same with them.
-    Elapsed,
+    /// The call's nanoseconds, counted in one of the three ways of `Stamp::times_until`.
+    Duration(usize),
 }
 
 #[derive(Debug)]
@@ -183,7 +181,7 @@ impl Checks {
             });
         }
         if all.iter().any(|clause| clause.is_timed) {
-            self.layout.extend([Source::Running, Source::Elapsed]);
+            self.layout.extend((0..3).map(Source::Duration));
             self.is_timed = true;
         }
         // Only at its end does a constructor show whether its object is one that the contract leaves out.

@@ -106,7 +106,7 @@ impl Inputs for Call<'_> {
         let (input, ty) = match *self.slots.get(slot)? {
             Source::Argument(index) => (Input::Argument(index), self.decl.parameters.get(index)?),
             Source::Outcome => (Input::Result, &self.decl.result),
-            Source::Receiver | Source::Unused | Source::Running | Source::Elapsed => return None,
+            Source::Receiver | Source::Unused | Source::Duration(_) => return None,
         };
         Some((input, (self.sort_of)(ty)?))
     }

@@ -19,7 +19,14 @@ pub(crate) fn compare_constants(linkage: &Linkage) -> Problems {
 fn constants(member: Member, types: &TypeTable) -> Option<(TypeId, Vec<&str>)> {
     let ty = types.find(&member.value_type(types).name).filter(|&ty| types.decl(ty).kind == TypeKind::Enum)?;
     let decl = types.decl(ty);
-    Some((ty, decl.fields.iter().filter(|it| it.is_static && it.ty.name == decl.name).map(|it| &*it.name).collect()))
+    Some((
+        ty,
+        decl.fields
+            .iter()
+            .filter(|it| it.is_static && !it.is_beside_constants && it.ty.name == decl.name)
+            .map(|it| &*it.name)
+            .collect(),
+    ))
 }
 
 fn differences(machine: &Machine, field: &StateField, types: &TypeTable) -> Option<Vec<Diagnostic>> {

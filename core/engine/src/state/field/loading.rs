@@ -49,6 +49,20 @@ pub(super) fn outsider(stack: &[String], object: Object, step: &mut Step<'_>) ->
     if let Answer::Type(ty) = step.host.ask(&Question::Type(class)) { Some(ty) } else { None }
 }
 
+/// Whether a class is a generated one that has the object's setter from a type of the object. A service's proxy may have
+/// a method of the same name.
+fn stands_for(class: &str, setter: &str, object: Object, step: &mut Step<'_>) -> bool {
+    let types = &step.linkage.types;
+    let declares = |ty: &&TypeId| types.decl(**ty).methods.iter().any(|method| method.name == setter);
+    let mut owners = types.ty(object.ty).ancestors.iter();
+    let is_named_after =
+        |&ty: &TypeId| class.strip_prefix(&types.decl(ty).name).is_some_and(|rest| rest.starts_with('$'));
+    class.contains('$')
+        && (owners.clone().any(is_named_after)
+            || matches!(step.host.ask(&Question::Type(class)), Answer::Type(proxy)
+                if owners.any(|owner| declares(&owner) && step.linkage.is_subtype(proxy, *owner))))
+}
+
 /// Whether the current call on the object, which has this stack, is part of loading it.
 pub(super) fn is_load(stack: &[String], object: Object, step: &mut Step<'_>) -> bool {
     let (linkage, mut outside) = (step.linkage, own_frames(stack, object, step));
@@ -57,8 +71,8 @@ pub(super) fn is_load(stack: &[String], object: Object, step: &mut Step<'_>) -> 
         if !platform.is_setter(entry) {
             return false;
         }
-        let is_proxy =
-            |frame: &String| matches!(parts(frame), (class, method) if method == entry && class.contains('$'));
+        let is_proxy = |frame: &String| matches!(parts(frame), (class, method) if method == entry && stands_for(class, entry, object, step));
+
         outside += stack[outside..].iter().take(DEEPEST_PROXY).rposition(is_proxy).map_or(0, |proxy| proxy + 1);
     }
     // In place of reflection, a framework may generate an accessor, which it names after the class.
