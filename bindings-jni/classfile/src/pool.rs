@@ -115,6 +115,12 @@ impl<'a> Pool<'a> {
         (1..self.count()).any(|index| self.raw_text(index).is_ok_and(|own| own == text))
     }
 
+    /// Whether the code can load this text as a string.
+    pub fn has_string(&self, text: &str) -> bool {
+        let string = |index| self.text(self.expect(index, &[tag::STRING])?.u16()?);
+        (1..self.count()).any(|index| string(index).is_ok_and(|own| own == text))
+    }
+
     pub fn class_names(&self) -> impl Iterator<Item = Cow<'a, str>> {
         (1..self.count()).filter_map(|index| self.class_name(index).ok())
     }

@@ -182,3 +182,58 @@ fn a_service_s_proxy_with_a_method_like_the_setter_does_not_load() {
     let live = project.run_java(&jdks()[0], &["-s", "task.puml"], &["-cp", "classes", "Main"]);
     assert_eq!(live.exits(1).violations("code"), ["undrawn-transition"]);
 }
+
+const HANDLES: &str = r#"import java.lang.invoke.*;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+
+public class Main {
+    enum Status { NEW, PENDING, DONE }
+
+    static class Task {
+        static final AtomicReferenceFieldUpdater<Task, Status> STATUS = AtomicReferenceFieldUpdater.newUpdater(Task.class, Status.class, "status");
+        volatile Status status = Status.NEW;
+
+        void run() {
+            STATUS.compareAndSet(this, Status.NEW, Status.PENDING);
+            status = Status.DONE;
+        }
+
+        void skip() { STATUS.set(this, Status.DONE); }
+    }
+
+    static class Latch {
+        static VarHandle OPEN;
+        boolean open;
+
+        void set(boolean value) { OPEN.setVolatile(this, value); }
+
+        static void prepare() throws Exception { OPEN = MethodHandles.lookup().findVarHandle(Latch.class, "open", boolean.class); }
+    }
+
+    public static void main(String[] args) throws Exception {
+        Latch.prepare();
+        new Task().run();
+        new Task().skip(); // Task undrawn-transition
+        Latch latch = new Latch();
+        latch.open = true;
+        latch.set(true);
+        latch.set(false); // Latch undrawn-transition
+    }
+}"#;
+
+#[test]
+fn a_change_through_an_updater_or_a_handle_is_no_load() {
+    let spec =
+        machine("Main.Task", "status", TASK) + &machine("Main.Latch", "open", "[*] --> Shut\nShut --> Open : goes");
+    let project = Project::new(&[("Main.java", HANDLES), ("task.puml", &spec)]);
+    for jdk in jdks() {
+        project.compile(jdk, &[]);
+        let live = crate::others::run_and_replay(
+            &project,
+            jdk,
+            &["-s", "task.puml"],
+            &["-Xverify:all", "-cp", "classes", "Main"],
+        );
+        assert_marked(&live, HANDLES);
+    }
+}

@@ -191,3 +191,22 @@ fn a_task_s_call_is_held_against_a_scenario_only_if_it_surely_is_its_work() {
         }
     }
 }
+
+#[test]
+fn a_watched_run_has_its_tasks_and_a_trace_without_them_passes_no_neg() {
+    let (jdk, java) = (&jdks()[0], ["-cp", "classes", "Main", "at once", "none", "execute"]);
+    let project =
+        shop(jdk, "[-> Main.Flow : place(..)\ngroup neg\nMain.Flow ->> Main.Billing : <<indirect>> charge()\nend");
+    project.run_java(jdk, &["--watch", "Main.*", "--record", "run.jsonl"], &java).exits(0);
+    let check = || project.seqwatch(&["check", "-s", "place.puml", "--json", "report.json", "run.jsonl"]);
+    assert_eq!(counts(check().exits(1))[2], 20);
+
+    let trace = std::fs::read_to_string(project.path().join("run.jsonl")).unwrap();
+    let lines = trace.lines().map(|line| serde_json::from_str::<serde_json::Map<_, _>>(line).unwrap());
+    let kept = lines.filter(|line| !line.contains_key("hand_on") && !line.contains_key("drop_task")).map(|mut line| {
+        line.retain(|key, _| key != "task" && key != "tasks");
+        format!("{}\n", Value::Object(line))
+    });
+    project.write("run.jsonl", String::from_iter(kept));
+    assert_eq!(check().says("handed on").verdicts(), ["inconclusive"]);
+}

@@ -63,10 +63,11 @@ impl Program {
         self.0.is_timed
     }
 
-    /// Whether a spec follows work to other threads, so that [`Event::HandOn`](base::event::Event::HandOn) can matter.
+    /// Whether a spec or a recording follows work to other threads, so that [`Event::HandOn`](base::event::Event::HandOn) can matter.
     pub fn follows_tasks(&self) -> bool {
         (0..self.0.sequences.diagrams.len()).any(|id| self.0.sequences.follows_tasks(id))
             || !self.0.activities.0.is_empty()
+            || !self.0.recorded.is_empty()
     }
 
     /// The simple names of the classes that sequence diagrams may be about. A host that can find classes before they

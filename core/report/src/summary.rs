@@ -131,7 +131,11 @@ impl Owned<'_> {
 
     /// A rule that some scenarios follow and others do not is often a picture of one run.
     fn advice(&self, spec: &SpecReport) -> Option<String> {
-        if (spec.mode, spec.verdict) != (Some(Mode::Rule), Some(Verdict::Violated)) {
+        // Nobody draws a `neg` or a deadline for one run only.
+        let is_meant = |code| matches!(code, Code::ForbiddenCall | Code::TooLate | Code::TooEarly);
+        if (spec.mode, spec.verdict) != (Some(Mode::Rule), Some(Verdict::Violated))
+            || self.violations.iter().all(|found| is_meant(found.code))
+        {
             return None;
         }
         let errors =

@@ -57,6 +57,8 @@ pub struct Scope {
     pub redact: Vec<String>,
     /// Methods are declared with their annotations.
     pub annotations: bool,
+    /// The tasks that were handed on in its calls were followed.
+    pub tasks: bool,
 }
 
 /// An event, with what the host said about the program at the time.

@@ -1,12 +1,12 @@
 //! Chooses the probes that tell a machine with `state-is` of the changes of its field.
 //!
-//! A store is reported as a call of the field's [assignment](seqwatch_core::MethodDecl::assignment). An atomic holder
-//! changes without one, so its assignment is reported after each call by which the holder's owner may have changed it.
+//! A store is reported as a call of the field's [assignment](seqwatch_core::MethodDecl::assignment). An atomic holder,
+//! or a field that its class has a `VarHandle` or an updater for, changes without one, so its assignment is reported after each call by which the holder's owner may have changed it.
 
 use std::collections::BTreeSet;
 
 use seqwatch_classfile::{CallSite, ClassFile, Invoke, describe_assignments};
-use seqwatch_core::{Java, Platform, TypeKind};
+use seqwatch_core::{Java, MethodDecl, Platform, TypeKind};
 
 use crate::agent::Agent;
 use crate::classes::Class;
@@ -31,10 +31,17 @@ impl Assignments {
             return found;
         }
         let own = describe_assignments(file, members).unwrap_or_default();
+        let is_holder = |assignment: &&MethodDecl| Java.is_mutable_value(&assignment.parameters[0].name);
         let declared = class.ancestors().into_iter().filter_map(|ancestor| ancestor.declared());
         let inherited = declared.flat_map(|ty| &agent.classes.ty(ty).decl.methods).filter(|it| it.assigned().is_some());
         let known =
             BTreeSet::from_iter(inherited.map(|it| &*it.descriptor).chain(own.iter().map(|it| &*it.descriptor)));
+        // The class that has a handle on its field need not refer to the field in any other way.
+        if let Some(assignment) = own.iter().find(is_holder) {
+            let field = (file.name.to_string(), assignment.descriptor.clone());
+            found.holder = Some(field.clone());
+            found.fields.insert(field);
+        }
         file.for_each_field_reference(|owner, name, descriptor| {
             let is_known = members.contains(name) || known.contains(name);
             let may_be_read = || owner != file.name && agent.classes.linkage.mentions(&owner.replace('/', "."));
@@ -58,13 +65,14 @@ impl Assignments {
         let (owner, name) = if site.kind == Invoke::Store {
             self.fields.iter().find(|(owner, name)| owner == site.owner && name == site.name)?
         } else {
-            self.holder.as_ref().filter(|_| site.owner.starts_with(ATOMIC) && changes_holder(site))?
+            self.holder.as_ref().filter(|_| changes_holder(site))?
         };
         Some(Callee { owner: owner.as_str().into(), name: name.as_str().into(), descriptor: "".into() })
     }
 }
 
 fn changes_holder(call: &CallSite<'_>) -> bool {
-    ["set", "lazySet", "weakCompareAndSet"].iter().any(|start| call.name.starts_with(start))
-        || Java.is_mutator(&call.owner.replace('/', "."), call.name)
+    (call.owner.starts_with(ATOMIC) || call.owner == "java/lang/invoke/VarHandle")
+        && (["set", "lazySet", "weakCompareAndSet"].iter().any(|start| call.name.starts_with(start))
+            || Java.is_mutator("java.util.concurrent.atomic.AtomicReference", call.name))
 }

@@ -10,8 +10,12 @@ use crate::code::{CodeAttribute, Instruction};
 use crate::error::Result;
 use crate::{ClassFile, Flags};
 
+const HOLDER: &str = "Ljava/util/concurrent/atomic/AtomicReference;";
+
 /// One for each of the class's fields that is among the `members`, or is read by a method among them. Its `descriptor`
-/// is the field's name. It is named after a getter that only returns the field, and otherwise after the field.
+/// is the field's name. It is named after a getter that only returns the field, and otherwise after the field. A field
+/// that changes without a store is declared to take an atomic holder.
+
 pub fn describe_assignments(class: &ClassFile<'_>, members: &BTreeSet<String>) -> Result<Vec<MethodDecl>> {
     let body = class.body()?;
     let is_getter = |nth: &usize| {
@@ -45,13 +49,20 @@ pub fn describe_assignments(class: &ClassFile<'_>, members: &BTreeSet<String>) -
         let getter = returned.iter().find(|(name, _)| *name == field.name).map(|&(_, getter)| getter);
         let own = Some(&field.name).filter(|name| members.contains(&***name));
         if let Some(name) = own.or(getter).or(read.get(&field.name)) {
-            let mut decl =
-                MethodDecl::assignment(name, describe_field(&field.name, &field.descriptor, field.flags)?.ty);
+            let descriptor = if has_handle(class, &field.name) { HOLDER } else { &field.descriptor };
+            let mut decl = MethodDecl::assignment(name, describe_field(&field.name, descriptor, field.flags)?.ty);
             decl.descriptor = field.name.to_string();
             assignments.push(decl);
         }
     }
     Ok(assignments)
+}
+
+/// Whether the class makes a `VarHandle` or a field updater, and has the field's name to make it with.
+fn has_handle(class: &ClassFile<'_>, field: &str) -> bool {
+    let makes_one =
+        |owner: &str, name: &str| name == "findVarHandle" || (name == "newUpdater" && owner.starts_with("java/"));
+    class.refers_to_method(makes_one) && class.pool.has_string(field)
 }
 
 fn only_returns_a_field(code: &[Instruction<'_>]) -> bool {

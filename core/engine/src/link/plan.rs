@@ -82,7 +82,7 @@ pub(crate) fn minds_copies(linkage: &Linkage) -> bool {
 }
 
 /// Whether a pattern of [`Compiler::watch`](compile::Compiler::watch) covers the type.
-fn records(linkage: &Linkage, ty: TypeId) -> bool {
+pub(super) fn records(linkage: &Linkage, ty: TypeId) -> bool {
     linkage.compiled().recorded.iter().any(|&name| linkage.types.covers(name, ty))
 }
 

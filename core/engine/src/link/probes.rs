@@ -82,7 +82,9 @@ impl Linkage {
     pub fn follows_tasks(&self, ty: TypeId, method: MethodId) -> bool {
         let dispatch = self.dispatch_of(ty, method);
         let mut diagrams = dispatch.sequence.concerns.iter().map(|concern| concern.diagram);
-        !dispatch.activity.0.is_empty() || diagrams.any(|diagram| self.compiled().sequences.follows_tasks(diagram))
+        super::plan::records(self, ty)
+            || !dispatch.activity.0.is_empty()
+            || diagrams.any(|diagram| self.compiled().sequences.follows_tasks(diagram))
     }
 
     /// Whether contracts count the call as one that a mock or a proxy has kept from them, if they are told of it.

@@ -287,7 +287,7 @@ impl<'a> Explainer<'a> {
                 note("help", vec![format!("{} was called{place}, but indirectly", call.show(self.linkage, env)), hint])
             }));
         }
-        if matches!(failure, Failure::Missing(_)) && self.scenario.has_tasks {
+        if matches!(failure, Failure::Missing(_)) && self.scenario.has_tasks && self.scenario.out_of_turn.is_none() {
             notes.extend(note(
                 "help",
                 vec!["a call that a task makes after its scenario's return is drawn with `->>`".into()],

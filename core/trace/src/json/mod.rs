@@ -39,6 +39,8 @@ struct ScopeLine {
     redact: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     annotations: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    tasks: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -115,8 +117,8 @@ pub(super) fn read(line: &[u8], catalog: &Catalog) -> Result<(Record, Option<Str
         Some("place") => Record::Place(parse::<PlaceLine>(keys)?.place),
         Some("fault") => Record::Fault(parse::<FaultLine>(keys)?.fault),
         Some("scope") => {
-            let ScopeLine { scope, watch, redact, annotations } = parse(keys)?;
-            Record::Scope(Scope { names: scope, watch, redact, annotations })
+            let ScopeLine { scope, watch, redact, annotations, tasks } = parse(keys)?;
+            Record::Scope(Scope { names: scope, watch, redact, annotations, tasks })
         }
         Some("survey") => Record::Survey(parse::<SurveyLine>(keys)?.read()?.into()),
         Some("watched") => parse::<WatchedLine>(keys)?.read(catalog)?,
@@ -150,11 +152,12 @@ fn parse<T: DeserializeOwned>(keys: Map<String, Value>) -> Result<T, String> {
 pub(super) fn write(record: &Record, catalog: &Catalog) -> String {
     use serde_json::to_string;
     let line = match record {
-        Record::Scope(Scope { names, watch, redact, annotations }) => to_string(&ScopeLine {
+        Record::Scope(Scope { names, watch, redact, annotations, tasks }) => to_string(&ScopeLine {
             scope: names.clone(),
             watch: watch.clone(),
             redact: redact.clone(),
             annotations: *annotations,
+            tasks: *tasks,
         }),
         Record::Survey(survey) => to_string(&SurveyLine::new(survey)),
         Record::Type(decl) => {

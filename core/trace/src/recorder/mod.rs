@@ -60,6 +60,7 @@ impl Recorder {
             watch: program.recorded.iter().map(|&name| program.names.get(name).text.clone()).collect(),
             redact: redact.into(),
             annotations: linkage.program().needs_method_annotations(),
+            tasks: linkage.program().follows_tasks(),
         };
         let mut writer = Writer::new(linkage.clone(), encoding, redact, sink);
         writer.put(&Record::Scope(scope));

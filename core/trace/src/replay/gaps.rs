@@ -10,8 +10,7 @@ use base::event::{Datum, Event};
 use base::names::{NameId, Rank, SpecId, glob};
 use base::plan::Plan;
 use base::platform::Builtin;
-use base::types::MethodId;
-use base::types::{MethodKind, TypeId, TypeKind};
+use base::types::{MethodId, MethodKind, TypeId, TypeKind};
 use compile::sequence::graph::{Kind, Specs};
 use compile::term::Outcome;
 use engine::inspect::{self, drop_unchecked};
@@ -80,6 +79,8 @@ impl Gaps {
         }
         self.find_unmet_names(&inspect::report_without(monitor, |_| false), linkage, &mut missing);
         self.find_unmet_patterns(linkage, &mut missing);
+        self.find_unfollowed_tasks(linkage, &mut missing);
+
         missing.retain(|&spec, _| !inspect::is_disabled(linkage, spec));
         let mut report =
             inspect::report_without(monitor, |spec| missing.get(&spec).is_some_and(|lack| lack.spoils_findings));
@@ -186,6 +187,15 @@ impl Gaps {
             if owner.is_pattern() || inspect::types(linkage).bound(beneath.owner).is_none() {
                 lacks(program.asking(beneath), &format!("every call of {}", owner.text));
             }
+        }
+    }
+
+    /// What an asynchronous arrow in a `neg` forbids may have happened in a task.
+    fn find_unfollowed_tasks(&self, linkage: &Linkage, missing: &mut BTreeMap<SpecId, Missing>) {
+        let specs = &inspect::compiled(linkage).sequences;
+        for message in specs.messages.iter().filter(|message| message.follows_tasks && !self.scope.tasks) {
+            let spec = specs.diagrams[message.diagram].spec;
+            missing.entry(spec).or_default().things.insert("which call handed on which task".into());
         }
     }
 

@@ -154,6 +154,7 @@ pub(super) fn part(index: usize, machine: &Machine, linkage: &Linkage, ty: TypeI
     let assignment = member.assignment(types);
     let sight = match assignment {
         _ if is_holder(member.declared_type(types), types) => Sight::Holder,
+        Some(assignment) if is_holder(&types.method(assignment).parameters[0], types) => Sight::Holder,
         Some(_) => Sight::Stores,
         None => Sight::Calls,
     };
