@@ -2,6 +2,7 @@
 
 use seqwatch_testkit::{class_path, jdks, maven_class_path};
 
+use crate::others::run_and_replay;
 use crate::project::{Outcome, Project};
 
 const READS: &str =
@@ -137,4 +138,57 @@ fn a_postcondition_s_deadline_is_reported_once_even_if_the_call_never_returns() 
         assert_eq!(live.exits(1).says("Main.quote took longer than 500 ms").report["violations"][0]["count"], 2);
         assert_eq!(live.report["specs"], replay(&project, "quote.ocl").report["specs"]);
     }
+}
+
+#[test]
+fn methods_that_break_one_rule_have_a_finding_each() {
+    let main = "public class Main {
+        static class Db { void write() { throw new IllegalStateException(); } }
+        static class Web {
+            void getOne() throws Exception { work(); }
+            void getAll() throws Exception { work(); }
+            void work() throws Exception {
+                Db db = new Db();
+                for (int n = 0; n < 4; n++) try { db.write(); } catch (IllegalStateException again) {}
+                Thread.sleep(50);
+            }
+            void getNothing() {}
+        }
+        public static void main(String[] args) throws Exception {
+            Web web = new Web();
+            web.getOne();
+            web.getAll();
+            if (args.length > 0) web.getNothing();
+        } }";
+    let diagram = |name, rest| format!("@startuml {name}\n[-> Web : get*(..){rest}\n@enduml\n");
+    let timed = diagram("Late", " {<= 10 ms}") + &diagram("Early", " {>= 1 h}");
+    let project = Project::new(&[
+        ("Main.java", main),
+        ("timed/web.puml", &timed),
+        ("timed/web.ocl", "context Web::get*(..)\n  post: duration <= 10 ms\n"),
+        ("reads.puml", &diagram("Reads", "\ngroup neg\nWeb -> Db : <<indirect>> write()\nend")),
+        ("tries.puml", &diagram("Tries", "\nloop 0, 3\nWeb -> Db : write()\nend")),
+    ]);
+    project.compile(&jdks()[0], &[]);
+    let run = |spec, more: &[&str]| {
+        let outcome =
+            run_and_replay(&project, &jdks()[0], &["-s", spec], &[&["-cp", "classes", "Main"], more].concat());
+        let mut fingerprints = outcome.exits(1).violations("fingerprint");
+        fingerprints.dedup();
+        assert_eq!(fingerprints.len(), outcome.violations("code").len(), "{}", outcome.stderr);
+        outcome
+    };
+    let ends = ["less than 1 h", "longer than 10 ms", "longer than 10 ms"];
+    let expected = ["getAll", "getOne"].map(|method| ends.map(|end| format!("Web.{method} took {end}")));
+    assert_eq!(run("timed", &[]).violations("message"), expected.concat());
+
+    let reads = run("reads.puml", &["and one that holds"]);
+    assert_eq!(reads.violations("method"), ["Web.getAll", "Web.getOne"]);
+    assert!(!reads.stderr.contains("seqwatch: example"), "{}", reads.stderr);
+
+    // The rounds after an exception that is not drawn are listed too.
+    let tries = run("tries.puml", &[]);
+    let notes = tries.report["violations"][0]["notes"].as_array().unwrap();
+    let so_far = notes.iter().find(|note| note["title"] == "so far").unwrap();
+    assert_eq!(so_far["lines"].as_array().map(Vec::len), Some(4), "{}", tries.stderr);
 }

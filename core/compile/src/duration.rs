@@ -21,6 +21,18 @@ pub struct Bounds {
     pub if_early: Arc<str>,
 }
 
+impl Bounds {
+    /// The same bounds, with the name of a method in its messages where they start with the pattern that it fits.
+    #[must_use]
+    pub fn naming(&self, pattern: &str, method: &str) -> Self {
+        let rename = |message: &Arc<str>| match message.strip_prefix(pattern).filter(|rest| rest.starts_with(' ')) {
+            Some(rest) => format!("{method}{rest}").into(),
+            None => message.clone(),
+        };
+        Self { if_late: rename(&self.if_late), if_early: rename(&self.if_early), ..*self }
+    }
+}
+
 impl Builder {
     /// `subject` is the start of a sentence that ends in "longer than 2 s": `api.quote took`.
     pub fn bounds(&mut self, written: &Duration, subject: &str) -> Bounds {

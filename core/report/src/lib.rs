@@ -30,7 +30,7 @@ pub use notice::Notice;
 pub use owners::{Owned, Owners};
 pub use reading::{Closest, Mode};
 pub use redaction::REDACTED;
-pub use render::Style;
+pub use render::{FRAMES_SHOWN, Style};
 pub use summary::MAKE_EXAMPLE;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use crate::{Blame, Cause, Closest, Code, Diagnostic, Location, Note, Severity, Violation};
 
 /// The frames of a stack that are shown. The JSON report has them all.
-const FRAMES_SHOWN: usize = 8;
+pub const FRAMES_SHOWN: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

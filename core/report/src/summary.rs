@@ -129,9 +129,9 @@ impl Owned<'_> {
         }
     }
 
-    /// A rule that some scenarios follow and others do not is often a picture of one run.
+    /// A rule that some scenarios follow and others do not is often a picture of one run. But no picture forbids a
+    /// call or sets a deadline by accident, and making it an example would only silence those.
     fn advice(&self, spec: &SpecReport) -> Option<String> {
-        // Nobody draws a `neg` or a deadline for one run only.
         let is_meant = |code| matches!(code, Code::ForbiddenCall | Code::TooLate | Code::TooEarly);
         if (spec.mode, spec.verdict) != (Some(Mode::Rule), Some(Verdict::Violated))
             || self.violations.iter().all(|found| is_meant(found.code))

@@ -4,7 +4,7 @@ use ocl::Value;
 use report::{Blame, Note};
 
 use super::Open;
-use crate::frame::{Deadline, Details, Stamp, Step};
+use crate::frame::{Deadline, Details, Stamp, Step, method_label};
 use crate::link::contract::{Checks, Source};
 
 #[derive(Clone)]
@@ -29,7 +29,11 @@ impl Timer {
             let when = Note::plain("when", [format!("{owner}.{} was called", types.method(frame.method).name)]);
             let mut details = Details { blame: Some(Blame::Callee), notes: vec![when], ..Details::default() };
             details.data.instance.extend(receiver);
-            let deadline = step.set_deadline((clause.spec, bounds), start, frame.place, details);
+            let context = &linkage.compiled().spec(clause.spec).name;
+            let method = (context.contains(['*', '@']) || context.ends_with("::_")).then_some(frame.method);
+            let named = method.map(|method| bounds.naming(&context.replace("::", "."), &method_label(linkage, method)));
+            let bounds = named.as_ref().unwrap_or(bounds);
+            let deadline = step.set_deadline((clause.spec, bounds), start, (method, frame.place), details);
             deadlines.extend(deadline.map(|deadline| (check.clause, deadline)));
         }
         Some(Box::new(Self { start, deadlines }))

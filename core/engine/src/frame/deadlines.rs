@@ -17,6 +17,7 @@ use std::sync::Arc;
 use base::code::Code;
 use base::event::{Context, Event, PlaceId, ThreadId, Time};
 use base::names::SpecId;
+use base::types::MethodId;
 use compile::duration::{Bounds, show};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -162,16 +163,17 @@ impl Step<'_> {
 
     /// Sets the deadline of an upper bound, if there is one. `details` has any notes and data that its finding should
     /// have, and `place` is where the program began what is bounded.
+    /// Where one bound is for many methods, `method` keeps their findings apart.
     pub fn set_deadline(
         &mut self,
         (spec, bounds): (SpecId, &Bounds),
         since: Stamp,
-        place: Option<PlaceId>,
+        (method, place): (Option<MethodId>, Option<PlaceId>),
         details: Details,
     ) -> Option<Deadline> {
         let due = since.due(bounds)?;
         let entry = Entry {
-            key: FindingKey::new(FindingKind::Violation, spec, bounds.span, Code::TooLate),
+            key: FindingKey { method, ..FindingKey::new(FindingKind::Violation, spec, bounds.span, Code::TooLate) },
             since: since.time,
             message: bounds.if_late.clone(),
             details: Details { thread: Some(self.thread_name()), test: self.test(), ..details },

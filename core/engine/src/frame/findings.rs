@@ -74,6 +74,8 @@ pub(crate) struct Details {
     pub test: Option<Arc<str>>,
     /// The current stack, if left out.
     pub stack: Option<Vec<String>>,
+    /// The method in whose course it was found, which tells the program's frames from a library's. The key's, if left out.
+    pub within: Option<MethodId>,
 }
 
 impl Details {
@@ -95,6 +97,11 @@ impl FindingKind {
             FaultKind::Invalid | FaultKind::Limit => (Self::Error, Code::Invalid),
         }
     }
+}
+
+/// `Account.withdraw`.
+pub(crate) fn method_label(linkage: &Linkage, method: MethodId) -> String {
+    format!("{}.{}", linkage.types.type_label(method.owner), linkage.types.method(method).name)
 }
 
 /// The facts of a condition that was false.
@@ -120,10 +127,9 @@ pub(super) fn word(
     let program = linkage.compiled();
     let spec = program.spec(key.spec).name.clone();
     let location = program.files.locate(key.span);
-    let Details { message, redacted_message, data, label, notes, blame, thread, test, stack } = details;
+    let Details { message, redacted_message, data, label, notes, blame, thread, test, stack, within: _ } = details;
     let (stack, scope, time) = (stack.unwrap_or_default(), scope.map(String::from), time.map(|time| time.0));
-    let method =
-        key.method.map(|id| format!("{}.{}", linkage.types.type_label(id.owner), linkage.types.method(id).name));
+    let method = key.method.map(|id| method_label(linkage, id));
     let place = key.place.and_then(|place| linkage.place(place)).map(String::from);
     let place = place.or_else(|| key.caller.and(stack.get(1).cloned()));
     let (severity, cause) = match key.kind {

@@ -7,6 +7,7 @@ mod footprint;
 mod frameworks;
 mod interim;
 mod ledger;
+mod own_code;
 mod reached;
 mod register;
 mod scopes;
@@ -21,7 +22,7 @@ use crate::link::{Dispatch, Linkage};
 
 pub use deadlines::NextDeadline;
 pub(crate) use deadlines::{Deadline, Deadlines, Stamp, Timing};
-pub(crate) use findings::{Details, Finding, FindingKey, FindingKind, falsehood};
+pub(crate) use findings::{Details, Finding, FindingKey, FindingKind, falsehood, method_label};
 pub use footprint::Footprint;
 pub(crate) use frameworks::are_related;
 pub(crate) use interim::Interim;

@@ -9,7 +9,7 @@ use base::types::MethodId;
 use compile::ElementId;
 use report::{Closest, Note, Notice};
 
-use super::{Deadlines, Details, FindingKey, FindingKind, Ledger};
+use super::{Deadlines, Details, FindingKey, FindingKind, Ledger, own_code};
 use crate::link::{DispatchId, Linkage};
 
 /// Counts the calls as they start, so a call's is greater than those of the calls around it.
@@ -145,6 +145,12 @@ impl<'a> Step<'a> {
         if key.kind != FindingKind::Inconclusive {
             details.thread = details.thread.or_else(|| Some(self.thread_name()));
             details.stack = details.stack.or_else(|| Some(self.stack()));
+        }
+        if let (FindingKind::Violation, Some(method), Some(stack)) =
+            (key.kind, details.within.or(key.method), &details.stack)
+            && let Some(note) = own_code::note(self.linkage.types.decl(method.owner), stack)
+        {
+            details.notes.insert(0, note);
         }
         self.ledger.note_unfiled(key, || details.clone());
         self.ledger.pending.push((key, Some(details)));

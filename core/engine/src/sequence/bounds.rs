@@ -36,6 +36,7 @@ impl Matcher<'_, '_> {
                     self.lose(Failure::Unexpected(id), next);
                     return true;
                 }
+                self.round.counted = Some((id, usize::from(specs.messages[id].is_nested)));
             }
         }
         let has_counted = next.counters != alt.counters;

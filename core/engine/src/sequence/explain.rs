@@ -214,13 +214,15 @@ impl<'a> Explainer<'a> {
     fn key(&self, kind: FindingKind, failure: &Failure) -> FindingKey {
         let (span, code) = self.place(failure);
         let key = FindingKey::new(kind, self.specs.diagrams[self.scenario.diagram].spec, span, code);
-        match self.occasion {
+        let key = match self.occasion {
             // The same violation may be found at a tick.
             _ if matches!(failure, Failure::Duration(..)) => key,
             Occasion::Call(call, _) if kind == FindingKind::Violation => key.at(call.method, call.place),
             Occasion::Exit(frame, _) if kind == FindingKind::Violation => key.at(frame.method, None),
             _ => key,
-        }
+        };
+        let chosen = self.scenario.history.chosen(self.specs).filter(|_| kind == FindingKind::Violation);
+        chosen.map_or(key, |(_, method)| key.at(method, key.place))
     }
 
     /// What the finding points at, and its code.
@@ -323,7 +325,8 @@ impl<'a> Explainer<'a> {
         } else if diagram.may_be_example && failure.is_violation() {
             notes.extend(note("help", vec![format!("the diagram is read as a rule. {MAKE_EXAMPLE}")]));
         }
-        Details { message, redacted_message, label, notes, data, ..Details::default() }
+        let within = self.scenario.history.first().map(|call| call.method);
+        Details { message, redacted_message, label, notes, data, within, ..Details::default() }
     }
 
     /// The message and the label. It adds to the details what only this kind of failure has.
@@ -443,7 +446,7 @@ impl<'a> Explainer<'a> {
                 None,
             ),
             Failure::Duration(id, timing) => {
-                let (_, found) = timing.violation(&self.specs.constraints[*id].bounds).unwrap_or_default();
+                let (_, found) = timing.violation(&self.scenario.history.bounds(*id, self.linkage)).unwrap_or_default();
                 *data = found.data;
                 (found.message, found.label)
             }

@@ -1,14 +1,16 @@
 //! A scenario's last few calls, for the report of a violation.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use base::event::{Call, Datum, Object, PlaceId};
 use base::types::{MethodId, MethodKind};
-use compile::sequence::graph::{Kind, MessageId, Specs};
+use compile::duration::Bounds;
+use compile::sequence::graph::{ConstraintId, Kind, MessageId, Specs};
 use compile::term::{Outcome, Term};
 use ocl::{Env, Value};
 
-use crate::frame::{CallNumber, Exit};
+use crate::frame::{CallNumber, Exit, method_label};
 use crate::link::Linkage;
 
 const KEPT: usize = 8;
@@ -71,6 +73,22 @@ impl History {
 
     pub fn first(&self) -> Option<&Happened> {
         self.calls.iter().take(self.length).next()
+    }
+
+    /// The first call's arrow and method, if that arrow is a pattern. The diagram is then a rule for many methods, and
+    /// one that breaks it is no repeat of another that does.
+    pub fn chosen(&self, specs: &Specs) -> Option<(MessageId, MethodId)> {
+        let first = self.first()?;
+        first.message.filter(|&id| specs.messages[id].signature.is_pattern()).map(|id| (id, first.method))
+    }
+
+    /// The bounds in the words of this scenario, which names the method where the diagram has a pattern.
+    pub fn bounds<'a>(&self, id: ConstraintId, linkage: &'a Linkage) -> Cow<'a, Bounds> {
+        let specs = &linkage.compiled().sequences;
+        let bounds = &specs.constraints[id].bounds;
+        self.chosen(specs).map_or(Cow::Borrowed(bounds), |(message, method)| {
+            Cow::Owned(bounds.naming(&specs.arrow(message), &method_label(linkage, method)))
+        })
     }
 
     pub fn call(&mut self, call: &Call<'_>, number: CallNumber, (message, indent): (MessageId, usize)) {

@@ -47,6 +47,8 @@ pub(super) struct Round {
     pub posted: Vec<PendingMessage>,
     /// The arrow that the event is, and how many drawn calls are around it.
     pub matched: Option<(MessageId, usize)>,
+    /// The same for a call that was only counted as a loop's round, after an exception that is not drawn.
+    pub counted: Option<(MessageId, usize)>,
     /// An arrow was due for the event, whatever its checks said.
     pub was_due: bool,
     /// A failure that no alternative survives.
@@ -195,7 +197,7 @@ impl Round {
         }
         self.advanced.clear();
         self.posted.clear();
-        (self.matched, self.was_due, self.fatal) = (None, false, None);
+        (self.matched, self.counted, self.was_due, self.fatal) = (None, None, false, None);
     }
 }
 

@@ -168,7 +168,7 @@ impl Scenario {
                 spare.alternatives.push(alt);
             }
         }
-        if let (Occasion::Call(call, number), Some(matched)) = (occasion, self.round.matched) {
+        if let (Occasion::Call(call, number), Some(matched)) = (occasion, self.round.matched.or(self.round.counted)) {
             self.history.call(call, number, matched);
         }
         std::mem::swap(&mut self.alternatives, &mut self.round.survivors);

@@ -170,9 +170,11 @@ impl Scenario {
         let specs = &linkage.compiled().sequences;
         let diagram = Some(&specs.diagrams[self.diagram]).filter(|diagram| !diagram.is_example)?;
         let so_far = self.history.lines(linkage, &mut ocl::Env::new(linkage, &mut base::host::NoHost));
-        let details = Details { notes: note("so far", so_far).into_iter().collect(), ..Details::default() };
+        let within = self.history.first().map(|call| call.method);
+        let details = Details { notes: note("so far", so_far).into_iter().collect(), within, ..Details::default() };
         let place = self.history.first().and_then(|call| call.place);
-        step.set_deadline((diagram.spec, &specs.constraints[timer.constraint].bounds), timer.since?, place, details)
+        let (bounds, method) = (self.history.bounds(timer.constraint, linkage), self.history.chosen(specs));
+        step.set_deadline((diagram.spec, &bounds), timer.since?, (method.map(|it| it.1), place), details)
     }
 }
 

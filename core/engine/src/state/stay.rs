@@ -116,7 +116,7 @@ impl Shared {
             };
             match (task, stay.since.zip(step.now())) {
                 (Task::Begin(handle), Some((since, _))) => {
-                    let deadline = step.set_deadline((machine.spec, bounds), since, place, details);
+                    let deadline = step.set_deadline((machine.spec, bounds), since, (None, place), details);
                     self.attach(handle, stay, deadline, step);
                 }
                 _ if stay.deadline.is_some_and(|deadline| step.settle(deadline)) => {}
