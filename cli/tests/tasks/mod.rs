@@ -142,6 +142,26 @@ public class Main {
 "#;
 
 #[test]
+fn a_task_that_cleans_a_weak_cache_is_no_worker_and_a_wrapped_call_is_one_violation() {
+    let main = "public class Main {
+        static class Db { void write() {} }
+        static class Pooled extends Db { void write() { new Db().write(); } }
+        static class Web {
+            void show() throws Exception {
+                Thread task = new Thread(() -> { new java.lang.ref.ReferenceQueue<>().poll(); new Pooled().write(); });
+                task.start();
+                task.join();
+            }
+        }
+        public static void main(String[] args) throws Exception { new Web().show(); } }";
+    let spec = "@startuml Reads\n[-> Web : show()\ngroup neg\nWeb ->> Db : <<indirect>> write()\nend\n@enduml\n";
+    let project = Project::new(&[("Main.java", main), ("reads.puml", spec)]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = project.run(&jdks()[0], &["-s", "reads.puml"]);
+    assert_eq!(counts(outcome.exits(1).says("Pooled.write was called, which must not happen"))[2], 1);
+}
+
+#[test]
 fn work_in_the_background_raises_no_alarm_but_counts_against_a_bound() {
     let diagrams = [
         "[-> Shop : refresh()\nShop -> Cache : put()",

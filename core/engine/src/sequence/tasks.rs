@@ -56,6 +56,8 @@ pub(super) struct Entered {
     task: TaskId,
     pub number: CallNumber,
     pub cause: Arc<Cause>,
+    /// The scenarios whose prohibition it has broken. A wrapper that passes the call on does not break it again.
+    broken: Vec<Key>,
 }
 
 /// Says that a shared scenario has open calls on this thread.
@@ -123,7 +125,7 @@ impl Local {
     pub(super) fn enter(&mut self, shared: &Shared, number: CallNumber, step: &Step<'_>) {
         if let Some(task) = step.task().filter(|&task| self.entered.last().is_none_or(|it| it.task != task)) {
             let cause = shared.tasks.causes.of(task.0).get(&task).cloned().unwrap_or_default();
-            self.entered.push(Entered { task, number, cause });
+            self.entered.push(Entered { task, number, cause, broken: Vec::new() });
         }
     }
 
@@ -313,7 +315,7 @@ impl Local {
     /// Reports a call that an asynchronous arrow in a `neg` forbids the task, however long ago its scenario ended.
     pub(super) fn check_prohibitions(&mut self, seen: &Seen<'_>, step: &mut Step<'_>) {
         let (specs, Some(task)) = (&step.linkage.compiled().sequences, self.entered.last().cloned()) else { return };
-        for original in &task.cause.prohibitions {
+        for original in task.cause.prohibitions.iter().filter(|it| !task.broken.contains(&it.key)) {
             let is_forbidden = |&&id: &&usize| {
                 let message = &specs.messages[id];
                 message.follows_tasks && message.polarity == Polarity::Forbidden && message.diagram == original.diagram
@@ -329,6 +331,7 @@ impl Local {
                 let Some(alt) = alternatives.iter().find(breaks).cloned() else { continue };
                 let (failure, occasion) = (Failure::Unexpected(id), Occasion::Call(seen.call, seen.number()));
                 if report(&scenario, &failure, Some(&alt), occasion, step) == Conclusion::Violated {
+                    self.entered.last_mut().into_iter().for_each(|task| task.broken.push(original.key));
                     // If the scenario is still open, this is its verdict, and it must not hold as well.
                     return self.sweep(original.diagram, step, |open, local, step| {
                         let ending = Some(Conclusion::Violated).filter(|_| open.key == original.key)?;

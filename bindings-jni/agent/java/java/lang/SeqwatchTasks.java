@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.lang.ref.ReferenceQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RunnableScheduledFuture;
 import jdk.internal.misc.Unsafe;
@@ -84,8 +85,9 @@ public final class SeqwatchTasks {
         return receiver == null ? null : enter(receiver, site);
     }
 
+    /** A weak cache, such as Spring's of annotations, polls a reference queue in passing, and finds nobody's work there. */
     private static boolean isBetweenThreads(Object queue) {
-        return queue.getClass().getPackageName() != "java.util";
+        return queue.getClass().getPackageName() != "java.util" && !(queue instanceof ReferenceQueue);
     }
 
     /** An argument that says nothing. */
