@@ -192,3 +192,27 @@ fn methods_that_break_one_rule_have_a_finding_each() {
     let so_far = notes.iter().find(|note| note["title"] == "so far").unwrap();
     assert_eq!(so_far["lines"].as_array().map(Vec::len), Some(4), "{}", tries.stderr);
 }
+
+#[test]
+fn a_method_may_throw_if_its_rule_asks_for_nothing_more() {
+    let main = "public class Main {
+        static class Db { void read() {} void write() {} }
+        static class Web { void getOne() { new Db().read(); throw new IllegalStateException(); } }
+        public static void main(String[] args) { try { new Web().getOne(); } catch (IllegalStateException refused) {} } }";
+    let (rests, verdicts): (Vec<_>, Vec<_>) = [
+        (" {<= 1 h}", "held"),
+        ("\ngroup neg\nWeb -> Db : write()\nend", "held"),
+        ("\nloop 0, 3\nWeb -> Db : read()\nend", "held"),
+        ("\nWeb -> Db : read()\nWeb -> Db : write()", "inconclusive"),
+        (" returns", "inconclusive"),
+        ("\ngroup neg\nWeb -> Db : read()\nend", "violated"),
+    ]
+    .into_iter()
+    .unzip();
+    let diagrams =
+        rests.iter().zip(1..).map(|(rest, n)| format!("@startuml D{n}\n[-> Web : get*(..){rest}\n@enduml\n"));
+    let project = Project::new(&[("Main.java", main), ("web.puml", &String::from_iter(diagrams))]);
+    project.compile(&jdks()[0], &[]);
+    let outcome = run_and_replay(&project, &jdks()[0], &["-s", "web.puml"], &["-cp", "classes", "Main"]);
+    assert_eq!(outcome.verdicts(), verdicts, "{}", outcome.stderr);
+}

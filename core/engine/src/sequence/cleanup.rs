@@ -1,7 +1,7 @@
 //! Exceptions that are not drawn, and `finally` out of its place.
 
 use base::event::Datum;
-use compile::sequence::graph::{FinallyId, Lifelines, NodeId};
+use compile::sequence::graph::{FinallyId, Kind, Lifelines, NodeId};
 use ocl::Value;
 use report::Code;
 
@@ -29,7 +29,7 @@ impl Matcher<'_, '_> {
     pub fn unwind(&mut self, mut alt: Alternative, exit: Exit<'_>) {
         let Some(&call) = alt.open.last() else { return self.keep(alt) };
         let (mode, throws) = (alt.status.mode, matches!(exit, Exit::Throw(_)));
-        if mode == Mode::Normal && !throws && alt.status.detour.is_none() {
+        if mode == Mode::Normal && alt.status.detour.is_none() && (!throws || self.may_throw(&alt, &call, exit)) {
             return self.leave(alt, exit);
         }
         if let (Mode::Early(finally, owner), false) = (mode, throws)
@@ -74,6 +74,28 @@ impl Matcher<'_, '_> {
             Ok(()) => self.close(alt, exit),
             Err(failure) => self.lose(failure, alt),
         }
+    }
+
+    /// Whether the exception ends the first call as well as a return would. A diagram that starts with a pattern cannot draw
+    /// the exceptions of all its methods. If it asks for nothing more, as one that only sets limits never does, a handler
+    /// that refuses a request has been checked in full.
+    fn may_throw(&self, alt: &Alternative, call: &Activation, exit: Exit<'_>) -> bool {
+        let message = &self.specs.messages[call.message];
+        let diagram = &self.specs.diagrams[message.diagram];
+        let asks_more = |node: NodeId| {
+            use Kind::{Block, Invariant, Post, Ref, Return};
+            matches!(self.specs.nodes[node].kind, Return(_) | Post(_) | Invariant(_) | Block(..) | Ref(_))
+        };
+        message.signature.is_pattern()
+            && alt.open.len() == 1
+            && !matches!(exit, Exit::Throw(Datum::Null))
+            && diagram.first.contains(&call.message)
+            && !diagram.is_example
+            && message.outcome.is_none()
+            && diagram.guards.is_empty()
+            && diagram.finallys.is_empty()
+            && !diagram.nodes.clone().any(asks_more)
+            && self.due_beneath(alt).is_none()
     }
 
     /// A lifeline that only a `finally` uses may be an object that the exception kept from being made, or one that was
