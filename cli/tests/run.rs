@@ -23,6 +23,7 @@ mod others;
 mod patterns;
 mod project;
 mod reactions;
+mod recipes;
 mod reports;
 mod sequence;
 mod spring;
