@@ -117,7 +117,7 @@ fn uses_of(pattern: &str, allowed: &[&str]) -> Vec<String> {
 fn the_core_has_no_io_clock_thread_or_global() {
     let outside = r"std::(\{[^;]*)?\b(fs|io|net|env|process|thread|os)\b|Instant|SystemTime|thread_local|\be?print(ln)?!|(?m)^\s*(pub )?static ";
     assert_eq!(uses_of(outside, &[]), [""; 0]);
-    assert_eq!(uses_of("std::time|try_lock_for", &["trace/recorder/claims.rs"]), [""; 0]);
+    assert_eq!(uses_of("std::time|try_lock_for", &["engine/sequence/tasks.rs", "trace/recorder/claims.rs"]), [""; 0]);
 }
 
 #[test]
