@@ -205,7 +205,7 @@ typedef struct {
   seqwatch_value declared;
   // Where the call was made, from seqwatch_monitor_declare_place, or 0.
   uint32_t place;
-  // It is a constructor that another constructor of the same object called.
+  // It is a constructor that another constructor of the same object called, or a proxy's call that a task is to make on the target.
   bool chained;
   // Nanoseconds since a moment that the host chooses, or 0 if it has no clock. This field and those below are for any event.
   uint64_t time;

@@ -64,7 +64,7 @@ pub struct Event {
     pub declared: Value,
     /// Where the call was made, from seqwatch_monitor_declare_place, or 0.
     pub place: u32,
-    /// It is a constructor that another constructor of the same object called.
+    /// It is a constructor that another constructor of the same object called, or a proxy's call that a task is to make on the target.
     pub chained: bool,
     /// Nanoseconds since a moment that the host chooses, or 0 if it has no clock. This field and those below are for any event.
     pub time: u64,

@@ -49,7 +49,7 @@ export interface Call {
   declared?: string;
   /** Where the call was made, as in a stack trace. */
   at?: string;
-  /** A constructor that another constructor of the same object called. */
+  /** A constructor that another constructor of the same object called, or a proxy's call that a task is to make on the target. */
   chained?: boolean;
 }
 

@@ -230,3 +230,73 @@ fn a_watched_run_has_its_tasks_and_a_trace_without_them_passes_no_neg() {
     project.write("run.jsonl", String::from_iter(kept));
     assert_eq!(check().says("handed on").verdicts(), ["inconclusive"]);
 }
+
+const PUT_OFF: &str = r#"
+import java.lang.reflect.Proxy;
+import java.util.concurrent.*;
+
+public class Main {
+    public interface Mailer { void send(); }
+
+    static class Smtp { void deliver() {} }
+
+    static class Job { void work() {} }
+
+    static class Post implements Mailer {
+        boolean forgets;
+        public void send() { if (!forgets) new Smtp().deliver(); }
+    }
+
+    static class Desk {
+        final ExecutorService pool = Executors.newSingleThreadExecutor();
+        final Post post = new Post();
+        boolean drops;
+        final Mailer mailer = (Mailer) Proxy.newProxyInstance(Main.class.getClassLoader(), new Class<?>[] {Mailer.class}, (self, method, values) -> {
+            pool.submit(() -> drops ? null : method.invoke(post, values)).get();
+            return null;
+        });
+
+        void pay() { mailer.send(); }
+
+        void twice(boolean again) throws Exception {
+            pool.submit(() -> new Smtp().deliver()).get();
+            if (again) new Smtp().deliver();
+        }
+
+        void lose(Job job) {}
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Desk desk = new Desk();
+        desk.pay();
+        desk.post.forgets = true;
+        desk.pay();
+        desk.drops = true;
+        desk.pay();
+        desk.twice(false);
+        desk.twice(true);
+        desk.lose(new Job());
+        desk.pool.submit(() -> new Job().work()).get();
+        desk.pool.shutdown();
+    }
+}
+"#;
+
+#[test]
+fn an_asynchronous_message_is_the_one_call_that_reaches_its_receiver() {
+    let diagrams = [
+        ("[-> Desk : pay()\nDesk ->> Mailer : send()\nMailer -> Smtp : deliver()", [3, 0, 2]),
+        ("[-> Desk : pay()\nDesk -> Mailer : send()", [3, 0, 0]),
+        ("[-> Desk : pay()\ngroup neg\nDesk -> Mailer : <<indirect>> send()\nend", [3, 0, 0]),
+        ("' seqwatch: context Desk.pay()\nstart\n:Mailer.send();\nstop", [3, 0, 0]),
+        ("[-> Desk : twice(..)\nDesk ->> Smtp : deliver()\ngroup neg\nDesk ->> Smtp : deliver()\nend", [2, 0, 1]),
+        ("participant \"job: Job\" as job\n[-> Desk : lose(?job)\nDesk ->> job : work()", [1, 0, 1]),
+    ];
+    let (jdk, project) = (&jdks()[0], Project::new(&[("Main.java", PUT_OFF)]));
+    project.compile(jdk, &[]);
+    for (diagram, expected) in diagrams {
+        project.write("desk.puml", format!("@startuml\n{diagram}\n@enduml\n"));
+        let outcome = run_and_replay(&project, jdk, &["-s", "desk.puml"], &["-cp", "classes", "Main"]);
+        assert_eq!(counts(&outcome), expected, "{diagram}\n{}", outcome.stderr);
+    }
+}

@@ -139,7 +139,7 @@ pub struct Call<'a> {
     pub declared: Option<TypeId>,
     /// Where the call was made.
     pub place: Option<PlaceId>,
-    /// A constructor that another constructor of the same object called.
+    /// A constructor that another constructor of the same object called, or a proxy's call that a task is to make on the target.
     pub chained: bool,
 }
 

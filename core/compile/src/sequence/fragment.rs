@@ -32,7 +32,7 @@ impl<'a> Body<'a, '_> {
             Operator::Group => match (after_word(&first.label, "neg"), after_word(&first.label, "finally")) {
                 (Some(label), _) => self.neg(fragment, &label),
                 (_, Some(label)) => self.finally(fragment, &label),
-                _ if first.label.text == "strict" => self.strict(fragment),
+                _ if after_word(&first.label, "strict").is_some() => self.strict(fragment),
                 _ => self.plain_group(fragment, &first.label),
             },
         }
@@ -40,7 +40,12 @@ impl<'a> Body<'a, '_> {
 
     fn plain_group(&mut self, fragment: &'a Fragment, label: &Text) {
         if let Some(word) = ["neg", "finally", "strict"].iter().find(|word| label.text.eq_ignore_ascii_case(word)) {
-            let warning = Diagnostic::warning(label.span, "this is a plain group, whose messages are due in order");
+            let effect = if *word == "strict" {
+                "asynchronous messages may come in any order"
+            } else {
+                "messages are due in order"
+            };
+            let warning = Diagnostic::warning(label.span, format!("this is a plain group, whose {effect}"));
             self.report(warning.with_help(format!("write `{word}` in lower case")));
         }
         self.enclose(Nature::Plain, |body| body.choice(fragment, label, false));
@@ -263,6 +268,13 @@ impl<'a> Body<'a, '_> {
             && inside.iter().all(|node| is_plain(&node.kind))
         {
             alone.polarity = Polarity::Forbidden;
+        }
+        let is_in_series = |it: &&super::graph::Message| it.follows_tasks && it.polarity != Polarity::Forbidden;
+        if let Some(span) = self.specs.messages[first..].iter().find(is_in_series).map(|it| it.label) {
+            let help = String::from(
+                "only a `neg` of one arrow reaches into tasks; for an order, draw the right one in `group strict`",
+            );
+            self.report(Diagnostic::unchecked(span, "this is not looked for in tasks").with_help(help));
         }
         if let Some(second) = self.second_in_a_row(first) {
             let help = String::from("to forbid each, give each a `group neg` of its own, or put `else` between them");

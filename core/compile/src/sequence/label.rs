@@ -53,7 +53,7 @@ pub(super) fn has_notation(items: &[reading::Item]) -> bool {
         },
         Item::Fragment(fragment) => {
             is_neg(item)
-                || (fragment.operator == Operator::Group && fragment.operands[0].label.text == "strict")
+                || (fragment.operator == Operator::Group && after_word(&fragment.operands[0].label, "strict").is_some())
                 || fragment.operands.iter().any(|operand| guard(&operand.label).is_some())
         }
         Item::Note { text, .. } => text.text.trim_start().starts_with('{') || text.text.trim_start().starts_with("do:"),

@@ -80,6 +80,7 @@ pub(super) fn begin(diagram: &Diagram, call: &Call<'_>, step: &mut Step<'_>) -> 
         alternatives,
         outlives,
         has_tasks: false,
+        has_put_off: false,
         may_have_missed,
         mocked_calls,
         has_met_mock,

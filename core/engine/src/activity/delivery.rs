@@ -37,7 +37,10 @@ impl<'s> Delivery<'_, 's> {
     }
 
     pub fn call(&mut self, frame: &Frame, call: &Call<'_>) {
-        for concern in self.step.linkage.dispatch(frame.dispatch).activity.0.iter().filter(|_| !call.chained) {
+        let is_put_off = call.chained && call.receiver.is_some();
+        for concern in
+            self.step.linkage.dispatch(frame.dispatch).activity.0.iter().filter(|_| !call.chained || is_put_off)
+        {
             let diagram = self.diagram(concern.diagram);
             if !self.step.work_on(diagram.spec) {
                 continue;
@@ -54,6 +57,9 @@ impl<'s> Delivery<'_, 's> {
                 let optional = optional || is_platforms;
                 let id = (self.step.lane(), frame.number);
                 self.update(instance, |instance, step| {
+                    // The proxy's call and the task's are one action, and either may be seen first.
+                    let optional = optional || is_put_off || (instance.has_put_off && step.task().is_some());
+                    instance.has_put_off |= is_put_off;
                     advance::start(diagram, instance, &concern.actions, (call, id), optional, step)
                 });
                 self.local.open.push(Open {

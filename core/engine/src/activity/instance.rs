@@ -22,6 +22,9 @@ pub(super) struct Instance {
     pub outlives: bool,
     /// It has handed work on, so it knows its own calls on other threads.
     pub has_tasks: bool,
+    /// A proxy has taken an action and handed it to a task, whose call on the target is no second one.
+    pub has_put_off: bool,
+
     /// A call on another thread could have been this instance's or another's, and was given to neither.
     pub may_have_missed: bool,
     /// How many calls mocks had answered on its own thread at its last event there.

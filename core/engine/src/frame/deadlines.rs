@@ -237,7 +237,8 @@ impl Step<'_> {
         self.find(key, |step| {
             let taken = step.ledger.context.time.map_or(0, |now| now.0.saturating_sub(since.0));
             let allowed = format!("at most {}", show(deadline.due.0 - since.0));
-            let stack = Some(if has_stack { step.stack() } else { Vec::new() }).filter(|stack| !stack.is_empty());
+            let stack = Some(if has_stack && details.stack.is_none() { step.stack() } else { Vec::new() })
+                .filter(|stack| !stack.is_empty());
             let start = || Vec::from_iter(place.and_then(|place| step.linkage.place(place)).map(String::from));
             let stack = Some(stack.unwrap_or_else(start));
             word(&message, allowed, format!("{prefix}{}", show(taken)), Details { stack, ..details })

@@ -7,7 +7,7 @@ use compile::term::Term;
 use ocl::{Env, Value};
 use report::{Code, Data};
 
-use super::board::{Effect, Group, GroupId, PendingMessage, Posting, Priority, digest, fingerprint};
+use super::board::{Effect, Group, GroupId, PendingMessage, Posting, Priority, Stray, digest, fingerprint};
 use super::explain::{self, Occasion, note};
 use super::fit::Seen;
 use super::history::Happened;
@@ -35,12 +35,14 @@ enum Search {
 }
 
 impl Local {
-    /// Gives the call to the scenario whose task makes it, or else to the oldest whose checks it meets.
-    pub(super) fn receive(&mut self, shared: &Shared, concern: &Concern, seen: &Seen<'_>, step: &mut Step<'_>) {
+    /// Gives the call to the scenario whose task makes it, or else to the oldest whose checks it meets. Says whether one took it.
+
+    pub(super) fn receive(&mut self, shared: &Shared, concern: &Concern, seen: &Seen<'_>, step: &mut Step<'_>) -> bool {
         let (specs, board) = (&step.linkage.compiled().sequences, &shared.boards[concern.diagram]);
         let (causes, is_task) = self.causes_of(concern.diagram, seen);
+
         if causes.iter().any(|&group| self.offer_among(shared, concern, Search::Own(group), seen, step)) {
-            return;
+            return true;
         }
         let searches: &[Search] = match is_task {
             // What is left of a scenario that has failed must not be taken for another's.
@@ -48,16 +50,14 @@ impl Local {
             true => &[Search::WithoutTasks],
             false => &[Search::InOrder, Search::Oldest],
         };
-        if !searches.iter().any(|&search| self.offer_among(shared, concern, search, seen, step)) {
-            for &message in &concern.awaited {
-                let call = (
-                    message,
-                    fingerprint(specs, message, |at, _| argument(seen, at)),
-                    causes.last().copied().filter(|_| is_task),
-                );
-                board.lock().note_stray(call, step.lane(), step.linkage.compiled().limits.awaited);
-            }
+        let is_taken = searches.iter().any(|&search| self.offer_among(shared, concern, search, seen, step));
+        for &message in concern.awaited.iter().filter(|_| !is_taken && !seen.is_put_off()) {
+            let values = fingerprint(specs, message, |at, _| argument(seen, at));
+            let (cause, receiver) = (causes.last().copied().filter(|_| is_task), seen.call.receiver.map(|it| it.id));
+            let stray = Stray { message, values, receiver, cause };
+            board.lock().note_stray(stray, step.lane(), step.linkage.compiled().limits.awaited);
         }
+        is_taken
     }
 
     /// Says whether a pending message has taken the call.
@@ -90,7 +90,9 @@ impl Local {
                 Search::WithoutTasks => board.lock().has_tasks(posting.group),
                 Search::InOrder => overtaken.is_some(),
             };
-            if is_guess && is_passed_over {
+            // The message is the call that the proxy's task makes, unless its lifeline is bound to the proxy itself.
+            let is_to_come = seen.is_put_off() && posting.pending.receiver(specs).is_none();
+            if (is_guess && is_passed_over) || is_to_come {
                 passed_over += 1;
                 continue;
             }

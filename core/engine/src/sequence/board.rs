@@ -5,6 +5,7 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use base::event::{Object, ThreadId};
+use base::types::ObjectId;
 use compile::sequence::graph::{MessageId, Specs};
 use compile::term::Term;
 use ocl::Value;
@@ -107,12 +108,27 @@ pub(super) struct Board {
     /// The scenarios that have ended in a failure, while their tasks may still run.
     failed: BTreeSet<GroupId>,
     groups: BTreeMap<GroupId, Group>,
-    /// The calls that no pending message was waiting for, by the [`fingerprint`] of their values, and the scenario whose task
-    /// made them, each with its thread.
-    strays: BTreeMap<(MessageId, u64, Option<GroupId>), ThreadId>,
+    /// Each with its thread.
+    strays: BTreeMap<Stray, ThreadId>,
+}
+
+/// A call that no pending message was waiting for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Stray {
+    pub message: MessageId,
+    /// Their [`fingerprint`].
+    pub values: u64,
+    pub receiver: Option<ObjectId>,
+    /// The scenario whose task made it.
+    pub cause: Option<GroupId>,
 }
 
 impl PendingMessage {
+    /// The object that the call must go to, if its lifeline has one yet.
+    pub fn receiver(&self, specs: &Specs) -> Option<ObjectId> {
+        self.values[specs.messages[self.message].to].as_object().map(|object| object.id)
+    }
+
     /// The objects that may be asked about when the call comes.
     pub fn for_each_object(&self, specs: &Specs, visit: &mut dyn FnMut(Object)) {
         let variables = specs.diagrams[specs.messages[self.message].diagram].variables.iter().zip(&self.values);
@@ -147,26 +163,33 @@ pub(super) fn fingerprint(specs: &Specs, message: MessageId, value: impl Fn(usiz
 }
 
 impl Board {
-    pub fn note_stray(&mut self, call: (MessageId, u64, Option<GroupId>), thread: ThreadId, limit: usize) {
+    pub fn note_stray(&mut self, call: Stray, thread: ThreadId, limit: usize) {
         if self.strays.len() >= limit {
             self.strays.pop_first();
         }
         self.strays.insert(call, thread);
     }
 
+    /// The first of the strays that would have been the pending message.
+    fn strays_like(&self, specs: &Specs, pending: &PendingMessage) -> impl Iterator<Item = (&Stray, &ThreadId)> {
+        let (message, receiver) = (pending.message, pending.receiver(specs));
+        let values = fingerprint(specs, message, |_, slot| pending.values[slot].clone());
+        let is_like = move |(it, _): &(&Stray, _)| {
+            (it.message, it.values) == (message, values) && (receiver.is_none() || it.receiver == receiver)
+        };
+        self.strays.range(Stray { message, values, receiver, cause: None }..).take_while(is_like).take(RIVALS)
+    }
+
     /// Whether another thread made the call that a posting waits for, at a time when nothing was waiting for it.
     pub fn came_early(&self, specs: &Specs, Posting { group, thread, pending, .. }: &Posting) -> bool {
-        let values = fingerprint(specs, pending.message, |_, slot| pending.values[slot].clone());
-        let callers = [None, Some(*group)].map(|cause| self.strays.get(&(pending.message, values, cause)));
-        callers.into_iter().flatten().any(|caller| caller != thread)
+        let mut like = self.strays_like(specs, pending);
+        like.any(|(stray, caller)| caller != thread && stray.cause.is_none_or(|cause| cause == *group))
     }
 
     /// Whether another scenario's task made that call when it was not due there, as one that works off a batch does.
     pub fn came_in_batch(&self, specs: &Specs, Posting { pending, .. }: &Posting) -> bool {
-        let values = fingerprint(specs, pending.message, |_, slot| pending.values[slot].clone());
-        let mut in_tasks = self.strays.range((Bound::Excluded((pending.message, values, None)), Bound::Unbounded));
-        specs.messages[pending.message].order.is_none()
-            && in_tasks.next().is_some_and(|(&(message, other, _), _)| (message, other) == (pending.message, values))
+        let mut like = self.strays_like(specs, pending);
+        specs.messages[pending.message].order.is_none() && like.any(|(stray, _)| stray.cause.is_some())
     }
 
     /// The pending messages that leave the board go to `dropped`, to be unpinned once it is unlocked.

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use base::event::{Call, Object, Sender};
 use base::host::{Answer, Question};
 use base::types::TypeId;
-use compile::sequence::graph::{LifelineId, Lifelines, Message, MessageId, Origin, Polarity};
+use compile::sequence::graph::{DiagramId, LifelineId, Lifelines, Message, MessageId, Origin, Polarity};
 use ocl::Value;
 
 use super::alternative::{Alternative, InstanceId};
@@ -20,6 +20,8 @@ pub(super) struct Seen<'a> {
     pub outer: &'a [Frame],
     /// Those that were open when its task was handed on.
     pub inherited: &'a [Frame],
+    /// It has been offered to the asynchronous messages that are due, and is none of them.
+    pub is_unawaited: bool,
     number: CallNumber,
     pub dispatch: &'a Dispatch,
     sender: OnceCell<Sender>,
@@ -27,11 +29,21 @@ pub(super) struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     pub fn new(call: &'a Call<'a>, number: CallNumber, outer: &'a [Frame], dispatch: &'a Dispatch) -> Self {
-        Self { call, outer, inherited: &[], number, dispatch, sender: OnceCell::new() }
+        Self { call, outer, inherited: &[], is_unawaited: false, number, dispatch, sender: OnceCell::new() }
     }
 
     pub fn number(&self) -> CallNumber {
         self.number
+    }
+
+    /// Whether a proxy has only handed it to a task, as Spring does with an `@Async` method.
+    pub fn is_put_off(&self) -> bool {
+        self.call.chained && self.call.receiver.is_some() && self.dispatch.is_opaque
+    }
+
+    /// Whether it may yet turn out to be an asynchronous message of the diagram, which no `neg` forbids.
+    fn may_be_awaited(&self, diagram: DiagramId) -> bool {
+        !self.is_unawaited && self.dispatch.concerns.iter().any(|it| it.diagram == diagram && !it.awaited.is_empty())
     }
 
     /// Whether the call with this number is around it, or handed its task on.
@@ -59,11 +71,16 @@ impl Matcher<'_, '_> {
         is_due: bool,
     ) -> Option<Fit> {
         let message = &self.specs.messages[id];
-        if !self.fits_receiver(alt, instance, message, seen, is_due) {
+        let is_forbidden = !matches!(message.polarity, Polarity::Expected(_));
+        if !self.fits_receiver(alt, instance, message, seen, is_due)
+            || (message.follows_tasks && seen.may_be_awaited(message.diagram))
+        {
             return None;
         }
         let fit = match message.origin {
             Origin::Anyone => Fit(None),
+            Origin::Indirect(_) if is_forbidden && !message.follows_tasks && seen.is_put_off() => return None,
+
             Origin::Direct(sender) => self.fits_directly(alt, instance, message, sender, seen)?,
             Origin::Indirect(sender) => self.fits_indirectly(alt, instance, message, sender, seen)?,
         };

@@ -48,6 +48,7 @@ mod matcher;
 mod nesting;
 mod opaque;
 mod overlap;
+mod prohibitions;
 mod scenario;
 mod settle;
 mod snapshot;
@@ -353,6 +354,7 @@ impl Local {
 
     /// Offers a call to what other threads are waiting for.
     fn offer_to_waiting(&mut self, shared: &Shared, frames: &[Frame], call: &Call<'_>, step: &mut Step<'_>) {
+        let cause = self.entered.last().map(|task| task.cause.clone());
         let Some(seen) = &seen(frames, call, step.linkage) else { return };
         for concern in
             seen.dispatch.concerns.iter().filter(|concern| concern.may_be_first || !concern.awaited.is_empty())
@@ -361,8 +363,10 @@ impl Local {
                 continue;
             }
 
-            if !concern.awaited.is_empty() {
-                self.receive(shared, concern, seen, step);
+            if !concern.awaited.is_empty() && !self.receive(shared, concern, seen, step) && !seen.is_put_off() {
+                let mut surplus = Seen::new(call, seen.number(), seen.outer, seen.dispatch);
+                (surplus.inherited, surplus.is_unawaited) = (cause.as_ref().map_or(&[][..], |it| &it.frames), true);
+                self.check_surplus(concern.diagram, &surplus, step);
             }
             if concern.may_be_first {
                 self.trigger(shared, concern.diagram, seen, step);

@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use base::event::TaskId;
-use compile::sequence::graph::{DiagramId, Polarity, Start};
+use compile::sequence::graph::{DiagramId, Start};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -30,7 +30,7 @@ use super::board::{Change, GroupId};
 use super::explain::{Occasion, report};
 use super::fit::Seen;
 use super::matcher::{Failure, Limit};
-use super::scenario::{Conclusion, Key, Scenario};
+use super::scenario::{Key, Scenario};
 use super::{Local, Shared};
 use crate::frame::shards::Shards;
 use crate::frame::{CallNumber, Footprint, Frame, Step};
@@ -47,7 +47,7 @@ pub(super) struct Cause {
     /// The scenarios that those were in, each with the group of its asynchronous messages.
     scenarios: Vec<(DiagramId, Key, GroupId)>,
     /// Copies of those that forbid their tasks something.
-    prohibitions: Vec<Scenario>,
+    pub prohibitions: Vec<Scenario>,
 }
 
 /// A task that the thread is in, until the call with this number ends.
@@ -57,14 +57,14 @@ pub(super) struct Entered {
     pub number: CallNumber,
     pub cause: Arc<Cause>,
     /// The scenarios whose prohibition it has broken. A wrapper that passes the call on does not break it again.
-    broken: Vec<Key>,
+    pub broken: Vec<Key>,
 }
 
 /// Says that a shared scenario has open calls on this thread.
 #[derive(Clone, Copy)]
 pub(super) struct Bond {
     diagram: DiagramId,
-    key: Key,
+    pub key: Key,
     /// The number of its outermost call.
     root: CallNumber,
     /// That call is this thread's, so the scenario comes back here when it is between calls.
@@ -311,49 +311,13 @@ impl Local {
         let is_task = groups.len() > around;
         (groups, is_task)
     }
-
-    /// Reports a call that an asynchronous arrow in a `neg` forbids the task, however long ago its scenario ended.
-    pub(super) fn check_prohibitions(&mut self, seen: &Seen<'_>, step: &mut Step<'_>) {
-        let (specs, Some(task)) = (&step.linkage.compiled().sequences, self.entered.last().cloned()) else { return };
-        for original in task.cause.prohibitions.iter().filter(|it| !task.broken.contains(&it.key)) {
-            let is_forbidden = |&&id: &&usize| {
-                let message = &specs.messages[id];
-                message.follows_tasks && message.polarity == Polarity::Forbidden && message.diagram == original.diagram
-            };
-            // Beneath the scenario's own call, the scenario itself has judged this one.
-            let is_judged = self.bonds.iter().any(|bond| bond.key == original.key);
-            for &id in seen.dispatch.messages.iter().filter(is_forbidden).filter(|_| !is_judged) {
-                let mut scenario = original.clone();
-                let (mut matcher, alternatives) = scenario.matcher(&mut self.spare, step);
-                let breaks = |alt: &&_| {
-                    matcher.fits(alt, 0, id, seen, false).is_some_and(|fit| matcher.meets_checks(alt, 0, id, fit, seen))
-                };
-                let Some(alt) = alternatives.iter().find(breaks).cloned() else { continue };
-                let (failure, occasion) = (Failure::Unexpected(id), Occasion::Call(seen.call, seen.number()));
-                if report(&scenario, &failure, Some(&alt), occasion, step) == Conclusion::Violated {
-                    self.entered.last_mut().into_iter().for_each(|task| task.broken.push(original.key));
-                    // If the scenario is still open, this is its verdict, and it must not hold as well.
-                    return self.sweep(original.diagram, step, |open, local, step| {
-                        let ending = Some(Conclusion::Violated).filter(|_| open.key == original.key)?;
-                        local.note_progress(open, Some(ending), step);
-                        Some(ending)
-                    });
-                }
-            }
-        }
-    }
 }
 
 impl Cause {
     fn add(&mut self, scenario: &Scenario, step: &Step<'_>) {
         let specs = &step.linkage.compiled().sequences;
         self.scenarios.push((scenario.diagram, scenario.key, scenario.group.unwrap_or(scenario.key)));
-        if specs.messages[specs.diagrams[scenario.diagram].messages.clone()].iter().any(|it| it.follows_tasks) {
-            let mut copy = scenario.clone();
-            copy.alternatives.retain(|alt| !alt.is_forbidden());
-            copy.round.is_foreign = false;
-            self.prohibitions.push(copy);
-        }
+        self.prohibitions.extend(scenario.prohibition(specs));
     }
 
     /// A task of a task belongs to what that does, but for the diagrams that have a newer scenario.

@@ -150,7 +150,7 @@ impl Scenario {
         let last = firsts.into_iter().flatten().max_by_key(|timer| timer.due(specs));
         if last.and_then(|timer| timer.due(specs)) != self.deadline.map(|deadline| deadline.due) {
             self.deadline.take().into_iter().for_each(|old| _ = step.cancel(old));
-            self.deadline = last.and_then(|timer| self.set_deadline(timer, step));
+            self.deadline = last.and_then(|timer| self.set_deadline(timer, false, step));
         }
     }
 
@@ -161,17 +161,20 @@ impl Scenario {
             let constraint = &specs.constraints[timer.constraint];
             constraint.is_certain || constraint.stop == Stop::At(call)
         };
-        self.set_deadline(first_of(timers.iter().filter(is_binding), specs)?, step)
+        self.set_deadline(first_of(timers.iter().filter(is_binding), specs)?, true, step)
     }
 
-    /// An example has none, since most of its scenarios may depart from it.
-    fn set_deadline(&self, timer: Timer, step: &mut Step<'_>) -> Option<Deadline> {
+    /// An example has none, since most of its scenarios may depart from it. Where the sender of an asynchronous message has got
+    /// to by then says nothing.
+    fn set_deadline(&self, timer: Timer, is_sent: bool, step: &mut Step<'_>) -> Option<Deadline> {
         let linkage = step.linkage;
         let specs = &linkage.compiled().sequences;
         let diagram = Some(&specs.diagrams[self.diagram]).filter(|diagram| !diagram.is_example)?;
         let so_far = self.history.lines(linkage, &mut ocl::Env::new(linkage, &mut base::host::NoHost));
         let within = self.history.first().map(|call| call.method);
-        let details = Details { notes: note("so far", so_far).into_iter().collect(), within, ..Details::default() };
+        let stack = is_sent.then(Vec::new);
+        let details =
+            Details { notes: note("so far", so_far).into_iter().collect(), within, stack, ..Details::default() };
         let place = self.history.first().and_then(|call| call.place);
         let (bounds, method) = (self.history.bounds(timer.constraint, linkage), self.history.chosen(specs));
         step.set_deadline((diagram.spec, &bounds), timer.since?, (method.map(|it| it.1), place), details)

@@ -83,6 +83,10 @@ final class SeqwatchCalls {
         return isInScenario() || channel.task != null && channel.task != SeqwatchTask.NONE;
     }
 
+    void noteHandingOn() {
+        if (top.proxy != null && !isMock(top.proxy)) top.proxy.isPutOff = true;
+    }
+
     /** Gives the depth of the task that it was in. */
     int enterTask(SeqwatchTask task, int depth) {
         int before = taskDepth;

@@ -120,7 +120,7 @@ final class SeqwatchChannel {
             }
             int withArguments = slots.heldCount;
             boolean isOver = frame.link.mode == SeqwatchLink.DEFER ? !frame.hasNoTarget : frame.link.isForMocks;
-            send(frame.deferred ? CALL | lateness(frame) : isOver ? CALL | LATE : CALL, frame);
+            send(frame.deferred ? CALL | lateness(frame) : isOver ? CALL | LATE | (frame.isPutOff ? CHAINED : 0) : CALL, frame);
             held = withArguments;
         } finally {
             busy = false;

@@ -46,6 +46,8 @@ final class SeqwatchFrame {
     boolean handsOn;
     /** It is the call of a proxy with no target, and no mock's. */
     boolean hasNoTarget;
+    /** A proxy has handed a task on in this call, and has not forwarded it. */
+    boolean isPutOff;
     /** For a function that may suspend, what is given its outcome, and its coroutine unless that cannot be followed. */
     Object continuation;
     SeqwatchCoroutine coroutine;
@@ -86,7 +88,7 @@ final class SeqwatchFrame {
         reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = leftOut = false;
         inConstructor = outer.inConstructor | link.isConstructor;
         handsOn = outer.handsOn | link.handsOn;
-        hasNoTarget = false;
+        hasNoTarget = isPutOff = false;
         awaited = null;
         nested = 0;
         routine = SeqwatchRoutines.NEVER;

@@ -207,6 +207,7 @@ public final class SeqwatchTasks {
         if (argument.getClass().getName().startsWith("java.lang.VirtualThread")) return;
         task = SeqwatchTask.cause(calls);
         task.queueOn(argument);
+        calls.noteHandingOn();
         outerHanding = calls.handing;
         calls.handing = argument;
         calls.handingTask = task;
