@@ -237,3 +237,35 @@ fn a_change_through_an_updater_or_a_handle_is_no_load() {
         assert_marked(&live, HANDLES);
     }
 }
+
+const ONE_SETTER: &str = r#"public class Main {
+    static class Task {
+        private String status = "new";
+        void apply(String next) { status = next; }
+    }
+
+    public static void main(String[] args) {
+        for (String next : args) new Task().apply(next);
+    }
+}"#;
+
+#[test]
+fn each_target_of_an_undrawn_change_is_a_finding_of_its_own() {
+    let spec = machine("Main.Task", "status", "[*] --> New\nNew --> Paid\nPaid --> Sent\nPaid --> Refunded");
+    let project = Project::new(&[("Main.java", ONE_SETTER), ("task.puml", &spec)]);
+    project.compile(&jdks()[0], &[]);
+    let run = |options: &[&str], values: &[&str]| {
+        let (options, java) =
+            ([&["-s", "task.puml"], options].concat(), [&["-cp", "classes", "Main"], values].concat());
+        project.run_java(&jdks()[0], &options, &java)
+    };
+    let all = run(&[], &["sent", "refunded", "sent", "lost", "gone"]);
+    assert_eq!(std::collections::BTreeSet::from_iter(all.exits(1).violations("fingerprint")).len(), 4);
+    let bounded = run(&["--limit", "findings=2"], &["a", "b", "c", "d", "e"]);
+    assert_eq!(bounded.violations("code"), ["overflow", "undrawn-state", "undrawn-state"]);
+
+    run(&["--baseline", "known.json", "--update-baseline"], &["sent", "lost"]);
+    for (value, status) in [("sent", 0), ("lost", 0), ("refunded", 1), ("gone", 1)] {
+        run(&["--baseline", "known.json"], &[value]).exits(status);
+    }
+}

@@ -12,7 +12,7 @@ use base::code::Code;
 use base::source::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blame, Diagnostic, Severity, Violation};
+use crate::{Blame, Data, Diagnostic, Severity, Violation};
 
 /// What stays the same about a finding when files are edited elsewhere. It is an entry of a baseline of version 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Identity {
     pub spec: String,
     /// The text of the spec's line.
     line: String,
-    /// The part of it that failed.
+    /// The part of it that failed. For a change that is not drawn, also where that led: `New -> Shipped`.
     part: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     method: Option<String>,
@@ -46,6 +46,14 @@ impl Identity {
         let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
         let (line, part) = (words(&at.excerpt), words(&at.part()));
         Self { spec: spec.into(), line, part, method: method.map(steady), caller: caller.map(steady) }
+    }
+
+    /// The spec has no words for a change that it does not draw, so its target is taken from the finding.
+    fn with_target(mut self, code: Code, data: &Data) -> Self {
+        if let (Code::UndrawnTransition | Code::UndrawnState, Some(target)) = (code, &data.actual) {
+            self.part = format!("{} -> {target}", self.part);
+        }
+        self
     }
 
     /// FNV-1a, which is fixed for good. The standard library's hashers may change with any release.
@@ -90,7 +98,7 @@ impl Violation {
     pub fn identity(&self) -> Identity {
         // A fault in the callee is the same fault whoever calls it.
         let caller = self.place.as_deref().filter(|_| self.blame != Some(Blame::Callee));
-        Identity::new(&self.spec, &self.location, self.method.as_deref(), caller)
+        Identity::new(&self.spec, &self.location, self.method.as_deref(), caller).with_target(self.code, &self.data)
     }
 
     /// Sixteen hexadecimal digits that are the same in every JVM and every run, and after edits elsewhere.
@@ -113,6 +121,7 @@ impl Diagnostic {
     pub fn identity(&self) -> Identity {
         let spec = self.spec.as_deref().unwrap_or_default();
         Identity::new(spec, &self.location, self.method.as_deref(), self.place.as_deref())
+            .with_target(self.excused.unwrap_or(self.code), &self.data)
     }
 
     /// As that of a [`Violation`], but for the codes that cover many things, where the message is part of it.

@@ -1,5 +1,6 @@
 //! What a monitor says of a check that did not pass, and how that becomes a finding of the report.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use base::event::{PlaceId, Time};
@@ -36,11 +37,20 @@ pub(crate) struct FindingKey {
     /// Stands in for the place of a call that was not seen where it was made: a digest of the caller's frame.
     pub caller: Option<u32>,
     pub blames_caller: bool,
+    /// A digest of the state or value that a wrong change has led to.
+    pub target: Option<u64>,
 }
 
 impl FindingKey {
     pub fn new(kind: FindingKind, spec: SpecId, span: Span, code: Code) -> Self {
-        Self { kind, spec, span, code, excused: None, method: None, place: None, caller: None, blames_caller: false }
+        let (excused, method, place, caller, blames_caller, target) = Default::default();
+        Self { kind, spec, span, code, excused, method, place, caller, blames_caller, target }
+    }
+
+    /// Keeps changes to different states or values apart.
+    #[must_use]
+    pub fn leading_to(self, target: &str) -> Self {
+        Self { target: Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(target)), ..self }
     }
 
     /// Makes a violation inconclusive, for the reason that the code gives.

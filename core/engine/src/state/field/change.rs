@@ -328,7 +328,8 @@ impl Delivery<'_, '_> {
             Reading::Undrawn(value) => (Code::UndrawnState, value.to_string()),
             _ => (Code::UndrawnState, "null".into()),
         };
-        let mut key = FindingKey::new(FindingKind::Violation, machine.spec, span, code).at(frame.method, frame.place);
+        let key = FindingKey::new(FindingKind::Violation, machine.spec, span, code);
+        let mut key = key.at(frame.method, frame.place).leading_to(&value);
         // One setter may make every change of its object, so the place of the finding is where that was called.
         if instance.now.object(0).is_some_and(|object| loading::is_in_setter(&stack, object, self.step)) {
             (key.place, key.caller) = (None, Some(crc32fast::hash(stack[1].as_bytes())));

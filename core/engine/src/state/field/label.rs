@@ -197,13 +197,14 @@ impl Delivery<'_, '_> {
         let (machine, chart, frame) = (self.machine, &self.machine.chart, self.call.frame);
         let arrows = labelled.arrows(machine);
         let span = chart.transitions[arrows[0]].span;
+        let to = if let Reading::State(state) = *found { &chart.vertices[state].name } else { "no state" };
         let key = FindingKey::new(FindingKind::Violation, machine.spec, span, Code::UndrawnTransition)
-            .at(frame.method, frame.place);
+            .at(frame.method, frame.place)
+            .leading_to(to);
         let key = if excuse.is_some() { key.excused_by(Code::UncertainState) } else { key };
         self.step.find(key, |step| {
             let (object, from) =
                 (words::objects(instance, machine, step.linkage), &chart.vertices[labelled.state].name);
-            let to = if let Reading::State(state) = *found { &chart.vertices[state].name } else { "no state" };
             let what = if to == from { format!("left it in {from}") } else { format!("led it from {from} to {to}") };
             let expected = targets(machine, arrows.iter().copied());
             let label = Some(format!("it must lead to {}", expected.join(" or ")));
