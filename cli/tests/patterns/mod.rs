@@ -216,3 +216,41 @@ fn a_method_may_throw_if_its_rule_asks_for_nothing_more() {
     let outcome = run_and_replay(&project, &jdks()[0], &["-s", "web.puml"], &["-cp", "classes", "Main"]);
     assert_eq!(outcome.verdicts(), verdicts, "{}", outcome.stderr);
 }
+
+const REPOSITORY: &str = r#"public class Main {
+    interface Crud { void save(String name); }
+
+    static class Tickets implements Crud {
+        public void save(String name) {}
+    }
+
+    static void inTransaction(String name) { new Tickets().save(name); }
+
+    public static void main(String[] args) {
+        inTransaction("fine");
+        inTransaction(null);
+        new Tickets().save("outside");
+    }
+}"#;
+
+#[test]
+fn a_rule_neither_excuses_a_precondition_nor_is_excused_by_one() {
+    let project = Project::new(&[("Main.java", REPOSITORY)]);
+    project.compile(&jdks()[0], &[]);
+    let inside = "beneath('Main.inTransaction(..)')";
+    for (plain, rule, violations) in [
+        ("Crud", format!("Tickets::save(name)\n pre: {inside}"), 2),
+        ("Tickets", format!("Crud::save(name)\n pre: {inside}"), 2),
+        (
+            "Crud",
+            format!("Tickets::save(name)\n pre: safe\ncontext Tickets\n def: safe = open\n def: open = {inside}"),
+            2,
+        ),
+        ("Crud", "Tickets::sav*(name)\n pre: name <> 'outside'".into(), 2),
+        ("Crud", "Tickets::save(name)\n pre: name <> 'outside'".into(), 0),
+    ] {
+        project.write("a.ocl", format!("context {plain}::save(name)\n pre: name <> null\ncontext {rule}\n"));
+        let live = project.run(&jdks()[0], &["-s", "a.ocl"]);
+        assert_eq!(live.violations("code"), vec!["precondition"; violations], "{rule}");
+    }
+}

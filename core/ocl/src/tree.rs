@@ -29,6 +29,7 @@ pub struct Inputs {
     /// The declared type of each slot in `reads`.
     pub types: Vec<Option<Type>>,
     pub asks_host: bool,
+    pub asks_beneath: bool,
 }
 
 impl Expr {
@@ -48,6 +49,11 @@ impl Expr {
     /// Whether it reads a member or a collection. One that does not may still compare two objects.
     pub fn asks_host(&self) -> bool {
         self.inputs.asks_host
+    }
+
+    /// Whether it has a `beneath` of its own. One in a `def` that it uses does not count.
+    pub fn asks_beneath(&self) -> bool {
+        self.inputs.asks_beneath
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Clause {
     pub skips_invalid: bool,
     /// Its user did not write it and gets no warning about it, so it must not risk a deadlock.
     pub is_bundled: bool,
+    /// As a precondition it must hold by itself, and is no alternative to those of other types.
+    pub is_rule: bool,
     /// It bounds `duration`, and so reads the three slots after the parameters.
     pub is_timed: bool,
     /// It is false once this has passed, however the call ends.
@@ -136,6 +138,7 @@ pub(super) fn compile(
         reads_state: false,
         skips_invalid,
         is_bundled,
+        is_rule: false,
         is_timed: false,
         deadline,
     };
@@ -143,6 +146,7 @@ pub(super) fn compile(
         clause.is_timed = (0..3).any(|nth| clause.reads(FIRST_PARAMETER + signature.parameters.len() + nth));
         builder.is_timed |= clause.is_timed;
     }
+    clause.is_rule = super::rules::has_pattern(contract) || clause.expr().asks_beneath();
     clause.reads_state = clause.reads(SELF) && clause.exprs().any(Expr::asks_host);
     Some(clause)
 }

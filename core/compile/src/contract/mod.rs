@@ -3,6 +3,7 @@
 mod clause;
 mod deadline;
 mod operation;
+mod rules;
 
 use base::diagnostic::Diagnostic;
 use base::names::{Imports, NameId, SpecId, dotted, simple_name};
@@ -66,6 +67,7 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
     let overloads = overloads(models);
     builder.library.defines_beneath =
         models.iter().flat_map(|it| &it.definitions).any(|it| it.signature.name.text == "beneath");
+    let (mut asking, mut expressions) = (rules::Asking::default(), Vec::new());
     for model in models {
         if model.clauses.is_empty() && model.definitions.is_empty() {
             builder.diagnostics.push(Diagnostic::warning(model.span, "this context has no clause"));
@@ -88,10 +90,16 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
         // The platform's contracts ask only what any of its own collections would ask.
         scope.trusts_queries = base::source::is_bundled(builder.files.name(model.span.file));
         for definition in &model.definitions {
-            define(definition, &scope, builder);
+            if define(definition, &scope, builder) {
+                asking.0.insert(definition.signature.name.as_str());
+            }
         }
         let first = specs.clauses.len();
-        specs.clauses.extend(model.clauses.iter().filter_map(|one| clause::compile(one, model, &scope, builder)));
+        for written in &model.clauses {
+            let Some(clause) = clause::compile(written, model, &scope, builder) else { continue };
+            specs.clauses.push(clause);
+            expressions.push(&written.expression);
+        }
         let operation = match &model.subject {
             Subject::Operation(signature) => Some(Operation::new(&model.ty, signature)),
             Subject::Class | Subject::Property(_) => None,
@@ -100,10 +108,15 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
         specs.by_context.entry(context).or_default().push(specs.contracts.len());
         specs.contracts.push(Contract { spec, context, except, except_like, operation, outermost_only, clauses });
     }
+    asking.close(models, builder.limits.nesting);
+    for (clause, expression) in specs.clauses.iter_mut().zip(expressions) {
+        clause.is_rule |= asking.is_used_in(expression, builder.limits.nesting);
+    }
     specs
 }
 
-fn define(definition: &Definition, scope: &Scope, builder: &mut Builder) {
+/// Says whether it has a `beneath`.
+fn define(definition: &Definition, scope: &Scope, builder: &mut Builder) -> bool {
     let nesting = builder.limits.nesting;
     let signature = &definition.signature;
     let parse_type = |ty: &Option<Text>| ty.as_ref().map(|ty| ocl::parse_type(ty, nesting)).transpose();
@@ -115,10 +128,11 @@ fn define(definition: &Definition, scope: &Scope, builder: &mut Builder) {
             let parameters = definition.is_operation.then_some(parameters.as_slice());
             let definition =
                 ocl::Definition { name: &signature.name, parameters, result: result.as_ref(), body: &body };
-            ocl::define(&definition, scope, builder.unit());
+            ocl::define(&definition, scope, builder.unit())
         }
         (parameters, result, body) => {
             builder.diagnostics.extend([parameters.err(), result.err(), body.err()].into_iter().flatten());
+            false
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Joins preconditions: those of one type by *and*, and those of the types in a hierarchy by *or*.
+//! Joins preconditions: those of one type by *and*, and those of the types in a hierarchy by *or*. A rule must hold
+//! whatever the others say.
 
 use base::types::TypeId;
 use report::Code;
@@ -19,8 +20,27 @@ impl Judge<'_> {
     /// Whether the caller kept its side, or `None` if that cannot be told. `declared` is the receiver's static type.
     pub fn preconditions(
         &self,
-        alternatives: &[Alternative],
+        all: &[Alternative],
         is_outermost: bool,
+        declared: Option<TypeId>,
+        step: &mut Step<'_>,
+    ) -> Option<bool> {
+        let (plain, rules) = all.split_at(all.partition_point(|one| one.rule.is_none()));
+        let mut kept = Some(true);
+        for group in [plain].into_iter().filter(|plain| !plain.is_empty()).chain(rules.chunks(1)) {
+            kept = match (kept, self.any_of(group, (is_outermost, kept == Some(false)), declared, step)) {
+                (Some(false), _) | (_, Some(false)) => Some(false),
+                (kept, holds) => kept.and(holds),
+            };
+        }
+        kept
+    }
+
+    /// Once the call `is_rejected`, a clause that has no value adds nothing.
+    fn any_of(
+        &self,
+        alternatives: &[Alternative],
+        (is_outermost, is_rejected): (bool, bool),
         declared: Option<TypeId>,
         step: &mut Step<'_>,
     ) -> Option<bool> {
@@ -44,7 +64,10 @@ impl Judge<'_> {
                 step.pass(self.clause(check, step).spec);
             }
         }
-        let Some(met) = met else { return self.reject(&misses, step) };
+        let Some(met) = met else {
+            let is_moot = is_rejected && misses.iter().all(|miss| miss.outcome.is_err());
+            return if is_moot { None } else { self.reject(&misses, step) };
+        };
         if let Some(declared) = declared.filter(|_| !misses.is_empty()) {
             let is_promised = |ty| step.linkage.is_subtype(declared, ty);
             let unmet = misses.iter().find(|miss| is_promised(miss.ty) && matches!(miss.outcome, Ok(false)));

@@ -26,7 +26,7 @@ impl Compiler<'_> {
         Some(match read(&literal).and_then(|call| self.note_beneath(call, &literal)) {
             Ok(index) => {
                 // What it gives is not settled by the expression's variables.
-                self.asks_host = true;
+                (self.asks_host, self.asks_beneath) = (true, true);
                 Kind::Beneath(index, self.scope.context)
             }
             Err(message) => self.refuse(literal.span, message, help()),

@@ -16,13 +16,14 @@ pub struct Definition<'a> {
 }
 
 /// Adds an attribute or an operation to the scope's context. The scope's variables play no part.
-pub fn define(definition: &Definition<'_>, scope: &Scope, unit: Unit<'_>) {
+/// It says whether the body has a `beneath`.
+pub fn define(definition: &Definition<'_>, scope: &Scope, unit: Unit<'_>) -> bool {
     let mut inner = Scope::new(scope.spec, scope.imports.clone());
     (inner.context, inner.trusts_queries) = (scope.context, scope.trusts_queries);
     let mut compiler = Compiler::new(&inner, unit);
     let Some(owner) = scope.context else {
         compiler.refuse(definition.name.span, "a `def` needs a context", None);
-        return;
+        return false;
     };
     let local = |name: &str, ty| Local { name: Some(name.into()), ty, source: Source::unknowable("a parameter") };
     compiler.in_definition = true;
@@ -36,4 +37,5 @@ pub fn define(definition: &Definition<'_>, scope: &Scope, unit: Unit<'_>) {
     let body = compiler.node(definition.body);
     let name = definition.name.text.clone();
     compiler.unit.library.definitions.push(Defined { spec: scope.spec, owner, name, parameters, result, body });
+    compiler.asks_beneath
 }

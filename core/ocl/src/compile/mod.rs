@@ -62,6 +62,7 @@ struct Compiler<'a> {
     captures: Vec<Capture>,
     cells: usize,
     asks_host: bool,
+    asks_beneath: bool,
     failed: bool,
 }
 
@@ -80,6 +81,7 @@ impl<'a> Compiler<'a> {
             captures: Vec::new(),
             cells: 0,
             asks_host: false,
+            asks_beneath: false,
             failed: false,
         }
     }
@@ -89,7 +91,8 @@ impl<'a> Compiler<'a> {
         reads.sort_unstable();
         reads.dedup();
         let types = reads.iter().map(|&slot| self.scope.slot_type(slot)).collect();
-        (!self.failed).then_some(Inputs { spec: self.scope.spec, reads, types, asks_host: self.asks_host })
+        let Self { asks_host, asks_beneath, .. } = self;
+        (!self.failed).then_some(Inputs { spec: self.scope.spec, reads, types, asks_host, asks_beneath })
     }
 
     /// Reports an error, and gives something to carry on with so that it does not hide the next.

@@ -32,7 +32,7 @@ pub(crate) struct Checks {
     pub is_users: bool,
     /// Checked around an outermost call, or after an outermost constructor.
     pub invariants: Vec<Check>,
-    /// One of these must hold.
+    /// One of those that are no rules must hold, and every rule. The rules come last.
     pub preconditions: Vec<Alternative>,
     pub postconditions: Vec<Check>,
     /// How many `@pre` values the postconditions take.
@@ -76,9 +76,11 @@ pub(crate) struct Check {
     pub is_new: AtomicBool,
 }
 
-/// The preconditions that one type has for the method.
+/// The preconditions that one type has for the method, or the rules of one contract.
 #[derive(Debug)]
 pub(crate) struct Alternative {
+    /// For rules, the index of their contract's first clause.
+    pub rule: Option<usize>,
     pub ty: TypeId,
     pub checks: Vec<Check>,
 }
@@ -120,7 +122,7 @@ pub(crate) fn dispatch(
     // What it does to its object could explain why a postcondition of some other call fails.
     let is_change = specs.len() > before && decl.kind == MethodKind::Instance && decl.writes_fields;
     checks.is_visit |= is_change && !checks.is_visit && linkage.compiled().contracts.clauses.iter().any(looks_back);
-    checks.preconditions.sort_by_key(|alternative| alternative.ty);
+    checks.preconditions.sort_by_key(|alternative| (alternative.rule, alternative.ty));
     // Counting a mock's call is no reason to watch it.
     Dispatch((specs.len() > before || !checks.skipped.is_empty()).then(|| Box::new(checks)))
 }
@@ -208,11 +210,18 @@ impl Checks {
                     self.deadlines.push(self.postconditions.len());
                 }
                 self.postconditions.push(check);
-            } else if let Some(known) = self.preconditions.iter_mut().find(|known| known.ty == ty) {
-                known.checks.push(check);
             } else {
-                self.preconditions.push(Alternative { ty, checks: vec![check] });
+                self.add_precondition(check, ty, clause.is_rule.then_some(contract.clauses.start));
             }
+        }
+    }
+
+    fn add_precondition(&mut self, check: Check, ty: TypeId, rule: Option<usize>) {
+        match self.preconditions.iter_mut().find(|known| known.rule == rule && (rule.is_some() || known.ty == ty)) {
+            // A pattern may fit several of the receiver's types.
+            Some(known) if rule.is_some() && known.checks.iter().any(|it| it.clause == check.clause) => {}
+            Some(known) => known.checks.push(check),
+            None => self.preconditions.push(Alternative { rule, ty, checks: vec![check] }),
         }
     }
 }
