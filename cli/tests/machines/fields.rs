@@ -269,3 +269,36 @@ fn each_target_of_an_undrawn_change_is_a_finding_of_its_own() {
         run(&["--baseline", "known.json"], &[value]).exits(status);
     }
 }
+
+const HOLDER: &str = r#"import java.util.concurrent.atomic.AtomicReference;
+
+public class Main {
+    enum Status { IDLE, RUNNING, DONE }
+
+    static class Job {
+        final AtomicReference<Status> status = new AtomicReference<>(Status.IDLE);
+        void start() { status.set(Status.RUNNING); }
+    }
+
+    static Job job;
+
+    public static void main(String[] args) throws Exception {
+        job = new Job();
+        java.util.function.Consumer<Status> setter = job.status::set;
+        job.start();
+        if (args[0].equals("leaves")) setter.accept(Status.DONE);
+        Thread.sleep(900);
+    }
+}"#;
+
+#[test]
+fn a_state_in_a_holder_is_late_only_if_the_object_is_still_in_it() {
+    let spec = machine("Main.Job", "status", "[*] --> Idle\nIdle --> Running\nRunning : {<= 300 ms}\nRunning --> Done");
+    let project = Project::new(&[("Main.java", HOLDER), ("job.puml", &spec)]);
+    project.compile(&jdks()[0], &[]);
+    let run = |how| {
+        crate::others::run_and_replay(&project, &jdks()[0], &["-s", "job.puml"], &["-cp", "classes", "Main", how])
+    };
+    assert_eq!(run("stays").violations("code"), ["too-late"]);
+    assert_eq!(run("leaves").exits(0).report["specs"][0]["inconclusive"], 1);
+}

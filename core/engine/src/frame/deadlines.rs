@@ -9,16 +9,18 @@
 //! 2.5 s    return of quote   it is settled, and found to have been reported
 //! ```
 //!
-//! Its owner decides by the times alone whether it was late, so no verdict depends on whether the host ticks.
+//! Its owner decides by the times alone whether it was late, so no verdict depends on whether the host ticks. The exception
+//! is a stay in a state that may end unseen: that is late only if its [`Occupant`] is found there afterwards.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base::code::Code;
-use base::event::{Context, Event, PlaceId, ThreadId, Time};
+use base::event::{Context, Event, Object, PlaceId, ThreadId, Time};
 use base::names::SpecId;
 use base::types::MethodId;
 use compile::duration::{Bounds, show};
+use compile::state::VertexId;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use report::Data;
@@ -61,8 +63,16 @@ pub struct NextDeadline {
     pub thread: ThreadId,
 }
 
+/// An object that may leave a state unseen, and that state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Occupant {
+    pub object: Object,
+    pub state: VertexId,
+}
+
 #[derive(Clone)]
 struct Entry {
+    occupant: Option<Occupant>,
     key: FindingKey,
     since: Time,
     message: Arc<str>,
@@ -97,9 +107,20 @@ impl Deadlines {
 
     fn take_passed(&self, now: Time) -> Option<(Deadline, Entry)> {
         let mut queue = self.0.lock();
-        let (deadline, entry) = queue.due.first_entry().filter(|first| first.key().due < now)?.remove_entry();
+        let (&deadline, _) = queue.passed(now).find(|(_, entry)| entry.occupant.is_none())?;
+        let entry = queue.due.remove(&deadline)?;
         queue.reported.insert(deadline, entry.key);
         Some((deadline, entry))
+    }
+
+    fn first_occupied(&self, now: Time) -> Option<(Deadline, SpecId, Occupant)> {
+        self.0.lock().passed(now).find_map(|(&deadline, entry)| Some((deadline, entry.key.spec, entry.occupant?)))
+    }
+}
+
+impl Queue {
+    fn passed(&self, now: Time) -> impl Iterator<Item = (&Deadline, &Entry)> {
+        self.due.iter().take_while(move |(deadline, _)| deadline.due < now)
     }
 }
 
@@ -166,6 +187,18 @@ impl Step<'_> {
     /// Where one bound is for many methods, `method` keeps their findings apart.
     pub fn set_deadline(
         &mut self,
+        bound: (SpecId, &Bounds),
+        since: Stamp,
+        start: (Option<MethodId>, Option<PlaceId>),
+        details: Details,
+    ) -> Option<Deadline> {
+        self.set_deadline_for(None, bound, since, start, details)
+    }
+
+    /// The same, but with an occupant it is left to [`expire_stays`](Self::expire_stays).
+    pub fn set_deadline_for(
+        &mut self,
+        occupant: Option<Occupant>,
         (spec, bounds): (SpecId, &Bounds),
         since: Stamp,
         (method, place): (Option<MethodId>, Option<PlaceId>),
@@ -173,6 +206,7 @@ impl Step<'_> {
     ) -> Option<Deadline> {
         let due = since.due(bounds)?;
         let entry = Entry {
+            occupant,
             key: FindingKey { method, ..FindingKey::new(FindingKind::Violation, spec, bounds.span, Code::TooLate) },
             since: since.time,
             message: bounds.if_late.clone(),
@@ -220,13 +254,43 @@ impl Step<'_> {
         queue.reported.remove(&deadline).is_some()
     }
 
+    /// Like [`settle`](Self::settle), but only a tick can have shown that it was late.
+    pub fn drop_unproven(&mut self, deadline: Deadline) -> bool {
+        self.deadlines.0.lock().due.remove(&deadline);
+        self.settle(deadline)
+    }
+
     /// Reports the deadlines that have passed, at a tick or at the end of the run.
     #[cold]
     pub(crate) fn expire(&mut self, event: &Event<'_>) {
         let (Some(now), Some(first)) = (self.ledger.context.time, self.deadlines.next()) else { return };
+        self.ledger.ticks_for = matches!(event, Event::Tick).then_some(first.thread);
         while let Some((deadline, entry)) = self.deadlines.take_passed(now) {
-            let has_stack = matches!(event, Event::Tick) && entry.thread == first.thread;
+            let has_stack = self.ledger.ticks_for == Some(entry.thread);
             if self.work_on(entry.key.spec) {
+                self.report_late(deadline, entry, "more than ", has_stack);
+            }
+        }
+    }
+
+    /// The same for those with an occupant, in the event's second phase. `doubt` looks at the object, and gives a message
+    /// unless it is still in its state.
+    #[cold]
+    pub(crate) fn expire_stays(&mut self, doubt: impl Fn(&mut Self, SpecId, Occupant) -> Option<String>) {
+        let Some(now) = self.ledger.context.time else { return };
+        while let Some((deadline, spec, occupant)) = self.deadlines.first_occupied(now) {
+            let is_checked = self.work_on(spec);
+            let doubt = if is_checked { doubt(self, spec, occupant) } else { None };
+            let mut queue = self.deadlines.0.lock();
+            // Its owner may have ended it meanwhile.
+            let Some(entry) = queue.due.remove(&deadline) else { continue };
+            let key = if doubt.is_some() { entry.key.excused_by(Code::UncertainState) } else { entry.key };
+            queue.reported.insert(deadline, key);
+            drop(queue);
+            if let Some(message) = doubt {
+                self.find(key, |_| Details { message, thread: None, ..entry.details });
+            } else if is_checked {
+                let has_stack = self.ledger.ticks_for == Some(entry.thread);
                 self.report_late(deadline, entry, "more than ", has_stack);
             }
         }

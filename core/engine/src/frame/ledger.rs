@@ -63,6 +63,8 @@ pub(crate) struct Ledger {
     pub held: Vec<(CallNumber, FindingKey, Option<Details>)>,
     /// The violations that a tick has reported, of calls that have now ended.
     pub overdue: Vec<FindingKey>,
+    /// At a tick, the thread whose stack the host gives.
+    pub ticks_for: Option<ThreadId>,
     pub notices: Vec<Notice>,
     pub working_on: Option<SpecId>,
     /// By example, the scenario that got furthest.

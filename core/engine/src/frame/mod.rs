@@ -21,7 +21,7 @@ use base::event::{Call, Event, Object};
 use crate::link::{Dispatch, Linkage};
 
 pub use deadlines::NextDeadline;
-pub(crate) use deadlines::{Deadline, Deadlines, Stamp, Timing};
+pub(crate) use deadlines::{Deadline, Deadlines, Occupant, Stamp, Timing};
 pub(crate) use findings::{Details, Finding, FindingKey, FindingKind, falsehood, method_label};
 pub use footprint::Footprint;
 pub(crate) use frameworks::are_related;

@@ -174,7 +174,9 @@ impl Kind for Local {
                 shared.collected(*object, &mut self.scratch.found, step);
             }
             (_, Event::ThreadEnd) => self.abandon_calls(shared, step),
+            (_, Event::Tick) => step.expire_stays(stay::doubt),
             (_, Event::RunEnd) => {
+                step.expire_stays(stay::doubt);
                 shared.end_run(step);
             }
             _ => {}
@@ -202,6 +204,10 @@ impl Kind for Local {
             _ if linkage.compiled().machines.0.is_empty() => Footprint::NONE,
             (_, _, Event::Collected(object)) => Footprint::object(*object) | Footprint::SPECS,
             (_, Some(_), Event::ThreadEnd) | (_, _, Event::RunEnd) => Footprint::ALL,
+            // It looks at the objects that are overdue in a state.
+            (_, _, Event::Tick) if linkage.compiled().machines.0.iter().any(|it| it.is_timed && it.field.is_some()) => {
+                Footprint::ALL
+            }
             _ => Footprint::NONE,
         }
     }

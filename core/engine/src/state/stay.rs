@@ -2,15 +2,19 @@
 //!
 //! Stays begin and end under the instance's lock. Deadlines and findings ask the host, so they are left as [`Chore`]s
 //! for when the lock is released.
+//!
+//! A state in a holder or behind a getter may be left unseen. Such a stay is too long only if the object is found in the
+//! state after the deadline, by a tick or by a call.
 
 use base::event::{CROWDED, PlaceId};
+use base::names::SpecId;
 use compile::state::{Machine, TransitionId, VertexId};
 use report::{Code, Data};
 
 use super::instance::Instance;
 use super::table::Handle;
-use super::{Shared, words};
-use crate::frame::{Deadline, Details, FindingKey, FindingKind, Stamp, Step, Timing};
+use super::{Shared, field, words};
+use crate::frame::{Deadline, Details, FindingKey, FindingKind, Occupant, Stamp, Step, Timing};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Stay {
@@ -19,6 +23,8 @@ pub(super) struct Stay {
     constraint: usize,
     since: Option<Stamp>,
     deadline: Option<Deadline>,
+    /// Set if it may end unseen, until a call finds it to have outlasted the deadline.
+    unsure: Option<Occupant>,
 }
 
 #[derive(Clone)]
@@ -48,10 +54,12 @@ impl Instance {
         let mut tasks = Vec::from_iter(self.stays.extract_if(.., is_over).map(|stay| (stay, Task::End)));
         // An object that is first seen in a state may have been there for long.
         let is_found = self.birth.is_first_sight && self.history.is_empty() && self.tracking.is_none();
+        let elusive = self.tracking.as_ref().filter(|it| it.misses_changes).and_then(|_| self.now.object(0));
         for state in self.now.active(chart).filter(|state| entered.contains(state)) {
             let durations = &chart.vertices[state].durations;
             for constraint in (0..durations.len()).filter(|&at| !is_found || durations[at].least == 0) {
-                let stay = Stay { state, constraint, since: step.now(), deadline: None };
+                let unsure = elusive.map(|object| Occupant { object, state });
+                let stay = Stay { state, constraint, since: step.now(), deadline: None, unsure };
                 self.stays.extend(stay.since.map(|_| stay));
                 tasks.push((stay, Task::Begin(handle)));
             }
@@ -73,13 +81,21 @@ impl Instance {
         let is_entered = |&state: &VertexId| !transition.is_internal && chart.encloses(transition.scope, state);
         for state in Vec::from_iter(self.now.active(chart).filter(is_entered)) {
             for (constraint, bounds) in chart.vertices[state].durations.iter().enumerate() {
-                let stay = Stay { state, constraint, since: step.now(), deadline: None };
+                let stay = Stay { state, constraint, since: step.now(), deadline: None, unsure: None };
                 let is_timed = self.doubt.is_none() && bounds.least == 0;
                 self.stays.extend(stay.since.filter(|_| is_timed).map(|_| stay));
                 let task =
                     if is_timed { Task::Begin(handle) } else { Task::GiveUp("the object's state was uncertain") };
                 chores.push(Chore { stay, task, subject: self.subject(step) });
             }
+        }
+    }
+
+    /// The object has just been found in the state `found`.
+    pub fn confirm_stays(&mut self, found: VertexId, step: &Step<'_>) {
+        let chart = &step.linkage.compiled().machines.0[self.machine].chart;
+        for stay in self.stays.iter_mut().filter(|stay| stay.deadline.is_some_and(|it| step.has_passed(it))) {
+            stay.unsure.take_if(|it| chart.lineage(found).any(|around| around == it.state));
         }
     }
 
@@ -92,6 +108,21 @@ impl Instance {
     fn subject(&self, step: &Step<'_>) -> Vec<String> {
         words::labels(self, &step.linkage.compiled().machines.0[self.machine], step.linkage)
     }
+}
+
+fn unknown_length(state: &str, reason: &str) -> String {
+    format!("how long the state {state} lasted is not known, as {reason}")
+}
+
+/// Looks at an object whose deadline has passed, and says why it may not be late.
+pub(super) fn doubt(step: &mut Step<'_>, spec: SpecId, Occupant { object, state }: Occupant) -> Option<String> {
+    let machine = step.linkage.compiled().machines.0.iter().find(|machine| machine.spec == spec)?;
+    let reason = match field::is_in(object, state, machine, step) {
+        Some(true) => return None,
+        Some(false) => "the object left it unseen",
+        None => "the object could not be read at the deadline",
+    };
+    Some(unknown_length(&machine.chart.vertices[state].name, reason))
 }
 
 impl Shared {
@@ -111,13 +142,24 @@ impl Shared {
             let details = Details { data, notes, ..Details::default() };
             let key = |kind, code| FindingKey::new(kind, machine.spec, bounds.span, code);
             let leave_open = |step: &mut Step<'_>, code, reason: &str| {
-                let message = format!("how long the state {} lasted is not known, as {reason}", state.name);
+                let message = unknown_length(&state.name, reason);
                 step.find(key(FindingKind::Inconclusive, code), |_| Details { message, ..details.clone() });
             };
             match (task, stay.since.zip(step.now())) {
                 (Task::Begin(handle), Some((since, _))) => {
-                    let deadline = step.set_deadline((machine.spec, bounds), since, (None, place), details);
+                    let deadline =
+                        step.set_deadline_for(stay.unsure, (machine.spec, bounds), since, (None, place), details);
                     self.attach(handle, stay, deadline, step);
+                }
+                (_, Some((since, now)))
+                    if stay.unsure.is_some() && since.due(bounds).is_some_and(|due| due < now.time) =>
+                {
+                    // A tick may have looked at the object, and has then given the verdict.
+                    if !stay.deadline.is_some_and(|deadline| step.drop_unproven(deadline)) {
+                        let message = unknown_length(&state.name, "the object may have left it unseen");
+                        let key = key(FindingKind::Violation, Code::TooLate).excused_by(Code::UncertainState);
+                        step.find(key, |_| Details { message, ..details });
+                    }
                 }
                 _ if stay.deadline.is_some_and(|deadline| step.settle(deadline)) => {}
                 // With only a lower bound, a stay that nothing has ended is not too short.

@@ -87,6 +87,11 @@ impl Delivery<'_, '_> {
             }
         };
         let found = sighting.reading.clone();
+        if let (&Reading::State(state), true) = (&found, self.machine.is_timed && field.sight != Sight::Stores)
+            && let Some(instance) = self.shared.table.lock(handle).get(handle)
+        {
+            instance.confirm_stays(state, self.step);
+        }
         let judgement = match judgement {
             Judgement::Load | Judgement::Unseen if is_overlapped && last.reading != Reading::Unknown => {
                 Judgement::Midway

@@ -23,7 +23,7 @@ mod reading;
 
 use base::event::Object;
 use base::types::MethodKind;
-use compile::state::{TransitionId, VertexId};
+use compile::state::{Machine, TransitionId, VertexId};
 use smallvec::SmallVec;
 
 use self::change::{Change, Judgement};
@@ -53,6 +53,8 @@ pub(super) struct Tracking {
     begun: u32,
     /// The program has neither constructed nor moved it, so it need not end anywhere.
     pub is_only_loaded: bool,
+    /// The host does not report every store.
+    pub misses_changes: bool,
     /// The first arrow of its last change.
     arrow: Option<TransitionId>,
     /// Oldest first.
@@ -135,7 +137,9 @@ impl Delivery<'_, '_> {
         }
         let now = if is_first_sight { now.without_variables(machine) } else { now };
         let mut instance = Instance::new(self.part.machine, now, self.birth(is_first_sight));
-        instance.tracking = Some(Box::new(Tracking { is_only_loaded: is_first_sight, ..Tracking::default() }));
+        let misses_changes = self.part.field.as_ref().is_some_and(|field| field.sight != Sight::Stores);
+        instance.tracking =
+            Some(Box::new(Tracking { is_only_loaded: is_first_sight, misses_changes, ..Tracking::default() }));
         let inserted = self.shared.table.insert(machine, instance, &mut self.scratch.found).map(|(handle, _)| handle);
         // Another thread may have been first.
         inserted.or_else(|| self.scratch.found.first().copied())
@@ -213,6 +217,17 @@ impl Delivery<'_, '_> {
         if is_outermost && watch.has_changed && !watch.is_reported {
             self.check_state(&mut visits[at], is_overlapped);
         }
+    }
+}
+
+/// Whether the object is in the state or in one inside it, or `None` if it cannot be read. No lock may be held.
+pub(super) fn is_in(object: Object, state: VertexId, machine: &Machine, step: &mut Step<'_>) -> Option<bool> {
+    let field = machine.field.as_ref()?;
+    let member = Member::of(field, &step.linkage.types, object.ty)?;
+    match reading::look(object, member, field, &mut Constants::default(), step).reading {
+        Reading::Unknown => None,
+        Reading::State(found) => Some(machine.chart.lineage(found).any(|around| around == state)),
+        Reading::Null | Reading::Undrawn(_) => Some(false),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::event::{Datum, Event, ThreadId};
+use base::event::{Context, Datum, Event, ThreadId, Time};
 use base::host::{Answer, Host, Question};
 use compile::Program;
 
@@ -22,7 +22,7 @@ struct Status(&'static str);
 impl Host for Status {
     fn ask(&mut self, question: &Question<'_>) -> Answer {
         match question {
-            Question::Field { .. } => Answer::Value(Datum::Str(self.0.into())),
+            Question::Field { .. } if !self.0.is_empty() => Answer::Value(Datum::Str(self.0.into())),
             _ => Answer::NotRecorded,
         }
     }
@@ -131,5 +131,33 @@ fn what_one_value_cannot_stand_for_is_refused() {
         let diagnostics = program(body).report().diagnostics;
         assert!(diagnostics.iter().any(|it| it.message.contains(cause)), "{cause}: {diagnostics:#?}");
         assert!(program(body).has_errors(), "{cause}");
+    }
+}
+
+#[test]
+fn a_stay_that_may_end_unseen_is_late_only_if_the_object_is_found_in_it() {
+    for (status, outcome) in [("Busy", (1, 0)), ("Done", (0, 1)), ("", (0, 1))] {
+        for later in [&[Event::Tick][..], &[call(object(0, 0), SHIP, &[]), Event::Return(Datum::Null)], &[]] {
+            let program = program("[*] --> New\nNew --> Busy\nBusy : {<= 10 ns}\nBusy --> Done");
+            let linkage = Arc::new(Linkage::new(Arc::new(program)));
+            crate::fixtures::declare(
+                &linkage,
+                r#"{"type":"A","fields":["status: String"],"methods":["writes ship()"]}"#,
+            );
+            let mut monitor = Monitor::new(linkage);
+            let mut feed = |time, event: &Event<'_>, status| {
+                let mut context = Context::from(ThreadId(1));
+                context.time = Some(Time(time));
+                monitor.feed(context, event, &mut Status(status));
+            };
+            feed(1, &call(object(0, 0), SHIP, &[]), "New");
+            feed(2, &Event::Return(Datum::Null), "Busy");
+            later.iter().for_each(|event| feed(20, event, status));
+            feed(30, &Event::RunEnd, status);
+            let report = monitor.report();
+            let late = report.violations.iter().filter(|it| it.code == report::Code::TooLate).count();
+            let unsure = report.diagnostics.iter().filter(|it| it.excused == Some(report::Code::TooLate)).count();
+            assert_eq!((late, unsure), outcome, "{status} {later:?}");
+        }
     }
 }
