@@ -302,3 +302,42 @@ fn a_state_in_a_holder_is_late_only_if_the_object_is_still_in_it() {
     assert_eq!(run("stays").violations("code"), ["too-late"]);
     assert_eq!(run("leaves").exits(0).report["specs"][0]["inconclusive"], 1);
 }
+
+const FIXTURES: &str = r#"public class Main {
+    static class Task {
+        private String status = "new";
+        void setStatus(String status) { this.status = status; }
+    }
+
+    public static void main(String[] args) {
+        Fixtures.Nested.make();
+        if (args.length > 0) Fixtures.anonymous();
+        FixturesToo.make();
+    }
+}
+
+class Fixtures {
+    static class Nested {
+        static void make() { new Main.Task().setStatus("done"); }
+    }
+
+    static void anonymous() {
+        new Runnable() { public void run() { new Main.Task().setStatus("done"); } }.run();
+    }
+}
+
+class FixturesToo {
+    static void make() { new Main.Task().setStatus("lost"); }
+}"#;
+
+#[test]
+fn exempt_covers_nested_classes_even_if_the_outer_one_never_loads() {
+    let project = Project::new(&[("Main.java", FIXTURES)]);
+    project.compile(&jdks()[0], &[]);
+    for (exempt, argument) in [("Fixtures", &[][..]), ("Fixtures", &["anonymous"]), ("*tures", &[])] {
+        project.write("task.puml", machine("Main.Task", "status", &format!("' seqwatch: exempt {exempt}\n{TASK}")));
+        let java = [&["-cp", "classes", "Main"], argument].concat();
+        let live = crate::others::run_and_replay(&project, &jdks()[0], &["-s", "task.puml"], &java);
+        assert_eq!(live.violations("code"), ["undrawn-state"], "{exempt} {argument:?}");
+    }
+}

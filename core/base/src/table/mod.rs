@@ -17,7 +17,7 @@ use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
 use self::claims::Claims;
-use crate::names::{NameId, TypeNames, dotted, simple_name};
+use crate::names::{NameId, TypeNames, dotted, fits_name, simple_name};
 use crate::platform::{Builtin, Platform};
 use crate::problems::Problems;
 use crate::types::{
@@ -153,6 +153,23 @@ impl TypeTable {
     #[inline]
     pub fn covers(&self, name: NameId, ty: TypeId) -> bool {
         self.ty(ty).covered_by.binary_search(&name).is_ok()
+    }
+
+    /// Whether the name covers the type or one around it. A nested class may run although its outer class never loads,
+    /// and that is then known by its name alone.
+    pub fn covers_code_of(&self, name: NameId, ty: TypeId) -> bool {
+        let (decl, written) = (self.decl(ty), self.names.get(name));
+        let means = |outer: &str| match written.is_pattern() {
+            true => fits_name(&written.text, outer),
+            false => {
+                simple_name(outer) == simple_name(&written.text)
+                    && written.rank(outer, decl.origin).is_some()
+                    && self.best_claimant(name).is_none_or(|best| best == dotted(outer))
+            }
+        };
+        self.covers(name, ty)
+            || self.ty(ty).enclosing.iter().any(|&outer| self.covers(name, outer))
+            || (decl.origin != Origin::Platform && decl.name.match_indices('$').any(|(at, _)| means(&decl.name[..at])))
     }
 
     /// What reports call a type. A generated type's own name differs from run to run, so it goes by what it implements.

@@ -254,7 +254,7 @@ impl<'a> Delivery<'a, '_> {
             || linkage.types.is_excluded(caller)
             || self.machine.exempt.iter().any(|&exempt| match exempt {
                 Exempt::Libraries => linkage.types.decl(caller).origin == Origin::Library,
-                Exempt::Type(name) => linkage.types.covers(name, caller),
+                Exempt::Type(name) => linkage.types.covers_code_of(name, caller),
             })
     }
 
