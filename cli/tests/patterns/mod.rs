@@ -254,3 +254,9 @@ fn a_rule_neither_excuses_a_precondition_nor_is_excused_by_one() {
         assert_eq!(live.violations("code"), vec!["precondition"; violations], "{rule}");
     }
 }
+
+#[test]
+fn a_beneath_that_fits_nothing_is_said_to_lack_a_method() {
+    let project = library(&[("saves.ocl", "context Books::save(copies)\n  pre: not beneath('qoute(..)')\n")]);
+    project.run(&jdks()[0], &["-s", "saves.ocl"]).says("this run has no method that fits `qoute(..)`");
+}

@@ -36,8 +36,9 @@ pub(crate) fn duration(text: &Text) -> Option<Diagnostic> {
         has_time |= (follows_number || unit.len() < word.len()) && is_among(unit, &UNITS);
         follows_number = unit.is_empty();
     }
-    let is_bound =
-        text.text.contains(['{', '<', '\u{2264}']) || words(text.as_str()).any(|word| is_among(word, &LIMITS));
+    let is_bound = text.text.contains(['{', '<', '\u{2264}', '\u{2265}'])
+        || text.text.contains(">=")
+        || words(text.as_str()).any(|word| is_among(word, &LIMITS));
     (has_time && is_bound).then(|| {
         let help = String::from(
             "a bound stands in braces at the end of a call's or a return's label, or in a state: `{<= 200 ms}`",

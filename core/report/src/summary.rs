@@ -30,7 +30,11 @@ impl Report {
             let share = own.share(spec, lookalikes.get(&(&spec.file, spec.line)).copied());
             let _ = writeln!(text, "{word}  {:width$}  {}{share}", spec.name, own.counts(spec));
             let warning = style.paint(AnsiColor::Yellow, "warning");
-            let unknown = |name| format!("{warning}: this run has no type `{name}`, so nothing was checked for it");
+            let unknown = |name: &String| match name.ends_with(')') {
+                // It stands for the types that have such a method.
+                true => format!("{warning}: this run has no method that fits `{name}`"),
+                false => format!("{warning}: this run has no type `{name}`, so nothing was checked for it"),
+            };
             let remarks = spec.unknown_types.iter().map(unknown).chain(own.advice(spec)).chain(spec.exclusion());
             for line in remarks.chain(spec.coverage_lines().into_iter().filter(|_| spec.closest.is_none())) {
                 let _ = writeln!(text, "{:16}{line}", "");

@@ -151,6 +151,8 @@ impl Description {
             if text.text.starts_with('{') {
                 let help = String::from("an invariant is one `{expression}` on a line of its own");
                 diagnostics.push(Diagnostic::unchecked(text.span, "this line is not checked").with_help(help));
+            } else {
+                diagnostics.extend(crate::lookalike::duration(&text));
             }
             return Self::Prose;
         }

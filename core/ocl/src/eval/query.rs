@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use base::event::{Datum, Object};
 use base::host::{Answer, Question};
 use base::source::Span;
-use base::types::{MethodId, MethodKind, TypeId, TypeRef, ValueKind};
+use base::types::{MethodId, MethodKind, TypeId, TypeKind, TypeRef, ValueKind};
 use smallvec::SmallVec;
 
 use super::contents::unanswered;
@@ -15,8 +15,8 @@ use super::overloads::pass;
 use super::walk::invalid;
 use super::{Evaluated, Run};
 use crate::member::{self, Member, Resolved};
-use crate::tree::Defined;
-use crate::{Fault, Value};
+use crate::tree::{Defined, Node};
+use crate::{Fault, FaultKind, Value};
 
 /// A call from this many levels down in a `def` counts as one more level of recursion, for the stack that it takes.
 const LEVELS_PER_CALL: usize = 4;
@@ -37,7 +37,13 @@ impl Run<'_> {
             Member::Field(field) => {
                 let decl = resolver.field(*field);
                 let object = receiver.as_object().filter(|_| !decl.is_static);
-                (self.host.ask(&Question::Field { object, field: *field }), &decl.ty)
+                let answer = self.host.ask(&Question::Field { object, field: *field });
+                if let (Answer::NotRecorded, Some(object)) = (&answer, object)
+                    && resolver.ty(object.ty).decl.kind == TypeKind::Proxy
+                {
+                    return Err(self.field_of_proxy(object.ty, &decl.name, node));
+                }
+                (answer, &decl.ty)
             }
             Member::Queries(overloads) => {
                 let method = self.overload(overloads, it)?;
@@ -62,6 +68,18 @@ impl Run<'_> {
             Answer::Value(datum) if !matches!(datum, Datum::Unknown) => Ok(datum.into()),
             other => Err(unanswered(other, node.span, &format!("`{}`", node.words))),
         }
+    }
+
+    /// The value is in the object that the proxy stands for, where only a method leads.
+    #[cold]
+    fn field_of_proxy(&self, ty: TypeId, field: &str, node: &Node) -> Fault {
+        let gets = |name: &str| {
+            ["get", "is", ""].iter().any(|it| name.strip_prefix(it).is_some_and(|it| it.eq_ignore_ascii_case(field)))
+        };
+        let getter = self.resolver.methods(ty).find(|(_, it)| it.parameters.is_empty() && gets(&it.name));
+        let getter = getter.map_or("a getter".into(), |(_, it)| format!("`{}()`", it.name));
+        let message = format!("`{}` is a field of a proxy, which holds no value; use {getter} instead", node.words);
+        Fault::new(FaultKind::NotRecorded, node.span, message)
     }
 
     fn is_container(&mut self, declared: &TypeRef) -> bool {

@@ -50,6 +50,8 @@ fn only_entering_a_state_starts_its_clock_and_ticks_change_no_verdict() {
 fn a_bound_that_cannot_be_checked_says_why() {
     for (line, cause) in [
         ("X : {<= 200}", "has no unit"),
+        ("X : <= 2 s", "this duration is not checked"),
+        ("X : >= 2 s", "this duration is not checked"),
         ("X : {<= 2 weeks}", "is no unit"),
         ("X : {<= 2 s}\nX --> Z : times out", "this duration is not checked"),
     ] {
