@@ -15,7 +15,6 @@ const HOLDER: &str = "Ljava/util/concurrent/atomic/AtomicReference;";
 /// One for each of the class's fields that is among the `members`, or is read by a method among them. Its `descriptor`
 /// is the field's name. It is named after a getter that only returns the field, and otherwise after the field. A field
 /// that changes without a store is declared to take an atomic holder.
-
 pub fn describe_assignments(class: &ClassFile<'_>, members: &BTreeSet<String>) -> Result<Vec<MethodDecl>> {
     let body = class.body()?;
     let is_getter = |nth: &usize| {

@@ -36,7 +36,6 @@ enum Search {
 
 impl Local {
     /// Gives the call to the scenario whose task makes it, or else to the oldest whose checks it meets. Says whether one took it.
-
     pub(super) fn receive(&mut self, shared: &Shared, concern: &Concern, seen: &Seen<'_>, step: &mut Step<'_>) -> bool {
         let (specs, board) = (&step.linkage.compiled().sequences, &shared.boards[concern.diagram]);
         let (causes, is_task) = self.causes_of(concern.diagram, seen);
