@@ -40,19 +40,20 @@ fn entries(jvm: &mut Jvm<'_>) -> Result<&'static Entries> {
 
 impl LiveHost<'_, '_> {
     pub(super) fn careful_query(&mut self, receiver: &Datum, method: MethodId, arguments: &[Datum]) -> Result<Answer> {
-        match self.dry_run(&Question::Query { receiver, method, arguments })? {
-            Some(answer) => Ok(answer),
-            None => self.query(receiver, method, arguments).map(Answer::Value),
+        if !self.is_known_leaf(receiver, method)
+            && let Some(answer) = self.dry_run(&Question::Query { receiver, method, arguments })?
+        {
+            return Ok(answer);
         }
+        self.query(receiver, method, arguments).map(Answer::Value)
     }
 
     /// `None` if the question is to be put to the program itself.
     pub(super) fn dry_run(&mut self, question: &Question<'_>) -> Result<Option<Answer>> {
-        let is_needed = match *question {
-            Question::Query { receiver, method, .. } => !self.is_known_leaf(receiver, method),
-            _ => matches!(question, Question::Equals(..) | Question::Hash(_) | Question::Contents { .. }),
-        };
-        if !is_needed {
+        if !matches!(
+            question,
+            Question::Query { .. } | Question::Equals(..) | Question::Hash(_) | Question::Contents { .. }
+        ) {
             return Ok(None);
         }
         self.jvm.open_scope(if let Question::Query { arguments, .. } = question { 2 * arguments.len() } else { 0 })?;

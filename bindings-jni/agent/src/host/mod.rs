@@ -88,8 +88,10 @@ impl<'a, 'local> LiveHost<'a, 'local> {
                 Answer::Value(Datum::Bool(self.jvm.call(&runtime.is_copy, &[JValue::Long(object.id.0 as i64)])?.z()?))
             }
             Question::Kept(objects) => self.kept(objects)?,
-            Question::Field { object, field } => Answer::Value(self.field(object, field)?),
-            Question::Query { receiver, method, arguments } => self.query_originals(receiver, method, arguments)?,
+            Question::Field { object, field } => return self.field(object, field).map(Answer::Value),
+            Question::Query { receiver, method, arguments } => {
+                return self.query_originals(receiver, method, arguments);
+            }
             _ if let Some(answer) = self.dry_run(question)? => answer,
             Question::Equals(one, other) => {
                 let (one, other) = (self.object(one)?, self.object(other)?);

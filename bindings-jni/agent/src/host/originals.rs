@@ -115,7 +115,19 @@ impl<'local> LiveHost<'_, 'local> {
     /// If equal boxes give different answers, it is not known which of them the spec means.
     pub(super) fn query_originals(&mut self, on: &Datum, method: MethodId, arguments: &[Datum]) -> Result<Answer> {
         (self.holdings.originals.choice, self.holdings.originals.choices) = (0, 1);
-        let first = self.careful_query(on, method, arguments)?;
+        let first = self.careful_query(on, method, arguments);
+        // Taking the answer out of its result and putting it back would cost a tenth of a check.
+        if self.holdings.originals.choices <= 1 { first } else { self.try_other_choices(first?, on, method, arguments) }
+    }
+
+    #[cold]
+    fn try_other_choices(
+        &mut self,
+        first: Answer,
+        on: &Datum,
+        method: MethodId,
+        arguments: &[Datum],
+    ) -> Result<Answer> {
         for choice in 1..self.holdings.originals.choices {
             self.holdings.originals.choice = choice;
             let agree = match (&first, self.careful_query(on, method, arguments)?) {
