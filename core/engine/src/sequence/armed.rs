@@ -16,7 +16,7 @@ use report::Notice;
 use super::alternative::Alternative;
 use super::explain::Occasion;
 use super::fit::Seen;
-use super::scenario::{Conclusion, Scenario, Source};
+use super::scenario::{Boxed, Conclusion, Scenario, Source};
 use super::{Local, Shared, display};
 use crate::frame::Step;
 use crate::link::sequence::armable;
@@ -172,7 +172,7 @@ impl Local {
         let is_running = |handle| shared.armed.all.lock().get(&handle).is_some_and(|armed| armed.progress.is_some());
         for diagram in self.open.indices() {
             let is_gone =
-                |scenario: &mut Scenario| matches!(scenario.source, Source::Armed(handle) if !is_running(handle));
+                |scenario: &mut Boxed| matches!(scenario.source, Source::Armed(handle) if !is_running(handle));
             for mut scenario in Vec::from_iter(self.open[diagram].extract_if(.., is_gone)) {
                 scenario.source = Source::Call;
                 self.retire(scenario, Conclusion::Dropped, step);

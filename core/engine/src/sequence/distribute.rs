@@ -7,7 +7,7 @@ use super::explain::{Occasion, report};
 use super::fit::Seen;
 use super::history::Happened;
 use super::matcher::{Failure, Limit};
-use super::scenario::{Conclusion, Key, Scenario, Source, sieve_bit};
+use super::scenario::{Boxed, Conclusion, Key, Scenario, Source, sieve_bit};
 use super::{Local, example};
 use crate::frame::{CallNumber, Frame, Step};
 use crate::link::sequence::Concern;
@@ -115,7 +115,7 @@ impl Local {
             self.openers.push((seen.number(), id));
         }
         if opens_one && !self.has_overlap {
-            let is_outer = |scenario: &mut Scenario| {
+            let is_outer = |scenario: &mut Boxed| {
                 scenario.source == Source::Call
                     && !scenario.is_shared
                     && scenario.innermost.is_some_and(|number| recurs || number < seen.number())
@@ -130,7 +130,7 @@ impl Local {
         }
     }
 
-    pub(super) fn new_scenario(&mut self, diagram: DiagramId, step: &Step<'_>) -> Scenario {
+    pub(super) fn new_scenario(&mut self, diagram: DiagramId, step: &Step<'_>) -> Boxed {
         let mut scenario = self.retired.pop().unwrap_or_default();
         self.spare.scenarios += 1;
         (scenario.diagram, scenario.key) = (diagram, (step.home(), self.spare.scenarios));
@@ -148,7 +148,7 @@ impl Local {
     }
 
     /// Commits a scenario's first call, and keeps it if it goes on.
-    pub(super) fn start(&mut self, mut scenario: Scenario, occasion: Occasion<'_>, step: &mut Step<'_>) {
+    pub(super) fn start(&mut self, mut scenario: Boxed, occasion: Occasion<'_>, step: &mut Step<'_>) {
         if let Some(ending) = self.commit(&mut scenario, occasion, step) {
             return self.retire(scenario, ending, step);
         }
@@ -217,7 +217,7 @@ impl Local {
         self.open[diagram] = open;
     }
 
-    pub(super) fn retire(&mut self, mut scenario: Scenario, ending: Conclusion, step: &mut Step<'_>) {
+    pub(super) fn retire(&mut self, mut scenario: Boxed, ending: Conclusion, step: &mut Step<'_>) {
         scenario.release(ending, &mut self.spare, step);
         if self.retired.len() < RETIRED_KEPT {
             self.retired.push(scenario);

@@ -67,7 +67,7 @@ use parking_lot::Mutex;
 use self::explain::Occasion;
 use self::fit::Seen;
 use self::matcher::Spare;
-use self::scenario::{Conclusion, Scenario};
+use self::scenario::{Boxed, Conclusion};
 use crate::frame::sparse::Sparse;
 use crate::frame::{CallNumber, Exit, Footprint, Frame, Kind, Step};
 use crate::link::sequence::Concern;
@@ -109,9 +109,9 @@ impl Shared {
 #[derive(Clone, Default)]
 pub(crate) struct Local {
     /// By diagram.
-    open: Sparse<Vec<Scenario>>,
+    open: Sparse<Vec<Boxed>>,
     /// The scenarios that ignore a nested one, each until the call with its number ends. Innermost last.
-    suspended: Vec<(CallNumber, Scenario)>,
+    suspended: Vec<(CallNumber, Boxed)>,
     /// The open calls that are checks of standing prohibitions, each with its number and whether it has held so far.
     checks: Vec<(CallNumber, DiagramId, bool)>,
     /// The open calls that have begun a scenario of a rule, or taken one up again. Innermost last.
@@ -123,7 +123,7 @@ pub(crate) struct Local {
     entered: Vec<tasks::Entered>,
     /// The call that the current event ends, if that is left to the second phase.
     ended: Option<Frame>,
-    retired: Vec<Scenario>,
+    retired: Vec<Boxed>,
     spare: Spare,
     /// What armed scenarios have to tell in the shared phase.
     progress: Vec<(u64, armed::Progress)>,

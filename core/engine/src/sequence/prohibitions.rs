@@ -15,7 +15,7 @@ use super::Local;
 use super::explain::{Occasion, report};
 use super::fit::Seen;
 use super::matcher::Failure;
-use super::scenario::{Conclusion, Scenario};
+use super::scenario::{Boxed, Conclusion, Scenario};
 use crate::frame::Step;
 
 impl Scenario {
@@ -45,7 +45,7 @@ impl Local {
     /// For a call that could have been an asynchronous message of the diagram, in a task or on a scenario's own thread.
     pub(super) fn check_surplus(&mut self, diagram: DiagramId, seen: &Seen<'_>, step: &mut Step<'_>) {
         let (specs, cause) = (&step.linkage.compiled().sequences, self.entered.last().map(|task| task.cause.clone()));
-        let is_around = |it: &&Scenario| !it.round.is_foreign && it.root().is_some_and(|root| seen.is_beneath(root));
+        let is_around = |it: &&Boxed| !it.round.is_foreign && it.root().is_some_and(|root| seen.is_beneath(root));
         let own = self.open[diagram].iter().rfind(is_around).and_then(|scenario| scenario.prohibition(specs));
         let handed = cause.iter().flat_map(|cause| &cause.prohibitions).find(|it| it.diagram == diagram);
         if let Some(original) = own.as_ref().or(handed) {

@@ -16,6 +16,9 @@ use crate::frame::{CallNumber, Deadline, Details, FindingKey, Step};
 /// The thread that began a scenario, and how many it had begun by then.
 pub(super) type Key = (ThreadId, u64);
 
+/// A scenario is large, and moves from list to list.
+pub(super) type Boxed = Box<Scenario>;
+
 #[derive(Clone, Default)]
 pub(super) struct Scenario {
     /// The diagram that gets its verdict.

@@ -5,7 +5,7 @@ use compile::sequence::graph::{DiagramId, Kind, MessageId, NodeId, Specs, Start}
 use ocl::{Env, Value};
 
 use super::alternative::{Alternative, InstanceId, State};
-use super::scenario::Scenario;
+use super::scenario::{Boxed, Scenario};
 use super::{Local, Shared};
 use crate::frame::snapshot::{ScenarioId, Snapshot, Spot};
 use crate::frame::{CallNumber, Step};
@@ -34,7 +34,7 @@ impl Local {
         self.suspended.len() + self.open.values().map(Vec::len).sum::<usize>()
     }
 
-    fn followed<'a>(&'a self, program: &'a Compiled) -> impl Iterator<Item = &'a Scenario> {
+    fn followed<'a>(&'a self, program: &'a Compiled) -> impl Iterator<Item = &'a Boxed> {
         let all = self.suspended.iter().map(|(_, scenario)| scenario).chain(self.open.values().flatten());
         all.filter(|scenario| program.sequences.diagrams[scenario.diagram].start != Start::Standing)
     }

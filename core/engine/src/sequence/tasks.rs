@@ -30,7 +30,7 @@ use super::board::{Change, GroupId};
 use super::explain::{Occasion, report};
 use super::fit::Seen;
 use super::matcher::{Failure, Limit};
-use super::scenario::{Key, Scenario};
+use super::scenario::{Boxed, Key, Scenario};
 use super::{Local, Shared};
 use crate::frame::shards::Shards;
 use crate::frame::{CallNumber, Footprint, Frame, Step};
@@ -73,7 +73,7 @@ pub(super) struct Bond {
 
 #[derive(Default)]
 struct Slot {
-    scenario: Mutex<Option<Scenario>>,
+    scenario: Mutex<Option<Boxed>>,
     /// A thread has given up waiting for it, so it has missed an event.
     has_gap: AtomicBool,
 }
@@ -107,7 +107,7 @@ impl Tasks {
     }
 
     /// A copy of each scenario that a thread would borrow, for showing it.
-    pub fn copies(&self, local: &Local) -> Vec<Scenario> {
+    pub fn copies(&self, local: &Local) -> Vec<Boxed> {
         let slots = local.bonded().into_iter().filter_map(|(key, ..)| self.slot(key));
         slots.filter_map(|slot| slot.scenario.try_lock()?.clone()).collect()
     }
@@ -300,7 +300,7 @@ impl Local {
     /// The groups whose asynchronous message the call may be by its cause, and whether that cause is a task.
     pub(super) fn causes_of(&self, diagram: DiagramId, seen: &Seen<'_>) -> (SmallVec<[GroupId; 2]>, bool) {
         let task = self.entered.last();
-        let is_around = |scenario: &&Scenario| {
+        let is_around = |scenario: &&Boxed| {
             let root = scenario.root().filter(|&root| task.is_none_or(|task| root >= task.number));
             root.is_some_and(|root| seen.outer.binary_search_by_key(&root, |frame| frame.number).is_ok())
         };
