@@ -26,23 +26,29 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("the agent's Java runtime did not compile; it needs a JDK, 17 or later".into());
     }
 
-    for class in ["SeqwatchChannel", "SeqwatchLink", "SeqwatchTasks"] {
+    for class in ["Channel", "History", "Link", "Loans", "Paths", "Registers", "Step", "Tasks", "Track"]
+        .map(|it| format!("Seqwatch{it}"))
+    {
         let source = fs::read_to_string(format!("java/java/lang/{class}.java"))?;
         fs::write(out.join(class).with_extension("rs"), String::from_iter(source.lines().filter_map(constant)))?;
     }
 
     let mut list = String::from("&[");
-    for class in files(classes.join("java/lang"))? {
+    let mut compiled = files(classes.join("java/lang"))?;
+    // A superclass must be defined first.
+    compiled.sort_by_key(|class| !class.ends_with("SeqwatchTrack.class"));
+    for class in compiled {
         write!(list, "include_bytes!({class:?}),")?;
     }
     Ok(fs::write(out.join("classes.rs"), list + "]")?)
 }
 
-/// `static final int CHAINED = 1 << 8;` as Rust.
+/// `static final int CHAINED = 1 << 8;` as Rust, unless it refers to another class.
 fn constant(line: &str) -> Option<String> {
     let (ty, rest) = line.split_once("static final ")?.1.split_once(' ')?;
     let (name, value) = rest.split_once(" = ")?;
-    matches!(ty, "int" | "long").then(|| format!("pub const {name}: jni::sys::j{ty} = {value}\n"))
+    (matches!(ty, "int" | "long") && !value.contains('.'))
+        .then(|| format!("pub const {name}: jni::sys::j{ty} = {value}\n"))
 }
 
 fn files(folder: PathBuf) -> std::io::Result<Vec<PathBuf>> {

@@ -44,6 +44,12 @@ pub mod filter {
     pub use ocl::filter::{Filter, Formula, Function, Input, Op, Passed, Sort};
 }
 
+/// For such a host, the tables by which it follows state machines and sequence diagrams itself.
+pub mod tier {
+    pub use engine::tier::{Borrower, CountsId, Cue, History, MachineStep, Node, Outcome, Path, PathStep, Tier};
+    pub use engine::{Concerns, Lowering, Obstacle};
+}
+
 /// Has the tests compile and run the manual's Rust example.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

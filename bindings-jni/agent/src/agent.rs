@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use jni::JNIEnv;
+use seqwatch_core::tier::Tier;
 
 use crate::checker::Checker;
 use crate::classes::Classes;
@@ -21,6 +22,7 @@ pub struct Agent {
     pub classes: Classes,
     pub weaver: Weaver,
     pub links: Links,
+    pub tier: Tier,
 }
 
 /// Does the work of a callback. If it fails or panics, events may have been missed, so the specs stop with `error`.

@@ -110,7 +110,14 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
             checker.linkage().program().follows_tasks(),
             console::on_retransformed,
         );
-        AGENT.get_or_init(|| Agent { runtime, checker, classes, weaver, links: Links::default() });
+        AGENT.get_or_init(|| Agent {
+            runtime,
+            checker,
+            classes,
+            weaver,
+            links: Links::default(),
+            tier: Default::default(),
+        });
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;
             tool.enable(VmEvent::NativeBind)?;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use jni::objects::{GlobalRef, JClass, JObject};
 use parking_lot::Mutex;
+use seqwatch_core::tier::Concerns;
 use seqwatch_core::{FieldId, MethodId, PlaceId, TypeId};
 
 use crate::jvm::constants::link;
@@ -32,6 +33,7 @@ pub struct Link {
     pub shape: i32,
     pub delegate: i32,
     pub mock_type: i32,
+    pub concerns: Concerns,
     pub tags: Vec<u8>,
 }
 
@@ -93,6 +95,7 @@ impl Links {
 
 impl Link {
     pub fn to_java<'local>(&self, jvm: &mut Jvm<'local>, receiver: &JClass<'_>) -> Result<JObject<'local>> {
+        let Concerns { machines, diagrams } = self.concerns;
         let numbers = [
             self.mode as i32,
             self.flags,
@@ -103,6 +106,10 @@ impl Link {
             self.shape,
             self.delegate,
             self.mock_type,
+            (machines >> 32) as i32,
+            machines as i32,
+            (diagrams >> 32) as i32,
+            diagrams as i32,
         ];
         jvm.new_link(receiver, &numbers, &self.tags)
     }

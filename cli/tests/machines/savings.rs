@@ -21,7 +21,7 @@ fn every_count_and_finding_is_as_in_a_recorded_run() {
 }
 
 #[test]
-fn routine_calls_are_left_out_and_misuses_among_them_are_found() {
+fn misuses_among_many_compiled_calls_are_found() {
     let project = Project::new(&[("Main.java", include_str!("java/Routine.java"))]);
     project.compile(&jdks()[0], &[]);
     for jdk in jdks() {
@@ -31,8 +31,8 @@ fn routine_calls_are_left_out_and_misuses_among_them_are_found() {
         found.sort_unstable();
         let broken = [("IteratorRemove", 1), ("StaleIterator", 1), ("StaleMapIterator", 2), ("StaleMapIterator", 2)];
         assert_eq!(found, broken.map(|(spec, count)| (Some(spec), Some(count))), "{}", outcome.stderr);
-        // Every call would make 400,000, and every abandoned iterator at every `put` 2 million more.
-        assert!(super::checks(&outcome) < 150_000, "{}", outcome.stderr);
+        // Every call counts. Every abandoned iterator at every `put` would make 2 million more.
+        assert!((300_000..500_000).contains(&super::checks(&outcome)), "{}", outcome.stderr);
     }
 }
 
@@ -48,24 +48,6 @@ fn a_hot_places_iterators_are_left_out_until_their_collection_changes() {
         assert_eq!(found.filter_map(|it| it["count"].as_u64()).sum::<u64>(), violations, "{}", outcome.stderr);
         let spec = specs.iter().find(|spec| spec["name"] == name).expect("the spec");
         assert!(spec["left_out"].as_u64() >= Some(left_out), "{name}: {}", outcome.stderr);
-    }
-}
-
-#[test]
-fn a_loops_iterator_goes_when_the_loop_ends_unless_a_guard_looks_into_it() {
-    let main = "class Main { public static void main(String[] args) {
-        for (String name : new java.util.ArrayList<>(java.util.List.of(\"ada\"))) name.length();
-    } }";
-    for (guard, ending) in [("", "was collected in state Walking"), ("[self.hasNext()]", "ended the run in state")] {
-        let machine = format!(
-            "@startuml\n' seqwatch: context Iterator\n' seqwatch: must-end-in Removed
-            [*] --> Walking\nWalking --> Walking : next() {guard}\nWalking --> Removed : remove()\n@enduml"
-        );
-        let project = Project::new(&[("Main.java", main), ("walk.puml", &machine)]);
-        project.compile(&jdks()[0], &[]);
-        for jdk in jdks() {
-            project.run(jdk, &["-s", "jdk:protocols", "-s", "walk.puml"]).exits(1).says(ending);
-        }
     }
 }
 

@@ -15,6 +15,7 @@ pub mod filter;
 mod formula;
 mod member;
 mod operation;
+mod renaming;
 mod resolver;
 mod scope;
 mod standalone;

@@ -18,6 +18,10 @@ impl Checked {
         self.thread.iter_mut().for_each(|thread| thread.set_task(task));
     }
 
+    pub fn thread_mut(&mut self) -> Option<&mut ThreadMonitor> {
+        self.thread.as_mut()
+    }
+
     pub fn thread(&self) -> Option<&ThreadMonitor> {
         self.thread.as_ref()
     }

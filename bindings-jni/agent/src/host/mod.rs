@@ -87,6 +87,10 @@ impl<'a, 'local> LiveHost<'a, 'local> {
             Question::Copied(object) => {
                 Answer::Value(Datum::Bool(self.jvm.call(&runtime.is_copy, &[JValue::Long(object.id.0 as i64)])?.z()?))
             }
+            Question::Recall(object) => {
+                self.jvm.call(&runtime.recall, &[JValue::Long(object.id.0 as i64)])?;
+                Answer::Value(Datum::Null)
+            }
             Question::Kept(objects) => self.kept(objects)?,
             Question::Field { object, field } => return self.field(object, field).map(Answer::Value),
             Question::Query { receiver, method, arguments } => {

@@ -15,3 +15,31 @@ pub mod tasks {
 pub mod link {
     include!(concat!(env!("OUT_DIR"), "/SeqwatchLink.rs"));
 }
+
+/// What the compiled tier's classes share, each from the class of its name.
+#[allow(dead_code, reason = "most of their constants are their own")]
+pub mod tier {
+    pub mod history {
+        include!(concat!(env!("OUT_DIR"), "/SeqwatchHistory.rs"));
+    }
+
+    pub mod loans {
+        include!(concat!(env!("OUT_DIR"), "/SeqwatchLoans.rs"));
+    }
+
+    pub mod paths {
+        include!(concat!(env!("OUT_DIR"), "/SeqwatchPaths.rs"));
+    }
+
+    pub mod registers {
+        include!(concat!(env!("OUT_DIR"), "/SeqwatchRegisters.rs"));
+    }
+
+    pub mod step {
+        include!(concat!(env!("OUT_DIR"), "/SeqwatchStep.rs"));
+    }
+
+    pub mod track {
+        include!(concat!(env!("OUT_DIR"), "/SeqwatchTrack.rs"));
+    }
+}

@@ -16,7 +16,7 @@ use crate::recording::Recording;
 const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, time-scale=N, include=PATTERN, exclude=PATTERN, \
     skip=PATTERN, example=PATTERN, classpath=PATH, \
     json=FILE, junit=FILE, sarif=FILE, lcov=FILE, min-coverage=N, baseline=FILE, record=FILE, watch=PATTERN, redact=PATTERN, \
-    on-violation=report|throw|break, strict, may-idle, colour and launched";
+    on-violation=report|throw|break, tier=on|explain|off, strict, may-idle, colour and launched";
 
 /// In the names of their files, `%p` stands for the process id.
 const OUTPUTS: [&str; 5] = ["json", "junit", "sarif", "lcov", "record"];
@@ -38,6 +38,7 @@ pub struct Options {
     given: BTreeSet<String>,
     pub recording: Recording,
     pub on_violation: OnViolation,
+    pub tier: TierUse,
     /// The socket of `seqwatch debug`.
     pub console: Option<PathBuf>,
     pub policy: Policy,
@@ -101,6 +102,7 @@ impl Options {
                 self.baseline_files.push(value.into());
             }
             ("on-violation", false) => self.on_violation = OnViolation::parse(&value)?,
+            ("tier", false) => self.tier = TierUse::parse(&value)?,
             ("console", false) => self.console = Some(value.into()),
             ("library", false) => self.library = Some(value),
             ("record", false) => self.recording.file = Some(value.into()),
@@ -171,6 +173,7 @@ impl Options {
         self.baseline.known.extend(other.baseline.known);
         self.recording.merge(other.recording);
         self.on_violation = self.on_violation.max(other.on_violation);
+        self.tier = self.tier.max(other.tier);
         self.console = self.console.take().or(other.console);
         self.policy.strict |= other.policy.strict;
         self.policy.may_idle |= other.policy.may_idle;
@@ -199,6 +202,27 @@ impl OnViolation {
             "break" => Ok(Self::Break),
             "throw" => Ok(Self::Throw),
             _ => Err(format!("the agent option `on-violation=` takes report, throw or break, not `{text}`")),
+        }
+    }
+}
+
+/// Whether the compiled tier runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TierUse {
+    #[default]
+    On,
+    /// It also says which methods it takes, and why not the others.
+    Explain,
+    Off,
+}
+
+impl TierUse {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text {
+            "on" => Ok(Self::On),
+            "explain" => Ok(Self::Explain),
+            "off" => Ok(Self::Off),
+            _ => Err(format!("the agent option `tier=` takes on, explain or off, not `{text}`")),
         }
     }
 }

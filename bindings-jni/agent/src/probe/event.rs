@@ -20,7 +20,7 @@ use crate::jvm::{Result, Slot, Tag, headroom};
 use crate::{console, reaction};
 
 /// How long the end of the run waits for a thread that is in the middle of an event, where a query may block for ever.
-const PATIENCE: Duration = Duration::from_millis(500);
+pub(super) const PATIENCE: Duration = Duration::from_millis(500);
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchChannel_open(env: JNIEnv<'_>, _: JClass<'_>, thread: jlong) -> jlong {

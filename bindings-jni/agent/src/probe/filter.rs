@@ -10,12 +10,15 @@ use seqwatch_core::{Answer, Caution, Datum, FieldId, Host, ObjectId, Question, T
 use crate::agent::{Agent, guarded};
 use crate::jvm::{Jvm, Result, Tag, headroom};
 use crate::links::Filters;
+use crate::options::TierUse;
 
 const BASE: &str = "java/lang/SeqwatchFilter";
 
 /// A recording needs every event, and so does a console, which can step to any.
 pub(super) fn is_allowed(agent: &Agent) -> bool {
-    agent.checker.options().recording.file.is_none() && !agent.classes.has_console
+    agent.checker.options().tier != TierUse::Off
+        && agent.checker.options().recording.file.is_none()
+        && !agent.classes.has_console
 }
 
 #[unsafe(no_mangle)]

@@ -10,8 +10,8 @@ use super::{filter, savings};
 use crate::agent::Agent;
 use crate::classes::{Class, Classes, handles};
 use crate::jvm::constants::link::{
-    AT_CALLEE, CONSTRUCTOR, HANDS_ON, IN_PLATFORM, MAY_FILTER, NO_SENDER, NO_TARGET, NOT_OVERRIDABLE, ONLY_KNOWN,
-    REAL_CODE, STUBS, SUPER, SUSPENDS, VISITS,
+    AT_CALLEE, CONSTRUCTOR, DELEGATES_TO_OWN, HANDS_ON, IN_PLATFORM, MAY_FILTER, NO_SENDER, NO_TARGET, NOT_OVERRIDABLE,
+    ONLY_KNOWN, REAL_CODE, STUBS, SUPER, SUSPENDS, VISITS,
 };
 use crate::jvm::{Jvm, Result, Tag};
 use crate::links::{CallSite, Link, Mode, Target};
@@ -33,6 +33,7 @@ pub(super) fn resolve(
             let declare = |text: &str| *place.get_or_init(|| agent.classes.linkage.declare_place(text.into()));
             let link = linker.call((&caller, *is_hop), *invoke, callee, || text.as_deref().map(declare))?;
             let stubs = if stubs.get().is_some() { STUBS } else { 0 };
+
             let in_loop = in_loop.map_or(0, |call| savings::for_loop(agent, call, &link));
             Link { flags: link.flags | stubs | in_loop | if text.is_none() { NO_SENDER } else { 0 }, ..link }
         }
@@ -89,6 +90,8 @@ impl Linker<'_, '_> {
         let mut link = self.watch(ty, method, self.reporting(ty, method), || None);
         link.flags |= AT_CALLEE | if self.skips_strangers(ty, method) { ONLY_KNOWN } else { 0 };
         link.flags |= if self.may_filter(ty) { MAY_FILTER } else { 0 };
+        let own = &self.classes.ty(method.owner).class.name;
+        link.flags |= if delegate.is_some_and(|it| *it.owner == **own) { DELEGATES_TO_OWN } else { 0 };
         link.delegate =
             delegate.map_or(0, |delegate| self.agent.links.constructor_key(&delegate.owner, &delegate.descriptor));
         Ok(link)
@@ -253,7 +256,8 @@ impl Linker<'_, '_> {
             (flags, tags[arity - 1]) = (flags | SUSPENDS, Tag::REFERENCE);
         }
         let visits = decl.kind == MethodKind::Instance && self.may_filter(ty) && linkage.visits(ty, method);
-        let flags = flags | if visits { VISITS } else { 0 } | savings::for_call(self.agent, ty, method);
+        let (savings, concerns) = savings::for_call(self.agent, ty, method);
+        let flags = flags | if visits { VISITS } else { 0 } | savings;
         let flags = flags
             | if linkage.follows_tasks(ty, method) { HANDS_ON } else { 0 }
             | if only.is_some() { NO_TARGET } else { 0 };
@@ -264,7 +268,18 @@ impl Linker<'_, '_> {
             receiver: ty,
             filter: OnceLock::new(),
         });
-        Link { mode, flags, id, method: key, shape, tags, ty: ty.0 as i32, mock_type: own.0 as i32, ..ignored }
+        Link {
+            mode,
+            flags,
+            id,
+            method: key,
+            shape,
+            tags,
+            ty: ty.0 as i32,
+            mock_type: own.0 as i32,
+            concerns,
+            ..ignored
+        }
     }
 
     /// The type for a proxy's calls of a method, if no class is known that they could be forwarded to. Mocking libraries

@@ -1,8 +1,11 @@
 //! The native methods of the Java runtime. `linker` decides what each probe does, and `event` takes what they see.
 
 mod event;
+mod explain;
 mod filter;
 mod linker;
+mod machines;
+mod paths;
 mod savings;
 
 use jni::JNIEnv;

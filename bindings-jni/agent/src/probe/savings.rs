@@ -1,17 +1,19 @@
-//! The flags of a link that spare the monitors work which would find nothing, or which the bundled specs can do without.
+//! The flags of a link that keep its calls from the monitors: those that the compiled tier takes, those that would find
+//! nothing, and those that the bundled specs can do without.
 
 use jni::JNIEnv;
 use jni::objects::JClass;
 use jni::sys::jint;
 use seqwatch_classfile::LoopCall;
 use seqwatch_core::filter::{Audience, Postponement};
+use seqwatch_core::tier::{Concerns, Lowering};
 use seqwatch_core::{MethodId, TypeId};
 
-use super::filter;
+use super::{explain, filter};
 use crate::agent::{Agent, guarded};
 use crate::jvm::constants::link::{
-    BARRIER, BIRTH, HIGH_COUNT, LOW_COUNT, MAY_BE_IDLE, NEEDS_TRUE, ONLY_MACHINES, OPENS_LOOP, OPTIONAL, ROUTINE,
-    SAMPLED, TESTS_LOOP,
+    BARRIER, BIRTH, HIGH_COUNT, LOW_COUNT, MAY_BE_IDLE, MAY_START, MESSAGE, ONLY_MACHINES, OPENS_LOOP, OPTIONAL,
+    SAMPLED, STEP, TESTS_LOOP,
 };
 use crate::links::Link;
 
@@ -34,10 +36,10 @@ const FRESH_ITERATORS: [&str; 14] = [
     "java/util/concurrent/CopyOnWriteArrayList",
 ];
 
-pub(super) fn for_call(agent: &Agent, ty: TypeId, method: MethodId) -> i32 {
+pub(super) fn for_call(agent: &Agent, ty: TypeId, method: MethodId) -> (i32, Concerns) {
     let linkage = &agent.classes.linkage;
     if !filter::is_allowed(agent) {
-        return 0;
+        return Default::default();
     }
     let postponement = match linkage.postponement(ty, method) {
         Some(Postponement::Birth) => BIRTH,
@@ -45,18 +47,22 @@ pub(super) fn for_call(agent: &Agent, ty: TypeId, method: MethodId) -> i32 {
         Some(Postponement::Barrier) => BARRIER,
         None => 0,
     };
-    let Audience { reads: [low, high], starts, is_routine, needs_true } =
-        linkage.audience(ty, method).unwrap_or_default();
+    let (concerns, lowering) = (linkage.concerns(ty, method), linkage.lowering(ty, method));
+    if concerns.machines | concerns.diagrams != 0 {
+        explain::method(agent, ty, method, lowering.map(drop));
+    }
+    let Audience { reads: [low, high], starts } = linkage.audience(ty, method).unwrap_or_default();
     let flags = [
+        (lowering == Ok(Lowering::Step), STEP),
+        (lowering == Ok(Lowering::Birth), MAY_START),
+        (lowering == Ok(Lowering::Message), MESSAGE),
         (linkage.only_moves_machines(ty, method), ONLY_MACHINES),
         (linkage.may_sample(ty, method), SAMPLED),
         (low, LOW_COUNT),
         (high, HIGH_COUNT),
-        (low && !starts, MAY_BE_IDLE),
-        (is_routine, ROUTINE),
-        (is_routine && needs_true, NEEDS_TRUE),
+        ((low || high) && !starts, MAY_BE_IDLE),
     ];
-    flags.into_iter().filter(|&(is_set, _)| is_set).fold(postponement, |all, (_, flag)| all | flag)
+    (flags.into_iter().filter(|&(is_set, _)| is_set).fold(postponement, |all, (_, flag)| all | flag), concerns)
 }
 
 #[unsafe(no_mangle)]

@@ -52,8 +52,6 @@ pub struct Machine {
     pub field: Option<StateField>,
     /// A state has a duration constraint.
     pub is_timed: bool,
-    /// The state in which the commonest calls on the last role change nothing.
-    pub home: Option<VertexId>,
     /// The triggers that are one word of prose.
     pub words: Vec<Text>,
     /// The `must-end-in` directive.

@@ -50,6 +50,11 @@ impl Mention {
         self.parts.iter().any(|&(_, source)| source == Source::Result)
     }
 
+    /// Whether its result finds an instance. A `take()` may wait until another thread has made that very one.
+    pub fn awaits(&self) -> bool {
+        self.needs_result() && !self.lookups.iter().any(|lookup| lookup.extends)
+    }
+
     fn reaches(&self, bound: Roles) -> bool {
         self.roles == 0 || (self.roles & bound != 0 && self.roles & !bound & !self.binds == 0)
     }

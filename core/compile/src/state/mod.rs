@@ -8,7 +8,6 @@ mod draft;
 mod field;
 mod fork;
 pub mod generation;
-mod home;
 mod label;
 mod lint;
 mod machine;
@@ -177,7 +176,6 @@ fn assemble(
         reads_objects: false,
         changing: Vec::new(),
         undeclared,
-        home: None,
         field,
         is_timed: chart.vertices.iter().any(|state| !state.durations.is_empty()),
         chart,
@@ -197,7 +195,6 @@ fn assemble(
     for id in 0..machine.triggers.len() {
         machine.triggers[id].is_bare = machine.is_bare(&machine.triggers[id]);
     }
-    machine.home = (machine.is_bundled && !machine.is_timed).then(|| home::home(&machine)).flatten();
     machine.changing = machine.changing_slots();
     builder.diagnostics.extend(lint::early_choices(&machine).filter(|_| !draft.is_field));
     machine.prospects = Prospects::new(&machine);

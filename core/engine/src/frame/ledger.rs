@@ -32,6 +32,11 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// For a thread's tally.
+    pub fn has_only_passes(&self) -> bool {
+        self.left_out + self.mocked + self.expected == 0 && self.kept == [0; 4]
+    }
+
     pub(super) fn count(&mut self, kind: FindingKind) {
         match kind {
             FindingKind::Violation => self.violated += 1,
@@ -76,6 +81,11 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn new(thread: ThreadId, counted_since: u64) -> Self {
         Self { context: thread.into(), lane: thread, home: thread, counted_since, ..Self::default() }
+    }
+
+    /// One of no thread.
+    pub fn tracked(interim: Option<Arc<Interim>>) -> Self {
+        Self { interim, ..Self::default() }
     }
 
     /// Whether describing the finding again would be wasted. It depends on this thread's events alone, so a replay

@@ -22,6 +22,12 @@ impl Reached {
         self.0[index / PAGE].as_ref().map_or(0, |page| page[index % PAGE])
     }
 
+    /// The elements that were reached, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (ElementId, u64)> {
+        let pages = self.0.iter().filter_map(|(number, page)| Some(((number * PAGE) as u32.., page.as_deref()?)));
+        pages.flat_map(|(ids, page)| ids.map(ElementId).zip(*page)).filter(|&(_, count)| count > 0)
+    }
+
     pub fn add(&mut self, other: &Reached) {
         for (number, part) in other.0.iter() {
             let Some(part) = part else { continue };

@@ -11,6 +11,7 @@ mod beneath;
 mod by_name;
 pub(crate) mod contract;
 mod dispatch;
+mod lowering;
 mod patterns;
 pub(crate) mod plan;
 mod probes;
@@ -39,6 +40,7 @@ use self::dispatch::DispatchTable;
 use self::problems::ProblemLog;
 
 pub(crate) use dispatch::{Dispatch, DispatchId};
+pub use lowering::{Concerns, Lowering, Obstacle};
 pub use plan::Watch;
 pub use senders::Receivers;
 

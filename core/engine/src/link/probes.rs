@@ -119,7 +119,7 @@ impl Linkage {
         state::audience(self, ty, method)
     }
 
-    /// Whether a machine's code may look into an object of the type. A host must not tell of its death early then.
+    /// Whether a machine's code may look into an object of the type. A host must not forget it early then.
     pub fn machines_look_into(&self, ty: TypeId) -> bool {
         state::machines_look_into(self, ty)
     }

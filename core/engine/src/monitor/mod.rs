@@ -7,6 +7,7 @@ mod lanes;
 mod phases;
 mod savings;
 pub mod snapshot;
+mod tier;
 mod verdicts;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ use crate::link::Linkage;
 use crate::{activity, contract, sequence, state};
 
 pub use phases::Begun;
+pub(crate) use tier::Counts;
 pub use verdicts::drop_unchecked;
 
 /// The state that belongs to one thread.

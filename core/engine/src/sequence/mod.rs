@@ -71,7 +71,7 @@ use self::scenario::{Boxed, Conclusion};
 use crate::frame::sparse::Sparse;
 use crate::frame::{CallNumber, Exit, Footprint, Frame, Kind, Step};
 use crate::link::sequence::Concern;
-use crate::link::{Dispatch, Linkage};
+use crate::link::{Concerns, Dispatch, Linkage};
 
 /// What threads share.
 pub(crate) struct Shared {
@@ -98,6 +98,11 @@ impl Shared {
             armed: Default::default(),
             tasks: Default::default(),
         }
+    }
+
+    /// Whether an armed diagram is waiting for its first call.
+    pub fn has_armed(&self) -> bool {
+        self.armed.has_waiting()
     }
 
     pub fn display(&self, handle: u64, linkage: &Linkage, host: &mut dyn Host) -> Option<String> {
@@ -340,6 +345,16 @@ impl Local {
                 Some(ending)
             });
         }
+    }
+
+    /// A bit for each diagram whose next call may depend on the thread's earlier ones, or on other threads.
+    pub fn unsettled(&self) -> u64 {
+        if self.shares() || self.has_overlap {
+            return u64::MAX;
+        }
+        let open = self.open.values().flatten().chain(self.suspended.iter().map(|(_, scenario)| scenario));
+        let diagrams = open.map(|scenario| scenario.diagram).chain(self.checks.iter().map(|&(_, diagram, _)| diagram));
+        diagrams.fold(0, |all, diagram| all | Concerns::diagram(diagram))
     }
 
     /// Each open scenario as text.

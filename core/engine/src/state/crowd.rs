@@ -8,7 +8,7 @@
 use std::sync::atomic::Ordering;
 
 use base::event::{Object, ObjectId};
-use compile::state::{Machine, bits};
+use compile::state::Machine;
 use hashbrown::HashMap;
 use ocl::Value;
 
@@ -37,7 +37,7 @@ pub(super) enum Rank {
 impl Instance {
     /// Its configuration without the object of `role`, if it is at rest and may be part of a crowd.
     fn likeness(&self, machine: &Machine, role: usize) -> Option<Configuration> {
-        let is_whole = bits(self.now.bound(machine)).count() == machine.roles.len() && self.gone == 0;
+        let is_whole = self.now.is_whole(machine) && self.gone == 0 && !self.is_lent;
         let is_certain = !self.is_lost && self.doubt.is_none() && !self.overlap.is_busy();
         (is_whole && is_certain && !matches!(self.rank, Rank::Follows(..))).then(|| {
             let mut likeness = self.now.clone();
@@ -109,7 +109,7 @@ impl Shared {
         })?;
         let has_joined = self.table.lock(member).get(member).filter(is_alike).map(|instance| {
             instance.rank = Rank::Follows(leader, version);
-            self.table.counts.locate(machine, instance, false);
+
             self.table.park_without(machine, instance, member, role);
         });
         has_joined.or_else(|| self.dismiss(machine, leader, 1).map(drop))

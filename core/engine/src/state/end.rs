@@ -12,6 +12,7 @@ use report::{Code, Data, Note};
 use super::crowd::Rank;
 use super::doubt::Why;
 use super::instance::{Fate, Instance};
+use super::loan::recall;
 use super::table::{Handle, TableShard};
 use super::{Shared, words};
 use crate::frame::{Details, FindingKey, FindingKind, Step};
@@ -25,6 +26,7 @@ impl Shared {
         found.sort_unstable();
         for &handle in &*found {
             let mut shard = self.table.lock(handle);
+            recall(&mut shard, handle, step);
             if shard.get(handle).is_some_and(|instance| !instance.stays.is_empty()) {
                 MutexGuard::unlocked(&mut shard, || self.end_stays(handle, "the object was collected in it", step));
             }
@@ -48,7 +50,7 @@ impl Shared {
     pub(super) fn review(&self, shard: &mut TableShard, program: &Compiled, handle: Handle) -> Option<Box<Instance>> {
         let instance = shard.get(handle)?;
         let machine = &program.machines.0[instance.machine];
-        self.table.counts.locate(machine, instance, false);
+
         let fate = Some(instance.fate(machine)).filter(|&fate| fate != Fate::Lives)?;
         self.table.remove(shard, machine, handle).filter(|_| fate == Fate::Stranded).map(Box::new)
     }
@@ -75,6 +77,7 @@ impl Shared {
 
     pub(super) fn end_run(&self, step: &mut Step<'_>) {
         let machines = &step.linkage.compiled().machines.0;
+        self.settle_loans(step);
         if machines.iter().any(|machine| machine.is_timed || (machine.field.is_some() && machine.must_end.is_some())) {
             self.take_last_look(step);
         }

@@ -36,8 +36,8 @@ pub(super) struct Instance {
     pub parked: u64,
     /// A step could not be completed, so nothing more is checked.
     pub is_lost: bool,
-    /// It is counted as away from its machine's home.
-    pub is_away: bool,
+    /// A host steps it for now, so `now` and `history` may be out of date. See [`loan`](super::loan).
+    pub is_lent: bool,
     /// Oldest first.
     pub history: SmallVec<[TakenTransition; HISTORY]>,
     pub birth: Birth,
@@ -47,7 +47,7 @@ pub(super) struct Instance {
 }
 
 /// A thread's name. The pointer is thin, as an instance holds several.
-pub(super) type ThreadName = Arc<String>;
+pub(crate) type ThreadName = Arc<String>;
 
 #[derive(Clone)]
 pub(super) struct TakenTransition {
@@ -85,7 +85,7 @@ pub(super) enum Fate {
 impl Instance {
     pub fn new(machine: usize, now: Configuration, birth: Birth) -> Self {
         let (version, changed_at, overlap, gone, parked, is_lost, history) = Default::default();
-        let (quiet_places, doubt, rank, is_away) = Default::default();
+        let (quiet_places, doubt, rank, is_lent) = Default::default();
         Self {
             machine,
             now,
@@ -98,7 +98,7 @@ impl Instance {
             gone,
             parked,
             is_lost,
-            is_away,
+            is_lent,
             history,
             birth,
             tracking: None,

@@ -33,6 +33,7 @@ mod field;
 mod index;
 mod instance;
 mod loaded;
+mod loan;
 mod overlap;
 mod snapshot;
 mod stay;
@@ -52,8 +53,9 @@ use ocl::Value;
 
 use self::counts::InstanceCounts;
 use self::delivery::{Delivery, Scratch};
-use self::instance::ThreadName;
+
 use self::loaded::Loaded;
+use self::loan::EarlyCalls;
 use self::table::InstanceTable;
 use self::visit::Visit;
 use crate::frame::{CallNumber, Exit, Footprint, Frame, Kind, Step};
@@ -61,11 +63,15 @@ use crate::link::state::Part;
 use crate::link::{Dispatch, Linkage};
 use crate::stepper::CallOutcome;
 
+pub(crate) use instance::ThreadName;
+pub(crate) use loan::{Detached, Taken};
+
 /// What threads share.
 #[derive(Default)]
 pub(crate) struct Shared {
     table: InstanceTable,
     loaded: Loaded,
+    early: EarlyCalls,
     /// Ticks at the entry of each call that learns only at its end which instances it reaches, so that it can tell
     /// which have changed meanwhile.
     clock: AtomicU64,
@@ -73,7 +79,12 @@ pub(crate) struct Shared {
 
 impl Clone for Shared {
     fn clone(&self) -> Self {
-        Self { table: self.table.clone(), loaded: self.loaded.clone(), clock: AtomicU64::new(self.time()) }
+        Self {
+            table: self.table.clone(),
+            loaded: self.loaded.clone(),
+            early: self.early.clone(),
+            clock: AtomicU64::new(self.time()),
+        }
     }
 }
 
@@ -234,6 +245,11 @@ impl Kind for Local {
 impl Local {
     fn deliver(&mut self, shared: &Shared, step: &mut Step<'_>) {
         if let (Due::Entry, Some(call)) = (&self.due, self.calls.last_mut()) {
+            if let Some(early) = shared.early.take(step.lane(), &call.frame) {
+                self.visits.extend(early.visits);
+                self.due = Due::Nothing;
+                return;
+            }
             let parts = &step.linkage.dispatch(call.frame.dispatch).state.parts;
             if parts.iter().any(|part| part.is_late) {
                 call.began = shared.clock.fetch_add(1, Ordering::Relaxed) + 1;

@@ -46,6 +46,11 @@ impl OverlapState {
         self.begun[0].wrapping_add(self.begun[1]).wrapping_add(self.learnt)
     }
 
+    /// Notes that calls have come and gone unseen, which those that are open have overlapped.
+    pub fn note_calls(&mut self) {
+        self.begun[0] = self.begun[0].wrapping_add(1);
+    }
+
     pub fn note_news(&mut self) {
         self.learnt = self.learnt.wrapping_add(1);
     }

@@ -67,7 +67,7 @@ impl InstanceTable {
     pub fn insert(
         &self,
         machine: &Machine,
-        mut instance: Instance,
+        instance: Instance,
         found: &mut Vec<Handle>,
     ) -> Option<(Handle, MutexGuard<'_, TableShard>)> {
         let whole = keys(machine, instance.machine, &instance.now, 0).next()?;
@@ -83,9 +83,7 @@ impl InstanceTable {
         let handle = Handle { place: (at * SHARDS + number) as u32, generation: shard.slots[at].generation };
         keys(machine, instance.machine, &instance.now, 0).for_each(|key| self.lists.add(key, handle));
         self.counts.count(machine, &instance.now, 1);
-        // A copy is not counted as its original is.
-        instance.is_away = false;
-        self.counts.locate(machine, &mut instance, false);
+
         shard.slots[at].instance = Some(instance);
         Some((handle, shard))
     }
@@ -118,12 +116,12 @@ impl InstanceTable {
     pub fn remove(&self, shard: &mut TableShard, machine: &Machine, handle: Handle) -> Option<Instance> {
         let at = handle.place as usize / SHARDS;
         let slot = &mut shard.slots[at];
-        let mut instance = slot.instance.take_if(|_| slot.generation == handle.generation)?;
+        let instance = slot.instance.take_if(|_| slot.generation == handle.generation)?;
         slot.generation = slot.generation.wrapping_add(1);
         shard.free.push(at);
         keys(machine, instance.machine, &instance.now, instance.parked).for_each(|key| self.lists.remove(key, handle));
         self.counts.count(machine, &instance.now, -1);
-        self.counts.locate(machine, &mut instance, true);
+
         Some(instance)
     }
 

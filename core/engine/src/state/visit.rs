@@ -15,6 +15,7 @@ use super::deviation::{Deviation, DeviationKind};
 use super::doubt::{Narrowing, Why};
 use super::field::Watch;
 use super::instance::Instance;
+use super::loan::recall;
 use super::overlap::Arrival;
 use super::table::{Handle, TableShard};
 use crate::frame::Step;
@@ -125,6 +126,7 @@ impl Delivery<'_, '_> {
         let (table, part) = (&self.shared.table, self.part);
         let is_stale = self.machine.reads_objects && self.is_disturbed(handle);
         let mut shard = table.lock(handle);
+        recall(&mut shard, handle, self.step);
         if shard.get(handle).is_some_and(|instance| matches!(instance.rank, Rank::Follows(..))) {
             MutexGuard::unlocked(&mut shard, || self.shared.catch_up(self.machine, handle));
         }
@@ -290,7 +292,7 @@ impl Delivery<'_, '_> {
     pub fn note_change(&self, instance: &mut Instance, handle: Handle) {
         instance.version = instance.version.wrapping_add(1);
         instance.changed_at = self.shared.time();
-        self.shared.table.counts.locate(self.machine, instance, false);
+
         if instance.parked != 0 {
             self.shared.table.unpark(self.machine, instance, handle);
         }

@@ -113,6 +113,11 @@ impl Configuration {
         (0..machine.roles.len()).fold(0, |bound, role| bound | Roles::from(self.object(role).is_some()) << role)
     }
 
+    /// Whether every role has its object.
+    pub fn is_whole(&self, machine: &Machine) -> bool {
+        (0..machine.roles.len()).all(|role| self.object(role).is_some())
+    }
+
     /// Whether each of the regions has reached its final state.
     pub fn has_completed(&self, chart: &Chart, regions: &[RegionId]) -> bool {
         regions.iter().all(|&region| self.at(region).is_none_or(|at| chart.vertices[at].kind == VertexKind::Final))

@@ -41,7 +41,7 @@ final class SeqwatchAnswers {
 
     static boolean isCopy(long id) {
         SeqwatchIdentity identity = SeqwatchIdentities.withId(id);
-        return identity != null && identity.isCopy;
+        return identity != null && identity.notes.isCopy;
     }
 
     static long value(SeqwatchSlots slots, Object value) {

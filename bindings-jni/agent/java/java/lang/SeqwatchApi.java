@@ -55,6 +55,12 @@ public final class SeqwatchApi {
     /** The native side calls this to get at the current thread's state. */
     static void withCurrentThread(long work) {
         SeqwatchCalls calls = SeqwatchThreads.current();
-        if (calls != null) calls.channel.withCurrentThread(work);
+        if (calls == null) return;
+        if (!calls.channel.busy) calls.channel.deferrals.catchUpWithPath();
+        try {
+            calls.channel.withCurrentThread(work);
+        } finally {
+            SeqwatchPaths.noteRequest();
+        }
     }
 }

@@ -2,6 +2,7 @@ package java.lang;
 
 import java.lang.ref.WeakReference;
 import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
 
 /** One thread's open calls. It turns what several probes see of one call into one pair of events. */
 final class SeqwatchCalls {
@@ -10,10 +11,11 @@ final class SeqwatchCalls {
     /** Four times what an open call takes of the heap. */
     private static final int HEAP_PER_FRAME = 768;
 
+    final long threadId;
     final SeqwatchChannel channel;
     private final SeqwatchDeferrals deferrals;
-    private final SeqwatchFrame root = new SeqwatchFrame(this, null);
-    private SeqwatchFrame top = root;
+    final SeqwatchFrame root = new SeqwatchFrame(this, null);
+    SeqwatchFrame top = root;
     /** How many calls mocks have answered, watched or not. */
     long mocked;
     /** The object that an executor is being given. */
@@ -24,11 +26,10 @@ final class SeqwatchCalls {
     Object takenFrom;
     /** The depth of the innermost call that was open as the thread entered its task. */
     private int taskDepth;
-    /** For each open call by its depth, that number when it began, and the time of {@link SeqwatchChanges}. */
-    private long[] beginnings = new long[32];
 
-    SeqwatchCalls(SeqwatchChannel channel) {
-        this.channel = channel;
+    SeqwatchCalls(long threadId) {
+        this.threadId = threadId;
+        channel = new SeqwatchChannel(threadId);
         deferrals = channel.deferrals;
     }
 
@@ -63,7 +64,7 @@ final class SeqwatchCalls {
     private boolean isReal(SeqwatchLink link, Object receiver) {
         SeqwatchIdentity identity = SeqwatchIdentities.of(receiver);
         if (identity.type == link.type) return true;
-        if (link.isNotOverridable && !identity.runsRealCode || identity.unfinished && top.inConstructor) return false;
+        if (link.isNotOverridable && !identity.notes.runsRealCode || identity.unfinished && top.inConstructor) return false;
         if (identity.type != SeqwatchLinks.typeOf(receiver).type) return false;
         identity.type = link.type;
         return true;
@@ -107,14 +108,50 @@ final class SeqwatchCalls {
         return SeqwatchInstanceCounts.mayReach(link, receiver) || link.isBarrier && deferrals.postponed.holds(receiver);
     }
 
-    /** The frame that takes the arguments. It is not open until {@link #start}. */
+    /** The link that tells the type of an object's class, and whether a spec may cover it. */
+    SeqwatchLink linkOfClass(Object object) {
+        SeqwatchLink known = SeqwatchLinks.known(SeqwatchLinks.TYPES, object.getClass());
+        return known != null ? known : channel.link(SeqwatchLinks.TYPES, object.getClass());
+    }
+
+    int typeOf(Object object) {
+        return linkOfClass(object).type;
+    }
+
+    /** The call that has claimed an object. Another thread may ask, with the object's track locked. */
+    SeqwatchFrame claimOf(SeqwatchIdentity object) {
+        SeqwatchFrame frame = root.inner;
+        while (frame != null && !(frame.claims && frame.identity == object)) frame = frame.inner;
+        return frame;
+    }
+
+    /**
+     * The frame that takes the arguments. It is not open until {@link #start}, unless it only announces a call. The callee then
+     * takes it over, and the call site's probe finds it closed.
+     */
     SeqwatchFrame prepare(SeqwatchLink link, Object receiver, Object sender) {
+        SeqwatchFrame site = top;
+        if (site.isAnnounced && link.mayTakeOver && site.receiver == receiver && site.link.method == link.method) {
+            top = site.outer;
+            return site.reopen(link);
+        }
         boolean chained = (top.delegating || top.abandoned) && settle(link);
         SeqwatchFrame frame = top.inner;
         if (frame == null) frame = top.inner = newFrame();
         frame.open(link, receiver, sender);
         frame.chained = chained;
+        if (link.onlyAnnounces) {
+            frame.isAnnounced = true;
+            push(frame, top.proxy);
+        }
         return frame;
+    }
+
+    private void push(SeqwatchFrame frame, SeqwatchFrame proxy) {
+        frame.mockedBefore = mocked;
+        frame.since = SeqwatchChanges.now();
+        frame.proxy = proxy;
+        top = frame;
     }
 
     /** An endless recursion must end as it does unwatched, and not by filling a small heap with these. */
@@ -125,6 +162,7 @@ final class SeqwatchCalls {
     }
 
     /** Closes the calls that ended unseen, and says whether the new one is the top constructor's delegate. */
+    @DontInline
     private boolean settle(SeqwatchLink link) {
         boolean constructs = link.isConstructor && link.atCallee;
         while (top.delegating || top.abandoned) {
@@ -165,11 +203,11 @@ final class SeqwatchCalls {
     @DontInline
     SeqwatchFrame start(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (link.suspends && SeqwatchCoroutines.resumes(frame) || continues(frame)) {
+        if (link.suspends && SeqwatchCoroutines.resumes(frame) || !frame.isTakenOver && continues(frame)) {
             frame.clear();
             return null;
         }
-        if (link.isBarrier) deferrals.postponed.reportBefore(frame);
+        if (link.isBarrier && link.mode != SeqwatchLink.ANNOUNCE) deferrals.postponed.reportBefore(frame);
         SeqwatchFrame proxy = top.proxy;
         if (proxy != null && link.mode != SeqwatchLink.ANNOUNCE && link.shape == proxy.link.shape
                 && forwards(proxy.link, link)) {
@@ -184,32 +222,29 @@ final class SeqwatchCalls {
             frame.throughProxy = true;
             proxy = null;
         }
-        if (2 * frame.depth >= beginnings.length) deepen();
-        beginnings[2 * frame.depth] = mocked;
-        beginnings[2 * frame.depth + 1] = SeqwatchChanges.now();
-        frame.proxy = link.mode == SeqwatchLink.DEFER ? frame : proxy;
-        top = frame;
+        push(frame, link.mode == SeqwatchLink.DEFER ? frame : proxy);
         // Should reporting overflow the stack, the program never gets the token.
         frame.abandoned = true;
-        if (link.mode == SeqwatchLink.REPORT ? !deferrals.defer(frame) : link.mode == SeqwatchLink.WAIT) report(frame);
+        if (link.mode == SeqwatchLink.WAIT) report(frame);
+        else if (link.isSampled && link.mode == SeqwatchLink.REPORT && SeqwatchHotPlaces.isLeftOut(frame)) frame.leftOut = true;
+        else if (link.mode == SeqwatchLink.REPORT && !deferrals.defer(frame)) report(frame);
         if (link.hasNoTarget && !isMock(frame)) {
             frame.hasNoTarget = true;
             report(frame);
         }
         if (link.suspends) SeqwatchCoroutines.begin(frame);
-        if (frame.deferred && frame.owns) frame.identity.deferrer = SeqwatchThreads.currentId();
         frame.abandoned = false;
         return frame;
     }
 
     private static boolean isMock(SeqwatchFrame frame) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(frame.receiver);
-        return identity != null && (identity.isMock || identity.runsRealCode);
+        return identity != null && (identity.notes.isMock || identity.notes.runsRealCode);
     }
 
     /** Moves the calls from {@code base} on, which suspend, to a new thread of this id. */
     SeqwatchCalls split(SeqwatchFrame base, long id) {
-        SeqwatchCalls moved = new SeqwatchCalls(new SeqwatchChannel(id));
+        SeqwatchCalls moved = new SeqwatchCalls(id);
         moved.root.handsOn = base.outer.handsOn;
         moved.enterTask(channel.task, base.depth - 1 > taskDepth ? -1 : 0);
         moved.mocked = mocked;
@@ -233,7 +268,6 @@ final class SeqwatchCalls {
 
     private void adopt(SeqwatchFrame original) {
         SeqwatchFrame frame = top = prepare(original.link, original.receiver, null);
-        if (2 * frame.depth >= beginnings.length) deepen();
         frame.identity = original.identity;
         frame.origin = original.origin;
         frame.hasNoTarget = original.hasNoTarget;
@@ -251,20 +285,14 @@ final class SeqwatchCalls {
         if (top.receiver == mock) return;
         SeqwatchFrame frame = top = prepare(link, mock, null);
         try {
-            if (2 * frame.depth >= beginnings.length) deepen();
-            frame.count = link.arity();
+            frame.count = link.arity;
             report(frame);
         } finally {
             close(false, 0, null);
         }
     }
 
-    private void deepen() {
-        long[] more = new long[2 * beginnings.length];
-        System.arraycopy(beginnings, 0, more, 0, beginnings.length);
-        beginnings = more;
-    }
-
+    @DontInline
     private boolean forwards(SeqwatchLink proxy, SeqwatchLink target) {
         if (proxy.forwardsTo == target.type) return true;
         channel.busy = true;
@@ -277,25 +305,26 @@ final class SeqwatchCalls {
         return true;
     }
 
+    @DontInline
     private void report(SeqwatchFrame frame) {
-        beginnings[2 * frame.depth + 1] = SeqwatchChanges.tick();
+        frame.since = SeqwatchChanges.tick();
         deferrals.catchUp(frame);
-        if (frame.link.mode != SeqwatchLink.WAIT) channel.call(frame);
+        if (frame.link.mode != SeqwatchLink.WAIT) deferrals.call(frame);
         else if (frame.outer != root) channel.waiting(frame);
     }
 
     /** For the call whose event the core is judging. A static method's class has no identity. */
     boolean overlapped(SeqwatchIdentity object) {
         if (top == root) return false;
-        if (object == null) return deferrals.overlapped(top);
-        long since = beginnings[2 * top.depth + 1];
-        return (object.get() == top.receiver ? deferrals.overlapped(top) : SeqwatchChanges.hasDeferred(object, since))
+        if (object == null) return deferrals.filters.overlapped(top);
+        long since = top.since;
+        return (object.get() == top.receiver ? deferrals.filters.overlapped(top) : SeqwatchChanges.hasDeferred(object, since))
             || SeqwatchChanges.hasUnwatched(object, since);
     }
 
     /** A mock's own call is reported when it is over, and is not yet among these at its first event. */
     long mockedSoFar() {
-        return top == root || top.reported ? mocked : beginnings[2 * top.depth];
+        return top == root || top.reported ? mocked : top.mockedBefore;
     }
 
     /** Joins a callee's probe to its call site's. True if the call has been reported, there or by an override. */
@@ -309,16 +338,25 @@ final class SeqwatchCalls {
         return link.isSuper && top.isTaken();
     }
 
+    @DontInline
     void constructing(SeqwatchFrame frame, Object self) {
         if (frame.depth > top.depth) return;
         frame.delegating = false;
         while (top != frame) close(true, 0, null);
+        if (frame.deferred && !deferrals.constructing(frame, self)) deferrals.catchUp(frame);
         if (frame.deferred) frame.receiver = self;
         else channel.constructing(frame, self);
     }
 
+    /** The frame must be open. */
+    @ForceInline
     void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {
-        if (frame.depth > top.depth) return;
+        if (frame != top || threw || !frame.link.endsPlainly(bits)) unwind(frame, threw, bits, value);
+        else close(false, bits, value);
+    }
+
+    @DontInline
+    private void unwind(SeqwatchFrame frame, boolean threw, long bits, Object value) {
         if (frame.coroutine != null && !threw && SeqwatchCoroutines.isSuspension(value)) {
             SeqwatchCoroutines.suspend(frame);
             return;
@@ -333,11 +371,11 @@ final class SeqwatchCalls {
         SeqwatchLink link = top.link;
         Object receiver = top.receiver;
         // A mock of a collection has the class of a real one, and gives null or an iterator that the program holds.
-        boolean isFresh = link.opensLoop && value != null && !top.deferred && SeqwatchIdentities.find(value) == null;
+        boolean isFresh = link.opensLoop && SeqwatchIdentities.find(value) == null;
         close(false, bits, value);
-        if (link.needsTrue && bits == 0) deferrals.postponed.forget(receiver);
-        if (isFresh) SeqwatchLoops.opened(channel, value);
-        else if (link.testsLoop && bits == 0) SeqwatchLoops.ended(channel, receiver);
+        if (isFresh) SeqwatchLoops.opened(value);
+        if (link.mayEndIterator && bits == 0) deferrals.postponed.forget(receiver);
+        if (link.testsLoop && bits == 0) SeqwatchLoops.ended(channel, receiver);
     }
 
     /** No handler can catch what a constructor's delegate throws, so the constructor ends with it. */
@@ -351,20 +389,20 @@ final class SeqwatchCalls {
 
     private void close(boolean threw, long bits, Object value) {
         SeqwatchFrame frame = top;
-        if (frame.deferred && frame.owns) frame.identity.deferredUntil = SeqwatchChanges.stamp();
-        if (!frame.deferred || !deferrals.pass(frame, threw, bits, value)) reportEnd(frame, threw, bits, value);
+        if (frame.deferred ? !deferrals.pass(frame, threw, bits, value) : !frame.leftOut) reportEnd(frame, threw, bits, value);
         top = frame.outer;
         if (frame.depth % KEPT == 0) frame.inner = null;
         frame.clear();
     }
 
+    @DontInline
     private void reportEnd(SeqwatchFrame frame, boolean threw, long bits, Object value) {
         if (frame.deferred) deferrals.catchUp(frame);
         if (!frame.reported && !frame.passedOn) reportUnclaimed(frame, threw, value);
         if (frame.reported && frame.link.mode == SeqwatchLink.WAIT) channel.woke(frame);
         // A call that was taken for one without a target has no known end, so its checks are left open.
         else if (frame.hasNoTarget && frame.passedOn) channel.exit(frame, true, 0, null);
-        else if (frame.reported) channel.exit(frame, threw, bits, value);
+        else if (frame.reported) deferrals.exit(frame, threw, bits, value);
     }
 
     /**

@@ -73,14 +73,15 @@ public final class SeqwatchChanges {
 
     /** Whether another thread is in a call on the object that a filter may pass, or has left one since a time. */
     static boolean hasDeferred(SeqwatchIdentity identity, long since) {
-        long counts = identity.deferred;
+        SeqwatchNotes notes = identity.notes;
+        long counts = notes.deferred;
         MEMORY.loadFence();
-        return identity.deferrer != SeqwatchThreads.currentId() && ((int) counts != 0 || identity.deferredUntil >= since);
+        return notes.deferrer != SeqwatchThreads.currentId() && ((int) counts != 0 || notes.deferredUntil >= since);
     }
 
     /** The same for the calls that no contract watches. */
     static boolean hasUnwatched(SeqwatchIdentity identity, long since) {
-        Log log = identity.changes;
+        Log log = identity.notes.changes;
         return log != null && log.hasOther(SeqwatchThreads.currentId(), since);
     }
 
@@ -89,7 +90,7 @@ public final class SeqwatchChanges {
         Object changed = site == 0 ? receiver : outer(receiver, site);
         SeqwatchIdentity identity = SeqwatchIdentities.find(changed);
         if (identity == null) return changed;
-        Log log = identity.changes();
+        Log log = identity.ownNotes().changes();
         log.begin(SeqwatchThreads.currentId());
         return log;
     }

@@ -184,7 +184,7 @@ final class SeqwatchChannel {
         } else {
             if (link.isConstructor && frame.receiver == null) constructing(frame, value);
             if (link.isConstructor) frame.identity.unfinished = frame.chained;
-            signal(RETURN, frame, link.tags[link.arity()], bits, value);
+            signal(RETURN, frame, link.tags[link.arity], bits, value);
         }
         slots.release(frame.heldBefore);
     }

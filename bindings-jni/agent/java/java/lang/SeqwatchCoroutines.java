@@ -27,7 +27,7 @@ final class SeqwatchCoroutines {
 
     /** The compiler's continuation says so with the sign of its field {@code label}. */
     static boolean resumes(SeqwatchFrame frame) {
-        Object continuation = frame.references[frame.link.arity() - 1];
+        Object continuation = frame.references[frame.link.arity - 1];
         frame.calls.channel.busy = true;
         try {
             Class<?> link = linkClassOf(continuation);
@@ -79,7 +79,7 @@ final class SeqwatchCoroutines {
         SeqwatchCalls calls = frame.calls;
         calls.channel.busy = true;
         try {
-            frame.continuation = frame.references[frame.link.arity() - 1];
+            frame.continuation = frame.references[frame.link.arity - 1];
             Object root = rootOf(frame.continuation);
             if (root == null) return;
             if (!hasAny) makeTables();

@@ -1,90 +1,67 @@
 package java.lang;
 
-import java.util.Arrays;
-import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
- * Keeps from the core the calls of one thread that a {@link SeqwatchFilter} passes, which it counts, and those that
- * only machines watch and that reach no instance or, as {@link SeqwatchRoutines} tells, change none.
+ * Keeps the calls of one thread from the core, and has the one way to fall back.
  *
- * <p>Such a call is deferred. It is reported after all, with the values that it began with, when its filter is not sure
- * at its end or when anything beneath it is reported. So the deferred calls are always the innermost ones.
- *
- * <p>The core cannot see that a deferred call overlaps another thread's. So only the first thread to visit an object
- * may defer, and only until another comes. What overlaps at that moment is worked out here.
+ * <p>A call is <em>deferred</em> if the compiled tier takes it, if it can reach no instance, or if {@link SeqwatchHotPlaces}
+ * spares it. It is reported after all, as it began, when its end is not sure to pass or when anything beneath it is reported.
+ * So the deferred calls are always the innermost ones.
  */
 final class SeqwatchDeferrals {
-    /** A filter takes a class of its own, which is not worth it for a method that is seldom called. */
-    private static final int WARM = 100;
-    private static final long NOBODY = 0;
-    private static final long SHARED = -1;
-
-    private static final Unsafe MEMORY = Unsafe.getUnsafe();
-    private static final long OWNER = MEMORY.objectFieldOffset(SeqwatchIdentity.class, "owner");
-
     final SeqwatchPostponed postponed;
-    private final SeqwatchChannel channel;
-    private final long thread;
-    /** For each filter by its number, the outermost and the nested calls that it has passed. */
-    private long[] passed = {};
+    final SeqwatchFilters filters;
     /** How many calls are deferred now. */
     int open;
 
+    private final SeqwatchChannel channel;
+    /** A coroutine may be left at any time, so only a real thread keeps instances and paths. */
+    private final boolean isThread;
+    private SeqwatchCounts counts;
+    private SeqwatchMachines machines;
+    private SeqwatchPaths paths;
+    private boolean hasFedMessage;
+
     SeqwatchDeferrals(SeqwatchChannel channel, long thread) {
         this.channel = channel;
-        this.thread = thread;
+        isThread = thread == SeqwatchThreads.currentId();
+        filters = new SeqwatchFilters(channel, thread);
         postponed = new SeqwatchPostponed(channel);
     }
 
     /** Has the native side give the link its filter, if the core has one. False if the stack is nearly full. */
-    private static native boolean equip(SeqwatchLink link, int id);
+    static native boolean equip(SeqwatchLink link, int id);
 
-    /** A place among the counts of {@link #passed} for a link that has no filter, or -1 if the agent has failed. */
-    private static native int counterFor(int link);
-
-    private boolean count(SeqwatchLink link, int nested) {
-        if (link.counter < 0 || passed.length <= link.counter) makeRoom(link);
-        if (link.counter >= 0) passed[link.counter + nested]++;
-        return link.counter >= 0;
-    }
-
-    private void makeRoom(SeqwatchLink link) {
-        channel.busy = true;
-        try {
-            if (link.counter < 0) link.counter = counterFor(link.id);
-            makeRoom(link.counter);
-        } finally {
-            channel.busy = false;
-        }
-    }
+    /** A place among a thread's counts for a link that has no filter, or -1 if the agent has failed. */
+    static native int counterFor(int link);
 
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
+        int kept = frame.kept = choose(frame);
+        if (kept == SeqwatchFrame.NOT) return false;
+        frame.deferred = true;
+        open++;
+        return true;
+    }
+
+    private int choose(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
         if (link.suspends) {
-            if (link.visits) visit(frame);
-            return false;
+            if (link.visits) filters.visit(frame);
+            return SeqwatchFrame.NOT;
         }
-        if (link.isSampled && !SeqwatchRoutines.isInSample(link)) {
-            frame.leftOut = count(link, frame.outer.receiver == frame.receiver ? 1 : 0);
-            if (frame.leftOut) return true;
+        if (link.isMessage) {
+            boolean mayFollow = paths != null && !paths.isEmpty() || isThread && SeqwatchPaths.isWarm(link);
+            return mayFollow && paths(frame.calls).enter(frame, open) ? SeqwatchFrame.MESSAGE : SeqwatchFrame.NOT;
         }
-        if (link.mayBeIdle && isIdle(frame)) return begin(frame);
-        frame.routine = SeqwatchRoutines.kindOf(frame);
-        if (frame.routine != SeqwatchRoutines.NEVER) return begin(frame);
-        if (link.countMask != 0) return false;
-        if (link.visits && !visit(frame)) return false;
-        SeqwatchFilter filter = link.filter;
-        if (filter == null) return warm(link);
-        if (frame.inConstructor) return false;
-        if (frame.bits.length < filter.width || passed.length <= filter.counter) makeRoom(frame, filter);
-        frame.count = filter.width;
-        if (filter.enter(frame.receiver, frame.bits, frame.references, frame.nested) != SeqwatchFilter.TRUE) return false;
-        if (link.visits) {
-            frame.identity.deferred++;
-            MEMORY.storeStoreFence();
+        if (link.mayBeIdle && isIdle(frame)) return SeqwatchFrame.IDLE;
+        int spared = link.isBirth || link.isOptional ? SeqwatchHotPlaces.choose(frame) : SeqwatchFrame.NOT;
+        if (spared != SeqwatchFrame.NOT) return spared;
+        if (link.isStep || link.mayStart) {
+            return isThread && SeqwatchMachines.isWarm() ? machines(frame.calls).enter(frame) : SeqwatchFrame.NOT;
         }
-        return begin(frame);
+        return link.countMask == 0 && filters.enter(frame) ? SeqwatchFrame.FILTERED : SeqwatchFrame.NOT;
     }
 
     /** Beneath a constructor, machines go by the nearest open call to tell whether an object is finished. */
@@ -93,95 +70,55 @@ final class SeqwatchDeferrals {
         return (isLenient || !frame.inConstructor) && !SeqwatchInstanceCounts.mayReach(frame.link, frame.receiver);
     }
 
-    private boolean begin(SeqwatchFrame frame) {
-        frame.deferred = frame.wasDeferred = true;
-        open++;
-        return true;
+    private SeqwatchMachines machines(SeqwatchCalls calls) {
+        return machines != null ? machines : (machines = new SeqwatchMachines(calls, counts()));
     }
 
-    /** Whether the thread owns the receiver, and the core takes it for a finished object of the link's class. */
-    private boolean visit(SeqwatchFrame frame) {
-        SeqwatchIdentity identity = frame.identity;
-        if (identity == null || identity.get() != frame.receiver) identity = channel.identify(frame);
-        if (identity.owner != thread && !claim(identity, frame)) return false;
-        frame.owns = true;
-        frame.nested = identity.visits++ == 0 ? 0 : 1;
-        return !identity.unfinished && identity.type == frame.link.type;
+    private SeqwatchPaths paths(SeqwatchCalls calls) {
+        return paths != null ? paths : (paths = new SeqwatchPaths(calls, counts(), hasFedMessage));
     }
 
-    private boolean claim(SeqwatchIdentity identity, SeqwatchFrame frame) {
-        if (identity.owner == NOBODY && MEMORY.compareAndSetLong(identity, OWNER, NOBODY, thread)) return true;
-        if (identity.owner != SHARED) identity.owner = SHARED;
-        frame.stamp = identity.deferred;
-        return false;
+    private SeqwatchCounts counts() {
+        return counts != null ? counts : (counts = new SeqwatchCounts(channel));
     }
 
-    private boolean warm(SeqwatchLink link) {
-        if (link.heat < 0 || ++link.heat < WARM) return false;
-        channel.busy = true;
-        try {
-            if (equip(link, link.id)) link.heat = -1;
-        } finally {
-            channel.busy = false;
-        }
-        return false;
+    /** Whether a deferred constructor whose object now exists can wait further. */
+    boolean constructing(SeqwatchFrame frame, Object self) {
+        return frame.kept != SeqwatchFrame.MESSAGE || paths.constructing(frame, self);
     }
 
-    private void makeRoom(SeqwatchFrame frame, SeqwatchFilter filter) {
-        channel.busy = true;
-        try {
-            frame.widen(filter.width);
-            makeRoom(filter.counter);
-        } finally {
-            channel.busy = false;
-        }
-    }
-
-    private void makeRoom(int counter) {
-        if (passed.length > counter) return;
-        // The end of the run may report the counts for this thread, and needs its native state for that.
-        channel.peer();
-        passed = Arrays.copyOf(passed, 2 * counter + 2);
-    }
-
-    /** Whether a deferred call that ends is over without the core. One with contracts must have kept them. */
+    /** Whether a deferred call that ends is over without the core. */
     boolean pass(SeqwatchFrame frame, boolean threw, long bits, Object value) {
-        if (frame.routine == SeqwatchRoutines.BIRTH) {
-            if (threw || value == null || SeqwatchIdentities.find(value) != null || !count(frame.link, 0)) return false;
-            postponed.add(frame, value);
-        } else if (frame.routine != SeqwatchRoutines.NEVER) {
-            if (threw || frame.routine == SeqwatchRoutines.IF_TRUE && bits == 0) return false;
-            if (frame.link.isConstructor && !frame.chained) count(frame.link, 0);
-        } else if (!frame.link.mayBeIdle) {
-            if (threw) return false;
-            SeqwatchFilter filter = frame.link.filter;
-            long holds = filter.exit(frame.receiver, frame.bits, frame.references, frame.nested, bits, value);
-            if (holds != SeqwatchFilter.TRUE) return false;
-            passed[filter.counter + frame.nested]++;
-        }
-        end(frame);
-        return true;
+        boolean passes = switch (frame.kept) {
+            case SeqwatchFrame.FILTERED -> filters.leave(frame, threw, bits, value);
+            case SeqwatchFrame.STEP -> !threw && machines.step(frame, bits);
+            case SeqwatchFrame.BIRTH -> !threw && machines.bear(frame, value);
+            case SeqwatchFrame.MESSAGE -> !threw && paths.leave(frame, bits, value);
+            case SeqwatchFrame.SPARED, SeqwatchFrame.POSTPONED -> !threw && SeqwatchHotPlaces.pass(frame, value);
+            default -> true;
+        };
+        if (passes) end(frame);
+        return passes;
     }
 
     private void end(SeqwatchFrame frame) {
         frame.deferred = false;
         open--;
-        if (!frame.link.visits || frame.routine != SeqwatchRoutines.NEVER) return;
-        MEMORY.storeStoreFence();
-        frame.identity.deferred += (1L << 32) - 1;
+        if (frame.kept == SeqwatchFrame.FILTERED) filters.end(frame);
     }
 
     /** Reports the deferred calls, outermost first. None of them is beneath {@code frame}. */
+    @DontInline
     void catchUp(SeqwatchFrame frame) {
+        catchUpWithPath();
         for (int left = open; left > 0; frame = frame.outer) {
             if (frame.deferred) left--;
         }
         while (open > 0) {
             frame = frame.inner;
             if (!frame.deferred) continue;
-            // Nothing was kept from the start of a routine call, so it is reported like one that begins now.
-            boolean isRoutine = frame.routine != SeqwatchRoutines.NEVER;
-            frame.deferred = !isRoutine;
+            // Nothing was kept from the start of any other, so it is reported like one that begins now.
+            frame.deferred = frame.kept == SeqwatchFrame.FILTERED || frame.kept == SeqwatchFrame.IDLE;
             try {
                 if (!frame.reported) reportLate(frame);
             } finally {
@@ -191,30 +128,75 @@ final class SeqwatchDeferrals {
         }
     }
 
+    /** Reports only the messages, before something happens that a scenario would take note of. */
+    void catchUpWithPath() {
+        if (paths == null || paths.isEmpty()) return;
+        channel.busy = true;
+        try {
+            paths.catchUp();
+        } finally {
+            channel.busy = false;
+        }
+    }
+
     /** A constructor begins without its object, however far it has got by now. */
     private void reportLate(SeqwatchFrame frame) {
         Object built = frame.link.isConstructor ? frame.receiver : null;
         if (built != null) frame.receiver = null;
-        channel.call(frame);
+        call(frame);
         if (built != null) channel.constructing(frame, built);
     }
 
-    /** Whether another thread has been in the receiver during this call, in a way that the core could not see. */
-    boolean overlapped(SeqwatchFrame frame) {
-        if (!frame.link.visits || frame.identity == null) return false;
-        MEMORY.loadFence();
-        if (frame.owns) return frame.wasDeferred && frame.identity.owner != thread;
-        return (int) frame.stamp != 0 || frame.identity.deferred != frame.stamp;
+    /** Reports the start of a call, once the core has the instances that it may reach. */
+    void call(SeqwatchFrame frame) {
+        if (frame.link.diagrams != 0) {
+            hasFedMessage = true;
+            if (paths != null) paths.noteFeeding();
+        }
+        if (frame.link.machines != 0) surrender(frame, null);
+        channel.call(frame);
+    }
+
+    /** The same for its end. */
+    void exit(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+        if (frame.link.machines != 0) surrender(frame, threw ? null : value);
+        channel.exit(frame, threw, bits, value);
+    }
+
+    private void surrender(SeqwatchFrame frame, Object result) {
+        channel.busy = true;
+        try {
+            if (frame.claims) SeqwatchLoans.giveUp(frame);
+            // A birth reaches no instance that the tier has through its receiver.
+            if (!frame.link.mayStart) SeqwatchLoans.surrender(frame.receiver);
+            for (int index = 0; index < frame.link.arity; index++) SeqwatchLoans.surrender(frame.references[index]);
+            SeqwatchLoans.surrender(result);
+        } finally {
+            channel.busy = false;
+        }
     }
 
     /** Tells the core, through a busy thread's channel, what has been counted since the last time. */
     void reportPassed(SeqwatchChannel by) {
-        long[] counts = passed;
-        for (int counter = 0; counter < counts.length; counter += 2) {
-            long outermost = counts[counter];
-            long nested = counts[counter + 1];
-            counts[counter] = counts[counter + 1] = 0;
-            if (outermost + nested > 0) by.passed(channel, counter / 2, outermost, nested);
+        filters.report(by);
+        if (counts != null) counts.report();
+    }
+
+    /** Ends the thread, which is dead or which the end of the run has overtaken, through a busy thread's channel. */
+    void endThread(SeqwatchCalls calls, SeqwatchChannel by, String name) {
+        if (machines != null) {
+            for (SeqwatchFrame frame = calls.root.inner; frame != null; frame = frame.inner) {
+                SeqwatchIdentity claimed = frame.identity;
+                if (frame.claims && claimed != null) SeqwatchLoans.recall(claimed);
+            }
         }
+        if (paths != null) paths.end(by, name);
+        else by.endThread(channel, name);
+    }
+
+    /** Frees what a dead thread left. */
+    void dispose() {
+        if (machines != null) machines.dispose();
+        channel.dispose();
     }
 }

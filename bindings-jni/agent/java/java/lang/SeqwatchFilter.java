@@ -25,7 +25,7 @@ abstract class SeqwatchFilter {
     final void attach(SeqwatchLink link, int number, byte[] snapshot) {
         counter = 2 * number;
         tags = snapshot;
-        width = link.arity() + snapshot.length;
+        width = link.arity + snapshot.length;
         MEMORY.storeStoreFence();
         link.filter = this;
     }

@@ -5,6 +5,23 @@ import java.util.Arrays;
 
 /** An open call of one thread, and its probes' token. There is one for each depth, used again and again. */
 final class SeqwatchFrame {
+    // How a call is kept from the core.
+    static final int NOT = 0;
+    /** A filter has passed its start. */
+    static final int FILTERED = 1;
+    /** It can reach no instance. */
+    static final int IDLE = 2;
+    // For SeqwatchMachines.
+    static final int STEP = 3;
+    static final int BIRTH = 4;
+    /** Its machines are in a call on its object already. */
+    static final int INNER = 5;
+    /** It is on the thread's path. */
+    static final int MESSAGE = 6;
+    // For SeqwatchHotPlaces.
+    static final int SPARED = 7;
+    static final int POSTPONED = 8;
+
     private static final long[] NO_BITS = {};
     private static final Object[] NO_REFERENCES = {};
 
@@ -33,7 +50,15 @@ final class SeqwatchFrame {
     boolean reported;
     /** A later probe has taken the call over: the callee's, or that of a proxy's target. */
     boolean passedOn;
+    /** It is a call site's, and its callee has not been entered. */
+    boolean isAnnounced;
+    /** It was that, and is now the callee's. */
+    boolean isTakenOver;
     boolean throughProxy;
+    /** How many calls mocks had answered when it began. */
+    long mockedBefore;
+    /** When it began, by the clock of {@link SeqwatchChanges}. */
+    long since;
     /** A constructor that is in its {@code super(..)} or {@code this(..)}, unless that has thrown. */
     boolean delegating;
     /** A constructor that the outer frame's delegated to. */
@@ -56,11 +81,13 @@ final class SeqwatchFrame {
 
     // For SeqwatchDeferrals.
     boolean deferred;
-    boolean wasDeferred;
+    /** How it was deferred, also once it is no longer. */
+    int kept;
     /** It is never reported, and is open only so that a {@code super} call continues it. */
     boolean leftOut;
-    /** A kind of {@link SeqwatchRoutines}, if it was deferred although it reaches instances. */
-    int routine;
+    /** The track of its {@link #identity} is open for it, with this step. */
+    boolean claims;
+    SeqwatchStep step;
     /** The thread owned the receiver when the call began, and counts the call among its visits. */
     boolean owns;
     /** 1 if that visit is inside another. */
@@ -75,9 +102,9 @@ final class SeqwatchFrame {
     }
 
     void open(SeqwatchLink link, Object receiver, Object sender) {
-        if (link.arity() > bits.length) {
-            references = new Object[link.arity()];
-            bits = new long[link.arity()];
+        if (link.arity > bits.length) {
+            references = new Object[link.arity];
+            bits = new long[link.arity];
         }
         // Storing a reference costs a barrier, and a loop brings the same link each time.
         if (this.link != link) this.link = link;
@@ -85,13 +112,22 @@ final class SeqwatchFrame {
         this.sender = link.hasSender ? sender : null;
         origin = link.atCallee ? null : link;
         count = 0;
-        reported = passedOn = throughProxy = delegating = chained = abandoned = wasDeferred = leftOut = false;
+        reported = passedOn = throughProxy = delegating = chained = abandoned = leftOut = false;
         inConstructor = outer.inConstructor | link.isConstructor;
         handsOn = outer.handsOn | link.handsOn;
-        hasNoTarget = isPutOff = false;
-        awaited = null;
+        hasNoTarget = isPutOff = isAnnounced = isTakenOver = false;
         nested = 0;
-        routine = SeqwatchRoutines.NEVER;
+        kept = NOT;
+    }
+
+    /** For the callee of an announced call. */
+    SeqwatchFrame reopen(SeqwatchLink callee) {
+        link = callee;
+        count = 0;
+        isAnnounced = false;
+        isTakenOver = true;
+        handsOn |= callee.handsOn;
+        return this;
     }
 
     /** Whether a later probe of the same call has nothing to do. */
@@ -117,6 +153,7 @@ final class SeqwatchFrame {
     /** Takes what an earlier probe of the same call knew of the caller. */
     void takeOver(SeqwatchFrame earlier) {
         earlier.passedOn = true;
+        earlier.isAnnounced = false;
         origin = earlier.origin;
         sender = earlier.sender;
     }
@@ -127,12 +164,13 @@ final class SeqwatchFrame {
 
     /** Lets go of the program's objects. */
     void clear() {
-        if (owns) identity.visits--;
+        if (owns) identity.notes.visits--;
         owns = false;
         if (continuation != null) {
             if (coroutine != null && coroutine.base == this) coroutine.release();
             continuation = coroutine = null;
         }
+        if (awaited != null) awaited = null;
         receiver = sender = null;
         for (int index = 0; index < count; index++) references[index] = null;
     }

@@ -95,6 +95,7 @@ public final class SeqwatchHooks {
     private void countCall() {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null) return;
+        if (!calls.channel.busy) calls.channel.deferrals.catchUpWithPath();
         if (!calls.channel.busy && site == MOCK_CALL) reportToContracts(calls);
         if (!calls.channel.busy) calls.mocked += site < REAL_CALL ? 1 : -1;
         else if (!calls.channel.listening && site < REAL_CALL && isCallOfMock()) throw new Refusal();
@@ -108,7 +109,7 @@ public final class SeqwatchHooks {
         try {
             mock = get(subject, "getMock");
             SeqwatchIdentity identity = SeqwatchIdentities.find(mock);
-            if (identity == null || !identity.isMock || SeqwatchLinks.typeOf(mock).mode == SeqwatchLink.IGNORE) return;
+            if (identity == null || !identity.notes.isMock || SeqwatchLinks.typeOf(mock).mode == SeqwatchLink.IGNORE) return;
             Method method = (Method) get(subject, "getMethod");
             link = linkOfMocked(identity.type, mock.getClass(), method);
             if (link == null || isStubbing(method.getName())) return;
@@ -129,7 +130,7 @@ public final class SeqwatchHooks {
         try {
             Object called = site == MOCK_CALL ? get(subject, "getMock") : get(get(subject, "getMockObject"), "getInstance");
             SeqwatchIdentity identity = SeqwatchIdentities.find(called);
-            return identity != null && identity.isMock;
+            return identity != null && identity.notes.isMock;
         } catch (ReflectiveOperationException | RuntimeException unlikeAnyKnown) {
             return false;
         }
@@ -158,10 +159,10 @@ public final class SeqwatchHooks {
         if (!runsRealCode()) {
             SeqwatchIdentity identity = SeqwatchIdentities.of(made);
             identity.type = SeqwatchLinks.typeOfMocks(made.getClass());
-            identity.isMock = true;
+            identity.ownNotes().isMock = true;
         } else if (SeqwatchLinks.typeOf(made).mode != SeqwatchLink.IGNORE) {
-            if (site >= COPY) SeqwatchIdentities.of(made).isCopy = true;
-            else SeqwatchIdentities.of(made).runsRealCode = true;
+            if (site >= COPY) SeqwatchIdentities.of(made).ownNotes().isCopy = true;
+            else SeqwatchIdentities.of(made).ownNotes().runsRealCode = true;
         }
     }
 

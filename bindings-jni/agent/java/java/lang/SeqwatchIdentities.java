@@ -35,7 +35,6 @@ final class SeqwatchIdentities {
             SeqwatchIdentity identity = stripe.find(hash, object);
             if (identity != null) return identity;
             identity = new SeqwatchIdentity(object, COLLECTED, LAST_ID.incrementAndGet(), hash, type);
-            stripe(BY_ID, (int) identity.id).add(identity);
             stripe.add(identity);
             return identity;
         }
@@ -43,7 +42,7 @@ final class SeqwatchIdentities {
 
     /** Null if the object has no id. This alone may be called on a thread that is not busy. */
     static SeqwatchIdentity find(Object object) {
-        if (object == null) return null;
+        if (object == null || SeqwatchHeaders.lacksHash(object)) return null;
         int hash = System.identityHashCode(object);
         Stripe stripe = stripe(BY_HASH, hash);
         int changes = stripe.changes;
@@ -53,6 +52,16 @@ final class SeqwatchIdentities {
         if (changes % 2 == 0 && changes == stripe.changes) return null;
         synchronized (stripe) {
             return stripe.find(hash, object);
+        }
+    }
+
+    /** The core is about to hear of the object, and may then ask for it by its id. */
+    @DontInline
+    static void send(SeqwatchIdentity identity) {
+        Stripe stripe = stripe(BY_ID, (int) identity.id);
+        synchronized (stripe) {
+            if (!identity.wasSent) stripe.add(identity);
+            identity.wasSent = true;
         }
     }
 
@@ -69,6 +78,7 @@ final class SeqwatchIdentities {
     /** Forgets collected objects up to one that the core has heard of, and gives its id, or gives 0. */
     static long nextCollected() {
         for (SeqwatchIdentity identity; (identity = (SeqwatchIdentity) COLLECTED.poll()) != null; ) {
+            SeqwatchLoans.bury(identity);
             forget(identity);
             if (identity.wasSent) return identity.id;
         }
@@ -77,10 +87,10 @@ final class SeqwatchIdentities {
 
     static void forget(SeqwatchIdentity identity) {
         stripe(BY_HASH, identity.hash).remove(identity);
-        stripe(BY_ID, (int) identity.id).remove(identity);
+        if (identity.wasSent) stripe(BY_ID, (int) identity.id).remove(identity);
     }
 
-    /** About how many objects have an id and are not known to be collected. */
+    /** About how many objects the core has heard of that are not known to be collected. */
     static long count() {
         long count = 0;
         for (Stripe stripe : BY_ID) count += stripe.size;
@@ -90,7 +100,7 @@ final class SeqwatchIdentities {
     /** The constructed objects of this class that have an id, oldest first. */
     static List<SeqwatchIdentity> instancesOf(Class<?> type) {
         List<SeqwatchIdentity> found = new ArrayList<>();
-        for (Stripe stripe : BY_ID) stripe.collect(type, found);
+        for (Stripe stripe : BY_HASH) stripe.collect(type, found);
         found.sort(null);
         return found;
     }
@@ -112,6 +122,8 @@ final class SeqwatchIdentities {
         private final boolean byId;
         private SeqwatchIdentity[] buckets = new SeqwatchIdentity[LEAST];
         private int size;
+        /** How many there have been while it was nearly empty. */
+        private int removals;
         /** Odd while chains are being cut, when a search without the lock can miss what is there. */
         private volatile int changes;
 
@@ -136,7 +148,7 @@ final class SeqwatchIdentities {
         }
 
         synchronized void add(SeqwatchIdentity identity) {
-            if (size >= buckets.length) resize(2 * buckets.length);
+            if (size >= (byId ? 2 : 1) * buckets.length) resize(2 * buckets.length);
             push(identity, buckets);
             size++;
         }
@@ -153,7 +165,10 @@ final class SeqwatchIdentities {
             // A frame may still cache this identity, and must not keep a chain of dead ones.
             chain(identity, null);
             changes++;
-            if (--size < buckets.length / 16 && buckets.length > LEAST) resize(buckets.length / 2);
+            size--;
+            // It is emptied after each collection, and is soon as full again.
+            removals = size < buckets.length / 16 ? removals + 1 : 0;
+            if (removals > buckets.length / 4 && buckets.length > LEAST) resize(buckets.length / 2);
         }
 
         synchronized void collect(Class<?> type, List<SeqwatchIdentity> found) {

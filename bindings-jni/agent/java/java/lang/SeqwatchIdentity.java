@@ -1,10 +1,13 @@
 package java.lang;
 
 import java.lang.ref.ReferenceQueue;
-import java.lang.ref.WeakReference;
+import jdk.internal.misc.Unsafe;
 
 /** The number by which the core knows an object. It keeps the object alive only while that is pinned. */
-final class SeqwatchIdentity extends WeakReference<Object> implements Comparable<SeqwatchIdentity> {
+final class SeqwatchIdentity extends SeqwatchTrack implements Comparable<SeqwatchIdentity> {
+    private static final Unsafe MEMORY = Unsafe.getUnsafe();
+    private static final long NOTES = MEMORY.objectFieldOffset(SeqwatchIdentity.class, "notes");
+
     final long id;
     final int hash;
     int type;
@@ -14,28 +17,10 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
     boolean wasSent;
     /** It is the iterator of a loop, and dies with it. */
     boolean confined;
-    /** The last routine method that was called on it, and that would start an instance. */
-    int met = -1;
-    /** The thread that may defer calls on it, as {@link SeqwatchDeferrals} explains. */
-    volatile long owner;
-    /** How many calls the owner has open on it. */
-    int visits;
-    /** The low half counts the deferred calls that are open, and the high half those that have been. */
-    long deferred;
-    /** The thread whose calls those are, and when it ended the last, by the clock of {@link SeqwatchChanges}. */
-    long deferrer;
-    long deferredUntil;
-    volatile SeqwatchChanges.Log changes;
-    /** It is a clone, or was deserialized. */
-    boolean isCopy;
-    /** It is a mock with no real code behind it. */
-    boolean isMock;
-    /** It is of a generated class, and its maker is known to run the real code on it. */
-    boolean runsRealCode;
+    /** For reading. Most objects share a blank one. */
+    SeqwatchNotes notes = SeqwatchNotes.BLANK;
     SeqwatchIdentity nextByHash;
     SeqwatchIdentity nextById;
-    private int pins;
-    private Object pinned;
 
     SeqwatchIdentity(Object object, ReferenceQueue<Object> queue, long id, int hash, int type) {
         super(object, queue);
@@ -44,22 +29,20 @@ final class SeqwatchIdentity extends WeakReference<Object> implements Comparable
         this.type = type;
     }
 
-    /** One thread's unpin may overtake another's pin, so the count can be negative for a moment. */
-    synchronized void pin(int change) {
-        pins += change;
-        pinned = pins > 0 ? get() : null;
+    /** The id, for the core. */
+    long send() {
+        if (!wasSent) SeqwatchIdentities.send(this);
+        return id;
     }
 
-    SeqwatchChanges.Log changes() {
-        if (changes != null) return changes;
-        synchronized (this) {
-            if (changes == null) changes = new SeqwatchChanges.Log();
-            return changes;
-        }
+    /** For writing. */
+    SeqwatchNotes ownNotes() {
+        if (notes == SeqwatchNotes.BLANK) MEMORY.compareAndSetReference(this, NOTES, SeqwatchNotes.BLANK, new SeqwatchNotes());
+        return notes;
     }
 
-    boolean isPinned() {
-        return pinned != null;
+    void pin(int change) {
+        ownNotes().pin(get(), change);
     }
 
     @Override

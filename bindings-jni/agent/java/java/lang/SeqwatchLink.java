@@ -28,10 +28,10 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int LOW_COUNT = 1024;
     private static final int HIGH_COUNT = 2048;
     private static final int MAY_BE_IDLE = 4096;
-    private static final int OPENS_LOOP = 8192;
-    private static final int TESTS_LOOP = 16384;
-    private static final int ROUTINE = 1 << 15;
-    private static final int NEEDS_TRUE = 1 << 16;
+    private static final int STEP = 8192;
+    private static final int MAY_START = 16384;
+    private static final int MESSAGE = 1 << 15;
+    private static final int DELEGATES_TO_OWN = 1 << 16;
     private static final int BIRTH = 1 << 17;
     private static final int OPTIONAL = 1 << 18;
     private static final int BARRIER = 1 << 19;
@@ -41,6 +41,10 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     private static final int SAMPLED = 1 << 23;
     private static final int HANDS_ON = 1 << 24;
     private static final int NO_TARGET = 1 << 25;
+    private static final int OPENS_LOOP = 1 << 26;
+    private static final int TESTS_LOOP = 1 << 27;
+
+    static final SeqwatchStep[] NO_STEPS = {null};
 
     final int mode;
     final boolean atCallee;
@@ -63,19 +67,32 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final long countMask;
     /** It starts no instance, so it has no work if it reaches none. */
     final boolean mayBeIdle;
+    // The core's `Lowering`.
+    final boolean isStep;
+    final boolean mayStart;
+    final boolean isMessage;
+    // The core's `Concerns`, which are 0 if the compiled tier is off.
+    final long machines;
+    final long diagrams;
+    /** A constructor that calls {@code this(..)}. */
+    final boolean delegatesToOwn;
     /** It gives a new iterator, which nothing but one loop will ever see. */
     final boolean opensLoop;
     /** If it gives false, a loop ends that may have such an iterator. */
     final boolean testsLoop;
-    /** It leaves the bundled protocols as they are if they are at home, as {@code next()} does a valid iterator. */
-    final boolean isRoutine;
-    /** That holds only if it returns true. */
-    final boolean needsTrue;
+    /** It is a call site's, and has nothing to do but leave a frame for the callee. */
+    final boolean onlyAnnounces;
+    /** No call of it is dropped for its receiver or its caller. */
+    final boolean isAlwaysEvent;
+    /** It is a callee's, and can go on in the frame of its call site. */
+    final boolean mayTakeOver;
+    /** If it gives false, its receiver is an iterator that has come to its end. */
+    final boolean mayEndIterator;
     // The core's `Postponement`.
     final boolean isBirth;
     final boolean isOptional;
     final boolean isBarrier;
-    /** It is routine and optional, and its receiver is none of the JDK's iterators, whose births may be postponed. */
+    /** Once it is hot, a call on an object without an identity needs not even a frame. */
     final boolean mayBeSpared;
     /** It only observes, and only bundled contracts watch it. */
     final boolean isSampled;
@@ -104,6 +121,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final int delegate;
     /** A tag of {@link SeqwatchSlots} for each parameter, and then one for the result. */
     final byte[] tags;
+    final int arity;
     /** The link to use instead for a receiver that turns out to be a mock. */
     SeqwatchLink forMocks;
     /** It is such a link, so its calls are reported when they are over. */
@@ -111,9 +129,13 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     /** For a proxy, the type of the last target that it forwarded to. */
     int forwardsTo = -1;
     SeqwatchFilter filter;
+    /** The steps of machines that are known for its calls, by their node. */
+    SeqwatchStep[] steps = NO_STEPS;
+    /** The steps with which its calls begin a path. */
+    SeqwatchPaths.Step paths;
     /** About how many calls it has had, or -1 once it is settled whether it has a filter. */
     int heat;
-    /** About how many calls it has had, for {@link SeqwatchRoutines}. Threads race for it, which only moves the sample. */
+    /** About how many calls it has had, for {@link SeqwatchHotPlaces}. Threads race for it, which only moves the sample. */
     long uses;
     /** If it is sampled, the next of those that is checked. */
     long nextSample;
@@ -135,18 +157,26 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         countMask = ((numbers[1] & LOW_COUNT) != 0 ? SeqwatchInstanceCounts.LOW : 0)
             | ((numbers[1] & HIGH_COUNT) != 0 ? SeqwatchInstanceCounts.HIGH : 0);
         mayBeIdle = (numbers[1] & MAY_BE_IDLE) != 0;
+        isStep = (numbers[1] & STEP) != 0;
+        mayStart = (numbers[1] & MAY_START) != 0;
+        isMessage = (numbers[1] & MESSAGE) != 0;
+        machines = (long) numbers[9] << Integer.SIZE | Integer.toUnsignedLong(numbers[10]);
+        diagrams = (long) numbers[11] << Integer.SIZE | Integer.toUnsignedLong(numbers[12]);
+        delegatesToOwn = (numbers[1] & DELEGATES_TO_OWN) != 0;
         opensLoop = (numbers[1] & OPENS_LOOP) != 0;
         testsLoop = (numbers[1] & TESTS_LOOP) != 0;
-        isRoutine = (numbers[1] & ROUTINE) != 0;
-        needsTrue = (numbers[1] & NEEDS_TRUE) != 0;
+        onlyAnnounces = mode == ANNOUNCE && !suspends && !isSuper;
+        mayTakeOver = atCallee && mode == REPORT && !suspends;
         isBirth = (numbers[1] & BIRTH) != 0;
         isOptional = (numbers[1] & OPTIONAL) != 0;
         isBarrier = (numbers[1] & BARRIER) != 0;
-        mayBeSpared = isRoutine && isOptional && (atCallee ? !onlyKnown : mode == ANNOUNCE);
+        mayBeSpared = (isOptional && (isStep || isConstructor) || isBirth && mayBeIdle) && !onlyKnown;
+        mayEndIterator = isOptional && isStep && tags[tags.length - 1] == 'Z';
         isSampled = (numbers[1] & SAMPLED) != 0;
         inPlatform = (numbers[1] & IN_PLATFORM) != 0;
         isRealCode = (numbers[1] & REAL_CODE) != 0;
         isNotOverridable = (numbers[1] & NOT_OVERRIDABLE) != 0;
+        isAlwaysEvent = mode != IGNORE && !onlyKnown && !inPlatform && !isRealCode && !mayBeSpared && !isSampled;
         heat = (numbers[1] & MAY_FILTER) != 0 && !isConstructor && !suspends ? 0 : -1;
         handsOn = (numbers[1] & HANDS_ON) != 0;
         if (handsOn) SeqwatchThreads.hasScenarios = true;
@@ -159,9 +189,11 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         shape = numbers[6];
         delegate = numbers[7];
         this.tags = tags;
+        arity = tags.length - 1;
     }
 
-    int arity() {
-        return tags.length - 1;
+    /** Whether a return with this result only closes the call. */
+    boolean endsPlainly(long bits) {
+        return !suspends && !opensLoop && (bits != 0 || !mayEndIterator && !testsLoop);
     }
 }

@@ -3,7 +3,7 @@ package java.lang;
 /** Remembers the links of each site by class. Reading takes no lock: a reader that races with a writer just misses. */
 final class SeqwatchLinks {
     /** The site whose links only tell a class's type. Their mode is {@code IGNORE} unless a spec may cover it. */
-    private static final int TYPES = 0;
+    static final int TYPES = 0;
 
     /** By site, a single link or a hash table that is at most half full. */
     private static SeqwatchLink[][] sites = new SeqwatchLink[256][];

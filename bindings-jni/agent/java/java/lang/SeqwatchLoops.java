@@ -3,34 +3,24 @@ package java.lang;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
- * Lets go of a loop's iterator when the loop ends, as the collector might. Left to the real collector, millions of them
- * would fill the identity map and the machines' tables. A loop that is left early is still left to it.
+ * Lets go of a loop's iterator when the loop ends, as the collector might. An identity that is left to the real collector
+ * costs more than all the steps of a short loop. One of a loop that is left early is still left to it.
  */
 final class SeqwatchLoops {
     private SeqwatchLoops() {}
 
-    @DontInline
-    static void opened(SeqwatchChannel channel, Object iterator) {
-        channel.busy = true;
-        try {
-            channel.reportCollected();
-            SeqwatchIdentities.of(iterator).confined = true;
-        } finally {
-            channel.busy = false;
-        }
+    static void opened(Object iterator) {
+        SeqwatchIdentity identity = SeqwatchIdentities.find(iterator);
+        if (identity != null) identity.confined = true;
     }
 
     @DontInline
     static void ended(SeqwatchChannel channel, Object iterator) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(iterator);
-        if (identity == null || !identity.confined || identity.isPinned()) return;
-        long instances = SeqwatchInstanceCounts.counter(identity);
-        // An instance that a trigger created may have other objects, whose calls are still to be counted.
-        if ((instances & SeqwatchInstanceCounts.LOW) != 0) return;
+        if (identity == null || !identity.confined || identity.notes != SeqwatchNotes.BLANK) return;
         channel.busy = true;
         try {
-            if (instances != 0) channel.collected(identity.id);
-            SeqwatchIdentities.forget(identity);
+            if (SeqwatchLoans.discard(identity) && SeqwatchInstanceCounts.counter(identity) == 0) SeqwatchIdentities.forget(identity);
         } finally {
             channel.busy = false;
         }

@@ -1,6 +1,8 @@
 package java.lang;
 
 import java.lang.ref.WeakReference;
+import java.util.Collection;
+import java.util.Map;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
@@ -14,7 +16,7 @@ final class SeqwatchPostponed {
 
     private final SeqwatchChannel channel;
     /** Oldest first. */
-    private final Birth[] births = new Birth[CAPACITY];
+    private Birth[] births;
     private int size;
 
     /** Refers to the object that the call returned. */
@@ -36,6 +38,9 @@ final class SeqwatchPostponed {
     }
 
     void add(SeqwatchFrame frame, Object made) {
+        if (births == null) births = new Birth[CAPACITY];
+        // `holds` goes by that.
+        System.identityHashCode(frame.receiver);
         int alike = 0;
         int oldest = 0;
         for (int at = size - 1; at >= 0 && alike < PER_PLACE; at--) {
@@ -67,10 +72,16 @@ final class SeqwatchPostponed {
 
     /** Whether the object is one of the iterators, or what one of them iterates over. */
     boolean holds(Object object) {
+        if (object == null || SeqwatchHeaders.lacksHash(object) && isCollection(object)) return false;
         for (int at = size - 1; at >= 0; at--) {
             if (births[at].get() == object || births[at].receiver.get() == object) return true;
         }
         return false;
+    }
+
+    /** The iterators get no hash, which would cost more than all the rest. */
+    private static boolean isCollection(Object object) {
+        return object instanceof Collection || object instanceof Map;
     }
 
     /** A map is not among the objects that are held, but it has an instance for the view that is. */
@@ -89,8 +100,8 @@ final class SeqwatchPostponed {
             if (made == null || receiver == null) continue;
             frame.open(birth.link, receiver, null);
             frame.origin = birth.origin;
-            channel.call(frame);
-            channel.exit(frame, false, 0, made);
+            channel.deferrals.call(frame);
+            channel.deferrals.exit(frame, false, 0, made);
         }
     }
 }

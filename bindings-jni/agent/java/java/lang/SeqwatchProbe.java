@@ -4,7 +4,7 @@ import jdk.internal.vm.annotation.DontInline;
 
 /**
  * What spliced code calls; the class-file crate documents the protocol. A token is a {@link SeqwatchFrame}, or null
- * for a call that is not watched.
+ * for a call that is not watched, or one of {@link SeqwatchHotPlaces}.
  *
  * <p>The runtime lives in {@code java.lang} because every module and class loader can see that package. JDK classes
  * may hold probes too, so until a thread is marked busy the runtime uses none but those that are never spliced.
@@ -35,10 +35,14 @@ public final class SeqwatchProbe {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null || calls.channel.busy) return null;
         if (link == null) link = calls.channel.link(site, type);
+        if (link.isAlwaysEvent) return calls.prepare(link, receiver, sender);
         if (link.onlyKnown && !calls.expects(link) && !calls.mayReach(link, receiver)) return null;
         if (link.mode == SeqwatchLink.IGNORE) return null;
-        if (link.mayBeSpared && SeqwatchRoutines.isSpared(link, receiver) && !calls.expects(link)) return null;
         if ((link.inPlatform || link.isRealCode) && !calls.admits(link, receiver)) return null;
+        if (link.mayBeSpared || link.isSampled) {
+            Object token = SeqwatchHotPlaces.spare(calls, link, receiver);
+            if (token != SeqwatchHotPlaces.FRAME) return token;
+        }
         return calls.prepare(link, receiver, sender);
     }
 
@@ -49,7 +53,7 @@ public final class SeqwatchProbe {
 
     /** The next argument. */
     public static Object arg(Object token, long value) {
-        if (token != null) ((SeqwatchFrame) token).add(value);
+        if (token instanceof SeqwatchFrame frame) frame.add(value);
         return token;
     }
 
@@ -65,15 +69,15 @@ public final class SeqwatchProbe {
 
     /** The next argument. */
     public static Object arg(Object token, Object value) {
-        if (token != null) ((SeqwatchFrame) token).add(value);
+        if (token instanceof SeqwatchFrame frame) frame.add(value);
         return token;
     }
 
     /** The arguments are complete. */
     public static Object start(Object token) {
-        if (token == null) return null;
-        SeqwatchCalls calls = ((SeqwatchFrame) token).calls;
-        SeqwatchFrame frame = calls.start((SeqwatchFrame) token);
+        if (!(token instanceof SeqwatchFrame prepared) || prepared.isAnnounced) return token;
+        SeqwatchCalls calls = prepared.calls;
+        SeqwatchFrame frame = calls.start(prepared);
         if (calls.channel.slots.news != null) SeqwatchNews.beforeCall(calls, frame);
         return frame;
     }
@@ -90,7 +94,7 @@ public final class SeqwatchProbe {
 
     /** The call returns. */
     public static void returned(long value, Object token) {
-        if (token != null) end((SeqwatchFrame) token, false, value, null);
+        if (token != null) end(token, false, value, null);
     }
 
     /** The call returns. */
@@ -105,27 +109,33 @@ public final class SeqwatchProbe {
 
     /** The call returns. */
     public static void returned(Object value, Object token) {
-        if (token != null) end((SeqwatchFrame) token, false, 0, value);
+        if (token != null) end(token, false, 0, value);
     }
 
     /** The call throws. */
     public static void threw(Throwable thrown, Object token) {
-        if (token != null) end((SeqwatchFrame) token, true, 0, thrown);
+        if (token != null) end(token, true, 0, thrown);
     }
 
     /** A constructor is about to call {@code super(..)} or {@code this(..)}. */
     public static void delegating(Object token) {
-        if (token != null) ((SeqwatchFrame) token).delegating = true;
+        if (token instanceof SeqwatchFrame frame) frame.delegating = true;
     }
 
     /** That call has returned. */
     public static void delegated(Object self, Object token) {
-        if (token != null) ((SeqwatchFrame) token).calls.constructing((SeqwatchFrame) token, self);
+        if (token instanceof SeqwatchFrame frame) frame.calls.constructing(frame, self);
     }
 
     @DontInline
-    private static void end(SeqwatchFrame frame, boolean threw, long bits, Object value) {
+    private static void end(Object token, boolean threw, long bits, Object value) {
+        if (!(token instanceof SeqwatchFrame frame)) {
+            if (!threw && bits == 0) SeqwatchHotPlaces.returned(token, value);
+            return;
+        }
         try {
+            // A call site's frame is closed already if its callee has taken it over.
+            if (frame.depth > frame.calls.top.depth) return;
             frame.calls.end(frame, threw, bits, value);
         } catch (VirtualMachineError exhausted) {
             // The program keeps its own result or exception. The frame is closed once there is room.

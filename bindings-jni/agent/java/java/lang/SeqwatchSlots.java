@@ -71,12 +71,11 @@ final class SeqwatchSlots {
     }
 
     void putObject(int slot, SeqwatchIdentity identity, int index) {
-        if (!identity.wasSent) identity.wasSent = true;
-        write(slot, identity.id, identity.type, index);
+        write(slot, identity.send(), identity.type, index);
     }
 
     void putObjectAs(int slot, SeqwatchIdentity identity, int type) {
-        write(slot, identity.id, type, -1);
+        write(slot, identity.send(), type, -1);
     }
 
     void putType(int slot, int type) {

@@ -160,8 +160,9 @@ public final class SeqwatchTasks {
     }
 
     private void act(Object outcome) {
-        calls.channel.busy = true;
         try {
+            calls.channel.deferrals.catchUpWithPath();
+            calls.channel.busy = true;
             switch (site) {
                 case EXECUTE -> {
                     if (outcome == null) execute();

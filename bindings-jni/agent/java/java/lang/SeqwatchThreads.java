@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Finds the current thread's state by its id, platform and virtual threads alike. A {@code ThreadLocal} would not do:
@@ -18,6 +19,8 @@ final class SeqwatchThreads {
 
     /** Open addressing, at most half full. An entry is only looked for by its own thread, which put it there. */
     private static volatile Entry[] table = new Entry[LEAST];
+    /** The calls of some threads that have no coroutine mounted, which are found here with fewer loads in a row. */
+    private static final SeqwatchCalls[] RECENT = new SeqwatchCalls[256];
     private static int size;
     private static boolean ended;
     /** Some probe is for a call in which tasks matter. */
@@ -36,7 +39,7 @@ final class SeqwatchThreads {
             super(thread);
             this.id = id;
             firstName = thread.getName();
-            current = calls = new SeqwatchCalls(new SeqwatchChannel(id));
+            current = calls = new SeqwatchCalls(id);
         }
 
         boolean isAlive() {
@@ -46,7 +49,7 @@ final class SeqwatchThreads {
 
         void end(SeqwatchChannel by) {
             Thread thread = get();
-            by.endThread(calls.channel, thread == null ? firstName : thread.getName());
+            calls.channel.deferrals.endThread(calls, by, thread == null ? firstName : thread.getName());
         }
     }
 
@@ -59,14 +62,18 @@ final class SeqwatchThreads {
 
     /** Null for a thread that is still being attached, or that arrives after the end of the run. */
     static SeqwatchCalls current() {
-        Thread thread = Thread.currentThread();
-        long id = MEMORY.getLong(thread, ID);
-        Entry[] entries = table;
-        for (int index = spread(id); ; index++) {
-            Entry entry = entries[index & entries.length - 1];
-            if (entry == null) return id == 0 ? null : arrive(thread, id);
-            if (entry.id == id) return entry.current;
-        }
+        long id = currentId();
+        SeqwatchCalls recent = RECENT[(int) id & RECENT.length - 1];
+        return recent != null && recent.threadId == id ? recent : look(id);
+    }
+
+    @DontInline
+    private static SeqwatchCalls look(long id) {
+        Entry entry = find(id);
+        if (entry == null) return id == 0 ? null : arrive(Thread.currentThread(), id);
+        int place = (int) id & RECENT.length - 1;
+        if (entry.current == entry.calls && RECENT[place] == null) RECENT[place] = entry.calls;
+        return entry.current;
     }
 
     /** Has the current thread's probes find other calls, and gives those that they found so far. */
@@ -75,6 +82,7 @@ final class SeqwatchThreads {
         if (entry == null) return calls;
         SeqwatchCalls before = entry.current;
         entry.current = calls;
+        RECENT[(int) entry.id & RECENT.length - 1] = null;
         return before;
     }
 
@@ -153,6 +161,7 @@ final class SeqwatchThreads {
             synchronized (SeqwatchThreads.class) {
                 if (ended) return null;
                 insert(table, entry);
+                RECENT[(int) id & RECENT.length - 1] = null;
                 if (2 * ++size >= table.length) sweep(channel);
             }
             if (SeqwatchTask.hasAny) channel.task = SeqwatchTask.of(thread, true);
@@ -176,7 +185,7 @@ final class SeqwatchThreads {
         dead.sort(new ById());
         for (Entry entry : dead) {
             entry.end(channel);
-            entry.calls.channel.dispose();
+            entry.calls.channel.deferrals.dispose();
         }
     }
 

@@ -3,11 +3,9 @@
 use base::types::{MethodId, TypeId};
 use compile::state::{Machine, Source, Trigger, bits};
 use compile::term::Term;
-use ocl::Value;
 
 use super::Part;
 use crate::link::Linkage;
-use crate::stepper::{CallOutcome, Configuration, Offer, Shortcut, shortcut};
 
 /// About a call that only machines watch, and that reaches no instance but those that hold its receiver at entry.
 ///
@@ -19,26 +17,26 @@ pub struct Audience {
     pub reads: [bool; 2],
     /// It may start or copy an instance, unless the platform's own code makes it.
     pub starts: bool,
-    /// It changes nothing if none of the receiver's instances is away, and those for every object exist.
-    pub is_routine: bool,
-    /// That holds only if it returns true.
-    pub needs_true: bool,
 }
 
 pub(crate) fn audience(linkage: &Linkage, ty: TypeId, method: MethodId) -> Option<Audience> {
-    let mut audience = Audience { is_routine: true, ..Audience::default() };
+    let mut audience = Audience::default();
     for part in &linkage.dispatch_of(ty, method).state.parts {
         let machine = &linkage.compiled().machines.0[part.machine];
         if part.field.is_some() || !needs_receiver(part, machine) {
             return None;
         }
-        audience.reads[usize::from(machine.is_for_every_object)] |= part.mentions != 0;
+        for mention in bits(part.mentions).map(|mention| &machine.mentions[mention]) {
+            for lookup in &mention.lookups {
+                let is_whole = bits(machine.indexes[lookup.index].bound).count() == machine.roles.len();
+                // A bundled protocol's call gives a new object, which no instance has yet.
+                let is_vain = is_whole && mention.needs_result() && machine.is_bundled;
+                audience.reads[usize::from(!is_whole)] |= !is_vain;
+            }
+        }
         // A bundled protocol only copies an instance that held the receiver when the call began.
         let copies = part.is_late && !machine.is_bundled;
         audience.starts |= part.creating != 0 || copies || machine.is_for_every_object;
-        let needs_true = routine(part, machine);
-        audience.is_routine &= needs_true.is_some();
-        audience.needs_true |= needs_true == Some(true);
     }
     linkage.only_moves_machines(ty, method).then_some(audience)
 }
@@ -56,24 +54,9 @@ pub(crate) fn machines_look_into(linkage: &Linkage, ty: TypeId) -> bool {
     })
 }
 
-/// If the call leaves an instance that is at home as it was, whether it must return true for that.
-pub(super) fn routine(part: &Part, machine: &Machine) -> Option<bool> {
-    let mention = part.only_receiver.filter(|&it| machine.mentions[it].roles == 1 << (machine.roles.len() - 1))?;
-    let mut now = Configuration::new(machine);
-    now.set(0, Some(machine.home?));
-    let (triggers, mentions) = (&part.triggers[..], 1 << mention);
-    let entry = Offer { triggers, mentions, arguments: &[], ending: None, is_untried: true, taken: &[] };
-    let Shortcut { trigger, waits } = shortcut(machine, &now, &entry)?;
-    let end = Offer { ending: Some(&CallOutcome::Returned(Value::Bool(true))), is_untried: false, ..entry };
-    let taken = trigger.or_else(|| shortcut(machine, &now, &end)?.trigger)?;
-    machine.is_inert(&machine.triggers[taken]).then_some(waits)
-}
-
 pub(super) fn needs_receiver(part: &Part, machine: &Machine) -> bool {
     bits(part.mentions).map(|mention| &machine.mentions[mention]).all(|mention| {
-        // A `take()` may wait until another thread has made the very instance that its result belongs to.
-        let awaits = mention.needs_result() && !mention.lookups.iter().any(|lookup| lookup.extends);
-        !awaits
+        !mention.awaits()
             && mention.parts.iter().any(|&(role, source)| {
                 source == Source::Receiver
                     && machine.roles[role].identity.is_none()

@@ -11,7 +11,8 @@ use compile::state::{Machine, Source, bits};
 use report::SpecKind;
 
 use super::Part;
-use super::audience::{needs_receiver, routine};
+use super::audience::needs_receiver;
+use super::lowering::is_step;
 use crate::link::Linkage;
 
 /// What a call has to do with that.
@@ -60,11 +61,12 @@ fn is_birth(part: &Part, machine: &Machine) -> bool {
         && bits(part.mentions | part.creating).all(|mention| machine.mentions[mention].parts.contains(&last))
 }
 
-/// With no instance, a routine call matters only to a machine that would start one, in a state that may refuse it.
+/// With no instance, a call on the last role matters only to a machine that would start one, in a state that may refuse it.
 fn is_optional(part: &Part, machine: &Machine) -> bool {
-    let is_allowed_in = |state| part.triggers.iter().any(|&trigger| machine.triggers[trigger].source == state);
+    let triggers = || part.triggers.iter().map(|&id| &machine.triggers[id]);
+    let is_allowed_in = |state| triggers().any(|it| it.source == state && it.outcome.is_none());
     let mut states = (0..machine.chart.vertices.len()).filter(|&state| machine.chart.vertices[state].rests);
     (part.constructs && part.mentions == 0)
         || (part.creating == 0 && is_birth(part, machine) && needs_receiver(part, machine))
-        || (routine(part, machine).is_some() && (!machine.is_for_every_object || states.all(is_allowed_in)))
+        || (is_step(part, machine) && (!machine.is_for_every_object || states.all(is_allowed_in)))
 }

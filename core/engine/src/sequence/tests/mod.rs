@@ -5,6 +5,7 @@ mod compiling;
 mod cost;
 mod generate;
 mod opaque;
+mod paths;
 mod reference;
 mod rounds;
 
