@@ -28,6 +28,7 @@ mod reports;
 mod sequence;
 mod spring;
 mod tasks;
+mod tier;
 mod traces;
 mod transcript;
 mod verdicts;
