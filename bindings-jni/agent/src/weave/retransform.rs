@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use seqwatch_classfile::ClassFile;
+
 use crate::agent::Agent;
 use crate::classes::Class;
 use crate::jvm::{Jvm, Result};
@@ -34,10 +36,24 @@ fn clear_all(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
         if batch.is_empty() {
             return Ok(());
         }
+        if batch.iter().filter(|(_, class)| class.is_platform() && declare_nest(agent, class)).count() > 0 {
+            continue;
+        }
         jvm.scoped(3 * batch.len(), |jvm| retransform(agent, jvm, &batch, &mut waiting))?;
         let is_done = |number| !waiting.contains(&number) && batch.iter().any(|&(done, _)| done == number);
         agent.classes.backlog.remove(is_done);
     }
+}
+
+/// Declares the classes that are written in or around one of the JDK's, such as a map's views and their iterators, and
+/// says whether any is new. They would each need a retransformation of their own later, when that stops the JVM for longer
+/// and throws away compiled code.
+fn declare_nest(agent: &Agent, class: &Class) -> bool {
+    let outermost = |name: &str| name.split('$').next().map(String::from);
+    let Some(file) = class.bytes().and_then(|bytes| ClassFile::parse(bytes).ok()) else { return false };
+    let names = file.named_classes().filter(|name| outermost(name) == outermost(&class.name));
+    let nest = names.filter_map(|name| agent.classes.platform(&name));
+    nest.filter(|it| it.is_relevant() && it.declared().is_none()).map(|it| agent.classes.declare(&it)).count() > 0
 }
 
 fn retransform(agent: &Agent, jvm: &mut Jvm<'_>, batch: &[(u64, Arc<Class>)], waiting: &mut Vec<u64>) -> Result<()> {
