@@ -14,7 +14,7 @@ pub use base::event::{
 };
 pub use base::host::{Answer, Caution, Dissection, Host, NoHost, Part, Question};
 pub use base::limits::Limits;
-pub use base::plan::{CallSites, Plan, Reach};
+pub use base::plan::{CallSites, Callee, Plan, Reach};
 pub use base::platform::{Builtin, Java, Platform};
 pub use base::source::{Includes, Source};
 pub use base::table::{Outline, Survey};

@@ -121,7 +121,7 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;
             tool.enable(VmEvent::NativeBind)?;
-            agent.classes.survey(tool);
+            agent.weaver.choose_by_type(&agent.classes, agent.classes.survey(tool));
             console::begin()?;
             crate::ticker::start(agent, &jvm.env)?;
             weave::begin(agent, jvm)

@@ -6,6 +6,7 @@ mod host;
 mod options;
 mod proxies;
 mod senders;
+mod sites;
 mod traps;
 
 use std::path::{Path, PathBuf};

@@ -49,6 +49,21 @@ pub struct Reach {
     pub state_members: BTreeSet<String>,
 }
 
+/// Methods that a spec names on a type. A call site that can reach no callee needs no probe, whatever its name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Callee {
+    /// The type's simple name, or `None` for a pattern. Its subtypes are meant too.
+    pub ty: Option<String>,
+    pub methods: CallSites,
+    /// How many parameters are written.
+    pub parameters: usize,
+    /// Further parameters may follow those.
+    pub has_more: bool,
+    /// On a type that has no overload with that many, it stands for all.
+    pub may_widen: bool,
+}
+
 /// What a newly declared type adds to the watch plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

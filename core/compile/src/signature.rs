@@ -159,6 +159,11 @@ impl Signature {
         Some(Diagnostic::error(self.span, message).with_help(help).with_code(Code::Stale))
     }
 
+    /// How many parameters are written, whether more may follow, and whether it stands for every overload where none fits.
+    pub fn arity(&self) -> (usize, bool, bool) {
+        (self.parameters.len(), self.more, self.may_widen)
+    }
+
     pub fn add_to(&self, sites: &mut CallSites) {
         match &self.methods.name {
             Some(name) if self.methods.glob().is_some() => sites.patterns.extend([name.clone()]),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jni::JNIEnv;
 use jni::objects::{JObject, JValue};
+use seqwatch_classfile::ClassPath;
 use seqwatch_core::Program;
 use tempfile::TempDir;
 
@@ -41,11 +42,16 @@ impl AtHand {
             return program.clone();
         }
         let mut path = class_path(tool);
-        let further = self.compiled.iter().map(TempDir::path).chain(self.further.iter().map(PathBuf::as_path));
-        further.for_each(|entries| path.add(entries.as_os_str()));
+        self.add_to(&mut path);
         // Without the JDK's image every class lacks a supertype, and then no arrow is stale until its class loads.
         let _ = tool.property("java.home").map(|home| path.add_jdk(Path::new(&home)));
         path.read(program)
+    }
+
+    /// Adds the places that are not on the JVM's own class path.
+    pub(super) fn add_to(&self, path: &mut ClassPath) {
+        let further = self.compiled.iter().map(TempDir::path).chain(self.further.iter().map(PathBuf::as_path));
+        further.for_each(|entries| path.add(entries.as_os_str()));
     }
 }
 

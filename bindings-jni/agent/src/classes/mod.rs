@@ -12,6 +12,7 @@ mod declare;
 pub mod gaps;
 pub mod handles;
 mod hidden;
+mod lineages;
 mod loaders;
 mod reflect;
 mod relink;
@@ -36,8 +37,9 @@ pub use at_hand::AtHand;
 pub use class::{Class, Source};
 pub use declare::Type;
 pub use hidden::Unnamed;
+pub use lineages::{Lineage, Lineages};
 pub use reflect::direct_supertypes;
-pub use survey::spellings;
+pub use survey::{Surveyed, spellings};
 
 pub struct Classes {
     pub linkage: Latest<Arc<Linkage>>,

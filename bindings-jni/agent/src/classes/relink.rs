@@ -5,6 +5,7 @@ use std::sync::Arc;
 use seqwatch_core::report::{Cause, Severity, Style};
 use seqwatch_core::{Linkage, MethodId, Origin, Plan, TypeId, TypeKind};
 
+use super::survey::class_path;
 use super::{Class, Classes};
 use crate::jvm::Jvmti;
 
@@ -27,7 +28,7 @@ impl Classes {
     /// Every type keeps its id. If the specs do not fit the classes, nothing changes.
     pub fn relink(&self, linkage: Linkage, tool: Jvmti, adopt: impl FnOnce(Arc<Linkage>)) -> Result<(), String> {
         let linkage = Arc::new(linkage);
-        for class in self.claim(&linkage, tool) {
+        for class in self.claim(&linkage, &mut class_path(tool), tool) {
             self.declare(&class);
         }
         let in_order = self.declaring.lock();

@@ -11,16 +11,29 @@ use seqwatch_core::{Linkage, Origin};
 use super::{Class, Classes};
 use crate::jvm::Jvmti;
 
+/// What a survey leaves for the choice of call sites.
+pub struct Surveyed {
+    /// Its jars are open already.
+    pub path: ClassPath,
+    /// The internal names of the classes that the specs' names could mean.
+    pub candidates: Vec<String>,
+}
+
 impl Classes {
     /// Tells the core of the candidates on the class path, so that a simple name goes to the best of them and not to
     /// the first that loads, and declares those of the JDK.
-    pub fn survey(&self, tool: Jvmti) {
-        self.claim(&self.linkage, tool).iter().for_each(|class| _ = self.declare(class));
+    pub fn survey(&self, tool: Jvmti) -> Surveyed {
+        let mut path = class_path(tool);
+        let in_jdk = self.claim(&self.linkage, &mut path, tool);
+        in_jdk.iter().for_each(|class| _ = self.declare(class));
+        let mut candidates = Vec::from_iter(self.on_class_path.lock().iter().cloned());
+        candidates.extend(in_jdk.iter().map(|class| class.name.clone()));
+        self.at_hand.add_to(&mut path);
+        Surveyed { path, candidates }
     }
 
     /// Gives the JDK's classes among the candidates.
-    pub(super) fn claim(&self, linkage: &Linkage, tool: Jvmti) -> Vec<Arc<Class>> {
-        let mut path = class_path(tool);
+    pub(super) fn claim(&self, linkage: &Linkage, path: &mut ClassPath, tool: Jvmti) -> Vec<Arc<Class>> {
         for name in path.classes(|name| linkage.mentions(name)) {
             let Ok(Some(found)) = path.find(&name) else { continue };
             // A folder on the path may hold other class folders, whose classes are not what their paths say.

@@ -1,6 +1,7 @@
 //! What is remembered of each probe, until a receiver's class decides what it does.
 
 mod platform;
+mod receivers;
 
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -8,11 +9,12 @@ use jni::objects::JClass;
 use seqwatch_classfile::{Flags, Invoke, LoopCall};
 use seqwatch_core::{MethodId, PlaceId, Reach};
 
-use crate::classes::Class;
+use crate::classes::{Class, Classes, Surveyed};
 use crate::jvm::{Jvm, Result};
 use crate::latest::Latest;
 
 pub use platform::PlatformCallees;
+pub use receivers::Receivers;
 
 type OnRetransformed = fn(&Jvm<'_>, &[JClass<'_>]) -> Result<()>;
 
@@ -20,6 +22,8 @@ type OnRetransformed = fn(&Jvm<'_>, &[JClass<'_>]) -> Result<()>;
 pub struct Weaver {
     pub reach: Latest<Reach>,
     pub platform: Latest<PlatformCallees>,
+    /// Not set under the console, whose later specs may name any type.
+    pub receivers: OnceLock<Receivers>,
     /// The specs that the run began with follow work to other threads.
     pub follows_tasks: bool,
     /// Retransforming a class takes its breakpoints away, and this puts them back.
@@ -33,9 +37,17 @@ impl Weaver {
         Self {
             reach: Latest::new(reach),
             platform: Latest::new(Default::default()),
+            receivers: OnceLock::new(),
             follows_tasks,
             on_retransformed,
             sites: boxcar::Vec::new(),
+        }
+    }
+
+    /// From here on, call sites are chosen by their static types as well as by name.
+    pub fn choose_by_type(&self, classes: &Classes, surveyed: Surveyed) {
+        if !classes.has_console {
+            self.receivers.get_or_init(|| Receivers::new(classes.linkage.callees(), surveyed));
         }
     }
 

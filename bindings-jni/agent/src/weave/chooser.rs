@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use seqwatch_classfile::{
     CallSite, Chooser, ClassFile, Flags, Invoke, Method, Obstacle, Spliced, describe_method, splice,
 };
-use seqwatch_core::{MethodId, TypeKind};
+use seqwatch_core::{MethodId, Origin, TypeKind};
 
 use super::assignments::Assignments;
 use super::hooks;
@@ -40,6 +40,8 @@ pub(super) struct Choices<'a> {
     source_file: OnceLock<Option<String>>,
     /// The methods that were given a probe, by site.
     entries: Vec<(u32, MethodId)>,
+    /// The sites that only spare a recording its look at the stack, so that nothing is missed without them.
+    dispensable: Vec<u32>,
     /// The site of the method whose calls are being asked about.
     current: Option<u32>,
     /// Set once that method is seen to call a mocking library.
@@ -48,13 +50,27 @@ pub(super) struct Choices<'a> {
 
 impl<'a> Choices<'a> {
     pub fn new(agent: &'a Agent, class: &'a Arc<Class>, file: &'a ClassFile<'a>, wanted: &'a Probes) -> Self {
-        let (source_file, entries, current, stubs) = Default::default();
+        let (has_calls, source_file, entries, dispensable, current, stubs) = Default::default();
         let assignments = Assignments::of(agent, class, file);
-        let mut choices =
-            Self { agent, class, file, wanted, has_calls: false, assignments, source_file, entries, current, stubs };
+        let mut choices = Self {
+            agent,
+            class,
+            file,
+            wanted,
+            has_calls,
+            assignments,
+            source_file,
+            entries,
+            dispensable,
+            current,
+            stubs,
+        };
         choices.has_calls = !choices.assignments.is_empty()
-            || file
-                .refers_to_method(|owner, name| choices.is_wait(owner, name) || choices.is_watched(owner, name, true));
+            || file.refers_to_method(|owner, name| {
+                choices.is_wait(owner, name)
+                    || choices.is_watched(owner, name, true)
+                    || choices.is_recorded(owner, name)
+            });
         choices
     }
 
@@ -70,6 +86,7 @@ impl<'a> Choices<'a> {
         // Call sites stand in for a native method where they can, and an empty finalizer is never called.
         let everywhere = &self.agent.weaver.reach.everywhere;
         let missed = unplaced.iter().filter(|lost| match lost.obstacle {
+            _ if self.dispensable.contains(&lost.site) => false,
             Obstacle::Native => !self.class.is_platform() && !everywhere.has(&lost.method),
             _ => lost.method != "finalize",
         });
@@ -87,19 +104,43 @@ impl<'a> Choices<'a> {
         Woven { bytes, probed: placed.map(|&(_, method)| method).collect(), faults }
     }
 
-    /// A proxy's own calls only pass on the one that it was given.
     fn is_watched(&self, owner: &str, name: &str, through_interface: bool) -> bool {
         if self.class.is_platform() {
             return self.agent.weaver.platform.has(&self.agent.classes, owner, name)
                 && may_be_spliced(&self.class.name);
         }
         let (reach, name) = (&self.agent.weaver.reach, if name == "<init>" { "new" } else { name });
-        !self.class.is_tool
-            && self.class.kind != TypeKind::Proxy
-            && !name.starts_with("lambda$")
+        self.is_own_call(name)
             && (self.wanted.sends.has(name)
                 || reach.everywhere.has(name)
                 || (through_interface && reach.through_interfaces.has(name)))
+    }
+
+    /// A proxy's calls only pass on the one that it was given.
+    fn is_own_call(&self, name: &str) -> bool {
+        !self.class.is_tool && self.class.kind != TypeKind::Proxy && !name.starts_with("lambda$")
+    }
+
+    /// For a call whose name is watched, whether its static type and its arity fit too.
+    fn may_reach(&self, call: &CallSite<'_>) -> bool {
+        let Some(receivers) = self.agent.weaver.receivers.get().filter(|_| !self.class.is_platform()) else {
+            return true;
+        };
+        let is_sent = self.wanted.sends.has(if call.name == "<init>" { "new" } else { call.name });
+        // A trace promises the senders of these calls to specs that are not written yet.
+        let is_promised = is_sent && self.agent.checker.options().recording.file.is_some();
+        // A callee cannot tell which object sent a call, and a lambda's class cannot be retransformed.
+        let needs_proof = is_sent || self.file.name != self.class.name;
+        is_promised || self.wanted.sends.all || receivers.may_reach(&self.agent.classes, self.class, call, needs_proof)
+    }
+
+    /// Whether a probe is likely to tell a recording who makes the call.
+    fn is_recorded(&self, owner: &str, name: &str) -> bool {
+        let (classes, reads) = (&self.agent.classes, self.class.origin == Origin::Program);
+        !self.agent.checker.options().recording.watch.is_empty()
+            && !self.class.is_platform()
+            && self.is_own_call(name)
+            && self.agent.weaver.receivers.get().is_some_and(|it| it.is_likely_recorded(classes, owner, reads))
     }
 
     fn is_wait(&self, owner: &str, name: &str) -> bool {
@@ -184,15 +225,22 @@ impl Chooser for Choices<'_> {
         }
         let continues =
             call.kind == Invoke::Super && (call.name, call.descriptor) == (call.caller.name, call.caller.descriptor);
+        if continues {
+            return None;
+        }
         let is_watched = self.is_watched(call.owner, call.name, call.kind == Invoke::Interface);
-        if continues || !is_watched || self.is_irrelevant(call) {
+        let is_needed = is_watched && !self.is_irrelevant(call) && self.may_reach(call);
+        if !is_needed && !self.is_recorded(call.owner, call.name) {
             return None;
         }
         let is_method_reference = self.file.name != self.class.name;
         let (text, place) = ((!is_method_reference).then(|| self.place(call).into()), OnceLock::new());
         let (stubs, in_loop) = (self.stubs.clone(), call.in_loop);
         let is_hop = call.kind != Invoke::New && is_hop(call.caller.name, call.caller.flags, call.name);
-        Some(self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs, in_loop, is_hop }))
+        let site =
+            self.add(SiteKind::Call { invoke: call.kind, callee: callee(), text, place, stubs, in_loop, is_hop });
+        self.dispensable.extend((!is_needed).then_some(site));
+        Some(site)
     }
 }
 

@@ -134,7 +134,8 @@ fn weave(
     Ok(woven)
 }
 
-/// The methods of a lambda's interfaces that it must report itself, since an executor or `forEach` may call them.
+/// The methods of a lambda's interfaces that it must report itself, since an executor or `forEach` may call them,
+/// or a running method whose call site was passed over.
 fn implemented(
     agent: &Agent,
     jvm: &mut Jvm<'_>,
@@ -142,15 +143,25 @@ fn implemented(
     loader: &JObject<'_>,
 ) -> Result<BTreeSet<MethodId>> {
     let (classes, mut methods) = (&agent.classes, BTreeSet::new());
+    let mut interfaces: Vec<Arc<Class>> = Vec::new();
     for name in &lambda.interfaces {
-        let interface: Option<Arc<Class>> = classes.named(jvm, name, loader)?;
-        let Some(interface) = interface.filter(|interface| interface.is_relevant()) else { continue };
+        interfaces.extend(classes.named(jvm, name, loader)?);
+    }
+    if !interfaces.iter().any(|interface| interface.is_relevant()) {
+        return Ok(methods);
+    }
+    let ancestors: Vec<_> = interfaces.iter().flat_map(Class::ancestors).collect();
+    let lacks_sites = agent.weaver.receivers.get().is_some_and(|receivers| receivers.admit(classes, &ancestors, false));
+    for interface in interfaces.into_iter().filter(|interface| interface.is_relevant()) {
         interface.note_implementation();
         let ty = classes.declare(&interface);
         for owner in interface.ancestors().iter().filter_map(|ancestor| ancestor.declared()) {
             let own = (0..).zip(&classes.ty(owner).decl.methods).filter(|(_, method)| method.is_abstract);
             let called = own.map(|(index, _)| classes.linkage.resolve(ty, MethodId { owner, index }));
-            methods.extend(called.filter(|&method| classes.linkage.matters_inside_lambdas(ty, method)));
+            methods.extend(called.filter(|&method| {
+                classes.linkage.matters_inside_lambdas(ty, method)
+                    || (lacks_sites && classes.linkage.watch(ty, method).is_some())
+            }));
         }
     }
     Ok(methods)

@@ -169,7 +169,10 @@ fn define(
 fn admit(agent: &Agent, jvm: &mut Jvm<'_>, class: &Arc<Class>, loader: &JObject<'_>) -> Result<()> {
     nesting::inherit(agent, jvm, class, loader)?;
     if class.is_relevant() {
-        agent.classes.declare(class);
+        let is_recorded = agent.classes.linkage.records(agent.classes.declare(class));
+        if let Some(receivers) = agent.weaver.receivers.get() {
+            receivers.admit(&agent.classes, &class.ancestors(), is_recorded);
+        }
         agent.checker.show_link_problems();
     }
     Ok(())

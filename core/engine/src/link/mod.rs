@@ -9,6 +9,7 @@ pub(crate) mod activity;
 mod ahead;
 mod beneath;
 mod by_name;
+mod callees;
 pub(crate) mod contract;
 mod dispatch;
 mod lowering;

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeSet;
 
-use base::plan::{CallSites, Plan, Reach};
+use base::plan::{CallSites, Callee, Plan, Reach};
 use base::types::{MethodId, TypeDecl, TypeId};
 use ocl::filter::Filter;
 
-use super::{Linkage, Receivers, Watch, ahead, plan, senders};
+use super::{Linkage, Receivers, Watch, ahead, callees, plan, senders};
 use crate::link::contract::{self, SortOf};
 use crate::link::state::{self, Audience, Postponement};
 
@@ -18,6 +18,21 @@ impl Linkage {
     /// The part of the watch plan that holds for every type.
     pub fn reach(&self) -> Reach {
         plan::reach(self)
+    }
+
+    /// The methods behind the names in the [`Reach`] and in each [`Plan::sends`], with their types.
+    pub fn callees(&self) -> Vec<Callee> {
+        callees::callees(self.compiled())
+    }
+
+    /// Whether all calls of a type of this qualified name would be recorded, as far as its own name tells.
+    pub fn may_record(&self, ty: &str) -> bool {
+        callees::may_record(self.compiled(), ty)
+    }
+
+    /// Whether all calls of the type are recorded, whatever the specs ask for.
+    pub fn records(&self, ty: TypeId) -> bool {
+        plan::records(self, ty)
     }
 
     /// The [`Reach::state_members`] alone, which a host needs for each type that it declares.

@@ -15,7 +15,7 @@ mod writer;
 
 use std::sync::Arc;
 
-use base::event::{Datum, Event, Object, Sender, ThreadId};
+use base::event::{Datum, Event, Object, ThreadId};
 use base::host::{Answer, Host, Question};
 use base::types::MethodKind;
 use engine::inspect::{self, Begun, Footprint};
@@ -180,7 +180,7 @@ impl Recorder {
         writer
     }
 
-    /// For a type whose every call is recorded, asks for the caller. It gives the receiver of such a call.
+    /// For a type whose every call is recorded, asks for the caller, unless that is such a type too. It gives the receiver of such a call.
     fn ask_ahead(&self, thread: &ThreadMonitor, event: &Event<'_>, host: &mut RecordingHost<'_>) -> Option<Object> {
         let (method, mut receiver) = match (event, inspect::open_call(thread)) {
             (Event::Call(call), _) => (call.method, call.receiver),
@@ -196,7 +196,7 @@ impl Recorder {
         if !inspect::is_recorded(&self.linkage, receiver.map_or(method.owner, |object| object.ty), method) {
             return None;
         }
-        if matches!(event, Event::Call(call) if call.sender == Sender::Unknown) {
+        if matches!(event, Event::Call(call) if !call.sender.ty().is_some_and(|ty| self.linkage.records(ty))) {
             host.ask(&Question::Caller);
         }
         receiver
