@@ -25,7 +25,7 @@ fn value(value: &Value) -> String {
     value["ref"].as_str().map_or_else(|| value.to_string(), |object| short(object).into())
 }
 
-/// A line for each outermost call, with the calls beneath it in braces.
+/// A line for each outermost call, with the calls beneath it in braces. That the main class makes it goes without saying.
 fn outline(trace: &str) -> Vec<String> {
     let (mut lines, mut open) = (Vec::new(), Vec::<String>::new());
     for event in trace.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
@@ -34,7 +34,8 @@ fn outline(trace: &str) -> Vec<String> {
             let receiver = text("on").map(|receiver| format!("{receiver}.")).unwrap_or_default();
             let arguments: Vec<_> = event["args"].as_array().into_iter().flatten().map(value).collect();
             let chained = if event["chained"] == true { "chained " } else { "" };
-            let sender = text("from").map(|sender| format!(" from {sender}")).unwrap_or_default();
+            let sender = text("from").filter(|sender| !open.is_empty() || !["Calls", "Generated"].contains(sender));
+            let sender = sender.map(|sender| format!(" from {sender}")).unwrap_or_default();
             open.push(format!(
                 "{chained}{receiver}{}({}){sender}",
                 method.split('(').next().unwrap(),
@@ -124,6 +125,7 @@ fn constructors_chain_and_end_when_their_delegates_throw() {
         r#"WList.new(-1) throws {"unknown":true}"#,
         r#"WList.new(-2) throws {"unknown":true}"#,
         "WList.new(0) = WList",
+        &format!("WList.new(-3) {thrown}"),
     ];
     scenario("constructors", &expected);
 }

@@ -78,19 +78,25 @@ public final class Calls {
         WList(int size) { super(size); }
     }
 
-    static void constructors() {
+    static void constructors() throws ReflectiveOperationException {
         new WChild();
         try {
             new WChild(-1);
         } catch (IllegalArgumentException expected) {
             WValues.twice(1);
         }
+        // No call site sees these end.
         for (int size : new int[] {-1, -2, 0}) {
             try {
-                new WList(size);
-            } catch (IllegalArgumentException expected) {
+                WList.class.getDeclaredConstructor(int.class).newInstance(size);
+            } catch (java.lang.reflect.InvocationTargetException expected) {
                 continue;
             }
+        }
+        try {
+            new WList(-3);
+        } catch (IllegalArgumentException expected) {
+            return;
         }
     }
 
