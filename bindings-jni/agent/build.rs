@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("the agent's Java runtime did not compile; it needs a JDK, 17 or later".into());
     }
 
-    for class in ["Channel", "History", "Link", "Loans", "Paths", "Registers", "Step", "Tasks", "Track"]
+    for class in ["Channel", "History", "Link", "Loans", "Paths", "Registers", "Step", "Tape", "Tasks", "Track"]
         .map(|it| format!("Seqwatch{it}"))
     {
         let source = fs::read_to_string(format!("java/java/lang/{class}.java"))?;

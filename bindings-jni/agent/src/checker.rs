@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::filter::Passed;
 use seqwatch_core::report::{Code, Verdict};
-use seqwatch_core::trace::Recorder;
+use seqwatch_core::trace::{Recorder, Tape};
 use seqwatch_core::{
     Event, Host, Linkage, MethodId, Monitor, NextDeadline, Notice, Program, Report, ThreadId, ThreadMonitor, TypeId,
 };
@@ -43,6 +43,8 @@ pub struct Checked {
     pub is_late: bool,
     /// The nanoseconds for which it has stopped the clock itself.
     paused: u64,
+    /// Where the Java runtime writes the calls that are only recorded.
+    tape: Option<Arc<Tape>>,
 }
 
 impl Checker {
@@ -95,7 +97,21 @@ impl Checker {
     pub fn new_thread(&self, id: ThreadId) -> Checked {
         let generation = self.monitor.generation();
         let thread = Some(self.monitor.at(generation).new_tracked_thread(id));
-        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0, is_late: false, paused: 0 }
+        Checked { id, thread, generation, may_be_in_unseen_call: generation > 0, is_late: false, paused: 0, tape: None }
+    }
+
+    /// The recorder, if threads may have tapes. Those have no times, and the console may give any call a spec.
+    pub fn taping(&self) -> Option<&Recorder> {
+        let is_plain = self.options.console.is_none() && crate::clock::read().is_none();
+        self.recorder.as_deref().filter(|_| !self.options.recording.watch.is_empty() && is_plain)
+    }
+
+    /// The thread's tape, which is made if need be.
+    pub fn tape(&self, checked: &mut Checked) -> Option<Arc<Tape>> {
+        if checked.tape.is_none() && checked.thread.is_some() {
+            checked.tape = self.taping()?.new_tape(checked.id);
+        }
+        checked.tape.clone()
     }
 
     /// Every event of the run passes through here. It gives what has come up, which has been shown.
@@ -109,9 +125,10 @@ impl Checker {
             checked.paused += crate::clock::take_own();
             thread.set_paused(paused, paused.saturating_sub(checked.paused));
         }
-        let feed = || match &self.recorder {
-            Some(recorder) => recorder.feed_thread(monitor, thread, event, host),
-            None => monitor.feed_thread(thread, event, host),
+        let feed = || match (&self.recorder, &checked.tape) {
+            (Some(recorder), Some(tape)) => recorder.feed_beside(tape, monitor, thread, event, host),
+            (Some(recorder), None) => recorder.feed_thread(monitor, thread, event, host),
+            (None, _) => monitor.feed_thread(thread, event, host),
         };
         if let Err(panic) = catch_unwind(AssertUnwindSafe(feed)) {
             monitor.fault(thread, panic_message(&*panic));

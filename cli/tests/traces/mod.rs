@@ -1,5 +1,7 @@
 //! Recording real JVMs, and `check` and `convert` on what they leave.
 
+mod tapes;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};

@@ -14,7 +14,7 @@ use crate::{Declared, Linkage, Monitor, ThreadMonitor, Watch};
 
 pub use crate::frame::Footprint;
 pub use crate::frame::shards::Shards;
-pub use crate::link::plan::{is_recorded, plan_with_abstract};
+pub use crate::link::plan::{is_only_recorded, is_recorded, plan_with_abstract};
 pub use crate::monitor::{Begun, drop_unchecked};
 
 #[inline]

@@ -1,7 +1,7 @@
 //! Turns records into the bytes of a trace.
 
 use crate::catalog::Catalog;
-use crate::{Record, SIZE_LIMIT, VERSION, binary, frame, json};
+use crate::{Moment, Record, SIZE_LIMIT, VERSION, binary, frame, json};
 
 /// A frame is closed once it holds this many bytes, before compression.
 const FRAME_SIZE: usize = 64 << 10;
@@ -67,6 +67,19 @@ impl Encoder {
         self.pending.extend_from_slice(&self.record);
         self.catalog.note(record);
         Ok(())
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        self.encoding == Encoding::Binary
+    }
+
+    /// Adds binary records of events, each with its length, unchecked. `balance` has their effect on the open calls.
+    pub(crate) fn push_encoded(&mut self, records: &[u8], balance: impl Iterator<Item = Moment>) {
+        if self.pending.len() + records.len() > FRAME_SIZE {
+            self.flush();
+        }
+        self.pending.extend_from_slice(records);
+        balance.for_each(|moment| self.catalog.note(&Record::Event(moment)));
     }
 
     /// Makes every record so far ready to be taken.

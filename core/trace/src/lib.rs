@@ -30,7 +30,7 @@ pub use decoder::{Decoder, Ending, TraceError};
 pub use encoder::{Encoder, Encoding};
 pub use json::JsonCodec;
 pub use record::{Moment, Record, Scope};
-pub use recorder::{Recorder, Sink};
+pub use recorder::{Board, Form, Recorder, Route, Sink, Tape};
 pub use replay::Replay;
 
 /// The version of the format that is written. Every version up to it is read.

@@ -10,7 +10,7 @@ use parking_lot::RwLock;
 use seqwatch_core::Datum;
 
 use super::LiveHost;
-use crate::agent::guarded;
+use crate::agent::{AGENT, guarded};
 use crate::jvm::Result;
 
 /// Each test or class of tests with the id of its thread, outermost first.
@@ -28,6 +28,7 @@ extern "system" fn Java_java_lang_SeqwatchHooks_begin(
     if let Some(test) = guarded(env, "naming a test", |_, jvm| jvm.text(&test)) {
         HAS_TESTS.store(true, Ordering::Relaxed);
         RUNNING.write().push((thread, test.into()));
+        tell_tapes();
     }
 }
 
@@ -39,7 +40,13 @@ extern "system" fn Java_java_lang_SeqwatchHooks_end(env: JNIEnv<'_>, _: JClass<'
     let named = running.iter().enumerate().filter(|(_, (_, name))| **name == *test);
     if let Some((at, &(thread, _))) = named.max_by_key(|(_, (owner, _))| *owner == thread) {
         running.extract_if(at.., |(owner, _)| *owner == thread).for_each(drop);
+        tell_tapes();
     }
+}
+
+/// An entry on a tape cannot name its test, so each thread must feed its next event.
+fn tell_tapes() {
+    AGENT.get().and_then(|agent| agent.checker.taping()).iter().for_each(|recorder| recorder.board().advance_epoch());
 }
 
 impl LiveHost<'_, '_> {

@@ -6,6 +6,12 @@ pub mod channel {
     include!(concat!(env!("OUT_DIR"), "/SeqwatchChannel.rs"));
 }
 
+/// The layout of a tape, from `SeqwatchTape.java`.
+#[allow(dead_code, reason = "some of its constants concern only the Java side")]
+pub mod tape {
+    include!(concat!(env!("OUT_DIR"), "/SeqwatchTape.rs"));
+}
+
 /// The sites of the probes that follow tasks, from `SeqwatchTasks.java`.
 pub mod tasks {
     include!(concat!(env!("OUT_DIR"), "/SeqwatchTasks.rs"));

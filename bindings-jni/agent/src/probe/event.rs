@@ -13,8 +13,8 @@ use crate::agent::guarded;
 use crate::current_thread::Peer;
 use crate::host::{LiveHost, Situation};
 use crate::jvm::constants::channel::{
-    CALL, CHAINED, COLLECTED, CONSTRUCTING, DEFERRED, DROP_TASK, HAND_ON, LATE, NO_ROOM, PASSED, RETURN, RUN_END,
-    SUSPEND, THREAD_END, THROUGH_PROXY, THROW, TICK, WAITING, WOKE,
+    CALL, CHAINED, COLLECTED, CONSTRUCTING, DEFERRED, DROP_TASK, HAND_ON, LATE, NEEDS_ROOM, NO_ROOM, PASSED, RETURN,
+    RUN_END, SUSPEND, THREAD_END, THROUGH_PROXY, THROW, TICK, WAITING, WOKE,
 };
 use crate::jvm::{Result, Slot, Tag, headroom};
 use crate::{console, reaction};
@@ -57,7 +57,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
     slots: JObject<'local>,
     receiver: JObject<'local>,
 ) -> jlong {
-    if event & 0xff == CALL && headroom::is_lacking() {
+    if (event & 0xff == CALL || event & NEEDS_ROOM != 0) && headroom::is_lacking() {
         return NO_ROOM;
     }
     // SAFETY: by the contract above.

@@ -7,6 +7,7 @@ mod linker;
 mod machines;
 mod paths;
 mod savings;
+mod tape;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};

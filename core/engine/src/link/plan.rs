@@ -3,7 +3,7 @@
 use base::plan::{Plan, Reach};
 use base::types::{MethodId, MethodKind, Origin, TypeId};
 
-use super::Linkage;
+use super::{Dispatch, Linkage};
 use crate::link::{activity, contract, sequence, state};
 
 /// The values that the events of a watched call must carry. The others may be [`Datum::Unknown`](base::event::Datum).
@@ -91,6 +91,17 @@ pub fn is_recorded(linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
     records(linkage, ty)
         && linkage.types.method(method).is_nameable()
         && (linkage.types.decl(method.owner).origin != Origin::Platform || records(linkage, method.owner))
+}
+
+/// Whether the call is recorded, and no monitor does anything at its start or its end.
+pub fn is_only_recorded(linkage: &Linkage, ty: TypeId, method: MethodId) -> bool {
+    let is_idle = |it: &Dispatch| {
+        let has_no_work = it.contract.is_empty() && it.sequence.is_empty() && it.state.is_empty();
+        has_no_work && it.activity.0.is_empty() && it.specs.is_empty() && it.encloses == 0
+    };
+    is_recorded(linkage, ty, method)
+        && linkage.types.method(method).kind != MethodKind::Constructor
+        && is_idle(linkage.dispatch_of(ty, method))
 }
 
 /// The plan with the abstract methods that are watched too. They stand for the subtypes that were never declared.

@@ -1,11 +1,12 @@
 //! Holds events in buffers by thread until they are written, each with its place in the trace.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use base::event::Datum;
 use base::host::Answer;
 use engine::inspect::Shards;
 
+use super::tape::Board;
 use crate::Moment;
 
 /// A buffer is full at about this many events, or fewer that carry a lot.
@@ -30,7 +31,8 @@ struct Buffer {
 #[derive(Default)]
 pub(super) struct Buffers {
     by_thread: Shards<Buffer>,
-    next_place: AtomicU64,
+    /// It has the counter of places.
+    pub board: Board,
 }
 
 impl Buffers {
@@ -38,21 +40,21 @@ impl Buffers {
     pub fn push(&self, entry: Entry) -> bool {
         let (weight, mut buffer) = (weight(&entry.moment), self.by_thread.of(entry.moment.thread.0));
         // Under the lock, so that `take` finds every place that has been given out.
-        buffer.entries.push((self.next_place.fetch_add(1, Ordering::AcqRel), entry));
+        buffer.entries.push((self.board.next_place().fetch_add(1, Ordering::AcqRel), entry));
         buffer.weight += weight;
         buffer.weight >= CAPACITY
     }
 
-    /// The events so far, in order. One thread at a time may take them.
-    pub fn take(&self) -> impl Iterator<Item = Entry> + use<> {
-        let (end, mut all) = (self.next_place.load(Ordering::Acquire), Vec::new());
+    /// The next place, and the events before it in order. One thread at a time may take them.
+    pub fn take(&self) -> (u64, Vec<(u64, Entry)>) {
+        let (end, mut all) = (self.board.next_place().load(Ordering::Acquire), Vec::new());
         for mut buffer in self.by_thread.each() {
             let count = buffer.entries.partition_point(|&(place, _)| place < end);
             all.extend(buffer.entries.drain(..count));
             buffer.weight = buffer.entries.iter().map(|(_, entry)| weight(&entry.moment)).sum();
         }
         all.sort_by_key(|&(place, _)| place);
-        all.into_iter().map(|(_, entry)| entry)
+        (end, all)
     }
 }
 

@@ -14,13 +14,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use engine::inspect::Footprint;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 /// Long enough to sit out a pause of the garbage collector. It halves with each question that outlasts it, since a query
 /// that blocks once will do so at every call.
 const FIRST_PATIENCE: Duration = Duration::from_secs(1);
 const LEAST_PATIENCE: Duration = Duration::from_millis(10);
+
+/// How often a wait for another thread looks whether it is over.
+const NAP: Duration = Duration::from_micros(100);
 
 /// On cache lines of its own.
 #[derive(Default)]
@@ -57,6 +60,26 @@ impl Claims {
         self.stuck_questions.load(Ordering::Relaxed) > 0
     }
 
+    /// Waits for what another thread is about to do, and says whether it has. A debugger may have stopped that thread.
+    #[cold]
+    pub fn wait_until(&self, is_done: impl Fn() -> bool) -> bool {
+        let (nobody, alone) = (Condvar::new(), Mutex::new(()));
+        let mut naps = 0..self.patience().as_micros() / NAP.as_micros();
+        while !is_done() {
+            if naps.next().is_none() {
+                self.stuck_questions.fetch_add(1, Ordering::Relaxed);
+                return false;
+            }
+            nobody.wait_for(&mut alone.lock(), NAP);
+        }
+        true
+    }
+
+    fn patience(&self) -> Duration {
+        let halvings = self.stuck_questions.load(Ordering::Relaxed).min(16);
+        (FIRST_PATIENCE / (1 << halvings)).max(LEAST_PATIENCE)
+    }
+
     #[cold]
     fn wait_for<'a>(&self, cell: &'a Cell) -> Option<MutexGuard<'a, ()>> {
         loop {
@@ -64,8 +87,7 @@ impl Claims {
             if question == Some(cell.stuck_at.load(Ordering::Relaxed)) {
                 return None;
             }
-            let halvings = self.stuck_questions.load(Ordering::Relaxed).min(16);
-            if let Some(guard) = cell.lock.try_lock_for((FIRST_PATIENCE / (1 << halvings)).max(LEAST_PATIENCE)) {
+            if let Some(guard) = cell.lock.try_lock_for(self.patience()) {
                 return Some(guard);
             }
             if let Some(question) = question.filter(|&count| count == cell.questions.load(Ordering::Relaxed)) {

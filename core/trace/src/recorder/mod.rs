@@ -3,14 +3,22 @@
 //! No lock orders the whole trace. An event [claims](claims) the shared state that it may touch, takes its place from a
 //! counter, and goes to its thread's [buffer](buffers). A thread whose buffer is full writes what all have gathered, so a
 //! slow sink slows the program, and nothing piles up.
+//!
+//! A call that no spec has work at need not come here at all. A host can write it on its thread's [tape](tape).
 
 mod buffers;
 mod censor;
 mod claims;
+mod form;
+mod forms;
 mod host;
+mod merge;
 mod redact;
 mod scalars;
 mod secrets;
+mod stencil;
+mod tape;
+mod taping;
 mod writer;
 
 use std::sync::Arc;
@@ -25,10 +33,15 @@ use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use self::buffers::{Buffers, Entry};
 use self::claims::{Claim, Claims};
+use self::forms::Forms;
 use self::host::RecordingHost;
+use self::merge::Merge;
 use self::scalars::Scalars;
 use self::writer::Writer;
 use super::{Encoding, Moment, Record, Scope};
+
+pub use self::form::{Form, Route};
+pub use self::tape::{Board, Tape};
 
 /// Where the bytes of a trace go.
 pub trait Sink: Send {
@@ -46,6 +59,9 @@ pub struct Recorder {
     filing: Mutex<()>,
     buffers: Buffers,
     writer: Mutex<Writer>,
+    /// Locked after the writer.
+    merge: Mutex<Merge>,
+    forms: Forms,
     scalars: Scalars,
     redacts: bool,
 }
@@ -68,13 +84,15 @@ impl Recorder {
             writer.put(&Record::Survey(program.survey.clone()));
         }
         writer.flush();
-        let (filing, buffers, scalars) = Default::default();
+        let (filing, buffers, merge, forms, scalars) = Default::default();
         Self {
             linkage,
             claims: Claims::new(),
             filing,
             buffers,
             writer: Mutex::new(writer),
+            merge,
+            forms,
             scalars,
             redacts: !redact.is_empty(),
         }
@@ -86,6 +104,9 @@ impl Recorder {
         let mut pending = Pending { recorder: self, host, is_placed: false };
         let is_full = self.check(monitor, thread, event, &mut pending);
         drop(pending);
+        if self.forms.may_be_stale(&self.linkage) {
+            self.board().advance_epoch();
+        }
         // A host may end the process over a violation.
         if inspect::has_new_violation(thread) {
             self.flush();
@@ -119,6 +140,8 @@ impl Recorder {
         }
         begun.share(host);
         // Under the claim, no other thread's whole call can slip in between these values and their place in the trace.
+        // Tapes take no claim, so they are kept off the object instead.
+        let _reading = watched.map(|object| self.board().read(object.id));
         for &field in
             watched.map(|object| self.scalars.of(object.ty, &self.linkage)).iter().flat_map(|fields| &**fields)
         {
@@ -173,10 +196,10 @@ impl Recorder {
             .collect()
     }
 
-    /// Writes the events that wait in the buffers.
+    /// Writes the events that wait in the buffers and on the tapes.
     fn write(&self) -> MutexGuard<'_, Writer> {
         let mut writer = self.writer.lock();
-        self.buffers.take().for_each(|entry| writer.put_event(entry));
+        self.merge.lock().write(self.buffers.take(), &mut writer, &self.forms, &self.claims);
         writer
     }
 

@@ -7,6 +7,7 @@ use base::event::{Datum, Event, ThreadId};
 use base::host::Answer;
 use base::names::SpecId;
 use base::plan::Plan;
+use base::types::TypeId;
 use engine::{Declared, Linkage, inspect};
 
 use super::Sink;
@@ -75,6 +76,43 @@ impl Writer {
             texts.for_each(|value| *value = Datum::Unknown);
         }
         self.put(&record);
+    }
+
+    /// An event from a tape, which has the test of the thread's last one.
+    pub fn put_taped(&mut self, moment: Moment) {
+        let sender = if let Event::Call(call) = &moment.bare { [call.sender.ty(), call.declared] } else { [None; 2] };
+        let answers = moment.answers.iter().map(|(_, answer)| match *answer {
+            Answer::Type(ty) => Some(ty),
+            Answer::Value(ref value) => type_of(value),
+            _ => None,
+        });
+        let target = if let Event::Call(call) = &moment.bare { Some(call.target()) } else { None };
+        let types = moment.values().iter().map(type_of).chain(answers).chain(sender).chain([target]);
+        types.flatten().max().into_iter().for_each(|ty| self.declare_up_to(ty));
+        self.put_event(Entry { moment, test: None, declared: 0 });
+    }
+
+    /// Whether events can go in as the bytes of binary records, without anything looking into them.
+    pub fn takes_bytes(&self) -> bool {
+        self.encoder.is_binary() && !self.redactor.is_on()
+    }
+
+    /// Adds such records, which mention no type after `last_type`. `balance` has the effect on open calls that they have.
+    pub fn put_bytes(&mut self, records: &[u8], last_type: u32, balance: impl Iterator<Item = Moment>) {
+        self.declare_up_to(TypeId(last_type));
+        if self.sink.is_some() {
+            self.encoder.push_encoded(records, balance);
+            self.store();
+        }
+    }
+
+    /// A tape does not say how long the journal was, but it had all that came before the types of the entry.
+    fn declare_up_to(&mut self, ty: TypeId) {
+        let entries = inspect::declaration_count(&self.linkage);
+        while self.sink.is_some() && self.encoder.catalog().next_type() <= ty && self.declared < entries {
+            self.catch_up(self.declared + 1);
+        }
+        self.catch_up(0);
     }
 
     fn censor_specs_of(&mut self, moment: &Moment) {
@@ -163,4 +201,8 @@ impl Writer {
         self.sink = None;
         self.failure.get_or_insert(why);
     }
+}
+
+fn type_of(value: &Datum) -> Option<TypeId> {
+    if let Datum::Object(object) = value { Some(object.ty) } else { None }
 }

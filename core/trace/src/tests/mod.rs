@@ -6,6 +6,7 @@ mod format;
 mod races;
 mod recorder;
 mod replay;
+mod tapes;
 
 use super::{Decoder, Encoder, Encoding, Ending, Record, TraceError};
 

@@ -5,7 +5,7 @@ import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Sends one thread's events to the native side. Slot 0 has the receiver, slot 1 the sender or the outcome, and the
- * arguments follow.
+ * arguments follow. A call that is only recorded goes on the thread's {@link SeqwatchTape} instead, if it can.
  */
 final class SeqwatchChannel {
     private static final int CALL = 0;
@@ -27,6 +27,8 @@ final class SeqwatchChannel {
     private static final int DEFERRED = 1 << 10;
     /** The call is over already. */
     private static final int LATE = 1 << 11;
+    /** The call may have begun on the tape, and so without a look at the stack. */
+    private static final int NEEDS_ROOM = 1 << 12;
     private static final long NO_ROOM = -1;
 
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
@@ -44,6 +46,11 @@ final class SeqwatchChannel {
     private final long threadId;
     /** The native side's state for the thread. It is made at the first event. */
     private volatile long peer;
+    private SeqwatchTape tape;
+    /** What the class of the last sender is to the core. */
+    private SeqwatchLink lastSender;
+    /** The id of a collected object that has been taken from the queue and not reported, or 0. */
+    private long dead;
 
     SeqwatchChannel(long threadId) {
         this.threadId = threadId;
@@ -109,6 +116,7 @@ final class SeqwatchChannel {
         int held = frame.heldBefore = slots.heldCount;
         busy = true;
         try {
+            if (SeqwatchTape.mayBeOn() && frame.origin != null && tapes(frame)) return;
             slots.reserve(2 + frame.count);
             putSender(frame);
             for (int index = 0; index < tags.length - 1; index++) {
@@ -125,6 +133,29 @@ final class SeqwatchChannel {
         } finally {
             busy = false;
             slots.release(held);
+        }
+    }
+
+    private boolean tapes(SeqwatchFrame frame) {
+        if (tape == null) tape = new SeqwatchTape(this);
+        if (!tape.call(frame)) return false;
+        frame.reported = true;
+        if (handed != null) handed = null;
+        return true;
+    }
+
+    /** Collected objects are reported after a call's end, which must then be fed, for that makes sure of the stack. */
+    @DontInline
+    private boolean tapesReturn(SeqwatchFrame frame, long bits, Object value) {
+        busy = true;
+        try {
+            if (!tape.hasOpenCall() || dead != 0 || (dead = SeqwatchIdentities.nextCollected()) != 0) return false;
+            if (!tape.returned(frame, bits, value)) return false;
+            frame.reported = false;
+            if (handed != null) handed = null;
+            return true;
+        } finally {
+            busy = false;
         }
     }
 
@@ -151,22 +182,34 @@ final class SeqwatchChannel {
         call(frame);
     }
 
-    /** A sender gets an id only if a spec may cover its class, and may care which object it is. */
     private void putSender(SeqwatchFrame frame) {
         if (frame.sender == null) {
             slots.put(1, SeqwatchSlots.NULL, 0, null);
             return;
         }
+        SeqwatchIdentity sender = identityOfSender(frame);
+        if (sender != null) slots.putObject(1, sender, -1);
+        else slots.putType(1, typeOf(frame.sender).type);
+    }
+
+    /** A sender gets an id only if a spec may cover its class, and may care which object it is. */
+    SeqwatchIdentity identityOfSender(SeqwatchFrame frame) {
         SeqwatchFrame caller = frame.outer;
         if (!caller.reported && caller.outer != null) caller = caller.outer;
-        if (caller.reported && caller.receiver == frame.sender) {
-            slots.putObject(1, caller.identity, -1);
-            return;
-        }
-        SeqwatchLink type = SeqwatchLinks.typeOf(frame.sender);
+        if (caller.reported && caller.receiver == frame.sender) return caller.identity;
         boolean needsId = !frame.link.onlyMachines || frame.sender == frame.receiver;
-        if (type.mode == SeqwatchLink.IGNORE || !needsId) slots.putType(1, type.type);
-        else slots.putObject(1, SeqwatchIdentities.of(frame.sender), -1);
+        return needsId && typeOf(frame.sender).mode != SeqwatchLink.IGNORE ? SeqwatchIdentities.of(frame.sender) : null;
+    }
+
+    SeqwatchLink typeOf(Object sender) {
+        if (lastSender == null || lastSender.get() != sender.getClass()) lastSender = SeqwatchLinks.typeOf(sender);
+        return lastSender;
+    }
+
+    /** The frame must have a receiver. */
+    static SeqwatchIdentity identityOf(SeqwatchFrame frame) {
+        boolean isCached = frame.identity != null && frame.identity.get() == frame.receiver;
+        return isCached ? frame.identity : (frame.identity = SeqwatchIdentities.of(frame.receiver));
     }
 
     void constructing(SeqwatchFrame frame, Object self) {
@@ -181,7 +224,7 @@ final class SeqwatchChannel {
         if (threw) {
             Object thrown = SeqwatchCoroutines.isSuspension(value) ? null : value;
             signal(THROW, frame, value == null ? SeqwatchSlots.UNKNOWN : SeqwatchSlots.REFERENCE, 0, thrown);
-        } else {
+        } else if (tape == null || !tapesReturn(frame, bits, value)) {
             if (link.isConstructor && frame.receiver == null) constructing(frame, value);
             if (link.isConstructor) frame.identity.unfinished = frame.chained;
             signal(RETURN, frame, link.tags[link.arity], bits, value);
@@ -217,14 +260,14 @@ final class SeqwatchChannel {
         if (receiver == null) {
             slots.put(0, SeqwatchSlots.NULL, 0, null);
         } else {
-            boolean isCached = frame.identity != null && frame.identity.get() == receiver;
-            if (!isCached) frame.identity = SeqwatchIdentities.of(receiver);
+            identityOf(frame);
             // A call that a spy answers is a proxy's, however real the object is otherwise.
             if (frame.link.mode == SeqwatchLink.DEFER) slots.putObjectAs(0, frame.identity, typeOfProxy(frame));
             else slots.putObject(0, frame.identity, -1);
         }
         long own = peer();
         int flagged = event | (frame.chained ? CHAINED : 0) | (frame.throughProxy ? THROUGH_PROXY : 0);
+        if (tape != null && (event == RETURN || event == THROW) && tape.mayHave(frame)) flagged |= NEEDS_ROOM;
         int origin = frame.origin == null ? -1 : frame.origin.id;
         if (handed != null) handed = null;
         long pins = feed(own, own, flagged, frame.link.id, origin, taskId(), slots.address, slots.heldCount, slots, receiver);
@@ -239,7 +282,7 @@ final class SeqwatchChannel {
         return frame.hasNoTarget ? frame.link.type : frame.link.mockType;
     }
 
-    private long taskId() {
+    long taskId() {
         return task == null ? 0 : task.id;
     }
 
@@ -257,6 +300,9 @@ final class SeqwatchChannel {
 
     /** The thread must be busy, here and below. */
     void reportCollected() {
+        long first = dead;
+        dead = 0;
+        if (first != 0) collected(first);
         for (long id; (id = SeqwatchIdentities.nextCollected()) != 0; ) collected(id);
     }
 
@@ -307,6 +353,7 @@ final class SeqwatchChannel {
 
     /** Frees what a dead thread left. */
     void dispose() {
+        tape = null;
         if (peer != 0) close(peer);
         peer = 0;
         slots.free();
