@@ -120,6 +120,7 @@ impl Receivers {
         let fits = |class: &str| classes.linkage.may_record(&class.replace('/', "."));
         let inherits = |class: Arc<Lineage>| class.ancestors().any(|it| !it.is_platform && fits(&it.name));
         !owner.starts_with("java/")
+            && !owner.starts_with('[')
             && (fits(owner)
                 || self.subtypes.lock().get(owner).is_some_and(|subtypes| subtypes.are_recorded)
                 || (reads && self.lineage(classes, owner).is_some_and(inherits)))

@@ -63,7 +63,7 @@ impl Merge {
     pub fn write(&mut self, (end, fed): (u64, Vec<(u64, Entry)>), writer: &mut Writer, forms: &Forms, claims: &Claims) {
         let (mut fed, mut heads) = (fed.into_iter().peekable(), self.heads());
         loop {
-            if let Some(&Reverse((_, index))) = heads.peek().filter(|head| self.is_due(head.0.0, end)) {
+            if let Some(&Reverse((_, index))) = heads.peek().filter(|head| is_due(head.0.0, self.next, end)) {
                 heads.pop();
                 self.write_stretch(index, end, writer, forms);
                 heads.extend(self.reels[index].place().map(|place| Reverse((place, index))));
@@ -87,41 +87,53 @@ impl Merge {
         self.reels.retain(|reel| Arc::strong_count(&reel.tape) > 1 || reel.place().is_some());
     }
 
-    /// An entry that the merge gave up waiting for is due as soon as it shows.
-    fn is_due(&self, place: u64, end: u64) -> bool {
-        place <= self.next && place < end
-    }
-
     fn heads(&self) -> BinaryHeap<Reverse<(u64, usize)>> {
         self.reels.iter().enumerate().filter_map(|(index, reel)| Some(Reverse((reel.place()?, index)))).collect()
     }
 
     /// Writes a tape's entries for as long as no other event comes between them.
     fn write_stretch(&mut self, index: usize, end: u64, writer: &mut Writer, forms: &Forms) {
-        let Self { reels, next, room, open } = self;
-        let Reel { tape, at, has_ended } = &mut reels[index];
-        let (thread, mut cursor, mut out, mut ended) = (tape.thread, tape.from(*at), Pen::new(room), 0);
-        let (stencils, takes_bytes) = (forms.stencils(), writer.takes_bytes());
-        while let Some(place) = cursor.place().filter(|&place| place <= *next && place < end) {
-            *next = (*next).max(place + 1);
+        let reel = &mut self.reels[index];
+        if writer.takes_bytes() && !reel.has_ended {
+            return self.write_bytes(index, end, writer, forms);
+        }
+        let mut cursor = reel.tape.from(reel.at);
+        while let Some(place) = cursor.place().filter(|&place| is_due(place, self.next, end)) {
+            self.next = self.next.max(place + 1);
             let heading = cursor.heading();
-            let stencil = &stencils[heading.form];
-            if takes_bytes || *has_ended {
-                stencil.write(thread.0, heading, &mut cursor, &mut out);
-                if !heading.is_return {
-                    open.push(heading);
-                } else if open.pop().is_none() {
-                    ended += 1;
-                }
-            } else {
-                writer.put_taped(stencil.form.moment(thread, heading, &mut cursor));
+            let moment = forms.stencils()[heading.form].form.moment(reel.tape.thread, heading, &mut cursor);
+            if !reel.has_ended {
+                writer.put_taped(moment);
             }
         }
-        *at = cursor.at;
-        let begun = open.drain(..).map(|heading| Event::Call(stencils[heading.form].form.call(heading.receiver)));
-        if takes_bytes && !*has_ended {
-            let balance = std::iter::repeat_n(Event::Return(Datum::Unknown), ended).chain(begun);
-            writer.put_bytes(out.written(), out.last_type, balance.map(|event| Moment::new(thread, &event)));
-        }
+        reel.at = cursor.at;
     }
+
+    /// The same without making an event of each. The encoder hears only of the calls that begin or end alone here.
+    fn write_bytes(&mut self, index: usize, end: u64, writer: &mut Writer, forms: &Forms) {
+        let (Reel { tape, at, .. }, stencils) = (&mut self.reels[index], forms.stencils());
+        let (thread, mut cursor, mut out) = (tape.thread, tape.from(*at), Pen::new(&mut self.room));
+        let (mut next, mut ended, mut last) = (self.next, 0, None);
+        while let Some(place) = cursor.place().filter(|&place| is_due(place, next, end)) {
+            next = next.max(place + 1);
+            let heading = cursor.heading();
+            let same = last.filter(|&(form, _)| form == heading.form);
+            let (_, stencil) = *last.insert(same.unwrap_or_else(|| (heading.form, &stencils[heading.form])));
+            stencil.write(thread.0, heading, &mut cursor, &mut out);
+            if !heading.is_return {
+                self.open.push(heading);
+            } else if self.open.pop().is_none() {
+                ended += 1;
+            }
+        }
+        (*at, self.next) = (cursor.at, next);
+        let begun = self.open.drain(..).map(|heading| Event::Call(stencils[heading.form].form.call(heading.receiver)));
+        let balance = std::iter::repeat_n(Event::Return(Datum::Unknown), ended).chain(begun);
+        writer.put_bytes(out.written(), out.last_type, balance.map(|event| Moment::new(thread, &event)));
+    }
+}
+
+/// An entry that the merge gave up waiting for is due as soon as it shows.
+fn is_due(place: u64, next: u64, end: u64) -> bool {
+    place <= next && place < end
 }

@@ -88,7 +88,7 @@ impl Stencil {
     }
 
     /// Reads the values of an entry, and writes its record with the length in front.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, thread: u64, heading: Heading, cursor: &mut Cursor<'_>, out: &mut Pen<'_>) {
         let start = out.at;
         out.at += 1;
@@ -148,11 +148,13 @@ pub(super) struct Pen<'a> {
 
 impl<'a> Pen<'a> {
     /// It has room for a whole tape.
+    #[inline]
     pub fn new(room: &'a mut Vec<u8>) -> Self {
         room.resize(Tape::CAPACITY * BYTES_PER_WORD, 0);
         Self { bytes: room, at: 0, last_type: 0 }
     }
 
+    #[inline]
     pub fn written(&self) -> &[u8] {
         &self.bytes[..self.at]
     }
@@ -218,7 +220,7 @@ impl<'a> Pen<'a> {
                 self.put([CHAR]);
                 self.varint((bits as u32).into());
             }
-            Tape::TEXT => self.text(cursor.units(bits as usize), bits),
+            Tape::TEXT => self.at = text(self.bytes, self.at, cursor.units(bits as usize), bits),
             _ => {
                 self.put([OBJECT]);
                 self.varint(bits);
@@ -226,16 +228,19 @@ impl<'a> Pen<'a> {
             }
         }
     }
+}
 
-    #[inline(never)]
-    fn text(&mut self, units: impl Iterator<Item = u16> + Clone, length: u64) {
-        self.put([TEXT]);
-        if units.clone().all(|unit| unit < 0x80) {
-            self.varint(length);
-            units.for_each(|unit| self.put([unit as u8]));
-        } else if let Datum::Str(text) = Datum::from_utf16(&Vec::from_iter(units)) {
-            self.varint(text.len() as u64);
-            text.bytes().for_each(|byte| self.put([byte]));
-        }
+/// Gives the index after it. Lending it the pen would keep that out of the registers for all other values too.
+#[inline(never)]
+fn text(bytes: &mut [u8], at: usize, units: impl Iterator<Item = u16> + Clone, length: u64) -> usize {
+    let mut out = Pen { bytes, at, last_type: 0 };
+    out.put([TEXT]);
+    if units.clone().all(|unit| unit < 0x80) {
+        out.varint(length);
+        units.for_each(|unit| out.put([unit as u8]));
+    } else if let Datum::Str(text) = Datum::from_utf16(&Vec::from_iter(units)) {
+        out.varint(text.len() as u64);
+        text.bytes().for_each(|byte| out.put([byte]));
     }
+    out.at
 }

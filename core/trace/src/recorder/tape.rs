@@ -163,7 +163,7 @@ pub(super) struct Heading {
     pub receiver: u64,
 }
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
     /// The place of the next entry.
     #[inline]
     pub fn place(&self) -> Option<u64> {
@@ -209,7 +209,8 @@ impl Cursor<'_> {
     }
 
     /// Takes the units of a text of this length.
-    pub fn units(&mut self, length: usize) -> impl Iterator<Item = u16> + Clone + use<'_> {
+    #[inline(always)]
+    pub fn units(&mut self, length: usize) -> impl Iterator<Item = u16> + Clone + use<'a> {
         let words = &self.words[self.at..][..length.div_ceil(4)];
         self.at += words.len();
         (0..length).map(|index| (words[index / 4].load(Ordering::Relaxed) >> (index % 4 * 16)) as u16)
