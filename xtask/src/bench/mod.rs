@@ -37,6 +37,7 @@ enum Part {
     Threads,
     StartUp,
     Workloads,
+    Memory,
     Replay,
 }
 
@@ -63,6 +64,7 @@ pub fn run(options: Options) -> Result<()> {
                 Part::Threads => calls::threads(&lab)?,
                 Part::StartUp => programs::start_up(&lab)?,
                 Part::Workloads => programs::workloads(&lab)?,
+                Part::Memory => programs::memory(&lab)?,
                 Part::Replay => {}
             }
         }

@@ -1,4 +1,4 @@
-//! The time that whole programs take, from launch to exit.
+//! What whole programs take: the time from launch to exit, and memory.
 
 use std::fs;
 use std::process::Command;
@@ -72,6 +72,23 @@ pub fn workloads(lab: &Lab) -> Result<()> {
             |spec: &Value| spec["verdict"] == "error" || (spec["verdict"] == "violated" && !is_meant(spec));
         ensure!(checks > 1_000_000 && !specs().any(has_failed), "{work} was not checked, or not cleanly: {report}");
         row(&format!("{work} with jdk:protocols"), watched, "unwatched", plain, &format!("ms, {checks} checks"));
+    }
+    Ok(())
+}
+
+pub fn memory(lab: &Lab) -> Result<()> {
+    let has_virtual_threads = !shell::read(&mut shell::command(&lab.java, &["--version"]))?.contains(" 17.");
+    let parked =
+        has_virtual_threads.then_some(("parked thread in a scenario", "spec=visit.puml", ["visitors", "50000"]));
+    for (work, spec, load) in [("followed object", "spec=door.puml", ["doors", "500000"])].into_iter().chain(parked) {
+        let [plain, watched] = medians(lab.jvms, [Watcher::None, Watcher::Agent(spec)], |watcher| {
+            let heap = ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0"];
+            let bytes =
+                shell::read(lab.jvm(watcher).args(heap).args(["-cp", &lab.class_path, "subjects.Crowd"]).args(load))?;
+            Ok(bytes.trim().parse()?)
+        })?;
+        lab.expect_held()?;
+        println!("  {work:34} {:7.0} bytes, beside its own {plain:.0}", watched - plain);
     }
     Ok(())
 }
