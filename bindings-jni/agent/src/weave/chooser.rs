@@ -67,9 +67,7 @@ impl<'a> Choices<'a> {
         };
         choices.has_calls = !choices.assignments.is_empty()
             || file.refers_to_method(|owner, name| {
-                choices.is_wait(owner, name)
-                    || choices.is_watched(owner, name, true)
-                    || choices.is_recorded(owner, name)
+                choices.is_wait(owner, name) || choices.is_watched(owner, name, true) || choices.is_helpful(owner, name)
             });
         choices
     }
@@ -132,6 +130,19 @@ impl<'a> Choices<'a> {
         // A callee cannot tell which object sent a call, and a lambda's class cannot be retransformed.
         let needs_proof = is_sent || self.file.name != self.class.name;
         is_promised || self.wanted.sends.all || receivers.may_reach(&self.agent.classes, self.class, call, needs_proof)
+    }
+
+    /// Whether a probe that no spec needs would spare a walk of the stack.
+    fn is_helpful(&self, owner: &str, name: &str) -> bool {
+        self.is_recorded(owner, name) || self.is_birth(owner, name)
+    }
+
+    /// A machine asks who constructs its object, since a framework may go on to load it. The program's own code is none.
+    fn is_birth(&self, owner: &str, name: &str) -> bool {
+        name == "<init>"
+            && self.class.origin == Origin::Program
+            && self.is_own_call(name)
+            && self.agent.classes.linkage.has_machine_for_each(&owner.replace('/', "."))
     }
 
     /// Whether a probe is likely to tell a recording who makes the call.
@@ -230,7 +241,7 @@ impl Chooser for Choices<'_> {
         }
         let is_watched = self.is_watched(call.owner, call.name, call.kind == Invoke::Interface);
         let is_needed = is_watched && !self.is_irrelevant(call) && self.may_reach(call);
-        if !is_needed && !self.is_recorded(call.owner, call.name) {
+        if !is_needed && !self.is_helpful(call.owner, call.name) {
             return None;
         }
         let is_method_reference = self.file.name != self.class.name;

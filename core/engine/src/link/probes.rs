@@ -134,6 +134,11 @@ impl Linkage {
         state::audience(self, ty, method)
     }
 
+    /// Whether a machine that starts with each object's construction may name the class of this qualified name.
+    pub fn has_machine_for_each(&self, class: &str) -> bool {
+        state::has_machine_for_each(self.compiled(), class)
+    }
+
     /// Whether a machine's code may look into an object of the type. A host must not forget it early then.
     pub fn machines_look_into(&self, ty: TypeId) -> bool {
         state::machines_look_into(self, ty)

@@ -145,11 +145,7 @@ final class SeqwatchTape {
     private static long idOfReceiver(SeqwatchFrame frame) {
         if (frame.receiver == null) return 0;
         SeqwatchIdentity identity = SeqwatchChannel.identityOf(frame);
-        return identity.type == frame.link.type ? idOf(identity) : -1;
-    }
-
-    private static long idOf(SeqwatchIdentity identity) {
-        return identity.send();
+        return identity.type == frame.link.type ? identity.send() : -1;
     }
 
     /** Adds the fields and takes a place. {@code result} must not be collected until the entry that names it has one. */
@@ -229,7 +225,7 @@ final class SeqwatchTape {
     }
 
     private static long putObject(long at, SeqwatchIdentity identity) {
-        return put(at, OBJECT | (long) identity.type << 8, idOf(identity));
+        return put(at, OBJECT | (long) identity.type << 8, identity.send());
     }
 
     private static long put(long at, long first, long second) {

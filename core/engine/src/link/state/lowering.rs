@@ -1,6 +1,8 @@
 //! Says which of the machines' calls a host may follow by itself, given tables from the [`Tier`](crate::tier::Tier).
 
+use base::names::simple_name;
 use base::types::{MethodId, TypeId};
+use compile::Compiled;
 use compile::state::{Machine, Source, Trigger, bits};
 use compile::term::Term;
 
@@ -31,6 +33,12 @@ pub(crate) fn lowering(linkage: &Linkage, ty: TypeId, method: MethodId) -> Resul
     } else {
         Ok(Lowering::Birth)
     }
+}
+
+pub(crate) fn has_machine_for_each(program: &Compiled, class: &str) -> bool {
+    let own = program.machines.0.iter().enumerate().filter(|(_, it)| it.is_for_every_object && !it.is_bundled);
+    let mut lowered = own.filter(|&(index, machine)| may_lend(index, machine).is_ok());
+    lowered.any(|(_, machine)| simple_name(&program.names.get(machine.roles[0].ty).text) == simple_name(class))
 }
 
 /// Whether a host may have instances of the machine at this index.

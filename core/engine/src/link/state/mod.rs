@@ -12,7 +12,7 @@ pub use audience::Audience;
 pub(crate) use audience::{audience, machines_look_into};
 pub(crate) use constants::compare_constants;
 pub(crate) use field::{Access, FieldPart, Member, Sight, state_members};
-pub(crate) use lowering::{lowering, may_lend};
+pub(crate) use lowering::{has_machine_for_each, lowering, may_lend};
 pub use postponement::Postponement;
 pub(crate) use postponement::postponement;
 
