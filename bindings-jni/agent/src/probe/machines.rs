@@ -48,6 +48,7 @@ extern "system" fn Java_java_lang_SeqwatchStep_lower(
             step::OPEN => Outcome::Open,
             step::UNWANTED => Outcome::Returned(None),
             step::FALSE | step::TRUE => Outcome::Returned(Some(outcome == step::TRUE)),
+            ..=step::THREW => Outcome::Threw(TypeId((step::THREW - outcome) as u32)),
             ty => Outcome::Made(TypeId(ty as u32)),
         };
         let receiver = (agent.classes.method(method).kind == MethodKind::Instance).then_some(target.receiver);

@@ -12,6 +12,15 @@ use super::{FindingKey, FindingKind, Frame, Ledger, Step};
 use crate::frame::CallNumber;
 
 impl Step<'_> {
+    /// Counts a finding at a call that throws, if a test expects that. Describing it would take a stack, and a tester of
+    /// iterators commits them by the hundred thousand.
+    pub(crate) fn counts_as_expected(&mut self, key: &FindingKey) -> bool {
+        let is_expected = is_misuse(key, self.linkage.compiled())
+            && self.host.ask(&Question::Expected) == Answer::Value(Datum::Bool(true));
+        self.ledger.tallies[key.spec.0 as usize].expected += u64::from(is_expected);
+        is_expected
+    }
+
     /// Goes through what the event has found. `frame` is the call that it starts or ends.
     #[cold]
     pub(crate) fn set_expected_apart(&mut self, event: &Event<'_>, frame: Option<Frame>) {

@@ -13,7 +13,7 @@ use super::overlap::Arrival;
 use super::words;
 use crate::frame::{Details, FindingKey, FindingKind, falsehood};
 use crate::link::state::Part;
-use crate::stepper::Stop;
+use crate::stepper::{CallOutcome, Stop};
 
 #[derive(Clone)]
 pub(super) struct Deviation {
@@ -103,6 +103,9 @@ impl Delivery<'_, '_> {
             true => FindingKey::new(FindingKind::Inconclusive, machine.spec, span, Code::UncertainState),
             false => FindingKey::new(kind, machine.spec, span, code).at(frame.method, frame.place),
         };
+        if matches!(self.ending, Some(CallOutcome::Threw(_))) && self.step.counts_as_expected(&key) {
+            return;
+        }
         let (part, arguments, ending, thread) = (self.part, self.arguments, self.ending, self.thread);
         self.step.find(key, |step| {
             let (linkage, env) = (step.linkage, &mut Env::new(step.linkage, step.host));

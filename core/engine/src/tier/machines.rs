@@ -25,6 +25,7 @@ const MOST_NODES: usize = 4096;
 const MOST_STEPS: usize = 8 * MOST_NODES;
 /// The stand-in of the node's own object. Those of the others follow.
 const OWN: ObjectId = ObjectId(0);
+const EXCEPTION: ObjectId = ObjectId(1 + Node::OTHERS as u64);
 
 /// The states of an object's instances. Each keeps its position, also once it has ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -61,6 +62,7 @@ pub enum Outcome {
     Open,
     /// With its result, if the plan wants that.
     Returned(Option<bool>),
+    Threw(TypeId),
     /// It has returned an object of this type that has no instances. The step is that object's, and the receiver its first other.
     Made(TypeId),
 }
@@ -177,6 +179,7 @@ impl Tier {
             // It reports what the call has run into.
             Outcome::Open => Event::ThreadEnd,
             Outcome::Returned(result) => Event::Return(result.map_or(Datum::Unknown, Datum::Bool)),
+            Outcome::Threw(ty) => Event::Throw(Datum::Object(Object { id: EXCEPTION, ty })),
             Outcome::Made(ty) => Event::Return(Datum::Object(Object { id: OWN, ty })),
         })?;
         let (moves, mut triggers) = Default::default();

@@ -91,7 +91,7 @@ final class SeqwatchDeferrals {
     boolean pass(SeqwatchFrame frame, boolean threw, long bits, Object value) {
         boolean passes = switch (frame.kept) {
             case SeqwatchFrame.FILTERED -> filters.leave(frame, threw, bits, value);
-            case SeqwatchFrame.STEP -> !threw && machines.step(frame, bits);
+            case SeqwatchFrame.STEP -> threw ? machines.threw(frame, value) : machines.returned(frame, bits);
             case SeqwatchFrame.BIRTH -> !threw && machines.bear(frame, value);
             case SeqwatchFrame.MESSAGE -> !threw && paths.leave(frame, bits, value);
             case SeqwatchFrame.SPARED, SeqwatchFrame.POSTPONED -> !threw && SeqwatchHotPlaces.pass(frame, value);

@@ -133,9 +133,18 @@ final class SeqwatchMachines {
     }
 
     /** A call that has claimed its object returns. */
-    boolean step(SeqwatchFrame frame, long result) {
+    boolean returned(SeqwatchFrame frame, long result) {
+        return take(frame, frame.step.end(frame, result));
+    }
+
+    /** It throws instead. An exception that was not seen is null. */
+    @DontInline
+    boolean threw(SeqwatchFrame frame, Object thrown) {
+        return thrown != null && take(frame, SeqwatchStep.of(frame, frame.step.from, SeqwatchStep.THREW - frame.calls.typeOf(thrown)));
+    }
+
+    private boolean take(SeqwatchFrame frame, SeqwatchStep step) {
         SeqwatchIdentity self = frame.identity;
-        SeqwatchStep step = frame.step.end(frame, result);
         int next = step.from | SeqwatchTrack.OPEN;
         if (step.counts < 0 || !self.fits(step.moves) || !self.tryLock(next)) return false;
         try {

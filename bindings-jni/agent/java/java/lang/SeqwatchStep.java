@@ -7,6 +7,8 @@ final class SeqwatchStep {
     static final int UNWANTED = -2;
     static final int FALSE = -3;
     static final int TRUE = -4;
+    /** Less the type of the exception. */
+    static final int THREW = -5;
     /** The answer for a step that is left to the core. */
     static final int REFUSED = -1;
     /** The answer if the stack is nearly full. */
@@ -48,7 +50,7 @@ final class SeqwatchStep {
 
     private static native int lower(int link, int origin, int node, int outcome, long[] parts);
 
-    /** For a call that begins, or a birth that has ended. */
+    /** For a call that begins or throws, or a birth that has ended. */
     static SeqwatchStep of(SeqwatchFrame frame, int from, int outcome) {
         SeqwatchLink keeper = frame.origin != null ? frame.origin : frame.link;
         SeqwatchStep[] known = keeper.steps;
