@@ -24,8 +24,8 @@ fn closes_once(ty: &str, call: &str) -> String {
 #[test]
 fn a_site_is_probed_only_if_its_static_type_and_arity_can_reach_the_spec() {
     for (ty, call, probed) in [
-        ("Door", "close()", "named subtype supertype "),
-        ("Door", "close(..)", "named subtype supertype overload "),
+        ("Door", "close()", "named subtype supertype unrelated "),
+        ("Door", "close(..)", "named subtype supertype overload unrelated "),
         ("Door", "close(_)", "overload "),
         ("Gate", "close()", "named subtype supertype "),
         ("Window", "close()", "unrelated "),
@@ -36,7 +36,7 @@ fn a_site_is_probed_only_if_its_static_type_and_arity_can_reach_the_spec() {
 }
 
 #[test]
-fn two_types_of_the_jdk_may_share_a_class_unless_their_methods_clash() {
+fn two_types_may_share_a_class_unless_their_methods_clash() {
     let channel = closes_once("java.nio.channels.SeekableByteChannel", "size()");
     sites(&channel, "each", |outcome| assert_eq!(outcome.stdout, ""));
     sites(&closes_once("java.util.Map", "size(), clear()"), "each", |outcome| {
@@ -45,9 +45,9 @@ fn two_types_of_the_jdk_may_share_a_class_unless_their_methods_clash() {
 }
 
 #[test]
-fn a_later_class_that_has_both_types_puts_the_probes_in() {
+fn a_later_class_that_has_both_types_finds_the_probes_in_place() {
     sites(&closes_once("Door", "close()"), "class", |outcome| {
-        assert_eq!(outcome.exits(1).stdout, "then unrelated unrelated ");
+        assert_eq!(outcome.exits(1).stdout, "unrelated then unrelated unrelated ");
     });
 }
 

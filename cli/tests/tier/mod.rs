@@ -1,5 +1,6 @@
 //! The compiled tier must change no finding and no count.
 
+mod corners;
 mod machines;
 
 use seqwatch_testkit::{Jdk, jdks};
@@ -18,8 +19,12 @@ fn project() -> Project {
 }
 
 fn run(project: &Project, jdk: &Jdk, spec: &str, tier: &str, main: &str) -> Outcome {
+    run_on(project, jdk, spec, tier, "classes", main)
+}
+
+fn run_on(project: &Project, jdk: &Jdk, spec: &str, tier: &str, path: &str, main: &str) -> Outcome {
     let agent = format!("-agentpath:{}=tier={tier}", project.seqwatch(&["agent-path"]).stdout.trim());
-    let java = Vec::from_iter([&agent, "-cp", "classes"].into_iter().chain(main.split(' ')));
+    let java = Vec::from_iter([&agent, "-cp", path].into_iter().chain(main.split(' ')));
     project.run_java(jdk, &["-s", spec, "--limit", "findings=1000"], &java)
 }
 

@@ -86,8 +86,8 @@ pub enum Question<'a> {
     /// As the run ends, whether the program still uses each of these objects, as [`Values`](Answer::Values) that are
     /// `Bool`s. `Null` is for one that only its own background threads keep alive.
     Kept(&'a [Datum]),
-    /// The host must give back the instances that it has borrowed for this object. Any answer will do, and a host that
-    /// borrows none is never asked.
+    /// The host must give back the instances that it has borrowed for this object, and then answer `true`. It is
+    /// `false` if the event is part of giving them back. A host that borrows none is never asked.
     Recall(Object),
 }
 

@@ -7,7 +7,6 @@ use parking_lot::RwLock;
 use seqwatch_classfile::{ClassFile, ClassPath, Flags};
 
 use super::Classes;
-use super::backlog::may_be_spliced;
 
 /// Deeper than any real hierarchy. Class files can inherit in a circle, which the JVM refuses only when it loads them.
 const DEEPEST: usize = 64;
@@ -26,8 +25,6 @@ pub struct Declaration {
     pub name: String,
     pub descriptor: String,
     pub flags: Flags,
-    /// No probe can go inside it, so only call sites see its calls.
-    pub is_closed: bool,
 }
 
 impl Lineage {
@@ -92,7 +89,6 @@ impl Lineages {
             name: method.name.into_owned(),
             descriptor: method.descriptor.into_owned(),
             flags: method.flags,
-            is_closed: method.flags.has(Flags::NATIVE) || !may_be_spliced(name),
         });
         Some(Lineage { name: name.into(), flags: file.flags, is_platform, supertypes, methods: methods.collect() })
     }

@@ -89,7 +89,7 @@ impl<'a, 'local> LiveHost<'a, 'local> {
             }
             Question::Recall(object) => {
                 self.jvm.call(&runtime.recall, &[JValue::Long(object.id.0 as i64)])?;
-                Answer::Value(Datum::Null)
+                Answer::Value(Datum::Bool(true))
             }
             Question::Kept(objects) => self.kept(objects)?,
             Question::Field { object, field } => return self.field(object, field).map(Answer::Value),

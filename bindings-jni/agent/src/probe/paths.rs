@@ -138,9 +138,11 @@ unsafe extern "system" fn Java_java_lang_SeqwatchPaths_feed(
         };
         if let Some(mut checked) = peer.checked.try_lock_for(PATIENCE) {
             checked.set_task(None);
+            checked.thread_mut().into_iter().for_each(|thread| thread.set_catching_up(true));
             agent
                 .tier
                 .catch_up(Path(path as u32), value, |event| _ = agent.checker.feed(&mut checked, event, &mut host));
+            checked.thread_mut().into_iter().for_each(|thread| thread.set_catching_up(false));
         }
         let pins = |register: usize| {
             let own = host.pins.iter().filter(|(id, _)| is_object[register] && id.0 == bits[register] as u64);

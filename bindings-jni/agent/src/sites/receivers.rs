@@ -6,12 +6,11 @@
 //! |---|---|---|
 //! | `Door.close()`, or that of a subtype or of `Closeable` | yes | |
 //! | `Door.close(int)` | no | The spec means the overload without parameters |
-//! | `Socket.close()` | not yet | Only a class of the program could be both a `Socket` and a `Door` |
+//! | `Socket.close()` | yes | A class of the program could be both a `Socket` and a `Door`. If `Door` were a class, none could |
 //! | `Scanner.close()` | no | The class is final |
 //!
-//! Types are read from their files and never loaded, and one that is not at hand gets its probes. When a class loads that
-//! is both a `Socket` and a `Door`, the sites that were passed over get theirs after all. A method that is running
-//! then keeps its old code, so this is relied on only where the new class can see the call by itself.
+//! Types are read from their files and never loaded, and one that is not at hand gets its probes. Another loader may
+//! have other classes of the same names. If one of those proves a site wrong, the site gets its probe after all.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
@@ -21,16 +20,6 @@ use seqwatch_classfile::{CallSite, Flags, Invoke};
 use seqwatch_core::{CallSites, Callee};
 
 use crate::classes::{Class, Classes, Lineage, Lineages, Surveyed};
-
-/// Whether one object can be of both a site's static type and a spec's.
-#[derive(Clone, Copy, PartialEq)]
-enum Overlap {
-    Possible,
-    /// Only an object of a class outside the JDK, which the agent will see load.
-    Later,
-    /// Not unless a loader has other classes of these names than the class path has.
-    None,
-}
 
 /// What the loaded classes say of one static type.
 #[derive(Default)]
@@ -76,9 +65,8 @@ impl Receivers {
         Self { by_method, patterns, methods, candidates, lineages, subtypes }
     }
 
-    /// Whether the call needs a probe now. If not, `caller` is retransformed should that change. With `needs_proof`,
-    /// that would be too late.
-    pub fn may_reach(&self, classes: &Classes, caller: &Arc<Class>, call: &CallSite<'_>, needs_proof: bool) -> bool {
+    /// Whether the call needs a probe now. If not, `caller` is retransformed should that change.
+    pub fn may_reach(&self, classes: &Classes, caller: &Arc<Class>, call: &CallSite<'_>) -> bool {
         let name = if call.name == "<init>" { "new" } else { call.name };
         let by_pattern = self.patterns.iter().filter(|callee| callee.methods.has(name));
         let mut unreached = Vec::new();
@@ -87,11 +75,10 @@ impl Receivers {
                 continue;
             }
             let Some(ty) = &callee.ty else { return true };
-            match self.overlap(classes, call, ty) {
-                Overlap::Possible => return true,
-                Overlap::Later if needs_proof => return true,
-                Overlap::Later | Overlap::None => unreached.push(ty),
+            if self.may_overlap(classes, call, ty) {
+                return true;
             }
+            unreached.push(ty);
         }
         if unreached.is_empty() {
             return false;
@@ -169,34 +156,31 @@ impl Receivers {
             || (callee.may_widen && !meanings().is_some_and(|all| all.iter().all(takes_nothing)))
     }
 
-    fn overlap(&self, classes: &Classes, call: &CallSite<'_>, ty: &str) -> Overlap {
-        let Some(owner) = self.lineage(classes, call.owner) else { return Overlap::Possible };
+    /// Whether one object can be of both a site's static type and a spec's.
+    fn may_overlap(&self, classes: &Classes, call: &CallSite<'_>, ty: &str) -> bool {
+        let Some(owner) = self.lineage(classes, call.owner) else { return true };
         if owner.ancestors().any(|class| simple_name(&class.name) == ty) {
-            return Overlap::Possible;
+            return true;
         }
-        if matches!(call.kind, Invoke::Static | Invoke::New) || owner.flags.has(Flags::FINAL) {
-            return Overlap::None;
-        }
-        let Some(meanings) = self.meanings(classes, ty) else { return Overlap::Possible };
-        let overlaps: Vec<_> = meanings.iter().map(|named| overlap_below(&owner, named, call)).collect();
-        [Overlap::Possible, Overlap::Later].into_iter().find(|it| overlaps.contains(it)).unwrap_or(Overlap::None)
+        let is_exact = matches!(call.kind, Invoke::Static | Invoke::New) || owner.flags.has(Flags::FINAL);
+        !is_exact
+            && self
+                .meanings(classes, ty)
+                .is_none_or(|all| all.iter().any(|named| may_overlap_below(&owner, named, call)))
     }
 }
 
 /// For a static type that is no subtype of the spec's.
-fn overlap_below(owner: &Lineage, named: &Lineage, call: &CallSite<'_>) -> Overlap {
+fn may_overlap_below(owner: &Lineage, named: &Lineage, call: &CallSite<'_>) -> bool {
     if named.ancestors().any(|class| class.name == owner.name) {
-        return Overlap::Possible;
+        return true;
     }
-    if named.flags.has(Flags::FINAL) || !(owner.flags.has(Flags::INTERFACE) || named.flags.has(Flags::INTERFACE)) {
-        return Overlap::None;
-    }
-    // The JDK's classes load unseen. But they are written in Java, where none can have both `int size()` and
-    // `long size()`, as a `List` that is a `SeekableByteChannel` would.
+    // No class in Java can have both `int size()` and `long size()`, as a `List` that is a `SeekableByteChannel` would.
     let mut inherited =
         named.methods(call.name).filter(|it| it.flags.has(Flags::PUBLIC) && !it.flags.has(Flags::STATIC));
-    let in_jdk = owner.is_platform && named.is_platform && !inherited.any(|it| clash(&it.descriptor, call.descriptor));
-    if in_jdk || owner.methods(call.name).any(|method| method.is_closed) { Overlap::Possible } else { Overlap::Later }
+    !named.flags.has(Flags::FINAL)
+        && (owner.flags.has(Flags::INTERFACE) || named.flags.has(Flags::INTERFACE))
+        && !inherited.any(|it| clash(&it.descriptor, call.descriptor))
 }
 
 /// Whether two methods have the same parameters, and results that no third could narrow to one.

@@ -127,9 +127,8 @@ impl<'a> Choices<'a> {
         let is_sent = self.wanted.sends.has(if call.name == "<init>" { "new" } else { call.name });
         // A trace promises the senders of these calls to specs that are not written yet.
         let is_promised = is_sent && self.agent.checker.options().recording.file.is_some();
-        // A callee cannot tell which object sent a call, and a lambda's class cannot be retransformed.
-        let needs_proof = is_sent || self.file.name != self.class.name;
-        is_promised || self.wanted.sends.all || receivers.may_reach(&self.agent.classes, self.class, call, needs_proof)
+
+        is_promised || self.wanted.sends.all || receivers.may_reach(&self.agent.classes, self.class, call)
     }
 
     /// Whether a probe that no spec needs would spare a walk of the stack.

@@ -1,7 +1,7 @@
 //! What the [`Tier`](crate::tier::Tier) needs of a monitor: to rehearse on one, and to tell the real one of a host's work.
 
-use base::event::{Call, Event, ThreadId};
-use base::host::NoHost;
+use base::event::{Call, Datum, Event, ThreadId};
+use base::host::{Answer, Host, NoHost, Question};
 use base::names::SpecId;
 use compile::ElementId;
 
@@ -27,9 +27,22 @@ impl ThreadMonitor {
         })
     }
 
+    /// Says whether the calls that follow began earlier, so that they start no diagram that is armed by now.
+    pub fn set_catching_up(&mut self, is_catching_up: bool) {
+        self.sequences.is_catching_up = is_catching_up;
+    }
+
     /// A bit for each diagram whose next call may depend on the thread's earlier ones. See [`Concerns`](crate::Concerns).
     pub fn unsettled_diagrams(&self) -> u64 {
         self.sequences.unsettled()
+    }
+}
+
+struct GivingBack;
+
+impl Host for GivingBack {
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        if let Question::Recall(_) = question { Answer::Value(Datum::Bool(false)) } else { Answer::NotRecorded }
     }
 }
 
@@ -66,7 +79,7 @@ impl Monitor {
     pub(crate) fn feed_early(&self, id: ThreadId, name: ThreadName, call: Call<'_>) {
         let mut thread = self.new_tracked_thread(id);
         thread.machines = state::Local::named(name);
-        self.feed_thread(&mut thread, &Event::Call(call), &mut NoHost);
+        self.feed_thread(&mut thread, &Event::Call(call), &mut GivingBack);
         self.register.lock().collect(&mut thread.ledger);
         self.machines.keep_early(id, thread.machines);
     }

@@ -134,6 +134,8 @@ pub(crate) struct Local {
     progress: Vec<(u64, armed::Progress)>,
     /// The count of disarmed scenarios when this thread last looked.
     disarmed: usize,
+    /// Its calls began before a diagram that is armed now was.
+    pub is_catching_up: bool,
 }
 
 impl Kind for Local {
@@ -383,7 +385,7 @@ impl Local {
                 (surplus.inherited, surplus.is_unawaited) = (cause.as_ref().map_or(&[][..], |it| &it.frames), true);
                 self.check_surplus(concern.diagram, &surplus, step);
             }
-            if concern.may_be_first {
+            if concern.may_be_first && !self.is_catching_up {
                 self.trigger(shared, concern.diagram, seen, step);
             }
         }

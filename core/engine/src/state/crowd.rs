@@ -109,7 +109,6 @@ impl Shared {
         })?;
         let has_joined = self.table.lock(member).get(member).filter(is_alike).map(|instance| {
             instance.rank = Rank::Follows(leader, version);
-
             self.table.park_without(machine, instance, member, role);
         });
         has_joined.or_else(|| self.dismiss(machine, leader, 1).map(drop))

@@ -26,7 +26,7 @@ impl Shared {
         found.sort_unstable();
         for &handle in &*found {
             let mut shard = self.table.lock(handle);
-            recall(&mut shard, handle, step);
+
             if shard.get(handle).is_some_and(|instance| !instance.stays.is_empty()) {
                 MutexGuard::unlocked(&mut shard, || self.end_stays(handle, "the object was collected in it", step));
             }
@@ -34,6 +34,7 @@ impl Shared {
             if let Some(machine) = follower.map(|instance| &program.machines.0[instance.machine]) {
                 MutexGuard::unlocked(&mut shard, || self.catch_up(machine, handle));
             }
+            recall(&mut shard, handle, step);
             let Some(instance) = shard.get(handle) else { continue };
             for role in 0..program.machines.0[instance.machine].roles.len() {
                 instance.gone |= u8::from(instance.now.object(role).is_some_and(|own| own.id == object)) << role;
@@ -50,7 +51,6 @@ impl Shared {
     pub(super) fn review(&self, shard: &mut TableShard, program: &Compiled, handle: Handle) -> Option<Box<Instance>> {
         let instance = shard.get(handle)?;
         let machine = &program.machines.0[instance.machine];
-
         let fate = Some(instance.fate(machine)).filter(|&fate| fate != Fate::Lives)?;
         self.table.remove(shard, machine, handle).filter(|_| fate == Fate::Stranded).map(Box::new)
     }

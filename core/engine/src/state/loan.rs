@@ -9,8 +9,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use base::event::{Object, ObjectId, PlaceId, ThreadId};
-use base::host::Question;
+use base::event::{Datum, Object, ObjectId, PlaceId, ThreadId};
+use base::host::{Answer, Question};
 use base::types::{MethodId, TypeId};
 use compile::Compiled;
 use compile::state::{Machine, TriggerId};
@@ -90,10 +90,25 @@ impl Instance {
 /// Has the host give the instance back, if it is lent.
 #[inline]
 pub(super) fn recall(shard: &mut MutexGuard<'_, TableShard>, handle: Handle, step: &mut Step<'_>) {
-    let lent = shard.get(handle).filter(|instance| instance.is_lent);
-    if let Some(borrower) = lent.and_then(|instance| instance.borrower(step.linkage.compiled())) {
-        MutexGuard::unlocked(shard, || step.host.ask(&Question::Recall(borrower)));
+    if shard.get(handle).is_some_and(|instance| instance.is_lent) {
+        recall_lent(shard, handle, step);
     }
+}
+
+#[cold]
+fn recall_lent(shard: &mut MutexGuard<'_, TableShard>, handle: Handle, step: &mut Step<'_>) {
+    /// Its borrower may take it again while the shard is unlocked.
+    const TRIES: usize = 1000;
+    for _ in 0..TRIES {
+        let lent = shard.get(handle).filter(|instance| instance.is_lent);
+        let Some(borrower) = lent.and_then(|instance| instance.borrower(step.linkage.compiled())) else { return };
+        match MutexGuard::unlocked(shard, || step.host.ask(&Question::Recall(borrower))) {
+            Answer::Value(Datum::Bool(true)) => {}
+            Answer::Value(Datum::Bool(false)) => return,
+            _ => break,
+        }
+    }
+    shard.get(handle).filter(|it| it.is_lent).into_iter().for_each(|stale| stale.doubt_everything(Why::Overlap));
 }
 
 impl Shared {

@@ -83,7 +83,6 @@ impl InstanceTable {
         let handle = Handle { place: (at * SHARDS + number) as u32, generation: shard.slots[at].generation };
         keys(machine, instance.machine, &instance.now, 0).for_each(|key| self.lists.add(key, handle));
         self.counts.count(machine, &instance.now, 1);
-
         shard.slots[at].instance = Some(instance);
         Some((handle, shard))
     }
@@ -121,7 +120,6 @@ impl InstanceTable {
         shard.free.push(at);
         keys(machine, instance.machine, &instance.now, instance.parked).for_each(|key| self.lists.remove(key, handle));
         self.counts.count(machine, &instance.now, -1);
-
         Some(instance)
     }
 

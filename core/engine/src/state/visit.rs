@@ -126,10 +126,11 @@ impl Delivery<'_, '_> {
         let (table, part) = (&self.shared.table, self.part);
         let is_stale = self.machine.reads_objects && self.is_disturbed(handle);
         let mut shard = table.lock(handle);
-        recall(&mut shard, handle, self.step);
+
         if shard.get(handle).is_some_and(|instance| matches!(instance.rank, Rank::Follows(..))) {
             MutexGuard::unlocked(&mut shard, || self.shared.catch_up(self.machine, handle));
         }
+        recall(&mut shard, handle, self.step);
         let Some(instance) = shard.get(handle) else { return };
         if let Some(index) = crowded {
             table.park(self.machine, instance, handle, index);
@@ -292,7 +293,6 @@ impl Delivery<'_, '_> {
     pub fn note_change(&self, instance: &mut Instance, handle: Handle) {
         instance.version = instance.version.wrapping_add(1);
         instance.changed_at = self.shared.time();
-
         if instance.parked != 0 {
             self.shared.table.unpark(self.machine, instance, handle);
         }

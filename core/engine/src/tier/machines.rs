@@ -158,6 +158,9 @@ impl Tier {
 
     fn rehearse(&self, monitor: &Monitor, from: u32, cue: Cue) -> Result<Rehearsed, Obstacle> {
         let (linkage, before) = (monitor.linkage(), self.machines.instances(from));
+        if is_first_sight_of_own(linkage, before, cue) {
+            return Err("its object's construction was not seen");
+        }
         let (program, mut rehearsal) = (linkage.compiled(), Rehearsal::of(monitor));
         for instance in before.iter().flatten() {
             let last = instance.last.map(|trigger| Taken { trigger, place: None, times: 1 });
@@ -266,6 +269,19 @@ impl Tier {
             }
         }
     }
+}
+
+/// Whether a machine would start an instance for an object that a framework may have made. That depends on what the real
+/// monitor has noted of it, and on its fields before the call runs.
+fn is_first_sight_of_own(linkage: &Linkage, instances: &[Option<Detached>], cue: Cue) -> bool {
+    let Some(ty) = cue.receiver.filter(|_| !matches!(cue.outcome, Outcome::Made(_))) else { return false };
+    let (decl, machines) = (linkage.types.decl(ty), &linkage.compiled().machines.0);
+    let lacks = |machine: usize| {
+        machines[machine].is_for_every_object && instances.iter().flatten().all(|it| it.machine != machine)
+    };
+    decl.origin != Origin::Platform
+        && decl.methods.iter().any(|method| method.kind == MethodKind::Constructor)
+        && linkage.dispatch_of(ty, cue.method).state.parts.iter().any(|part| lacks(part.machine))
 }
 
 /// The trigger that a rehearsed instance has taken, unless the step depends on more than its node says.

@@ -64,10 +64,17 @@ final class SeqwatchCalls {
     private boolean isReal(SeqwatchLink link, Object receiver) {
         SeqwatchIdentity identity = SeqwatchIdentities.of(receiver);
         if (identity.type == link.type) return true;
-        if (link.isNotOverridable && !identity.notes.runsRealCode || identity.unfinished && top.inConstructor) return false;
+        if (link.isNotOverridable && !identity.notes.runsRealCode || top.inConstructor && (identity.unfinished || isBuilding(receiver))) return false;
         if (identity.type != SeqwatchLinks.typeOf(receiver).type) return false;
         identity.type = link.type;
         return true;
+    }
+
+    /** A deferred constructor leaves no mark on its object. */
+    private boolean isBuilding(Object object) {
+        SeqwatchFrame frame = top;
+        while (frame.inConstructor && !(frame.link.isConstructor && frame.receiver == object)) frame = frame.outer;
+        return frame.inConstructor;
     }
 
     int depth() {
@@ -342,7 +349,7 @@ final class SeqwatchCalls {
     void constructing(SeqwatchFrame frame, Object self) {
         if (frame.depth > top.depth) return;
         frame.delegating = false;
-        while (top != frame) close(true, 0, null);
+        while (top != frame) closeUnseen(null);
         if (frame.deferred && !deferrals.constructing(frame, self)) deferrals.catchUp(frame);
         if (frame.deferred) frame.receiver = self;
         else channel.constructing(frame, self);
@@ -361,7 +368,7 @@ final class SeqwatchCalls {
             SeqwatchCoroutines.suspend(frame);
             return;
         }
-        while (top != frame) close(true, 0, threw ? value : null);
+        while (top != frame) closeUnseen(threw ? value : null);
         if (threw) closeThrowing(value);
         else if (!frame.link.suspends || !SeqwatchCoroutines.isSuspension(value)) closeReturning(bits, value);
         else close(true, 0, value);
@@ -382,9 +389,15 @@ final class SeqwatchCalls {
     private void closeThrowing(Object thrown) {
         boolean chained;
         do {
-            chained = top.chained;
-            close(true, 0, thrown);
+            chained = top.chained && !top.hasReturned;
+            closeUnseen(thrown);
         } while (chained);
+    }
+
+    /** Closes a call whose end had no probe, or no room to be reported. */
+    private void closeUnseen(Object thrown) {
+        if (top.hasReturned) close(false, top.resultBits, top.result);
+        else close(true, 0, thrown);
     }
 
     private void close(boolean threw, long bits, Object value) {

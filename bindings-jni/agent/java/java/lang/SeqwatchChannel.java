@@ -110,6 +110,7 @@ final class SeqwatchChannel {
         }
     }
 
+    /** Only {@link SeqwatchDeferrals#call} may use this. */
     @DontInline
     void call(SeqwatchFrame frame) {
         byte[] tags = frame.link.tags;
@@ -179,7 +180,7 @@ final class SeqwatchChannel {
         }
         if (link.forMocks.mode == SeqwatchLink.IGNORE || link.stubs) return;
         frame.link = link.forMocks;
-        call(frame);
+        deferrals.call(frame);
     }
 
     private void putSender(SeqwatchFrame frame) {
@@ -195,8 +196,8 @@ final class SeqwatchChannel {
     /** A sender gets an id only if a spec may cover its class, and may care which object it is. */
     SeqwatchIdentity identityOfSender(SeqwatchFrame frame) {
         SeqwatchFrame caller = frame.outer;
-        if (!caller.reported && caller.outer != null) caller = caller.outer;
-        if (caller.reported && caller.receiver == frame.sender) return caller.identity;
+        if (!caller.isKnown() && caller.outer != null) caller = caller.outer;
+        if (caller.isKnown() && caller.receiver == frame.sender) return caller.identity;
         boolean needsId = !frame.link.onlyMachines || frame.sender == frame.receiver;
         return needsId && typeOf(frame.sender).mode != SeqwatchLink.IGNORE ? SeqwatchIdentities.of(frame.sender) : null;
     }

@@ -6,7 +6,7 @@ import jdk.internal.vm.annotation.DontInline;
 final class SeqwatchCounts {
     private final SeqwatchChannel channel;
     /** Open addressing, at most half full: a number plus 1, and then its times. */
-    private long[] table = new long[2];
+    long[] table = new long[2];
     private int size;
 
     SeqwatchCounts(SeqwatchChannel channel) {
@@ -15,22 +15,22 @@ final class SeqwatchCounts {
 
     private static native void count(long peer, int counts, long times);
 
-    void add(int counts) {
+    /** Where in the table to count a step. Making room may fail, so that comes before the step is taken. */
+    int placeOf(int counts) {
         long[] all = table;
         int at = 2 * counts & all.length - 2;
-        if (all[at] == counts + 1) all[at + 1]++;
-        else addFurther(counts);
+        return all[at] == counts + 1 ? at + 1 : furtherPlaceOf(counts);
     }
 
     @DontInline
-    private void addFurther(int counts) {
+    private int furtherPlaceOf(int counts) {
         int at = find(table, counts + 1);
         if (table[at] == 0) {
             grow();
             table[at = find(table, counts + 1)] = counts + 1;
             size++;
         }
-        table[at + 1]++;
+        return at + 1;
     }
 
     private static int find(long[] all, long key) {

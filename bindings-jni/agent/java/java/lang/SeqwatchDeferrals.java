@@ -51,12 +51,9 @@ final class SeqwatchDeferrals {
             if (link.visits) filters.visit(frame);
             return SeqwatchFrame.NOT;
         }
-        if (link.isMessage) {
-            boolean mayFollow = paths != null && !paths.isEmpty() || isThread && SeqwatchPaths.isWarm(link);
-            return mayFollow && paths(frame.calls).enter(frame, open) ? SeqwatchFrame.MESSAGE : SeqwatchFrame.NOT;
-        }
+        if (link.isMessage) return enterPath(frame) ? SeqwatchFrame.MESSAGE : SeqwatchFrame.NOT;
         if (link.mayBeIdle && isIdle(frame)) return SeqwatchFrame.IDLE;
-        int spared = link.isBirth || link.isOptional ? SeqwatchHotPlaces.choose(frame) : SeqwatchFrame.NOT;
+        int spared = link.isPostponable || link.isOptional ? SeqwatchHotPlaces.choose(frame) : SeqwatchFrame.NOT;
         if (spared != SeqwatchFrame.NOT) return spared;
         if (link.isStep || link.mayStart) {
             return isThread && SeqwatchMachines.isWarm() ? machines(frame.calls).enter(frame) : SeqwatchFrame.NOT;
@@ -64,9 +61,28 @@ final class SeqwatchDeferrals {
         return link.countMask == 0 && filters.enter(frame) ? SeqwatchFrame.FILTERED : SeqwatchFrame.NOT;
     }
 
+    private boolean enterPath(SeqwatchFrame frame) {
+        if ((paths == null || paths.isEmpty()) && !(isThread && SeqwatchPaths.isWarm(frame.link))) return false;
+        channel.busy = true;
+        try {
+            return paths(frame.calls).enter(frame, open);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
+    private boolean leavePath(SeqwatchFrame frame, long bits, Object value) {
+        channel.busy = true;
+        try {
+            return paths.leave(frame, bits, value);
+        } finally {
+            channel.busy = false;
+        }
+    }
+
     /** Beneath a constructor, machines go by the nearest open call to tell whether an object is finished. */
     private static boolean isIdle(SeqwatchFrame frame) {
-        boolean isLenient = frame.link.isBirth || frame.link.isOptional;
+        boolean isLenient = frame.link.isPostponable || frame.link.isOptional;
         return (isLenient || !frame.inConstructor) && !SeqwatchInstanceCounts.mayReach(frame.link, frame.receiver);
     }
 
@@ -84,7 +100,13 @@ final class SeqwatchDeferrals {
 
     /** Whether a deferred constructor whose object now exists can wait further. */
     boolean constructing(SeqwatchFrame frame, Object self) {
-        return frame.kept != SeqwatchFrame.MESSAGE || paths.constructing(frame, self);
+        if (frame.kept != SeqwatchFrame.MESSAGE) return true;
+        channel.busy = true;
+        try {
+            return paths.constructing(frame, self);
+        } finally {
+            channel.busy = false;
+        }
     }
 
     /** Whether a deferred call that ends is over without the core. */
@@ -93,7 +115,7 @@ final class SeqwatchDeferrals {
             case SeqwatchFrame.FILTERED -> filters.leave(frame, threw, bits, value);
             case SeqwatchFrame.STEP -> threw ? machines.threw(frame, value) : machines.returned(frame, bits);
             case SeqwatchFrame.BIRTH -> !threw && machines.bear(frame, value);
-            case SeqwatchFrame.MESSAGE -> !threw && paths.leave(frame, bits, value);
+            case SeqwatchFrame.MESSAGE -> !threw && leavePath(frame, bits, value);
             case SeqwatchFrame.SPARED, SeqwatchFrame.POSTPONED -> !threw && SeqwatchHotPlaces.pass(frame, value);
             default -> true;
         };

@@ -65,6 +65,10 @@ final class SeqwatchFrame {
     boolean chained;
     /** The call is over, but there was no stack or heap left to say so. */
     boolean abandoned;
+    /** It had returned then, with this result, which the compiled tier could not take. */
+    boolean hasReturned;
+    long resultBits;
+    Object result;
     /** It is a constructor, or beneath one. */
     boolean inConstructor;
     /** It or a call around it is one in which tasks matter. */
@@ -135,6 +139,11 @@ final class SeqwatchFrame {
         return reported || deferred || leftOut;
     }
 
+    /** Whether it is reported or on a path, so that it has the identity of its receiver. */
+    boolean isKnown() {
+        return reported || deferred && kept == MESSAGE;
+    }
+
     void widen(int width) {
         if (width <= bits.length) return;
         references = Arrays.copyOf(references, width);
@@ -171,6 +180,8 @@ final class SeqwatchFrame {
             continuation = coroutine = null;
         }
         if (awaited != null) awaited = null;
+        if (hasReturned) result = null;
+        hasReturned = false;
         receiver = sender = null;
         for (int index = 0; index < count; index++) references[index] = null;
     }

@@ -37,7 +37,10 @@ final class SeqwatchHotPlaces {
 
     /** Thins out the calls, so that their cost grows with the logarithm of their number. */
     private static Object sample(SeqwatchCalls calls, SeqwatchLink link, Object receiver) {
-        if (link.mode == SeqwatchLink.ANNOUNCE) return link.uses < UNTHINNED && link.uses++ >= 0 ? FRAME : null;
+        if (link.mode == SeqwatchLink.ANNOUNCE) {
+            if (link.uses >= UNTHINNED) return null;
+            link.uses++;
+        }
         if (link.mode != SeqwatchLink.REPORT) return FRAME;
         // It may be part of an override's call that has no frame.
         if (link.isSuper) return hasLeftOutUnseen && !calls.expects(link) ? null : FRAME;
@@ -65,7 +68,7 @@ final class SeqwatchHotPlaces {
             if (!link.mayBeSpared) link.uses++;
             return SeqwatchFrame.NOT;
         }
-        if (link.isBirth) return SeqwatchFrame.POSTPONED;
+        if (link.isPostponable) return SeqwatchFrame.POSTPONED;
         return SeqwatchIdentities.find(frame.receiver) == null ? SeqwatchFrame.SPARED : SeqwatchFrame.NOT;
     }
 

@@ -17,17 +17,21 @@ final class SeqwatchKin {
     SeqwatchIdentity second;
     /** The latest and the older part of each further instance's history. */
     long[] histories;
+    /** The oldest. */
     volatile SeqwatchTrack firstChild;
+    int children;
 
     /** Guards the list of its children. */
     private int lock;
+    private SeqwatchTrack lastChild;
     private boolean isChild;
     private SeqwatchTrack previous;
     private SeqwatchTrack next;
 
     /** With room for the instances of these moves. */
     long[] historiesFor(long moves) {
-        int length = 2 * (SeqwatchTrack.INSTANCES - Long.numberOfLeadingZeros(moves) / Character.SIZE);
+        int length = 0;
+        for (; moves != 0; moves >>>= Character.SIZE) length += 2;
         if (histories != null && histories.length >= length) return histories;
         long[] more = new long[length];
         if (histories != null) System.arraycopy(histories, 0, more, 0, histories.length);
@@ -40,9 +44,12 @@ final class SeqwatchKin {
         family.lock();
         first = parent;
         isChild = true;
-        next = family.firstChild;
-        if (next != null) next.kin.previous = self;
-        family.firstChild = self;
+        previous = family.lastChild;
+        if (previous != null) previous.kin.next = self;
+        family.lastChild = self;
+        family.children++;
+        // The store is also the fence that freeing the lock needs, here and below.
+        family.firstChild = previous == null ? self : family.firstChild;
         family.lock = 0;
     }
 
@@ -51,8 +58,9 @@ final class SeqwatchKin {
         SeqwatchKin family = first.kin;
         family.lock();
         if (next != null) next.kin.previous = previous;
+        else family.lastChild = previous;
+        family.children--;
         if (previous != null) previous.kin.next = next;
-        // The store is also the fence that freeing the lock needs.
         family.firstChild = family.firstChild == self ? next : family.firstChild;
         family.lock = 0;
         previous = next = null;

@@ -89,7 +89,7 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     /** If it gives false, its receiver is an iterator that has come to its end. */
     final boolean mayEndIterator;
     // The core's `Postponement`.
-    final boolean isBirth;
+    final boolean isPostponable;
     final boolean isOptional;
     final boolean isBarrier;
     /** Once it is hot, a call on an object without an identity needs not even a frame. */
@@ -133,6 +133,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     SeqwatchStep[] steps = NO_STEPS;
     /** The steps with which its calls begin a path. */
     SeqwatchPaths.Step paths;
+    /** About how many paths it could have begun, until that is enough. */
+    int outermostCalls;
     /** About how many calls it has had, or -1 once it is settled whether it has a filter. */
     int heat;
     /** About how many calls it has had, for {@link SeqwatchHotPlaces}. Threads race for it, which only moves the sample. */
@@ -167,10 +169,10 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         testsLoop = (numbers[1] & TESTS_LOOP) != 0;
         onlyAnnounces = mode == ANNOUNCE && !suspends && !isSuper;
         mayTakeOver = atCallee && mode == REPORT && !suspends;
-        isBirth = (numbers[1] & BIRTH) != 0;
+        isPostponable = (numbers[1] & BIRTH) != 0;
         isOptional = (numbers[1] & OPTIONAL) != 0;
         isBarrier = (numbers[1] & BARRIER) != 0;
-        mayBeSpared = (isOptional && (isStep || isConstructor) || isBirth && mayBeIdle) && !onlyKnown;
+        mayBeSpared = (isOptional && (isStep || isConstructor) || isPostponable && mayBeIdle) && !onlyKnown;
         mayEndIterator = isOptional && isStep && tags[tags.length - 1] == 'Z';
         isSampled = (numbers[1] & SAMPLED) != 0;
         inPlatform = (numbers[1] & IN_PLATFORM) != 0;

@@ -56,13 +56,21 @@ final class SeqwatchLoans {
         SeqwatchIdentity self = SeqwatchIdentities.find(object);
         if (self == null) return;
         recall(self);
-        for (SeqwatchTrack child; self.kin != null && (child = self.kin.firstChild) != null; ) release((SeqwatchIdentity) child);
+        releaseChildren(self.kin);
     }
 
     /** The same for an object that has been collected. */
     static void bury(SeqwatchIdentity self) {
         release(self);
-        for (SeqwatchTrack child; self.kin != null && (child = self.kin.firstChild) != null; ) release((SeqwatchIdentity) child);
+        releaseChildren(self.kin);
+    }
+
+    /** Those that other threads make meanwhile come after the event, or it might wait for ever. */
+    private static void releaseChildren(SeqwatchKin family) {
+        if (family == null || family.firstChild == null) return;
+        for (int left = family.children; left > 0; left--) {
+            if (family.firstChild instanceof SeqwatchIdentity child) release(child);
+        }
     }
 
     /** Recalls the instances, unless their object is gone and the core would only drop them. */
@@ -87,7 +95,9 @@ final class SeqwatchLoans {
     /** The core has met an instance that is lent to the object with this id. */
     static void recall(long id) {
         SeqwatchIdentity self = SeqwatchIdentities.withId(id);
-        if (self != null) recall(self);
+        if (self == null) return;
+        self.patience = PATIENCE;
+        recall(self);
     }
 
     static void recall(SeqwatchIdentity self) {

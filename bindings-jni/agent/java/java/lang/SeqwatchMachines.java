@@ -36,7 +36,9 @@ final class SeqwatchMachines {
     }
 
     static boolean isWarm() {
-        return heat >= WARM || heat++ < 0;
+        if (heat >= WARM) return true;
+        heat++;
+        return false;
     }
 
     /** For a thread that has ended. */
@@ -146,7 +148,9 @@ final class SeqwatchMachines {
     private boolean take(SeqwatchFrame frame, SeqwatchStep step) {
         SeqwatchIdentity self = frame.identity;
         int next = step.from | SeqwatchTrack.OPEN;
-        if (step.counts < 0 || !self.fits(step.moves) || !self.tryLock(next)) return false;
+        if (step.counts < 0) return false;
+        int place = counts.placeOf(step.counts);
+        if (!self.fits(step.moves) || !self.tryLock(next)) return false;
         try {
             if (step.retires) SeqwatchLoans.retire(self, step);
             if (step.to == 0) self.forget();
@@ -158,7 +162,7 @@ final class SeqwatchMachines {
         } finally {
             self.word = next;
         }
-        counts.add(step.counts);
+        counts.table[place]++;
         return true;
     }
 
@@ -172,6 +176,7 @@ final class SeqwatchMachines {
         if (self != null && (self.word != 0 || SeqwatchInstanceCounts.counter(self) != 0)) return false;
         SeqwatchStep step = SeqwatchStep.of(frame, 0, self != null ? self.type : frame.calls.typeOf(made));
         if (step.counts < 0) return false;
+        int place = counts.placeOf(step.counts);
         channel.busy = true;
         try {
             channel.reportCollected();
@@ -179,7 +184,7 @@ final class SeqwatchMachines {
         } finally {
             channel.busy = false;
         }
-        counts.add(step.counts);
+        counts.table[place]++;
         return true;
     }
 

@@ -4,7 +4,7 @@ import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
- * Follows one thread's messages of sequence diagrams through the core's tree of paths. Each method gives false to fall back.
+ * Follows one thread's messages of sequence diagrams through the core's tree of paths. Each method gives false to fall back. The thread must be busy.
  *
  * <p>A path runs from an outermost watched call to its end. Where it is and what its registers hold is all that the core
  * needs to {@link #catchUp}.
@@ -87,7 +87,9 @@ final class SeqwatchPaths {
     private static native long unsettled(long peer);
 
     static boolean isWarm(SeqwatchLink link) {
-        return link.uses >= WARM || link.uses++ < 0;
+        if (link.outermostCalls >= WARM) return true;
+        link.outermostCalls++;
+        return false;
     }
 
     static synchronized void noteRequest() {
@@ -127,6 +129,7 @@ final class SeqwatchPaths {
         if (isStale || requestsSeen != requests) refresh();
         serial++;
         MEMORY.storeStoreFence();
+        registers.clear();
         return true;
     }
 
@@ -143,15 +146,10 @@ final class SeqwatchPaths {
         return false;
     }
 
-    /** It is the one that {@link SeqwatchChannel} would send. */
     private int sender(SeqwatchFrame frame) {
-        Object sender = frame.sender;
-        if (sender == null) return SeqwatchRegisters.plain(SeqwatchSlots.NULL, 0);
-        SeqwatchFrame caller = frame.outer;
-        if (!caller.deferred && caller.outer != null) caller = caller.outer;
-        if (caller.deferred && caller.receiver == sender) return registers.object(sender);
-        SeqwatchLink type = calls.linkOfClass(sender);
-        return type.mode == SeqwatchLink.IGNORE ? type.type << Byte.SIZE | SeqwatchRegisters.TYPE_ALONE : registers.object(sender);
+        if (frame.sender == null) return SeqwatchRegisters.plain(SeqwatchSlots.NULL, 0);
+        if (calls.channel.identityOfSender(frame) != null) return registers.object(frame.sender);
+        return calls.channel.typeOf(frame.sender).type << Byte.SIZE | SeqwatchRegisters.TYPE_ALONE;
     }
 
     boolean constructing(SeqwatchFrame frame, Object self) {
@@ -179,10 +177,15 @@ final class SeqwatchPaths {
         if (step == null) step = learn(event, frame, count);
         if (step.to < 0) return false;
         if (step.to == 0) {
-            counts.add(step.counts);
+            int place = counts.placeOf(step.counts);
+            counts.table[place]++;
             at = null;
-            MEMORY.storeStoreFence();
-            registers.clear();
+            try {
+                MEMORY.storeStoreFence();
+                registers.clear();
+            } catch (StackOverflowError full) {
+                // The path has been counted, and the next one clears them.
+            }
         } else {
             registers.pin(step.pinned);
             MEMORY.storeStoreFence();
@@ -205,14 +208,9 @@ final class SeqwatchPaths {
     private Step learn(int event, SeqwatchFrame frame, int count) {
         int[] own = new int[count];
         System.arraycopy(operands, 0, own, 0, count);
-        calls.channel.busy = true;
-        try {
-            Step step = at == null ? new Step(event, frame, own, frame.link.paths, 0) : new Step(event, frame, own, at.next, at.to);
-            if (step.to == UNKNOWN) return step;
-            return at == null ? (frame.link.paths = step) : (at.next = step);
-        } finally {
-            calls.channel.busy = false;
-        }
+        Step step = at == null ? new Step(event, frame, own, frame.link.paths, 0) : new Step(event, frame, own, at.next, at.to);
+        if (step.to == UNKNOWN) return step;
+        return at == null ? (frame.link.paths = step) : (at.next = step);
     }
 
     /** The core is about to be fed a message. That must not come between the end of the run's two steps. */
@@ -226,7 +224,7 @@ final class SeqwatchPaths {
         }
     }
 
-    /** Feeds the core the path, which is then empty. The thread must be busy. */
+    /** Feeds the core the path, which is then empty. */
     synchronized void catchUp() {
         long[] values = new long[SeqwatchRegisters.REGISTERS];
         String[] texts = new String[SeqwatchRegisters.REGISTERS];

@@ -140,6 +140,13 @@ public final class SeqwatchProbe {
         } catch (VirtualMachineError exhausted) {
             // The program keeps its own result or exception. The frame is closed once there is room.
             frame.abandoned = true;
+            // The tier lets a call begin with less room than falling back takes. A contract must not be judged late.
+            int kept = frame.kept;
+            if (!threw && frame.depth <= frame.calls.top.depth && kept != SeqwatchFrame.NOT && kept != SeqwatchFrame.FILTERED) {
+                frame.hasReturned = true;
+                frame.resultBits = bits;
+                frame.result = value;
+            }
             return;
         }
         SeqwatchChannel channel = frame.calls.channel;

@@ -127,13 +127,8 @@ final class SeqwatchRegisters {
     }
 
     private SeqwatchIdentity identify(Object object) {
-        channel.busy = true;
-        try {
-            channel.reportCollected();
-            return SeqwatchIdentities.of(object);
-        } finally {
-            channel.busy = false;
-        }
+        channel.reportCollected();
+        return SeqwatchIdentities.of(object);
     }
 
     private boolean hasRoom() {
