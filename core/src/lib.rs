@@ -40,8 +40,8 @@ pub mod report {
 
 /// For a host that runs inside the program, and keeps the calls that could find nothing away from the monitor.
 pub mod filter {
-    pub use engine::{Audience, Postponement};
-    pub use ocl::filter::{Filter, Formula, Function, Input, Op, Passed, Sort};
+    pub use engine::{AtEntry, Audience, Postponement};
+    pub use ocl::filter::{Filter, Formula, Function, Getter, Input, Op, Passed, Reading, Sort, Way};
 }
 
 /// For such a host, the tables by which it follows state machines and sequence diagrams itself.

@@ -5,7 +5,7 @@ mod steering;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use seqwatch_core::filter::Passed;
 use seqwatch_core::report::{Code, Verdict};
@@ -165,6 +165,10 @@ impl Checker {
         if let Some(thread) = &mut checked.thread {
             self.monitor.at(checked.generation).count_passed(thread, ty, method, passed);
         }
+    }
+
+    pub fn clock_of_visits(&self) -> Arc<AtomicU64> {
+        self.monitor.clock_of_visits()
     }
 
     /// Stops every spec, because the agent has failed in a way that may lose any event.

@@ -1,12 +1,14 @@
 //! What a probe does for one class of receiver. `SeqwatchLink.java` keeps a copy, and explains the parts.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 use jni::objects::{GlobalRef, JClass, JObject};
 use parking_lot::Mutex;
+use seqwatch_core::filter::Filter;
 use seqwatch_core::tier::Concerns;
-use seqwatch_core::{FieldId, MethodId, PlaceId, TypeId};
+use seqwatch_core::{MethodId, PlaceId, TypeId};
 
 use crate::jvm::constants::link;
 use crate::jvm::{Jvm, Result, Tag};
@@ -126,7 +128,10 @@ pub struct Filters {
 pub struct Filtered {
     pub ty: TypeId,
     pub method: MethodId,
-    pub snapshot: Vec<FieldId>,
+    /// The link's first filter, and those that took its place. The calls that are only counted have none.
+    pub versions: Mutex<Vec<Arc<Filter>>>,
+    /// The filters have its address.
+    pub clock: OnceLock<Arc<AtomicU64>>,
 }
 
 impl Filters {
@@ -135,8 +140,9 @@ impl Filters {
     }
 
     /// The number under which threads count the calls of a link that they keep from the core.
-    pub fn number(&self, target: &Target, method: MethodId, snapshot: Vec<FieldId>) -> usize {
-        *target.filter.get_or_init(|| self.by_number.push(Filtered { ty: target.receiver, method, snapshot }))
+    pub fn number(&self, target: &Target, method: MethodId) -> usize {
+        let (versions, clock) = Default::default();
+        *target.filter.get_or_init(|| self.by_number.push(Filtered { ty: target.receiver, method, versions, clock }))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,10 +1,12 @@
-//! Random contracts over scalars, and a program that calls their methods with awkward values.
+//! Random contracts over scalars and queries, and a program that calls their methods with awkward values.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
 
-pub const CLASSES: usize = 8;
+pub const CLASSES: usize = 14;
+/// The contracts of the classes from this one on read more than their own fields.
+pub const FIRST_WITH_PATHS: usize = 6;
 const METHODS: usize = 20;
 
 const PROGRAM: &str = r#"
@@ -21,32 +23,9 @@ public class Main {
     static double real() { return REAL[RANDOM.nextInt(REAL.length)]; }
     static boolean flip() { return RANDOM.nextBoolean(); }
     static String text() { return flip() ? null : "x"; }
-
-    static class Base {
-        byte b; short s; private int i; volatile long l; float f; double d; boolean z; Object o;
-
-        /** No contract is about it, but an invariant makes it a visit. */
-        private void change() {
-            switch (RANDOM.nextInt(12)) {
-                case 0 -> b = (byte) whole();
-                case 1 -> s = (short) whole();
-                case 2 -> i = (int) whole();
-                case 3 -> l = whole();
-                case 4 -> f = (float) real();
-                case 5 -> d = real();
-                case 6 -> z = flip();
-                case 7 -> o = flip() ? null : this;
-                default -> {}
-            }
-        }
-    }
-
-    static void run(Base object, Runnable call) {
-        object.change();
-        if (RANDOM.nextInt(20) == 0) call.run();
-        if (RANDOM.nextInt(50) == 0) throw new IllegalStateException();
-    }
 "#;
+const DEFINITIONS: &str =
+    "context Base def: spare : Integer = LIMIT - size() def: over(least : Integer) : Boolean = i > least\n";
 const PARAMETERS: &str = "int a, long n, float y, double x, boolean p, String q";
 const ARGUMENTS: &str = "(int) whole(), whole(), (float) real(), real(), flip(), text()";
 /// A result's type, its value, and its sort as an index into [`Scope::NAMES`].
@@ -61,10 +40,11 @@ const RESULTS: [(&str, &str, usize); 6] = [
 
 /// The Java source and the contracts.
 pub fn generate(seed: u64) -> (String, String) {
-    let (mut java, mut ocl, mut main) = (String::from(PROGRAM), String::new(), String::new());
-    let mut scope = Scope { random: Rng::with_seed(seed), in_call: false, result: None };
+    let (mut java, mut ocl, mut main) = (String::from(PROGRAM), String::from(DEFINITIONS), String::new());
+    let mut scope = Scope { random: Rng::with_seed(seed), in_call: false, has_paths: false, result: None };
     for class in 0..CLASSES {
         writeln!(java, "static class C{class} extends Base {{").unwrap();
+        scope.has_paths = class >= FIRST_WITH_PATHS;
         if class % 4 == 0 {
             (scope.in_call, scope.result) = (false, None);
             writeln!(ocl, "context C{class} inv: {} or {} or z", scope.truth(1), scope.truth(1)).unwrap();
@@ -91,6 +71,7 @@ pub fn generate(seed: u64) -> (String, String) {
 struct Scope {
     random: Rng,
     in_call: bool,
+    has_paths: bool,
     /// In a postcondition, the sort of the result.
     result: Option<usize>,
 }
@@ -104,12 +85,29 @@ impl Scope {
         (&["o"], &["q"]),
     ];
 
+    /// Of each sort, what a filter reads through another object, a class or a query. `@pre` may stand for the `#`.
+    #[rustfmt::skip]
+    const PATHS: [&[&str]; 4] = [
+        &["size()#", "balance#", "wrapped()#", "mixed()#", "ratio()#", "picked()#", "narrowed()#", "cast()#", "twice()#",
+          "switched()#", "caught()#", "total()#", "LIMIT", "Base::shared#", "spare#", "owner.age#", "owner.getAge()#",
+          "owner#.getAge()", "owner.friendsAge()#", "keeper.friend.age#", "status.rank()#", "items.size()#", "items#.size()",
+          "items#->size()", "bag#->size()", "map#->size()", "map.size()#", "numbers.length#", "name.size()#", "name.length()#"],
+        &["scaled()#", "mean()#"],
+        &["isEmpty()#", "own#", "owner.isAdult()#", "over(ratio())", "items.isEmpty()#", "bag#->notEmpty()", "name.isEmpty()#",
+          "(status# = Status::OPEN)", "(status <> status#)", "(name = name#)", "(owner# = keeper)", "(o = self)", "(o# = name)"],
+        &["owner#", "keeper#", "owner.friend#", "status#"],
+    ];
+
     fn pick(&mut self, words: &[&'static str]) -> &'static str {
         words[self.random.usize(..words.len())]
     }
 
     fn name(&mut self, sort: usize) -> String {
         let (fields, parameters) = Self::NAMES[sort];
+        if self.has_paths && self.random.u8(..3) > 0 {
+            let at_pre = if self.result.is_some() && self.random.bool() { "@pre" } else { "" };
+            return self.pick(Self::PATHS[sort]).replace('#', at_pre);
+        }
         match self.random.u8(..6) {
             0 if self.result == Some(sort) => "result".into(),
             1 if self.result.is_some() => format!("{}@pre", self.pick(fields)),

@@ -34,6 +34,11 @@ pub trait Host {
         saw
     }
 
+    /// For a `Call` that a filter has kept back, what the monitor's clock of visits said when the call really began.
+    fn began(&self) -> Option<u64> {
+        None
+    }
+
     /// A clause looks into this object, which is not its receiver. A host that can tell when other threads change such
     /// objects says so in [`overlapped`](Self::overlapped) from now on.
     fn follow(&mut self, _object: Object) {}

@@ -20,6 +20,16 @@ impl<V> Default for Memo<V> {
 }
 
 impl<V> Memo<V> {
+    /// In no particular order.
+    pub fn keys(&self) -> Vec<u64> {
+        let (mut keys, mut slots) = (Vec::new(), vec![&self.0]);
+        while let Some(slot) = slots.pop() {
+            keys.extend(slot.get().map(|node| node.key));
+            slots.extend(slot.get().into_iter().flat_map(|node| &node.children));
+        }
+        keys
+    }
+
     /// Racing threads may each call `make`, and all get the same one of the results.
     #[inline]
     pub fn get_or(&self, key: u64, mut make: impl FnMut() -> V) -> &V {

@@ -21,6 +21,7 @@ pub mod stepper;
 pub mod tier;
 
 pub use frame::NextDeadline;
+pub use link::contract::AtEntry;
 pub use link::state::{Audience, Postponement};
 pub use link::{Concerns, Declared, Linkage, Lowering, Obstacle, Receivers, Watch};
 pub use monitor::{Monitor, ThreadMonitor, snapshot};

@@ -62,6 +62,11 @@ pub(crate) fn resolved<'a>(resolver: &'a Resolver, access: &Access, ty: TypeId, 
     })
 }
 
+/// The types on whose objects the evaluator has looked for the member, other than as `self`.
+pub(crate) fn met(resolver: &Resolver, access: &Access) -> impl Iterator<Item = TypeId> + use<> {
+    resolver.site(access.site).by_receiver.keys().into_iter().filter_map(|key| u32::try_from(key).ok()).map(TypeId)
+}
+
 pub(crate) fn resolve(resolver: &Resolver, access: &Access, ty: TypeId, view: View) -> Member {
     let context = match view {
         View::Within(name) => resolver.ty(ty).ancestors.iter().find(|&&it| resolver.ty(it).named.contains(&name)),

@@ -8,7 +8,7 @@ use jni::sys::{jint, jlong};
 use seqwatch_core::filter::Passed;
 use seqwatch_core::{Call, Event, ObjectId, Sender, TaskId, ThreadId, TypeId};
 
-use super::filter::AtEntry;
+use super::filter::feed_late;
 use crate::agent::guarded;
 use crate::current_thread::Peer;
 use crate::host::{LiveHost, Situation};
@@ -112,14 +112,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
             checked.set_task((task != 0).then_some(TaskId(task as u64)));
             checked.is_late = is_late;
             let notices = match console::get() {
-                None if is_deferred => {
-                    let filtered = target.and_then(|target| agent.links.filters.get(*target.filter.get()?));
-                    let first = 2 + target.map_or(0, |target| target.arity);
-                    let kept = filtered.iter().flat_map(|filtered| &filtered.snapshot).zip(first..);
-                    let snapshot =
-                        kept.map(|(&field, at)| Ok((field, host.datum(slot(at))?))).collect::<Result<_>>()?;
-                    agent.checker.feed(&mut checked, &event, &mut AtEntry { host: &mut host, snapshot })
-                }
+                None if is_deferred => feed_late(agent, target, slot, (&mut checked, &event), &mut host)?,
                 None => agent.checker.feed(&mut checked, &event, &mut host),
                 Some(console) => console::feed((agent, console), &mut checked, &event, &mut host)?,
             };

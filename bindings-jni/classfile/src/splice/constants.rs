@@ -53,6 +53,14 @@ impl Constants {
         self.add([&[tag::LONG], &value.to_be_bytes()[..]].concat())
     }
 
+    pub fn float(&mut self, bits: u32) -> Result<u16, Obstacle> {
+        self.add([&[tag::FLOAT], &bits.to_be_bytes()[..]].concat())
+    }
+
+    pub fn double(&mut self, bits: i64) -> Result<u16, Obstacle> {
+        self.add([&[tag::DOUBLE], &bits.to_be_bytes()[..]].concat())
+    }
+
     pub fn class(&mut self, name: &[u8]) -> Result<u16, Obstacle> {
         let name = self.text(name)?;
         self.compound(tag::CLASS, &[name])
@@ -76,7 +84,9 @@ impl Constants {
             return Ok(index);
         }
         let index = self.count;
-        self.count = index.checked_add(if entry[0] == tag::LONG { 2 } else { 1 }).ok_or(Obstacle::PoolFull)?;
+        self.count = index
+            .checked_add(if matches!(entry[0], tag::LONG | tag::DOUBLE) { 2 } else { 1 })
+            .ok_or(Obstacle::PoolFull)?;
         self.added.extend_from_slice(&entry);
         self.indices.insert(entry, index);
         Ok(index)

@@ -31,6 +31,9 @@ mod visits;
 mod witness;
 mod wording;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
 use base::event::{Call, Datum, Event, Object, ObjectId};
 use base::host::Host;
 use base::types::{MethodKind, TypeId};
@@ -54,6 +57,12 @@ const MOST_NEIGHBOURS: usize = 64;
 pub(crate) struct Shared {
     visits: Visits,
     filling: Filling,
+}
+
+impl Shared {
+    pub fn lend_clock(&self) -> Arc<AtomicU64> {
+        self.visits.lend_clock()
+    }
 }
 
 /// One thread's state.
@@ -125,7 +134,8 @@ impl Kind for Local {
         let is_outermost = !call.chained && !may_be_unborn && window.is_none_or(|window| window.is_outermost);
         let (values, captured) = (self.values.len(), self.captured.len());
         let (is_excused, doubt, broken) = (false, None, 0);
-        let since = if checks.looks_back { shared.visits.tick() } else { u64::MAX };
+        let since =
+            if checks.looks_back { step.host.began().unwrap_or_else(|| shared.visits.tick()) } else { u64::MAX };
         let builder =
             (checks.may_be_filled && is_outermost).then(|| step.builder(call.method.owner, call.sender)).flatten();
         let is_filling = is_outermost

@@ -5,7 +5,8 @@
 
 mod open;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use base::event::{ObjectId, ThreadId};
 use parking_lot::MutexGuard;
@@ -36,7 +37,9 @@ struct Shard {
 pub(super) struct Visits {
     shards: Shards<Shard>,
     /// Ticks at the entry of each call that may want to know what other threads have done since.
-    clock: AtomicU64,
+    clock: Arc<AtomicU64>,
+    /// A host reads the clock for the calls that it keeps back, without moving it. So each departure has to.
+    is_read_by_host: AtomicBool,
 }
 
 /// The time from a call's entry, or its waking, until now.
@@ -51,7 +54,8 @@ pub(super) struct Window {
 
 impl Clone for Visits {
     fn clone(&self) -> Self {
-        Self { shards: self.shards.clone(), clock: self.clock.load(Ordering::Relaxed).into() }
+        let clock = Arc::new(self.clock.load(Ordering::Relaxed).into());
+        Self { shards: self.shards.clone(), clock, is_read_by_host: false.into() }
     }
 }
 
@@ -65,6 +69,20 @@ impl Visits {
         self.clock.fetch_add(1, Ordering::Relaxed) + 1
     }
 
+    /// From now on, what it says is later than every departure so far.
+    pub(super) fn lend_clock(&self) -> Arc<AtomicU64> {
+        self.is_read_by_host.store(true, Ordering::Relaxed);
+        self.tick();
+        self.clock.clone()
+    }
+
+    fn time_of_departure(&self) -> u64 {
+        match self.is_read_by_host.load(Ordering::Relaxed) {
+            true => self.clock.fetch_add(1, Ordering::Relaxed),
+            false => self.clock.load(Ordering::Relaxed),
+        }
+    }
+
     pub(super) fn enter(&self, object: ObjectId, thread: ThreadId) -> Window {
         let departures = self.shard(object).open.enter(object, thread);
         Window { object, thread, departures: departures.unwrap_or(0), is_outermost: departures.is_none() }
@@ -73,14 +91,14 @@ impl Visits {
     pub(super) fn leave(&self, window: Window) {
         if window.is_outermost {
             let mut register = self.shard(window.object);
-            register.depart(window, self.clock.load(Ordering::Relaxed));
+            register.depart(window, self.time_of_departure());
             register.open.leave(window.object, window.thread);
         }
     }
 
     pub(super) fn sleep(&self, window: Window) {
         let mut register = self.shard(window.object);
-        register.depart(window, self.clock.load(Ordering::Relaxed));
+        register.depart(window, self.time_of_departure());
         register.open.sleep(window.object, window.thread);
     }
 

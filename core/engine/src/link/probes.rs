@@ -124,7 +124,8 @@ impl Linkage {
         contract::may_sample(self, ty, method)
     }
 
-    /// The filter for a watched call, if contracts over scalars are all that care about it.
+    /// The filter for a watched call, if contracts are all that care about it and each clause can be translated. It has
+    /// cases for the classes that the clauses have met so far.
     pub fn filter(&self, ty: TypeId, method: MethodId, sort_of: SortOf) -> Option<Filter> {
         contract::filter(self, ty, method, sort_of)
     }

@@ -82,6 +82,10 @@ impl Host for Enclosed<'_> {
         self.host.overlapped(object, saw)
     }
 
+    fn began(&self) -> Option<u64> {
+        self.host.began()
+    }
+
     fn follow(&mut self, object: Object) {
         self.host.follow(object);
     }

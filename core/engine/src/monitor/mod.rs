@@ -248,6 +248,12 @@ impl Monitor {
         self.machines.count_instances_in(counters);
     }
 
+    /// The clock by which contracts order the visits of threads. A host reads it as a call begins that a filter may keep
+    /// back, and gives that time in [`Host::began`].
+    pub fn clock_of_visits(&self) -> Arc<AtomicU64> {
+        self.contracts.lend_clock()
+    }
+
     /// Draws the diagram of an [`Event::Arm`] as text, with the position reached and the bindings. One that has ended
     /// can be drawn until it is disarmed.
     pub fn display(&self, handle: u64, host: &mut dyn Host) -> Option<String> {

@@ -16,6 +16,7 @@ import jdk.internal.misc.Unsafe;
 public final class SeqwatchChanges {
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
     private static final long TIME = MEMORY.objectFieldOffset(SeqwatchChanges.class, "time");
+    private static final long VISITOR = MEMORY.objectFieldOffset(Log.class, "visitor");
     private static final SeqwatchChanges CLOCK = new SeqwatchChanges();
 
     /** By site, the offset of the field that has the object around an inner class's, or 0 until it is known. */
@@ -26,7 +27,7 @@ public final class SeqwatchChanges {
 
     private SeqwatchChanges() {}
 
-    /** One object's unwatched calls. */
+    /** One object's unwatched calls, and the filtered calls that have it as a neighbour. */
     static final class Log {
         private int open;
         /** The thread whose calls are open, or 0 if they are those of several. */
@@ -35,6 +36,26 @@ public final class SeqwatchChanges {
         private long lastTime;
         /** The same for all threads but that one. */
         private long othersTime;
+        /** The first thread to visit it as a neighbour. Its visits take no lock, since they are on a filter's path. */
+        private volatile long visitor;
+        private int visits;
+        private long visitedUntil;
+
+        void visit(long thread) {
+            if (visitor == thread || visitor == 0 && MEMORY.compareAndSetLong(this, VISITOR, 0, thread)) visits++;
+            else begin(thread);
+            MEMORY.storeStoreFence();
+        }
+
+        void leave(long thread) {
+            if (visitor != thread) {
+                end();
+                return;
+            }
+            visitedUntil = stamp();
+            MEMORY.storeStoreFence();
+            if (visits > 0) visits--;
+        }
 
         synchronized void begin(long thread) {
             inside = open++ == 0 || inside == thread ? thread : 0;
@@ -49,6 +70,9 @@ public final class SeqwatchChanges {
         }
 
         synchronized boolean hasOther(long thread, long since) {
+            boolean isVisited = visitor != thread && visits != 0;
+            MEMORY.loadFence();
+            if (isVisited || visitor != thread && visitedUntil >= since) return true;
             return open > 0 && inside != thread || since <= (lastThread == thread ? othersTime : lastTime);
         }
     }

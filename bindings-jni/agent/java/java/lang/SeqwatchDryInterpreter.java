@@ -24,6 +24,8 @@ final class SeqwatchDryInterpreter {
     final SeqwatchDryHeap heap;
     long[] bits = new long[40];
     Object[] references = new Object[40];
+    /** It runs a user's query, which a filter may come to copy. */
+    boolean notesReceivers;
     private int frames;
 
     SeqwatchDryInterpreter(SeqwatchDryHeap heap) {
@@ -128,6 +130,7 @@ final class SeqwatchDryInterpreter {
                 case 182, 183, 184, 185 -> {
                     SeqwatchDryMethod method = pool.method(u16(code, pc + 1));
                     top -= method.argumentSlots;
+                    if (notesReceivers && (op == 182 || op == 185)) body.noteReceiver(pc, references[top].getClass());
                     invoke(op == 183 ? special(method, pool.owner, references[top]) : method.on(references[top]), top);
                     top += SeqwatchDryMethod.slots(method.result);
                     pc += op == 185 ? 5 : 3;
@@ -211,7 +214,7 @@ final class SeqwatchDryInterpreter {
     }
 
     /** A call of a superclass's method starts at the direct superclass, whichever one it names. */
-    private static SeqwatchDryMethod special(SeqwatchDryMethod named, SeqwatchDryClass caller, Object receiver) {
+    static SeqwatchDryMethod special(SeqwatchDryMethod named, SeqwatchDryClass caller, Object receiver) {
         if (receiver == null) throw SeqwatchDryStop.OPAQUE;
         boolean isExact = named.owner == caller || named.owner == caller.parent || named.owner.type.isInterface();
         return isExact || named.is(Modifier.PRIVATE) || named.name.equals("<init>") ? named : caller.parent.select(named);

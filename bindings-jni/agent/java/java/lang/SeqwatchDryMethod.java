@@ -1,6 +1,8 @@
 package java.lang;
 
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A method for a dry run, with the bytecode that the JVM has for it now. */
 final class SeqwatchDryMethod {
@@ -23,16 +25,44 @@ final class SeqwatchDryMethod {
     private Body body;
 
     static final class Body {
+        private static final int MOST_RECEIVERS = 4;
+
         final byte[] code;
         final int locals;
         final SeqwatchDryPool pool;
         private final boolean isLeaf;
+        /** By the place of a virtual call, the classes that it has last met. Threads may lose each other's entries. */
+        private SeqwatchReads.Known[][] receivers;
 
         private Body(byte[] fetched, SeqwatchDryPool pool) {
             code = java.util.Arrays.copyOfRange(fetched, 2, fetched.length);
             locals = SeqwatchDryPool.u16(fetched, 0);
             this.pool = pool;
             isLeaf = callsOnlyProbes();
+        }
+
+        void noteReceiver(int pc, Class<?> type) {
+            SeqwatchReads.Known[][] all = receivers;
+            if (all == null) receivers = all = new SeqwatchReads.Known[code.length][];
+            SeqwatchReads.Known[] met = all[pc];
+            if (met == null) all[pc] = met = new SeqwatchReads.Known[MOST_RECEIVERS];
+            for (SeqwatchReads.Known known : met) {
+                if (known != null && known.get() == type) return;
+            }
+            System.arraycopy(met, 0, met, 1, met.length - 1);
+            met[0] = new SeqwatchReads.Known(type, -1);
+        }
+
+        List<Class<?>> receiversAt(int pc) {
+            List<Class<?>> types = new ArrayList<>();
+            SeqwatchReads.Known[][] all = receivers;
+            SeqwatchReads.Known[] met = all == null ? null : all[pc];
+            for (int nth = 0; met != null && nth < met.length; nth++) {
+                SeqwatchReads.Known known = met[nth];
+                Class<?> type = known == null ? null : known.get();
+                if (type != null) types.add(type);
+            }
+            return types;
         }
 
         private boolean callsOnlyProbes() {

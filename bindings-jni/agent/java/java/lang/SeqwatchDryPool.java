@@ -81,6 +81,14 @@ final class SeqwatchDryPool {
         return (long) i32(bytes, at) << 32 | i32(bytes, at + 4) & 0xffffffffL;
     }
 
+    /** A number as {@link SeqwatchInliner} words it, and null for any other constant. */
+    String number(int index) {
+        int tag = bytes[offsets[index] - 1];
+        if (tag < INT || tag > DOUBLE) return null;
+        long bits = tag < LONG ? bits(index) : wideBits(index);
+        return new StringBuilder("number ").append("IFJD".charAt(tag - INT)).append(' ').append(bits).toString();
+    }
+
     /** What {@code ldc} gives, and null for a number. */
     Object reference(int index) {
         if (resolved[index] != null) return resolved[index];

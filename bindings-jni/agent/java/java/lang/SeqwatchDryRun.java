@@ -94,6 +94,7 @@ final class SeqwatchDryRun {
         account.credit = Math.min(account.credit + ALLOWANCE, MOST_CREDIT);
         if (account.credit < 0 && !(isUsers && account.isNoticeable)) return isUsers ? CALL : SeqwatchDryStop.COSTLY.code;
         SeqwatchDryRun dry = new SeqwatchDryRun(caution);
+        dry.run.notesReceivers = isUsers && limit < 0;
         List<Object> values;
         long result;
         try {

@@ -156,6 +156,7 @@ public final class SeqwatchHooks {
     }
 
     private void mark(Object made) throws ReflectiveOperationException {
+        if (site < MOCK_CALL) SeqwatchReads.hasMocks = true;
         if (!runsRealCode()) {
             SeqwatchIdentity identity = SeqwatchIdentities.of(made);
             identity.type = SeqwatchLinks.typeOfMocks(made.getClass());

@@ -1,8 +1,8 @@
 //! Joins the clauses of a call into a filter.
 
-use base::types::{FieldId, MethodDecl, MethodId, MethodKind, TypeId, TypeRef};
+use base::types::{MethodDecl, MethodId, MethodKind, TypeId, TypeRef};
 use compile::contract::{Test, When};
-use ocl::filter::{Filter, Formula, Function, Input, Op, Sort};
+use ocl::filter::{Filter, Formula, Function, Getter, Input, Op, Reading, Sort, Way};
 use ocl::{Inputs, Slot, Translator};
 use report::SpecKind;
 
@@ -60,34 +60,44 @@ pub(crate) fn filter(linkage: &Linkage, ty: TypeId, method: MethodId, sort_of: S
     if throws.iter().any(|check| clause(check).expr().has_pre()) {
         return None;
     }
-    let mut call = Call { linkage, decl, sort_of, slots: &[], at_entry: true, snapshot: Vec::new() };
+    let (snapshot, at_exit, neighbours) = Default::default();
+    let mut call =
+        Call { linkage, decl, sort_of, slots: &[], is_bundled: false, at_entry: true, snapshot, at_exit, neighbours };
     // Every alternative must hold, so that there is no reliance on a weaker one to warn of.
     let entry = call.all(ty, checks, checks.invariants.iter().chain(checks.all_preconditions()))?;
     call.at_entry = false;
     let exit = call.all(ty, checks, returns.into_iter().chain(&checks.invariants))?;
-    Some(Filter { snapshot: call.snapshot, entry, exit })
+    for source in checks.layout.iter().filter(|_| checks.has_neighbours) {
+        if let Source::Argument(index) = *source
+            && sort_of(decl.parameters.get(index)?) == Some(Sort::Reference)
+        {
+            position(&mut call.neighbours, Input::Argument(index));
+        }
+    }
+    let Call { snapshot, at_exit, neighbours, .. } = call;
+    Some(Filter { snapshot, entry, at_exit, exit, neighbours, looks_back: checks.has_neighbours })
 }
 
 struct Call<'a> {
     linkage: &'a Linkage,
     decl: &'a MethodDecl,
     sort_of: SortOf,
-    /// Those of the clause that is being translated.
+    /// These two are of the clause that is being translated.
     slots: &'a [Source],
+    is_bundled: bool,
     at_entry: bool,
-    snapshot: Vec<(FieldId, Sort)>,
+    snapshot: Vec<Reading>,
+    at_exit: Vec<Reading>,
+    neighbours: Vec<Input>,
 }
 
 impl<'a> Call<'a> {
     fn all(&mut self, ty: TypeId, checks: &'a Checks, due: impl Iterator<Item = &'a Check>) -> Option<Formula> {
         let (linkage, mut formula) = (self.linkage, vec![Op::Constant(1)]);
         for check in due {
-            self.slots = &checks.layout[check.slots.clone()];
-            let mut translator = Translator::new(&linkage.resolver, ty, self);
-            formula.extend(match &linkage.compiled().contracts.clauses[check.clause].test {
-                Test::Holds(condition) => translator.holds(condition)?,
-                Test::Equals { actual, expected } => translator.equals(actual, expected)?,
-            });
+            let clause = &linkage.compiled().contracts.clauses[check.clause];
+            (self.slots, self.is_bundled) = (&checks.layout[check.slots.clone()], clause.is_bundled);
+            formula.extend(translate(&clause.test, Translator::new(&linkage.resolver, ty, self))?);
             if check.outermost_only {
                 formula.extend([Op::IsNested, Op::Apply(Function::Or)]);
             }
@@ -97,29 +107,51 @@ impl<'a> Call<'a> {
     }
 }
 
+pub(super) fn translate(test: &Test, mut translator: Translator<'_, impl Inputs>) -> Option<Formula> {
+    match test {
+        Test::Holds(condition) => translator.holds(condition),
+        Test::Equals { actual, expected } => translator.equals(actual, expected),
+    }
+}
+
+/// Where a value of the call comes from, with its declared type.
+pub(super) fn input(source: Source, decl: &MethodDecl) -> Option<(Input, Option<&TypeRef>)> {
+    match source {
+        Source::Receiver if decl.kind == MethodKind::Instance => Some((Input::Receiver, None)),
+        Source::Argument(index) => Some((Input::Argument(index), Some(decl.parameters.get(index)?))),
+        Source::Outcome => Some((Input::Result, Some(&decl.result))),
+        Source::Receiver | Source::Unused | Source::Duration(_) => None,
+    }
+}
+
+/// It is added if need be.
+pub(super) fn position<T: PartialEq>(all: &mut Vec<T>, item: T) -> usize {
+    all.iter().position(|known| *known == item).unwrap_or_else(|| {
+        all.push(item);
+        all.len() - 1
+    })
+}
+
 impl Inputs for Call<'_> {
-    fn is_self(&self, slot: Slot) -> bool {
-        self.decl.kind == MethodKind::Instance && self.slots.get(slot) == Some(&Source::Receiver)
+    fn sort(&self, ty: &TypeRef) -> Option<Sort> {
+        (self.sort_of)(ty)
     }
 
-    fn slot(&self, slot: Slot) -> Option<(Input, Sort)> {
-        let (input, ty) = match *self.slots.get(slot)? {
-            Source::Argument(index) => (Input::Argument(index), self.decl.parameters.get(index)?),
-            Source::Outcome => (Input::Result, &self.decl.result),
-            Source::Receiver | Source::Unused | Source::Duration(_) => return None,
-        };
-        Some((input, (self.sort_of)(ty)?))
+    fn slot(&self, slot: Slot) -> Option<(Input, Option<&TypeRef>)> {
+        input(*self.slots.get(slot)?, self.decl)
     }
 
-    fn field(&mut self, field: FieldId, at_pre: bool) -> Option<(Input, Sort)> {
-        let sort = (self.sort_of)(&self.linkage.types.field(field).ty)?;
-        if !self.at_entry && !at_pre {
-            return Some((Input::Field(field), sort));
+    fn reading(&mut self, reading: Reading, at_pre: bool) -> Option<Input> {
+        // A host may withhold the answers to a bundled clause, which then counts as left out and not as passed.
+        if self.is_bundled && !matches!(reading.way, Way::Own(Getter::Field(_))) {
+            return None;
         }
-        let index = self.snapshot.iter().position(|&(kept, _)| kept == field).unwrap_or_else(|| {
-            self.snapshot.push((field, sort));
-            self.snapshot.len() - 1
-        });
-        Some((Input::Kept(index), sort))
+        if let Some(subject) = reading.way.subject().filter(|_| at_pre) {
+            position(&mut self.neighbours, subject);
+        }
+        Some(match self.at_entry || at_pre {
+            true => Input::Kept(position(&mut self.snapshot, reading)),
+            false => Input::Fresh(position(&mut self.at_exit, reading)),
+        })
     }
 }

@@ -1,10 +1,12 @@
 //! Checks contracts against the types that they name, and says which call sites they need.
 
+mod at_entry;
 mod binding;
 mod dispatch;
 mod filter;
 mod proxies;
 
+pub use at_entry::AtEntry;
 pub(crate) use binding::{Bindings, binds_clause};
 pub(crate) use dispatch::{Alternative, Check, Checks, Dispatch, Source, dispatch, plan};
 pub(crate) use filter::{SortOf, checks, checks_state_of, filter, may_sample, visits};

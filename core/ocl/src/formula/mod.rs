@@ -1,26 +1,40 @@
-//! Translates an expression over scalars into a formula that a host can evaluate without the core.
+//! Translates an expression into a formula that can be evaluated without the tree.
 //!
 //! A formula may give up where the evaluator would not, but any value that it gives is the evaluator's.
 
-use base::event::Width;
-use base::types::{FieldId, TypeId};
+mod paths;
 
-use crate::filter::{Formula, Function, Input, Op, Sort};
-use crate::member::{self, Member, View};
+use base::event::Width;
+use base::types::{TypeId, TypeRef};
+
+use self::paths::Place;
+use crate::filter::{Formula, Function, Input, Op, Reading, Sort};
 use crate::operation::{Arithmetic, Comparison, Logic, Scalar, Universal};
-use crate::tree::{Access, Binding, Kind, Node, Receiver};
+use crate::tree::{Access, Binding, Kind, Node};
 use crate::{Expr, Resolver, Slot, Value};
 
 /// A `let` is written out at each use, so a formula could otherwise grow exponentially.
 const MOST_OPS: usize = 400;
 
-/// What the variables and fields of an expression are to the host.
+/// What the variables and members of an expression are to whatever evaluates the formula.
 pub trait Inputs {
-    fn is_self(&self, slot: Slot) -> bool;
+    /// `None` if values of the type cannot be read.
+    fn sort(&self, ty: &TypeRef) -> Option<Sort>;
 
-    fn slot(&self, slot: Slot) -> Option<(Input, Sort)>;
+    /// With its declared type, which the receiver needs none of.
+    fn slot(&self, slot: Slot) -> Option<(Input, Option<&TypeRef>)>;
 
-    fn field(&mut self, field: FieldId, at_pre: bool) -> Option<(Input, Sort)>;
+    fn reading(&mut self, reading: Reading, at_pre: bool) -> Option<Input>;
+
+    /// Where the value of an `@pre` is, if it is taken whole. Otherwise its readings are kept.
+    fn captured(&self, _cell: usize) -> Option<Input> {
+        None
+    }
+
+    /// Whether a value may be worked out at each use of its name, and not where it is bound.
+    fn allows_sharing(&self) -> bool {
+        true
+    }
 }
 
 /// A formula and what it gives.
@@ -33,10 +47,34 @@ enum Gives {
     Whole,
     /// The width decides how it compares. One that no value of the program went into has any.
     Real(Width),
-    /// A reference, of which the formula only says whether it is null.
-    Nullness,
+    /// The formula only says whether it is null. One that an `if` has chosen has no place.
+    Reference(Option<Place>),
     /// The literal, which needs no op.
     Null,
+}
+
+impl Gives {
+    fn of(sort: Sort, place: Option<Place>) -> Self {
+        match sort {
+            Sort::Truth => Self::Truth,
+            Sort::Whole => Self::Whole,
+            Sort::Single => Self::Real(Width::Bits32),
+            Sort::Double => Self::Real(Width::Bits64),
+            Sort::Reference => Self::Reference(place),
+        }
+    }
+
+    fn scalar_sort(self) -> Option<Sort> {
+        [Sort::Truth, Sort::Whole, Sort::Single, Sort::Double].into_iter().find(|&sort| Self::of(sort, None) == self)
+    }
+
+    fn is_scalar(self) -> bool {
+        !matches!(self, Self::Reference(_) | Self::Null)
+    }
+
+    fn without_place(self) -> Self {
+        if matches!(self, Self::Reference(_)) { Self::Reference(None) } else { self }
+    }
 }
 
 pub struct Translator<'a, I> {
@@ -45,11 +83,17 @@ pub struct Translator<'a, I> {
     inputs: &'a mut I,
     locals: Vec<Term>,
     at_pre: bool,
+    /// How many `def`s are being written out, and how many levels of recursion the evaluator counts for them at most.
+    definitions: usize,
+    recursion: usize,
+    /// Of the evaluator's limit, what it may spend on the elements of collections.
+    steps_left: usize,
 }
 
 impl<'a, I: Inputs> Translator<'a, I> {
     pub fn new(resolver: &'a Resolver, receiver: TypeId, inputs: &'a mut I) -> Self {
-        Self { resolver, receiver, inputs, locals: Vec::new(), at_pre: false }
+        let steps_left = resolver.limits.steps / 2;
+        Self { resolver, receiver, inputs, locals: Vec::new(), at_pre: false, definitions: 0, recursion: 0, steps_left }
     }
 
     pub fn holds(&mut self, expr: &Expr) -> Option<Formula> {
@@ -57,7 +101,17 @@ impl<'a, I: Inputs> Translator<'a, I> {
     }
 
     pub fn equals(&mut self, one: &Expr, other: &Expr) -> Option<Formula> {
-        compare(Comparison::Equal, self.term(&one.root)?, self.term(&other.root)?).map(|term| term.0)
+        self.compare(Comparison::Equal, &one.root, &other.root).map(|term| term.0)
+    }
+
+    fn compare(&mut self, operator: Comparison, left: &Node, right: &Node) -> Option<Term> {
+        let (left, right) = (self.term(left)?, self.term(right)?);
+        if !matches!((left.1, right.1), (Gives::Reference(_), Gives::Reference(_))) || !operator.is_equality() {
+            return compare(operator, left, right);
+        }
+        // Short strings are compared too, at a few steps each.
+        let same = self.same(&left, &right).filter(|_| self.resolver.limits.steps > MOST_OPS * MOST_OPS)?;
+        Some(if operator == Comparison::Equal { same } else { not(same) })
     }
 
     fn truth(&mut self, node: &Node) -> Option<Term> {
@@ -67,32 +121,29 @@ impl<'a, I: Inputs> Translator<'a, I> {
     fn term(&mut self, node: &Node) -> Option<Term> {
         let term = match &node.kind {
             Kind::Constant(value) => constant(value)?,
-            Kind::Slot(slot) => read(self.inputs.slot(*slot)?),
+            Kind::Slot(slot) => match self.inputs.slot(*slot)? {
+                (input, Some(ty)) => self.value_at(input, ty, None)?,
+                (_, None) => self.this(),
+            },
             Kind::Local(index) => self.locals.get(*index)?.clone(),
-            Kind::Captured(captured) if captured.keys.is_empty() => {
-                let outer = std::mem::replace(&mut self.at_pre, true);
-                let term = self.term(&captured.source);
-                self.at_pre = outer;
-                // The core would copy a collection, and that can fail.
-                term.filter(|term| term.1 != Gives::Nullness)?
-            }
+            Kind::Captured(captured) if captured.keys.is_empty() => self.captured(captured)?,
             Kind::Not(operand) => apply(Function::Not, [self.truth(operand)?], Gives::Truth),
             Kind::Negate(operand) => compute(Arithmetic::Subtract, constant(&0_i64.into())?, self.term(operand)?)?,
             Kind::Logic(operator, operands) => join(*operator, self.truth(&operands[0])?, self.truth(&operands[1])?),
-            Kind::Compare(operator, operands) => {
-                compare(*operator, self.term(&operands[0])?, self.term(&operands[1])?)?
-            }
+            Kind::Compare(operator, operands) => self.compare(*operator, &operands[0], &operands[1])?,
             Kind::Arithmetic(operator, operands) => {
                 compute(*operator, self.term(&operands[0])?, self.term(&operands[1])?)?
             }
             Kind::If(parts) => {
                 let (condition, then, otherwise) =
                     (self.truth(&parts[0])?, self.term(&parts[1])?, self.term(&parts[2])?);
-                let gives = Some(then.1).filter(|&gives| gives == otherwise.1 && gives != Gives::Null)?;
+                let gives = Some(then.1.without_place())
+                    .filter(|&gives| gives == otherwise.1.without_place() && gives != Gives::Null)?;
                 apply(Function::Choose, [condition, then, otherwise], gives)
             }
-            Kind::Let(bindings, body) => self.let_in(bindings, body)?,
+            Kind::Let(bindings, body) if self.inputs.allows_sharing() => self.let_in(bindings, body)?,
             Kind::Member(access) => self.member(access)?,
+            Kind::Operation(operation, operands) => self.operation(*operation, operands)?,
             Kind::Universal(Universal::IsUndefined, operands) => {
                 compare(Comparison::Equal, self.term(&operands[0])?, constant(&Value::Null)?)?
             }
@@ -112,35 +163,17 @@ impl<'a, I: Inputs> Translator<'a, I> {
         term
     }
 
-    fn member(&mut self, access: &Access) -> Option<Term> {
-        let (source, view) = match &access.receiver {
-            _ if !access.implicit.is_empty() || access.taken_at_entry.is_some() => return None,
-            Receiver::Value(source) => (source, View::Object),
-            Receiver::Own(Some(source), context) => (source, context.map_or(View::Object, View::Within)),
-            _ => return None,
-        };
-        if !matches!(source.kind, Kind::Slot(slot) if self.inputs.is_self(slot)) {
-            return self.on_whole(source, access);
-        }
-        match member::resolved(self.resolver, access, self.receiver, view).member {
-            Member::Field(field) if !self.resolver.field(field).is_static => {
-                self.inputs.field(field, self.at_pre).map(read)
-            }
-            _ => None,
-        }
-    }
-
-    fn on_whole(&mut self, source: &Node, access: &Access) -> Option<Term> {
+    fn on_whole(&mut self, source: Term, access: &Access) -> Option<Term> {
         let mut whole = |node| self.term(node).filter(|term| term.1 == Gives::Whole);
         let (function, other) = match (access.scalar?, access.arguments.as_deref()?) {
-            (Scalar::Abs, []) => return Some(apply(Function::Abs, [whole(source)?], Gives::Whole)),
+            (Scalar::Abs, []) => return Some(apply(Function::Abs, [source], Gives::Whole)),
             (Scalar::Max, [other]) => (Function::Max, other),
             (Scalar::Min, [other]) => (Function::Min, other),
             (Scalar::Div, [other]) => (Function::Quotient, other),
             (Scalar::Mod, [other]) => (Function::Remainder, other),
             _ => return None,
         };
-        Some(apply(function, [whole(source)?, whole(other)?], Gives::Whole))
+        Some(apply(function, [source, whole(other)?], Gives::Whole))
     }
 }
 
@@ -152,17 +185,6 @@ fn constant(value: &Value) -> Option<Term> {
         Value::Null => Term(Vec::new(), Gives::Null),
         _ => return None,
     })
-}
-
-fn read((input, sort): (Input, Sort)) -> Term {
-    let gives = match sort {
-        Sort::Truth => Gives::Truth,
-        Sort::Whole => Gives::Whole,
-        Sort::Single => Gives::Real(Width::Bits32),
-        Sort::Double => Gives::Real(Width::Bits64),
-        Sort::Reference => Gives::Nullness,
-    };
-    Term(vec![Op::Read(input, sort)], gives)
 }
 
 fn apply<const N: usize>(function: Function, operands: [Term; N], gives: Gives) -> Term {
@@ -195,7 +217,7 @@ fn compare(operator: Comparison, left: Term, right: Term) -> Option<Term> {
     const ANY: Gives = Gives::Real(Width::Any);
     let rounded = |term| apply(Function::ToSingle, [term], SINGLE);
     let (equal, less, [left, right]) = match (left.1, right.1) {
-        (Gives::Nullness, Gives::Null) | (Gives::Null, Gives::Nullness) if operator.is_equality() => {
+        (Gives::Reference(_), Gives::Null) | (Gives::Null, Gives::Reference(_)) if operator.is_equality() => {
             let is_null = Term([left.0, right.0].concat(), Gives::Truth);
             return Some(if operator == Comparison::Equal { is_null } else { not(is_null) });
         }
