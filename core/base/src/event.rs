@@ -144,11 +144,13 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    #[inline]
     pub fn new(method: MethodId, receiver: Option<Object>, arguments: &'a [Datum]) -> Self {
         Self { method, receiver, arguments, sender: Sender::Unknown, declared: None, place: None, chained: false }
     }
 
     /// The same call, with its arguments borrowed from elsewhere.
+    #[inline]
     pub fn with_arguments<'b>(&self, arguments: &'b [Datum]) -> Call<'b> {
         let Self { method, receiver, arguments: _, sender, declared, place, chained } = *self;
         Call { method, receiver, arguments, sender, declared, place, chained }

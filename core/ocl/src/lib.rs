@@ -13,6 +13,7 @@ mod deferred;
 mod eval;
 pub mod filter;
 mod formula;
+mod lowered;
 mod member;
 mod operation;
 mod renaming;
@@ -32,6 +33,7 @@ pub use deferred::Known;
 
 pub use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
 pub use formula::{Inputs, Translator};
+pub use lowered::{Answers, Lowered, Subject};
 pub use resolver::Resolver;
 pub use unit::{Beneath, Library, Unit};
 

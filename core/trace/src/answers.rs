@@ -111,6 +111,13 @@ impl Answers {
         self.position(question, linkage).map(|at| self.at(at))
     }
 
+    /// The usual question, if the search for it is short.
+    #[inline]
+    pub(crate) fn of_field(&self, object: Option<Object>, field: FieldId) -> Option<&Answer> {
+        let is_it = |asked: &Asked| matches!(*asked, Asked::Field(of, own) if own == field && of == object);
+        self.list.iter().take(FEW).find(|(asked, _)| is_it(asked)).map(|(_, answer)| answer)
+    }
+
     pub(crate) fn at(&self, position: usize) -> &Answer {
         &self.list[position].1
     }
@@ -173,6 +180,7 @@ impl Answers {
     }
 
     /// Gives its position.
+    #[inline(always)]
     pub(crate) fn push(&mut self, asked: Asked, answer: Answer) -> usize {
         self.list.push((asked, answer));
         self.update_index();
@@ -180,13 +188,24 @@ impl Answers {
     }
 
     #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.list.clear();
+        self.index = None;
+    }
+
+    #[inline(always)]
     fn update_index(&mut self) {
         if self.list.len() > FEW {
-            let (hasher, table) = &mut **self.index.get_or_insert_default();
-            let hash_at = |&at: &usize| hash(hasher, &self.list[at].0.question());
-            for at in table.len()..self.list.len() {
-                table.insert_unique(hash_at(&at), at, hash_at);
-            }
+            self.extend_index();
+        }
+    }
+
+    #[inline(never)]
+    fn extend_index(&mut self) {
+        let (hasher, table) = &mut **self.index.get_or_insert_default();
+        let hash_at = |&at: &usize| hash(hasher, &self.list[at].0.question());
+        for at in table.len()..self.list.len() {
+            table.insert_unique(hash_at(&at), at, hash_at);
         }
     }
 

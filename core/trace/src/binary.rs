@@ -4,6 +4,8 @@
 //! change none. Each record has its length in front, so a later version can tell whether fields follow those below.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+pub(crate) mod quick;
+
 use std::sync::Arc;
 
 use base::event::{
@@ -151,7 +153,6 @@ pub(crate) fn put(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 /// The first record of `bytes`, and how many bytes it takes with its length.
-#[inline(always)]
 pub(crate) fn read(bytes: &[u8], catalog: &Catalog) -> Result<(Record, usize), String> {
     let malformed = |_| String::from("the trace is corrupt: a record is malformed");
     let (body, rest) = postcard::take_from_bytes::<&[u8]>(bytes).map_err(malformed)?;
@@ -204,6 +205,11 @@ fn all<A: Into<B>, B>(values: impl IntoIterator<Item = A>) -> Vec<B> {
 
 const WIDTHS: [(Width, u8); 4] = [(Width::Bits8, 8), (Width::Bits16, 16), (Width::Bits32, 32), (Width::Bits64, 64)];
 
+#[inline]
+fn width(bits: u8) -> Width {
+    WIDTHS.iter().find(|known| known.1 == bits).map_or(Width::Any, |known| known.0)
+}
+
 impl From<&Datum> for Value {
     fn from(value: &Datum) -> Self {
         let bits = |width| WIDTHS.iter().find(|known| known.0 == width).map_or(0, |known| known.1);
@@ -223,7 +229,6 @@ impl From<&Datum> for Value {
 
 impl From<Value> for Datum {
     fn from(value: Value) -> Self {
-        let width = |bits| WIDTHS.iter().find(|known| known.1 == bits).map_or(Width::Any, |known| known.0);
         match value {
             Value::Unknown => Self::Unknown,
             Value::Null => Self::Null,

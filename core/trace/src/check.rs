@@ -35,8 +35,11 @@ impl Catalog {
         }
     }
 
-    fn check_moment(&self, moment: &Moment) -> Result<(), String> {
-        base::event::check_call_id(&moment.context(), &moment.bare, |id| self.calls.has(id))?;
+    #[inline]
+    pub fn check_moment(&self, moment: &Moment) -> Result<(), String> {
+        if moment.call.is_some() || moment.parent.is_some() {
+            base::event::check_call_id(&moment.context(), &moment.bare, |id| self.calls.has(id))?;
+        }
         match &moment.bare {
             Event::Call(call) => self.check_call(call, moment.arguments.len())?,
             Event::Suspend { calls, thread } => self.calls.can_suspend(moment.thread, *calls, *thread)?,
@@ -56,11 +59,14 @@ impl Catalog {
         Ok(())
     }
 
+    #[inline(always)]
     fn check_call(&self, call: &Call<'_>, arguments: usize) -> Result<(), String> {
         self.check_method(call.method)?;
 
-        let types = [call.receiver.map(|receiver| receiver.ty), call.sender.ty(), call.declared];
-        types.into_iter().flatten().try_for_each(|ty| self.check_type(ty))?;
+        let check = |ty: Option<TypeId>| ty.map_or(Ok(()), |ty| self.check_type(ty));
+        check(call.receiver.map(|receiver| receiver.ty))?;
+        check(call.sender.ty())?;
+        check(call.declared)?;
         if let Some(place) = call.place.filter(|&place| place >= self.next_place()) {
             return Err(format!("the place {} has not been declared", place.0));
         }
@@ -75,6 +81,7 @@ impl Catalog {
         }
     }
 
+    #[inline(always)]
     fn check_question(&self, asked: &Asked) -> Result<(), String> {
         match asked {
             Asked::Field(object, field) => {
@@ -94,6 +101,7 @@ impl Catalog {
         }
     }
 
+    #[inline(always)]
     fn check_values<'a>(&self, values: impl IntoIterator<Item = &'a Datum>) -> Result<(), String> {
         values.into_iter().try_for_each(|value| match value {
             Datum::Object(object) => self.check_type(object.ty),
@@ -101,19 +109,32 @@ impl Catalog {
         })
     }
 
+    #[inline(always)]
     pub fn check_type(&self, ty: TypeId) -> Result<(), String> {
-        if ty < self.next_type() { Ok(()) } else { Err(format!("the type @{} has not been declared", ty.0)) }
+        if ty < self.next_type() { Ok(()) } else { Err(undeclared(ty)) }
     }
 
+    #[inline(always)]
     pub fn check_method(&self, MethodId { owner, index }: MethodId) -> Result<(), String> {
         self.check_type(owner)?;
-        let TypeDecl { name, methods, .. } = self.decl(owner);
-        methods.get(index as usize).map(drop).ok_or_else(|| format!("{name} has no method number {index}"))
+        let decl = self.decl(owner);
+        decl.methods.get(index as usize).map(drop).ok_or_else(|| lacks(decl, "method", index))
     }
 
+    #[inline(always)]
     pub fn check_field(&self, FieldId { owner, index }: FieldId) -> Result<(), String> {
         self.check_type(owner)?;
-        let TypeDecl { name, fields, .. } = self.decl(owner);
-        fields.get(index as usize).map(drop).ok_or_else(|| format!("{name} has no field number {index}"))
+        let decl = self.decl(owner);
+        decl.fields.get(index as usize).map(drop).ok_or_else(|| lacks(decl, "field", index))
     }
+}
+
+#[cold]
+fn undeclared(ty: TypeId) -> String {
+    format!("the type @{} has not been declared", ty.0)
+}
+
+#[cold]
+fn lacks(decl: &TypeDecl, member: &str, index: u32) -> String {
+    format!("{} has no {member} number {index}", decl.name)
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::catalog::Catalog;
-use crate::{Encoding, Record, SIZE_LIMIT, VERSION, binary, frame, json};
+use crate::{Encoding, Moment, Record, SIZE_LIMIT, VERSION, binary, frame, json};
 
 const NOT_A_TRACE: &str =
     "this is not a seqwatch trace: it starts with neither the binary header nor the line {\"seqwatch\":1}";
@@ -83,10 +83,39 @@ impl Decoder {
     /// The next record, or `None` if more bytes are needed.
     #[inline]
     pub fn next_record(&mut self) -> Result<Option<Record>, TraceError> {
+        let mut record = Record::blank();
+        Ok(if self.read_into(&mut record)? { Some(record) } else { None })
+    }
+
+    /// Overwrites the record with the next, since one is too large to be passed from layer to layer. False if more
+    /// bytes are needed.
+    #[inline]
+    pub(crate) fn read_into(&mut self, record: &mut Record) -> Result<bool, TraceError> {
+        if let Record::Event(moment) = record
+            && self.read_quickly(moment).is_some()
+        {
+            return Ok(true);
+        }
+        self.read_slowly(record)
+    }
+
+    /// Reads one of the usual events from the middle of a frame, or leaves the decoder as it was.
+    #[inline]
+    fn read_quickly(&mut self, moment: &mut Moment) -> Option<()> {
+        let (records, read, _) = &mut self.frame;
+        let unread = records.get(*read..).filter(|_| self.error.is_none() && !self.has_ended)?;
+        let size = binary::quick::read(unread, moment).filter(|&size| size < unread.len())?;
+        self.catalog.check_moment(moment).ok()?;
+        *read += size;
+        self.catalog.calls.follow(moment);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn read_slowly(&mut self, record: &mut Record) -> Result<bool, TraceError> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
-        // A record is large, so the layers that pass it on are inlined, or each would copy it.
         let found = match self.read() {
             Ok(found) => found,
             Err(message) => {
@@ -94,8 +123,10 @@ impl Decoder {
                 return Err(self.refuse(TraceError { offset: self.offset(), line, message }));
             }
         };
-        found.iter().for_each(|record| self.note(record));
-        Ok(found)
+        let Some(found) = found else { return Ok(false) };
+        self.note(&found);
+        *record = found;
+        Ok(true)
     }
 
     /// Takes a record that has come in another way than as bytes, unless the same bytes would be refused.

@@ -36,7 +36,34 @@ pub(crate) struct OpenCalls {
 }
 
 impl OpenCalls {
+    #[inline]
     pub fn follow(&mut self, moment: &Moment) {
+        // Nearly every event starts or ends a call without an id, on a thread that has made one before.
+        let own = self.threads.get_mut(&moment.thread).filter(|own| moment.call.is_none() && own.ended == 0);
+        match (&moment.bare, own) {
+            (&Event::Call(Call { method, receiver, place, .. }), Some(own)) => {
+                let call = OpenCall {
+                    method,
+                    receiver,
+                    place,
+                    id: None,
+                    has_parent: moment.parent.is_some(),
+                    has_ended: false,
+                };
+                own.calls.push(call);
+                self.last = Some(call);
+            }
+            (Event::Return(_) | Event::Throw(_), Some(own))
+                if own.calls.last().is_none_or(|call| call.id.is_none()) =>
+            {
+                self.last = own.calls.pop();
+            }
+            _ => self.follow_any(moment),
+        }
+    }
+
+    #[inline(never)]
+    fn follow_any(&mut self, moment: &Moment) {
         let (context, bare) = (&moment.context(), &moment.bare);
         self.last = None;
         match *bare {

@@ -38,8 +38,14 @@ impl Positions {
 pub(crate) struct Readings {
     /// The queries that the current expression has asked an odd number of times.
     odd: Positions,
+    /// Few events have any, and every event has one of these.
+    twins: Option<Box<Twins>>,
+}
+
+#[derive(Default)]
+struct Twins {
     /// By a query's first answer and the addresses of its strings, which twin it is. The query itself has 0.
-    twins: HashMap<(usize, SmallVec<[usize; 2]>), usize>,
+    numbers: HashMap<(usize, SmallVec<[usize; 2]>), usize>,
     /// By a query's first answer, the number of its next twin.
     counts: HashMap<usize, usize>,
     /// They keep their addresses from being given to other texts.
@@ -58,10 +64,11 @@ impl Readings {
         let texts = operands.filter_map(|value| if let Datum::Str(text) = value { Some(text) } else { None });
         texts.clone().next()?;
         let (addresses, mut is_new) = (texts.clone().map(|text| Arc::as_ptr(text).addr()).collect(), false);
-        let number = *self.twins.entry((first, addresses)).or_insert_with(|| {
+        let twins = &mut **self.twins.get_or_insert_default();
+        let number = *twins.numbers.entry((first, addresses)).or_insert_with(|| {
             is_new = true;
-            self.texts.extend(texts.cloned());
-            let count = self.counts.entry(first).or_default();
+            twins.texts.extend(texts.cloned());
+            let count = twins.counts.entry(first).or_default();
             std::mem::replace(count, *count + 1)
         });
         (number > 0).then_some((number + 1, is_new))

@@ -37,6 +37,12 @@ pub enum Record {
 }
 
 impl Record {
+    /// An event for a decoder to overwrite.
+    #[inline]
+    pub(crate) fn blank() -> Self {
+        Self::Event(Moment::bare(Context::default(), Event::Tick, Vec::new()))
+    }
+
     /// Gives a call the place that its line named as text.
     pub(crate) fn set_place(&mut self, place: PlaceId) {
         if let Self::Event(Moment { bare: Event::Call(call), .. }) = self {
@@ -84,8 +90,12 @@ pub struct Moment {
 impl Moment {
     #[inline]
     pub fn new(context: impl Into<Context>, event: &Event<'_>) -> Self {
-        let (bare, arguments) = (event.with_arguments(&[]), event.arguments().into());
-        let Context { thread, time, paused, elsewhere, task, call, parent, scope, .. } = context.into();
+        Self::bare(context.into(), event.with_arguments(&[]), event.arguments().into())
+    }
+
+    #[inline]
+    fn bare(context: Context, bare: Event<'static>, arguments: Vec<Datum>) -> Self {
+        let Context { thread, time, paused, elsewhere, task, call, parent, scope, .. } = context;
         Self {
             thread,
             time,
@@ -102,6 +112,7 @@ impl Moment {
         }
     }
 
+    #[inline]
     pub fn context(&self) -> Context {
         let mut context = Context::from(self.thread);
         (context.time, context.call, context.parent, context.scope) = (self.time, self.call, self.parent, self.scope);
@@ -109,8 +120,12 @@ impl Moment {
         context
     }
 
+    #[inline]
     pub fn event(&self) -> Event<'_> {
-        self.bare.with_arguments(&self.arguments)
+        match &self.bare {
+            Event::Call(call) => Event::Call(call.with_arguments(&self.arguments)),
+            other => other.with_arguments(&self.arguments),
+        }
     }
 
     /// The arguments, the result or the exception.

@@ -5,9 +5,11 @@ use std::sync::atomic::Ordering;
 use base::event::Object;
 use base::host::{Caution, Host};
 use compile::contract::{Clause, Test, When};
-use ocl::{Env, Fault, FaultKind, Value};
+use ocl::{Answers, Env, Fault, FaultKind, Subject, Value};
 use report::Code;
 
+use super::called;
+use super::recall::Recall;
 use super::visits::{Visits, Window, as_neighbour};
 use super::witness::Witness;
 use crate::frame::{FindingKey, FindingKind, Frame, Step};
@@ -63,6 +65,7 @@ impl Check {
 }
 
 impl Judge<'_> {
+    #[inline(always)]
     pub fn clause<'a>(&self, check: &Check, step: &Step<'a>) -> &'a Clause {
         &step.linkage.compiled().contracts.clauses[check.clause]
     }
@@ -93,9 +96,35 @@ impl Judge<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn evaluate(&self, check: &Check, step: &mut Step<'_>) -> Outcome {
-        let clause = self.clause(check, step);
+        let (clause, receiver) = (self.clause(check, step), self.frame.receiver);
         step.reach(clause.element);
+        let Some(test) = &check.direct(step.linkage, called(self.frame)).test else {
+            return self.interpret(check, step);
+        };
+        if test.asks_queries() {
+            step.host.begin_expression();
+            step.host.set_caution(check.caution(clause));
+        }
+        let (slots, captured) = (&self.values[check.slots.clone()], &self.captured[check.captured.clone()]);
+        let mut answers = Answers::new();
+        if test.holds(&Subject { receiver, slots, captured }, step.host, &mut answers) {
+            return Ok(true);
+        }
+        self.evaluate_again(check, answers, step)
+    }
+
+    #[cold]
+    fn evaluate_again(&self, check: &Check, answers: Answers, step: &mut Step<'_>) -> Outcome {
+        if answers.is_empty() {
+            return self.interpret(check, step);
+        }
+        self.evaluate_on(check, step.linkage, &mut Recall { host: step.host, receiver: self.frame.receiver, answers })
+    }
+
+    #[inline(never)]
+    fn interpret(&self, check: &Check, step: &mut Step<'_>) -> Outcome {
         if !check.is_new.load(Ordering::Relaxed) {
             return self.evaluate_on(check, step.linkage, step.host);
         }

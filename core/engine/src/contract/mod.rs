@@ -24,6 +24,7 @@
 mod filling;
 mod judge;
 mod preconditions;
+mod recall;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -35,8 +36,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use base::event::{Call, Datum, Event, Object, ObjectId};
-use base::host::Host;
-use base::types::{MethodKind, TypeId};
+use base::host::{Answer, Host, Question};
+use base::types::{MethodId, TypeId};
 use compile::contract::When;
 use ocl::{Env, Value};
 
@@ -46,7 +47,7 @@ use self::timer::Timer;
 use self::visits::{Visits, Window, as_neighbour};
 use self::witness::Witness;
 use crate::frame::{CallNumber, Exit, Frame, Kind, Step};
-use crate::link::contract::{Checks, Source};
+use crate::link::contract::{Check, Checks, Source};
 use crate::link::{Dispatch, Linkage};
 
 /// How many other objects a call visits. A clause may look into every element of a large collection.
@@ -109,8 +110,15 @@ fn bit(index: usize) -> u64 {
     1_u64.checked_shl(index as u32).unwrap_or(0)
 }
 
+#[inline]
 fn checks<'a>(linkage: &'a Linkage, frame: &Frame) -> Option<&'a Checks> {
     linkage.dispatch(frame.dispatch).contract.0.as_deref()
+}
+
+/// The type of the receiver, or the owner of a method that has none, and the method.
+#[inline]
+fn called(frame: &Frame) -> (TypeId, MethodId) {
+    (frame.receiver.map_or(frame.method.owner, |receiver| receiver.ty), frame.method)
 }
 
 impl Kind for Local {
@@ -125,7 +133,7 @@ impl Kind for Local {
         let Some(frame) = frames.last() else { return };
         let Some(checks) = checks(step.linkage, frame) else { return };
         checks.skipped.iter().for_each(|&spec| step.skip_mocked(spec));
-        let is_unborn = step.linkage.types.method(call.method).kind == MethodKind::Constructor;
+        let is_unborn = checks.is_constructor;
         // Static methods share their class's state, so the class stands in for an object. No host counts that high.
         let visited = call.receiver.map_or(ObjectId(u64::MAX - u64::from(call.method.owner.0)), |object| object.id);
         let window = (checks.is_visit && !is_unborn).then(|| shared.visits.enter(visited, step.lane()));
@@ -191,7 +199,10 @@ impl Kind for Local {
             capture(checks, &open, &self.values, (&mut self.captured, &mut self.witnessed), step);
         }
         if checks.has_neighbours {
-            self.witnessed.extend(self.values[values..].iter().filter_map(Value::as_object));
+            let objects = self.values[values..].iter().filter_map(Value::as_object);
+            self.witnessed.extend(objects.filter(|&object| Some(object) != call.receiver));
+        }
+        if checks.has_neighbours && !self.witnessed.is_empty() {
             Witness { host: step.host, objects: &mut self.witnessed }.keep_neighbours(call.receiver);
             let nearest = self.witnessed.iter().take(MOST_NEIGHBOURS);
             let visits = nearest.map(|object| shared.visits.enter(as_neighbour(object.id), step.lane()));
@@ -261,7 +272,7 @@ impl Local {
         let (Exit::Return(outcome) | Exit::Throw(outcome)) = exit;
         let object = if let Datum::Object(object) = outcome { Some(*object) } else { None };
         let mut frame = open.frame;
-        let is_constructor = linkage.types.method(frame.method).kind == MethodKind::Constructor;
+        let is_constructor = checks.is_constructor;
         let returned = matches!(exit, Exit::Return(_));
         if is_constructor {
             frame.receiver = object.filter(|_| returned);
@@ -333,7 +344,9 @@ impl Local {
         if checks.pins {
             unpin(self.values[open.values..].iter().chain(&self.captured[open.captured..]), step);
         }
-        self.neighbours.drain(open.neighbours..).for_each(|window| shared.visits.leave(window));
+        if self.neighbours.len() > open.neighbours {
+            self.neighbours.drain(open.neighbours..).for_each(|window| shared.visits.leave(window));
+        }
         self.values.truncate(open.values);
         self.captured.truncate(open.captured);
         self.unborn.truncate(self.unborn.len() - usize::from(open.is_unborn));
@@ -405,14 +418,37 @@ fn capture(
     let start = into.len();
     for check in checks.postconditions.iter().filter(|check| !check.captured.is_empty()) {
         let clause = &step.linkage.compiled().contracts.clauses[check.clause];
-        if !open.is_excused && (open.is_outermost || !check.outermost_only) && step.work_on(clause.spec) {
+        if !open.is_excused
+            && (open.is_outermost || !check.outermost_only)
+            && step.work_on(clause.spec)
+            && !capture_fields(check, &open.frame, into, step)
+        {
             let mut witness = Witness { host: step.host, objects };
             let host: &mut dyn Host = if clause.is_bundled { witness.host } else { &mut witness };
             let mut env = Env::new(step.linkage, host).with_caution(check.caution(clause));
             env.capture(clause.expr(), &values[open.values..][check.slots.clone()], into);
         }
-        into.resize(start + check.captured.end, Value::Unknown);
+        if into.len() != start + check.captured.end {
+            into.resize(start + check.captured.end, Value::Unknown);
+        }
     }
+}
+
+/// Whether the clause takes only numbers and booleans from the receiver's fields, which have then been pushed.
+#[inline]
+fn capture_fields(check: &Check, frame: &Frame, into: &mut Vec<Value>, step: &mut Step<'_>) -> bool {
+    let Some(fields) = &check.direct(step.linkage, called(frame)).captures else { return false };
+    let start = into.len();
+    for &field in fields {
+        match &step.host.ask(&Question::Field { object: frame.receiver, field }) {
+            Answer::Value(scalar @ (Datum::Int(..) | Datum::Real(..) | Datum::Bool(_))) => into.push(scalar.into()),
+            _ => {
+                into.truncate(start);
+                return false;
+            }
+        }
+    }
+    true
 }
 
 fn pin<'a>(values: impl IntoIterator<Item = &'a Value>, step: &mut Step<'_>) {

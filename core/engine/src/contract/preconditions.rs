@@ -18,7 +18,33 @@ struct Miss<'a> {
 
 impl Judge<'_> {
     /// Whether the caller kept its side, or `None` if that cannot be told. `declared` is the receiver's static type.
+    #[inline(always)]
     pub fn preconditions(
+        &self,
+        all: &[Alternative],
+        is_outermost: bool,
+        declared: Option<TypeId>,
+        step: &mut Step<'_>,
+    ) -> Option<bool> {
+        // Most methods have one clause, which holds.
+        if let [only] = all
+            && let [check] = &only.checks[..]
+            && (is_outermost || !check.outermost_only)
+        {
+            let spec = self.clause(check, step).spec;
+            return match step.work_on(spec).then(|| self.evaluate(check, step))? {
+                Ok(true) => {
+                    step.pass(spec);
+                    Some(true)
+                }
+                outcome => self.reject(&[Miss { ty: only.ty, check, outcome }], step),
+            };
+        }
+        self.join(all, is_outermost, declared, step)
+    }
+
+    #[inline(never)]
+    fn join(
         &self,
         all: &[Alternative],
         is_outermost: bool,

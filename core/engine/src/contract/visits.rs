@@ -147,7 +147,9 @@ impl Shard {
     fn depart(&mut self, window: Window, time: u64) {
         if time > 0 {
             let at = departure_of(window.object);
-            self.departures.resize(self.departures.len().max(at + 1), Departure::default());
+            if at >= self.departures.len() {
+                self.departures.resize(at + 1, Departure::default());
+            }
             let last = self.departures[at];
             let others = if last.thread == window.thread { last.others } else { last.time };
             self.departures[at] = Departure { thread: window.thread, time, others };

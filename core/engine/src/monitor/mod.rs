@@ -164,6 +164,7 @@ impl Monitor {
     }
 
     /// Checks an event. Its context is a [`ThreadId`], or a [`Context`] with a time, a scope or the ids of calls.
+    #[inline]
     pub fn feed(&mut self, context: impl Into<Context>, event: &Event<'_>, host: &mut dyn Host) {
         let mut context = context.into();
         if context.time.is_some() {
@@ -182,7 +183,10 @@ impl Monitor {
     /// Feeds the state of a thread or a lane.
     fn feed_stack(&mut self, id: ThreadId, context: Context, event: &Event<'_>, host: &mut dyn Host) {
         let mut threads = std::mem::take(&mut self.threads);
-        let state = threads.entry(id).or_insert_with(|| Box::new(self.new_thread(id)));
+        let state = match threads.get_mut(&id) {
+            Some(known) => known,
+            None => threads.entry(id).or_insert_with(|| Box::new(self.new_thread(id))),
+        };
         // A scenario may have calls of several lanes, so all draw on one count.
         (state.calls, state.ledger.context) = (self.calls, context);
         self.feed_thread(state, event, host);
@@ -196,7 +200,8 @@ impl Monitor {
         if let Event::Suspend { thread, .. } = *event {
             threads.entry(thread).or_insert_with(|| Box::new(self.new_thread(thread)));
         }
-        self.threads = threads;
+        // What it held meanwhile is empty, and dropping even that shows in the cost of an event.
+        std::mem::forget(std::mem::replace(&mut self.threads, threads));
     }
 
     /// Ends every thread that was fed through [`feed`](Self::feed), and then the run.

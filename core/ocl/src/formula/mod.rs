@@ -10,7 +10,7 @@ use base::types::{TypeId, TypeRef};
 use self::paths::Place;
 use crate::filter::{Formula, Function, Input, Op, Reading, Sort};
 use crate::operation::{Arithmetic, Comparison, Logic, Scalar, Universal};
-use crate::tree::{Access, Binding, Kind, Node};
+use crate::tree::{Access, Binding, Capture, Kind, Node};
 use crate::{Expr, Resolver, Slot, Value};
 
 /// A `let` is written out at each use, so a formula could otherwise grow exponentially.
@@ -102,6 +102,17 @@ impl<'a, I: Inputs> Translator<'a, I> {
 
     pub fn equals(&mut self, one: &Expr, other: &Expr) -> Option<Formula> {
         self.compare(Comparison::Equal, &one.root, &other.root).map(|term| term.0)
+    }
+
+    /// A formula for each cell of the expression's `@pre`, if all hold scalars.
+    pub fn captures(&mut self, expr: &Expr) -> Option<Vec<Formula>> {
+        let cell = |capture: &Capture| match capture {
+            Capture::Value { captured, .. } if captured.keys.is_empty() => {
+                self.term(&captured.source).filter(|term| term.1.is_scalar()).map(|term| term.0)
+            }
+            _ => None,
+        };
+        expr.captures.iter().map(cell).collect()
     }
 
     fn compare(&mut self, operator: Comparison, left: &Node, right: &Node) -> Option<Term> {
@@ -227,13 +238,15 @@ fn compare(operator: Comparison, left: Term, right: Term) -> Option<Term> {
         (ANY, SINGLE) => (Function::RealEqual, Function::RealLess, [rounded(left), right]),
         _ => (Function::RealEqual, Function::RealLess, [real(left)?, real(right)?]),
     };
+    // The operands keep their order, since a query may give something new each time.
+    let greater = if less == Function::Less { Function::Greater } else { Function::RealGreater };
     Some(match operator {
         Comparison::Equal => apply(equal, [left, right], Gives::Truth),
         Comparison::Unequal => not(apply(equal, [left, right], Gives::Truth)),
         Comparison::Less => apply(less, [left, right], Gives::Truth),
         Comparison::AtLeast => not(apply(less, [left, right], Gives::Truth)),
-        Comparison::Greater => apply(less, [right, left], Gives::Truth),
-        Comparison::AtMost => not(apply(less, [right, left], Gives::Truth)),
+        Comparison::Greater => apply(greater, [left, right], Gives::Truth),
+        Comparison::AtMost => not(apply(greater, [left, right], Gives::Truth)),
     })
 }
 

@@ -47,6 +47,7 @@ impl Value {
     /// The `*` of `UnlimitedNatural`.
     pub const UNLIMITED: Value = Value::Real(f64::INFINITY, Width::Any);
 
+    #[inline]
     pub fn as_object(&self) -> Option<Object> {
         if let Value::Object(object) = self { Some(*object) } else { None }
     }
@@ -66,11 +67,17 @@ impl Value {
     }
 
     /// Visits the objects that the host may be asked about when this value is used.
-    pub fn for_each_object(&self, visit: &mut dyn FnMut(Object)) {
+    #[inline]
+    pub fn for_each_object(&self, visit: &mut (impl FnMut(Object) + ?Sized)) {
         match self {
             Value::Object(object) => visit(*object),
-            _ => self.parts().for_each(|part| part.for_each_object(visit)),
+            Value::Collection(_) | Value::Tuple(_) => self.for_each_object_inside(&mut |object| visit(object)),
+            _ => {}
         }
+    }
+
+    fn for_each_object_inside(&self, visit: &mut dyn FnMut(Object)) {
+        self.parts().for_each(|part| part.for_each_object(visit));
     }
 
     /// The values directly inside a collection or a tuple.
@@ -158,7 +165,11 @@ impl From<Datum> for Value {
 impl From<&Datum> for Value {
     #[inline]
     fn from(datum: &Datum) -> Self {
-        datum.clone().into()
+        match *datum {
+            Datum::Int(value, width) => Value::Int(value, width),
+            Datum::Object(object) => Value::Object(object),
+            _ => datum.clone().into(),
+        }
     }
 }
 

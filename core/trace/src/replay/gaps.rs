@@ -49,7 +49,16 @@ impl Gaps {
     }
 
     /// Takes note of the start or the end of a call, at which a question went `unanswered`, or did not.
-    pub fn note_event(&mut self, moment: &Moment, call: OpenCall, unanswered: bool, linkage: &Linkage) {
+    #[inline]
+    pub fn note_event(&mut self, moment: &Moment, call: &OpenCall, unanswered: bool, linkage: &Linkage) {
+        let lacks_value = || moment.values().iter().any(|value| matches!(value, Datum::Unknown));
+        if unanswered || inspect::compiled(linkage).is_timed || lacks_value() {
+            self.note_lack(moment, call, unanswered, linkage);
+        }
+    }
+
+    #[inline(never)]
+    fn note_lack(&mut self, moment: &Moment, call: &OpenCall, unanswered: bool, linkage: &Linkage) {
         if moment.time.is_none() && linkage.program().needs_time() {
             let ty = call.receiver.map_or(call.method.owner, |receiver| receiver.ty);
             self.short_of_values.extend(inspect::timing(linkage, ty, call.method));

@@ -1,13 +1,14 @@
 //! Answers the monitor's questions from one recorded event.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use base::event::{Datum, ObjectId};
+use base::event::{Datum, ObjectId, ThreadId};
 use base::host::{Answer, Dissection, Host, NoHost, Question};
 use engine::Linkage;
 
 use crate::Moment;
-use crate::open_calls::OpenCall;
+use crate::open_calls::OpenCalls;
 use crate::readings::Readings;
 
 /// The objects whose overlaps an event has asked about so far.
@@ -61,15 +62,19 @@ impl Host for Prepared<'_> {
     }
 }
 
+/// The last that the trace gave for each thread.
+#[derive(Clone, Default)]
+pub(super) struct Threads {
+    pub names: BTreeMap<ThreadId, Arc<str>>,
+    pub tests: BTreeMap<ThreadId, Datum>,
+}
+
 pub(super) struct TraceHost<'a> {
     pub moment: &'a Moment,
     pub linkage: &'a Linkage,
-    /// The last that the trace gave.
-    pub thread_name: Option<&'a Arc<str>>,
-    /// The same.
-    pub test: Option<&'a Datum>,
+    pub threads: &'a Threads,
     /// Their places stand in for a stack that was not recorded.
-    pub open_calls: &'a [OpenCall],
+    pub open_calls: Option<&'a OpenCalls>,
     /// A question went unanswered that a check may need.
     pub lacked: bool,
     pub overlaps: Overlaps,
@@ -77,22 +82,29 @@ pub(super) struct TraceHost<'a> {
     pub dissections: Option<&'a mut Vec<Dissection>>,
 }
 
-impl Host for TraceHost<'_> {
-    fn ask(&mut self, question: &Question<'_>) -> Answer {
+impl TraceHost<'_> {
+    #[inline(never)]
+    fn look_up(&mut self, question: &Question<'_>) -> Answer {
+        let thread = self.moment.thread;
         if let Some(answer) = self.readings.next(&self.moment.answers, question, self.linkage) {
             return answer.clone();
         }
         let derived = match *question {
             Question::ThreadName => {
-                return self.thread_name.map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
+                return self
+                    .threads
+                    .names
+                    .get(&thread)
+                    .map_or(Answer::NotRecorded, |name| Answer::Value(Datum::Str(name.clone())));
             }
-            Question::Test => Some(Answer::Value(self.test.cloned().unwrap_or(Datum::Null))),
+            Question::Test => Some(Answer::Value(self.threads.tests.get(&thread).cloned().unwrap_or(Datum::Null))),
             Question::Expected | Question::Mocked | Question::Copied(_) | Question::Kept(_) => {
                 Some(Answer::NotRecorded)
             }
             Question::Stack => {
                 let places = self
                     .open_calls
+                    .map_or(&[][..], |calls| calls.of(thread))
                     .iter()
                     .rev()
                     .filter(|call| !call.has_ended)
@@ -104,6 +116,17 @@ impl Host for TraceHost<'_> {
         };
         self.lacked |= derived.is_none();
         derived.unwrap_or(Answer::NotRecorded)
+    }
+}
+
+impl Host for TraceHost<'_> {
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        if let Question::Field { object, field } = *question
+            && let Some(&Answer::Value(Datum::Int(whole, width))) = self.moment.answers.of_field(object, field)
+        {
+            return Answer::Value(Datum::Int(whole, width));
+        }
+        self.look_up(question)
     }
 
     fn begin_expression(&mut self) {

@@ -3,10 +3,9 @@
 mod gaps;
 mod host;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use base::event::{Datum, Event, PlaceId, ThreadId};
+use base::event::{Datum, Event, PlaceId};
 use base::host::{Answer, Dissection, NoHost};
 use base::types::TypeId;
 use compile::{Compiled, Program};
@@ -14,7 +13,7 @@ use engine::{Linkage, Monitor, inspect};
 use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use self::gaps::Gaps;
-use self::host::{Overlaps, TraceHost};
+use self::host::{Overlaps, Threads, TraceHost};
 use super::readings::Readings;
 use super::{Asked, ClassesAtHand, Decoder, Ending, Moment, Record, TraceError};
 
@@ -31,9 +30,8 @@ pub struct Replay {
     preamble: Option<Vec<Record>>,
     /// For a trace that holds only some of the run.
     gaps: Option<Gaps>,
-    thread_names: BTreeMap<ThreadId, Arc<str>>,
+    threads: Threads,
     events: u64,
-    tests: BTreeMap<ThreadId, Datum>,
     run_has_ended: bool,
     /// Once it is set, it takes the expressions that failed at the last event.
     pub dissections: Option<Vec<Dissection>>,
@@ -49,8 +47,7 @@ impl Replay {
             linkage: monitor.linkage().clone(),
             monitor,
             gaps: None,
-            thread_names: BTreeMap::new(),
-            tests: BTreeMap::new(),
+            threads: Threads::default(),
             events: 0,
             run_has_ended: false,
             dissections: None,
@@ -60,15 +57,24 @@ impl Replay {
     /// Checks all that the chunk completes.
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), TraceError> {
         self.push(chunk);
-        loop {
-            let offset = self.decoder.offset();
-            // It is looked at where it lies, since a record is large.
-            match &self.decoder.next_record() {
-                Ok(Some(record)) => self.take(record, offset)?,
-                Ok(None) => return Ok(()),
-                Err(error) => return Err(error.clone()),
+        // One record serves for all, so an event takes no memory of its own.
+        let mut record = Record::blank();
+        while self.advance(&mut record)? {
+            if !matches!(record, Record::Event(_)) {
+                record = Record::blank();
             }
         }
+        Ok(())
+    }
+
+    /// Reads the next record over the given one and applies it. False if more bytes are needed.
+    fn advance(&mut self, record: &mut Record) -> Result<bool, TraceError> {
+        let offset = self.decoder.offset();
+        let is_there = self.decoder.read_into(record)?;
+        if is_there {
+            self.take(record, offset)?;
+        }
+        Ok(is_there)
     }
 
     /// Takes a chunk without checking it, for a caller that goes [`step`](Self::step) by step.
@@ -82,11 +88,10 @@ impl Replay {
     }
 
     /// Applies the next record and gives it, or gives `None` if more bytes are needed.
+    #[inline]
     pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
-        let offset = self.decoder.offset();
-        let Some(record) = self.decoder.next_record()? else { return Ok(None) };
-        self.take(&record, offset)?;
-        Ok(Some(record))
+        let mut record = Record::blank();
+        Ok(if self.advance(&mut record)? { Some(record) } else { None })
     }
 
     /// Checks a record that the caller has, in place of its bytes.
@@ -95,6 +100,7 @@ impl Replay {
         self.take(record, self.decoder.offset())
     }
 
+    #[inline(always)]
     fn take(&mut self, record: &Record, offset: u64) -> Result<(), TraceError> {
         let limit = inspect::compiled(self.monitor.linkage()).limits.threads;
         if self.decoder.catalog().calls.thread_count() > limit {
@@ -102,6 +108,17 @@ impl Replay {
                 format!("more threads, scopes and calls with an id are open than the limit `threads` of {limit}");
             return Err(self.decoder.refuse(TraceError { offset, line: None, message }));
         }
+        match (record, &self.preamble) {
+            (Record::Event(moment), None) => {
+                self.play(moment);
+                Ok(())
+            }
+            _ => self.take_other(record, offset),
+        }
+    }
+
+    #[inline(never)]
+    fn take_other(&mut self, record: &Record, offset: u64) -> Result<(), TraceError> {
         match &mut self.preamble {
             Some(_) if matches!(record, Record::Event(_) | Record::End) => self.read_diagrams(),
             Some(preamble) => preamble.push(record.clone()),
@@ -199,9 +216,9 @@ impl Replay {
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
-                    self.thread_names.insert(moment.thread, name.clone());
+                    self.threads.names.insert(moment.thread, name.clone());
                 }
-                (Asked::Test, Answer::Value(test)) => _ = self.tests.insert(moment.thread, test.clone()),
+                (Asked::Test, Answer::Value(test)) => _ = self.threads.tests.insert(moment.thread, test.clone()),
                 _ => {}
             }
         }
@@ -212,21 +229,21 @@ impl Replay {
         let mut host = TraceHost {
             moment,
             linkage: &self.linkage,
-            thread_name: self.thread_names.get(&moment.thread),
-            test: self.tests.get(&moment.thread),
-            open_calls: if self.gaps.is_some() { self.decoder.catalog().calls.of(moment.thread) } else { &[] },
+            threads: &self.threads,
+            open_calls: self.gaps.is_some().then(|| &self.decoder.catalog().calls),
             lacked: false,
             overlaps: Overlaps::default(),
             readings: Readings::default(),
             dissections: self.dissections.as_mut(),
         };
-        self.monitor.feed(moment.context(), &moment.event(), &mut host);
-        if let (Some(gaps), Some(call)) = (&mut self.gaps, self.decoder.catalog().calls.last) {
+        let with_arguments = (!moment.arguments.is_empty()).then(|| moment.event());
+        self.monitor.feed(moment.context(), with_arguments.as_ref().unwrap_or(&moment.bare), &mut host);
+        if let (Some(gaps), Some(call)) = (&mut self.gaps, &self.decoder.catalog().calls.last) {
             gaps.note_event(moment, call, host.lacked, &self.linkage);
         }
         if matches!(moment.bare, Event::ThreadEnd) {
-            self.thread_names.remove(&moment.thread);
-            self.tests.remove(&moment.thread);
+            self.threads.names.remove(&moment.thread);
+            self.threads.tests.remove(&moment.thread);
         }
     }
 

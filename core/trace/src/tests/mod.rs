@@ -3,6 +3,7 @@
 mod codec;
 mod damage;
 mod format;
+mod quick;
 mod races;
 mod recorder;
 mod replay;

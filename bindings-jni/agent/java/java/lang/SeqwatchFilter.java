@@ -167,6 +167,10 @@ abstract class SeqwatchFilter {
         return sure(a, b) ? truth(a < b) : UNSURE;
     }
 
+    static long greater(long a, long b) {
+        return less(b, a);
+    }
+
     static long add(long a, long b) {
         return sure(a, b) && ((a ^ a + b) & (b ^ a + b)) >= 0 ? a + b : UNSURE;
     }
@@ -214,6 +218,10 @@ abstract class SeqwatchFilter {
 
     static long realLess(long a, long b) {
         return ordered(real(a), real(b)) ? truth(real(a) < real(b)) : UNSURE;
+    }
+
+    static long realGreater(long a, long b) {
+        return realLess(b, a);
     }
 
     static long realAdd(long a, long b) {

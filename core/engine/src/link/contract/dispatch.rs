@@ -1,6 +1,7 @@
 //! Works out, once for each method and type of receiver, which clauses a call is checked against.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 use base::names::SpecId;
@@ -9,6 +10,7 @@ use base::types::{MethodDecl, MethodId, MethodKind, Origin, TypeId, TypeKind, Va
 use compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
 
 use super::binding::{Binding, bindings};
+use super::direct::Direct;
 use super::proxies;
 use crate::link::{Linkage, Watch};
 
@@ -26,6 +28,7 @@ impl Dispatch {
 pub(crate) struct Checks {
     /// Where each of the call's values comes from. A clause's variables are a stretch of them.
     pub layout: Vec<Source>,
+    pub is_constructor: bool,
     /// The call must be known to other calls on the object, on this thread or another.
     pub is_visit: bool,
     /// Some contract that watches it is not bundled.
@@ -74,6 +77,7 @@ pub(crate) struct Check {
     pub outermost_only: bool,
     /// It has yet to be evaluated, and the host to be told which objects it looks into.
     pub is_new: AtomicBool,
+    pub direct: OnceLock<Direct>,
 }
 
 /// The preconditions that one type has for the method, or the rules of one contract.
@@ -95,6 +99,7 @@ pub(crate) fn dispatch(
 ) -> Dispatch {
     let (mut checks, before) = (Checks::default(), specs.len());
     let decl = linkage.types.method(method);
+    checks.is_constructor = decl.kind == MethodKind::Constructor;
     (checks.skipped, checks.is_stateless) =
         (proxies::skipped_specs(linkage, ty, method), linkage.types.decl(ty).has_no_target);
     for (contract, binding @ &Binding { context, .. }) in bindings(linkage, ty) {
@@ -160,6 +165,7 @@ impl Checks {
                     captured: 0..0,
                     outermost_only: true,
                     is_new: (!clause.is_bundled).into(),
+                    direct: OnceLock::new(),
                 });
                 self.pins = true;
                 self.may_be_filled |= kind == MethodKind::Constructor && !clause.is_bundled;
@@ -198,7 +204,8 @@ impl Checks {
             self.captures += count;
             self.is_visit |= clause.reads_state;
             let (slots, outermost_only) = (start..self.layout.len(), contract.outermost_only);
-            let check = Check { clause: index, slots, captured, outermost_only, is_new: (!clause.is_bundled).into() };
+            let (is_new, direct) = ((!clause.is_bundled).into(), OnceLock::new());
+            let check = Check { clause: index, slots, captured, outermost_only, is_new, direct };
             if clause.when == When::Return && clause.reads(OUTCOME) {
                 watch.want_result();
             }

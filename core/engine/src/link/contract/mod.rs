@@ -2,6 +2,7 @@
 
 mod at_entry;
 mod binding;
+mod direct;
 mod dispatch;
 mod filter;
 mod proxies;

@@ -1,5 +1,7 @@
 //! What the conformance cases cannot show: allocation, pins, and threads that really race.
 
+mod lowered;
+
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};

@@ -1,0 +1,192 @@
+//! Reads the usual events of a binary trace straight into a [`Moment`].
+//!
+//! The types of the parent module define the format, but going through them builds every event twice. This reads the
+//! same bytes for a call, a return or a throw whose questions are about fields and queries. It gives up on any other
+//! record and on any flaw, and those types then read it or say what is wrong.
+
+use std::sync::Arc;
+
+use base::event::{
+    Call, CallId, Datum, Event, Object, ObjectId, PlaceId, ScopeId, Sender, TaskId, ThreadId, Time, Width,
+};
+use base::host::Answer;
+use base::types::{FieldId, MethodId, TypeId};
+
+use crate::{Asked, Moment};
+
+// The positions of the variants of `WireRecord`.
+const EVENT: u8 = 1;
+const CONTEXT: u8 = 2;
+const LATER_CONTEXT: u8 = 3;
+
+/// Overwrites the moment with the first record of `bytes`, and gives how many bytes that takes with its length.
+#[inline]
+pub(crate) fn read(bytes: &[u8], moment: &mut Moment) -> Option<usize> {
+    let mut outer = Bytes(bytes);
+    let mut body = Bytes(outer.sized()?);
+    body.context(moment)?;
+    moment.arguments.clear();
+    match body.byte()? {
+        0 => body.call(moment)?,
+        1 => moment.bare = Event::Return(body.value()?),
+        2 => moment.bare = Event::Throw(body.value()?),
+        _ => return None,
+    }
+    moment.answers.clear();
+    for _ in 0..body.number()? {
+        let asked = body.asked()?;
+        let answer = match body.byte()? {
+            0 => Answer::Value(body.value()?),
+            4 => Answer::NotRecorded,
+            _ => return None,
+        };
+        moment.answers.push(asked, answer);
+    }
+    moment.overlapped.clear();
+    let has_no_overlaps_and_ends = body.0 == [0];
+    has_no_overlaps_and_ends.then_some(bytes.len() - outer.0.len())
+}
+
+struct Bytes<'a>(&'a [u8]);
+
+impl<'a> Bytes<'a> {
+    #[inline(always)]
+    fn byte(&mut self) -> Option<u8> {
+        self.0.split_off_first().copied()
+    }
+
+    /// Seven bits in each byte, the lowest first.
+    #[inline(always)]
+    fn number(&mut self) -> Option<u64> {
+        let mut byte = self.byte()?;
+        let (mut number, mut shift) = (u64::from(byte & 0x7f), 0);
+        while byte >= 0x80 {
+            (byte, shift) = (self.byte()?, shift + 7);
+            if shift == 63 && byte > 1 {
+                return None;
+            }
+            number |= u64::from(byte & 0x7f) << shift;
+        }
+        Some(number)
+    }
+
+    /// A number of 32 bits, which takes five bytes at most.
+    #[inline(always)]
+    fn index(&mut self) -> Option<u32> {
+        match self.0 {
+            [byte @ ..0x80, rest @ ..] => {
+                self.0 = rest;
+                Some((*byte).into())
+            }
+            before => self.number()?.try_into().ok().filter(|_| before.len() - self.0.len() <= 5),
+        }
+    }
+
+    #[inline(always)]
+    fn flag(&mut self) -> Option<bool> {
+        self.byte().filter(|&byte| byte <= 1).map(|byte| byte == 1)
+    }
+
+    #[inline(always)]
+    fn optional<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
+        if self.flag()? { read(self).map(Some) } else { Some(None) }
+    }
+
+    #[inline(always)]
+    fn sized(&mut self) -> Option<&'a [u8]> {
+        let length = self.index()? as usize;
+        self.0.split_off(..length)
+    }
+
+    #[inline(always)]
+    fn object(&mut self) -> Option<Object> {
+        Some(Object { id: ObjectId(self.number()?), ty: TypeId(self.index()?) })
+    }
+
+    #[inline(always)]
+    fn method(&mut self) -> Option<MethodId> {
+        Some(MethodId { owner: TypeId(self.index()?), index: self.index()? })
+    }
+
+    #[inline(always)]
+    fn width(&mut self) -> Option<Width> {
+        self.byte().map(super::width)
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Option<Datum> {
+        Some(match self.byte()? {
+            0 => Datum::Unknown,
+            1 => Datum::Null,
+            2 => Datum::Bool(self.flag()?),
+            3 => {
+                let zigzag = self.number()?;
+                Datum::Int((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64), self.width()?)
+            }
+            4 => Datum::Real(f64::from_le_bytes(self.0.split_off(..8)?.try_into().ok()?), self.width()?),
+            5 => Datum::Char(self.index()?),
+            6 => Datum::Str(text(self.sized()?)?),
+            7 => Datum::Object(self.object()?),
+            _ => return None,
+        })
+    }
+
+    #[inline(always)]
+    fn context(&mut self, moment: &mut Moment) -> Option<()> {
+        (moment.paused, moment.elsewhere, moment.task) = (0, 0, None);
+        (moment.time, moment.call, moment.parent, moment.scope) = (None, None, None, None);
+        let mut kind = self.byte()?;
+        if kind == LATER_CONTEXT {
+            (moment.paused, moment.elsewhere) = (self.number()?, self.number()?);
+            moment.task = self.optional(Self::number)?.map(TaskId);
+            kind = self.byte()?;
+        }
+        if kind == CONTEXT {
+            moment.time = self.optional(Self::number)?.map(Time);
+            moment.call = self.optional(Self::number)?.map(CallId);
+            moment.parent = self.optional(Self::number)?.map(CallId);
+            moment.scope = self.optional(Self::number)?.map(ScopeId);
+            kind = self.byte()?;
+        }
+        moment.thread = ThreadId(self.number()?);
+        (kind == EVENT).then_some(())
+    }
+
+    #[inline(always)]
+    fn call(&mut self, moment: &mut Moment) -> Option<()> {
+        let mut call = Call::new(self.method()?, self.optional(Self::object)?, &[]);
+        for _ in 0..self.number()? {
+            moment.arguments.push(self.value()?);
+        }
+        call.sender = match self.byte()? {
+            0 => Sender::Unknown,
+            1 => Sender::Object(self.object()?),
+            2 => Sender::Type(TypeId(self.index()?)),
+            _ => return None,
+        };
+        call.declared = self.optional(Self::index)?.map(TypeId);
+        call.place = self.optional(Self::index)?.map(PlaceId);
+        call.chained = self.flag()?;
+        moment.bare = Event::Call(call);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn asked(&mut self) -> Option<Asked> {
+        Some(match self.byte()? {
+            0 => Asked::Field(
+                self.optional(Self::object)?,
+                FieldId { owner: TypeId(self.index()?), index: self.index()? },
+            ),
+            1 => {
+                let (receiver, method) = (self.value()?, self.method()?);
+                Asked::Query(receiver, method, (0..self.number()?).map(|_| self.value()).collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn text(bytes: &[u8]) -> Option<Arc<str>> {
+    str::from_utf8(bytes).ok().map(Arc::from)
+}
