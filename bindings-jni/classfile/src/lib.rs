@@ -50,6 +50,6 @@ pub use describe::{
     Annotations, describe, describe_assignments, describe_field, describe_heading, describe_method, describe_name,
 };
 pub use error::Malformed;
-pub use filter::{Body, Field, Layout, Loaded, Located, Operand, Queries, Signature, compile_filter};
+pub use filter::{Body, Case, Field, Layout, Loaded, Located, Operand, Queries, Signature, compile_filter};
 pub use handlers::{Catch, Handlers};
 pub use splice::{CallSite, Chooser, Invoke, LoopCall, Method, Obstacle, Spliced, Unplaced, add_field, splice};

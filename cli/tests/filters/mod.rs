@@ -5,7 +5,7 @@ mod generate;
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use seqwatch_testkit::{Jdk, jdks};
+use seqwatch_testkit::{Jdk, class_path, jdks, maven_class_path};
 use serde_json::Value;
 
 use crate::project::{Outcome, Project};
@@ -119,4 +119,19 @@ fn a_call_with_queries_falls_back_to_the_same_report() {
             [("Bank::pay", 100), ("Shelf::add", 300), ("Shelf::check", if case == "renewed" { 450 } else { 100 })];
         assert!(least.iter().all(|(spec, least)| counts.get(*spec) > Some(least)), "{case}: {counts:?}");
     }
+}
+
+#[test]
+fn a_filter_reads_no_mock() {
+    let spec = "context Car::drive() pre: owner.getAge() >= 0  context Car::park() pre: owner.age >= 0";
+    let project = Project::new(&[("Mocked.java", include_str!("Mocked.java")), ("car.ocl", spec)]);
+    let jars = maven_class_path(&["org.mockito:mockito-core:5.20.0"]);
+    let mockito = jars.iter().find(|jar| jar.to_string_lossy().ends_with("mockito-core-5.20.0.jar")).unwrap();
+    let agent = format!("-javaagent:{}", mockito.display());
+    let path = class_path(jars.into_iter().chain([project.path().join("classes")]));
+    project.compile(&jdks()[0], &["--release", "17", "-cp", &path]);
+    let run = |options: &[&str]| project.run_java(&jdks()[0], options, &[&agent, "-cp", &path, "Mocked"]);
+    let judged = run(&["-s", "car.ocl", "--record", "run.trace"]);
+    let counts = assert_same_report(&run(&["-s", "car.ocl"]), &judged, "a mock");
+    assert_eq!(Vec::from_iter(counts.into_values()), [150, 150]);
 }

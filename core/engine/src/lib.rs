@@ -24,4 +24,4 @@ pub use frame::NextDeadline;
 pub use link::contract::AtEntry;
 pub use link::state::{Audience, Postponement};
 pub use link::{Concerns, Declared, Linkage, Lowering, Obstacle, Receivers, Watch};
-pub use monitor::{Monitor, ThreadMonitor, snapshot};
+pub use monitor::{Monitor, ThreadMonitor, plain, snapshot};

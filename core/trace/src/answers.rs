@@ -8,6 +8,9 @@ use base::host::{Answer, Question};
 use base::types::{FieldId, MethodId, TypeId};
 use engine::{Linkage, inspect};
 use hashbrown::{DefaultHashBuilder, HashTable};
+use smallvec::SmallVec;
+
+use crate::binary::quick::append;
 
 /// Up to this many answers, a search is quicker than a table.
 const FEW: usize = 16;
@@ -80,7 +83,8 @@ impl Asked {
 
 #[derive(Clone, Debug, Default)]
 pub struct Answers {
-    list: Vec<(Asked, Answer)>,
+    /// Most events have one or two, and then take no memory of their own.
+    list: SmallVec<[(Asked, Answer); 2]>,
     /// Positions in the list, once it is long: a `forAll` asks about every element of a collection.
     index: Option<Box<(DefaultHashBuilder, HashTable<usize>)>>,
 }
@@ -93,7 +97,7 @@ impl PartialEq for Answers {
 
 impl FromIterator<(Asked, Answer)> for Answers {
     fn from_iter<I: IntoIterator<Item = (Asked, Answer)>>(entries: I) -> Self {
-        let mut answers = Self { list: Vec::from_iter(entries), index: None };
+        let mut answers = Self { list: SmallVec::from_iter(entries), index: None };
         answers.update_index();
         answers
     }
@@ -101,6 +105,7 @@ impl FromIterator<(Asked, Answer)> for Answers {
 
 impl Answers {
     /// In the order asked.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = &(Asked, Answer)> {
         self.list.iter()
     }
@@ -112,10 +117,15 @@ impl Answers {
     }
 
     /// The usual question, if the search for it is short.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of_field(&self, object: Option<Object>, field: FieldId) -> Option<&Answer> {
         let is_it = |asked: &Asked| matches!(*asked, Asked::Field(of, own) if own == field && of == object);
-        self.list.iter().take(FEW).find(|(asked, _)| is_it(asked)).map(|(_, answer)| answer)
+        for (asked, answer) in self.list.get(..FEW).unwrap_or(&self.list) {
+            if is_it(asked) {
+                return Some(answer);
+            }
+        }
+        None
     }
 
     pub(crate) fn at(&self, position: usize) -> &Answer {
@@ -180,17 +190,41 @@ impl Answers {
     }
 
     /// Gives its position.
-    #[inline(always)]
     pub(crate) fn push(&mut self, asked: Asked, answer: Answer) -> usize {
         self.list.push((asked, answer));
         self.update_index();
         self.list.len() - 1
     }
 
-    #[inline]
-    pub(crate) fn clear(&mut self) {
-        self.list.clear();
-        self.index = None;
+    /// Sets the answer at a position that is the last so far, or at which an earlier event had one. A replay's events
+    /// mostly ask about a field with a whole number, and then only the numbers are written.
+    #[inline(always)]
+    pub(crate) fn set_whole(&mut self, at: usize, of: Option<Object>, id: FieldId, number: i64, size: Width) {
+        if at == self.list.len() {
+            return append(&mut self.list, || (Asked::Field(of, id), Answer::Value(Datum::Int(number, size))));
+        }
+        match &mut self.list[at] {
+            (Asked::Field(object, field), Answer::Value(Datum::Int(whole, width))) => {
+                (*object, *field, *whole, *width) = (of, id, number, size);
+            }
+            other => *other = (Asked::Field(of, id), Answer::Value(Datum::Int(number, size))),
+        }
+    }
+
+    /// The same for any answer.
+    pub(crate) fn set(&mut self, at: usize, asked: Asked, answer: Answer) {
+        self.list.truncate(at);
+        self.list.push((asked, answer));
+    }
+
+    /// Ends the answers that have been set.
+    #[inline(always)]
+    pub(crate) fn end_at(&mut self, count: usize) {
+        if self.list.len() > count || self.index.is_some() {
+            self.list.truncate(count);
+            self.index = None;
+        }
+        self.update_index();
     }
 
     #[inline(always)]
@@ -210,7 +244,7 @@ impl Answers {
     }
 
     pub(crate) fn take(&mut self) -> Vec<(Asked, Answer)> {
-        std::mem::take(self).list
+        std::mem::take(self).list.into_vec()
     }
 }
 

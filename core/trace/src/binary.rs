@@ -207,7 +207,13 @@ const WIDTHS: [(Width, u8); 4] = [(Width::Bits8, 8), (Width::Bits16, 16), (Width
 
 #[inline]
 fn width(bits: u8) -> Width {
-    WIDTHS.iter().find(|known| known.1 == bits).map_or(Width::Any, |known| known.0)
+    match bits {
+        8 => Width::Bits8,
+        16 => Width::Bits16,
+        32 => Width::Bits32,
+        64 => Width::Bits64,
+        _ => Width::Any,
+    }
 }
 
 impl From<&Datum> for Value {
@@ -319,7 +325,7 @@ impl WireEvent {
             }
             Self::Tick => Event::Tick,
         };
-        Moment { arguments: values, ..Moment::new(context, &event) }
+        Moment { arguments: values.into(), ..Moment::new(context, &event) }
     }
 }
 

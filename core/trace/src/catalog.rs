@@ -76,6 +76,7 @@ impl Catalog {
         &self.declared.types[ty.0 as usize].1
     }
 
+    #[inline(always)]
     pub fn method(&self, method: MethodId) -> &MethodDecl {
         &self.decl(method.owner).methods[method.index as usize]
     }

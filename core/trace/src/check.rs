@@ -35,7 +35,7 @@ impl Catalog {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check_moment(&self, moment: &Moment) -> Result<(), String> {
         if moment.call.is_some() || moment.parent.is_some() {
             base::event::check_call_id(&moment.context(), &moment.bare, |id| self.calls.has(id))?;
@@ -48,7 +48,14 @@ impl Catalog {
         }
         self.check_values(moment.values())?;
         for (asked, answer) in moment.answers.iter() {
-            self.check_question(asked)?;
+            // The usual question needs no jump by a table.
+            match *asked {
+                Asked::Field(Some(object), field) => {
+                    self.check_type(object.ty)?;
+                    self.check_field(field)?;
+                }
+                _ => self.check_question(asked)?,
+            }
             match answer {
                 Answer::Value(value) => self.check_values([value])?,
                 Answer::Values(values) => self.check_values(values)?,
@@ -63,10 +70,15 @@ impl Catalog {
     fn check_call(&self, call: &Call<'_>, arguments: usize) -> Result<(), String> {
         self.check_method(call.method)?;
 
-        let check = |ty: Option<TypeId>| ty.map_or(Ok(()), |ty| self.check_type(ty));
-        check(call.receiver.map(|receiver| receiver.ty))?;
-        check(call.sender.ty())?;
-        check(call.declared)?;
+        if let Some(receiver) = call.receiver {
+            self.check_type(receiver.ty)?;
+        }
+        if let Some(ty) = call.sender.ty() {
+            self.check_type(ty)?;
+        }
+        if let Some(ty) = call.declared {
+            self.check_type(ty)?;
+        }
         if let Some(place) = call.place.filter(|&place| place >= self.next_place()) {
             return Err(format!("the place {} has not been declared", place.0));
         }
@@ -81,7 +93,7 @@ impl Catalog {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn check_question(&self, asked: &Asked) -> Result<(), String> {
         match asked {
             Asked::Field(object, field) => {
@@ -103,10 +115,12 @@ impl Catalog {
 
     #[inline(always)]
     fn check_values<'a>(&self, values: impl IntoIterator<Item = &'a Datum>) -> Result<(), String> {
-        values.into_iter().try_for_each(|value| match value {
-            Datum::Object(object) => self.check_type(object.ty),
-            _ => Ok(()),
-        })
+        for value in values {
+            if let Datum::Object(object) = value {
+                self.check_type(object.ty)?;
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -36,22 +36,16 @@ pub(crate) struct OpenCalls {
 }
 
 impl OpenCalls {
-    #[inline]
+    #[inline(always)]
     pub fn follow(&mut self, moment: &Moment) {
         // Nearly every event starts or ends a call without an id, on a thread that has made one before.
         let own = self.threads.get_mut(&moment.thread).filter(|own| moment.call.is_none() && own.ended == 0);
         match (&moment.bare, own) {
             (&Event::Call(Call { method, receiver, place, .. }), Some(own)) => {
-                let call = OpenCall {
-                    method,
-                    receiver,
-                    place,
-                    id: None,
-                    has_parent: moment.parent.is_some(),
-                    has_ended: false,
-                };
-                own.calls.push(call);
-                self.last = Some(call);
+                let (id, has_parent, has_ended) = (None, moment.parent.is_some(), false);
+                let call = || OpenCall { method, receiver, place, id, has_parent, has_ended };
+                engine::plain::push(&mut own.calls, call);
+                self.last = Some(call());
             }
             (Event::Return(_) | Event::Throw(_), Some(own))
                 if own.calls.last().is_none_or(|call| call.id.is_none()) =>

@@ -7,7 +7,11 @@ use base::plan::Plan;
 use base::table::Survey;
 use base::types::{Origin, TypeDecl, TypeId};
 
+use smallvec::SmallVec;
+
 use crate::Answers;
+
+pub(crate) type Arguments = SmallVec<[Datum; 2]>;
 
 /// One entry of a trace. Types and places are numbered from 0 in the order of their records.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +44,7 @@ impl Record {
     /// An event for a decoder to overwrite.
     #[inline]
     pub(crate) fn blank() -> Self {
-        Self::Event(Moment::bare(Context::default(), Event::Tick, Vec::new()))
+        Self::Event(Moment::bare(Context::default(), Event::Tick, Arguments::new()))
     }
 
     /// Gives a call the place that its line named as text.
@@ -81,7 +85,7 @@ pub struct Moment {
     pub scope: Option<ScopeId>,
     /// A call's arguments are kept beside it, since an event only borrows them.
     pub(crate) bare: Event<'static>,
-    pub(crate) arguments: Vec<Datum>,
+    pub(crate) arguments: Arguments,
     pub answers: Answers,
     /// What [`Host::overlapped`](base::host::Host::overlapped) said, each time that it was asked.
     pub overlapped: Vec<(ObjectId, bool)>,
@@ -94,7 +98,7 @@ impl Moment {
     }
 
     #[inline]
-    fn bare(context: Context, bare: Event<'static>, arguments: Vec<Datum>) -> Self {
+    fn bare(context: Context, bare: Event<'static>, arguments: Arguments) -> Self {
         let Context { thread, time, paused, elsewhere, task, call, parent, scope, .. } = context;
         Self {
             thread,
@@ -129,6 +133,7 @@ impl Moment {
     }
 
     /// The arguments, the result or the exception.
+    #[inline]
     pub(crate) fn values(&self) -> &[Datum] {
         match &self.bare {
             Event::Return(value) | Event::Throw(value) => std::slice::from_ref(value),

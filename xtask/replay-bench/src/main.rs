@@ -62,6 +62,13 @@ fn check(program: &Arc<Program>, trace: &[u8]) -> Result<(Option<u8>, u64)> {
     Ok((replay.finish()?.exit_status(false), events))
 }
 
+/// The same as the command does it, which has no use for the records and so spares their copying.
+fn feed(program: &Arc<Program>, trace: &[u8]) -> Result<Option<u8>> {
+    let mut replay = Replay::new(program.clone());
+    trace.chunks(1 << 16).try_for_each(|chunk| replay.feed(chunk))?;
+    Ok(replay.finish()?.exit_status(false))
+}
+
 fn main() -> Result<()> {
     let [_, folder, name] = &std::env::args().collect::<Vec<_>>()[..] else { bail!("give a folder and a benchmark") };
     let (folder, name) = (PathBuf::from(folder), name.as_str());
@@ -87,14 +94,22 @@ fn main() -> Result<()> {
         });
     } else {
         let (program, trace) = match name {
-            "counter" => (counter, read(name)?),
+            "counter" | "counter-fed" => (counter, read("counter")?),
             "specs" => (doors(100), read("door")?),
             _ => (doors(10), read(name)?),
         };
         let (status, events) = check(&program, &trace)?;
         ensure!(status.is_none(), "the trace for `{name}` does not hold");
         group.throughput(Throughput::Elements(events));
-        group.bench_function(name, |bencher| bencher.iter(|| check(&program, &trace)));
+        if name == "counter-fed" {
+            ensure!(
+                feed(&program, &read("faulty")?)? == Some(1) && feed(&program, &trace)?.is_none(),
+                "wrong verdicts"
+            );
+            group.bench_function(name, |bencher| bencher.iter(|| feed(&program, &trace)));
+        } else {
+            group.bench_function(name, |bencher| bencher.iter(|| check(&program, &trace)));
+        }
     }
     group.finish();
     Ok(())

@@ -33,10 +33,13 @@ pub struct Layout<'a> {
     pub reads: &'a str,
     /// The number of arguments. The snapshot follows them in the same arrays.
     pub arity: usize,
-    /// For each reading of the snapshot and then of the exit, how to get the member from an object of a class, or of any.
-    pub members: &'a [Vec<(Option<usize>, Located)>],
+    /// For each reading of the snapshot and then of the exit, its cases.
+    pub members: &'a [Vec<Case>],
     pub queries: &'a Queries,
 }
+
+/// How to get a member from an object of a class, or of any.
+pub type Case = (Option<usize>, Located);
 
 #[derive(Clone, Copy)]
 pub enum Located {
@@ -151,12 +154,7 @@ impl Class<'_> {
     }
 
     /// Its method takes the object that it is of, and the classes.
-    fn reading(
-        &mut self,
-        number: usize,
-        reading: &Reading,
-        members: &[(Option<usize>, Located)],
-    ) -> Result<(), Obstacle> {
+    fn reading(&mut self, number: usize, reading: &Reading, members: &[Case]) -> Result<(), Obstacle> {
         let (code, is_reference) = (&mut Code::default(), reading.sort == Sort::Reference);
         let end = if is_reference { ARETURN } else { LRETURN };
         match reading.way {
@@ -186,7 +184,7 @@ impl Class<'_> {
         self.add_method(Flags::STATIC.0, (&format!("r{number}"), &descriptor_of(reading)), code, [4, 2])
     }
 
-    fn members(&mut self, code: &mut Code, members: &[(Option<usize>, Located)], end: u8) -> Result<(), Obstacle> {
+    fn members(&mut self, code: &mut Code, members: &[Case], end: u8) -> Result<(), Obstacle> {
         for &(class, member) in members {
             let Some(class) = class else { return self.member(code, member, end) };
             code.0.extend([ALOAD_0, ALOAD_0 + 1]);

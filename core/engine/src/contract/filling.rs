@@ -27,7 +27,8 @@ impl Clone for Filling {
 }
 
 impl Filling {
-    fn is_empty(&self) -> bool {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
         self.count.load(Ordering::Relaxed) == 0
     }
 

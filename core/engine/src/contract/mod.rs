@@ -23,6 +23,7 @@
 
 mod filling;
 mod judge;
+pub(crate) mod plain;
 mod preconditions;
 mod recall;
 #[cfg(test)]

@@ -76,6 +76,7 @@ impl Visits {
         self.clock.clone()
     }
 
+    #[inline]
     fn time_of_departure(&self) -> u64 {
         match self.is_read_by_host.load(Ordering::Relaxed) {
             true => self.clock.fetch_add(1, Ordering::Relaxed),
@@ -132,18 +133,57 @@ impl Visits {
     }
 }
 
+/// The same operations for a caller that has the visits to itself, and so needs neither locks nor atomic changes.
+impl Visits {
+    #[inline]
+    fn shard_alone(&mut self, object: ObjectId) -> &mut Shard {
+        self.shards.get_mut((object.0 % SHARDS as u64) as usize)
+    }
+
+    /// Whether no thread is in the object, or in any other of its shard.
+    #[inline]
+    pub(super) fn is_quiet(&mut self, object: ObjectId) -> bool {
+        self.shard_alone(object).open.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn tick_alone(&mut self) -> u64 {
+        let time = self.clock.load(Ordering::Relaxed) + 1;
+        self.clock.store(time, Ordering::Relaxed);
+        time
+    }
+
+    /// For an object that [`is_quiet`](Self::is_quiet).
+    #[inline]
+    pub(super) fn enter_alone(&mut self, object: ObjectId, thread: ThreadId) -> Window {
+        self.shard_alone(object).open.enter(object, thread);
+        Window { object, thread, departures: 0, is_outermost: true }
+    }
+
+    /// For an outermost window.
+    #[inline(always)]
+    pub(super) fn leave_alone(&mut self, window: &Window) {
+        let time = self.time_of_departure();
+        let shard = self.shard_alone(window.object);
+        shard.depart(*window, time);
+        shard.open.leave(window.object, window.thread);
+    }
+}
+
 /// What a call visits in place of an object that it is not on, but has a clause about. Such a call is likely to change
 /// the object, in ways that no contract sees: by writing its fields, or by calling the platform's code.
 pub(super) fn as_neighbour(object: ObjectId) -> ObjectId {
     ObjectId(object.0 ^ (1 << 62) ^ (SHARDS as u64 * DEPARTURES / 2))
 }
 
+#[inline]
 fn departure_of(object: ObjectId) -> usize {
     (object.0 / SHARDS as u64 % DEPARTURES) as usize
 }
 
 impl Shard {
     /// Notes when the object was left.
+    #[inline(always)]
     fn depart(&mut self, window: Window, time: u64) {
         if time > 0 {
             let at = departure_of(window.object);

@@ -11,7 +11,7 @@ const PAGE: usize = 32;
 pub(crate) struct Reached(Sparse<Option<Box<[u64; PAGE]>>>);
 
 impl Reached {
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, element: ElementId, times: u64) {
         let index = element.0 as usize;
         self.page(index / PAGE)[index % PAGE] += times;
@@ -35,7 +35,7 @@ impl Reached {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn page(&mut self, number: usize) -> &mut [u64; PAGE] {
         self.0[number].get_or_insert_with(|| Box::new([0; PAGE]))
     }

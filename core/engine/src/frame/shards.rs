@@ -37,6 +37,11 @@ impl<T> Shards<T> {
         self.lock(shard_of(id))
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, shard: usize) -> &mut T {
+        self.0[shard].0.get_mut()
+    }
+
     /// Locks each in turn.
     pub fn each(&self) -> impl Iterator<Item = MutexGuard<'_, T>> {
         self.0.iter().map(|shard| shard.0.lock())

@@ -5,6 +5,7 @@ mod coroutines;
 mod failures;
 mod lanes;
 mod phases;
+pub mod plain;
 mod savings;
 pub mod snapshot;
 mod tier;
@@ -164,9 +165,21 @@ impl Monitor {
     }
 
     /// Checks an event. Its context is a [`ThreadId`], or a [`Context`] with a time, a scope or the ids of calls.
-    #[inline]
     pub fn feed(&mut self, context: impl Into<Context>, event: &Event<'_>, host: &mut dyn Host) {
-        let mut context = context.into();
+        let context = context.into();
+        let is_done = plain::is_bare(&context)
+            && match event {
+                Event::Call(call) => plain::call(self, context.thread, (call, call.arguments), host),
+                Event::Return(result) => plain::returned(self, context.thread, result, host),
+                _ => false,
+            };
+        if !is_done {
+            self.feed_any(context, event, host);
+        }
+    }
+
+    #[inline]
+    fn feed_any(&mut self, mut context: Context, event: &Event<'_>, host: &mut dyn Host) {
         if context.time.is_some() {
             self.clock = self.clock.max((context.time, context.paused));
         } else if self.clock.0.is_some() && matches!(event, Event::ThreadEnd | Event::RunEnd) {

@@ -11,13 +11,18 @@ use base::event::{
 };
 use base::host::Answer;
 use base::types::{FieldId, MethodId, TypeId};
+use smallvec::{Array, SmallVec};
 
-use crate::{Asked, Moment};
+use crate::{Answers, Asked, Moment};
 
 // The positions of the variants of `WireRecord`.
 const EVENT: u8 = 1;
 const CONTEXT: u8 = 2;
 const LATER_CONTEXT: u8 = 3;
+// And of `Value`.
+const UNKNOWN: u8 = 0;
+const NULL: u8 = 1;
+const INT: u8 = 3;
 
 /// Overwrites the moment with the first record of `bytes`, and gives how many bytes that takes with its length.
 #[inline]
@@ -25,26 +30,50 @@ pub(crate) fn read(bytes: &[u8], moment: &mut Moment) -> Option<usize> {
     let mut outer = Bytes(bytes);
     let mut body = Bytes(outer.sized()?);
     body.context(moment)?;
-    moment.arguments.clear();
+    while let Some(last) = moment.arguments.last() {
+        // Dropping a value takes a call, which a number has no need of.
+        if matches!(last, Datum::Int(..)) {
+            std::mem::forget(moment.arguments.pop())
+        } else {
+            drop(moment.arguments.pop())
+        }
+    }
     match body.byte()? {
         0 => body.call(moment)?,
-        1 => moment.bare = Event::Return(body.value()?),
+        1 => match body.0 {
+            [tag @ (UNKNOWN | NULL), rest @ ..] => {
+                body.0 = rest;
+                replace(&mut moment.bare, || Event::Return(if *tag == NULL { Datum::Null } else { Datum::Unknown }));
+            }
+            _ => moment.bare = Event::Return(body.value()?),
+        },
         2 => moment.bare = Event::Throw(body.value()?),
         _ => return None,
     }
-    moment.answers.clear();
-    for _ in 0..body.number()? {
-        let asked = body.asked()?;
-        let answer = match body.byte()? {
-            0 => Answer::Value(body.value()?),
-            4 => Answer::NotRecorded,
-            _ => return None,
-        };
-        moment.answers.push(asked, answer);
+    let count = body.index()? as usize;
+    for at in 0..count {
+        body.answer(at, &mut moment.answers)?;
     }
+    moment.answers.end_at(count);
     moment.overlapped.clear();
     let has_no_overlaps_and_ends = body.0 == [0];
     has_no_overlaps_and_ends.then_some(bytes.len() - outer.0.len())
+}
+
+/// Makes the event in its place. An assignment makes it on the stack while the old one is dropped, and copying what has just
+/// been written stalls the processor.
+#[inline(always)]
+fn replace(event: &mut Event<'static>, make: impl FnOnce() -> Event<'static>) {
+    if !matches!(event, Event::Call(_) | Event::Tick | Event::Return(Datum::Unknown | Datum::Null | Datum::Int(..))) {
+        *event = Event::Tick;
+    }
+    std::mem::forget(std::mem::replace(event, make()));
+}
+
+/// The same for an item of a list.
+#[inline(always)]
+pub(crate) fn append<A: Array>(all: &mut SmallVec<A>, make: impl FnOnce() -> A::Item) {
+    all.extend(std::iter::once_with(make));
 }
 
 struct Bytes<'a>(&'a [u8]);
@@ -114,15 +143,33 @@ impl<'a> Bytes<'a> {
     }
 
     #[inline(always)]
+    fn whole(&mut self) -> Option<(i64, Width)> {
+        let zigzag = self.number()?;
+        Some(((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64), self.width()?))
+    }
+
+    /// Reads the bytes if they come next.
+    #[inline(always)]
+    fn has<const N: usize>(&mut self, bytes: [u8; N]) -> bool {
+        self.0.split_first_chunk().filter(|(first, _)| **first == bytes).map(|(_, rest)| self.0 = rest).is_some()
+    }
+
+    /// Works on a copy, so that the position need not be in memory on the way that takes no call.
+    #[inline(always)]
     fn value(&mut self) -> Option<Datum> {
+        let mut copy = Self(self.0);
+        let value = copy.any_value();
+        self.0 = copy.0;
+        value
+    }
+
+    #[inline(never)]
+    fn any_value(&mut self) -> Option<Datum> {
         Some(match self.byte()? {
-            0 => Datum::Unknown,
-            1 => Datum::Null,
+            UNKNOWN => Datum::Unknown,
+            NULL => Datum::Null,
             2 => Datum::Bool(self.flag()?),
-            3 => {
-                let zigzag = self.number()?;
-                Datum::Int((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64), self.width()?)
-            }
+            INT => self.whole().map(|(whole, width)| Datum::Int(whole, width))?,
             4 => Datum::Real(f64::from_le_bytes(self.0.split_off(..8)?.try_into().ok()?), self.width()?),
             5 => Datum::Char(self.index()?),
             6 => Datum::Str(text(self.sized()?)?),
@@ -154,36 +201,58 @@ impl<'a> Bytes<'a> {
 
     #[inline(always)]
     fn call(&mut self, moment: &mut Moment) -> Option<()> {
-        let mut call = Call::new(self.method()?, self.optional(Self::object)?, &[]);
-        for _ in 0..self.number()? {
-            moment.arguments.push(self.value()?);
+        let (method, receiver) = (self.method()?, self.optional(Self::object)?);
+        for _ in 0..self.index()? {
+            if !self.has([INT]) {
+                moment.arguments.push(self.value()?);
+                continue;
+            }
+            let (whole, width) = self.whole()?;
+            append(&mut moment.arguments, || Datum::Int(whole, width));
         }
-        call.sender = match self.byte()? {
+        let sender = match self.byte()? {
             0 => Sender::Unknown,
             1 => Sender::Object(self.object()?),
             2 => Sender::Type(TypeId(self.index()?)),
             _ => return None,
         };
-        call.declared = self.optional(Self::index)?.map(TypeId);
-        call.place = self.optional(Self::index)?.map(PlaceId);
-        call.chained = self.flag()?;
-        moment.bare = Event::Call(call);
+        let (declared, place) = (self.optional(Self::index)?.map(TypeId), self.optional(Self::index)?.map(PlaceId));
+        let chained = self.flag()?;
+        replace(&mut moment.bare, || {
+            let mut call = Call::new(method, receiver, &[]);
+            (call.sender, call.declared, call.place, call.chained) = (sender, declared, place, chained);
+            Event::Call(call)
+        });
         Some(())
     }
 
     #[inline(always)]
-    fn asked(&mut self) -> Option<Asked> {
-        Some(match self.byte()? {
-            0 => Asked::Field(
-                self.optional(Self::object)?,
-                FieldId { owner: TypeId(self.index()?), index: self.index()? },
-            ),
+    fn answer(&mut self, at: usize, answers: &mut Answers) -> Option<()> {
+        let asked = match self.byte()? {
+            0 => {
+                let object = self.optional(Self::object)?;
+                let field = FieldId { owner: TypeId(self.index()?), index: self.index()? };
+                if self.has([0, INT]) {
+                    return self.whole().map(|(whole, width)| answers.set_whole(at, object, field, whole, width));
+                }
+                Asked::Field(object, field)
+            }
             1 => {
-                let (receiver, method) = (self.value()?, self.method()?);
-                Asked::Query(receiver, method, (0..self.number()?).map(|_| self.value()).collect::<Option<_>>()?)
+                let (receiver, method, mut arguments) = (self.value()?, self.method()?, Vec::new());
+                for _ in 0..self.index()? {
+                    arguments.push(self.value()?);
+                }
+                Asked::Query(receiver, method, arguments)
             }
             _ => return None,
-        })
+        };
+        let answer = match self.byte()? {
+            0 => Answer::Value(self.value()?),
+            4 => Answer::NotRecorded,
+            _ => return None,
+        };
+        answers.set(at, asked, answer);
+        Some(())
     }
 }
 

@@ -180,7 +180,7 @@ impl EventLine {
         (context.scope, context.time) = (self.scope.map(ScopeId), self.time.map(Time));
         (context.paused, context.elsewhere, context.task) = (self.paused, self.elsewhere, self.task.map(TaskId));
         let mut moment = Moment::new(context, &self.read_event(catalog)?);
-        moment.arguments = read_values(&self.args, catalog)?;
+        moment.arguments = read_values(&self.args, catalog)?.into();
         check_call_id(&context, &moment.bare, |id| catalog.calls.has(id))?;
         let subject = catalog.subject(&context, &moment.bare);
         let own = self.own.iter().map(|(member, value)| read_own(member, value, subject, catalog));

@@ -49,10 +49,10 @@ impl Gaps {
     }
 
     /// Takes note of the start or the end of a call, at which a question went `unanswered`, or did not.
-    #[inline]
+    #[inline(always)]
     pub fn note_event(&mut self, moment: &Moment, call: &OpenCall, unanswered: bool, linkage: &Linkage) {
-        let lacks_value = || moment.values().iter().any(|value| matches!(value, Datum::Unknown));
-        if unanswered || inspect::compiled(linkage).is_timed || lacks_value() {
+        let lacks_value = moment.values().iter().any(|value| matches!(value, Datum::Unknown));
+        if unanswered || inspect::compiled(linkage).is_timed || lacks_value {
             self.note_lack(moment, call, unanswered, linkage);
         }
     }

@@ -7,9 +7,9 @@ use base::event::{Datum, ObjectId, ThreadId};
 use base::host::{Answer, Dissection, Host, NoHost, Question};
 use engine::Linkage;
 
-use crate::Moment;
 use crate::open_calls::OpenCalls;
 use crate::readings::Readings;
+use crate::{Answers, Moment};
 
 /// The objects whose overlaps an event has asked about so far.
 #[derive(Default)]
@@ -59,6 +59,20 @@ impl Host for Prepared<'_> {
 
     fn overlapped(&mut self, object: ObjectId, saw: bool) -> bool {
         self.overlaps.next(self.moment, object).unwrap_or(saw)
+    }
+}
+
+/// Answers only about fields, for the monitor's short way.
+pub(super) struct Fields<'a>(pub &'a Answers);
+
+impl Host for Fields<'_> {
+    #[inline(always)]
+    fn ask(&mut self, question: &Question<'_>) -> Answer {
+        let Question::Field { object, field } = *question else { return Answer::NotRecorded };
+        match self.0.of_field(object, field) {
+            Some(&Answer::Value(Datum::Int(whole, width))) => Answer::Value(Datum::Int(whole, width)),
+            other => other.cloned().unwrap_or(Answer::NotRecorded),
+        }
     }
 }
 

@@ -9,11 +9,11 @@ use base::event::{Datum, Event, PlaceId};
 use base::host::{Answer, Dissection, NoHost};
 use base::types::TypeId;
 use compile::{Compiled, Program};
-use engine::{Linkage, Monitor, inspect};
+use engine::{Linkage, Monitor, inspect, plain};
 use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use self::gaps::Gaps;
-use self::host::{Overlaps, Threads, TraceHost};
+use self::host::{Fields, Overlaps, Threads, TraceHost};
 use super::readings::Readings;
 use super::{Asked, ClassesAtHand, Decoder, Ending, Moment, Record, TraceError};
 
@@ -90,8 +90,15 @@ impl Replay {
     /// Applies the next record and gives it, or gives `None` if more bytes are needed.
     #[inline]
     pub fn step(&mut self) -> Result<Option<Record>, TraceError> {
-        let mut record = Record::blank();
-        Ok(if self.advance(&mut record)? { Some(record) } else { None })
+        // The record is read where it is returned, since it is large.
+        let mut next = Ok(Some(Record::blank()));
+        if let Ok(Some(record)) = &mut next {
+            match self.advance(record) {
+                Ok(true) => {}
+                other => next = other.map(|_| None),
+            }
+        }
+        next
     }
 
     /// Checks a record that the caller has, in place of its bytes.
@@ -210,9 +217,27 @@ impl Replay {
         true
     }
 
+    #[inline(always)]
     fn play(&mut self, moment: &Moment) {
         self.events += 1;
         self.dissections.iter_mut().for_each(Vec::clear);
+        let (monitor, host) = (&mut self.monitor, &mut Fields(&moment.answers));
+        let is_done = plain::is_bare(&moment.context())
+            && moment.answers.iter().all(|(asked, _)| matches!(asked, Asked::Field(..)))
+            && match &moment.bare {
+                Event::Call(call) => plain::call(monitor, moment.thread, (call, &moment.arguments), host),
+                Event::Return(result) => plain::returned(monitor, moment.thread, result, host),
+                _ => false,
+            };
+        let lacked = !is_done && self.play_in_full(moment);
+        if let (Some(gaps), Some(call)) = (&mut self.gaps, &self.decoder.catalog().calls.last) {
+            gaps.note_event(moment, call, lacked, &self.linkage);
+        }
+    }
+
+    /// Gives whether a question went unanswered.
+    #[inline(never)]
+    fn play_in_full(&mut self, moment: &Moment) -> bool {
         for entry in moment.answers.iter() {
             match entry {
                 (Asked::ThreadName, Answer::Value(Datum::Str(name))) => {
@@ -237,14 +262,14 @@ impl Replay {
             dissections: self.dissections.as_mut(),
         };
         let with_arguments = (!moment.arguments.is_empty()).then(|| moment.event());
-        self.monitor.feed(moment.context(), with_arguments.as_ref().unwrap_or(&moment.bare), &mut host);
-        if let (Some(gaps), Some(call)) = (&mut self.gaps, &self.decoder.catalog().calls.last) {
-            gaps.note_event(moment, call, host.lacked, &self.linkage);
-        }
+        let event = with_arguments.as_ref().unwrap_or(&moment.bare);
+        plain::otherwise(&mut self.monitor, moment.context(), event, &mut host);
+        let lacked = host.lacked;
         if matches!(moment.bare, Event::ThreadEnd) {
             self.threads.names.remove(&moment.thread);
             self.threads.tests.remove(&moment.thread);
         }
+        lacked
     }
 
     fn end_run(&mut self) {

@@ -2,9 +2,9 @@
 
 use jni::objects::{JByteArray, JObject, JValue, JValueOwned};
 use jni::sys::jlong;
-use seqwatch_classfile::{Body, Field, Loaded, Located, Operand, Queries, Signature};
-use seqwatch_core::TypeId;
+use seqwatch_classfile::{Body, Case, Field, Loaded, Located, Operand, Queries, Signature};
 use seqwatch_core::filter::{Getter, Way};
+use seqwatch_core::{FieldId, MethodId, TypeId};
 
 use super::BASE;
 use crate::classes::{Classes, handles};
@@ -27,14 +27,11 @@ impl<'a, 'local> Inliner<'a, 'local> {
     }
 
     /// The members of a reading on an object of the type `receiver`. `None` if the filter could never make it.
-    pub fn members(
-        &mut self,
-        way: &Way,
-        receiver: TypeId,
-        queries: &mut Queries,
-    ) -> Result<Option<Vec<(Option<usize>, Located)>>> {
+    pub fn members(&mut self, way: &Way, receiver: TypeId, queries: &mut Queries) -> Result<Option<Vec<Case>>> {
         let mut found = Vec::new();
         match way {
+            Way::Static(Getter::Field(FieldId { owner, .. }) | Getter::Query(MethodId { owner, .. }))
+                if !self.is_loaded(*owner) => {}
             Way::Own(getter) | Way::Static(getter) => {
                 found.extend(self.locate(*getter, receiver, queries)?.map(|member| (None, member)));
             }
@@ -42,6 +39,7 @@ impl<'a, 'local> Inliner<'a, 'local> {
                 for &(ty, getter) in cases {
                     // The objects of a class that may be a proxy have several types.
                     if self.classes.ty(ty).class.declared() == Some(ty)
+                        && self.is_loaded(ty)
                         && let Some(member) = self.locate(getter, ty, queries)?
                     {
                         found.push((Some(self.number(ty)?), member));
@@ -51,6 +49,12 @@ impl<'a, 'local> Inliner<'a, 'local> {
             Way::Size { .. } | Way::Characters { .. } | Way::Uncopied(_) => return Ok(Some(found)),
         }
         Ok(Some(found).filter(|found| !found.is_empty()))
+    }
+
+    /// A class that a clause has met may have been unloaded since.
+    fn is_loaded(&mut self, ty: TypeId) -> bool {
+        let class = &self.classes.ty(ty).class;
+        self.jvm.scoped(0, |jvm| class.mirror(jvm).map(drop)).inspect_err(|_| self.jvm.forget_exception()).is_ok()
     }
 
     fn number(&mut self, ty: TypeId) -> Result<usize> {

@@ -51,13 +51,11 @@ fn try_to_equip(env: JNIEnv<'_>, link: &JObject<'_>, id: jint) -> bool {
     }
     let is_settled =
         guarded(env, "compiling a filter", |agent, jvm| match jvm.scoped(0, |jvm| equip(agent, jvm, link, id)) {
-            Ok(()) => Ok(true),
-            // A class that a clause has met may have been unloaded since. The core checks the calls all the same.
-            Err(_) => {
-                let is_exhausted = jvm.is_exhausted();
+            Err(_) if jvm.is_exhausted() => {
                 jvm.forget_exception();
-                Ok(!is_exhausted)
+                Ok(false)
             }
+            done => done.map(|()| true),
         });
     is_settled.unwrap_or(true)
 }

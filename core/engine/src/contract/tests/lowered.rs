@@ -69,6 +69,20 @@ impl Random {
         }
     }
 
+    /// A contract without queries, whose calls may go the short way.
+    fn by_fields(&mut self, method: u32) -> String {
+        let mut linear = |names: &[&str]| {
+            let [a, b, c] = [(); 3].map(|()| self.pick(names));
+            format!("{a} {} {b} {} {c}", self.pick(&["<>", "<=", ">=", ">"]), self.pick(&["+", "-"]))
+        };
+        let (pre, posts) = (linear(&["f0", "a0", "2"]), [(); 2].map(|()| linear(&["f0", "f0@pre", "a0", "(-1)"])));
+        let other = self.truth(1, &["f#", "a#"]);
+        format!(
+            "context Thing::m{method}(a0, a1, a2, a3, a4) pre: {pre} post: {} post: result or {other}",
+            posts.join(" and ")
+        )
+    }
+
     /// Now and then it is not of the kind that was declared.
     fn value(&mut self, kind: usize, thing: Object) -> Datum {
         let real = self.pick(&[0.0, -0.0, 1.0, -1.0, 0.1, 0.5, 3.0, 1e38, 1e308, f64::NAN, f64::INFINITY]);
@@ -113,8 +127,12 @@ impl Host for Fickle {
 /// The report, the queries that were asked, and how many clauses were lowered.
 fn run(seed: u64, lowers: bool) -> (Report, Vec<u32>, usize) {
     let mut random = Random(seed << 32);
-    let mut spec = format!("context Thing inv: {} or f3\n", random.truth(1, &["f#", "q#()"]));
+    let mut spec = format!("context Thing inv: {} or f3\n", random.truth(1, &["f#", "q#()"][..1 + seed as usize % 2]));
     for method in 0..METHODS {
+        if seed.is_multiple_of(2) && method.is_multiple_of(2) {
+            _ = writeln!(spec, "{}", random.by_fields(method));
+            continue;
+        }
         _ = writeln!(spec, "context Thing::m{method}(a0, a1, a2, a3, a4)");
         for _ in 0..method % 3 {
             _ = writeln!(spec, "pre: {} or a3", random.truth(1, &["f#", "q#()", "a#"]));
@@ -133,20 +151,35 @@ fn run(seed: u64, lowers: bool) -> (Report, Vec<u32>, usize) {
         all.flat_map(|it| it.invariants.iter().chain(it.all_preconditions()).chain(&it.postconditions)).collect();
     all.iter().filter(|_| !lowers).for_each(|check| _ = check.direct.get_or_init(Default::default));
 
+    for checks in
+        (0..METHODS).filter(|_| !lowers).filter_map(|index| checks(&linkage, ty, MethodId { owner: ty, index }))
+    {
+        checks.plain.get_or_init(|| None);
+    }
+
     let (mut monitor, thing) = (Monitor::new(linkage.clone()), Object { id: ObjectId(1), ty });
     let values = |random: &mut Random| Vec::from_iter((0..KINDS.len()).map(|kind| random.value(kind, thing)));
     let mut host = Fickle { thing, fields: Vec::new(), random: Random(!seed << 32), queries: Vec::new() };
-    for index in (0..METHODS).cycle().take(50 * METHODS as usize) {
-        let arguments = values(&mut random);
-        let end = if random.below(20) == 0 {
-            Event::Throw(Datum::Object(thing))
-        } else {
-            Event::Return(random.value(3, thing))
+    // Two threads take turns, and their calls nest and overlap.
+    let mut depths = [0; 2];
+    for index in (0..METHODS).cycle().take(150 * METHODS as usize) {
+        let (arguments, thread) = (values(&mut random), usize::from(random.below(12) == 0));
+        let event = match random.below(20) {
+            chance if depths[thread] == 0 && (thread == 0 || chance < 2) || chance == 0 => {
+                let receiver = Object { id: ObjectId(1 + random.below(3) as u64), ty };
+                Event::Call(Call::new(
+                    MethodId { owner: ty, index: (index + random.below(2) as u32) % METHODS },
+                    Some(receiver),
+                    &arguments,
+                ))
+            }
+            _ if depths[thread] == 0 => continue,
+            1 => Event::Throw(Datum::Object(thing)),
+            _ => Event::Return(random.value(3, thing)),
         };
-        for event in [Event::Call(Call::new(MethodId { owner: ty, index }, Some(thing), &arguments)), end] {
-            host.fields = values(&mut random);
-            monitor.feed(ThreadId(1), &event, &mut host);
-        }
+        depths[thread] += if matches!(event, Event::Call(_)) { 1 } else { -1 };
+        host.fields = values(&mut random);
+        monitor.feed(ThreadId(thread as u64), &event, &mut host);
     }
     monitor.finish(&mut host);
     let lowered = all.iter().filter(|check| check.direct.get().is_some_and(|direct| direct.test.is_some())).count();

@@ -30,6 +30,11 @@ struct Visit {
 }
 
 impl Open {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.sole.is_none() && self.rooms.is_empty()
+    }
+
     /// Gives how often other threads have departed during the visit, or `None` if the visit begins here.
     #[inline]
     pub fn enter(&mut self, object: ObjectId, thread: ThreadId) -> Option<u32> {

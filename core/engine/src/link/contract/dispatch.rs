@@ -11,6 +11,7 @@ use compile::contract::{Clause, Contract, FIRST_PARAMETER, OUTCOME, SELF, When};
 
 use super::binding::{Binding, bindings};
 use super::direct::Direct;
+use super::plain::Plain;
 use super::proxies;
 use crate::link::{Linkage, Watch};
 
@@ -56,6 +57,8 @@ pub(crate) struct Checks {
     pub is_timed: bool,
     /// The postconditions that have a deadline, as indexes.
     pub deadlines: Vec<usize>,
+    /// It is worked out at the first call.
+    pub plain: OnceLock<Option<Plain>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

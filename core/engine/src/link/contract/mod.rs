@@ -5,12 +5,14 @@ mod binding;
 mod direct;
 mod dispatch;
 mod filter;
+mod plain;
 mod proxies;
 
 pub use at_entry::AtEntry;
 pub(crate) use binding::{Bindings, binds_clause};
 pub(crate) use dispatch::{Alternative, Check, Checks, Dispatch, Source, dispatch, plan};
 pub(crate) use filter::{SortOf, checks, checks_state_of, filter, may_sample, visits};
+pub(crate) use plain::{Due, Plain};
 
 use base::diagnostic::Diagnostic;
 use base::plan::Reach;

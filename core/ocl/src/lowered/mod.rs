@@ -9,11 +9,14 @@
 //! Like a filter it can only pass a clause. At anything but true the evaluator starts again, and is handed the answers
 //! that queries have given so far, so that none runs twice.
 
+mod linear;
+
 use base::event::{Datum, Object, Width};
 use base::host::{Answer, Host, Question};
 use base::types::{FieldId, MethodId};
 use smallvec::SmallVec;
 
+use self::linear::Linear;
 use crate::Value;
 use crate::filter::{Function, Getter, Input, Op, Reading, Sort, Way};
 
@@ -24,8 +27,10 @@ const EXACT_IN_DOUBLE: i64 = 1 << 53;
 /// What the receiver's queries have given, in the order asked.
 pub type Answers = SmallVec<[(MethodId, Answer); 2]>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lowered {
+    /// The same formula, if it has that form.
+    linear: Option<Box<[Linear]>>,
     code: Box<[Instruction]>,
     asks_queries: bool,
 }
@@ -84,7 +89,12 @@ impl Lowered {
             }
         }
         let code = parts.pop()?;
-        Some(Self { asks_queries: code.iter().any(|it| matches!(it, Instruction::Query(..))), code: code.into() })
+        let linear = Linear::all(formula, readings).map(Vec::into);
+        Some(Self {
+            linear,
+            asks_queries: code.iter().any(|it| matches!(it, Instruction::Query(..))),
+            code: code.into(),
+        })
     }
 
     /// If so, the host must be told that an expression begins, and how careful to be.
@@ -96,11 +106,26 @@ impl Lowered {
     /// Whether it is sure to be true. The queries' answers are added to `answers`.
     #[inline]
     pub fn holds(&self, subject: &Subject<'_>, host: &mut dyn Host, answers: &mut Answers) -> bool {
-        self.run(subject, host, answers) == Some(1)
+        match self.asks_queries {
+            true => self.run(subject, host, answers) == Some(1),
+            false => self.holds_by_fields(subject, host),
+        }
     }
 
-    #[inline]
-    fn run(&self, subject: &Subject<'_>, host: &mut dyn Host, answers: &mut Answers) -> Option<i64> {
+    /// The same, for one that asks no query.
+    #[inline(always)]
+    pub fn holds_by_fields<H: Host + ?Sized>(&self, subject: &Subject<'_>, host: &mut H) -> bool {
+        let Some(linear) = &self.linear else { return self.run(subject, host, &mut Answers::new()) == Some(1) };
+        for test in linear {
+            if !test.holds(subject, host) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn run<H: Host + ?Sized>(&self, subject: &Subject<'_>, host: &mut H, answers: &mut Answers) -> Option<i64> {
         // The top value is kept apart from those beneath it.
         let (mut top, mut beneath, mut depth) = (0, [0; DEPTH], 0_usize);
         let mut code = self.code.iter();
