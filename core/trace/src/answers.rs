@@ -8,9 +8,7 @@ use base::host::{Answer, Question};
 use base::types::{FieldId, MethodId, TypeId};
 use engine::{Linkage, inspect};
 use hashbrown::{DefaultHashBuilder, HashTable};
-use smallvec::SmallVec;
-
-use crate::binary::quick::append;
+use smallvec::{Array, SmallVec};
 
 /// Up to this many answers, a search is quicker than a table.
 const FEW: usize = 16;
@@ -246,6 +244,12 @@ impl Answers {
     pub(crate) fn take(&mut self) -> Vec<(Asked, Answer)> {
         std::mem::take(self).list.into_vec()
     }
+}
+
+/// Makes the item in its place. `push` makes it on the stack, and copying what has just been written stalls the processor.
+#[inline(always)]
+pub(crate) fn append<A: Array>(all: &mut SmallVec<A>, make: impl FnOnce() -> A::Item) {
+    all.extend(std::iter::once_with(make));
 }
 
 /// A number without a size takes the size that a plain JSON number has.

@@ -11,12 +11,11 @@ use ocl::{Subject, Value};
 use super::{Local, Open, Shared};
 use crate::frame::{Frame, Ledger};
 use crate::link::Linkage;
-use crate::link::contract::{Checks, Due, Plain, Source};
+use crate::link::contract::{Due, Plain, Source};
 
 /// A plain call at one of its ends.
 pub(crate) struct End<'a, H: ?Sized> {
     pub linkage: &'a Linkage,
-    pub checks: &'a Checks,
     pub plain: &'a Plain,
     pub receiver: Object,
     pub ledger: &'a mut Ledger,
@@ -81,13 +80,13 @@ impl Local {
         frame: impl FnOnce() -> Frame,
         mut end: End<'_, H>,
     ) -> bool {
-        let End { checks, plain, receiver, .. } = end;
+        let End { plain, receiver, .. } = end;
         if call.chained || !self.unborn.is_empty() || !shared.filling.is_empty() || !shared.visits.is_quiet(receiver.id)
         {
             return false;
         }
         let (values, captured) = (self.values.len(), self.captured.len());
-        self.values.extend(checks.layout.iter().map(|source| match *source {
+        self.values.extend(plain.layout.iter().map(|source| match *source {
             Source::Receiver => Value::Object(receiver),
             Source::Argument(index) => match arguments.get(index) {
                 Some(&Datum::Int(whole, width)) => Value::Int(whole, width),
@@ -96,7 +95,7 @@ impl Local {
             _ => Value::Null,
         }));
         let is_other = |value: &Value| matches!(value, Value::Object(object) if *object != receiver);
-        let has_neighbour = checks.has_neighbours && self.values[values..].iter().any(is_other);
+        let has_neighbour = plain.has_neighbours && self.values[values..].iter().any(is_other);
         if has_neighbour || !end.all_hold(&plain.entry, &self.values[values..], &[]) || !end.capture(&mut self.captured)
         {
             self.values.truncate(values);
@@ -104,12 +103,12 @@ impl Local {
             return false;
         }
         end.count(&plain.entry);
-        if checks.pins {
+        if plain.pins {
             self.values[values..].iter().filter_map(Value::as_object).for_each(|object| end.host.pin(object.id));
         }
         let (lane, neighbours) = (end.ledger.lane, self.neighbours.len());
-        let since = if checks.looks_back { shared.visits.tick_alone() } else { u64::MAX };
-        let window = checks.is_visit.then(|| shared.visits.enter_alone(receiver.id, lane));
+        let since = if plain.looks_back { shared.visits.tick_alone() } else { u64::MAX };
+        let window = plain.is_visit.then(|| shared.visits.enter_alone(receiver.id, lane));
         push(&mut self.open, || Open {
             frame: frame(),
             values,
@@ -131,7 +130,7 @@ impl Local {
 
     #[inline(always)]
     pub fn leave_plain<H: Host + ?Sized>(&mut self, shared: &mut Shared, result: &Datum, mut end: End<'_, H>) -> bool {
-        let End { checks, plain, .. } = end;
+        let End { plain, .. } = end;
         let is_plain = |open: &&Open| {
             open.is_outermost && !open.is_excused && open.broken == 0 && open.neighbours == self.neighbours.len()
         };
@@ -144,7 +143,7 @@ impl Local {
             return false;
         }
         end.count(&plain.exit);
-        if checks.pins {
+        if plain.pins {
             values.iter().filter_map(Value::as_object).for_each(|object| end.host.unpin(object.id));
             for value in captured.iter().filter(|value| !matches!(value, Value::Int(..))) {
                 value.for_each_object(&mut |object: Object| end.host.unpin(object.id));

@@ -14,7 +14,10 @@ impl Reached {
     #[inline(always)]
     pub fn count(&mut self, element: ElementId, times: u64) {
         let index = element.0 as usize;
-        self.page(index / PAGE)[index % PAGE] += times;
+        match &mut self.0[index / PAGE] {
+            Some(page) => page[index % PAGE] += times,
+            None => self.page(index / PAGE)[index % PAGE] += times,
+        }
     }
 
     pub fn get(&self, element: ElementId) -> u64 {
@@ -35,7 +38,6 @@ impl Reached {
         }
     }
 
-    #[inline(always)]
     fn page(&mut self, number: usize) -> &mut [u64; PAGE] {
         self.0[number].get_or_insert_with(|| Box::new([0; PAGE]))
     }

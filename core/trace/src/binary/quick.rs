@@ -11,8 +11,8 @@ use base::event::{
 };
 use base::host::Answer;
 use base::types::{FieldId, MethodId, TypeId};
-use smallvec::{Array, SmallVec};
 
+use crate::answers::append;
 use crate::{Answers, Asked, Moment};
 
 // The positions of the variants of `WireRecord`.
@@ -70,10 +70,11 @@ fn replace(event: &mut Event<'static>, make: impl FnOnce() -> Event<'static>) {
     std::mem::forget(std::mem::replace(event, make()));
 }
 
-/// The same for an item of a list.
-#[inline(always)]
-pub(crate) fn append<A: Array>(all: &mut SmallVec<A>, make: impl FnOnce() -> A::Item) {
-    all.extend(std::iter::once_with(make));
+/// A closure here would not be inlined, and would keep the position in memory.
+macro_rules! optional {
+    ($bytes:ident.$read:ident()) => {
+        if $bytes.flag()? { Some($bytes.$read()?) } else { None }
+    };
 }
 
 struct Bytes<'a>(&'a [u8]);
@@ -114,11 +115,6 @@ impl<'a> Bytes<'a> {
     #[inline(always)]
     fn flag(&mut self) -> Option<bool> {
         self.byte().filter(|&byte| byte <= 1).map(|byte| byte == 1)
-    }
-
-    #[inline(always)]
-    fn optional<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
-        if self.flag()? { read(self).map(Some) } else { Some(None) }
     }
 
     #[inline(always)]
@@ -185,14 +181,14 @@ impl<'a> Bytes<'a> {
         let mut kind = self.byte()?;
         if kind == LATER_CONTEXT {
             (moment.paused, moment.elsewhere) = (self.number()?, self.number()?);
-            moment.task = self.optional(Self::number)?.map(TaskId);
+            moment.task = optional!(self.number()).map(TaskId);
             kind = self.byte()?;
         }
         if kind == CONTEXT {
-            moment.time = self.optional(Self::number)?.map(Time);
-            moment.call = self.optional(Self::number)?.map(CallId);
-            moment.parent = self.optional(Self::number)?.map(CallId);
-            moment.scope = self.optional(Self::number)?.map(ScopeId);
+            moment.time = optional!(self.number()).map(Time);
+            moment.call = optional!(self.number()).map(CallId);
+            moment.parent = optional!(self.number()).map(CallId);
+            moment.scope = optional!(self.number()).map(ScopeId);
             kind = self.byte()?;
         }
         moment.thread = ThreadId(self.number()?);
@@ -201,7 +197,7 @@ impl<'a> Bytes<'a> {
 
     #[inline(always)]
     fn call(&mut self, moment: &mut Moment) -> Option<()> {
-        let (method, receiver) = (self.method()?, self.optional(Self::object)?);
+        let (method, receiver) = (self.method()?, optional!(self.object()));
         for _ in 0..self.index()? {
             if !self.has([INT]) {
                 moment.arguments.push(self.value()?);
@@ -216,7 +212,7 @@ impl<'a> Bytes<'a> {
             2 => Sender::Type(TypeId(self.index()?)),
             _ => return None,
         };
-        let (declared, place) = (self.optional(Self::index)?.map(TypeId), self.optional(Self::index)?.map(PlaceId));
+        let (declared, place) = (optional!(self.index()).map(TypeId), optional!(self.index()).map(PlaceId));
         let chained = self.flag()?;
         replace(&mut moment.bare, || {
             let mut call = Call::new(method, receiver, &[]);
@@ -230,7 +226,7 @@ impl<'a> Bytes<'a> {
     fn answer(&mut self, at: usize, answers: &mut Answers) -> Option<()> {
         let asked = match self.byte()? {
             0 => {
-                let object = self.optional(Self::object)?;
+                let object = optional!(self.object());
                 let field = FieldId { owner: TypeId(self.index()?), index: self.index()? };
                 if self.has([0, INT]) {
                     return self.whole().map(|(whole, width)| answers.set_whole(at, object, field, whole, width));

@@ -1,8 +1,8 @@
 //! Works out, once for each method and type of receiver, which clauses a call is checked against.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use base::names::SpecId;
 use base::plan::Plan;
@@ -58,7 +58,7 @@ pub(crate) struct Checks {
     /// The postconditions that have a deadline, as indexes.
     pub deadlines: Vec<usize>,
     /// It is worked out at the first call.
-    pub plain: OnceLock<Option<Plain>>,
+    pub plain: OnceLock<Option<Arc<Plain>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

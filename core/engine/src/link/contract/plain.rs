@@ -1,6 +1,7 @@
 //! Lists the clauses of a call for the short way through the monitor, if they all are lowered and read only fields.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use base::names::SpecId;
 use base::types::{FieldId, MethodId, TypeId};
@@ -15,6 +16,13 @@ use crate::link::{Dispatch, Linkage};
 /// What is due at an outermost call that returns.
 #[derive(Debug)]
 pub(crate) struct Plain {
+    /// These five are those of its [`Checks`], so that a call need not look those up.
+    pub layout: Vec<Source>,
+    pub is_visit: bool,
+    pub pins: bool,
+    pub looks_back: bool,
+    pub has_neighbours: bool,
+
     pub entry: Vec<Due>,
     /// The field of each cell of `@pre`, with the spec that takes it.
     pub captures: Vec<(SpecId, FieldId)>,
@@ -33,10 +41,9 @@ pub(crate) struct Due {
 }
 
 impl Dispatch {
-    #[inline(always)]
-    pub(crate) fn plain(&self, linkage: &Linkage, called: (TypeId, MethodId)) -> Option<(&Checks, &Plain)> {
+    pub(crate) fn plain(&self, linkage: &Linkage, called: (TypeId, MethodId)) -> Option<Arc<Plain>> {
         let checks = self.contract.0.as_deref()?;
-        Some((checks, checks.plain.get_or_init(|| plain(linkage, self, checks, called)).as_ref()?))
+        checks.plain.get_or_init(|| plain(linkage, self, checks, called).map(Arc::new)).clone()
     }
 }
 
@@ -63,7 +70,13 @@ fn plain(linkage: &Linkage, dispatch: &Dispatch, checks: &Checks, called: (TypeI
     }
     let returns = checks.postconditions.iter().filter(|check| clause(check).when == When::Return);
     let is_read = |slot: &usize| checks.layout[*slot] == Source::Outcome;
+    let Checks { is_visit, pins, looks_back, has_neighbours, .. } = *checks;
     Some(Plain {
+        layout: checks.layout.clone(),
+        is_visit,
+        pins,
+        looks_back,
+        has_neighbours,
         // Every alternative must hold, so that there is no reliance on a weaker one to warn of.
         entry: checks.invariants.iter().chain(checks.all_preconditions()).map(due).collect::<Option<_>>()?,
         captures,
