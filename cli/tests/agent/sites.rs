@@ -28,7 +28,7 @@ fn a_site_is_probed_only_if_its_static_type_and_arity_can_reach_the_spec() {
         ("Door", "close(..)", "named subtype supertype overload unrelated "),
         ("Door", "close(_)", "overload "),
         ("Gate", "close()", "named subtype supertype "),
-        ("Window", "close()", "unrelated "),
+        ("Window", "close()", "named supertype unrelated "),
         ("Lid", "close()", "isFinal "),
     ] {
         sites(&closes_once(ty, call), "each", |outcome| assert_eq!(outcome.exits(0).stdout, probed, "{ty}.{call}"));

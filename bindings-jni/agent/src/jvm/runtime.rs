@@ -59,7 +59,7 @@ impl Runtime {
             return Err("another copy of the agent is in this JVM; give both options the same library".into());
         }
         let _ = env.exception_clear();
-        let defined = env.with_local_frame(128, |env| Self::define_and_look_up(tool, env));
+        let defined = env.with_local_frame(64 + 2 * CLASSES.len() as i32, |env| Self::define_and_look_up(tool, env));
         defined.map_err(|failure| {
             let _ = env.exception_describe();
             format!("the agent cannot start, for it needs Java 17 or later: {failure}")
