@@ -53,9 +53,11 @@ fn soak_threads_loaders_and_exhaustion() {
     }
 }
 
-/// The optimising compiler is off, since it takes megabytes at times of its own choosing.
+/// A short run goes without the optimising compiler, which would still be taking megabytes in its second half.
 fn endure_in_flat_memory(jdk: &Jdk, heap: &str, load: &str) -> Outcome {
-    let options = format!("-Xms{heap} -Xmx{heap} -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1");
+    let count: u64 = load.split_once('=').unwrap().1.parse().unwrap();
+    let level = if count < 1_000_000 { 1 } else { 4 };
+    let options = format!("-Xms{heap} -Xmx{heap} -XX:+AlwaysPreTouch -XX:TieredStopAtLevel={level}");
     let outcome = endure(&project(), jdk, &options, load);
     let resident: Vec<u64> = outcome.stdout.lines().map(|kb| kb.parse().unwrap()).collect();
     println!("{load}, resident kB after each tenth: {resident:?}");

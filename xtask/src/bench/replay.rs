@@ -29,8 +29,8 @@ pub fn run(lab: &Lab) -> Result<()> {
     }
     let criterion = ["run", "--release", "--package", "xtask-replay-bench", "--features", "bench", "--"];
     npm::release()?;
-    let names = ["counter", "rtlola", "wasm", "door", "events", "objects", "threads", "specs"];
-    let [native, peer, wasm, door, tenfold @ ..] = medians(2 * lab.jvms + 1, names, |name| {
+    let names = ["counter-fed", "counter", "rtlola", "wasm", "door", "events", "objects", "threads", "specs"];
+    let [fed, native, peer, wasm, door, tenfold @ ..] = medians(2 * lab.jvms + 1, names, |name| {
         if name == "wasm" {
             let mut node = shell::command("node", &["xtask/bench/replay.mjs", "bindings-wasm/dist"]);
             return Ok(shell::read(node.arg(folder))?.trim().parse::<f64>()? / 200_000.0);
@@ -39,9 +39,10 @@ pub fn run(lab: &Lab) -> Result<()> {
         per_event(&folder.join("replay").join(name).join("new"))
     })?;
     println!("\nReplay");
-    row("check, events a second", 1e3 / native, "rtlola-interpreter", 1e3 / peer, "million");
+    row("check, events a second", 1e3 / fed, "rtlola-interpreter", 1e3 / peer, "million");
+    row("one step at a time, events a second", 1e3 / native, "rtlola-interpreter", 1e3 / peer, "million");
     row("WebAssembly, events a second", 1e3 / wasm, "native", 1e3 / native, "million");
-    for (more, time) in names[4..].iter().zip(tenfold) {
+    for (more, time) in names[5..].iter().zip(tenfold) {
         row(&format!("ten times the {more}, per event"), time, "a tenth", door, "ns");
     }
     Ok(())
