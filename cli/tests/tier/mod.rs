@@ -135,7 +135,7 @@ fn a_full_stack_in_a_compiled_call_raises_no_alarm() {
 
 #[test]
 fn explain_says_which_tier_has_a_method_and_why() {
-    run(&project(), &jdks()[0], "orders.md", "explain", "Orders 1 500")
+    run(&project(), &jdks()[0], "orders.md", "explain", "Orders 1 2000")
         .says("tier: Orders$Stock.reserve(int): compiled")
         .says("tier: Orders$Courier.send(int): interpreted, since an activity watches it")
         .says("tier: Orders$Ledger.post(int): compiled")

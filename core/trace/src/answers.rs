@@ -54,6 +54,7 @@ impl Asked {
             Question::Mocked => Self::Mocked,
             Question::Copied(object) => Self::Copied(object),
             Question::Kept(objects) => Self::Kept(objects.into()),
+            Question::Recall(_) => unreachable!("a host that records borrows no instance"),
             _ => crate::unstored(),
         }
     }

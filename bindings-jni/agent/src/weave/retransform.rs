@@ -53,7 +53,12 @@ fn declare_nest(agent: &Agent, class: &Class) -> bool {
     let Some(file) = class.bytes().and_then(|bytes| ClassFile::parse(bytes).ok()) else { return false };
     let names = file.named_classes().filter(|name| outermost(name) == outermost(&class.name));
     let nest = names.filter_map(|name| agent.classes.platform(&name));
-    nest.filter(|it| it.is_relevant() && it.declared().is_none()).map(|it| agent.classes.declare(&it)).count() > 0
+    let mut has_declared = false;
+    for member in nest.filter(|it| it.is_relevant() && it.declared().is_none()) {
+        agent.classes.declare(&member);
+        has_declared = true;
+    }
+    has_declared
 }
 
 fn retransform(agent: &Agent, jvm: &mut Jvm<'_>, batch: &[(u64, Arc<Class>)], waiting: &mut Vec<u64>) -> Result<()> {

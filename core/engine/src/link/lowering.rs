@@ -46,14 +46,23 @@ impl Linkage {
         Concerns { machines: machines.fold(0, |all, it| all | it), diagrams: diagrams.fold(0, |all, it| all | it) }
     }
 
-    /// For a call that machines or diagrams watch. One with contracts alone may have a [`filter`](Self::filter).
+    /// For a call that machines or diagrams watch. Of any other, it says why it has no [`filter`](Self::filter), if it has none.
     pub fn lowering(&self, ty: TypeId, method: MethodId) -> Result<Lowering, Obstacle> {
         let (dispatch, program) = (self.dispatch_of(ty, method), self.compiled());
         let are_all = |kind| dispatch.specs.iter().all(|&spec| program.spec(spec).kind == kind);
         if dispatch.encloses != 0 {
             Err("a `beneath` names it")
-        } else if dispatch.specs.is_empty() || !dispatch.activity.0.is_empty() || !dispatch.contract.is_empty() {
-            Err("an activity watches it, or a contract and a diagram do")
+        } else if !dispatch.activity.0.is_empty() {
+            Err("an activity watches it")
+        } else if dispatch.specs.is_empty() {
+            Err("a spec of other methods needs to see its calls")
+        } else if !dispatch.contract.is_empty() {
+            let has_diagram = !dispatch.state.parts.is_empty() || !dispatch.sequence.concerns.is_empty();
+            Err(if has_diagram {
+                "a contract and a diagram both watch it"
+            } else {
+                "a clause uses what a filter may not"
+            })
         } else if are_all(SpecKind::State) {
             state::lowering(self, ty, method)
         } else if are_all(SpecKind::Sequence) {

@@ -30,12 +30,6 @@ final class SeqwatchDeferrals {
         postponed = new SeqwatchPostponed(channel);
     }
 
-    /** Has the native side give the link its filter, if the core has one. False if the stack is nearly full. */
-    static native boolean equip(SeqwatchLink link, int id);
-
-    /** A place among a thread's counts for a link that has no filter, or -1 if the agent has failed. */
-    static native int counterFor(int link);
-
     /** Whether a call that is to be reported can wait. */
     boolean defer(SeqwatchFrame frame) {
         int kept = frame.kept = choose(frame);

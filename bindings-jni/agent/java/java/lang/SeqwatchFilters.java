@@ -29,6 +29,12 @@ final class SeqwatchFilters {
         this.thread = thread;
     }
 
+    /** Has the native side give the link its filter, if the core has one. False if the stack is nearly full. */
+    private static native boolean equip(SeqwatchLink link, int id);
+
+    /** A place among a thread's counts for a link that has no filter, or -1 if the agent has failed. */
+    private static native int counterFor(int link);
+
     /** Counts a call that is left out, unless the agent has failed. */
     boolean leaveOut(SeqwatchLink link, int nested) {
         if (link.counter < 0 || passed.length <= link.counter) makeRoom(link);
@@ -40,7 +46,7 @@ final class SeqwatchFilters {
     private void makeRoom(SeqwatchLink link) {
         channel.busy = true;
         try {
-            if (link.counter < 0) link.counter = SeqwatchDeferrals.counterFor(link.id);
+            if (link.counter < 0) link.counter = counterFor(link.id);
             makeRoom(link.counter);
         } finally {
             channel.busy = false;
@@ -88,7 +94,7 @@ final class SeqwatchFilters {
         if (++link.heat < WARM) return false;
         channel.busy = true;
         try {
-            if (SeqwatchDeferrals.equip(link, link.id)) link.heat = -1;
+            if (equip(link, link.id)) link.heat = -1;
         } finally {
             channel.busy = false;
         }

@@ -1,4 +1,4 @@
-//! Gives warm links their filters, and answers for the calls that those defer. See `SeqwatchDeferrals.java`.
+//! Gives warm links their filters, and answers for the calls that those defer. See `SeqwatchFilters.java`.
 
 mod inliner;
 mod late;
@@ -14,6 +14,7 @@ use seqwatch_core::filter::{Filter, Getter, Input, Reading, Sort, Way};
 
 use self::inliner::Inliner;
 pub(super) use self::late::feed_late;
+use super::explain;
 use crate::agent::{Agent, guarded};
 use crate::jvm::{Jvm, Result, Tag, headroom};
 use crate::links::{Filtered, Filters};
@@ -30,7 +31,7 @@ pub(super) fn is_allowed(agent: &Agent) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_java_lang_SeqwatchDeferrals_equip(
+extern "system" fn Java_java_lang_SeqwatchFilters_equip(
     env: JNIEnv<'_>,
     _: JClass<'_>,
     link: JObject<'_>,
@@ -66,16 +67,25 @@ fn equip(agent: &Agent, jvm: &mut Jvm<'_>, link: &JObject<'_>, id: i32) -> Resul
     };
     let (linkage, filters) = (&agent.classes.linkage, &agent.links.filters);
     let filter = linkage.filter(target.receiver, method, sort_of);
-    let Some(filter) = filter.filter(|_| !linkage.may_sample(target.receiver, method)) else { return Ok(()) };
+    let tell = |lowered| {
+        explain::method(agent, target.receiver, method, lowered);
+        Ok(())
+    };
+    let Some(filter) = filter else { return tell(linkage.lowering(target.receiver, method).map(drop)) };
+    if linkage.may_sample(target.receiver, method) {
+        return tell(Err("only a sample of its calls is checked"));
+    }
 
     let (mut inliner, mut queries, mut members) = (Inliner::new(&agent.classes, jvm)?, Queries::default(), Vec::new());
     for reading in filter.snapshot.iter().chain(&filter.at_exit) {
-        let Some(found) = inliner.members(&reading.way, target.receiver, &mut queries)? else { return Ok(()) };
+        let Some(found) = inliner.members(&reading.way, target.receiver, &mut queries)? else {
+            return tell(Err("a query of its clauses cannot be copied"));
+        };
         members.push(found);
     }
     let inliner = inliner.peer;
     let layout = Layout { base: BASE, reads: READS, arity: target.arity, members: &members, queries: &queries };
-    let Some(class) = class_for(filters, jvm, &filter, &layout)? else { return Ok(()) };
+    let Some(class) = class_for(filters, jvm, &filter, &layout)? else { return tell(Err("its clauses are too long")) };
     let instance = jvm.env.new_object(<&JClass<'_>>::from(class.as_obj()), "()V", &[])?;
 
     let (number, filter) = (filters.number(target, method), Arc::new(filter));
@@ -100,7 +110,7 @@ fn equip(agent: &Agent, jvm: &mut Jvm<'_>, link: &JObject<'_>, id: i32) -> Resul
         "(Ljava/lang/SeqwatchLink;I[BLjava/lang/SeqwatchInliner;J[I)V",
         &arguments,
     )?;
-    Ok(())
+    tell(Ok(()))
 }
 
 /// Calls that an earlier filter of the link began may still be open, so a new one must keep the same values in the same
