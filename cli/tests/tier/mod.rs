@@ -141,3 +141,15 @@ fn explain_says_which_tier_has_a_method_and_why() {
         .says("tier: Orders$Ledger.post(int): compiled")
         .says("a call falls back, since it does not simply pass");
 }
+
+#[test]
+fn explain_tells_a_contract_of_another_method_from_the_methods_own() {
+    let java = "public class Main { java.util.List<String> names = new java.util.ArrayList<>(); void rename() {} void open() {}
+        public static void main(String[] none) { new Main().rename(); new Main().open(); } }";
+    let specs = "```ocl\ncontext Main::rename() post: names->isEmpty()\n```\n\n\
+        ```plantuml\n@startuml\n' seqwatch: context Main\n[*] --> Open\nOpen --> Open : open()\n@enduml\n```\n";
+    let project = Project::new(&[("Main.java", java), ("specs.md", specs)]);
+    project.compile(&jdks()[0], &[]);
+    run(&project, &jdks()[0], "specs.md", "explain", "Main")
+        .says("tier: Main.open(): interpreted, since a diagram watches it, and another method's contract must know");
+}

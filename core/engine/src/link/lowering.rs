@@ -56,12 +56,13 @@ impl Linkage {
             Err("an activity watches it")
         } else if dispatch.specs.is_empty() {
             Err("a spec of other methods needs to see its calls")
-        } else if !dispatch.contract.is_empty() {
+        } else if let Some(checks) = dispatch.contract.0.as_deref() {
             let has_diagram = !dispatch.state.parts.is_empty() || !dispatch.sequence.concerns.is_empty();
-            Err(if has_diagram {
-                "a contract and a diagram both watch it"
-            } else {
-                "a clause uses what a filter may not"
+            let has_clauses = checks.invariants.len() + checks.preconditions.len() + checks.postconditions.len() > 0;
+            Err(match (has_diagram, has_clauses) {
+                (true, true) => "a contract and a diagram both watch it",
+                (true, false) => "a diagram watches it, and another method's contract must know of calls on its object",
+                (false, _) => "a clause uses what a filter may not",
             })
         } else if are_all(SpecKind::State) {
             state::lowering(self, ty, method)
