@@ -16,7 +16,8 @@ fn filtered_and_judged_runs_agree(jdk: &Jdk, seed: u64) {
     let project =
         Project::new(&[("Main.java", &java), ("Model.java", include_str!("Model.java")), ("random.ocl", &ocl)]);
     project.compile(&jdks()[0], &["--release", "17"]);
-    let main = ["-Xverify:all", "-cp", "classes", "Main"];
+    // The JIT compiler would drop the message of a query's exception, at a time that differs between the runs.
+    let main = ["-Xverify:all", "-XX:-OmitStackTraceInFastThrow", "-cp", "classes", "Main"];
     let judged = project.run_java(jdk, &["-s", "random.ocl", "--record", "run.trace"], &main);
     let filtered = project.run_java(jdk, &["-s", "random.ocl"], &main);
 

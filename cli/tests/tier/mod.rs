@@ -41,6 +41,15 @@ fn without_numbers(entry: &Value) -> String {
     })
 }
 
+/// One call may find faults in several instances, which the interpreter takes in the order in which it heard of them.
+fn entries(part: &Value) -> Vec<String> {
+    let mut all = part.as_array().unwrap().clone();
+    for of_call in all.chunk_by_mut(|one, other| one["stack"].is_array() && one["stack"] == other["stack"]) {
+        of_call.sort_by_key(|finding| finding["fingerprint"].to_string());
+    }
+    all.iter().map(without_numbers).collect()
+}
+
 /// Gives each spec's checks that passed in the tier, and the number of findings.
 fn agree(project: &Project, jdk: &Jdk, spec: &str, main: &str) -> (Vec<u64>, usize) {
     let [mut on, off] = ["on", "off"].map(|tier| run(project, jdk, spec, tier, main));
@@ -50,8 +59,7 @@ fn agree(project: &Project, jdk: &Jdk, spec: &str, main: &str) -> (Vec<u64>, usi
         specs.map(|spec| spec.as_object_mut().unwrap().remove("filtered").map_or(0, |it| it.as_u64().unwrap()));
     let (filtered, mut findings) = (filtered.collect(), 0);
     for part in ["violations", "diagnostics", "specs"] {
-        let [with, without] =
-            [&on, &off].map(|it| Vec::from_iter(it.report[part].as_array().unwrap().iter().map(without_numbers)));
+        let [with, without] = [&on, &off].map(|it| entries(&it.report[part]));
         with.iter().zip(&without).for_each(|(with, without)| assert_eq!(with, without, "{main}"));
         assert_eq!(with.len(), without.len(), "{main}");
         findings += if part == "specs" { 0 } else { with.len() };
