@@ -72,6 +72,15 @@ impl Links {
         self.targets.get(usize::try_from(id).ok()?)
     }
 
+    /// The target with its method, unless it is a wait.
+    pub fn callee(&self, id: i32) -> Option<(&Target, MethodId)> {
+        self.target(id).and_then(|target| Some((target, target.method?)))
+    }
+
+    pub fn call_site(&self, id: i32) -> Option<&CallSite> {
+        self.target(id)?.call_site.as_ref()
+    }
+
     pub fn add(&self, target: Target) -> i32 {
         self.targets.push(target) as i32
     }

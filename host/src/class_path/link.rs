@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use seqwatch_classfile::Annotations;
+use seqwatch_classfile::{Annotations, simple_name};
 use seqwatch_classfile::{ClassFile, ClassPath, Flags, describe};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::{Linkage, Origin, Program, Report, TypeId};
@@ -105,8 +105,4 @@ impl Classes<'_> {
         }
         Ok(Some(self.linkage.declare(decl)))
     }
-}
-
-fn simple_name(class: &str) -> &str {
-    class.rsplit(['/', '$']).next().unwrap_or(class)
 }

@@ -71,7 +71,7 @@ unsafe extern "system" fn Java_java_lang_SeqwatchChannel_feed<'local>(
     let slot = |index| unsafe { Slot::read(address, index) };
     guarded(env, "reading an event", |agent, jvm| {
         let (target, kind) = (agent.links.target(link), event & 0xff);
-        let call_site = agent.links.target(origin).and_then(|origin| origin.call_site.as_ref());
+        let call_site = agent.links.call_site(origin);
         let situation = Situation {
             receiver: slot(0).object().map(|object| (object.id, &receiver)),
             receiver_type: slot(0).object().map(|object| object.ty),

@@ -40,10 +40,10 @@ extern "system" fn Java_java_lang_SeqwatchStep_lower(
         return step::UNKNOWN;
     }
     let counts = guarded(env, "lowering a machine", |agent, jvm| {
-        let Some((target, method)) = agent.links.target(link).and_then(|it| Some((it, it.method?))) else {
+        let Some((target, method)) = agent.links.callee(link) else {
             return Ok(None);
         };
-        let site = agent.links.target(origin).and_then(|origin| origin.call_site.as_ref());
+        let site = agent.links.call_site(origin);
         let outcome = match outcome {
             step::OPEN => Outcome::Open,
             step::UNWANTED => Outcome::Returned(None),
@@ -113,9 +113,9 @@ fn history(described: &[jlong]) -> History {
 }
 
 fn open_call<'a>(agent: &Agent, [link, origin]: [jint; 2], id: ObjectId, arguments: &'a [Datum]) -> Option<Call<'a>> {
-    let target = agent.links.target(link)?;
-    let mut call = Call::new(target.method?, Some(Object { id, ty: target.receiver }), arguments);
-    if let Some(site) = agent.links.target(origin).and_then(|origin| origin.call_site.as_ref()) {
+    let (target, method) = agent.links.callee(link)?;
+    let mut call = Call::new(method, Some(Object { id, ty: target.receiver }), arguments);
+    if let Some(site) = agent.links.call_site(origin) {
         (call.sender, call.place) = (Sender::Type(site.caller), site.place);
     }
     Some(call)

@@ -46,7 +46,7 @@ extern "system" fn Java_java_lang_SeqwatchPaths_extend(
         return paths::UNKNOWN;
     }
     let to = guarded(env, "lowering a sequence diagram", |agent, jvm| {
-        let Some((target, method)) = agent.links.target(link).and_then(|it| Some((it, it.method?))) else {
+        let Some((target, method)) = agent.links.callee(link) else {
             return Ok(None);
         };
         let mut numbers = vec![0; jvm.env.get_array_length(&operands)? as usize];
@@ -58,7 +58,7 @@ extern "system" fn Java_java_lang_SeqwatchPaths_extend(
             (_, receiver) => {
                 let mut call = Call::new(method, receiver, &values[2..]);
                 call.chained = event == paths::CHAINED_CALL;
-                if let Some(site) = agent.links.target(origin).and_then(|origin| origin.call_site.as_ref()) {
+                if let Some(site) = agent.links.call_site(origin) {
                     let sender = match object(&values[1]) {
                         Some(it) if it.id.0 == registers::TYPE_ALONE as u64 => Sender::Type(it.ty),
                         sender => sender.map_or(Sender::Type(site.caller), Sender::Object),

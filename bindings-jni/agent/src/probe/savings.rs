@@ -68,7 +68,7 @@ pub(super) fn for_call(agent: &Agent, ty: TypeId, method: MethodId) -> (i32, Con
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchFilters_counterFor(env: JNIEnv<'_>, _: JClass<'_>, link: jint) -> jint {
     let number = guarded(env, "counting calls", |agent, _| {
-        Ok(agent.links.target(link).and_then(|it| Some(agent.links.filters.number(it, it.method?))))
+        Ok(agent.links.callee(link).map(|(target, method)| agent.links.filters.number(target, method)))
     });
     number.flatten().map_or(-1, |number| 2 * number as jint)
 }

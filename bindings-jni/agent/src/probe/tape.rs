@@ -76,8 +76,7 @@ extern "system" fn Java_java_lang_SeqwatchForm_number(
 }
 
 fn route(agent: &Agent, link: jint, origin: jint) -> Option<Route> {
-    let (target, site) = (agent.links.target(link)?, agent.links.target(origin)?.call_site.as_ref()?);
-    let method = target.method?;
+    let ((target, method), site) = (agent.links.callee(link)?, agent.links.call_site(origin)?);
     let receiver = (agent.classes.method(method).kind == MethodKind::Instance).then_some(target.receiver);
     // A proxy's fields mean nothing, and its objects change their type once it is known what they are.
     (agent.classes.ty(target.receiver).class.kind != TypeKind::Proxy).then_some(Route {

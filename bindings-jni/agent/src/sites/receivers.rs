@@ -16,7 +16,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use seqwatch_classfile::{CallSite, Flags, Invoke};
+use seqwatch_classfile::{CallSite, Flags, Invoke, simple_name};
 use seqwatch_core::{CallSites, Callee};
 
 use crate::classes::{Class, Classes, Lineage, Lineages, Surveyed};
@@ -69,9 +69,9 @@ impl Receivers {
     pub fn may_reach(&self, classes: &Classes, caller: &Arc<Class>, call: &CallSite<'_>) -> bool {
         let name = if call.name == "<init>" { "new" } else { call.name };
         let by_pattern = self.patterns.iter().filter(|callee| callee.methods.has(name));
-        let mut unreached = Vec::new();
+        let (arity, mut unreached) = (call.arity(), Vec::new());
         for callee in self.by_method.get(name).into_iter().flatten().chain(by_pattern) {
-            if !self.fits_arity(classes, callee, name, arity(call.descriptor)) {
+            if !self.fits_arity(classes, callee, name, arity) {
                 continue;
             }
             let Some(ty) = &callee.ty else { return true };
@@ -188,19 +188,4 @@ fn clash(one: &str, other: &str) -> bool {
     one.split_once(')').zip(other.split_once(')')).is_some_and(|((own, result), (others, other_result))| {
         own == others && result != other_result && (result.len() == 1 || other_result.len() == 1)
     })
-}
-
-fn arity(descriptor: &str) -> usize {
-    let (mut count, mut letters) = (0, descriptor.bytes().skip(1));
-    while let Some(letter) = letters.next().filter(|&letter| letter != b')') {
-        if letter == b'L' {
-            letters.find(|&letter| letter == b';');
-        }
-        count += usize::from(letter != b'[');
-    }
-    count
-}
-
-fn simple_name(class: &str) -> &str {
-    class.rsplit(['/', '$']).next().unwrap_or(class)
 }

@@ -213,3 +213,8 @@ fn each_class_under(folder: &Path, package: &str, visit: &mut dyn FnMut(&str)) {
         }
     }
 }
+
+/// The last part of an internal name, such as `Entry` of `java/util/Map$Entry`.
+pub fn simple_name(class: &str) -> &str {
+    class.rsplit(['/', '$']).next().unwrap_or(class)
+}

@@ -53,6 +53,13 @@ pub struct CallSite<'a> {
     pub in_loop: Option<LoopCall>,
 }
 
+impl CallSite<'_> {
+    /// The number of arguments. It is 0 for a descriptor that the JVM would refuse.
+    pub fn arity(&self) -> usize {
+        crate::descriptor::Descriptor::parse(self.descriptor.as_bytes()).map_or(0, |it| it.parameters.len())
+    }
+}
+
 /// A call of a loop that shows its iterator to no other code, and loses it when it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopCall {

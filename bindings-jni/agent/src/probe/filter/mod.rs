@@ -62,7 +62,7 @@ fn try_to_equip(env: JNIEnv<'_>, link: &JObject<'_>, id: jint) -> bool {
 }
 
 fn equip(agent: &Agent, jvm: &mut Jvm<'_>, link: &JObject<'_>, id: i32) -> Result<()> {
-    let Some((target, method)) = agent.links.target(id).and_then(|target| Some((target, target.method?))) else {
+    let Some((target, method)) = agent.links.callee(id) else {
         return Ok(());
     };
     let (linkage, filters) = (&agent.classes.linkage, &agent.links.filters);
