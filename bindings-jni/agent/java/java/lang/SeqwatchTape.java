@@ -69,6 +69,11 @@ final class SeqwatchTape {
 
     private static native long findBoard();
 
+    /** Only the first answer counts, since a thread may be using it already. */
+    private static synchronized void settleBoard() {
+        if (board == UNKNOWN) board = findBoard();
+    }
+
     /** Gives the address, or 0. */
     private static native long open(long peer);
 
@@ -92,7 +97,9 @@ final class SeqwatchTape {
 
     /** Says whether the call has been recorded. */
     boolean call(SeqwatchFrame frame) {
-        if (board == UNKNOWN && (board = findBoard()) == 0) return false;
+        if (board == UNKNOWN) settleBoard();
+        // Another thread may have found that there is none since the caller asked.
+        if (board == 0) return false;
         long epoch = epoch();
         SeqwatchForm form = SeqwatchForm.of(frame, epoch);
         if (form == null || address == 0 && !open()) return false;
