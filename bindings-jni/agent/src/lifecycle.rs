@@ -17,7 +17,7 @@ use seqwatch_host::outcome::{REFUSED, UNCHECKED};
 
 use crate::agent::{AGENT, Agent, guarded};
 use crate::checker::Checker;
-use crate::classes::{AtHand, Classes};
+use crate::classes::{AtHand, Classes, ReadAhead};
 use crate::console;
 use crate::jvm::{Bind, Callbacks, Jvmti, Runtime, VmEvent};
 use crate::links::Links;
@@ -27,7 +27,7 @@ use crate::terminal::{self, panic_message};
 use crate::weave::{self, on_class_file, on_class_prepare};
 
 /// Between the loading of the agent and the start of the JVM: the options as they were given, and what they make.
-static LOADED: Mutex<Option<(Options, Checker)>> = Mutex::new(None);
+static LOADED: Mutex<Option<(Options, Checker, ReadAhead)>> = Mutex::new(None);
 /// The options that `seqwatch run` gave. A JVM may get them both as an argument and from its environment.
 static LAUNCHES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static EXIT_STATUS: OnceLock<u8> = OnceLock::new();
@@ -60,13 +60,16 @@ unsafe extern "system" fn Agent_OnLoad(vm: *mut sys::JavaVM, options: *const c_c
             console::open(&vm, socket)?;
         }
         let mut loaded = LOADED.lock();
-        if let Some((earlier, _)) = loaded.take() {
+        if let Some((earlier, ..)) = loaded.take() {
             let later = std::mem::replace(&mut options, earlier);
             options.merge(later);
         } else {
             listen(tool).map_err(|failure| failure.to_string())?;
         }
-        *loaded = Some((options.clone(), Checker::new(options.complete()?)?));
+        let checker = Checker::new(options.clone().complete()?)?;
+        let places = AtHand::find(&checker.options().class_path, tool).places(tool);
+        let ahead = ReadAhead::start(places, checker.linkage().program().clone());
+        *loaded = Some((options, checker, ahead.map_err(|error| format!("cannot start a thread: {error}"))?));
         Ok(())
     });
     sys::JNI_OK
@@ -99,11 +102,15 @@ extern "system" fn on_native_bind(
 extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {
     or_stop(|| {
         let mut env = env;
-        let (_, mut checker) = LOADED.lock().take().ok_or("the JVM started twice")?;
+        let (_, mut checker, ahead) = LOADED.lock().take().ok_or("the JVM started twice")?;
         let (options, program) = (checker.options(), checker.linkage().program());
-        let at_hand = AtHand::find(&options.class_path, !program.class_names().is_empty(), tool, &mut env);
+        let mut at_hand = AtHand::find(&options.class_path, tool);
+        if !program.class_names().is_empty() {
+            at_hand.compile_source(tool, &mut env);
+        }
         let runtime = Runtime::define(tool, &mut env)?;
-        checker.begin(at_hand.read(program, tool))?;
+        let reading = ahead.finish(&at_hand.places(tool), program);
+        checker.begin(reading.program)?;
         let classes = Classes::new(checker.linkage().clone(), at_hand, checker.options().console.is_some(), tool);
         let weaver = Weaver::new(
             checker.linkage().reach(),
@@ -121,7 +128,7 @@ extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) 
         guarded(env, "starting", |agent, jvm| {
             tool.enable(VmEvent::Death)?;
             tool.enable(VmEvent::NativeBind)?;
-            agent.weaver.choose_by_type(&agent.classes, agent.classes.survey(tool));
+            agent.weaver.choose_by_type(&agent.classes, agent.classes.survey(reading.path, tool));
             console::begin()?;
             crate::ticker::start(agent, &jvm.env)?;
             weave::begin(agent, jvm)

@@ -1,16 +1,15 @@
 //! Finds the program's classes before it starts, for reading its diagrams.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use jni::JNIEnv;
 use jni::objects::{JObject, JValue};
-use seqwatch_classfile::ClassPath;
-use seqwatch_core::Program;
+
 use tempfile::TempDir;
 
-use super::survey::class_path;
+use super::reading::Places;
+use super::survey::class_path_entries;
 use crate::jvm::Jvmti;
 
 /// How launchers such as JUnit's are told of the classes that they are to load.
@@ -27,31 +26,27 @@ pub struct AtHand {
 
 impl AtHand {
     /// `given` is the option `classpath`.
-    pub fn find(given: &[PathBuf], wants_source: bool, tool: Jvmti, env: &mut JNIEnv<'_>) -> Self {
+    pub fn find(given: &[PathBuf], tool: Jvmti) -> Self {
         let command = tool.property("sun.java.command").unwrap_or_default();
         let words: Vec<&str> = command.split(' ').flat_map(|word| word.splitn(2, '=')).collect();
         let launched = words.windows(2).filter(|pair| CLASS_PATH_FLAGS.contains(&pair[0])).map(|pair| pair[1].into());
-        let source = source_file(&command).filter(|_| wants_source);
-        let compiled = source.and_then(|source| compile(source, tool, env));
-        Self { further: given.iter().cloned().chain(launched).collect(), compiled }
+        Self { further: given.iter().cloned().chain(launched).collect(), compiled: None }
     }
 
-    /// The program as it reads with them.
-    pub fn read(&self, program: &Arc<Program>, tool: Jvmti) -> Arc<Program> {
-        if program.class_names().is_empty() {
-            return program.clone();
-        }
-        let mut path = class_path(tool);
-        self.add_to(&mut path);
-        // Without the JDK's image every class lacks a supertype, and then no arrow is stale until its class loads.
-        let _ = tool.property("java.home").map(|home| path.add_jdk(Path::new(&home)));
-        path.read(program)
+    /// Adds the classes of `java Main.java`.
+    pub fn compile_source(&mut self, tool: Jvmti, env: &mut JNIEnv<'_>) {
+        let command = tool.property("sun.java.command").unwrap_or_default();
+        self.compiled = source_file(&command).and_then(|source| compile(source, tool, env));
     }
 
-    /// Adds the places that are not on the JVM's own class path.
-    pub(super) fn add_to(&self, path: &mut ClassPath) {
-        let further = self.compiled.iter().map(TempDir::path).chain(self.further.iter().map(PathBuf::as_path));
-        further.for_each(|entries| path.add(entries.as_os_str()));
+    pub fn places(&self, tool: Jvmti) -> Places {
+        let entries = class_path_entries(tool).into_iter().chain(self.further().map(OsString::from)).collect();
+        Places { entries, jdk: tool.property("java.home").map(PathBuf::from) }
+    }
+
+    /// The places that are not on the JVM's own class path.
+    pub(super) fn further(&self) -> impl Iterator<Item = &Path> {
+        self.compiled.iter().map(TempDir::path).chain(self.further.iter().map(PathBuf::as_path))
     }
 }
 

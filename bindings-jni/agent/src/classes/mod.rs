@@ -14,6 +14,7 @@ pub mod handles;
 mod hidden;
 mod lineages;
 mod loaders;
+mod reading;
 mod reflect;
 mod relink;
 mod survey;
@@ -38,6 +39,7 @@ pub use class::{Class, Source};
 pub use declare::Type;
 pub use hidden::Unnamed;
 pub use lineages::{Lineage, Lineages};
+pub use reading::ReadAhead;
 pub use reflect::direct_supertypes;
 pub use survey::{Surveyed, spellings};
 

@@ -11,6 +11,8 @@ use seqwatch_core::{Linkage, Origin};
 use super::{Class, Classes};
 use crate::jvm::Jvmti;
 
+const BOOT_CLASS_PATH: &str = "jdk.boot.class.path.append";
+
 /// What a survey leaves for the choice of call sites.
 pub struct Surveyed {
     /// Its jars are open already.
@@ -22,13 +24,14 @@ pub struct Surveyed {
 impl Classes {
     /// Tells the core of the candidates on the class path, so that a simple name goes to the best of them and not to
     /// the first that loads, and declares those of the JDK.
-    pub fn survey(&self, tool: Jvmti) -> Surveyed {
+    pub fn survey(&self, read: ClassPath, tool: Jvmti) -> Surveyed {
         let mut path = class_path(tool);
+        path.reuse(read);
         let in_jdk = self.claim(&self.linkage, &mut path, tool);
         in_jdk.iter().for_each(|class| _ = self.declare(class));
         let mut candidates = Vec::from_iter(self.on_class_path.lock().iter().cloned());
         candidates.extend(in_jdk.iter().map(|class| class.name.clone()));
-        self.at_hand.add_to(&mut path);
+        self.at_hand.further().for_each(|entries| path.add(entries.as_os_str()));
         Surveyed { path, candidates }
     }
 
@@ -86,23 +89,32 @@ pub fn spellings(name: &str) -> impl Iterator<Item = String> {
 
 /// What `-Xbootclasspath/a` adds to the JDK's classes.
 pub(super) fn boot_class_path(tool: Jvmti) -> ClassPath {
-    let mut path = ClassPath::new();
-    let appended = tool.property("jdk.boot.class.path.append").filter(|entries| !entries.is_empty());
-    appended.iter().for_each(|entries| path.add(entries.as_ref()));
-    path
+    path_of(property(tool, BOOT_CLASS_PATH))
 }
 
 pub(super) fn class_path(tool: Jvmti) -> ClassPath {
-    let property = |name| tool.property(name).filter(|value| !value.is_empty()).map(OsString::from);
-    let mut path = boot_class_path(tool);
-    property("java.class.path").iter().for_each(|entries| path.add(entries));
+    path_of(class_path_entries(tool))
+}
+
+pub(super) fn class_path_entries(tool: Jvmti) -> Vec<OsString> {
+    let mut entries = Vec::from_iter([BOOT_CLASS_PATH, "java.class.path"].iter().filter_map(|it| property(tool, it)));
     // An entry of the module path is a module, or a folder of them.
-    for entry in property("jdk.module.path").iter().flat_map(env::split_paths) {
+    for entry in property(tool, "jdk.module.path").iter().flat_map(env::split_paths) {
         if entry.is_file() || entry.join("module-info.class").exists() {
-            path.add(entry.as_os_str());
+            entries.push(entry.into());
         } else {
-            fs::read_dir(entry).into_iter().flatten().flatten().for_each(|module| path.add(module.path().as_os_str()));
+            entries.extend(fs::read_dir(entry).into_iter().flatten().flatten().map(|module| module.path().into()));
         }
     }
+    entries
+}
+
+fn property(tool: Jvmti, name: &str) -> Option<OsString> {
+    tool.property(name).filter(|value| !value.is_empty()).map(OsString::from)
+}
+
+fn path_of(entries: impl IntoIterator<Item = OsString>) -> ClassPath {
+    let mut path = ClassPath::new();
+    entries.into_iter().for_each(|entries| path.add(&entries));
     path
 }

@@ -93,7 +93,7 @@ impl Visit<'_, '_, '_> {
             return Err("the specs cannot change while the run is being recorded".to_owned().into());
         }
         let program = Specs { names: names.clone(), ..options.specs.clone() }.compile()?;
-        let program = agent.classes.at_hand.read(&Arc::new(program), self.console.tool);
+        let program = agent.classes.at_hand.places(self.console.tool).read(&Arc::new(program)).program;
         let diagnostics: String = program.report().diagnostics.iter().map(|found| found.render(Style::Plain)).collect();
         if program.has_errors() {
             return Err(format!("the specs do not compile, so the earlier ones stay\n{diagnostics}").into());

@@ -23,6 +23,9 @@ pub struct JdkImage {
     strings_start: usize,
 }
 
+/// The numbers of a [`Location`], by their kind.
+type Attributes = [u64; 8];
+
 /// The attributes of the resource `/module/parent/base.extension`.
 struct Location<'a> {
     module: &'a str,
@@ -69,11 +72,16 @@ impl JdkImage {
         Ok(None)
     }
 
-    /// The internal names of the classes that `wanted(module, name without package)` accepts.
-    pub fn classes(&self, mut wanted: impl FnMut(&str, &str) -> bool) -> Vec<String> {
-        let locations = (0..self.table_length).filter_map(|slot| self.location(slot));
-        let classes = locations.filter(|one| one.extension == "class" && !one.parent.is_empty());
-        classes.filter(|one| wanted(one.module, one.base)).map(|one| format!("{}/{}", one.parent, one.base)).collect()
+    /// The internal names of the classes whose name without its package `wanted` accepts.
+    pub fn classes(&self, mut wanted: impl FnMut(&str) -> bool) -> Vec<String> {
+        let mut class = |[_, _, parent, base, extension, ..]: Attributes| {
+            // Every JVM that starts pays for this loop, so it decodes no string that it can do without.
+            let is_class = self.index[self.strings_start..].get(extension as usize..)?.starts_with(b"class\0");
+            let base = is_class.then(|| self.string(base))??;
+            let parent = wanted(base).then(|| self.string(parent))??;
+            (!parent.is_empty()).then(|| format!("{parent}/{base}"))
+        };
+        (0..self.table_length).filter_map(|slot| class(self.attributes(slot)?)).collect()
     }
 
     fn read_index(mut file: File) -> io::Result<Self> {
@@ -105,7 +113,7 @@ impl JdkImage {
         location.filter(|location| location.path() == path)
     }
 
-    fn location(&self, slot: usize) -> Option<Location<'_>> {
+    fn attributes(&self, slot: usize) -> Option<Attributes> {
         let start = 8 * self.table_length + word(&self.index, self.table_length + slot)? as usize;
         let mut rest = self.index.get(start..self.strings_start)?;
         let mut values = [0; 8];
@@ -117,7 +125,11 @@ impl JdkImage {
                 *known = value.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
             }
         }
-        let [_, module, parent, base, extension, offset, compressed_size, size] = values;
+        Some(values)
+    }
+
+    fn location(&self, slot: usize) -> Option<Location<'_>> {
+        let [_, module, parent, base, extension, offset, compressed_size, size] = self.attributes(slot)?;
         let [module, parent, base, extension] = [module, parent, base, extension].map(|offset| self.string(offset));
         let is_compressed = compressed_size != 0;
         let size = if is_compressed { compressed_size } else { size };

@@ -4,7 +4,7 @@ mod image;
 mod jar;
 mod source;
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -38,6 +38,8 @@ struct Entries {
     /// Manifests may name each other in a circle.
     seen: HashSet<PathBuf>,
     unreadable: Vec<String>,
+    /// Jars that another class path has opened.
+    spare: HashMap<PathBuf, Box<Jar>>,
 }
 
 enum Entry {
@@ -64,6 +66,20 @@ impl ClassPath {
     /// Adds what `java -cp` takes: folders, jars and `folder/*`, joined like `PATH`.
     pub fn add(&mut self, class_path: &OsStr) {
         self.entries().unopened.extend(env::split_paths(class_path).flat_map(expand));
+    }
+
+    /// Opens all the entries now.
+    pub fn open(&self) {
+        drop(self.all_entries());
+    }
+
+    /// Takes the jars that `earlier` has opened, so that those which are on this path too are not read again.
+    pub fn reuse(&mut self, earlier: ClassPath) {
+        let jars = earlier.entries.into_inner().unwrap_or_else(PoisonError::into_inner).opened.into_iter();
+        self.entries().spare.extend(jars.filter_map(|entry| match entry {
+            Entry::Jar(jar) => Some((jar.path.clone(), jar)),
+            Entry::Folder(_) => None,
+        }));
     }
 
     /// The first class with this internal name.
@@ -94,7 +110,7 @@ impl ClassPath {
 
     /// The internal names, sorted, of the classes whose name without its package `wanted` accepts: `Map$Entry`.
     pub fn classes(&self, mut wanted: impl FnMut(&str) -> bool) -> Vec<String> {
-        let mut names: BTreeSet<String> = self.jdk.iter().flat_map(|jdk| jdk.classes(|_, name| wanted(name))).collect();
+        let mut names: BTreeSet<String> = self.jdk.iter().flat_map(|jdk| jdk.classes(&mut wanted)).collect();
         let mut visit = |class: &str| {
             if wanted(class.rsplit_once('/').map_or(class, |(_, name)| name)) && !class.contains('-') {
                 names.insert(class.into());
@@ -159,9 +175,12 @@ impl Entries {
         if path.is_dir() {
             self.opened.push(Entry::Folder(path));
         } else if path.is_file() {
-            let mut jar = Jar::open(&path, self.release)?;
-            jar.class_path.drain(..).rev().for_each(|next| self.unopened.push_front(next));
-            self.opened.push(Entry::Jar(Box::new(jar)));
+            let jar = match self.spare.remove(&path) {
+                Some(jar) => jar,
+                None => Box::new(Jar::open(&path, self.release)?),
+            };
+            jar.class_path.iter().rev().for_each(|next| self.unopened.push_front(next.clone()));
+            self.opened.push(Entry::Jar(jar));
         } else {
             return Err(io::Error::other("it is neither a folder nor a jar"));
         }

@@ -29,7 +29,7 @@ fn the_image_holds_what_jimage_lists() {
         let listed = listing.lines().filter_map(|line| line.trim().strip_suffix(".class"));
         let mut listed: Vec<&str> = listed.filter(|&name| name != "module-info").collect();
         let image = JdkImage::open(&jdk.home).unwrap();
-        let mut ours = image.classes(|_, _| true);
+        let mut ours = image.classes(|_| true);
         listed.sort_unstable();
         ours.sort_unstable();
         assert!(ours == listed);

@@ -57,7 +57,7 @@ fn all_of_java_base() {
     for jdk in jdks() {
         let image = JdkImage::open(&jdk.home).unwrap();
         let mut trial = Trial::new(jdk);
-        for name in image.classes(|module, _| module == "java.base") {
+        for name in image.classes(|_| true).into_iter().filter(|name| image.module_of(name) == Some("java.base")) {
             trial.add("base", &name, &image.find(&name).unwrap().unwrap());
         }
         let (classes, sites) = (trial.names.len(), trial.chooser.sites.len());

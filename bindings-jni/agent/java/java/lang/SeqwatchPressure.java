@@ -1,6 +1,6 @@
 package java.lang;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Asks for a garbage collection when objects with ids pile up, as the JDK does for direct buffers.
@@ -21,7 +21,8 @@ final class SeqwatchPressure {
      */
     private static final long REST = 10;
 
-    private static final AtomicBoolean IS_LOOKING = new AtomicBoolean();
+    /** 1 while a thread looks. An {@code AtomicBoolean} would have every JVM set up {@code java.lang.invoke} as it starts. */
+    private static final AtomicInteger LOOKERS = new AtomicInteger();
     /** The lowest count since the last collection, whose dead are forgotten only by and by. */
     private static long least;
     private static long restsUntil = System.nanoTime();
@@ -30,7 +31,7 @@ final class SeqwatchPressure {
 
     /** The thread must be busy. */
     static void relieve(long lastId) {
-        if (!SeqwatchInstanceCounts.holdsAny(lastId - SAMPLE, lastId) || !IS_LOOKING.compareAndSet(false, true)) return;
+        if (!SeqwatchInstanceCounts.holdsAny(lastId - SAMPLE, lastId) || !LOOKERS.compareAndSet(0, 1)) return;
         try {
             long count = SeqwatchIdentities.count();
             least = Math.min(least, count);
@@ -42,7 +43,7 @@ final class SeqwatchPressure {
             least = count;
             restsUntil = end + REST * (end - start);
         } finally {
-            IS_LOOKING.set(false);
+            LOOKERS.set(0);
         }
     }
 }
