@@ -22,6 +22,7 @@
 //! | `void threw(Throwable thrown, Object token)` | On an exception, before any handler of the caller runs |
 //! | `void delegating(Object token)` | In a probed constructor, just before `super(..)` or `this(..)` |
 //! | `void delegated(Object self, Object token)` | Just after that call |
+//! | `void left(Object iterator, int site)` | Before a `return` or `break` leaves a loop that [keeps its iterator](LoopCall) to itself. The site is that of its `hasNext()` |
 //!
 //! The JVM lets no handler span a constructor's `super(..)` or `this(..)` call, so when that call throws, `threw` is
 //! not called for the constructor: `delegating` is the last that is heard of it.

@@ -17,6 +17,7 @@ pub(super) enum Probe {
     Threw,
     Delegating,
     Delegated,
+    Left,
 }
 
 impl Probe {
@@ -32,6 +33,7 @@ impl Probe {
             Probe::Threw => ("threw", format!("(Ljava/lang/Throwable;{OBJECT})V")),
             Probe::Delegating => ("delegating", format!("({OBJECT})V")),
             Probe::Delegated => ("delegated", format!("({OBJECT}{OBJECT})V")),
+            Probe::Left => ("left", format!("({OBJECT}I)V")),
         }
     }
 }

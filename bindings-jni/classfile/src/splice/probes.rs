@@ -67,6 +67,7 @@ impl Probes {
                 Invoke::Aftermath => probes.add_aftermath(call, asm)?,
                 _ => probes.add_call(original, call, asm)?,
             }
+            probes.add_early_exits(original, call, asm)?;
         }
         Ok(probes)
     }
@@ -87,6 +88,25 @@ impl Probes {
                     false => returned(asm, original.descriptor.result, token),
                 })?;
             }
+        }
+        Ok(())
+    }
+
+    fn add_early_exits(
+        &mut self,
+        original: &Original<'_>,
+        test: &ChosenCall,
+        asm: &mut Assembler<'_>,
+    ) -> Result<(), Obstacle> {
+        let exits = original.early_exits(test.index).filter(|_| test.kind != Invoke::Aftermath);
+        let Some((iterator, exits)) = exits else { return Ok(()) };
+        for exit in exits {
+            let left = asm.snippet(|asm| {
+                asm.load(Kind::Reference, iterator);
+                asm.site(test.site)?;
+                asm.probe(Probe::Left)
+            })?;
+            self.inserts[exit].before.splice(..0, left);
         }
         Ok(())
     }

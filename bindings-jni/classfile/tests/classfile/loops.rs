@@ -27,6 +27,20 @@ fn a_loop_is_marked_only_if_no_other_code_can_get_its_iterator() {
             splice(&ClassFile::parse(bytes).unwrap(), "Probe", &mut marked).unwrap();
         }
         let both = |method| [format!("{method}: iterator Opens"), format!("{method}: hasNext Tests")];
-        assert_eq!(marked.0, ["confinedPlain", "confinedWithWaysOut", "confinedByHand"].map(both).concat());
+        let confined = ["confinedPlain", "confinedWithWaysOut", "confinedByHand", "confinedBeforeElse"];
+        assert_eq!(marked.0, confined.map(both).concat());
+    }
+}
+
+#[test]
+fn a_loop_that_is_left_early_says_so() {
+    for jdk in jdks() {
+        let mut program = Program::compile(jdk, &[source("Loops")], &[]);
+        program.splice();
+        let log = program.run(&["-Dloops=true", "Loops"]);
+        assert!(
+            log.lines().eq(["a break", "a return", "a return before an else"].map(|it| format!("left at {it}"))),
+            "{log}"
+        );
     }
 }

@@ -4,7 +4,7 @@ import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Lets go of a loop's iterator when the loop ends, as the collector might. An identity that is left to the real collector
- * costs more than all the steps of a short loop. One of a loop that is left early is still left to it.
+ * costs more than all the steps of a short loop. One of a loop that an exception ends is still left to it.
  */
 final class SeqwatchLoops {
     private SeqwatchLoops() {}
@@ -12,6 +12,13 @@ final class SeqwatchLoops {
     static void opened(Object iterator) {
         SeqwatchIdentity identity = SeqwatchIdentities.find(iterator);
         if (identity != null) identity.confined = true;
+    }
+
+    /** The site is that of the loop's test. */
+    static void left(Object iterator, int site) {
+        SeqwatchLink test = SeqwatchLinks.known(site, iterator.getClass());
+        SeqwatchCalls calls = test != null && test.testsLoop ? SeqwatchThreads.current() : null;
+        if (calls != null && !calls.channel.busy) ended(calls.channel, iterator);
     }
 
     @DontInline

@@ -127,6 +127,16 @@ public final class SeqwatchProbe {
         if (token instanceof SeqwatchFrame frame) frame.calls.constructing(frame, self);
     }
 
+    /** A loop that has kept its iterator to itself is left early. */
+    @DontInline
+    public static void left(Object iterator, int site) {
+        try {
+            SeqwatchLoops.left(iterator, site);
+        } catch (VirtualMachineError exhausted) {
+            // The collector takes it.
+        }
+    }
+
     @DontInline
     private static void end(Object token, boolean threw, long bits, Object value) {
         if (!(token instanceof SeqwatchFrame frame)) {

@@ -27,6 +27,28 @@ class Loops {
         }
     }
 
+    int confinedBeforeElse(List<String> names) {
+        if (leaked == null) {
+            for (String name : names) {
+                if (name.isEmpty()) return 1;
+            }
+        } else {
+            int other = names.size();
+            return other;
+        }
+        return 0;
+    }
+
+    public static void main(String[] args) {
+        Loops loops = new Loops();
+        loops.confinedPlain(List.of("to", "the", "end"));
+        loops.confinedWithWaysOut(9, List.of("", "a break"));
+        loops.confinedWithWaysOut(1, List.of("long", "a return"));
+        loops.confinedBeforeElse(List.of("", "a branch"));
+        loops.leaked = null;
+        loops.confinedBeforeElse(List.of("", "a return before an else"));
+    }
+
     void stored(List<String> names) {
         for (Iterator<String> all = names.iterator(); all.hasNext(); all.next()) leaked = all;
     }

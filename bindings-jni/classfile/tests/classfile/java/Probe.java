@@ -57,6 +57,10 @@ public final class Probe {
     public static void delegating(Object token) { log("delegating", null, token); }
     public static void delegated(Object self, Object token) { log("delegated", self, token); }
 
+    public static void left(Object iterator, int site) {
+        if (Boolean.getBoolean("loops")) System.out.println("left at " + ((java.util.Iterator<?>) iterator).next());
+    }
+
     private static Object add(Object token, Object value) {
         if (LOGS) ((Token) token).line.append(", " + show(value));
         return token;
