@@ -139,7 +139,6 @@ final class SeqwatchCalls {
     SeqwatchFrame prepare(SeqwatchLink link, Object receiver, Object sender) {
         SeqwatchFrame site = top;
         if (site.isAnnounced && link.mayTakeOver && site.receiver == receiver && site.link.method == link.method) {
-            top = site.outer;
             return site.reopen(link);
         }
         boolean chained = (top.delegating || top.abandoned) && settle(link);
@@ -157,8 +156,8 @@ final class SeqwatchCalls {
     private void push(SeqwatchFrame frame, SeqwatchFrame proxy) {
         frame.mockedBefore = mocked;
         frame.since = SeqwatchChanges.now();
-        frame.proxy = proxy;
-        top = frame;
+        if (frame.proxy != proxy) frame.proxy = proxy;
+        if (top != frame) top = frame;
     }
 
     /** An endless recursion must end as it does unwatched, and not by filling a small heap with these. */
@@ -209,6 +208,19 @@ final class SeqwatchCalls {
     /** Opens the call, and gives its token: null if it only continues the call around it. */
     @DontInline
     SeqwatchFrame start(SeqwatchFrame frame) {
+        if (!frame.link.isPlain || frame.outer.proxy != null || !frame.isTakenOver && mayContinue(frame)) return join(frame);
+        push(frame, null);
+        // Should reporting overflow the stack, the program never gets the token.
+        frame.abandoned = true;
+        if (!deferrals.defer(frame)) report(frame);
+        frame.abandoned = false;
+        return frame;
+    }
+
+    /** The same for a call that may be part of another, or needs more than to be deferred or reported. */
+    @DontInline
+    private SeqwatchFrame join(SeqwatchFrame frame) {
+        top = frame.outer;
         SeqwatchLink link = frame.link;
         if (link.suspends && SeqwatchCoroutines.resumes(frame) || !frame.isTakenOver && continues(frame)) {
             frame.clear();
@@ -230,7 +242,6 @@ final class SeqwatchCalls {
             proxy = null;
         }
         push(frame, link.mode == SeqwatchLink.DEFER ? frame : proxy);
-        // Should reporting overflow the stack, the program never gets the token.
         frame.abandoned = true;
         if (link.mode == SeqwatchLink.WAIT) report(frame);
         else if (link.isSampled && link.mode == SeqwatchLink.REPORT && SeqwatchHotPlaces.isLeftOut(frame)) frame.leftOut = true;
@@ -334,10 +345,14 @@ final class SeqwatchCalls {
         return top == root || top.reported ? mocked : top.mockedBefore;
     }
 
+    private boolean mayContinue(SeqwatchFrame frame) {
+        return top != root && top.link.method == frame.link.method && top.receiver == frame.receiver;
+    }
+
     /** Joins a callee's probe to its call site's. True if the call has been reported, there or by an override. */
     private boolean continues(SeqwatchFrame frame) {
         SeqwatchLink link = frame.link;
-        if (top == root || top.link.method != link.method || top.receiver != frame.receiver) return false;
+        if (!mayContinue(frame)) return false;
         if (link.atCallee && !top.link.atCallee && !top.passedOn) {
             frame.takeOver(top);
             return top.isTaken();

@@ -203,7 +203,7 @@ final class SeqwatchChannel {
     }
 
     SeqwatchLink typeOf(Object sender) {
-        if (lastSender == null || lastSender.get() != sender.getClass()) lastSender = SeqwatchLinks.typeOf(sender);
+        if (lastSender == null || !lastSender.isFor(sender.getClass())) lastSender = SeqwatchLinks.typeOf(sender);
         return lastSender;
     }
 
@@ -228,7 +228,7 @@ final class SeqwatchChannel {
         } else if (tape == null || !tapesReturn(frame, bits, value)) {
             if (link.isConstructor && frame.receiver == null) constructing(frame, value);
             if (link.isConstructor) frame.identity.unfinished = frame.chained;
-            signal(RETURN, frame, link.tags[link.arity], bits, value);
+            signal(RETURN, frame, link.resultTag, bits, value);
         }
         slots.release(frame.heldBefore);
     }

@@ -113,8 +113,10 @@ final class SeqwatchFrame {
         // Storing a reference costs a barrier, and a loop brings the same link each time.
         if (this.link != link) this.link = link;
         this.receiver = receiver;
-        this.sender = link.hasSender ? sender : null;
-        origin = link.atCallee ? null : link;
+        if (sender != null && link.hasSender) this.sender = sender;
+        else this.sender = null;
+        if (link.atCallee) origin = null;
+        else if (origin != link) origin = link;
         count = 0;
         reported = passedOn = throughProxy = delegating = chained = abandoned = leftOut = false;
         inConstructor = outer.inConstructor | link.isConstructor;
@@ -155,7 +157,7 @@ final class SeqwatchFrame {
     }
 
     void add(Object value) {
-        if (link.tags[count] != SeqwatchSlots.UNKNOWN) references[count] = value;
+        if (link.tag(count) != SeqwatchSlots.UNKNOWN) references[count] = value;
         count++;
     }
 

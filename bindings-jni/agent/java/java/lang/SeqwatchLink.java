@@ -1,8 +1,16 @@
 package java.lang;
 
 import java.lang.ref.WeakReference;
+import jdk.internal.loader.BuiltinClassLoader;
+import jdk.internal.vm.annotation.Contended;
 
-/** What one probe does for one class of receiver, as the native side decided. It does not keep the class alive. */
+/**
+ * What one probe does for one class of receiver, as the native side decided. It does not keep the class from being unloaded.
+ *
+ * <p>All threads read it at each call, and it may lie next to what one thread writes at each call. So it is padded, and what
+ * most calls need is in its own fields and not in an array or its superclass.
+ */
+@Contended
 final class SeqwatchLink extends WeakReference<Class<?>> {
     /** No spec is interested. */
     static final int IGNORE = 0;
@@ -84,6 +92,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     final boolean onlyAnnounces;
     /** No call of it is dropped for its receiver or its caller. */
     final boolean isAlwaysEvent;
+    /** Unless a proxy or an earlier probe has seen a call of it, that is simply deferred or reported as it begins. */
+    final boolean isPlain;
     /** It is a callee's, and can go on in the frame of its call site. */
     final boolean mayTakeOver;
     /** If it gives false, its receiver is an iterator that has come to its end. */
@@ -122,6 +132,11 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     /** A tag of {@link SeqwatchSlots} for each parameter, and then one for the result. */
     final byte[] tags;
     final int arity;
+    final byte resultTag;
+    /** The first of the tags, lowest first. */
+    private final long firstTags;
+    /** The class, if it is never unloaded. */
+    private final Class<?> permanent;
     /** The link to use instead for a receiver that turns out to be a mock. */
     SeqwatchLink forMocks;
     /** It is such a link, so its calls are reported when they are over. */
@@ -129,7 +144,8 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
     /** For a proxy, the type of the last target that it forwarded to. */
     int forwardsTo = -1;
     SeqwatchFilter filter;
-    /** The steps of machines that are known for its calls, by their node. */
+    /** The steps of machines that are known for its calls: the first, and the others by their node. */
+    SeqwatchStep firstStep;
     SeqwatchStep[] steps = NO_STEPS;
     /** The steps with which its calls begin a path. */
     SeqwatchPaths.Step paths;
@@ -192,6 +208,21 @@ final class SeqwatchLink extends WeakReference<Class<?>> {
         delegate = numbers[7];
         this.tags = tags;
         arity = tags.length - 1;
+        resultTag = arity < 0 ? SeqwatchSlots.NULL : tags[arity];
+        long first = 0;
+        for (int index = 0; index < arity && index < Long.BYTES; index++) first |= (long) tags[index] << Byte.SIZE * index;
+        firstTags = first;
+        ClassLoader loader = receiver.getClassLoader0();
+        permanent = (loader == null || loader instanceof BuiltinClassLoader) && !receiver.isHidden() ? receiver : null;
+        isPlain = mode == REPORT && !suspends && !isBarrier && !isSampled && !hasNoTarget;
+    }
+
+    boolean isFor(Class<?> receiver) {
+        return permanent == receiver || permanent == null && get() == receiver;
+    }
+
+    byte tag(int parameter) {
+        return parameter < Long.BYTES ? (byte) (firstTags >>> Byte.SIZE * parameter) : tags[parameter];
     }
 
     /** Whether a return with this result only closes the call. */

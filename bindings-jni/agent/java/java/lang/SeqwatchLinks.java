@@ -5,7 +5,9 @@ final class SeqwatchLinks {
     /** The site whose links only tell a class's type. Their mode is {@code IGNORE} unless a spec may cover it. */
     static final int TYPES = 0;
 
-    /** By site, a single link or a hash table that is at most half full. */
+    /** By site, its first link, which is mostly its only one. */
+    private static SeqwatchLink[] firsts = new SeqwatchLink[256];
+    /** By site, a hash table of the further links that is at most half full. */
     private static SeqwatchLink[][] sites = new SeqwatchLink[256][];
     private static int[] sizes = new int[256];
 
@@ -22,14 +24,20 @@ final class SeqwatchLinks {
     private static native SeqwatchLink resolve(int site, Class<?> type, boolean asMock);
 
     static SeqwatchLink known(int site, Class<?> type) {
+        SeqwatchLink[] all = firsts;
+        SeqwatchLink first = site < all.length ? all[site] : null;
+        return first == null || first.isFor(type) ? first : further(site, type);
+    }
+
+    private static SeqwatchLink further(int site, Class<?> type) {
         SeqwatchLink[][] all = sites;
         SeqwatchLink[] links = site < all.length ? all[site] : null;
         if (links == null) return null;
         int mask = links.length - 1;
-        int first = mask == 0 ? 0 : System.identityHashCode(type);
+        int first = System.identityHashCode(type);
         for (int step = 0; step <= mask; step++) {
             SeqwatchLink link = links[first + step & mask];
-            if (link == null || link.get() == type) return link;
+            if (link == null || link.isFor(type)) return link;
         }
         return null;
     }
@@ -46,6 +54,7 @@ final class SeqwatchLinks {
 
     /** Has every probe decide again what it does, because the console has changed the specs. */
     static synchronized void forget() {
+        firsts = new SeqwatchLink[sites.length];
         sizes = new int[sites.length];
         sites = new SeqwatchLink[sites.length][];
     }
@@ -53,6 +62,7 @@ final class SeqwatchLinks {
     /** The same for one site. */
     static synchronized void forget(int site) {
         if (site >= sites.length) return;
+        firsts[site] = null;
         sizes[site] = 0;
         sites[site] = null;
     }
@@ -64,22 +74,25 @@ final class SeqwatchLinks {
     private static synchronized SeqwatchLink add(int site, Class<?> type, SeqwatchLink link) {
         SeqwatchLink raced = known(site, type);
         if (raced != null) return raced;
-        if (site >= sites.length) {
-            SeqwatchLink[][] moreSites = new SeqwatchLink[2 * site][];
-            int[] moreSizes = new int[2 * site];
-            System.arraycopy(sites, 0, moreSites, 0, sites.length);
-            System.arraycopy(sizes, 0, moreSizes, 0, sites.length);
-            sizes = moreSizes;
-            sites = moreSites;
-        }
-        if (sites[site] == null) {
-            sites[site] = new SeqwatchLink[] {link};
-        } else {
-            if (2 * (sizes[site] + 1) > sites[site].length) rehash(site);
-            insert(sites[site], type, link);
-        }
+        if (site >= sites.length) grow(2 * site);
+        if (firsts[site] == null || firsts[site].get() == null) return firsts[site] = link;
+        if (sites[site] == null) sites[site] = new SeqwatchLink[4];
+        if (2 * (sizes[site] + 1) > sites[site].length) rehash(site);
+        insert(sites[site], type, link);
         sizes[site]++;
         return link;
+    }
+
+    private static void grow(int length) {
+        SeqwatchLink[] moreFirsts = new SeqwatchLink[length];
+        SeqwatchLink[][] moreSites = new SeqwatchLink[length][];
+        int[] moreSizes = new int[length];
+        System.arraycopy(firsts, 0, moreFirsts, 0, sites.length);
+        System.arraycopy(sites, 0, moreSites, 0, sites.length);
+        System.arraycopy(sizes, 0, moreSizes, 0, sites.length);
+        firsts = moreFirsts;
+        sizes = moreSizes;
+        sites = moreSites;
     }
 
     /** Makes room, and drops the links of classes that were unloaded. */

@@ -92,7 +92,7 @@ final class SeqwatchMachines {
             if (word != 0 && self.holder != holder) return false;
             if (self.holder != holder) self.holder = holder;
             if (frame.identity != self) frame.identity = self;
-            frame.step = step;
+            if (frame.step != step) frame.step = step;
             frame.claims = true;
             SeqwatchTrack.fence();
             next = word | SeqwatchTrack.OPEN;

@@ -1,6 +1,7 @@
 package java.lang;
 
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.Contended;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
@@ -44,12 +45,16 @@ final class SeqwatchPaths {
     /** The core has been fed a message since then. */
     private boolean isStale;
 
-    /** An event, and where it leads. */
+    /** An event, and where it leads. It is padded as a link is. */
+    @Contended
     static final class Step {
         private final int event;
         private final int link;
         private final SeqwatchLink origin;
         private final int[] operands;
+        /** Copies of the first four, or 0 for those that it lacks. */
+        private final long firstPair;
+        private final long secondPair;
         /** Another from the same path. */
         private final Step sibling;
         private final int to;
@@ -63,6 +68,8 @@ final class SeqwatchPaths {
             link = frame.link.id;
             origin = frame.origin;
             this.operands = operands;
+            firstPair = pair(operands, 0, operands.length);
+            secondPair = pair(operands, 2, operands.length);
             this.sibling = sibling;
             int[] parts = new int[2];
             to = extend(from, event, link, origin == null ? -1 : origin.id, operands, parts);
@@ -112,7 +119,7 @@ final class SeqwatchPaths {
         operands[0] = receiver;
         if ((operands[1] = sender(frame)) == SeqwatchRegisters.UNFIT) unfit++;
         for (int index = 2; index < count; index++) {
-            operands[index] = registers.operand(link.tags[index - 2], frame.bits[index - 2], frame.references[index - 2]);
+            operands[index] = registers.operand(link.tag(index - 2), frame.bits[index - 2], frame.references[index - 2]);
             if (operands[index] == SeqwatchRegisters.UNFIT) unfit++;
         }
         if (unfit > 0 || !take(frame.chained ? CHAINED_CALL : CALL, frame, count)) return giveUp();
@@ -164,7 +171,7 @@ final class SeqwatchPaths {
     boolean leave(SeqwatchFrame frame, long bits, Object value) {
         SeqwatchLink link = frame.link;
         if (link.isConstructor && frame.receiver == null || requestsSeen != requests) return false;
-        operands[0] = registers.operand(link.tags[link.arity], bits, value);
+        operands[0] = registers.operand(link.resultTag, bits, value);
         if (operands[0] == SeqwatchRegisters.UNFIT || !take(RETURN, frame, 1)) return false;
         if (link.isConstructor) frame.identity.unfinished = frame.chained;
         open--;
@@ -173,7 +180,7 @@ final class SeqwatchPaths {
 
     private boolean take(int event, SeqwatchFrame frame, int count) {
         Step step = at == null ? frame.link.paths : at.next;
-        while (step != null && !isIt(step, event, frame)) step = step.sibling;
+        while (step != null && !isIt(step, event, frame, count)) step = step.sibling;
         if (step == null) step = learn(event, frame, count);
         if (step.to < 0) return false;
         if (step.to == 0) {
@@ -194,13 +201,18 @@ final class SeqwatchPaths {
         return true;
     }
 
-    private boolean isIt(Step step, int event, SeqwatchFrame frame) {
+    private boolean isIt(Step step, int event, SeqwatchFrame frame, int count) {
         if (step.event != event || step.link != frame.link.id || step.origin != frame.origin) return false;
-        int[] known = step.operands;
-        for (int index = 0; index < known.length; index++) {
-            if (known[index] != operands[index]) return false;
+        if (step.firstPair != pair(operands, 0, count) || step.secondPair != pair(operands, 2, count)) return false;
+        for (int index = 4; index < count; index++) {
+            if (step.operands[index] != operands[index]) return false;
         }
         return true;
+    }
+
+    private static long pair(int[] operands, int first, int count) {
+        long low = first < count ? Integer.toUnsignedLong(operands[first]) : 0;
+        return first + 1 < count ? (long) operands[first + 1] << Integer.SIZE | low : low;
     }
 
     /** Threads may lose each other's steps, which are then asked for again. */

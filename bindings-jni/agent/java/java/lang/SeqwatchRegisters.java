@@ -1,5 +1,7 @@
 package java.lang;
 
+import java.util.Arrays;
+
 /**
  * The distinct numbers, texts and objects of a thread's path. An <em>operand</em> says which of them a value is: its low
  * byte is the register, and above that is an object's type, or else a tag of {@link SeqwatchSlots} with the sign bit.
@@ -40,7 +42,8 @@ final class SeqwatchRegisters {
 
     void pin(int mask) {
         if (mask == pins) return;
-        if (pinned == null) pinned = new Object[REGISTERS];
+        if (pinned == null) pinned = new Object[bits.length];
+        if (pinned.length < size) pinned = Arrays.copyOf(pinned, REGISTERS);
         for (int at = 0; at < size; at++) pinned[at] = (mask >> at & 1) == 0 ? null : identity(at).get();
         pins = mask;
     }

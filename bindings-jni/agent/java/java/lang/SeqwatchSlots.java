@@ -19,11 +19,12 @@ final class SeqwatchSlots {
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
     private static final int SLOT = 16;
     private static final int SMALL = 1024;
+    private static final Object[] NOTHING = {};
 
     long address;
     private int capacity;
     /** The objects of open calls and of the current event, which keeps them alive and near at hand. */
-    private Object[] held = new Object[8];
+    private Object[] held = NOTHING;
     int heldCount;
     /** What the native side has left for the thread to act on once its event is over. Nearly always null. */
     SeqwatchNews news;
@@ -83,7 +84,7 @@ final class SeqwatchSlots {
     }
 
     private int hold(Object object) {
-        if (heldCount == held.length) held = Arrays.copyOf(held, 2 * heldCount);
+        if (heldCount == held.length) held = Arrays.copyOf(held, 2 * heldCount + 8);
         held[heldCount] = object;
         return heldCount++;
     }

@@ -1,6 +1,10 @@
 package java.lang;
 
-/** Where a call leads from a node of the machines' tables, as the core has said. A link keeps those of its calls. */
+import jdk.internal.vm.annotation.Contended;
+import jdk.internal.vm.annotation.DontInline;
+
+/** Where a call leads from a node of the machines' tables, as the core has said. A link keeps those of its calls, and is padded alike. */
+@Contended
 final class SeqwatchStep {
     // The outcomes that are no type of a new object.
     static final int OPEN = -1;
@@ -53,10 +57,15 @@ final class SeqwatchStep {
     /** For a call that begins or throws, or a birth that has ended. */
     static SeqwatchStep of(SeqwatchFrame frame, int from, int outcome) {
         SeqwatchLink keeper = frame.origin != null ? frame.origin : frame.link;
+        SeqwatchStep step = keeper.firstStep;
+        if (step != null && step.isFor(frame, from, outcome)) return step;
         SeqwatchStep[] known = keeper.steps;
-        SeqwatchStep step = known[place(from, outcome, known)];
-        boolean isIt = step != null && step.from == from && step.outcome == outcome && step.callee == frame.link.id;
-        return isIt ? step : learn(keeper, new SeqwatchStep(frame, from, outcome));
+        step = known[place(from, outcome, known)];
+        return step != null && step.isFor(frame, from, outcome) ? step : learn(keeper, frame, from, outcome);
+    }
+
+    private boolean isFor(SeqwatchFrame frame, int from, int outcome) {
+        return this.from == from && this.outcome == outcome && callee == frame.link.id;
     }
 
     private static int place(int from, int outcome, SeqwatchStep[] table) {
@@ -64,8 +73,11 @@ final class SeqwatchStep {
     }
 
     /** Threads may lose each other's steps, which are then asked for again. */
-    private static SeqwatchStep learn(SeqwatchLink keeper, SeqwatchStep step) {
+    @DontInline
+    private static SeqwatchStep learn(SeqwatchLink keeper, SeqwatchFrame frame, int from, int outcome) {
+        SeqwatchStep step = new SeqwatchStep(frame, from, outcome);
         if (step.counts == UNKNOWN) return step;
+        if (keeper.firstStep == null) return keeper.firstStep = step;
         SeqwatchStep[] known = keeper.steps;
         if (known == SeqwatchLink.NO_STEPS || known[place(step.from, step.outcome, known)] != null && known.length < MOST) {
             SeqwatchStep[] more = new SeqwatchStep[2 * known.length];
@@ -79,7 +91,7 @@ final class SeqwatchStep {
 
     /** The step that ends this open one. */
     SeqwatchStep end(SeqwatchFrame frame, long result) {
-        boolean isWanted = frame.link.tags[frame.link.arity] == 'Z';
+        boolean isWanted = frame.link.resultTag == 'Z';
         boolean isTrue = isWanted && result != 0;
         SeqwatchStep step = isTrue ? ifTrue : ifFalse;
         if (step != null) return step;
