@@ -1,5 +1,7 @@
 package java.lang;
 
+import jdk.internal.vm.annotation.DontInline;
+
 /** The instructions from {@code iadd} to {@code dcmpg}, and boxing, on the bits of a dry run's stack. */
 final class SeqwatchDryArithmetic {
     /** What each conversion from {@code i2l} on takes and gives. */
@@ -9,6 +11,7 @@ final class SeqwatchDryArithmetic {
     private SeqwatchDryArithmetic() {}
 
     /** Gives the new top of the stack. Any other instruction is one that a dry run cannot follow. */
+    @DontInline
     static int apply(int op, long[] bits, int top) {
         if (op < 96 || op > 152) throw SeqwatchDryStop.OPAQUE;
         if (op >= 148) return compare(op, bits, top);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * A class's members as a dry run needs them, with the JVM's rules for finding them (JVMS 5.4.3 and 5.4.6). They come
@@ -109,6 +110,7 @@ final class SeqwatchDryClass {
     }
 
     /** Initializes the class, unless that would run a static initializer other than one of {@code java.base}. */
+    @DontInline
     void initialize() {
         if (isInitialized) return;
         if (!initializesQuietly()) throw SeqwatchDryStop.OPAQUE;
@@ -158,6 +160,7 @@ final class SeqwatchDryClass {
     }
 
     /** The method that a virtual call runs on an object of this class. */
+    @DontInline
     SeqwatchDryMethod select(SeqwatchDryMethod called) {
         SeqwatchDryMethod method = selected.get(called);
         if (method == null) selected.put(called, method = override(called));

@@ -5,6 +5,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * The heap as one dry run sees it. Objects that the run made are written to. A write to any other is only noted, and
@@ -90,6 +91,7 @@ final class SeqwatchDryHeap {
         return object;
     }
 
+    @DontInline
     Object newObject(Class<?> type) {
         SeqwatchDryClass.of(type).initialize();
         try {
@@ -99,6 +101,7 @@ final class SeqwatchDryHeap {
         }
     }
 
+    @DontInline
     Object newArray(Class<?> element, int length) {
         spendOn(length);
         return made(Array.newInstance(element, length));
@@ -151,6 +154,7 @@ final class SeqwatchDryHeap {
         return null;
     }
 
+    @DontInline
     void write(Object base, long offset, char kind, long bits, Object reference) {
         if (base == null) throw SeqwatchDryStop.OPAQUE;
         if (base == UNREAD) return;
@@ -187,6 +191,7 @@ final class SeqwatchDryHeap {
         }
     }
 
+    @DontInline
     void enter(Object monitor) {
         if (Thread.holdsLock(monitor) || isFresh(monitor)) return;
         isLocking = true;
@@ -214,6 +219,7 @@ final class SeqwatchDryHeap {
     }
 
     /** Stops the run if another thread has been at work under one of its locks. */
+    @DontInline
     void validate() {
         if (!isLocking) return;
         MEMORY.loadFence();
@@ -230,6 +236,7 @@ final class SeqwatchDryHeap {
     }
 
     /** Whether the code, run for real, would have left the program's objects changed. */
+    @DontInline
     boolean hasChanges(boolean countingCaches) {
         for (int at = 0; at < writes.size(); at++) {
             if (writes.get(at).isChange() && (countingCaches || !writes.get(at).fillsCache())) return true;

@@ -5,6 +5,7 @@ import static java.lang.SeqwatchDryPool.u16;
 
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Interprets bytecode (JVMS 6.5) against a {@link SeqwatchDryHeap}. JVMTI does not give a method's exception table, so
@@ -12,6 +13,8 @@ import java.util.Arrays;
  *
  * <p>All frames share one stack. A slot has both bits and a reference, and a long or a double is in the first of its two.
  * A call finds its arguments from {@code base} on, and leaves its result there.
+ *
+ * <p>Each new kind of instruction has the JIT compiler compile the loop again, so little is inlined into it.
  */
 final class SeqwatchDryInterpreter {
     private static final int MOST_FRAMES = 64;
@@ -39,6 +42,7 @@ final class SeqwatchDryInterpreter {
     }
 
     /** Calls exactly this method. */
+    @DontInline
     void invoke(SeqwatchDryMethod method, int base) {
         if (method.isProbe) {
             bits[base] = 0;
@@ -57,6 +61,7 @@ final class SeqwatchDryInterpreter {
         }
     }
 
+    @DontInline
     private void run(SeqwatchDryMethod.Body body, int base) {
         byte[] code = body.code;
         SeqwatchDryPool pool = body.pool;
@@ -220,6 +225,7 @@ final class SeqwatchDryInterpreter {
         return isExact || named.is(Modifier.PRIVATE) || named.name.equals("<init>") ? named : caller.parent.select(named);
     }
 
+    @DontInline
     private int access(SeqwatchDryClass.Field field, boolean isStatic, boolean writes, int top) {
         if (isStatic) field.owner.initialize();
         int value = writes ? top - SeqwatchDryMethod.slots(field.kind) : top;
@@ -240,10 +246,12 @@ final class SeqwatchDryInterpreter {
         return slot + SeqwatchDryMethod.slots(kind);
     }
 
+    @DontInline
     private int loadElement(int type, int array) {
         return read(references[array], element(array), elementKind(type, array), array);
     }
 
+    @DontInline
     private int storeElement(int type, int top) {
         int value = top - SeqwatchDryMethod.slots(ELEMENT_KINDS.charAt(type));
         int array = value - 2;

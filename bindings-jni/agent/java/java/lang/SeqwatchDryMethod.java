@@ -3,6 +3,7 @@ package java.lang;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import jdk.internal.vm.annotation.DontInline;
 
 /** A method for a dry run, with the bytecode that the JVM has for it now. */
 final class SeqwatchDryMethod {
@@ -136,6 +137,7 @@ final class SeqwatchDryMethod {
     }
 
     /** The method that a call of this one runs. */
+    @DontInline
     SeqwatchDryMethod on(Object receiver) {
         if (is(Modifier.STATIC)) return this;
         Class<?> type = receiver.getClass();
@@ -147,6 +149,7 @@ final class SeqwatchDryMethod {
         return !is(Modifier.SYNCHRONIZED | Modifier.NATIVE) && body().isLeaf;
     }
 
+    @DontInline
     Body body() {
         Body known = body;
         int version = owner.version();

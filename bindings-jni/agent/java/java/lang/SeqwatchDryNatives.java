@@ -5,6 +5,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
 import java.util.concurrent.locks.LockSupport;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 
 /** What the JDK's native methods do in a dry run. One that is not here, such as a clock or a write to a file, ends it. */
 final class SeqwatchDryNatives {
@@ -29,6 +30,7 @@ final class SeqwatchDryNatives {
     }
 
     @SuppressWarnings("unchecked")
+    @DontInline
     static void call(SeqwatchDryInterpreter run, SeqwatchDryMethod method, int base) {
         long[] bits = run.bits;
         Object[] references = run.references;

@@ -8,6 +8,7 @@ import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.constant.MethodHandleDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandles;
+import jdk.internal.vm.annotation.DontInline;
 
 /** One version of a class's constant pool (JVMS 4.4). Each entry is resolved when a dry run first needs it. */
 final class SeqwatchDryPool {
@@ -90,6 +91,7 @@ final class SeqwatchDryPool {
     }
 
     /** What {@code ldc} gives, and null for a number. */
+    @DontInline
     Object reference(int index) {
         if (resolved[index] != null) return resolved[index];
         switch (bytes[offsets[index] - 1]) {
@@ -128,6 +130,7 @@ final class SeqwatchDryPool {
         return name.equals(own.replace('/', '+')) || name.equals(own.substring(0, own.indexOf('/')));
     }
 
+    @DontInline
     SeqwatchDryClass.Field field(int index) {
         if (resolved[index] instanceof SeqwatchDryClass.Field known) return known;
         SeqwatchDryClass.Field field = SeqwatchDryClass.of(type(part(index, 0))).field(name(index), descriptor(index));
@@ -135,6 +138,7 @@ final class SeqwatchDryPool {
         return field;
     }
 
+    @DontInline
     SeqwatchDryMethod method(int index) {
         if (resolved[index] instanceof SeqwatchDryMethod known) return known;
         String signature = name(index).concat(descriptor(index));
@@ -148,6 +152,7 @@ final class SeqwatchDryPool {
         return text(part(part(method, 0), 0)).startsWith("java/lang/Seqwatch");
     }
 
+    @DontInline
     SeqwatchDrySite site(int index) {
         if (resolved[index] instanceof SeqwatchDrySite known) return known;
         if (bootstraps == null) bootstraps = new SeqwatchDryBootstraps(owner);

@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Answers a question by interpreting the program's bytecode, so that nothing is changed and no lock is taken.
@@ -87,6 +88,7 @@ final class SeqwatchDryRun {
     }
 
     /** With a {@code limit} that is not negative, the answer is the receiver's contents. */
+    @DontInline
     private static long answer(
         SeqwatchSlots slots, int caution, SeqwatchDryMethod method, Object receiver, Object[] references, long[] bits, int limit) {
         Account account = account(method, receiver != null || references == null ? receiver : references[0]);
@@ -145,6 +147,7 @@ final class SeqwatchDryRun {
     }
 
     /** A primitive result stays on the stack. */
+    @DontInline
     private List<Object> call(SeqwatchDryMethod method, Object receiver, Object[] references, long[] bits) {
         run.reserve(method.argumentSlots + 2);
         int slot = 0;
@@ -160,6 +163,7 @@ final class SeqwatchDryRun {
     }
 
     /** A map gives each key and then its value. */
+    @DontInline
     private List<Object> elements(Object container, int limit) {
         boolean isMap = container instanceof Map;
         SeqwatchDryMethod hasNext = method(Iterator.class, "hasNext()Z");
