@@ -37,6 +37,17 @@ fn misuses_among_many_compiled_calls_are_found() {
 }
 
 #[test]
+fn only_a_loop_that_is_really_left_loses_its_iterator() {
+    let project = Project::new(&[("Main.java", include_str!("java/LeftEarly.java"))]);
+    project.compile(&jdks()[0], &[]);
+    for jdk in jdks() {
+        let outcome = project.run(jdk, &["-s", "jdk:protocols"]);
+        assert_eq!(outcome.exits(1).violations("spec"), ["StaleIterator"], "{}", outcome.stderr);
+        assert_eq!(outcome.report["violations"][0]["count"], 1);
+    }
+}
+
+#[test]
 fn a_hot_places_iterators_are_left_out_until_their_collection_changes() {
     let project = Project::new(&[("Main.java", include_str!("java/Hot.java"))]);
     project.compile(&jdks()[0], &[]);

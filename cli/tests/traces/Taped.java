@@ -224,6 +224,13 @@ public class Taped {
                     else shop.order(new WClerk(), door);
                 }
             }
+            case "no board" -> {
+                // This is what a thread does that asked whether there are tapes just before another learnt that there are none.
+                Class<?> tape = Class.forName("java.lang.SeqwatchTape");
+                Object own = open(tape.getDeclaredConstructors()[0]).newInstance((Object) null);
+                var call = open(tape.getDeclaredMethod("call", Class.forName("java.lang.SeqwatchFrame")));
+                for (int turn = 0; turn < 2; turn++) System.out.println(call.invoke(own, (Object) null));
+            }
             case "daemon" -> {
                 Thread daemon = new Thread(() -> {
                     while (true) thing.echo("on and on");

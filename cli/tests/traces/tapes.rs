@@ -178,3 +178,10 @@ fn a_later_violation_names_its_test() {
     project.run_java(&jdks()[0], &words("--record run.trace --watch Main$Counter"), &java).exits(0);
     assert_eq!(check(&project, "-s a.ocl run.trace").exits(1).violations("test"), ["Main.second"]);
 }
+
+#[test]
+fn a_thread_that_finds_no_board_reads_none() {
+    let project = Project::new(&[("a.ocl", "context WThing inv: true")]);
+    let outcome = project.run_java(&jdks()[0], &words("-s a.ocl"), &java("no board"));
+    assert_eq!(outcome.exits(0).stdout, "false\nfalse\nfalse\n", "{}", outcome.stderr);
+}

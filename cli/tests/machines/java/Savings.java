@@ -19,24 +19,6 @@ class Main {
         }
     }
 
-    /** A way out that a `finally` turns back leaves the iterator alive. */
-    @SuppressWarnings("finally")
-    static int leaveEarly(List<Integer> list, int sought) {
-        outer:
-        for (int each : list) {
-            for (int other : list) {
-                if (other == each) continue outer;
-                if (other == sought) break;
-            }
-            try {
-                if (each >= sought) return each;
-            } finally {
-                if (each == sought) continue;
-            }
-        }
-        return -1;
-    }
-
     public static void main(String[] args) throws InterruptedException {
         Latch latch = new Latch();
         // This reaches no instance, and still hides the call inside, which would start one.
@@ -84,8 +66,6 @@ class Main {
             for (int none : Collections.<Integer>emptyList()) throw new AssertionError(none);
             for (int each : Collections.unmodifiableList(list)) map.remove(-1 - each);
         }
-        // Enough for the compiled tier to take them.
-        for (int round = 0; round < 2000; round++) leaveEarly(list, round % 7);
         for (Iterator<Integer> all = list.iterator(); all.hasNext(); ) {
             if (all.next() == 0) all.remove();
         }
