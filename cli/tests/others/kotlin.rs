@@ -34,7 +34,7 @@ fn a_coroutine_is_followed_to_its_end_and_neither_resuming_nor_a_hop_is_a_call()
     let mut kotlinc = jdks()[0].tool("java");
     kotlinc.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", &compiler]);
     kotlinc.args(["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-Werror", "Main.kt"]);
-    kotlinc.args(["-jvm-default=disable", "Defaults.kt", "Orders.kt", "Scopes.kt"]);
+    kotlinc.args(["-jvm-default=disable", "Defaults.kt", "Orders.kt", "Resumes.kt", "Scopes.kt"]);
     project.finish(kotlinc.args(["-d", "classes", "-cp", &class_path(&jars)])).exits(0);
 
     let path = class_path(jars.into_iter().chain(["classes".into()]));
@@ -74,6 +74,11 @@ fn a_coroutine_is_followed_to_its_end_and_neither_resuming_nor_a_hop_is_a_call()
             assert_eq!(faulty.report["violations"][0]["count"], 2);
         }
     }
+
+    project.write("tank.ocl", "context Tank::add(..) post: level = level@pre + 1\ncontext Tank::refill(..) post: true");
+    let resumed = project.run_java(&jdks()[0], &["-s", "tank.ocl"], &["-cp", &path, "ResumesKt"]);
+    let add = &resumed.exits(0).report["specs"][0];
+    assert!(add["inconclusive"] == 1 && add["filtered"].as_u64() > Some(100), "{add}");
 
     // The heap is too small for the coroutines that are dropped while they are suspended.
     let watched = "context Clerk::later(..)\n  pre: true\ncontext Clerk::park(..)\n  pre: true\n";

@@ -208,7 +208,7 @@ final class SeqwatchCalls {
     /** Opens the call, and gives its token: null if it only continues the call around it. */
     @DontInline
     SeqwatchFrame start(SeqwatchFrame frame) {
-        if (!frame.link.isPlain || frame.outer.proxy != null || !frame.isTakenOver && mayContinue(frame)) return join(frame);
+        if (!frame.link.isPlain || frame.outer.proxy != null || !frame.isTakenOver && mayContinue(frame)) return startInFull(frame);
         push(frame, null);
         // Should reporting overflow the stack, the program never gets the token.
         frame.abandoned = true;
@@ -219,7 +219,7 @@ final class SeqwatchCalls {
 
     /** The same for a call that may be part of another, or needs more than to be deferred or reported. */
     @DontInline
-    private SeqwatchFrame join(SeqwatchFrame frame) {
+    private SeqwatchFrame startInFull(SeqwatchFrame frame) {
         top = frame.outer;
         SeqwatchLink link = frame.link;
         if (link.suspends && SeqwatchCoroutines.resumes(frame) || !frame.isTakenOver && continues(frame)) {
@@ -275,6 +275,7 @@ final class SeqwatchCalls {
         while (top != base.outer) {
             SeqwatchFrame frame = top;
             if (frame.reported) channel.slots.release(frame.heldBefore);
+            if (frame.owns) SeqwatchFilters.share(frame.identity);
             top = frame.outer;
             frame.clear();
         }

@@ -89,6 +89,11 @@ final class SeqwatchFilters {
         return false;
     }
 
+    /** For a call that suspends, and may go on in any thread. */
+    static void share(SeqwatchIdentity receiver) {
+        receiver.notes.owner = SHARED;
+    }
+
     @DontInline
     private boolean warm(SeqwatchLink link) {
         if (++link.heat < WARM) return false;
