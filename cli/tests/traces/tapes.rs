@@ -185,3 +185,19 @@ fn a_thread_that_finds_no_board_reads_none() {
     let outcome = project.run_java(&jdks()[0], &words("-s a.ocl"), &java("no board"));
     assert_eq!(outcome.exits(0).stdout, "false\nfalse\nfalse\n", "{}", outcome.stderr);
 }
+
+/// An obfuscator may give fields of different types one name.
+#[test]
+fn a_number_is_not_read_as_its_namesake_object() {
+    let java = "class Main { static class Pair { int first = 12345; Object other = \"text\"; void touch() {} }
+        public static void main(String[] args) { Pair pair = new Pair(); for (int i = 0; i < 50; i++) pair.touch(); } }";
+    let project = Project::new(&[("Main.java", java)]);
+    project.compile(&jdks()[0], &[]);
+    let class = project.path().join("classes/Main$Pair.class");
+    let mut bytes = fs::read(&class).unwrap();
+    let name = bytes.windows(5).position(|window| window == b"other").unwrap();
+    bytes[name..name + 5].copy_from_slice(b"first");
+    fs::write(class, bytes).unwrap();
+    project.run(&jdks()[0], &words("--record run.trace --watch Main$Pair")).exits(0);
+    assert!(lines(&project, "run.trace").len() > 100);
+}

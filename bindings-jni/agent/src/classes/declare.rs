@@ -130,6 +130,12 @@ impl Classes {
         &self.ty(field.owner).decl.fields[field.index as usize]
     }
 
+    /// Whether its class has another field of its name, as an obfuscator may make. `Unsafe` would confuse their offsets.
+    pub fn has_namesake(&self, field: FieldId) -> bool {
+        let name = &self.field(field).name;
+        self.ty(field.owner).decl.fields.iter().filter(|other| other.name == *name).count() > 1
+    }
+
     /// The entry comes first, because other threads can meet the type as soon as the linkage has it.
     fn add_type(&self, class: &Arc<Class>, decl: TypeDecl) -> TypeId {
         let (handles, decl) = (Handles::new(&decl), Arc::new(decl));

@@ -25,7 +25,7 @@ pub struct Reading {
     pub path: ClassPath,
 }
 
-/// A [`Reading`] on a thread of its own, which is over before the program starts.
+/// A [`Reading`] on a thread of its own.
 pub struct ReadAhead {
     places: Places,
     thread: JoinHandle<Reading>,

@@ -101,6 +101,9 @@ extern "system" fn Java_java_lang_SeqwatchForm_fields<'local>(
 ) -> JObject<'local> {
     let described = guarded(env, "recording", |agent, jvm| {
         let fields = fields(agent, form);
+        if fields.iter().any(|&field| agent.classes.has_namesake(field)) {
+            return Ok(JObject::null());
+        }
         let mut describe = || {
             let all = jvm.env.new_object_array(2 * fields.len() as i32, "java/lang/Object", JObject::null())?;
             for (index, &field) in (0..).zip(fields) {

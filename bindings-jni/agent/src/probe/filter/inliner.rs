@@ -68,6 +68,7 @@ impl<'a, 'local> Inliner<'a, 'local> {
     fn locate(&mut self, getter: Getter, receiver: TypeId, queries: &mut Queries) -> Result<Option<Located>> {
         let (classes, peer) = (self.classes, &self.peer);
         match getter {
+            Getter::Field(field) if classes.has_namesake(field) => Ok(None),
             Getter::Field(field) => {
                 let decl = classes.field(field);
                 let offset = self.jvm.scoped(0, |jvm| {
