@@ -16,7 +16,8 @@ final class SeqwatchLoops {
 
     /** The site is that of the loop's test. */
     static void left(Object iterator, int site) {
-        SeqwatchLink test = SeqwatchLinks.known(site, iterator.getClass());
+        // The jump that ends a loop may pass over an `else`, where a variable of the program's has no iterator yet.
+        SeqwatchLink test = iterator == null ? null : SeqwatchLinks.known(site, iterator.getClass());
         SeqwatchCalls calls = test != null && test.testsLoop ? SeqwatchThreads.current() : null;
         if (calls != null && !calls.channel.busy) ended(calls.channel, iterator);
     }

@@ -17,6 +17,7 @@ public final class Quiet {
     public static void returned(double value, Object token) {}
     public static void returned(Object value, Object token) {}
     public static void threw(Throwable thrown, Object token) {}
+    public static void left(Object iterator, int site) {}
     public static void delegating(Object token) {}
     public static void delegated(Object self, Object token) {}
 }
