@@ -86,3 +86,15 @@ fn a_diagram_that_is_written_after_the_run_is_read_with_the_types_of_the_trace()
         .exits(0);
     project.seqwatch(&["check", "-s", "docs", "run.trace"]).exits(0).says("1 check; 3 of 3 arrows checked");
 }
+
+/// They are read while the JVM starts, and it leaves its working directory then. That met one start in forty.
+#[test]
+fn classes_on_a_relative_path_are_found_at_every_start() {
+    let program = "class Shop { void order() {} }
+        public class Main { public static void main(String[] args) { new Shop().order(); } }";
+    let project = Project::new(&[("Main.java", program), ("order.puml", "@startuml\nUser -> Shop : order\n@enduml")]);
+    project.compile(&jdks()[0], &[]);
+    for _ in 0..60 {
+        assert_eq!(project.run(&jdks()[0], &["-s", "order.puml"]).exits(0).report["specs"][0]["classes"], 1);
+    }
+}

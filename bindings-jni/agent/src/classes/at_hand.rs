@@ -1,6 +1,6 @@
 //! Finds the program's classes before it starts, for reading its diagrams.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use jni::JNIEnv;
@@ -9,7 +9,7 @@ use jni::objects::{JObject, JValue};
 use tempfile::TempDir;
 
 use super::reading::Places;
-use super::survey::class_path_entries;
+use super::survey::{anchored, class_path_entries};
 use crate::jvm::Jvmti;
 
 /// How launchers such as JUnit's are told of the classes that they are to load.
@@ -40,7 +40,8 @@ impl AtHand {
     }
 
     pub fn places(&self, tool: Jvmti) -> Places {
-        let entries = class_path_entries(tool).into_iter().chain(self.further().map(OsString::from)).collect();
+        let further = self.further().flat_map(|entries| anchored(entries.as_os_str()));
+        let entries = class_path_entries(tool).into_iter().chain(further).collect();
         Places { entries, jdk: tool.property("java.home").map(PathBuf::from) }
     }
 

@@ -1,6 +1,6 @@
 //! Looks, before the program starts, for the classes that the specs' names could mean.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
 use std::{env, fs};
 
@@ -106,7 +106,14 @@ pub(super) fn class_path_entries(tool: Jvmti) -> Vec<OsString> {
             entries.extend(fs::read_dir(entry).into_iter().flatten().flatten().map(|module| module.path().into()));
         }
     }
-    entries
+    entries.iter().flat_map(|list| anchored(list)).collect()
+}
+
+/// The entries of a path, in full. While it starts, HotSpot goes to another working directory for a moment to make its
+/// `hsperfdata` file, and a thread that is reading ahead would then find no class.
+pub(super) fn anchored(list: &OsStr) -> Vec<OsString> {
+    let here = env::current_dir().unwrap_or_default();
+    env::split_paths(list).map(|entry| here.join(entry).into()).collect()
 }
 
 fn property(tool: Jvmti, name: &str) -> Option<OsString> {
