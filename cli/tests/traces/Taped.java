@@ -185,29 +185,34 @@ public class Taped {
         together(work, work, work, work);
     }
 
+    /** The first calls at a place are fed if they may pass objects, so the scenarios share one that is past those. */
+    static Object echo(WThing thing, Object value) {
+        return thing.echo(value);
+    }
+
     static void overflow(WThing thing) {
         try {
             thing.down(Integer.MAX_VALUE);
         } catch (StackOverflowError expected) {
-            thing.echo("survived");
+            echo(thing, "survived");
         }
     }
 
     static void drop(WThing thing) throws InterruptedException {
         Object dropped = new WDoor[0];
-        WeakReference<Object> reference = new WeakReference<>(thing.echo(dropped));
+        WeakReference<Object> reference = new WeakReference<>(echo(thing, dropped));
         dropped = null;
         while (reference.get() != null) System.gc();
         // The JVM queues the agent's reference a moment after it has cleared it.
         for (int round = 0; round < 100; round++) {
             Thread.sleep(10);
-            thing.echo(round);
+            echo(thing, round);
         }
     }
 
     public static void main(String[] args) throws Exception {
         WThing thing = new WThing();
-        for (int round = 0; round < 20; round++) thing.echo(round);
+        for (int round = 0; round < 80; round++) echo(thing, round);
         thing.sayIfOnTape();
         switch (args[0]) {
             case "values" -> new Taped().values(thing);
@@ -217,10 +222,10 @@ public class Taped {
             case "drop" -> drop(thing);
             case "nest" -> {
                 WShop shop = new WShop();
-                for (int round = 0; round < 20; round++) {
+                for (int round = 0; round < 80; round++) {
                     WDoor door = new WDoor();
                     shop.order(new WClerk(), door);
-                    if (round < 19) shop.lock(door);
+                    if (round < 79) shop.lock(door);
                     else shop.order(new WClerk(), door);
                 }
             }
@@ -240,7 +245,7 @@ public class Taped {
                 Thread.sleep(50);
             }
             default -> {
-                thing.echo("the last");
+                echo(thing, "the last");
                 Thread.sleep(60_000);
             }
         }

@@ -105,7 +105,7 @@ fn a_spec_sees_the_calls_on_the_tape_that_are_open_around_its_own() {
         // The recorder learns from the monitor whose fields a fed return is to have.
         let calls = calls(&project, "run.trace");
         let ends = calls.iter().filter(|line| line.get("return").is_some() && line["self"].get("orders").is_some());
-        assert_eq!(ends.count(), 41);
+        assert_eq!(ends.count(), 161);
     }
 }
 

@@ -94,6 +94,11 @@ pub fn has_new_violation(thread: &ThreadMonitor) -> bool {
     thread.has_new_violation()
 }
 
+/// How many calls the thread has open.
+pub fn depth(thread: &ThreadMonitor) -> usize {
+    thread.depth()
+}
+
 /// The method and the receiver of the thread's innermost open call.
 pub fn open_call(thread: &ThreadMonitor) -> Option<(MethodId, Option<Object>)> {
     thread.open_call().map(|call| (call.method, call.receiver))

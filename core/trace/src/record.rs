@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use base::event::{CallId, Context, Datum, Event, ObjectId, PlaceId, ScopeId, TaskId, ThreadId, Time};
+use base::host::Answer;
 use base::plan::Plan;
 use base::table::Survey;
 use base::types::{Origin, TypeDecl, TypeId};
 
 use smallvec::SmallVec;
 
-use crate::Answers;
+use crate::{Answers, Asked};
 
 pub(crate) type Arguments = SmallVec<[Datum; 2]>;
 
@@ -130,6 +131,17 @@ impl Moment {
             Event::Call(call) => Event::Call(call.with_arguments(&self.arguments)),
             other => other.with_arguments(&self.arguments),
         }
+    }
+
+    /// For a call, the class whose code has made it, if that is known.
+    pub fn caller(&self) -> Option<TypeId> {
+        let Event::Call(call) = &self.bare else { return None };
+        call.sender.ty().or_else(|| {
+            self.answers.iter().find_map(|entry| match entry {
+                (Asked::Caller, Answer::Type(ty)) => Some(*ty),
+                _ => None,
+            })
+        })
     }
 
     /// The arguments, the result or the exception.

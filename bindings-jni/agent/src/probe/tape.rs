@@ -70,9 +70,15 @@ extern "system" fn Java_java_lang_SeqwatchForm_number(
         return java::NOT_NOW;
     }
     let number = guarded(env, "recording", |agent, _| {
-        Ok(route(agent, link, origin).and_then(|route| agent.checker.taping()?.form_for(route)))
+        let number = |route: Route| {
+            let recorder = agent.checker.taping()?;
+            recorder
+                .form_for(route)
+                .map(|number| if recorder.wants_fed(route) { java::NOT_NOW } else { number as jint })
+        };
+        Ok(route(agent, link, origin).and_then(number))
     });
-    number.flatten().map_or(java::NEVER, |number| number as jint)
+    number.flatten().unwrap_or(java::NEVER)
 }
 
 fn route(agent: &Agent, link: jint, origin: jint) -> Option<Route> {

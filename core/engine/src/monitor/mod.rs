@@ -84,6 +84,10 @@ impl ThreadMonitor {
         self.calls > 0
     }
 
+    pub(crate) fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
     pub(crate) fn open_call(&self) -> Option<&Frame> {
         self.frames.last()
     }

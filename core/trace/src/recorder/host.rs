@@ -2,6 +2,7 @@
 
 use base::event::{Object, ObjectId};
 use base::host::{Answer, Caution, Host, Question};
+use base::types::FieldId;
 use report::REDACTED;
 
 use super::claims::Claim;
@@ -41,6 +42,16 @@ impl<'a> RecordingHost<'a> {
                 Answer::Failed(format!("{class}: {REDACTED}"))
             }
             answer => answer,
+        }
+    }
+
+    /// Records a field that no spec has asked for, unless its object is gone. A spec would have kept that alive.
+    pub fn offer_field(&mut self, object: Object, field: FieldId) {
+        let question = Question::Field { object: Some(object), field };
+        if self.moment.answers.find(&question, PartialEq::eq).is_none()
+            && let answer @ Answer::Value(_) = self.ask_live(&question)
+        {
+            self.moment.answers.push(Asked::new(&question), answer);
         }
     }
 

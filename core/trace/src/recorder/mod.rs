@@ -9,6 +9,7 @@
 mod buffers;
 mod censor;
 mod claims;
+mod company;
 mod form;
 mod forms;
 mod host;
@@ -33,6 +34,7 @@ use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
 use self::buffers::{Buffers, Entry};
 use self::claims::{Claim, Claims};
+use self::company::Company;
 use self::forms::Forms;
 use self::host::RecordingHost;
 use self::merge::Merge;
@@ -63,6 +65,8 @@ pub struct Recorder {
     merge: Mutex<Merge>,
     forms: Forms,
     scalars: Scalars,
+    /// Only for a run that watches classes and hides nothing, since a secret may lie in any object.
+    company: Option<Company>,
     redacts: bool,
 }
 
@@ -84,6 +88,7 @@ impl Recorder {
             writer.put(&Record::Survey(program.survey.clone()));
         }
         writer.flush();
+        let company = (!program.recorded.is_empty() && redact.is_empty()).then(Company::new);
         let (filing, buffers, merge, forms, scalars) = Default::default();
         Self {
             linkage,
@@ -94,6 +99,7 @@ impl Recorder {
             merge,
             forms,
             scalars,
+            company,
             redacts: !redact.is_empty(),
         }
     }
@@ -125,6 +131,7 @@ impl Recorder {
     ) -> bool {
         let host = &mut pending.host;
         let watched = self.ask_ahead(thread, event, host);
+        let company = self.company.as_ref().map(|company| company.at(thread, event, &self.linkage)).unwrap_or_default();
         let is_first = matches!(event, Event::Call(_)) && !inspect::has_called(thread);
         let Some(mut begun) = Begun::new(monitor, thread, event, host) else { return pending.place() };
         if is_first {
@@ -146,6 +153,9 @@ impl Recorder {
             watched.map(|object| self.scalars.of(object.ty, &self.linkage)).iter().flat_map(|fields| &**fields)
         {
             host.ask(&Question::Field { object: watched, field });
+        }
+        for object in company {
+            self.scalars.of(object.ty, &self.linkage).iter().for_each(|&field| host.offer_field(object, field));
         }
         let _filing = begun.has_news().then(|| {
             let filing = self.filing.lock();

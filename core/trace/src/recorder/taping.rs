@@ -28,6 +28,11 @@ impl Recorder {
         })
     }
 
+    /// Whether the next of these calls should still be fed, so that the fields of its arguments and result are recorded.
+    pub fn wants_fed(&self, route: Route) -> bool {
+        self.company.as_ref().is_some_and(|company| company.admits(route.method, route.place, &self.linkage))
+    }
+
     pub fn form(&self, number: usize) -> Option<&Form> {
         self.forms.stencils().get(number).map(|stencil| &stencil.form)
     }
@@ -61,6 +66,9 @@ impl Recorder {
         };
         tape.set(Tape::EPOCH, epoch);
         self.feed_thread(monitor, thread, event, host);
+        if self.company.as_ref().is_some_and(|company| company.awaits(thread)) {
+            tape.set(Tape::EPOCH, 0);
+        }
     }
 
     /// No spec has work at those calls, but a diagram may look for its sender among the calls around a message. The

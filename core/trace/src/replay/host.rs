@@ -7,6 +7,7 @@ use base::event::{Datum, ObjectId, ThreadId};
 use base::host::{Answer, Dissection, Host, NoHost, Question};
 use engine::Linkage;
 
+use super::constants::Constants;
 use crate::open_calls::OpenCalls;
 use crate::readings::Readings;
 use crate::{Answers, Moment};
@@ -87,6 +88,7 @@ pub(super) struct TraceHost<'a> {
     pub moment: &'a Moment,
     pub linkage: &'a Linkage,
     pub threads: &'a Threads,
+    pub constants: &'a Constants,
     /// Their places stand in for a stack that was not recorded.
     pub open_calls: Option<&'a OpenCalls>,
     /// A question went unanswered that a check may need.
@@ -124,6 +126,9 @@ impl TraceHost<'_> {
                     .filter(|call| !call.has_ended)
                     .filter_map(|call| self.linkage.place(call.place?));
                 Some(Answer::Values(places.map(|place| Datum::Str(place.into())).collect()))
+            }
+            Question::Field { object: None, field } => {
+                self.constants.get(field).map(|it| Answer::Value(Datum::Object(it)))
             }
             Question::Type(name) => self.linkage.find(name).map(Answer::Type),
             _ => None,

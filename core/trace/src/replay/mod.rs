@@ -1,17 +1,19 @@
 //! Checks specs against a trace, which stands in for the program.
 
+mod constants;
 mod gaps;
 mod host;
 
 use std::sync::Arc;
 
-use base::event::{Datum, Event, PlaceId};
+use base::event::{Call, Datum, Event, PlaceId};
 use base::host::{Answer, Dissection, NoHost};
 use base::types::TypeId;
 use compile::{Compiled, Program};
 use engine::{Linkage, Monitor, inspect, plain};
 use report::{Cause, Code, Diagnostic, Notice, Report, Severity};
 
+use self::constants::Constants;
 use self::gaps::Gaps;
 use self::host::{Fields, Overlaps, Threads, TraceHost};
 use super::readings::Readings;
@@ -31,6 +33,7 @@ pub struct Replay {
     /// For a trace that holds only some of the run.
     gaps: Option<Gaps>,
     threads: Threads,
+    constants: Constants,
     events: u64,
     run_has_ended: bool,
     /// Once it is set, it takes the expressions that failed at the last event.
@@ -48,6 +51,7 @@ impl Replay {
             monitor,
             gaps: None,
             threads: Threads::default(),
+            constants: Constants::default(),
             events: 0,
             run_has_ended: false,
             dissections: None,
@@ -221,6 +225,9 @@ impl Replay {
     fn play(&mut self, moment: &Moment) {
         self.events += 1;
         self.dissections.iter_mut().for_each(Vec::clear);
+        if let Event::Call(Call { method, receiver: None, .. }) = moment.bare {
+            self.constants.note_call(method, moment, &self.linkage);
+        }
         let (monitor, host) = (&mut self.monitor, &mut Fields(&moment.answers));
         let is_done = plain::is_bare(&moment.context())
             && moment.answers.iter().all(|(asked, _)| matches!(asked, Asked::Field(..)))
@@ -247,6 +254,7 @@ impl Replay {
                 _ => {}
             }
         }
+        self.constants.note(moment, &self.linkage);
         if matches!(moment.bare, Event::RunEnd) {
             inspect::end_threads(&mut self.monitor, &mut NoHost);
             self.run_has_ended = true;
@@ -255,6 +263,7 @@ impl Replay {
             moment,
             linkage: &self.linkage,
             threads: &self.threads,
+            constants: &self.constants,
             open_calls: self.gaps.is_some().then(|| &self.decoder.catalog().calls),
             lacked: false,
             overlaps: Overlaps::default(),
