@@ -3,8 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
-use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, PlaceId, Sender, TypeId};
+use seqwatch_core::trace::Moment;
+use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, Origin, PlaceId, Sender, TypeId, TypeKind};
 
+use super::queries::is_query;
 use super::run::{Run, Types, only, parameters, simple, stack_of};
 use super::subject::Subject;
 
@@ -32,10 +34,17 @@ pub struct Seen {
     pub thrown: Option<String>,
     pub place: Option<PlaceId>,
     pub is_direct: bool,
+    /// It only asks something, and so do the calls beneath it.
+    pub is_query: bool,
     pub calls: Vec<Seen>,
 }
 
 impl Seen {
+    /// Its type and its name.
+    pub fn method(&self) -> (String, String) {
+        (self.ty.clone(), self.name.clone())
+    }
+
     /// What tells the method from others of its name.
     pub fn overload(&self) -> (usize, &[String]) {
         (self.parameters.len(), if self.is_overloaded { &self.parameters } else { &[] })
@@ -48,6 +57,8 @@ struct Open {
     is_subject: bool,
     /// The receiver called itself, or the call is not to be drawn, so its calls go to the call around it.
     is_inner: bool,
+    /// It runs a framework's code, or a framework has made it.
+    is_foreign: bool,
 }
 
 /// Each time that the subject was called, and returned or threw.
@@ -71,8 +82,8 @@ pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
                     .last()
                     .and_then(Option::as_ref)
                     .filter(|_| stack.iter().rev().take(DEPTH).flatten().count() < DEPTH);
-                let mut open =
-                    (room > 0 && (named.is_some() || around.is_some())).then(|| begin(&call, receiver, around, types));
+                let mut open = (room > 0 && (named.is_some() || around.is_some()))
+                    .then(|| begin(&call, moment, receiver, around, types));
                 if let (Some(open), Some(named)) = (&mut open, named) {
                     (open.is_subject, open.seen.ty) = (true, types.decl(named).name.clone());
                     meant.insert(open.seen.ty.clone());
@@ -93,6 +104,7 @@ pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
                     Event::Throw(Datum::Object(exception)) => seen.thrown = Some(types.nameable(exception.ty)),
                     _ => {}
                 }
+                seen.is_query &= seen.thrown.is_none() && seen.calls.iter().all(|call| call.is_query);
                 match stack.last_mut() {
                     _ if is_subject => found.extend((!is_suspended && room > 0).then_some(seen)),
                     Some(Some(around)) if is_inner => around.seen.calls.append(&mut seen.calls),
@@ -115,7 +127,7 @@ pub fn gather(run: &Run, subject: &Subject) -> Result<Vec<Seen>> {
     Ok(found)
 }
 
-fn begin(call: &Call<'_>, receiver: TypeId, around: Option<&Open>, types: &Types) -> Open {
+fn begin(call: &Call<'_>, moment: &Moment, receiver: TypeId, around: Option<&Open>, types: &Types) -> Open {
     let method = types.method(call.method);
     let object = call.receiver.map(|object| object.id);
     let is_own = |ty| around.is_some_and(|around| types.is_subtype(around.receiver, ty));
@@ -126,14 +138,23 @@ fn begin(call: &Call<'_>, receiver: TypeId, around: Option<&Open>, types: &Types
         Sender::Type(sender) => is_own(sender),
         _ => true,
     };
+    let sender = moment.caller();
+    let is_framework = |ty| types.decl(ty).origin == Origin::Library || types.decl(ty).kind == TypeKind::Proxy;
+    // A library that is itself watched has lifelines, and a callback is still the receiver's own code.
+    let is_foreign = around.is_some_and(|around| {
+        let is_own_code = sender.is_some_and(|ty| is_own(ty) && types.decl(ty).kind != TypeKind::Proxy);
+        !is_own_code && (around.is_foreign || sender.is_some_and(|ty| is_framework(ty) && !types.is_watched(ty)))
+    });
+    let is_proxy = types.decl(receiver).kind == TypeKind::Proxy || types.is_opaque(receiver, call.method);
     let is_inner = match method.kind {
+        _ if is_foreign => true,
         _ if types.is_incidental(receiver, call.method) => around.is_some(),
         MethodKind::Constructor => call.chained,
         MethodKind::Static => is_own(receiver),
         _ => around.is_some_and(|around| around.seen.object == object),
     };
     // An interface of the program's own says more about the design than the class behind it.
-    let declared = call.declared.filter(|&ty| types.decl(ty).origin == seqwatch_core::Origin::Program);
+    let declared = call.declared.filter(|&ty| types.decl(ty).origin == Origin::Program);
     let seen = Seen {
         ty: types.nameable(declared.unwrap_or(receiver)),
         object,
@@ -146,9 +167,10 @@ fn begin(call: &Call<'_>, receiver: TypeId, around: Option<&Open>, types: &Types
         thrown: None,
         place: call.place,
         is_direct,
+        is_query: is_query(method) && !is_proxy,
         calls: Vec::new(),
     };
     let receiver = around.filter(|_| is_inner).map_or(receiver, |around| around.receiver);
     let object = around.filter(|_| is_inner).map_or(seen.object, |around| around.seen.object);
-    Open { seen: Seen { object, ..seen }, receiver, is_subject: false, is_inner }
+    Open { seen: Seen { object, ..seen }, receiver, is_subject: false, is_inner, is_foreign: is_foreign || is_proxy }
 }

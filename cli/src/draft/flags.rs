@@ -26,7 +26,7 @@ impl Flag {
         }
     }
 
-    /// Its part in the invariant of a state. A trace lacks the static fields that it would take to check a constant.
+    /// Its part in the invariant of a state.
     pub fn term(&self, field: &str) -> Option<String> {
         let Self::Boolean(set) = self else { return None };
         Some(format!("{}self.{field}", if *set { "" } else { "not " }))
@@ -53,9 +53,15 @@ pub fn constants(run: &Run) -> Result<HashMap<(usize, ObjectId), String>> {
 }
 
 /// The receiver's flags, as they were recorded with the event.
-pub fn flags<'a>(moment: &Moment, types: &Types, constant: impl Fn(ObjectId) -> Option<&'a String>) -> Flags {
+pub fn flags<'a>(
+    receiver: Option<ObjectId>,
+    moment: &Moment,
+    types: &Types,
+    constant: impl Fn(ObjectId) -> Option<&'a String>,
+) -> Flags {
     let flags = moment.answers.iter().filter_map(|entry| {
-        let (Asked::Field(Some(_), field), Answer::Value(value)) = entry else { return None };
+        let (Asked::Field(Some(owner), field), Answer::Value(value)) = entry else { return None };
+        receiver.filter(|&receiver| receiver == owner.id)?;
         let flag = match value {
             Datum::Bool(set) => Flag::Boolean(*set),
             Datum::Object(object) => Flag::Constant(constant(object.id)?.clone()),

@@ -15,6 +15,16 @@ pub enum Pattern {
     Loop(Box<Pattern>),
 }
 
+impl Pattern {
+    pub fn symbols(&self) -> Vec<usize> {
+        match self {
+            Self::One(symbol) => vec![*symbol],
+            Self::Sequence(parts) | Self::Alternatives(parts) => parts.iter().flat_map(Self::symbols).collect(),
+            Self::Optional(part) | Self::Loop(part) => part.symbols(),
+        }
+    }
+}
+
 pub type Log = BTreeSet<Vec<usize>>;
 
 pub fn fold(mut log: Log) -> Pattern {

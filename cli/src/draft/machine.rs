@@ -1,14 +1,16 @@
 //! Draws the lives of a class's objects as one state machine.
 //!
-//! States are told apart by the boolean and enum fields that change, if those decide where each call leads.
+//! An enum field that changes holds the state. Without one, states are told apart by the boolean and enum fields that change, if those decide where each call leads.
 //! Otherwise a state stands for the call that led to it, and states that allow the same calls are one.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
-use seqwatch_core::{Event, MethodDecl, ObjectId, ValueKind};
+use seqwatch_core::{Datum, Event, ObjectId};
 
+use super::changes::Changes;
 use super::flags::{Flags, capital, constants, flags};
+use super::queries::is_query;
 use super::run::{Run, imports, only, simple, stack_of};
 use super::{Format, Sketch};
 
@@ -23,6 +25,8 @@ type Transitions<S> = BTreeSet<(Option<(S, Trigger)>, S)>;
 
 pub struct Machine {
     class: String,
+    /// Until that way has failed.
+    changes: Option<Changes>,
     by_flags: Transitions<Flags>,
     /// A state is the last method that returned.
     by_call: Transitions<String>,
@@ -42,9 +46,9 @@ impl Machine {
         let (mut by_flags, mut by_call, mut queries, mut meant) =
             <(Transitions<_>, Transitions<_>, BTreeSet<_>, BTreeSet<_>)>::default();
         let (mut threads, mut last_calls) = (HashMap::<_, Vec<Open>>::new(), HashMap::new());
-        let constants = constants(run)?;
+        let (constants, mut changes) = (constants(run)?, Changes::default());
         run.read(|trace, moment, types| {
-            let flags = || flags(moment, types, |object| constants.get(&(trace, object)));
+            let flags = |receiver| flags(receiver, moment, types, |object| constants.get(&(trace, object)));
             let stack = stack_of(&mut threads, trace, moment);
             match moment.event() {
                 Event::Call(call) => {
@@ -58,7 +62,11 @@ impl Machine {
                         && !method.is_private
                         && (object.is_some() || method.name == "new");
                     queries.extend((counts && is_query(method)).then(|| method.name.clone()));
-                    stack.push(counts.then(|| (object, method.name.clone(), flags())));
+                    object
+                        .filter(|_| counts)
+                        .into_iter()
+                        .for_each(|object| changes.note((trace, object), &flags(Some(object)), None));
+                    stack.push(counts.then(|| (object, method.name.clone(), flags(object))));
                 }
                 Event::Constructing(made) => {
                     let constructor = stack.iter_mut().flatten().rfind(|(own, ..)| own.is_none());
@@ -70,25 +78,35 @@ impl Machine {
                 event @ (Event::Return(_) | Event::Throw(_)) => {
                     let Some(Some((object, name, before))) = stack.pop() else { return };
                     let trigger = (name.clone(), matches!(event, Event::Throw(_)));
+                    let made = if let (Event::Return(Datum::Object(made)), "new") = (&event, &*name) {
+                        Some(made.id)
+                    } else {
+                        None
+                    };
+                    let after = flags(made.or(object));
+                    made.or(object).into_iter().for_each(|object| changes.note((trace, object), &after, Some(&name)));
                     if name == "new" {
-                        by_flags.extend((!trigger.1).then(|| (None, flags())));
+                        by_flags.extend((!trigger.1).then_some((None, after)));
                         return;
                     }
-                    by_flags.insert((Some((before, trigger.clone())), flags()));
+                    by_flags.insert((Some((before, trigger.clone())), after));
                     if !queries.contains(&name) {
                         let last: &mut String = last_calls.entry((trace, object)).or_default();
                         let from = if trigger.1 { last.clone() } else { std::mem::replace(last, name) };
                         by_call.insert((Some((from, trigger)), last.clone()));
                     }
                 }
-                Event::Collected(object) => drop(last_calls.remove(&(trace, Some(object)))),
+                Event::Collected(object) => {
+                    last_calls.remove(&(trace, Some(object)));
+                    changes.forget((trace, object));
+                }
                 _ => {}
             }
         })?;
         let class = only(word, meant, &format!("object of {word}"))?;
         ensure!(by_flags.iter().any(|(from, _)| from.is_some()), "the trace has no call on an object of {word}");
         by_call.insert((None, String::new()));
-        Ok(Self { class, by_flags, by_call, queries, given_up: 0, omissions: Vec::new() })
+        Ok(Self { class, changes: Some(changes), by_flags, by_call, queries, given_up: 0, omissions: Vec::new() })
     }
 
     /// The transitions between named states, with the invariant of each state.
@@ -156,6 +174,9 @@ impl Sketch for Machine {
         let mut lines = format.opening("stateDiagram-v2", simple(&self.class));
         lines.extend(imports(&[&*self.class].into()).iter().map(|import| format.directive(import)));
         lines.push(format.directive(&format!("context {}", simple(&self.class))));
+        if let Some(changes) = self.changes.as_ref().and_then(|changes| changes.lines(format)) {
+            return [lines, changes].concat();
+        }
         let moves =
             || transitions.iter().filter_map(|(from, to)| from.as_ref().map(|(from, trigger)| (from, trigger, to)));
         // A query that changes no state would only say where the run happened to ask it.
@@ -195,6 +216,9 @@ impl Sketch for Machine {
 
     fn loosen(&mut self, _line: usize, _called: Option<&str>, why: &str) -> bool {
         self.omissions.push(format!("a way to tell states apart: {why}"));
+        if self.changes.take().is_some_and(|changes| changes.lines(Format::Plantuml).is_some()) {
+            return true;
+        }
         self.given_up += 1;
         self.given_up <= 2
     }
@@ -202,11 +226,4 @@ impl Sketch for Machine {
     fn omissions(&self) -> &[String] {
         &self.omissions
     }
-}
-
-fn is_query(method: &MethodDecl) -> bool {
-    let asks = ["get", "is", "has", "to", "size", "length", "contains", "equals", "hashCode"]
-        .iter()
-        .any(|word| method.name.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase)));
-    method.result.kind != ValueKind::Void && !method.writes_fields && (asks || method.parameters.is_empty())
 }

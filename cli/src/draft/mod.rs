@@ -3,11 +3,14 @@
 //! A draft is checked against the run before it is shown. What fails there is left out, and the draft is made again.
 
 mod calls;
+mod changes;
 mod flags;
 mod flow;
 mod fold;
+mod guards;
 mod machine;
 mod pen;
+mod queries;
 mod roles;
 mod run;
 mod scenario;
@@ -67,7 +70,11 @@ trait Sketch {
 
 impl Format {
     fn directive(self, text: &str) -> String {
-        format!("{} seqwatch: {text}", if self == Self::Mermaid { "%%" } else { "'" })
+        self.comment(&format!("seqwatch: {text}"))
+    }
+
+    fn comment(self, text: &str) -> String {
+        format!("{} {text}", if self == Self::Mermaid { "%%" } else { "'" })
     }
 
     /// The lines before a diagram's directives.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Format;
 use super::flow::Spot;
 use super::fold::{Pattern, fold};
+use super::guards::Guards;
 use super::roles::Role;
 use super::run::{imports, simple, written};
 use super::scenario::{Fork, Scenarios};
@@ -14,6 +15,8 @@ const RESERVED: &str = "activate actor alt and as box break caller create critic
     false for group if implies in invalid let link loop not note null opt option or over par participant print receiver \
     rect ref result return self sender signal stop then this title true xor";
 
+const UNGUARDED: &str = "Without a guard, leaving this out cannot fail.";
+
 /// By line, the arrow that it is about, and whether it compares a value.
 pub type Claims = BTreeMap<usize, (usize, bool)>;
 
@@ -22,6 +25,7 @@ struct Pen<'a> {
     scenarios: &'a Scenarios<'a>,
     types: BTreeSet<&'a str>,
     flows: BTreeMap<Spot, Spot>,
+    guards: Guards,
     roles: BTreeMap<&'a Role, String>,
     /// The roles that a loop around this point has declared.
     locals: BTreeSet<&'a Role>,
@@ -35,6 +39,7 @@ pub fn draw(
     name: &str,
     scenarios: &Scenarios<'_>,
     flows: BTreeMap<Spot, Spot>,
+    guards: Guards,
     format: Format,
 ) -> (Vec<String>, Claims) {
     let arrows = || scenarios.arrows.iter().map(|(arrow, _)| arrow);
@@ -45,7 +50,7 @@ pub fn draw(
     lines.extend(imports(&types).iter().map(|import| format.directive(import)));
     lines.push("actor caller".into());
     let (roles, locals, variables, taken, claims) = Default::default();
-    let mut pen = Pen { format, scenarios, types, flows, roles, locals, variables, taken, lines, claims };
+    let mut pen = Pen { format, scenarios, types, flows, guards, roles, locals, variables, taken, lines, claims };
     // A lifeline that is created is declared where that happens, and one that stands for a crowd in its loop.
     let is_created = |role: &Role| arrows().find(|arrow| arrow.to == *role).is_some_and(|arrow| arrow.name == "new");
     let is_crowd = |role: &Role| scenarios.varying.iter().any(|&arrow| scenarios.arrows[arrow].0.to == *role);
@@ -94,10 +99,14 @@ impl<'a> Pen<'a> {
         self.roles[role].clone()
     }
 
-    /// `=x` or `?x`, if the value at the spot flows.
+    fn is_stored(&self, spot: Spot) -> bool {
+        self.flows.values().chain(self.guards.values().map(|guard| &guard.spot)).any(|&source| source == spot)
+    }
+
+    /// `=x` or `?x`, if the value at the spot flows or decides.
     fn value(&mut self, spot: Spot) -> Option<String> {
         let (sign, source) = self.flows.get(&spot).map_or(('?', spot), |&source| ('=', source));
-        self.flows.values().find(|&&known| known == source)?;
+        self.is_stored(source).then_some(())?;
         if !self.variables.contains_key(&source) {
             let seen = self.scenarios.arrows[source.0].1;
             let is_plain =
@@ -140,7 +149,8 @@ impl<'a> Pen<'a> {
         let (beneath, throws) = (self.beneath(index), seen.thrown.as_deref().map(|thrown| self.throws(thrown)));
         let is_open = beneath != Pattern::Sequence(Vec::new())
             || (index == 0 && !self.scenarios.exits.is_empty())
-            || self.flows.iter().any(|(a, b)| [a, b].contains(&&(index, None)));
+            || self.flows.contains_key(&(index, None))
+            || self.is_stored((index, None));
         label.extend(throws.iter().filter(|_| !is_open).map(|throws| format!(" {throws}")));
         self.claims.insert(self.lines.len(), (index, label.contains('=')));
         self.write(
@@ -184,21 +194,37 @@ impl<'a> Pen<'a> {
     }
 
     fn pattern(&mut self, pattern: &Pattern, from: &str, depth: usize) {
-        let (keyword, operands) = match pattern {
+        let operands = match pattern {
             Pattern::One(arrow) => {
                 self.exits(Fork::Before(*arrow), from, depth);
                 self.arrow(*arrow, from, depth);
                 return self.exits(Fork::After(*arrow), from, depth);
             }
             Pattern::Sequence(parts) => return parts.iter().for_each(|part| self.pattern(part, from, depth)),
-            Pattern::Alternatives(parts) => ("alt", &parts[..]),
-            Pattern::Optional(part) => ("opt", std::slice::from_ref(&**part)),
+            Pattern::Alternatives(parts) => parts,
+            Pattern::Optional(part) => return self.option(part, from, depth),
             Pattern::Loop(round) => return self.repeat(round, from, depth),
         };
         for (at, operand) in operands.iter().enumerate() {
-            self.write(depth, if at == 0 { keyword } else { "else" });
+            self.write(depth, if at == 0 { "alt" } else { "else" });
             self.pattern(operand, from, depth + 1);
         }
+        self.write(depth, "end");
+    }
+
+    fn option(&mut self, operand: &Pattern, from: &str, depth: usize) {
+        let guard = self.guards.get(&operand.symbols()).copied();
+        match guard.and_then(|guard| Some((guard, self.value(guard.spot)?))) {
+            Some((guard, value)) => {
+                self.claims.insert(self.lines.len(), (guard.spot.0, true));
+                self.write(depth, &format!("opt {{{}}}", guard.text(&value[1..])));
+            }
+            None => {
+                self.write(depth, &self.format.comment(UNGUARDED));
+                self.write(depth, "opt");
+            }
+        }
+        self.pattern(operand, from, depth + 1);
         self.write(depth, "end");
     }
 

@@ -63,6 +63,10 @@ impl Types {
         self.decl(ty).origin == Origin::Platform && self.0.watch(ty, method).is_none()
     }
 
+    pub fn is_watched(&self, ty: TypeId) -> bool {
+        self.0.records(ty)
+    }
+
     pub fn decl(&self, ty: TypeId) -> &TypeDecl {
         self.0.declaration(ty).expect("the decoder lets no undeclared type through")
     }

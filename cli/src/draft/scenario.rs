@@ -15,7 +15,7 @@ use super::roles::{LeftOut, Role, drawn, roles};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Arrow<'a> {
     /// The arrow that it lies beneath.
-    parent: Option<usize>,
+    pub parent: Option<usize>,
     exit: Option<Exit<'a>>,
     pub to: Role,
     pub name: &'a str,

@@ -9,10 +9,12 @@ use super::roles::LeftOut;
 use super::run::{Run, simple};
 use super::scenario::Scenarios;
 use super::subject::Subject;
-use super::{Format, Sketch, flow, pen};
+use super::{Format, Sketch, flow, guards, pen, queries};
 
 /// The most arrows that a reader takes in at a glance.
 const ARROWS: usize = 20;
+/// The most levels of calls that are drawn.
+const DEPTH: usize = 4;
 
 pub struct Diagram {
     name: String,
@@ -31,18 +33,22 @@ impl Diagram {
         let executions = calls::gather(run, &subject)?;
         let parameters = subject.parameters.iter().flatten().map(|ty| format!("_{}", ty.replace("[]", "s")));
         let name = format!("{}_{}{}", simple(&executions[0].ty), subject.method, String::from_iter(parameters));
-        let (left_out, unchecked, claims, omissions) = Default::default();
+        let left_out = queries::idle(&executions, DEPTH);
+        let idle = Vec::from_iter(left_out.iter().map(|(ty, name)| format!("{}.{name}", simple(ty)))).join(", ");
+        let omissions =
+            Vec::from_iter((!idle.is_empty()).then(|| format!("{idle}: no call depends on what these queries give")));
+        let (unchecked, claims) = Default::default();
         Ok(Self { name, executions, left_out, unchecked, claims, omissions })
     }
 
     /// As many levels as are short enough to read. If even one is too long, the calls that lead nowhere go.
     fn fit(&mut self) -> usize {
         let fits = |&depth: &usize| Scenarios::new(&self.executions, depth, &self.left_out).usual_arrows <= ARROWS;
-        (2..=4).rev().find(fits).unwrap_or_else(|| {
+        (2..=DEPTH).rev().find(fits).unwrap_or_else(|| {
             let all = Scenarios::new(&self.executions, 1, &self.left_out);
             let mut calls: Vec<&Seen> = all.arrows[1..all.usual_arrows].iter().map(|(_, seen)| *seen).collect();
             calls.sort_by_key(|seen| (seen.calls.is_empty(), seen.result_type != "void"));
-            for seen in calls.iter().skip(ARROWS).filter(|seen| self.left_out.insert(method_of(seen))) {
+            for seen in calls.iter().skip(ARROWS).filter(|seen| self.left_out.insert(seen.method())) {
                 self.omissions.push(format!(
                     "{}.{}: a draft has room for {ARROWS} arrows",
                     simple(&seen.ty),
@@ -54,18 +60,16 @@ impl Diagram {
     }
 }
 
-fn method_of(seen: &Seen) -> (String, String) {
-    (seen.ty.clone(), seen.name.clone())
-}
-
 impl Sketch for Diagram {
     fn lines(&mut self, format: Format) -> Vec<String> {
         let depth = self.fit();
         let scenarios = Scenarios::new(&self.executions, depth, &self.left_out);
-        let method = |arrow: usize| method_of(scenarios.arrows[arrow].1);
+        let method = |arrow: usize| scenarios.arrows[arrow].1.method();
         let mut flows = flow::flows(&scenarios.executions);
         flows.retain(|&(arrow, _), _| !self.unchecked.contains(&method(arrow)));
-        let (lines, claims) = pen::draw(&self.name, &scenarios, flows, format);
+        let mut guards = guards::guards(&scenarios);
+        guards.retain(|_, guard| !self.unchecked.contains(&method(guard.spot.0)));
+        let (lines, claims) = pen::draw(&self.name, &scenarios, flows, guards, format);
         self.claims = claims.into_iter().map(|(line, (arrow, compares))| (line, (method(arrow), compares))).collect();
         lines
     }
@@ -73,7 +77,7 @@ impl Sketch for Diagram {
     fn loosen(&mut self, line: usize, called: Option<&str>, why: &str) -> bool {
         let nearest = self.claims.range(line..).next().or(self.claims.last_key_value());
         // The drafted method cannot go, so a call that came in the place of its return does.
-        let subject = method_of(&self.executions[0]);
+        let subject = self.executions[0].method();
         let intruder = self.claims.iter().find(|(_, (own, _))| *own != subject && Some(&*own.1) == called.map(simple));
         let blamed = intruder.filter(|_| nearest.is_some_and(|(_, (own, _))| *own == subject)).or(nearest);
         let Some((_, (method, compares))) = blamed else { return false };

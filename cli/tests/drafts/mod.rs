@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod jvms;
 mod paths;
+mod service;
 
 use seqwatch_testkit::jdks;
 

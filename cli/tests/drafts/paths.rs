@@ -103,11 +103,14 @@ fn overloads_are_kept_apart() {
 }
 
 #[test]
-fn an_enum_field_names_the_states() {
-    let outcome = recorded().seqwatch(&["draft", "run.trace", "--class", "Store"]);
-    for line in ["[*] --> New\n", "New --> InUse : open(..)\n", "InUse --> Shut : shut(..)\n"] {
-        assert!(outcome.exits(0).stdout.contains(line), "{}", outcome.stdout);
-    }
+fn an_enum_field_holds_the_state() {
+    let project = recorded();
+    project.seqwatch(&["draft", "run.trace", "--class", "Store", "-o", "store.puml"]).exits(0);
+    let drawn = "' seqwatch: state-is status\n[*] --> New\nNew --> InUse : open\nInUse --> Shut : shut\n";
+    assert!(project.read("store.puml").contains(drawn), "{}", project.read("store.puml"));
+    project.run_java(&jdks()[0], &["-s", "store.puml"], &JAVA).exits(0);
+    project.edit("store.puml", "InUse --> Shut", "New --> Shut");
+    assert_eq!(project.seqwatch(&["check", "-s", "store.puml", "run.trace"]).exits(1).stdout, "");
 }
 
 #[test]

@@ -58,10 +58,15 @@ impl Project {
         fs::write(file, contents).expect("a file");
     }
 
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).expect("a file of text")
+    }
+
     /// Replaces text that the file holds exactly once.
     #[track_caller]
     pub fn edit(&self, name: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.path().join(name)).expect("the file to edit");
+        let text = self.read(name);
         assert_eq!(text.matches(old).count(), 1, "{old:?} in {name}");
         self.write(name, text.replace(old, new));
     }
@@ -92,8 +97,12 @@ impl Project {
     }
 
     pub fn run_java(&self, jdk: &Jdk, options: &[&str], java: &[&str]) -> Outcome {
-        let mut command = self.command(&["run", "--json", "report.json"]);
-        self.finish(command.args(options).arg("--").arg(jdk.home.join("bin/java")).args(java))
+        self.with_java(jdk, &[&["run", "--json", "report.json"], options].concat(), java)
+    }
+
+    /// `seqwatch ARGUMENTS -- java JAVA`.
+    pub fn with_java(&self, jdk: &Jdk, arguments: &[&str], java: &[&str]) -> Outcome {
+        self.finish(self.command(arguments).arg("--").arg(jdk.home.join("bin/java")).args(java))
     }
 
     /// Runs any command in the project.
