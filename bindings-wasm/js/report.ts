@@ -75,7 +75,7 @@ export interface Data {
 
 export interface Fix {
   description: string;
-  edits: { file: string; line: number; column: number; end_column: number; text: string }[];
+  edits: { file: string; line: number; column: number; end_line?: number; end_column: number; text: string }[];
 }
 
 export interface Finding extends Location {
@@ -84,6 +84,7 @@ export interface Finding extends Location {
   /** The same in every run, and after edits elsewhere. */
   fingerprint: string;
   data?: Data;
+  fixes?: Fix[];
   method?: string;
   place?: string;
   /** The name of the scope that it was found in. */
@@ -111,7 +112,6 @@ export interface Diagnostic extends Finding {
   cause: "spec" | "check" | "inconclusive";
   /** For some inconclusive checks, the code of the violation that they would have been. */
   excused?: string;
-  fixes?: Fix[];
   spec?: string;
   help?: string;
   thread?: string;

@@ -14,6 +14,7 @@ pub struct Files {
     classes: (Vec<String>, Vec<String>),
     skip: Vec<String>,
     examples: Vec<String>,
+    state_is: Vec<String>,
     limits: Limits,
 }
 
@@ -50,6 +51,11 @@ impl Files {
         (self.skip, self.examples) = (skip, examples);
     }
 
+    #[wasm_bindgen(js_name = stateIs)]
+    pub fn state_is(&mut self, settings: Vec<String>) {
+        self.state_is = settings;
+    }
+
     pub fn limit(&mut self, setting: &str) -> Result<(), String> {
         self.limits.set(setting)
     }
@@ -62,7 +68,10 @@ impl Files {
 impl Files {
     pub(crate) fn with_compiler<T>(&self, compile: impl FnOnce(Compiler<'_>, &[Source]) -> T) -> T {
         let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.classes.0, &self.classes.1);
-        compile(compiler.skip(&self.skip).examples(&self.examples).includes(&mut &*self), &self.specs)
+        compile(
+            compiler.skip(&self.skip).examples(&self.examples).state_is(&self.state_is).includes(&mut &*self),
+            &self.specs,
+        )
     }
 }
 

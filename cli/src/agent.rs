@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use seqwatch_host::{files, handover};
+use seqwatch_host::{Specs, files, handover};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Its bytes, and their digest.
@@ -69,6 +69,23 @@ fn write_whole(folder: &Path, path: &Path, contents: &[u8]) -> std::io::Result<(
 pub struct AgentOptions(Vec<String>);
 
 impl AgentOptions {
+    /// Those under which each JVM checks the specs and leaves its report in the folder `reports`.
+    pub fn checking<'a>(specs: &Specs, limits: impl Iterator<Item = &'a str>, reports: &Path) -> Result<Self> {
+        let mut options = Self::default();
+        options.flag("launched");
+        // A build tool starts its JVMs in other folders.
+        options.path("base", &std::env::current_dir()?)?;
+        specs.include_dirs.iter().try_for_each(|folder| options.path("include-dir", folder))?;
+        limits.for_each(|limit| options.value("limit", limit));
+        let Specs { names, skip, examples, state_is, include, exclude, .. } = specs;
+        let lists = [("spec", names), ("skip", skip), ("example", examples), ("state-is", state_is)];
+        for (option, values) in lists.into_iter().chain([("include", include), ("exclude", exclude)]) {
+            values.iter().for_each(|value| options.value(option, value));
+        }
+        options.output("json", &reports.join("%p.json"))?;
+        Ok(options)
+    }
+
     pub fn flag(&mut self, name: &str) {
         self.0.push(name.into());
     }

@@ -12,6 +12,7 @@ use seqwatch_host::trace_files;
 
 use crate::options::Checking;
 use crate::page::{self, Html};
+use crate::update::Fixes;
 use crate::{progress, terminal};
 
 #[derive(Args)]
@@ -42,8 +43,10 @@ impl Check {
         new.for_each(|violation| terminal::show(&violation.render(terminal::style())));
         let is_new = |found: &&Diagnostic| !found.is_in_summary() && !shown.contains(found);
         terminal::show_diagnostics(merged.diagnostics.iter().filter(is_new));
+        baseline.mark(&mut merged);
+        Fixes::attach(&mut merged, &self.checking, &files, true).show();
         let status = self.checking.conclude(&merged, 0)?;
-        page.iter().try_for_each(|page| page.write(&files))?;
+        page.into_iter().try_for_each(|page| page.write(&files, &merged))?;
         Ok(status)
     }
 }

@@ -8,9 +8,9 @@ use std::process::{Child, Command, ExitStatus};
 use anyhow::{Context, Result};
 use seqwatch_host::handover::{self, OPTION, PRELOAD, TOOL_OPTIONS};
 use seqwatch_host::stack::Widening;
-use seqwatch_host::{cds, java_options};
+use seqwatch_host::{cds, java_options, reports};
 
-use crate::agent::unpack;
+use crate::agent::{AgentOptions, unpack};
 
 /// It never changes, so Gradle compiles it once. What does change is in [`OPTION`] and [`GRADLE_PRELOAD`].
 const GRADLE_SCRIPT: &str = include_str!("launch.gradle");
@@ -62,8 +62,15 @@ fn inherited_options() -> Vec<String> {
     java_options::VARIABLES.iter().filter_map(|name| env::var(name).ok()).collect()
 }
 
+/// The command with the agent or, if its JVM would refuse one, as it is and with a note in the folder `reports`.
+pub fn watched(words: &[OsString], options: &AgentOptions, reports: &Path) -> Result<Command> {
+    let Some((command, why)) = without_agent(words) else { return command(words, &options.jvm_option()?) };
+    reports::note_unwatched(reports, &command.get_program().to_string_lossy(), why)?;
+    Ok(command)
+}
+
 /// The command as it is, and why, if its JVM would refuse to start with an agent.
-pub fn without_agent(words: &[OsString]) -> Option<(Command, &'static str)> {
+fn without_agent(words: &[OsString]) -> Option<(Command, &'static str)> {
     let writes_archive = cds::writes_archive(&texts(words), &inherited_options(), ".".as_ref());
     let (program, arguments) = words.split_first().filter(|_| writes_archive)?;
     let mut command = Command::new(program);

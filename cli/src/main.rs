@@ -1,5 +1,6 @@
 //! The `seqwatch` command: files, processes and the terminal.
 
+mod adopt;
 mod agent;
 mod check;
 mod classes;
@@ -24,6 +25,8 @@ mod selection;
 mod settings;
 mod terminal;
 mod testgen;
+mod trial;
+mod update;
 mod view;
 
 use std::process::ExitCode;
@@ -52,6 +55,12 @@ enum Verb {
     /// Run a command, and check its JVM, or every JVM of a build tool or script
     #[command(after_help = "Example:\n  seqwatch run -s docs/login.puml -- java -cp classes Main")]
     Run(run::Run),
+    /// Find the diagrams of a repository, say which are true, and set up a build that keeps them so
+    #[command(after_help = "Example:\n  seqwatch adopt --write -- mvn test")]
+    Adopt(adopt::Adopt),
+    /// Show or make the smallest edits that make stale diagrams true of a run
+    #[command(after_help = "Example:\n  seqwatch update --write -s docs -- mvn test")]
+    Update(update::Update),
     /// Run a command under a console that stops it, shows its objects, and starts monitors on them
     #[cfg(unix)]
     #[command(after_help = "Example:\n  seqwatch debug -s docs/login.puml -- java -cp classes Main")]
@@ -106,6 +115,8 @@ fn main() -> ExitCode {
     let words = settings::apply(Arguments::command(), std::env::args_os().collect());
     let status = words.and_then(|words| match Arguments::parse_from(words).verb {
         Verb::Run(run) => run.execute(),
+        Verb::Adopt(adopt) => adopt.execute(),
+        Verb::Update(update) => update.execute(),
         #[cfg(unix)]
         Verb::Debug(debug) => debug.execute(),
         Verb::Check(check) => check.execute(),

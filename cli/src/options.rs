@@ -6,10 +6,10 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use seqwatch_core::report::{Code, Diagnostic};
 use seqwatch_core::{Limits, Program, Report};
-use seqwatch_host::baseline::{self, BaselineFile};
+use seqwatch_host::baseline::{self, BaselineFile, Extent};
 use seqwatch_host::exports::Exports;
 use seqwatch_host::outcome::{Outcome, Policy, percentage};
-use seqwatch_host::{Specs, outputs};
+use seqwatch_host::{Specs, outputs, state_field};
 
 use crate::selection::Selection;
 use crate::terminal;
@@ -26,6 +26,9 @@ pub struct Reading {
     /// Read these files, folders or diagrams as examples, which one scenario must confirm, and not as rules
     #[arg(long = "example", value_name = "PATTERN")]
     pub examples: Vec<String>,
+    /// Check a state diagram against the field that holds the state, as in life=Order.status
+    #[arg(long, value_name = "DIAGRAM=TYPE.FIELD", value_parser = state_field)]
+    pub state_is: Vec<String>,
     /// Change a limit, as in steps=50000000
     #[arg(long = "limit", value_name = "NAME=N")]
     pub limits: Vec<String>,
@@ -49,7 +52,15 @@ impl Reading {
         let mut limits = Limits::default();
         self.limits().try_for_each(|setting| limits.set(setting)).map_err(|message| anyhow!(message))?;
         let (include_dirs, skip, examples) = (self.include_dirs.clone(), self.skip.clone(), self.examples.clone());
-        Ok(Specs { names: names.to_vec(), include_dirs, skip, examples, limits, ..Specs::default() })
+        Ok(Specs {
+            names: names.to_vec(),
+            include_dirs,
+            skip,
+            examples,
+            state_is: self.state_is.clone(),
+            limits,
+            ..Specs::default()
+        })
     }
 }
 
@@ -118,6 +129,13 @@ impl Checking {
         self.baseline.as_ref().map(|_| baseline::LIMIT).into_iter().chain(self.reading.limits())
     }
 
+    /// The specs with all their settings.
+    pub fn selected(&self) -> Result<Specs> {
+        let mut specs = self.selection.apply(self.reading.specs(&self.specs)?);
+        self.limits().try_for_each(|limit| specs.limits.set(limit)).map_err(|message| anyhow!(message))?;
+        Ok(specs)
+    }
+
     /// Compiles the specs and shows their diagnostics. It fails unless there is something to check and no fault.
     pub fn compile(&self) -> Result<Program> {
         self.exports().prepare()?;
@@ -125,9 +143,7 @@ impl Checking {
         if self.specs.is_empty() {
             bail!("there is nothing to check against: name a spec file or folder with -s");
         }
-        let mut specs = self.selection.apply(self.reading.specs(&self.specs)?);
-        self.limits().try_for_each(|limit| specs.limits.set(limit)).map_err(|message| anyhow!(message))?;
-        let program = specs.compile().map_err(|message| anyhow!(message))?;
+        let program = self.selected()?.compile().map_err(|message| anyhow!(message))?;
         let report = program.report();
         let is_refused = program.has_errors() || report.specs.is_empty();
         let is_shown = |found: &&Diagnostic| {
@@ -146,12 +162,17 @@ impl Checking {
 
     /// Shows the summary, writes the reports and gives the exit status. `own_status` is the watched command's.
     pub fn conclude(&self, report: &Report, own_status: u8) -> Result<u8> {
-        let mut report = report.clone();
-        self.baseline()
-            .apply(&mut report, own_status == 0)?
-            .into_iter()
-            .for_each(|line| terminal::show(&(line + "\n")));
-        let policy = Policy { strict: self.strict, min_coverage: self.min_coverage, may_idle: false };
+        self.conclude_tests(report, own_status, None)
+    }
+
+    /// The same for a command that may have run all the tests.
+    pub fn conclude_tests(&self, report: &Report, own_status: u8, extent: Option<&Extent>) -> Result<u8> {
+        let (mut report, baseline) = (report.clone(), self.baseline());
+        let lines = baseline.apply(&mut report, own_status == 0, extent)?;
+        lines.into_iter().for_each(|line| terminal::show(&(line + "\n")));
+        // Such a baseline says what must be checked, and a run of one test need not reach any of it.
+        let may_idle = self.min_coverage.is_none() && baseline.read()?.checked.is_some();
+        let policy = Policy { strict: self.strict, min_coverage: self.min_coverage, may_idle };
         let outcome = Outcome::new(&report, &policy, own_status);
         // The verdicts are shown even if a file cannot be written, and the files are written even if nobody reads on.
         let written = self.exports().write(&report, &outcome);

@@ -1,5 +1,6 @@
 //! `--html`: the replay page, with the specs and the traces inside it.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,8 @@ use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
 use clap::Args;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use seqwatch_core::Report;
+use seqwatch_core::report::Fix;
 use seqwatch_host::files::{Readers, Replacement};
 use seqwatch_host::{Gathered, Specs};
 
@@ -39,6 +42,8 @@ pub struct Page {
     /// As they were written.
     limits: Vec<String>,
     files: Gathered,
+    /// By the fingerprint of their finding.
+    fixes: BTreeMap<String, Vec<Fix>>,
 }
 
 /// The file of `--html`, and what is to go in it.
@@ -60,7 +65,11 @@ impl Html {
 }
 
 impl PageFile<'_> {
-    pub fn write(&self, traces: &[PathBuf]) -> Result<()> {
+    /// The page takes only the fixes from the report, and finds all else again.
+    pub fn write(mut self, traces: &[PathBuf], report: &Report) -> Result<()> {
+        let violations = report.violations.iter().map(|found| (found.fingerprint(), &found.fixes));
+        let all = violations.chain(report.diagnostics.iter().map(|found| (found.fingerprint(), &found.fixes)));
+        self.page.fixes = all.filter(|(_, fixes)| !fixes.is_empty()).map(|(key, fixes)| (key, fixes.clone())).collect();
         let write = || -> Result<()> {
             let new = Replacement::begin(self.path, Readers::Owner)?;
             self.page.write(traces, new.file())?;
@@ -79,6 +88,7 @@ impl Page {
             empty,
             files: specs.gather().map_err(|message| anyhow!(message))?,
             specs,
+            fixes: BTreeMap::new(),
             limits: reading.limits().map(String::from).collect(),
         })
     }
@@ -97,12 +107,16 @@ impl Page {
         for folder in &self.specs.include_dirs {
             embed("include-dir", &folder.to_string_lossy(), io::empty(), out)?;
         }
-        let Specs { include, exclude, skip, examples, .. } = &self.specs;
+        let Specs { include, exclude, skip, examples, state_is, .. } = &self.specs;
         let classes = [("include-class", include), ("exclude-class", exclude)];
-        for (role, settings) in
-            [("limit", &self.limits), ("skip", skip), ("example", examples)].into_iter().chain(classes)
+        for (role, settings) in [("limit", &self.limits), ("skip", skip), ("example", examples), ("state-is", state_is)]
+            .into_iter()
+            .chain(classes)
         {
             settings.iter().try_for_each(|setting| embed(role, setting, io::empty(), out))?;
+        }
+        if !self.fixes.is_empty() {
+            embed("fixes", "", &*serde_json::to_vec(&self.fixes)?, out)?;
         }
         for trace in traces {
             embed("trace", &trace.file_name().unwrap_or_default().to_string_lossy(), File::open(trace)?, out)?;

@@ -38,6 +38,12 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// One that is gone when this is dropped.
+    pub fn temporary(watch: Vec<String>) -> Result<Self> {
+        let mut recording = Self { record: None, watch, redact: Vec::new(), scratch: None, earlier: None };
+        recording.insist().map(|()| recording)
+    }
+
     /// Whether there is something to record even without a spec.
     pub fn watches(&self) -> bool {
         !self.watch.is_empty()
@@ -47,15 +53,16 @@ impl Recording {
         self.record.as_slice()
     }
 
-    /// Records even without `--record`, and gives the first trace, which can be read back after the run.
-    pub fn insist(&mut self) -> Result<PathBuf> {
+    /// Records even without `--record`, to a file that can be read back after the run.
+    pub fn insist(&mut self) -> Result<()> {
         if let Some(path) = &self.record {
             let is_plain = !is_per_process(path) && (path.is_file() || !path.exists());
             ensure!(is_plain, "--html needs --record to name an ordinary file, without %p");
-            return Ok(path.clone());
+            return Ok(());
         }
         let scratch = self.scratch.insert(files::private_folder().context("cannot make a temporary folder")?);
-        Ok(self.record.insert(scratch.path().join("run.trace")).clone())
+        self.record = Some(scratch.path().join("run.trace"));
+        Ok(())
     }
 
     /// Sets the last recording aside, and tells the agent.

@@ -3,8 +3,6 @@
 use clap::Args;
 use seqwatch_host::Specs;
 
-use crate::agent::AgentOptions;
-
 #[derive(Args)]
 pub struct Selection {
     /// Check only these classes, as in 'com.shop.*', and the JDK's
@@ -18,11 +16,6 @@ pub struct Selection {
 impl Selection {
     pub fn apply(&self, specs: Specs) -> Specs {
         Specs { include: self.include.clone(), exclude: self.exclude.clone(), ..specs }
-    }
-
-    pub fn prepare(&self, options: &mut AgentOptions) {
-        self.include.iter().for_each(|pattern| options.value("include", pattern));
-        self.exclude.iter().for_each(|pattern| options.value("exclude", pattern));
     }
 }
 

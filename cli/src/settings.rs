@@ -11,13 +11,16 @@ use seqwatch_host::settings;
 
 use crate::terminal;
 
+/// The commands that have settings.
+const VERBS: [&str; 7] = ["run", "adopt", "update", "check", "view", "debug", "lint"];
+
 /// What `lint` takes. Its report must not replace that of a run.
-const FOR_LINT: [&str; 6] = ["specs", "include-dirs", "skip", "examples", "classpath", "limits"];
+const FOR_LINT: [&str; 7] = ["specs", "include-dirs", "skip", "examples", "state-is", "classpath", "limits"];
 
 /// The command line, with the settings of the nearest file put in after its subcommand.
 pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>> {
     let name = words.get(1).and_then(|word| word.to_str()).unwrap_or_default().to_owned();
-    let verb = command.find_subcommand(&name).filter(|_| ["run", "check", "view", "debug", "lint"].contains(&&*name));
+    let verb = command.find_subcommand(&name).filter(|_| VERBS.contains(&&*name));
     let (Some(verb), Some(found)) = (verb, settings::find(Path::new(""))) else { return Ok(words) };
     // A request for help is an error here, and needs no settings.
     let Ok(given) = verb.clone().ignore_errors(true).try_get_matches_from(&words[1..]) else { return Ok(words) };

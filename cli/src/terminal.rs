@@ -15,6 +15,11 @@ pub fn show(text: &str) {
     let _ = stderr().write_all(text.as_bytes());
 }
 
+/// One line, in which the words of a file or a program cannot steer the terminal.
+pub fn tame(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 pub fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     let style = style();
     diagnostics.into_iter().for_each(|diagnostic| show(&diagnostic.render(style)));

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod activities;
+mod adopt;
 mod agent;
 mod api;
 mod builds;
@@ -31,6 +32,7 @@ mod tasks;
 mod tier;
 mod traces;
 mod transcript;
+mod update;
 mod verdicts;
 
 use std::io::{BufRead, BufReader};

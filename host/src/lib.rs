@@ -12,6 +12,7 @@ pub mod exports;
 pub mod files;
 pub mod handover;
 pub mod java_options;
+pub mod java_source;
 pub mod journal;
 pub mod outcome;
 pub mod outputs;
@@ -24,4 +25,4 @@ pub mod stack;
 pub mod trace_files;
 pub mod trace_input;
 
-pub use specs::{Gathered, Specs, class_pattern};
+pub use specs::{Gathered, Specs, class_pattern, state_field};

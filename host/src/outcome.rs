@@ -15,7 +15,7 @@ pub struct Policy {
     pub strict: bool,
     /// A percentage of the specs' elements.
     pub min_coverage: Option<f64>,
-    /// The JVM is one of a build's several, and passes even if it exercises no spec.
+    /// The run passes even if it exercises no spec: it is one JVM of several, or a baseline says what must be checked.
     pub may_idle: bool,
 }
 
@@ -37,8 +37,12 @@ impl Policy {
 
     fn excuses(&self, report: &Report) -> bool {
         // Another of the build's JVMs may have the classes that make calls of a diagram's labels.
-        let is_harmless = |found: &Diagnostic| found.severity != Severity::Error || found.code == Code::NothingToCheck;
-        let is_idle = |spec: &SpecReport| matches!(spec.verdict, Some(Verdict::Unexercised | Verdict::Inconclusive));
+        let is_harmless =
+            |found: &Diagnostic| found.severity != Severity::Error || found.code == Code::NothingToCheck || found.known;
+        let is_idle = |spec: &SpecReport| {
+            let is_accepted = spec.verdict == Some(Verdict::Error) && spec.checks == spec.inconclusive;
+            is_accepted || matches!(spec.verdict, Some(Verdict::Unexercised | Verdict::Inconclusive))
+        };
         self.may_idle && !self.strict && report.specs.iter().all(is_idle) && report.diagnostics.iter().all(is_harmless)
     }
 }

@@ -53,6 +53,11 @@ fn code_files(root: &Path) -> Option<Vec<PathBuf>> {
     entries.next().is_none().then_some(files)
 }
 
+/// The project's files in Java and the JVM's other languages.
+pub(crate) fn source_files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    code_files(root).into_iter().flatten().filter(|file| has_extension(file, &SOURCES))
+}
+
 fn has_extension(file: &Path, known: &[&str]) -> bool {
     known.iter().any(|known| file.extension().is_some_and(|own| own == *known))
 }
@@ -131,7 +136,7 @@ impl Sources {
         package.truncate(package.len().saturating_sub(2));
         let by_name = self.0.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
-            for file in code_files(&root()).into_iter().flatten().filter(|file| has_extension(file, &SOURCES)) {
+            for file in source_files(&root()) {
                 by_name.entry(file.file_name().unwrap_or_default().to_string_lossy().into()).or_default().push(file);
             }
             by_name

@@ -1,7 +1,7 @@
 //! The folder in which the JVMs of one command leave what they found.
 //!
 //! A JVM claims `PID.json`, which holds its [journal](crate::journal) and in the end its report. Beside that it leaves
-//! `PID.absent`. A JVM that cannot be watched leaves `PID.unwatched`, with a sentence that says why.
+//! `PID.absent` and `PID.tests`. A JVM that cannot be watched leaves `PID.unwatched`, with a sentence that says why.
 //! `PID.child` says that the program itself started that JVM, and `PID.scope` has the report of a scope that the end
 //! of the run closed.
 
@@ -104,6 +104,15 @@ fn unwatched(folder: &Path) -> io::Result<Vec<Diagnostic>> {
         note
     });
     Ok(notes.collect())
+}
+
+pub fn write_tests(report: &Path, count: u64) -> io::Result<()> {
+    fs::write(report.with_extension("tests"), count.to_string())
+}
+
+/// How many tests and classes of tests the JVMs began.
+pub fn tests(folder: &Path) -> io::Result<u64> {
+    Ok(list(folder, "tests")?.into_iter().filter_map(|file| fs::read_to_string(file).ok()?.parse::<u64>().ok()).sum())
 }
 
 /// For each JVM, the classes that it lacked. One that did not live to list them may have had any.

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use crate::files::is_foreign;
 
-const FILE: &str = "seqwatch.toml";
+pub const FILE: &str = "seqwatch.toml";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -23,6 +23,8 @@ enum Kind {
     /// Paths, or the names of bundled specs.
     Specs,
     Limits,
+    /// A table of texts, each of which an option has as `key=text`.
+    Table,
 }
 
 const SETTINGS: &[(&str, Kind)] = &[
@@ -30,6 +32,7 @@ const SETTINGS: &[(&str, Kind)] = &[
     ("include-dirs", Kind::Paths),
     ("skip", Kind::Texts),
     ("examples", Kind::Texts),
+    ("state-is", Kind::Table),
     ("classpath", Kind::ClassPath),
     ("limits", Kind::Limits),
     ("time-scale", Kind::Number),
@@ -147,6 +150,9 @@ fn texts(kind: Kind, value: &Value) -> Option<Vec<String>> {
         (Kind::Flag, value) => Some(Vec::from_iter(value.as_bool()?.then(String::new))),
         (Kind::Limits, Value::Table(limits)) => {
             limits.iter().map(|(limit, number)| Some(format!("{limit}={}", number.as_integer()?))).collect()
+        }
+        (Kind::Table, value) => {
+            value.as_table()?.iter().map(|(key, text)| Some(format!("{key}={}", text.as_str()?))).collect()
         }
         (Kind::Texts | Kind::Paths | Kind::ClassPath | Kind::Specs | Kind::Limits, Value::Array(values)) => {
             values.iter().map(|value| value.as_str().map(String::from)).collect()

@@ -20,6 +20,7 @@ pub struct Output {
     style: Style,
     json: Vec<PathBuf>,
     baseline: Baseline,
+    is_quiet: bool,
     /// The command's own report file, which holds a line for each violation until the report replaces them.
     journal: Option<PathBuf>,
     /// The report has been written.
@@ -40,6 +41,7 @@ impl Output {
             json: options.json.clone(),
             baseline: options.baseline.clone(),
             journal,
+            is_quiet: options.quiet,
             is_closed: Arc::default(),
             shown: Mutex::new(0),
         };
@@ -58,7 +60,7 @@ impl Output {
     }
 
     fn violation(&self, violation: &Violation) {
-        if !self.baseline.knows(violation) {
+        if !self.is_quiet && !self.baseline.knows(violation) {
             show(&violation.render(self.style));
         }
         let is_closed = self.is_closed.lock();
@@ -80,6 +82,11 @@ impl Output {
         let _ = self.journal.as_ref().map(|report| reports::write_absences(report, &linkage.absences()));
     }
 
+    /// Tells the command how many tests began. Without that, it takes the run for one of only some tests.
+    pub fn tests(&self, count: u64) {
+        let _ = self.journal.as_ref().filter(|_| count > 0).map(|report| reports::write_tests(report, count));
+    }
+
     /// Tells the command what the end of the run found in the innermost scope that was still open.
     pub fn last_scope(&self, notices: &[Notice]) {
         let scope = notices
@@ -94,7 +101,9 @@ impl Output {
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) {
-        show(&diagnostic.render(self.style));
+        if !self.is_quiet && !self.baseline.accepts(diagnostic) {
+            show(&diagnostic.render(self.style));
+        }
     }
 
     /// Shows what linking has found since the last time.

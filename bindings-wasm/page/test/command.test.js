@@ -75,3 +75,14 @@ test("what cannot become a page is refused before any work", () => {
   assert.match(seqwatch(2, ["run", "-s", ".", "--html", "run.html", "--record", "%p.trace", ...run]), /without %p/);
   assert.ok(!existsSync(path("started")) && read("run.jsonl") === trace);
 });
+
+test("the edit that would make a diagram true is shown with its violation", async () => {
+  const { path, seqwatch } = project();
+  const shop = "class Shop { Mail mail = new Mail(); void order() { mail.send(); mail.print(); } } class Mail { void send() {} void print() {} }";
+  writeFileSync(path("Main.java"), `public class Main { public static void main(String[] args) { new Shop().order(); } } ${shop}`);
+  writeFileSync(path("order.puml"), "@startuml\n[-> Shop : order()\nShop -> Mail : print()\nShop -> Mail : send()\n@enduml\n");
+  seqwatch(1, ["run", "-s", "order.puml", "--html", "run.html", "--", "java", "Main.java"]);
+  const page = await open(browser, path("run.html"));
+  await sees(page, ".violation .fix", "put `send` before `print`");
+  assert.deepEqual(page.trouble, []);
+});

@@ -82,6 +82,8 @@ codes! {
     Unwatched "unwatched";
     /// Part of the run is missing, as when a JVM is killed or a trace is cut.
     Incomplete "incomplete";
+    /// An arrow that the baseline records as checked, or an example that it records as confirmed, no longer is.
+    LostCheck "lost-check";
     /// seqwatch itself failed.
     InternalError "internal-error";
 

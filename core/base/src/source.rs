@@ -170,6 +170,10 @@ impl Files {
         self.0[span.file.0 as usize].elements.insert(span.start, (span.end, description));
     }
 
+    pub fn named(&self, name: &str) -> Option<FileId> {
+        self.0.iter().position(|file| file.name == name).map(|at| FileId(at as u32))
+    }
+
     pub fn name(&self, file: FileId) -> &str {
         &self.0[file.0 as usize].name
     }

@@ -9,9 +9,9 @@ use base::platform::{Java, Platform};
 use base::source::{Files, Includes, Source, Span};
 use base::table::{Selection, Survey};
 use syntax::Reading;
-use syntax::model::Models;
+use syntax::model::{Diagram, Models};
 
-use crate::listing::Listing;
+use crate::listing::{Listing, StateFields};
 use crate::{Builder, Compiled, Program, Provenance};
 
 const SKIPPED: &str = "the setting `skip` lists it";
@@ -33,6 +33,12 @@ pub struct Drawings {
 }
 
 impl Drawings {
+    /// Whether one of its diagrams was only found in a folder, and has no directive.
+    pub(crate) fn is_optional(&self, diagram: &Diagram) -> bool {
+        let mut all = self.models.diagrams.iter().zip(&self.provenances);
+        diagram.directives.is_empty() && all.any(|(it, provenance)| it.span == diagram.span && provenance.is_in_folder)
+    }
+
     pub(crate) fn compile(self: &Arc<Self>, survey: Arc<Survey>) -> Compiled {
         let mut builder = Builder::new(self.limits.clone(), self.files.clone(), self.platform, self.lenient);
         builder.diagnostics.clone_from(&self.diagnostics);
@@ -60,6 +66,7 @@ pub struct Compiler<'a> {
     selection: Selection,
     skip: Listing,
     examples: Listing,
+    state_fields: StateFields,
     base: String,
     platform: Option<&'static dyn Platform>,
 }
@@ -113,6 +120,13 @@ impl<'a> Compiler<'a> {
         Self { examples: Listing::new(patterns), ..self }
     }
 
+    /// Gives state diagrams their `context` and `state-is`, where they have none. Each setting is `PATTERN=TYPE.FIELD`,
+    /// with a pattern as for [`skip`](Self::skip).
+    #[must_use]
+    pub fn state_is(self, settings: &[String]) -> Self {
+        Self { state_fields: StateFields::new(settings), ..self }
+    }
+
     /// The folder that the sources' relative names start from. The patterns of [`skip`](Self::skip) and
     /// [`examples`](Self::examples) never mean it, or a folder above it.
     #[must_use]
@@ -124,9 +138,11 @@ impl<'a> Compiler<'a> {
     pub fn compile(mut self, sources: &[Source]) -> Program {
         let (mut files, mut diagnostics) = Default::default();
         let (models, provenances) = self.read(sources, &mut files, &mut diagnostics);
-        let idle = [("skip", &self.skip), ("examples", &self.examples)].map(|(setting, listing)| {
-            Vec::from_iter(listing.unused().map(|it| format!("`{it}` in `{setting}` names no file and no diagram")))
-        });
+        let idle = [("skip", &self.skip), ("examples", &self.examples), ("state-is", &self.state_fields.listing)].map(
+            |(setting, listing)| {
+                Vec::from_iter(listing.unused().map(|it| format!("`{it}` in `{setting}` names no file and no diagram")))
+            },
+        );
         let Self { limits, lenient, watch, selection, .. } = self;
         let (files, idle_patterns, platform) = (Arc::new(files), idle.concat(), self.platform.unwrap_or(&Java));
         let drawings = Drawings {
@@ -172,11 +188,12 @@ impl<'a> Compiler<'a> {
                 continue;
             }
             syntax::read(source, &mut reading);
-            for diagram in reading.models.diagrams.split_off(provenances.len()) {
+            for mut diagram in reading.models.diagrams.split_off(provenances.len()) {
                 if self.skip.has_diagram(&diagram) {
                     reading.diagnostics.push(Diagnostic::skipped(diagram.span, SKIPPED));
                     continue;
                 }
+                self.state_fields.bind(&mut diagram, source.name(), &self.base);
                 let is_example =
                     self.examples.has_file(source.name(), &self.base) | self.examples.has_diagram(&diagram);
                 provenances.push(Provenance { is_in_folder: source.was_found_in_folder(), is_example });

@@ -1,7 +1,9 @@
-//! The patterns by which the settings `skip` and `examples` name files and diagrams.
+//! The patterns by which the settings `skip`, `examples` and `state-is` name files and diagrams.
 
 use base::names::glob;
-use syntax::model::Diagram;
+use base::source::Text;
+use syntax::call::after_word;
+use syntax::model::{Body, Diagram};
 
 /// Each pattern, and whether it has named anything yet.
 #[derive(Default)]
@@ -37,6 +39,39 @@ impl Listing {
     fn has(&mut self, fits: impl Fn(&str) -> bool) -> bool {
         let fitting = self.0.iter_mut().filter(|(pattern, _)| fits(pattern));
         fitting.map(|(_, is_used)| *is_used = true).count() > 0
+    }
+}
+
+/// The setting `state-is`.
+#[derive(Default)]
+pub(crate) struct StateFields {
+    pub listing: Listing,
+    /// For each pattern, its `Type.field`.
+    members: Vec<String>,
+}
+
+impl StateFields {
+    pub fn new(settings: &[String]) -> Self {
+        let parts = settings.iter().map(|setting| setting.rsplit_once('=').unwrap_or((setting, "")));
+        let (patterns, members): (Vec<_>, _) = parts.map(|(pattern, member)| (pattern.into(), member.into())).unzip();
+        Self { listing: Listing::new(&patterns), members }
+    }
+
+    /// Adds the directives that a state diagram lacks. They have no place of their own in its file.
+    pub fn bind(&mut self, diagram: &mut Diagram, file: &str, base: &str) {
+        for (entry, member) in self.listing.0.iter_mut().zip(&self.members) {
+            let mut one = Listing::new(std::slice::from_ref(&entry.0));
+            if !matches!(diagram.body, Body::State(_)) || !(one.has_diagram(diagram) || one.has_file(file, base)) {
+                continue;
+            }
+            entry.1 = true;
+            let (ty, field) = member.rsplit_once('.').unwrap_or((member, ""));
+            for (keyword, rest) in [("context", ty), ("state-is", field)] {
+                if diagram.directives.iter().all(|text| after_word(&text.trim(), keyword).is_none()) {
+                    diagram.directives.push(Text::new(format!("{keyword} {rest}"), Text::empty_at(diagram.span).span));
+                }
+            }
+        }
     }
 }
 

@@ -43,13 +43,16 @@ pub struct Fix {
     pub edits: Vec<Edit>,
 }
 
-/// Replaces a part of one line. Lines and columns are those of a [`Location`](crate::Location).
+/// Replaces a part of a file. Lines and columns are those of a [`Location`](crate::Location).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Edit {
     pub file: String,
     pub line: usize,
     pub column: usize,
+    /// The line of `end_column`, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<usize>,
     pub end_column: usize,
     pub text: String,
 }
@@ -70,7 +73,27 @@ impl From<(String, String)> for Binding {
     }
 }
 
+impl Edit {
+    /// `start` and `end` are each a line and a column.
+    pub fn new(file: &str, start: (usize, usize), end: (usize, usize), text: String) -> Self {
+        let end_line = (end.0 != start.0).then_some(end.0);
+        Self { file: file.into(), line: start.0, column: start.1, end_line, end_column: end.1, text }
+    }
+
+    pub fn start(&self) -> (usize, usize) {
+        (self.line, self.column)
+    }
+
+    pub fn end(&self) -> (usize, usize) {
+        (self.end_line.unwrap_or(self.line), self.end_column)
+    }
+}
+
 impl Fix {
+    pub fn new(description: String, edits: Vec<Edit>) -> Self {
+        Self { description, edits }
+    }
+
     /// There is none where the file does not have the very name, as when a macro has made it.
     pub(crate) fn of(found: &Diagnostic, files: &Files) -> Option<Self> {
         let (written, meant) = found.help.rename.as_deref()?;
@@ -79,8 +102,7 @@ impl Fix {
             return None;
         }
         let at = files.locate(Span { start: found.span.start + before.len() as u32, ..found.span });
-        let edit =
-            Edit { file: at.file, line: at.line, column: at.column, end_column: at.end_column, text: meant.clone() };
+        let edit = Edit::new(&at.file, (at.line, at.column), (at.line, at.end_column), meant.clone());
         Some(Self { description: format!("replace `{written}` with `{meant}`"), edits: vec![edit] })
     }
 }

@@ -20,7 +20,8 @@ impl Report {
     /// Each cause of an [exit status](Self::exit_status), as that status and a reason. The first decides.
     pub fn failures(&self, strict: bool) -> Vec<(u8, String)> {
         let errors = || self.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known);
-        let has_error = |cause| errors().any(|found| found.cause == cause && found.code != Code::Stale);
+        let has_error =
+            |cause| errors().any(|found| found.cause == cause && !matches!(found.code, Code::Stale | Code::LostCheck));
         // A stale arrow that the baseline accepts gives the verdict `error`, which says nothing of what the run did.
         let faulty = BTreeSet::from_iter(errors().filter_map(|found| found.spec.as_ref()));
         let is_accepted = |spec: &SpecReport| spec.verdict == Some(Verdict::Error) && !faulty.contains(&spec.name);
@@ -33,6 +34,7 @@ impl Report {
             (has_error(Cause::Spec), 2, "a spec is faulty"),
             (errors().any(|found| found.code == Code::Stale), 2, "a spec is stale"),
             (self.violations.iter().any(|violation| !violation.known), 1, "a spec was violated"),
+            (errors().any(|found| found.code == Code::LostCheck), 3, "a check that the baseline records was lost"),
             (has_error(Cause::Check), 3, "an error kept something from being checked"),
             (self.specs.iter().all(is_idle), 3, "no spec was exercised"),
             (is_undecided, 3, "every check was inconclusive"),

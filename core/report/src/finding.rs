@@ -28,6 +28,9 @@ pub struct Violation {
     pub notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Data::is_empty")]
     pub data: Data,
+    /// Edits that would make the diagram true of the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixes: Vec<Fix>,
     /// How often it happened. The other fields describe the first time.
     pub count: u64,
     pub blame: Option<Blame>,
@@ -177,6 +180,7 @@ impl Violation {
             label,
             notes,
             data,
+            fixes: Vec::new(),
             count: 1,
             blame,
             method,

@@ -42,7 +42,7 @@ impl Diagnostic {
     /// when every JVM of a run has reported.
     pub fn is_in_summary(&self) -> bool {
         self.cause == Cause::Inconclusive
-            || matches!(self.code, Code::Stale | Code::Unchecked | Code::Reading)
+            || matches!(self.code, Code::Stale | Code::Unchecked | Code::Reading | Code::LostCheck)
             || self.leaves_out()
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use seqwatch_core::Report;
 use seqwatch_core::report::{Cause, Identity, Severity, SpecReport, Verdict};
 
-use super::Baseline;
+use super::{Baseline, Checked, Extent};
 use crate::outputs::write_if_asked;
 
 pub struct BaselineFile {
@@ -28,10 +28,12 @@ impl BaselineFile {
     }
 
     /// Marks the known violations, and gives lines that say which entries are fixed. A command that failed may have
-    /// stopped short of any of them.
-    pub fn apply(&self, report: &mut Report, command_passed: bool) -> Result<Vec<String>> {
+    /// stopped short of any of them. A run of all the tests also gets an error for each check that it has lost.
+    pub fn apply(&self, report: &mut Report, command_passed: bool, extent: Option<&Extent>) -> Result<Vec<String>> {
         let Some(path) = &self.path else { return Ok(Vec::new()) };
         let (mut baseline, mut found) = (self.read()?, Baseline::of(report));
+        let whole =
+            extent.filter(|extent| command_passed && baseline.checked.as_ref().is_some_and(|it| it.is_met_by(extent)));
         let gone = baseline.known.difference(&found.known).cloned();
         let (fixed, unchecked): (Vec<_>, Vec<_>) = gone.partition(|entry| command_passed && was_checked(entry, report));
         let tame = |entry: &Identity| entry.to_string().escape_debug().to_string().replace("\\'", "'");
@@ -42,6 +44,7 @@ impl BaselineFile {
                 lines.push(format!("seqwatch: entries kept because {why}: {}", unchecked.len()));
             }
             found.known.extend(unchecked);
+            found.checked = whole.map(|extent| Checked::of(report, extent.clone())).or(baseline.checked);
             write_if_asked(&self.path, || Ok(found.to_json()))?;
             lines.push(format!("seqwatch: violations listed in {}: {}", path.display(), found.known.len()));
             baseline = found;
@@ -49,6 +52,9 @@ impl BaselineFile {
             lines.push("seqwatch: --update-baseline drops the entries that are fixed".into());
         }
         baseline.mark(report);
+        let lost = baseline.checked.iter().filter(|_| whole.is_some()).flat_map(|checked| checked.losses(report));
+        let lost = Vec::from_iter(lost);
+        report.diagnostics.extend(lost);
         Ok(lines)
     }
 }

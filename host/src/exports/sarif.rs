@@ -83,26 +83,35 @@ fn violation(found: &Violation, places: &Places) -> Value {
     if let Some(test) = &found.test {
         result["properties"]["test"] = json!(test);
     }
-    result
+    with_fixes(result, &found.fixes, places)
 }
 
 fn diagnostic(found: &Diagnostic, fails_run: bool, place: &Value, places: &Places) -> Value {
     let level = if fails_run { Severity::Error } else { found.severity };
     let mut result = result(found.spec.as_deref().unwrap_or(READING), level, &found.message, place, found.count);
     result["properties"] = json!({"code": found.code, "fingerprint": found.fingerprint()});
-    if !found.fixes.is_empty() {
-        result["fixes"] = found.fixes.iter().map(|own| fix(own, places)).collect();
+    with_fixes(result, &found.fixes, places)
+}
+
+fn with_fixes(mut result: Value, fixes: &[Fix], places: &Places) -> Value {
+    if !fixes.is_empty() {
+        result["fixes"] = fixes.iter().map(|own| fix(own, places)).collect();
     }
     result
 }
 
+/// SARIF allows one change for each file, and reads all its regions against the file as it was.
 fn fix(fix: &Fix, places: &Places) -> Value {
-    let change = |edit: &Edit| {
-        let region = json!({"startLine": edit.line, "startColumn": edit.column, "endColumn": edit.end_column});
-        let replacement = json!({"deletedRegion": region, "insertedContent": {"text": edit.text}});
-        json!({"artifactLocation": {"uri": places.uri(edit.file.as_ref())}, "replacements": [replacement]})
+    let replacement = |edit: &Edit| {
+        let mut region = json!({"startLine": edit.line, "startColumn": edit.column, "endColumn": edit.end_column});
+        edit.end_line.into_iter().for_each(|line| region["endLine"] = json!(line));
+        json!({"deletedRegion": region, "insertedContent": {"text": edit.text}})
     };
-    json!({"description": message(&fix.description), "artifactChanges": Vec::from_iter(fix.edits.iter().map(change))})
+    let changes = fix.edits.chunk_by(|one, next| one.file == next.file).map(|edits| {
+        let replacements = Vec::from_iter(edits.iter().map(replacement));
+        json!({"artifactLocation": {"uri": places.uri(edits[0].file.as_ref())}, "replacements": replacements})
+    });
+    json!({"description": message(&fix.description), "artifactChanges": Vec::from_iter(changes)})
 }
 
 fn result(rule: &str, level: Severity, text: &str, place: &Value, count: u64) -> Value {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::slice;
 
-use seqwatch_core::{Compiler, Includes, Source};
+use seqwatch_core::{Compiler, Includes, Program, Source};
 
 use super::{IncludedFiles, Specs};
 use crate::files::is_same_file;
@@ -38,6 +38,42 @@ impl Specs {
         let mut includes = includes.found;
         includes.retain(|included| specs.iter().all(|spec| spec.name() != included.name()));
         Ok(Gathered { specs, includes })
+    }
+
+    /// Compiles some of the gathered specs. `stand_in` may give a file other contents than those that were gathered.
+    pub fn compile_from(&self, gathered: &Gathered, specs: &[&Source], stand_in: StandIn<'_>) -> Program {
+        let mut includes = Kept { files: IncludedFiles(self), gathered, stand_in };
+        let specs = Vec::from_iter(specs.iter().map(|&source| includes.version(source.clone())));
+        self.compiler().includes(&mut includes).compile(&specs)
+    }
+}
+
+/// From a file's name to the contents that it is to have.
+type StandIn<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
+
+impl Gathered {
+    pub fn file(&self, name: &str) -> Option<&Source> {
+        self.specs.iter().chain(&self.includes).find(|source| source.name() == name)
+    }
+}
+
+struct Kept<'a> {
+    files: IncludedFiles<'a>,
+    gathered: &'a Gathered,
+    stand_in: StandIn<'a>,
+}
+
+impl Kept<'_> {
+    fn version(&self, source: Source) -> Source {
+        let kept = || self.gathered.file(source.name()).unwrap_or(&source).contents().into();
+        let version = Source::new(source.name(), (self.stand_in)(source.name()).unwrap_or_else(kept));
+        if source.was_found_in_folder() { version.found_in_folder() } else { version }
+    }
+}
+
+impl Includes for Kept<'_> {
+    fn resolve(&mut self, from: &str, path: &str) -> Result<Source, String> {
+        self.files.resolve(from, path).map(|source| self.version(source))
     }
 }
 

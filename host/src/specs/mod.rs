@@ -30,6 +30,8 @@ pub struct Specs {
     /// See [`Compiler::skip`] and [`Compiler::examples`].
     pub skip: Vec<String>,
     pub examples: Vec<String>,
+    /// See [`Compiler::state_is`].
+    pub state_is: Vec<String>,
     /// What relative paths start from, if not the working directory. Reports keep the relative names.
     pub base: PathBuf,
 }
@@ -42,12 +44,13 @@ impl Specs {
 
     /// Like [`compile`](Self::compile), with further settings.
     pub fn compile_with(&self, settings: impl FnOnce(Compiler<'_>) -> Compiler<'_>) -> Result<Program, String> {
-        let sources = self.sources()?;
-        let mut includes = IncludedFiles(self);
+        Ok(settings(self.compiler().includes(&mut IncludedFiles(self))).compile(&self.sources()?))
+    }
+
+    fn compiler<'a>(&self) -> Compiler<'a> {
         let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.include, &self.exclude);
         let base = std::path::absolute(self.base.join(".")).unwrap_or_default();
-        let compiler = compiler.skip(&self.skip).examples(&self.examples).base(&base.to_string_lossy());
-        Ok(settings(compiler.includes(&mut includes)).compile(&sources))
+        compiler.skip(&self.skip).examples(&self.examples).state_is(&self.state_is).base(&base.to_string_lossy())
     }
 
     /// The diagrams as PlantUML, and what was wrong with their text.
@@ -122,6 +125,13 @@ pub fn class_pattern(text: String) -> Result<String, String> {
         return Err(format!("`{text}` is no pattern of classes; write one name, with `*` for any part: com.shop.*"));
     }
     Ok(text)
+}
+
+/// Refuses what is no setting of `state-is`.
+pub fn state_field(text: &str) -> Result<String, String> {
+    let parts = text.rsplit_once('=').and_then(|(diagram, member)| Some((diagram, member.rsplit_once('.')?)));
+    let is_whole = parts.is_some_and(|(diagram, (ty, field))| ![diagram, ty, field].contains(&""));
+    is_whole.then(|| text.into()).ok_or_else(|| format!("`{text}` is not DIAGRAM=TYPE.FIELD, as in life=Order.status"))
 }
 
 struct IncludedFiles<'a>(&'a Specs);

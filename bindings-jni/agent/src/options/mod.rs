@@ -9,12 +9,12 @@ use percent_encoding::percent_decode_str;
 use seqwatch_host::baseline::{self, Baseline};
 use seqwatch_host::exports::Exports;
 use seqwatch_host::outcome::{Policy, percentage};
-use seqwatch_host::{Specs, class_pattern, outputs};
+use seqwatch_host::{Specs, class_pattern, outputs, state_field};
 
 use crate::recording::Recording;
 
 const KNOWN: &str = "spec=PATH, include-dir=DIR, base=DIR, limit=NAME=N, time-scale=N, include=PATTERN, exclude=PATTERN, \
-    skip=PATTERN, example=PATTERN, classpath=PATH, \
+    skip=PATTERN, example=PATTERN, state-is=DIAGRAM=TYPE.FIELD, classpath=PATH, \
     json=FILE, junit=FILE, sarif=FILE, lcov=FILE, min-coverage=N, baseline=FILE, record=FILE, watch=PATTERN, redact=PATTERN, \
     on-violation=report|throw|break, tier=on|explain|off, strict, may-idle, colour and launched";
 
@@ -45,6 +45,8 @@ pub struct Options {
     pub colour: bool,
     /// `seqwatch run` started the JVM, and itself shows what compiling found, the summary and the exit status.
     pub launched: bool,
+    /// The command that launched it has its own way to show findings.
+    pub quiet: bool,
     /// The agent's own file, from a command that wants the JVM's children watched too.
     pub library: Option<String>,
 }
@@ -78,6 +80,7 @@ impl Options {
             ("strict", true) => self.policy.strict = true,
             ("may-idle", true) => self.policy.may_idle = true,
             ("colour", true) => self.colour = true,
+            ("quiet", true) => self.quiet = true,
             ("launched", true) => self.launched = true,
             ("spec", false) => self.specs.names.push(value),
             ("include-dir", false) => self.specs.include_dirs.push(value.into()),
@@ -88,6 +91,7 @@ impl Options {
             ("exclude", false) => self.specs.exclude.push(class_pattern(value)?),
             ("skip", false) => self.specs.skip.push(value),
             ("example", false) => self.specs.examples.push(value),
+            ("state-is", false) => self.specs.state_is.push(state_field(&value)?),
             ("classpath", false) => self.class_path.push(value.into()),
             ("json", false) => self.json.push(value.into()),
             ("junit", false) => self.exports.junit = Some(value.into()),
@@ -163,6 +167,7 @@ impl Options {
         self.specs.exclude.extend(other.specs.exclude);
         self.specs.skip.extend(other.specs.skip);
         self.specs.examples.extend(other.specs.examples);
+        self.specs.state_is.extend(other.specs.state_is);
         self.class_path.extend(other.class_path);
         self.json.extend(other.json);
         self.exports.junit = self.exports.junit.take().or(other.exports.junit);

@@ -6,7 +6,7 @@ use super::{OUTPUTS, Options, with_process_id};
 use crate::terminal;
 
 /// They say what is checked. Each `-agentpath` takes them for itself, so that a JVM with two is held to the specs of both.
-const OF_SPECS: [&str; 7] = ["spec", "include-dir", "skip", "example", "classpath", "include", "exclude"];
+const OF_SPECS: [&str; 8] = ["spec", "include-dir", "skip", "example", "state-is", "classpath", "include", "exclude"];
 
 /// The option that a setting stands for.
 fn option(setting: &str) -> &str {

@@ -2,6 +2,6 @@
 
 import type { Report as Published, Spec } from "../../../js/report";
 
-export type { Diagnostic, Finding, Spec, Violation } from "../../../js/report";
+export type { Diagnostic, Finding, Fix, Spec, Violation } from "../../../js/report";
 
 export type Report = Omit<Published, "specs"> & { specs: (Spec & { unknown_types?: string[] })[] };

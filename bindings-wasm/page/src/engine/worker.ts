@@ -48,6 +48,7 @@ function compile({ files, settings }: Specs): void {
   for (const limit of all("limit")) given.limit(limit);
   given.classes(all("include-class"), all("exclude-class"));
   given.diagrams(all("skip"), all("example"));
+  given.stateIs(all("state-is"));
   playback.compile(given);
   given.free();
   const wasScanning = isScanning;

@@ -6,6 +6,7 @@ import type { Diagnostic, Finding } from "../engine/protocol";
 import { specs } from "../state/files";
 import { baseName } from "../state/spec-file";
 import { editing } from "../state/view";
+import { Fixes } from "./Fixes";
 import { Verdict } from "./controls";
 
 /** The most that are listed. A spec that is half typed can have hundreds. */
@@ -45,6 +46,7 @@ export function Problems({ list }: { list: Diagnostic[] }): JSX.Element | null {
                 {[problem.message, problem.label].filter(Boolean).join(": ")} <Place of={problem} />
               </p>
               {problem.help !== undefined && <p class="faint">{problem.help}</p>}
+              <Fixes of={problem} />
               {remedy(problem) !== undefined && (
                 <p class="faint">
                   To record it, save the spec and run <code>{remedy(problem)}</code>

@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import type { Dissection, Position, Site, Violation } from "../engine/protocol";
 import { seek } from "../state/replay";
 import { count } from "../state/view";
+import { Fixes } from "./Fixes";
 import { Place } from "./Problems";
 import { Verdict } from "./controls";
 
@@ -84,6 +85,7 @@ export function ViolationCard({ violation, site, at }: { violation: Violation; s
           <dd>{actual}</dd>
         </div>
       </dl>
+      <Fixes of={violation} />
       {site.dissections.length > 0 && <h4>Sub-expressions</h4>}
       {site.dissections.map((dissection) => (
         <Parts dissection={dissection} />

@@ -3,7 +3,7 @@
 import { batch, signal } from "@preact/signals";
 
 import { decode } from "../engine/assets";
-import type { Specs, Trace } from "../engine/protocol";
+import type { Fix, Specs, Trace } from "../engine/protocol";
 import { keepFragment, restoreEvent } from "./fragment";
 import { beginRun, engine, revive } from "./replay";
 import { type SpecFile, baseName, contentsOf, download, isUnsaved, specFile } from "./spec-file";
@@ -27,6 +27,8 @@ const EXAMPLE = import.meta.glob<string>("../../example/*.{puml,mmd,ocl,jsonl}",
 
 export const specs = signal<SpecFile[]>([]);
 export const traces = signal<Trace[]>([]);
+/** By the fingerprint of their finding, the edits that the command found for the embedded run. */
+export const fixes = signal<Partial<Record<string, Fix[]>>>({});
 /** Until what the page holds has been opened. */
 export const isStarting = signal(true);
 
@@ -44,6 +46,7 @@ async function compile(): Promise<void> {
 async function replaceTraces(fresh: Trace[]): Promise<void> {
   if (revive()) await engine.send({ traces: traces.value });
   await engine.send({ traces: fresh });
+  if (traces.value.length > 0) fixes.value = {};
   traces.value = fresh;
   beginRun();
 }
@@ -54,6 +57,7 @@ export async function openEmbedded(): Promise<void> {
   for (const element of document.querySelectorAll<HTMLElement>("script[data-role]")) {
     const [role, name] = [element.dataset.role ?? "", decodeURIComponent(element.dataset.name ?? "")];
     if (role === "trace") embedded.push({ name, contents: new Blob([decode(element)]) });
+    else if (role === "fixes") fixes.value = JSON.parse(new TextDecoder().decode(decode(element))) as Record<string, Fix[]>;
     else if (role === "spec" || role === "found" || role === "include") {
       specs.value = [...specs.value, specFile(name, role, decode(element))];
     } else settings.push({ role, value: name });

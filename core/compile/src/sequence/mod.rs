@@ -24,6 +24,8 @@ use ocl::Scope;
 use report::{Code, Mode, SpecKind};
 use syntax::model::{self, Models};
 
+pub use self::reading::script;
+
 use self::body::{Body, Nature};
 use self::flow::Flow;
 use self::graph::{DiagramId, Kind, Lifelines, Specs, Start};

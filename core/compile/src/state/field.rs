@@ -44,7 +44,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
 }
 
 impl StateNames {
-    pub(super) fn new(drawn: &model::Machine) -> Self {
+    pub fn new(drawn: &model::Machine) -> Self {
         let is_named =
             |it: &model::Vertex| matches!(it.kind, VertexKind::State | VertexKind::Final) && it.name != "[*]";
         let states = || drawn.vertices.iter().zip(0..).filter(|(it, _)| is_named(it));

@@ -18,10 +18,11 @@ mod stay;
 mod trigger;
 
 use base::diagnostic::Diagnostic;
+use base::limits::Limits;
 use base::names::SpecId;
 use base::source::{Span, Text};
 use report::{Severity, SpecKind};
-use syntax::call::is_type;
+use syntax::call::{CallLabel, is_type};
 use syntax::model::{Body, Diagram, state as model};
 
 use self::draft::Draft;
@@ -60,6 +61,12 @@ pub(crate) fn compile(diagrams: &[Diagram], optional: &[bool], builder: &mut Bui
         _ => None,
     });
     Specs(machines.collect(), unbound)
+}
+
+/// The calls that a label has as its triggers.
+pub fn calls_in(label: &Text) -> Vec<CallLabel> {
+    let label = label::Label::read(label, Limits::default().nesting, &mut Vec::new());
+    label.calls.into_iter().map(|(call, _)| call).collect()
 }
 
 /// Gives `None` for a diagram that has errors or nothing to check.

@@ -43,6 +43,10 @@ impl<'a> Classes<'a> {
         all.map(|outline| (self.class(outline), name.rank(&outline.decl.name, outline.decl.origin))).collect()
     }
 
+    pub(super) fn get(&self, qualified: &str) -> Option<Class<'a>> {
+        self.survey.get(qualified).map(|outline| self.class(outline))
+    }
+
     /// Whether every class of this name would be at hand.
     pub(super) fn has_looked_for(&self, text: &str) -> bool {
         self.survey.names.contains(simple_name(text))

@@ -15,6 +15,7 @@ mod classes;
 mod creation;
 mod heads;
 mod outsiders;
+pub mod script;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -98,6 +99,8 @@ pub(super) enum Creation {
 pub(super) struct Reading {
     pub interaction: Interaction,
     pub heads: Vec<Head>,
+    /// For each lifeline, the qualified name of its class, if that is at hand.
+    class_names: Vec<Option<String>>,
     /// How many lifelines have their class at hand, and how many arrows the implementation that they need.
     pub classes: usize,
     /// Whose those are: the program's if any is, and the platform's if all are.
@@ -259,6 +262,7 @@ pub(super) fn read(
         wanted: names.map(|name| simple_name(name.as_str()).into()).collect(),
         may_have_calls,
         heads: reader.heads,
+        class_names: chosen.iter().map(|choice| Some(choice.as_ref()?.class.name().into())).collect(),
         ambiguous: reader.walk.remarks.iter().filter(|it| it.code == Code::Reading).map(|it| it.span).collect(),
         remarks: reader.walk.remarks,
         unread: reader.walk.unread,

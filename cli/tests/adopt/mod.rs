@@ -1,0 +1,160 @@
+//! `seqwatch adopt`, and the baseline's record of what is checked.
+
+use seqwatch_testkit::jdks;
+
+use crate::project::{Outcome, Project};
+
+const PROGRAM: &str = "
+class Order {
+    enum Status { NEW, IN_TRANSIT, DELIVERED }
+    Status status = Status.NEW;
+    void advance() { status = Status.values()[status.ordinal() + 1]; }
+}
+class Stock { void reserve(int item) {} void count() {} }
+class Ledger { void book(int item) {} void refund(int item) {} }
+class Shop {
+    Stock stock = new Stock();
+    Ledger ledger = new Ledger();
+    void order(int item) { stock.reserve(item); ledger.book(item); }
+    void cancel(int item) { if (item > 9) ledger.refund(item); }
+    void audit() { stock.count(); }
+    void close(String why) { stock.count(); }
+}
+public class Main {
+    public static void main(String[] args) {
+        if (args.length > 0) System.exit(Integer.parseInt(args[0]));
+        Shop shop = new Shop();
+        shop.order(7);
+        shop.cancel(7);
+        shop.cancel(12);
+        shop.audit();
+        shop.close(\"late\");
+        Order order = new Order();
+        order.advance();
+        order.advance();
+    }
+}";
+
+const DIAGRAMS: [(&str, &str); 8] = [
+    ("order", "User -> Shop : order(item)\nShop -> Stock : reserve(item)\nShop -> Ledger : book"),
+    ("cancel", "User -> Shop : cancel(item)\nShop -> Ledger : refund(item)"),
+    ("audit", "User -> Shop : audit()\nShop -> Stock : countAll()"),
+    ("close", "User -> Shop : close(\"early\")\nShop -> Stock : count()\nShop -> Ledger : book(item)"),
+    ("life", "[*] --> New\nNew --> InTransit : ship\nInTransit --> Delivered"),
+    ("deploy", "Browser -> Gateway : sends a request"),
+    ("classes", "class Shop\nShop *-- Stock"),
+    ("broken", "User -> Shop : order(=nothing)"),
+];
+
+const MAIN: [&str; 3] = ["-cp", "classes", "Main"];
+
+fn repository() -> Project {
+    let project = Project::new(&[("Main.java", PROGRAM), (".git/HEAD", ""), ("README.md", "# Shop\n")]);
+    for (name, body) in DIAGRAMS {
+        project.write(&format!("docs/{name}.puml"), format!("@startuml\n{body}\n@enduml\n"));
+    }
+    project.compile(&jdks()[0], &[]);
+    project
+}
+
+fn adopted() -> Project {
+    let project = repository();
+    project.with_java(&jdks()[0], &["adopt", "--write"], &MAIN).exits(0);
+    project
+}
+
+fn run_after(project: &Project, changes: &[(&str, &str)]) -> Outcome {
+    changes.iter().for_each(|(old, new)| project.edit("Main.java", old, new));
+    project.compile(&jdks()[0], &[]);
+    project.run(&jdks()[0], &[])
+}
+
+#[test]
+fn one_screen_says_how_each_diagram_stands() {
+    let project = repository();
+    for jdk in jdks() {
+        let outcome = project.with_java(jdk, &["adopt"], &MAIN);
+        assert_eq!(outcome.exits(0).stdout, include_str!("screen.txt"));
+        assert!(outcome.stderr.lines().all(|line| line.starts_with("seqwatch: ")), "{}", outcome.stderr);
+    }
+    assert!(!project.path().join("seqwatch.toml").exists() && !project.path().join("seqwatch-baseline.json").exists());
+}
+
+#[test]
+fn the_build_is_green_until_the_next_regression() {
+    let project = adopted();
+    let settings = "specs = [\"docs\"]\nskip = [\"docs/broken.puml\"]\nexamples = [\"cancel\"]\n\
+        baseline = \"seqwatch-baseline.json\"\n\n[state-is]\nlife = \"Order.status\"\n";
+    assert_eq!(project.read("seqwatch.toml"), settings);
+    jdks().iter().for_each(|jdk| _ = project.run(jdk, &[]).exits(0));
+    let baseline = project.read("seqwatch-baseline.json");
+    project.with_java(&jdks()[0], &["adopt", "--write"], &MAIN).exits(0);
+    assert_eq!((&*project.read("seqwatch.toml"), project.read("seqwatch-baseline.json")), (settings, baseline));
+
+    let changes = [("ordinal() + 1", "ordinal() == 0 ? 2 : 0"), ("stock.reserve(item); ", "")];
+    let regressed = run_after(&project, &changes);
+    assert!(regressed.exits(1).violations("code").starts_with(&["undrawn-transition"]));
+    assert!(regressed.violations("spec").contains(&"order"));
+}
+
+#[test]
+fn a_lost_check_fails_a_run_of_all_the_tests_and_not_a_run_of_some() {
+    let project = adopted();
+    let lost =
+        run_after(&project, &[("void book", "void post"), ("ledger.book", "ledger.post"), ("shop.cancel(12);", "")]);
+    lost.says("order: no longer checked: `Shop -> Ledger : book`").says("cancel: a test confirmed this example");
+
+    let project = adopted();
+    run_after(&project, &[("shop.cancel(12);", "")]).exits(3).says("a check that the baseline records was lost");
+    project.run_java(&jdks()[0], &[], &["-cp", "classes", "Main", "0"]).exits(0);
+    project.run(&jdks()[0], &["--update-baseline"]).exits(0);
+    project.run(&jdks()[0], &[]).exits(0);
+    run_after(&project, &[("shop.order(7);", "")]).exits(3).says("order: the tests exercised this diagram");
+}
+
+#[test]
+fn an_update_keeps_the_adopted_build_green() {
+    let project = adopted();
+    run_after(&project, &[("stock.reserve(item); ", "")]).exits(1);
+    project.with_java(&jdks()[0], &["update", "--write"], &MAIN).exits(0).says("updated 2 diagrams");
+    assert!(!project.read("seqwatch-baseline.json").contains("countAll"));
+    project.run(&jdks()[0], &[]).exits(0);
+}
+
+#[test]
+fn existing_settings_and_their_comments_stay() {
+    let project = repository();
+    let old = "\u{feff}# Ours\r\nspecs = \"jdk:protocols\" # for now\r\nskip = [\r\n  'deploy', # old\r\n]\r\n\r\n[limits] # more\r\nsteps = 50_000_000\r\n";
+    project.write("seqwatch.toml", old);
+    project.with_java(&jdks()[0], &["adopt", "--write"], &MAIN).exits(0);
+    let new = project.read("seqwatch.toml");
+    for kept in [
+        "\u{feff}# Ours\r\nspecs = [\"jdk:protocols\", \"docs\"] # for now\r\n",
+        "'deploy',",
+        "# old\r\n",
+        "[limits] # more\r\nsteps = 50_000_000\r\n",
+    ] {
+        assert!(new.contains(kept), "{new}");
+    }
+    project.run(&jdks()[0], &[]).exits(0);
+}
+
+#[test]
+fn a_command_that_fails_writes_nothing() {
+    let project = repository();
+    project
+        .with_java(&jdks()[0], &["adopt", "--write"], &["-cp", "classes", "Main", "1"])
+        .exits(3)
+        .says("nothing was written");
+    project.seqwatch(&["adopt", "--write", "--", "true"]).exits(3).says("started no JVM");
+    assert!(!project.path().join("seqwatch.toml").exists());
+}
+
+#[test]
+fn a_baseline_of_version_2_opens_whole() {
+    let project = adopted();
+    let sample = include_str!("../reports/samples/baseline-v2.json");
+    project.write("seqwatch-baseline.json", sample);
+    project.run_java(&jdks()[0], &["--update-baseline"], &["-cp", "classes", "Main", "0"]).exits(0);
+    assert_eq!(project.read("seqwatch-baseline.json"), sample);
+}

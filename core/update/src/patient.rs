@@ -1,0 +1,240 @@
+//! One diagram while it is being mended: its text so far, and how that stands with the run.
+
+use std::sync::Arc;
+
+use base::source::{Files, Span};
+use compile::{Compiled, Program};
+use report::{Code, ElementKind, Fix, Location, Mode, Report, SpecReport, Verdict};
+use syntax::model::Diagram;
+
+use crate::document::{Document, Refusal};
+use crate::{Mending, Run, Texts, Workshop, edits};
+
+/// Whether a finding says that the diagram has other calls than the program, and not that the program has broken a rule.
+pub fn is_mendable(code: Code) -> bool {
+    is_departure(code) || matches!(code, Code::Stale | Code::UnknownType)
+}
+
+fn is_departure(code: Code) -> bool {
+    matches!(code, Code::MissingCall | Code::UnexpectedCall | Code::RefusedCall | Code::UndrawnTransition)
+}
+
+/// A report of one diagram. It has no spec if the diagram is all prose.
+#[derive(Clone)]
+pub(crate) struct Standing(pub Report);
+
+impl Standing {
+    pub fn of(report: &Report, spec: &SpecReport) -> Self {
+        let is_it = |other: &SpecReport| (&other.file, other.line) == (&spec.file, spec.line);
+        let Some(at) = report.specs.iter().position(is_it) else { return Self(Report::new(Vec::new(), Vec::new())) };
+        let own = report.findings_by_spec().swap_remove(at);
+        let mut alone = Report::new(vec![report.specs[at].clone()], own.diagnostics.into_iter().cloned().collect());
+        alone.violations.extend(own.violations.into_iter().cloned());
+        Self(alone)
+    }
+
+    pub fn is_example(&self) -> bool {
+        self.0.specs.iter().any(|spec| spec.mode == Some(Mode::Example))
+    }
+
+    /// How often the run made other calls than the drawn ones.
+    pub fn departures(&self) -> u64 {
+        self.0.violations.iter().filter(|it| is_departure(it.code)).map(|it| it.count).sum()
+    }
+
+    pub fn count(&self, code: Code) -> u64 {
+        self.0.violations.iter().filter(|it| it.code == code).map(|it| it.count).sum()
+    }
+
+    /// Whether the run has departed from the diagram, or has begun an example and never finished it.
+    pub fn is_false(&self) -> bool {
+        self.departures() > 0 || self.0.specs.iter().any(|spec| spec.closest.is_some())
+    }
+
+    /// Whether the run has followed the diagram, but for any values.
+    pub fn is_true(&self) -> bool {
+        let is_decided =
+            |spec: &SpecReport| spec.checks > spec.inconclusive && spec.verdict != Some(Verdict::Inconclusive);
+        let lacks_type = self.0.diagnostics.iter().any(|it| it.code == Code::UnknownType);
+        !self.is_false() && !lacks_type && self.0.specs.iter().any(is_decided)
+    }
+
+    /// Whether scenarios have got past more arrows than in the earlier report, and past each that is new or reworded.
+    pub fn bears_out_edits_since(&self, earlier: &Self) -> bool {
+        let arrows = |standing: &Self| {
+            let all =
+                standing.0.specs.iter().flat_map(|spec| &spec.coverage).filter(|it| it.kind == ElementKind::Message);
+            Vec::from_iter(all.map(|it| (it.label.clone(), it.count > 0)))
+        };
+        let (now, before) = (arrows(self), arrows(earlier));
+        let reached = |all: &[(String, bool)]| all.iter().filter(|it| it.1).count();
+        reached(&now) > reached(&before) && now.iter().all(|it| it.1 || before.iter().any(|old| old.0 == it.0))
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.0.diagnostics.iter().any(|it| it.code == Code::Stale)
+    }
+
+    /// Whether each rule that the program has broken in the earlier report is still broken.
+    pub fn keeps_failures_of(&self, earlier: &Self) -> bool {
+        let mut broken = earlier.0.violations.iter().filter(|it| !is_departure(it.code) && it.code != Code::WrongEnd);
+        broken.all(|it| self.count(it.code) > 0)
+    }
+}
+
+/// One way to go on.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub description: String,
+    pub texts: Texts,
+    /// The least is the smallest edit.
+    pub cost: u32,
+    /// The run leaves no doubt of it, even if no test follows the whole diagram.
+    pub is_sure: bool,
+}
+
+/// The diagram after some steps.
+#[derive(Clone)]
+pub(crate) struct Version {
+    pub texts: Texts,
+    pub program: Arc<Program>,
+    pub descriptions: Vec<String>,
+    /// Unless it has yet to be replayed.
+    standing: Option<Standing>,
+}
+
+pub(crate) struct Patient<'a> {
+    pub workshop: &'a dyn Workshop,
+    pub run: &'a Run,
+    /// Every test has run, so a call that is missing is never made.
+    pub is_whole: bool,
+    pub now: Version,
+    /// Whether it can be compiled without the other files.
+    pub stands_alone: bool,
+    original: Arc<Files>,
+    listed: SpecReport,
+    pub first: Standing,
+    ties: Vec<Vec<Fix>>,
+    left: Vec<(Location, String)>,
+}
+
+impl<'a> Patient<'a> {
+    pub fn new(
+        workshop: &'a dyn Workshop,
+        (run, is_whole): (&'a Run, bool),
+        program: Arc<Program>,
+        listed: SpecReport,
+        first: Standing,
+    ) -> Self {
+        let original = Compiled::of(&program).files.clone();
+        let now = Version { texts: Texts::new(), program, descriptions: Vec::new(), standing: Some(first.clone()) };
+        let (ties, left) = Default::default();
+        let is_whole = is_whole && !run.is_partial;
+        Self { workshop, run, is_whole, now, stands_alone: true, original, listed, first, ties, left }
+    }
+
+    /// The diagram in a program. No edit comes above its first line.
+    pub fn diagram<'p>(&self, program: &'p Program) -> Option<&'p Diagram> {
+        let Compiled { drawings, files, .. } = Compiled::of(program);
+        let is_it = |it: &&Diagram| {
+            files.name(it.span.file) == self.listed.file && files.position(it.span).0 == self.listed.line
+        };
+        drawings.as_ref()?.models.diagrams.iter().find(is_it)
+    }
+
+    pub fn step(&self, document: Document<'_>, description: String, cost: u32) -> Result<Step, Refusal> {
+        Ok(Step { description, texts: document.finish(self.now.texts.clone())?, cost, is_sure: false })
+    }
+
+    /// The version that a step leads to, unless that does not compile.
+    pub fn after(&self, step: &Step) -> Option<Version> {
+        let program = self.workshop.read(&step.texts, self.stands_alone.then_some(&self.listed.file));
+        let descriptions = [&self.now.descriptions[..], std::slice::from_ref(&step.description)].concat();
+        let compiles = !program.has_errors() && self.diagram(&program).is_some() && step.texts != self.now.texts;
+        compiles.then(|| Version { texts: step.texts.clone(), program, descriptions, standing: None })
+    }
+
+    pub fn replay(&self, version: &mut Version) -> Standing {
+        let check = || Standing::of(&self.workshop.check(&version.program), &self.listed);
+        version.standing.get_or_insert_with(check).clone()
+    }
+
+    pub fn standing(&mut self) -> Standing {
+        let mut now = self.now.clone();
+        let standing = self.replay(&mut now);
+        self.now = now;
+        standing
+    }
+
+    /// Takes the cheapest step, or of several the one with the least `fault`. If that leaves more than one, they are
+    /// shown and none is taken.
+    pub fn choose<F: Ord>(&mut self, mut steps: Vec<Step>, at: Span, fault: impl Fn(&Standing) -> F) -> bool {
+        steps.sort_by_key(|step| step.cost);
+        let mut best = Vec::<Version>::new();
+        for equals in steps.chunk_by(|one, next| one.cost == next.cost) {
+            for version in equals.iter().filter_map(|step| self.after(step)) {
+                best.extend(best.iter().all(|other| other.texts != version.texts).then_some(version));
+            }
+            if !best.is_empty() {
+                break;
+            }
+        }
+        if best.len() > 1 {
+            let faults = Vec::from_iter(best.iter_mut().map(|version| fault(&self.replay(version))));
+            let least = faults.iter().min();
+            best = best.into_iter().zip(&faults).filter(|&(_, own)| Some(own) == least).map(|it| it.0).collect();
+        }
+        let count = best.len();
+        let is_guess = count > 1 && !steps[0].is_sure && best.iter_mut().all(|version| !self.replay(version).is_true());
+        match count {
+            _ if is_guess => {
+                self.leave(at, "several calls of the run could be this one, and none makes the diagram true")
+            }
+            0 => self.leave(at, "the edit that the run suggests does not compile"),
+            1 => self.now = best.remove(0),
+            _ => {
+                self.ties.push(best.iter().filter_map(|version| self.fix(version)).collect());
+                self.leave(at, &format!("{count} edits fit equally"));
+            }
+        }
+        count == 1
+    }
+
+    /// Goes back to an earlier version, since the steps after it have not made the diagram true.
+    pub fn give_up(&mut self, earlier: Version, at: Location) {
+        let guesses = self.now.descriptions[earlier.descriptions.len()..].join("; ");
+        self.now = earlier;
+        if self.ties.is_empty() {
+            self.leave_at(at, &format!("no test follows the diagram after the likeliest edit ({guesses})"));
+        }
+    }
+
+    pub fn leave(&mut self, at: Span, why: &str) {
+        self.leave_at(Compiled::of(&self.now.program).files.locate(at), why);
+    }
+
+    fn leave_at(&mut self, at: Location, why: &str) {
+        if self.left.iter().all(|(other, _)| other.excerpt != at.excerpt || other.file != at.file) {
+            self.left.push((at, why.into()));
+        }
+    }
+
+    fn fix(&self, version: &Version) -> Option<Fix> {
+        let old = |name: &str| self.original.named(name).map(|file| self.original.text(file)).unwrap_or_default();
+        let all = Vec::from_iter(version.texts.iter().flat_map(|(name, new)| edits::between(name, old(name), new)));
+        (!all.is_empty()).then(|| Fix::new(version.descriptions.join("; "), all))
+    }
+
+    pub fn discharge(mut self) -> Option<Mending> {
+        let after = self.standing();
+        let fix = self.fix(&self.now);
+        let before = self.first.0.specs.pop().unwrap_or(self.listed);
+        (fix.is_some() || !self.left.is_empty()).then_some(Mending {
+            before,
+            fix,
+            ties: self.ties,
+            left: self.left,
+            after: after.0,
+        })
+    }
+}
