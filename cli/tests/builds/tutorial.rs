@@ -1,5 +1,6 @@
 //! Follows `docs/tutorial.md`. A `sh` block is run, a `diff` is applied, and the lines of a `text` block must be in the
 //! output of the commands before it. The `toml` block is the settings, and the `plantuml` block the draft.
+//! The `shell` block installs the command, as the README does.
 
 use std::process::Command;
 use std::{env, fs};
@@ -29,11 +30,16 @@ fn apply(project: &Project, diff: &str) {
 
 #[test]
 fn the_tutorial_ends_in_a_regression_that_only_the_diagram_catches() {
-    let project = Project::example("tutorial");
+    let mut project = Project::example("tutorial");
     let (mut statuses, mut output) = (Vec::new(), String::new());
     for (language, code) in blocks("tutorial.md") {
         match &*language {
+            "shell" => assert!(include_str!("../../../README.md").contains(&code), "{code}"),
             "sh" => {
+                // The way in without diagrams begins here.
+                if code.contains("--record") {
+                    project = Project::example("tutorial");
+                }
                 let status;
                 (status, output) = shell(&project, &code);
                 assert!(matches!(status, Some(0 | 1)), "{code}{output}");
@@ -46,7 +52,7 @@ fn the_tutorial_ends_in_a_regression_that_only_the_diagram_catches() {
             _ => panic!("a block of {language}"),
         }
     }
-    assert_eq!(statuses, [0, 0, 0, 0, 0, 1], "{output}");
+    assert_eq!(statuses, [0, 0, 0, 0, 0, 0, 0, 0, 0, 1], "{output}");
     assert!(!output.contains("ERROR"), "{output}");
     let suggested = project.seqwatch(&["draft", "run.trace"]).stdout;
     assert!(!suggested.contains("Test") && !suggested.contains(".new"), "{suggested}");
