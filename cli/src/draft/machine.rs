@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
-use seqwatch_core::{Datum, Event, ObjectId};
+use seqwatch_core::{Datum, Event, MethodDecl, ObjectId};
 
 use super::changes::Changes;
 use super::flags::{Flags, capital, constants, flags};
@@ -30,7 +30,7 @@ pub struct Machine {
     by_flags: Transitions<Flags>,
     /// A state is the last method that returned.
     by_call: Transitions<String>,
-    /// The methods that only look at the object.
+    /// The methods that only look at the object, or set one of its properties.
     queries: BTreeSet<String>,
     /// How many ways to tell states apart have failed.
     given_up: usize,
@@ -61,7 +61,7 @@ impl Machine {
                         && !is_inner
                         && !method.is_private
                         && (object.is_some() || method.name == "new");
-                    queries.extend((counts && is_query(method)).then(|| method.name.clone()));
+                    queries.extend((counts && (is_query(method) || is_setter(method))).then(|| method.name.clone()));
                     object
                         .filter(|_| counts)
                         .into_iter()
@@ -164,6 +164,12 @@ impl Machine {
     }
 }
 
+/// The order in which a binder or a test fills in a bean says nothing of its life.
+fn is_setter(method: &MethodDecl) -> bool {
+    method.parameters.len() == 1
+        && method.name.strip_prefix("set").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}
+
 impl Sketch for Machine {
     fn lines(&mut self, format: Format) -> Vec<String> {
         let by_flags = self.of_flags().filter(|_| self.given_up == 0);
@@ -195,6 +201,9 @@ impl Sketch for Machine {
                 ""
             };
             arrows.entry((from, to)).or_default().push(format!("{name}(..){outcome}"));
+        }
+        if arrows.keys().all(|(from, to)| from == to) {
+            lines.push(format.comment("The run shows only one state, so this cannot fail."));
         }
         let mut order: Vec<&String> = transitions.iter().filter(|(from, _)| from.is_none()).map(|(_, to)| to).collect();
         lines.extend(order.iter().map(|first| format!("[*] --> {first}")));

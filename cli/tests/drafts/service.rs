@@ -83,3 +83,14 @@ fn a_guard_on_the_fields_of_an_argument_or_a_result_needs_no_new_run() {
     assert_eq!(check("3", "102").exits(1).violations("code"), ["skipped-branch"]);
     assert_eq!(check("2", "138").exits(1).violations("code"), ["false-guard"]);
 }
+
+#[test]
+fn the_order_of_a_beans_setters_makes_no_states() {
+    let bean = "class Pet { int age, size; void setAge(int it) { age = it; } void setSize(int it) { size = it; } }
+        public class Main { public static void main(String[] args) { Pet pet = new Pet(); pet.setAge(1); pet.setSize(2); } }";
+    let project = Project::new(&[("Main.java", bean)]);
+    project.compile(&jdks()[0], &[]);
+    project.run(&jdks()[0], &["--record", "run.trace", "--watch", "Pet"]).exits(0);
+    let draft = project.seqwatch(&["draft", "run.trace", "--class", "Pet"]);
+    assert!(draft.exits(0).stdout.contains("only one state") && !draft.stdout.contains("After"), "{}", draft.stdout);
+}
