@@ -27,9 +27,8 @@ pub struct Recording {
     /// Also record every call of these classes, as in 'com.shop.*', for specs that are written later
     #[arg(long, value_name = "PATTERN", requires = "traced", value_parser = NonEmptyStringValueParser::new())]
     watch: Vec<String>,
-    /// Keep the values of these fields and methods out of the findings and the trace, as in password or 'Vault.*'
-    #[arg(long, value_name = "PATTERN", value_parser = NonEmptyStringValueParser::new())]
-    redact: Vec<String>,
+    #[command(flatten)]
+    redaction: Redaction,
     /// Holds the trace of a run that is recorded only for its page.
     #[arg(skip)]
     scratch: Option<TempDir>,
@@ -37,10 +36,17 @@ pub struct Recording {
     earlier: Option<EarlierRecording>,
 }
 
+#[derive(Args, Clone)]
+pub struct Redaction {
+    /// Keep the values of these fields and methods out of the findings and the trace, as in password or 'Vault.*'
+    #[arg(long, value_name = "PATTERN", value_parser = NonEmptyStringValueParser::new())]
+    redact: Vec<String>,
+}
+
 impl Recording {
     /// One that is gone when this is dropped.
-    pub fn temporary(watch: Vec<String>) -> Result<Self> {
-        let mut recording = Self { record: None, watch, redact: Vec::new(), scratch: None, earlier: None };
+    pub fn temporary(watch: Vec<String>, redaction: &Redaction) -> Result<Self> {
+        let mut recording = Self { record: None, watch, redaction: redaction.clone(), scratch: None, earlier: None };
         recording.insist().map(|()| recording)
     }
 
@@ -67,7 +73,7 @@ impl Recording {
 
     /// Sets the last recording aside, and tells the agent.
     pub fn prepare(&mut self, options: &mut AgentOptions) -> Result<()> {
-        self.redact.iter().for_each(|pattern| options.value("redact", pattern));
+        self.redaction.redact.iter().for_each(|pattern| options.value("redact", pattern));
         let Some(path) = &self.record else { return Ok(()) };
         if !is_per_process(path) && !files::is_stream(path) {
             let earlier = EarlierRecording::set_aside(path);

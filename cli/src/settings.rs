@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::Result;
-use clap::Command;
 use clap::parser::ValueSource;
+use clap::{ArgAction, Command};
 use seqwatch_host::settings;
 
 use crate::terminal;
@@ -29,7 +29,9 @@ pub fn apply(command: Command, mut words: Vec<OsString>) -> Result<Vec<OsString>
         let id = key.replace('-', "_");
         let option = verb.get_arguments().find(|option| *option.get_id() == *id)?;
         // A later limit replaces only the one of its own name.
-        let is_open = key == "limits" || given.value_source(&id) != Some(ValueSource::CommandLine);
+        // `adopt` adds to the settings, so it must check with all that they will hold.
+        let adds = key == "limits" || (name == "adopt" && matches!(option.get_action(), ArgAction::Append));
+        let is_open = adds || given.value_source(&id) != Some(ValueSource::CommandLine);
         (is_open && (name != "lint" || FOR_LINT.contains(&key))).then_some(option)
     };
     let mut added = Vec::new();

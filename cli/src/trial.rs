@@ -31,9 +31,9 @@ impl Trial {
         command: &[OsString],
         (specs, program): (&Specs, Program),
         (reading, classes): (&Reading, &FurtherClasses),
-        watch: Vec<String>,
+        mut recording: Recording,
     ) -> Result<Self> {
-        let (folder, mut recording) = (agent::reports_folder()?, Recording::temporary(watch)?);
+        let folder = agent::reports_folder()?;
         let folder = folder.path();
         let mut options = AgentOptions::checking(specs, [baseline::LIMIT].into_iter().chain(reading.limits()), folder)?;
         options.flag("quiet");

@@ -92,6 +92,16 @@ pub fn is_same_file(one: &Path, other: &Path) -> bool {
     real(one).is_some_and(|one| real(other) == Some(one))
 }
 
+/// The path as it leads from a folder, with `/` on every system. One that lies outside the folder is given in full.
+pub fn path_from(folder: &Path, path: &Path) -> String {
+    let real = |path: &Path| {
+        Path::new(".").join(path).canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_default()
+    };
+    let own = real(path);
+    let text = own.strip_prefix(real(folder)).unwrap_or(&own).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if text.is_empty() { ".".into() } else { text }
+}
+
 /// Whether the file belongs to neither this user nor root.
 #[cfg(unix)]
 pub fn is_foreign(path: &Path) -> bool {

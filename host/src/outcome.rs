@@ -40,7 +40,7 @@ impl Policy {
         let is_harmless =
             |found: &Diagnostic| found.severity != Severity::Error || found.code == Code::NothingToCheck || found.known;
         let is_idle = |spec: &SpecReport| {
-            let is_accepted = spec.verdict == Some(Verdict::Error) && spec.checks == spec.inconclusive;
+            let is_accepted = spec.verdict == Some(Verdict::Error) && !spec.is_decided();
             is_accepted || matches!(spec.verdict, Some(Verdict::Unexercised | Verdict::Inconclusive))
         };
         self.may_idle && !self.strict && report.specs.iter().all(is_idle) && report.diagnostics.iter().all(is_harmless)

@@ -4,9 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use seqwatch_host::files::path_from;
 use seqwatch_host::outputs::write_if_asked;
-use seqwatch_host::{project, settings};
+use seqwatch_host::{Specs, project, settings};
 use toml_edit::{Array, DocumentMut, Item, Value, table, value};
+
+use crate::classes::FurtherClasses;
+use crate::options::Reading;
 
 const BASELINE: &str = "seqwatch-baseline.json";
 
@@ -14,16 +18,6 @@ const BASELINE: &str = "seqwatch-baseline.json";
 pub struct SettingsFile {
     /// From the working directory.
     pub folder: PathBuf,
-}
-
-/// Paths and patterns lead from the file's folder.
-#[derive(Default)]
-pub struct Additions {
-    pub specs: Vec<String>,
-    pub skip: Vec<String>,
-    pub examples: Vec<String>,
-    /// Each `DIAGRAM=TYPE.FIELD`.
-    pub state_is: Vec<String>,
 }
 
 impl SettingsFile {
@@ -48,29 +42,43 @@ impl SettingsFile {
 
     /// A path from the working directory, as the file has it.
     pub fn word(&self, path: impl AsRef<Path>) -> String {
-        let real = |path: &Path| Path::new(".").join(path).canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let path = path.as_ref();
-        let below = real(path)
-            .zip(real(&self.folder))
-            .and_then(|(own, folder)| Some(own.strip_prefix(folder).ok()?.to_owned()));
-        let plain = path.strip_prefix(&self.folder).ok().filter(|rest| !rest.starts_with("..") && rest.is_relative());
-        let text =
-            plain.map(PathBuf::from).or(below).or(real(path)).unwrap_or_default().to_string_lossy().replace('\\', "/");
-        Some(text.trim_start_matches("./")).filter(|text| !text.is_empty()).unwrap_or(".").into()
+        // A link keeps its own name.
+        let plain = path.strip_prefix(&self.folder).ok().filter(|rest| rest.is_relative() && !rest.starts_with(".."));
+        let parts = plain.map(|rest| Vec::from_iter(rest.iter().map(|it| it.to_string_lossy()).filter(|it| it != ".")));
+        parts.filter(|parts| !parts.is_empty()).map_or_else(|| path_from(&self.folder, path), |parts| parts.join("/"))
     }
 
-    pub fn add(&self, additions: &Additions, baseline: &Path) -> Result<()> {
+    /// Saves all that the run was checked with.
+    pub fn add(&self, specs: &Specs, (reading, classes): (&Reading, &FurtherClasses), baseline: &Path) -> Result<()> {
         let path = self.path();
         let old = if path.exists() { fs::read_to_string(&path)? } else { String::new() };
         let body = old.trim_start_matches('\u{feff}');
         let mut settings: DocumentMut = body.parse().with_context(|| path.display().to_string())?;
-        for (key, texts) in [("specs", &additions.specs), ("skip", &additions.skip), ("examples", &additions.examples)]
-        {
+        let name = |name: &String| if Path::new(name).exists() { self.word(name) } else { name.clone() };
+        let class_path = classes.entries().into_iter().flat_map(std::env::split_paths);
+        for (key, texts) in [
+            ("specs", &specs.names.iter().map(name).collect()),
+            ("include-dirs", &specs.include_dirs.iter().map(|it| self.word(it)).collect()),
+            ("classpath", &class_path.map(|it| self.word(it)).collect()),
+            ("include", &specs.include),
+            ("exclude", &specs.exclude),
+            ("skip", &specs.skip),
+            ("examples", &specs.examples),
+        ] {
             texts.iter().for_each(|text| push(settings.entry(key).or_insert(value(Array::new())), text));
         }
-        settings.entry("baseline").or_insert(value(self.word(baseline)));
-        for (diagram, field) in additions.state_is.iter().filter_map(|setting| setting.rsplit_once('=')) {
-            settings.entry("state-is").or_insert(table())[diagram] = value(field);
+        set(&mut settings["baseline"], self.word(baseline).into());
+        for (limit, number) in reading.limits().filter_map(|setting| setting.split_once('=')) {
+            let number = number.parse().unwrap_or_else(|_| number.into());
+            match settings.entry(if limit == "time-scale" { limit } else { "limits" }).or_insert(table()) {
+                scale if limit == "time-scale" => set(scale, number),
+                limits if limits.is_table_like() => set(&mut limits[limit], number),
+                list => push(list, &format!("{limit}={number}")),
+            }
+        }
+        for (diagram, field) in specs.state_is.iter().filter_map(|setting| setting.rsplit_once('=')) {
+            set(&mut settings.entry("state-is").or_insert(table())[diagram], field.into());
         }
         let mut new = settings.to_string();
         if old.contains("\r\n") {
@@ -80,6 +88,23 @@ impl SettingsFile {
     }
 }
 
+/// A setting that has the value already stays as it is written, and one that has another keeps its comment.
+fn set(setting: &mut Item, mut new: Value) {
+    let meaning = |it: &Value| {
+        it.as_str()
+            .map(|text| text.trim_start_matches("./").into())
+            .or(it.as_integer().map(|it| it.to_string()))
+            .or(it.as_float().map(|it| it.to_string()))
+    };
+    if let Some(old) = setting.as_value() {
+        if meaning(old) == meaning(&new) {
+            return;
+        }
+        *new.decor_mut() = old.decor().clone();
+    }
+    *setting = Item::Value(new);
+}
+
 /// Adds a text to a setting that is a list, or one text.
 fn push(setting: &mut Item, text: &str) {
     if let Some(only) = setting.as_value().filter(|it| it.is_str()) {
@@ -87,7 +112,11 @@ fn push(setting: &mut Item, text: &str) {
         *list.decor_mut() = only.decor().clone();
         *setting = Item::Value(list);
     }
-    let Some(list) = setting.as_array_mut().filter(|list| list.iter().all(|it| it.as_str() != Some(text))) else {
+    let plain = |path: &Path| PathBuf::from_iter(path.iter().filter(|part| *part != "."));
+    let Some(list) = setting
+        .as_array_mut()
+        .filter(|list| list.iter().all(|it| it.as_str().map(Path::new).map(plain) != Some(plain(text.as_ref()))))
+    else {
         return;
     };
     // A list that has a line for each entry goes on so.

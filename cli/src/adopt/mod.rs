@@ -23,6 +23,7 @@ use self::additions::SettingsFile;
 use self::setup::Setup;
 use crate::classes::FurtherClasses;
 use crate::options::Reading;
+use crate::recording::{Recording, Redaction};
 use crate::selection::Selection;
 use crate::terminal;
 use crate::trial::{self, Trial};
@@ -32,7 +33,7 @@ pub struct Adopt {
     /// Write seqwatch.toml and a baseline, so that `seqwatch run -- COMMAND` passes until something changes
     #[arg(long)]
     write: bool,
-    /// Look for diagrams only in this file or folder
+    /// Take this file or folder beside the specs of the settings, and search no further
     #[arg(short = 's', long = "spec", value_name = "SPEC")]
     specs: Vec<String>,
     #[command(flatten)]
@@ -41,6 +42,8 @@ pub struct Adopt {
     selection: Selection,
     #[command(flatten)]
     classes: FurtherClasses,
+    #[command(flatten)]
+    redaction: Redaction,
     /// Where the baseline goes, if not to seqwatch-baseline.json
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -64,7 +67,12 @@ impl Adopt {
         // An example accepts a call at any depth, so a replay needs all calls on the lifelines' classes.
         let own = program.class_names().iter().filter(|name| sources.0.iter().any(|ty| ty.simple_name() == *name));
         let watch = own.cloned().collect();
-        let mut trial = Trial::run(&self.command, (&setup.specs, program), (&self.reading, &self.classes), watch)?;
+        let mut trial = Trial::run(
+            &self.command,
+            (&setup.specs, program),
+            (&self.reading, &self.classes),
+            Recording::temporary(watch, &self.redaction)?,
+        )?;
         let names = setup.specs.names.clone();
         let project = Project::new(&names, self.classes.entries());
         trial.report.mark_absent(&trial.absences, &project);
@@ -83,9 +91,9 @@ impl Adopt {
             let mut new = Baseline::of(&report);
             // Another command's tests may be what meets these.
             new.known.extend(known.into_iter().filter(|entry| !is_exercised(&report, &entry.spec)));
-            new.checked = Some(Checked::of(&report, trial.extent.clone()));
+            new.checked = Some(Checked::of(&report, trial.extent.clone(), path));
             write_if_asked(&baseline.path, || Ok(new.to_json()))?;
-            settings.add(&setup.additions, path)?;
+            settings.add(&setup.specs, (&self.reading, &self.classes), path)?;
             terminal::show(&format!("seqwatch: wrote {} and {}\n", settings.path().display(), path.display()));
         }
         self.advise(&report);
@@ -106,5 +114,5 @@ impl Adopt {
 }
 
 fn is_exercised(report: &Report, name: &str) -> bool {
-    report.specs.iter().any(|spec| spec.name == name && spec.checks > spec.inconclusive)
+    report.specs.iter().any(|spec| spec.name == name && spec.is_decided())
 }

@@ -77,7 +77,7 @@ fn row(spec: &SpecReport, own: &Owned<'_>, is_whole: bool) -> Row {
     let mut lines = first_few(faults.iter().map(|(_, at, message)| format!("{}: {message}", place(at))).collect());
     let standing = if !faults.is_empty() {
         if faults.iter().any(|&(code, ..)| is_mendable(code)) { Standing::Stale } else { Standing::Violated }
-    } else if spec.checks > spec.inconclusive {
+    } else if spec.is_decided() {
         let checks = spec.checks.unwrap_or(0) - spec.inconclusive.unwrap_or(0);
         let share =
             spec.checked.zip(spec.drawn).map(|(checked, drawn)| format!("{checked} of {drawn} arrows checked, "));

@@ -1,12 +1,12 @@
 //! Works out the settings under which a repository's diagrams are checked as they are drawn.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use compile::Compiled;
-use seqwatch_core::report::{Code, Location, Severity, SpecReport};
+use seqwatch_core::report::{Code, Diagnostic, Location, Severity, SpecReport};
 use seqwatch_core::{Program, Report};
 use seqwatch_host::Specs;
 use seqwatch_host::baseline::Baseline;
@@ -15,7 +15,7 @@ use seqwatch_host::project::Project;
 
 use syntax::model::Body;
 
-use super::additions::{Additions, SettingsFile};
+use super::additions::SettingsFile;
 use super::enums;
 use super::screen::Screen;
 use crate::terminal;
@@ -26,10 +26,12 @@ pub struct Setup<'a> {
     settings: &'a SettingsFile,
     /// With the additions.
     pub specs: Specs,
-    pub additions: Additions,
+
     pub screen: Screen,
     /// Where each sequence diagram starts.
     sequences: Vec<Location>,
+    /// The files that do not compile, or with its line the diagram that does not.
+    faulty: Vec<(String, Option<usize>)>,
 }
 
 fn compile(specs: &Specs) -> Result<Program> {
@@ -64,15 +66,7 @@ impl<'a> Setup<'a> {
             }
             specs.names.extend(folders.iter().map(|folder| from_here(folder)));
         }
-        let word = |name: &String| if Path::new(name).exists() { settings.word(name) } else { name.clone() };
-        let Specs { skip, examples, state_is, .. } = specs.clone();
-        let additions = Additions { specs: specs.names.iter().map(word).collect(), skip, examples, state_is };
-        Ok(Self { settings, specs, additions, screen: Screen::default(), sequences: Vec::new() })
-    }
-
-    fn skip(&mut self, pattern: String) {
-        self.specs.skip.push(pattern.clone());
-        self.additions.skip.push(pattern);
+        Ok(Self { settings, specs, screen: Screen::default(), sequences: Vec::new(), faulty: Vec::new() })
     }
 
     /// Binds state diagrams to their enums, and skips the files that do not compile.
@@ -94,39 +88,67 @@ impl<'a> Setup<'a> {
             let is_alone = drawn.iter().filter(|other| **other == name).count() == 1;
             let setting = format!("{}={field}", if is_alone { name.clone() } else { self.settings.word(&file) });
             self.screen.remark(&name, format!("its states are the values of {field}"));
-            self.specs.state_is.push(setting.clone());
-            self.additions.state_is.push(setting);
+            self.specs.state_is.push(setting);
         }
-        let files = self.specs.gather().map_err(|message| anyhow!(message))?;
-        loop {
-            let program = compile(&self.specs)?;
-            let errors =
-                Vec::from_iter(program.report().diagnostics.into_iter().filter(|it| it.severity == Severity::Error));
-            let Some(error) = errors.first() else {
-                ensure!(
-                    !program.report().specs.is_empty(),
-                    "no diagram has anything to check; `seqwatch lint .` says why"
-                );
-                return Ok(program);
+        let errors = |program: &Program| {
+            Vec::from_iter(program.report().diagnostics.into_iter().filter(|it| it.severity == Severity::Error))
+        };
+        let mut program = compile(&self.specs)?;
+        if program.has_errors() {
+            self.skip_faulty(&drawn, errors)?;
+            program = compile(&self.specs)?;
+        }
+        terminal::show_diagnostics(&errors(&program));
+        ensure!(!program.has_errors(), "the specs do not compile, so nothing was checked");
+        ensure!(!program.report().specs.is_empty(), "no diagram has anything to check; `seqwatch lint .` says why");
+        Ok(program)
+    }
+
+    /// Skips each diagram that does not compile by its name or, if that will not do, its file. `names` are those of all.
+    fn skip_faulty(&mut self, names: &[String], errors: fn(&Program) -> Vec<Diagnostic>) -> Result<()> {
+        let (files, all) = (self.specs.gather().map_err(|message| anyhow!(message))?, errors(&compile(&self.specs)?));
+        for source in &files.specs {
+            let alone = |specs: &Specs| specs.compile_from(&files, &[source], &|_| None);
+            let program = alone(&self.specs);
+            // Alone, it may lack what another file defines.
+            let faults = |program: &Program| {
+                Vec::from_iter(
+                    errors(program).into_iter().filter(|own| all.iter().any(|it| it.location == own.location)),
+                )
             };
-            // The fault may lie in a file that this one includes.
-            let has_it = |source: &&_| {
-                let alone = self.specs.compile_from(&files, &[*source], &|_| None).report();
-                alone
-                    .diagnostics
+            let own = faults(&program);
+            let Some(first) = own.first() else { continue };
+            let Compiled { drawings, files: texts, .. } = Compiled::of(&program);
+            let drawn = Vec::from_iter(
+                drawings
                     .iter()
-                    .any(|found| found.location == error.location && found.severity == Severity::Error)
+                    .flat_map(|it| &it.models.diagrams)
+                    .map(|it| (enums::name_of(it), texts.locate(it.span))),
+            );
+            let owner = |fault: &Diagnostic| {
+                drawn.iter().rfind(|(_, at)| at.file == fault.location.file && at.line <= fault.location.line)
             };
-            let own = files.specs.iter().filter(|source| source.name() == error.location.file);
+            let is_one_of_several =
+                |(name, _): &&(String, Location)| drawn.len() > 1 && names.iter().filter(|it| *it == name).count() == 1;
             let mut culprits =
-                own.chain(files.specs.iter().filter(has_it)).map(|source| self.settings.word(source.name()));
-            let Some(file) = culprits.find(|file| !self.specs.skip.contains(file)) else {
-                terminal::show_diagnostics(&errors);
-                bail!("the specs do not compile, so nothing was checked");
-            };
-            self.screen.leave_out(file.rsplit('/').next().unwrap_or_default(), &error.location, &error.message);
-            self.skip(file);
+                Vec::from_iter(own.iter().filter_map(|fault| Some((owner(fault).filter(is_one_of_several)?, fault))));
+            culprits.dedup_by_key(|(diagram, _)| &diagram.0);
+            let mut tried = self.specs.clone();
+            tried.skip.extend(culprits.iter().map(|(diagram, _)| diagram.0.clone()));
+            if faults(&alone(&tried)).is_empty() {
+                for ((name, at), fault) in culprits {
+                    self.screen.leave_out(name, &fault.location, &fault.message);
+                    self.faulty.push((at.file.clone(), Some(at.line)));
+                }
+                self.specs = tried;
+            } else {
+                let file = self.settings.word(source.name());
+                self.screen.leave_out(file.rsplit('/').next().unwrap_or_default(), &first.location, &first.message);
+                self.faulty.push((source.name().into(), None));
+                self.specs.skip.push(file);
+            }
         }
+        Ok(())
     }
 
     /// The pattern that means this spec and, if that can be, no other.
@@ -154,9 +176,8 @@ impl<'a> Setup<'a> {
         let mut tried = specs.clone();
         tried.examples.extend(hopefuls.iter().map(|spec| self.pattern(spec, &report)));
         let mut after = workshop.replay(&Arc::new(compile(&tried)?), Some(&trial.absences))?;
-        let is_confirmed = |spec: &SpecReport, own: &seqwatch_core::report::Owned<'_>| {
-            spec.checks > spec.inconclusive && own.violations.is_empty()
-        };
+        let is_confirmed =
+            |spec: &SpecReport, own: &seqwatch_core::report::Owned<'_>| spec.is_decided() && own.violations.is_empty();
         let confirmed = Vec::from_iter(
             after
                 .specs
@@ -167,8 +188,7 @@ impl<'a> Setup<'a> {
         );
         hopefuls.retain(|spec| confirmed.iter().any(|it| is_same(it, spec)));
         let patterns = Vec::from_iter(hopefuls.iter().map(|spec| self.pattern(spec, &report)));
-        self.specs.examples.extend(patterns.iter().cloned());
-        self.additions.examples.extend(patterns);
+        self.specs.examples.extend(patterns);
         // The other specs keep the verdicts of the run itself.
         retain(&mut report, |spec| hopefuls.iter().all(|it| !is_same(it, spec)));
         retain(&mut after, |spec| hopefuls.iter().any(|it| is_same(it, spec)));
@@ -192,14 +212,15 @@ impl<'a> Setup<'a> {
         retain(report, |spec| {
             !skipped.contains(&self.pattern(spec, &marked)) && !skipped.contains(&self.settings.word(&spec.file))
         });
-        let is_own = |file: &str| self.additions.skip.contains(&self.settings.word(file));
-        let idle =
-            report.diagnostics.iter().filter(|found| found.code == Code::Skipped && !is_own(&found.location.file));
+        let is_own = |at: &Location| {
+            self.faulty.iter().any(|(file, line)| *file == at.file && line.is_none_or(|line| line == at.line))
+        };
+        let idle = report.diagnostics.iter().filter(|found| found.code == Code::Skipped && !is_own(&found.location));
         for found in Vec::from_iter(idle) {
             let why = found.message.trim_start_matches("skipped: ");
             self.screen.pass_over(&found.location, why, self.sequences.contains(&found.location));
         }
-        skipped.into_iter().for_each(|pattern| self.skip(pattern));
+        self.specs.skip.extend(skipped);
     }
 }
 

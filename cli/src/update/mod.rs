@@ -13,15 +13,17 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::{ArgGroup, Args};
 use seqwatch_core::Report;
 use seqwatch_core::report::{Edit, Location, Severity, SpecReport};
-use seqwatch_host::baseline::{self, BaselineFile};
+use seqwatch_host::baseline::{self, Baseline, BaselineFile};
 use seqwatch_host::java_source::JavaSources;
 use seqwatch_host::outcome::UNCHECKED;
+use seqwatch_host::outputs::write_if_asked;
 use seqwatch_host::project::{self, Project};
 use seqwatch_host::trace_files;
 use seqwatch_update::{Mending, overlap};
 
 use crate::classes::FurtherClasses;
 use crate::options::Reading;
+use crate::recording::{Recording, Redaction};
 use crate::selection::Selection;
 use crate::terminal;
 use crate::trial::{self, Trial};
@@ -47,6 +49,8 @@ pub struct Update {
     selection: Selection,
     #[command(flatten)]
     classes: FurtherClasses,
+    #[command(flatten)]
+    redaction: Redaction,
     /// Keep this baseline in step with the edits
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -84,7 +88,14 @@ impl Update {
         let sources = JavaSources::read(&project::root());
         let named = program.class_names().iter().filter(|_| sources.0.is_empty()).cloned();
         let watch = sources.patterns().into_iter().chain(named).collect();
-        let run = || Trial::run(&self.command, (&specs, program), (&self.reading, &self.classes), watch);
+        let run = || {
+            Trial::run(
+                &self.command,
+                (&specs, program),
+                (&self.reading, &self.classes),
+                Recording::temporary(watch, &self.redaction)?,
+            )
+        };
         let trial = (!self.command.is_empty()).then(run).transpose()?;
         let traces =
             trial.as_ref().map_or_else(|| trace_files::with_further(&self.traces), |trial| trial.traces.clone());
@@ -92,7 +103,8 @@ impl Update {
             bail!("{} is not a file; an update reads its trace several times", stream.display());
         }
         let project = Project::new(&self.specs, self.classes.entries());
-        let workshop = Workshop::new(&specs, &files, &project, &traces)?;
+        let mut workshop = Workshop::new(&specs, &files, &project, &traces)?;
+        workshop.checked.clone_from(&known.checked);
         workshop.sources.get_or_init(|| sources);
         let before = workshop.replay(&workshop.compile(&|_| None), trial.as_ref().map(|trial| &*trial.absences))?;
         let shortfall = trial.iter().find_map(|trial| trial::shortfall(&trial.report, trial.status));
@@ -105,12 +117,23 @@ impl Update {
         for mending in &mendings {
             describe(mending, made.iter().any(|it| std::ptr::eq(*it, mending)), &workshop);
         }
+        let renewed = self.baseline.as_ref().map(|path| (path, write::renewed(&known, path, (&before, &files), &made)));
         if self.write {
             write::replace(&versions)?;
-            self.baseline.iter().try_for_each(|path| write::renew_baseline(path, &before, &made))?;
+            renewed
+                .iter()
+                .filter(|(_, new)| *new != known)
+                .try_for_each(|(path, new)| write_if_asked(&Some(path.into()), || Ok(new.to_json())))?;
         }
         let mut after = after.unwrap_or(before);
         known.mark(&mut after);
+        if let (Some((path, Baseline { checked: Some(checked), .. })), Some(trial), None) =
+            (&renewed, &trial, &shortfall)
+            && checked.is_met_by(&trial.extent)
+        {
+            let lost = checked.losses(&after, path);
+            after.diagnostics.extend(lost);
+        }
         let is_left = show_what_fails(&after, &mendings) || mendings.iter().any(|it| !it.left.is_empty());
         let is_pending =
             made.len() < mendings.iter().filter(|it| it.fix.is_some()).count() || (!self.write && !made.is_empty());

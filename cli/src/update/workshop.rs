@@ -9,6 +9,7 @@ use anyhow::Result;
 use seqwatch_core::report::{Absence, Project as _, SpecReport};
 use seqwatch_core::trace::{ClassesAtHand, Record};
 use seqwatch_core::{Program, Report, Survey};
+use seqwatch_host::baseline::Checked;
 use seqwatch_host::java_source::JavaSources;
 use seqwatch_host::project::{self, Project};
 use seqwatch_host::replay::Traces;
@@ -22,6 +23,8 @@ pub struct Workshop<'a> {
     pub files: &'a Gathered,
     project: &'a Project<'a>,
     pub sources: OnceCell<JavaSources>,
+    /// What the baseline records.
+    pub checked: Option<Checked>,
     traces: Traces,
     /// What each trace says of its classes.
     classes: Vec<Vec<Record>>,
@@ -41,7 +44,7 @@ impl<'a> Workshop<'a> {
             reader.end_trace();
         }
         let (traces, run) = (Traces::new(traces.into()), reader.finish());
-        Ok(Self { specs, files, project, sources: OnceCell::new(), traces, classes, run })
+        Ok(Self { specs, files, project, sources: OnceCell::new(), checked: None, traces, classes, run })
     }
 
     /// Replays the run. `absences` are those of its JVMs, which know better than their traces.
@@ -90,6 +93,10 @@ impl seqwatch_update::Workshop for Workshop<'_> {
 
     fn may_have(&self, class: &str) -> bool {
         self.project.may_have(class)
+    }
+
+    fn was_checked(&self, arrow: &str) -> bool {
+        self.checked.as_ref().is_some_and(|checked| checked.has(arrow))
     }
 
     fn parameter_names(&self, class: &str, method: &str, types: &[String]) -> Option<Vec<String>> {

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use seqwatch_core::Report;
+use seqwatch_core::report::Edit;
 use seqwatch_host::Gathered;
 use seqwatch_host::baseline::Baseline;
 use seqwatch_host::files::{Readers, Replacement};
-use seqwatch_host::outputs::write_if_asked;
-use seqwatch_update::Mending;
+
+use seqwatch_update::{Mending, text_of};
 
 use super::diff::Versions;
 
@@ -36,14 +37,26 @@ pub fn replace(versions: &Versions) -> Result<()> {
         .try_for_each(|(new, name)| new.finish().with_context(|| format!("cannot write {name}")))
 }
 
-/// Drops the entries that the edits have done away with, and records the edited diagrams' arrows. It accepts nothing new.
-pub fn renew_baseline(path: &Path, before: &Report, mendings: &[&Mending]) -> Result<()> {
-    let old = Baseline::read(path).map_err(anyhow::Error::msg)?;
+/// The baseline at `path` without the entries that the edits do away with, and with the edited arrows as they then are.
+/// It accepts nothing new, and no loss of another arrow.
+pub fn renewed(old: &Baseline, path: &Path, (before, files): (&Report, &Gathered), mendings: &[&Mending]) -> Baseline {
     let (mut new, found) = (old.clone(), Baseline::of(before).known);
     for mending in mendings {
         let stays = Baseline::of(&mending.after).known;
         new.known.retain(|entry| entry.spec != mending.before.name || !found.contains(entry) || stays.contains(entry));
-        new.checked.iter_mut().for_each(|checked| checked.renew(&mending.after));
+        let replaced =
+            Vec::from_iter(mending.fix.iter().flat_map(|fix| &fix.edits).flat_map(|edit| replaced_lines(edit, files)));
+        let is_replaced = |arrow: &str| replaced.iter().any(|line| line.ends_with(arrow));
+        new.checked.iter_mut().for_each(|checked| checked.renew(&mending.after, path, is_replaced));
     }
-    write_if_asked(&(new != old).then(|| path.into()), || Ok(new.to_json()))
+    new
+}
+
+/// Each with single blanks.
+fn replaced_lines(edit: &Edit, files: &Gathered) -> Vec<String> {
+    let text =
+        files.file(&edit.file).map(|source| text_of(source.contents())).unwrap_or_default().replace("\r\n", "\n");
+    let (last, column) = edit.end();
+    let lines = text.split(['\n', '\r']).take(last - usize::from(column == 1)).skip(edit.line - 1);
+    lines.map(|line| Vec::from_iter(line.split_whitespace()).join(" ")).collect()
 }

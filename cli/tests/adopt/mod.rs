@@ -158,3 +158,60 @@ fn a_baseline_of_version_2_opens_whole() {
     project.run_java(&jdks()[0], &["--update-baseline"], &["-cp", "classes", "Main", "0"]).exits(0);
     assert_eq!(project.read("seqwatch-baseline.json"), sample);
 }
+
+#[test]
+fn an_update_mends_a_name_that_has_turned_into_prose_and_accepts_no_other_loss() {
+    let (project, update) = (adopted(), ["update", "--write"]);
+    run_after(&project, &[("void book", "void post"), ("ledger.book", "ledger.post")]).says("no longer checked");
+    project.write("docs/close.puml", "@startuml\nUser -> Shop : close(why)\n@enduml\n");
+    project.with_java(&jdks()[0], &update, &MAIN).exits(0);
+    assert!(project.read("docs/order.puml").contains("Shop -> Ledger : post\n"));
+    project.run(&jdks()[0], &[]).exits(0);
+
+    project.edit("docs/order.puml", ": post", ": puts it in the books");
+    run_after(&project, &[("void reserve", "void reserveItem"), ("stock.reserve", "stock.reserveItem")]).exits(2);
+    project
+        .with_java(&jdks()[0], &update, &MAIN)
+        .exits(1)
+        .says("updated 1 diagram")
+        .says("no longer checked: `Shop -> Ledger : post`");
+    project.run(&jdks()[0], &[]).exits(3);
+}
+
+#[test]
+fn options_are_saved_and_one_faulty_diagram_leaves_the_rest_of_its_page() {
+    let project = repository();
+    let page = |name: &str, body: &str| format!("```plantuml\n@startuml {name}\n{body}\n@enduml\n```\n");
+    project.write("more/page.md", page("bad", DIAGRAMS[7].1) + &page("good", "!include calls.iuml"));
+    project.write("parts/calls.iuml", DIAGRAMS[0].1);
+    project.write("more/order.puml", project.read("docs/order.puml"));
+    project.write("seqwatch.toml", "specs = [\"docs\"]\n");
+    let adopt = ["adopt", "--write", "-s", "more", "-I", "parts", "--limit", "steps=5000", "--time-scale", "2"];
+    let screen = project.with_java(&jdks()[0], &adopt, &MAIN);
+    assert!(
+        screen.exits(0).stdout.contains("true as a rule  good") && screen.stdout.contains("left out  bad"),
+        "{}",
+        screen.stdout
+    );
+    let settings = project.read("seqwatch.toml");
+    assert!(settings.contains("time-scale = 2\n") && settings.contains("[limits]\nsteps = 5000\n"), "{settings}");
+    project.run(&jdks()[0], &[]).exits(0);
+    std::fs::remove_file(project.path().join("more/order.puml")).unwrap();
+    project.run(&jdks()[0], &[]).exits(0);
+}
+
+#[test]
+fn redacted_values_stay_hidden() {
+    let project = repository();
+    project.write(
+        "docs/door.puml",
+        "@startuml\n' seqwatch: context Shop\n[*] --> Shut\nShut --> Open : close(?why) [why = '']\n@enduml",
+    );
+    for (settings, is_shown) in [("", true), ("redact = [\"close\"]", false)] {
+        project.write("seqwatch.toml", format!("specs = [\"docs/door.puml\"]\n{settings}"));
+        for verb in ["adopt", "update"] {
+            let outcome = project.with_java(&jdks()[0], &[verb], &MAIN);
+            assert_eq!((outcome.stdout + &outcome.stderr).contains("'late'"), is_shown, "{verb}");
+        }
+    }
+}

@@ -219,3 +219,44 @@ fn the_edits_are_the_fixes_of_the_findings() {
     assert_eq!(project.seqwatch(&["check", "-s", "docs", "--json", "report.json", "run.trace"]).report, live.report);
     project.run(&jdks()[0], &["-s", "docs"]).exits(1).says("`seqwatch update` shows the edits");
 }
+
+#[test]
+fn block_comments_and_the_text_of_notes_stay_as_they_are() {
+    let prose = "note over Ledger\nCreate a Ledger entry\nend note\n/'\nactivate Ledger, some day\n'/\n";
+    let diagram = |class: &str, calls: [&str; 2]| {
+        let prose = prose.replace("over Ledger", &format!("over {class}"));
+        format!("@startuml\n[-> Shop : order(?item)\n{}\n{prose}{}\n@enduml\n", calls[0], calls[1])
+            .replace("-> Ledger", &format!("-> {class}"))
+    };
+    let (book, reserve) = ("Shop -> Ledger : book(=item)", "Shop -> Stock : reserve(item)");
+    let project = changed(
+        SHOP,
+        &[("class Ledger", "class Journal"), ("Ledger ledger = new Ledger", "Journal ledger = new Journal")],
+    );
+    project.write("docs/order.puml", diagram("Ledger", [book, reserve]));
+    update(&project).exits(0);
+    assert_eq!(project.read("docs/order.puml"), diagram("Journal", [reserve, book]));
+}
+
+#[test]
+fn a_prohibition_beneath_a_call_keeps_that_call() {
+    let project = shop(&[("ledger.book(item);", "")]);
+    project.edit(
+        "docs/order.puml",
+        "activate ledger\nledger",
+        "activate ledger\ngroup neg\nledger -> stock : reserve(..)\nend\nledger",
+    );
+    let drawn = project.read("docs/order.puml");
+    update(&project).exits(1).says("would take a check with it");
+    assert_eq!(project.read("docs/order.puml"), drawn);
+}
+
+#[test]
+fn a_value_does_not_choose_its_own_place_among_the_arguments() {
+    let project = shop(&[
+        ("reserve(int item) { return item", "reserve(int id, int copies) { return id"),
+        ("stock.reserve(item)", "stock.reserve(item + 1, item)"),
+    ]);
+    update(&project).exits(1).says("2 edits fit equally");
+    assert_eq!(project.read("docs/order.puml"), ORDER);
+}

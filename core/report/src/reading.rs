@@ -48,6 +48,11 @@ impl Diagnostic {
 }
 
 impl SpecReport {
+    /// Whether some check of it has passed or failed.
+    pub fn is_decided(&self) -> bool {
+        self.checks > self.inconclusive
+    }
+
     /// Lists an arrow as stale, and no longer as checked.
     pub fn mark_stale(&mut self, at: &Location, was_checked: bool) {
         self.stale_at.push(at.clone());

@@ -44,6 +44,9 @@ pub trait Workshop {
     /// Whether the project may have a class of this simple name.
     fn may_have(&self, class: &str) -> bool;
 
+    /// Whether an earlier run has checked an arrow with these words.
+    fn was_checked(&self, arrow: &str) -> bool;
+
     /// The names that the source gives to a method's parameters, which have these simple types.
     fn parameter_names(&self, class: &str, method: &str, types: &[String]) -> Option<Vec<String>>;
 }
@@ -99,12 +102,10 @@ impl Mending {
                 false => Vec::new(),
             }
         };
-        let owners = report::Owners::new(&report.specs);
-        let position = owners.at(&self.before.name, &self.before.file, self.before.line).first().copied();
-        let Some(owned) = position.map(|at| report.findings_by_spec().swap_remove(at)) else { return };
-        let places =
-            owned.violations.iter().map(|it| &it.location).chain(owned.diagnostics.iter().map(|it| &it.location));
-        let places = Vec::from_iter(places.cloned());
+        let Standing(own) = Standing::of(report, &self.before);
+        let places = Vec::from_iter(
+            own.violations.into_iter().map(|it| it.location).chain(own.diagnostics.into_iter().map(|it| it.location)),
+        );
         for found in report.violations.iter_mut().filter(|it| is_own(Some(&it.spec)) && places.contains(&it.location)) {
             found.fixes = fixes(found.code, &found.location);
         }

@@ -53,8 +53,7 @@ impl Standing {
 
     /// Whether the run has followed the diagram, but for any values.
     pub fn is_true(&self) -> bool {
-        let is_decided =
-            |spec: &SpecReport| spec.checks > spec.inconclusive && spec.verdict != Some(Verdict::Inconclusive);
+        let is_decided = |spec: &SpecReport| spec.is_decided() && spec.verdict != Some(Verdict::Inconclusive);
         let lacks_type = self.0.diagnostics.iter().any(|it| it.code == Code::UnknownType);
         !self.is_false() && !lacks_type && self.0.specs.iter().any(is_decided)
     }
@@ -91,6 +90,8 @@ pub(crate) struct Step {
     pub cost: u32,
     /// The run leaves no doubt of it, even if no test follows the whole diagram.
     pub is_sure: bool,
+    /// How many arrows it may take out.
+    pub takes_out: usize,
 }
 
 /// The diagram after some steps.
@@ -143,14 +144,20 @@ impl<'a> Patient<'a> {
     }
 
     pub fn step(&self, document: Document<'_>, description: String, cost: u32) -> Result<Step, Refusal> {
-        Ok(Step { description, texts: document.finish(self.now.texts.clone())?, cost, is_sure: false })
+        Ok(Step { description, texts: document.finish(self.now.texts.clone())?, cost, is_sure: false, takes_out: 0 })
     }
 
-    /// The version that a step leads to, unless that does not compile.
+    /// The version that a step leads to, unless that does not compile or has lost an arrow.
     pub fn after(&self, step: &Step) -> Option<Version> {
         let program = self.workshop.read(&step.texts, self.stands_alone.then_some(&self.listed.file));
         let descriptions = [&self.now.descriptions[..], std::slice::from_ref(&step.description)].concat();
-        let compiles = !program.has_errors() && self.diagram(&program).is_some() && step.texts != self.now.texts;
+        let drawn = |program: &Program| {
+            let start = self.diagram(program)?.span;
+            Some(Compiled::of(program).specs.iter().find(|spec| spec.span == start).map_or(0, |spec| spec.drawn))
+        };
+        let keeps_arrows =
+            drawn(&program).is_some_and(|after| Some(after + step.takes_out) >= drawn(&self.now.program));
+        let compiles = !program.has_errors() && keeps_arrows && step.texts != self.now.texts;
         compiles.then(|| Version { texts: step.texts.clone(), program, descriptions, standing: None })
     }
 

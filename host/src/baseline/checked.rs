@@ -8,8 +8,10 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use seqwatch_core::Report;
-use seqwatch_core::report::{Cause, Code, Diagnostic, Element, ElementKind, Location, Mode, Severity, SpecReport};
+use seqwatch_core::report::{Cause, Code, Diagnostic, Element, ElementKind, Location, Mode, Severity};
 use serde::{Deserialize, Serialize};
+
+use crate::files::path_from;
 
 /// How many lost arrows a finding names.
 const NAMED: usize = 5;
@@ -28,15 +30,16 @@ pub struct Extent {
 #[serde(deny_unknown_fields)]
 pub struct Checked {
     run: Extent,
-    /// By name. Diagrams that share one count as one.
-    diagrams: BTreeMap<String, Diagram>,
+    files: Files,
 }
+
+/// By the path from the baseline's folder. A file is judged as a whole, since unnamed diagrams go by their order in it.
+type Files = BTreeMap<String, Vec<Diagram>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Diagram {
-    /// Without its folders, which depend on where the command is run.
-    file: String,
+    name: String,
     /// It is an example, and a test has confirmed it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     example: bool,
@@ -52,81 +55,119 @@ impl Extent {
     }
 }
 
-fn file_name(path: &str) -> String {
-    Path::new(path).file_name().unwrap_or_default().to_string_lossy().into()
+fn key(file: &str, baseline: &Path) -> String {
+    path_from(baseline.parent().unwrap_or(baseline), file.as_ref())
 }
 
 /// The diagrams for which some check has come to a verdict.
-fn diagrams(report: &Report) -> BTreeMap<String, Diagram> {
+fn files(report: &Report, baseline: &Path) -> Files {
     let is_arrow =
         |it: &&Element| matches!(it.kind, ElementKind::Message | ElementKind::Transition | ElementKind::Action);
-    let mut all = BTreeMap::<String, Diagram>::new();
-    for spec in report.specs.iter().filter(|spec| spec.checks > spec.inconclusive && !spec.is_bundled()) {
+    let mut all = Files::new();
+    for spec in report.specs.iter().filter(|spec| spec.is_decided() && !spec.is_bundled()) {
         let Some(drawn) = spec.drawn else { continue };
-        let diagram = all.entry(spec.name.clone()).or_default();
-        (diagram.file, diagram.example) = (file_name(&spec.file), spec.mode == Some(Mode::Example));
-        diagram.arrows.extend(spec.coverage.iter().filter(is_arrow).map(|it| it.label.clone()));
-        diagram.unchecked += drawn.saturating_sub(spec.checked.unwrap_or(0));
+        all.entry(key(&spec.file, baseline)).or_default().push(Diagram {
+            name: spec.name.clone(),
+            example: spec.mode == Some(Mode::Example),
+            arrows: spec.coverage.iter().filter(is_arrow).map(|it| it.label.clone()).collect(),
+            unchecked: drawn.saturating_sub(spec.checked.unwrap_or(0)),
+        });
     }
+    all.values_mut().for_each(|diagrams| diagrams.sort_by(|one, other| one.name.cmp(&other.name)));
     all
 }
 
+/// Takes one that is equal out of the list, and says whether there was one.
+fn take(list: &mut Vec<&String>, arrow: &String) -> bool {
+    list.iter().position(|it| *it == arrow).map(|at| list.swap_remove(at)).is_some()
+}
+
 impl Checked {
-    pub fn of(report: &Report, run: Extent) -> Self {
-        Self { run, diagrams: diagrams(report) }
+    pub fn of(report: &Report, run: Extent, baseline: &Path) -> Self {
+        Self { run, files: files(report, baseline) }
     }
 
     /// Whether a run had all the tests: it has the same command, or as many tests.
-    pub(super) fn is_met_by(&self, run: &Extent) -> bool {
+    pub fn is_met_by(&self, run: &Extent) -> bool {
         run.command == self.run.command || (self.run.tests > 0 && run.tests >= self.run.tests)
     }
 
-    /// Takes in the diagrams that the report has checked, as they are now.
-    pub fn renew(&mut self, report: &Report) {
-        self.diagrams.extend(diagrams(report));
+    pub fn has(&self, arrow: &str) -> bool {
+        self.files.values().flatten().any(|diagram| diagram.arrows.iter().any(|it| it == arrow))
+    }
+
+    /// Takes in the arrows that the report has checked, and lets go of those that an edit has replaced.
+    pub fn renew(&mut self, report: &Report, baseline: &Path, is_replaced: impl Fn(&str) -> bool) {
+        for (file, now) in files(report, baseline)
+            .into_iter()
+            .flat_map(|(file, all)| all.into_iter().map(move |it| (file.clone(), it)))
+        {
+            let recorded = self.files.entry(file).or_default();
+            let Some(was) = recorded.iter_mut().find(|it| it.name == now.name) else {
+                recorded.push(now);
+                continue;
+            };
+            let mut left = Vec::from_iter(&now.arrows);
+            let lost = Vec::from_iter(was.arrows.iter().filter(|it| !take(&mut left, it) && !is_replaced(it)).cloned());
+            *was = Diagram {
+                arrows: [&now.arrows[..], &lost].concat(),
+                unchecked: now.unchecked.saturating_sub(lost.len()),
+                ..now
+            };
+        }
     }
 
     /// An error for each diagram that is checked less than it was, unless it fails the run as it is.
-    pub(super) fn losses(&self, report: &Report) -> Vec<Diagnostic> {
-        let (now, mut losses) = (diagrams(report), Vec::new());
+    pub fn losses(&self, report: &Report, baseline: &Path) -> Vec<Diagnostic> {
+        let (checked, mut losses) = (files(report, baseline), Vec::new());
         let errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known);
         let violated = report.violations.iter().filter(|found| !found.known).map(|found| &found.spec);
         let failing = Vec::from_iter(errors.filter_map(|found| found.spec.as_ref()).chain(violated));
-        for (name, was) in self.diagrams.iter().filter(|(name, _)| !failing.contains(name)) {
-            let spec = report.specs.iter().find(|spec| spec.name == *name);
-            let place = |spec: &SpecReport| Location::new(&spec.file, spec.line, 1..1, "");
-            let skipped = report.diagnostics.iter().filter(|found| found.code == Code::Skipped);
-            let skipped = skipped.map(|found| &found.location).find(|at| file_name(&at.file) == was.file);
-            // A diagram whose file is not among the specs was taken out on purpose.
-            let Some(at) = spec.map(place).or(skipped.cloned()) else { continue };
-            let Some(message) = was.loss(now.get(name), spec) else { continue };
-            let mut loss = Diagnostic::new(Severity::Error, Cause::Check, message).with_code(Code::LostCheck);
-            (loss.spec, loss.location) = (Some(name.clone()), at);
-            loss.help =
-                Some("`seqwatch update` may mend it; if this is meant, accept it with --update-baseline".into());
-            losses.push(loss);
+        let specs = report.specs.iter().map(|spec| (Some(&spec.name), &spec.file, spec.line));
+        let skipped = report.diagnostics.iter().filter(|found| found.code == Code::Skipped);
+        let mut places = BTreeMap::<String, Vec<_>>::new();
+        for place in specs.chain(skipped.map(|found| (None, &found.location.file, 0))) {
+            places.entry(key(place.1, baseline)).or_default().push(place);
+        }
+        // A file that is not among the specs was taken out on purpose.
+        for (file, was, places) in self.files.iter().filter_map(|(file, was)| Some((file, was, places.get(file)?))) {
+            let now = checked.get(file).map_or(&[][..], Vec::as_slice);
+            let mut left = Vec::from_iter(now.iter().flat_map(|it| &it.arrows));
+            let sum = |all: &[Diagram], count: fn(&Diagram) -> usize| all.iter().map(count).sum::<usize>();
+            // An arrow that has only been reworded is not lost.
+            if left.len() >= sum(was, |it| it.arrows.len())
+                && sum(now, |it| it.unchecked) <= sum(was, |it| it.unchecked)
+            {
+                continue;
+            }
+            for diagram in was {
+                let lost = Vec::from_iter(diagram.arrows.iter().filter(|arrow| !take(&mut left, arrow)));
+                if lost.is_empty() || failing.contains(&&diagram.name) {
+                    continue;
+                }
+                let own = places.iter().find(|place| place.0 == Some(&diagram.name));
+                let is_idle = own.is_some() && now.iter().all(|it| it.name != diagram.name);
+                let mut loss = Diagnostic::new(Severity::Error, Cause::Check, diagram.loss(&lost, is_idle))
+                    .with_code(Code::LostCheck);
+                loss.location = Location::new(places[0].1, own.map_or(0, |place| place.2), 1..1, "");
+                loss.spec = Some(diagram.name.clone());
+                loss.help =
+                    Some("`seqwatch update` may mend it; if this is meant, accept it with --update-baseline".into());
+                losses.push(loss);
+            }
         }
         losses
     }
 }
 
 impl Diagram {
-    /// An arrow that has only been reworded is not lost.
-    fn loss(&self, now: Option<&Diagram>, spec: Option<&SpecReport>) -> Option<String> {
-        let Some(now) = now else {
-            return Some(match spec {
-                None => "this diagram was checked, and now it is skipped".into(),
-                Some(_) if self.example => "a test confirmed this example, and now none does".into(),
-                Some(_) => "the tests exercised this diagram, and now none does".into(),
-            });
-        };
-        let mut left = Vec::from_iter(&now.arrows);
-        let mut stays =
-            |arrow: &String| left.iter().position(|it| *it == arrow).map(|at| left.swap_remove(at)).is_some();
-        let lost = Vec::from_iter(self.arrows.iter().filter(|arrow| !stays(arrow)).map(|arrow| format!("`{arrow}`")));
-        let is_less = now.arrows.len() < self.arrows.len() || now.unchecked > self.unchecked;
-        let rest = if lost.len() > NAMED { format!(" and {} more", lost.len() - NAMED) } else { String::new() };
-        (is_less && !lost.is_empty())
-            .then(|| format!("no longer checked: {}{rest}", lost[..lost.len().min(NAMED)].join(", ")))
+    fn loss(&self, lost: &[&String], is_idle: bool) -> String {
+        let named = Vec::from_iter(lost.iter().take(NAMED).map(|arrow| format!("`{arrow}`"))).join(", ");
+        match is_idle {
+            true if self.example => "a test confirmed this example, and now none does".into(),
+            true => "the tests exercised this diagram, and now none does".into(),
+            false if lost.len() > NAMED => format!("no longer checked: {named} and {} more", lost.len() - NAMED),
+            false => format!("no longer checked: {named}"),
+        }
     }
 }

@@ -44,7 +44,7 @@ impl BaselineFile {
                 lines.push(format!("seqwatch: entries kept because {why}: {}", unchecked.len()));
             }
             found.known.extend(unchecked);
-            found.checked = whole.map(|extent| Checked::of(report, extent.clone())).or(baseline.checked);
+            found.checked = whole.map(|extent| Checked::of(report, extent.clone(), path)).or(baseline.checked);
             write_if_asked(&self.path, || Ok(found.to_json()))?;
             lines.push(format!("seqwatch: violations listed in {}: {}", path.display(), found.known.len()));
             baseline = found;
@@ -52,7 +52,7 @@ impl BaselineFile {
             lines.push("seqwatch: --update-baseline drops the entries that are fixed".into());
         }
         baseline.mark(report);
-        let lost = baseline.checked.iter().filter(|_| whole.is_some()).flat_map(|checked| checked.losses(report));
+        let lost = baseline.checked.iter().filter(|_| whole.is_some()).flat_map(|checked| checked.losses(report, path));
         let lost = Vec::from_iter(lost);
         report.diagnostics.extend(lost);
         Ok(lines)
@@ -64,7 +64,7 @@ fn was_checked(entry: &Identity, report: &Report) -> bool {
     let mut errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
     // An entry does not say which of several specs of one name it is about.
     let mut specs = report.specs.iter().filter(|spec| spec.name == entry.spec).peekable();
-    let is_only_stale = |spec: &SpecReport| !spec.stale_at.is_empty() && spec.checks > spec.inconclusive;
+    let is_only_stale = |spec: &SpecReport| !spec.stale_at.is_empty() && spec.is_decided();
     let overflowed = report.violations.iter().any(|violation| violation.spec == entry.spec && violation.is_overflow());
     specs.peek().is_some()
         && specs.all(|spec| matches!(spec.verdict, Some(Verdict::Held | Verdict::Violated)) || is_only_stale(spec))

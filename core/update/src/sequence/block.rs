@@ -62,7 +62,7 @@ pub(super) fn of_fragment(plot: &Plot<'_>, id: usize, document: &Document<'_>) -
     };
     for _ in 0..fragment.last.1 {
         let mut following = std::iter::successors(document.line_after(last), |&it| document.line_after(it));
-        last = following.find(|&it| is_end(plot.files.slice(it))).ok_or(MACRO)?;
+        last = following.find(|&it| is_end(plot.files.slice(it)) && !is_prose(plot, it)).ok_or(MACRO)?;
     }
     Some(document.lines(fragment.span).to(last)).filter(|_| fragment.span.file == last.file).ok_or(MACRO)
 }
@@ -103,11 +103,39 @@ pub(super) fn of_call(plot: &Plot<'_>, id: ArrowId, document: &Document<'_>) -> 
     Ok(creation.map_or(whole, |it| whole.to(it)))
 }
 
+/// Whether the line lies in a block comment, or is the text of a note or the like. Such a line may begin with any word.
+fn is_prose(plot: &Plot<'_>, line: Span) -> bool {
+    plot.prose.iter().any(|prose| prose.file == line.file && prose.range().contains(&(line.start as usize)))
+}
+
+/// Those parts of a file, from a line on and as far as the diagram goes.
+pub(super) fn prose(first: Span, document: &Document<'_>) -> Vec<Span> {
+    const TEXTS: [&str; 8] = ["note", "hnote", "rnote", "ref", "legend", "title", "header", "footer"];
+    let (mut all, mut open) = (Vec::new(), None::<(Span, bool)>);
+    for line in std::iter::successors(Some(document.lines(first)), |&it| document.line_after(it)) {
+        let (text, word) = (statement(document.files.slice(line)), keyword(document.files.slice(line)));
+        let has_body = TEXTS.contains(&&*word)
+            && if TEXTS[..4].contains(&&*word) { !text.contains(':') } else { text == word || word == "legend" };
+        let ends_text = text.strip_prefix("end").is_some_and(|rest| TEXTS.contains(&rest.trim()));
+        match open {
+            Some((start, is_comment)) if (is_comment && text.contains("'/")) || (!is_comment && ends_text) => {
+                all.push(Span { end: line.end + 1, ..start });
+                open = None;
+            }
+            None if text.contains("@enduml") || text.starts_with("```") => break,
+            None if text.starts_with("/'") && !text[2..].contains("'/") => open = Some((line, true)),
+            None if has_body => open = Some((Span { start: line.end, ..line }, false)),
+            _ => {}
+        }
+    }
+    all
+}
+
 /// The lines with the comment that stands right above them.
 pub(super) fn with_comment(plot: &Plot<'_>, lines: Span, document: &Document<'_>) -> Span {
     let is_comment = |&line: &Span| {
         let text = statement(plot.files.slice(line));
-        (text.starts_with('\'') || text.starts_with("%%")) && !text.contains("seqwatch:")
+        (text.starts_with('\'') || text.starts_with("%%")) && !text.contains("seqwatch:") && !is_prose(plot, line)
     };
     let above = std::iter::successors(document.line_before(lines), |&it| document.line_before(it));
     above.take_while(is_comment).fold(lines, Span::to)
@@ -131,7 +159,7 @@ pub(super) fn remove(plot: &Plot<'_>, lines: Span, document: &mut Document<'_>) 
     let mut start = 0;
     for line in text.split('\n') {
         let is_remark = statement(line).is_empty() || statement(line).starts_with(['\'', '%', '/', '=', '.']);
-        if !is_remark {
+        if !is_remark && !is_prose(plot, part(lines, start..start)) {
             document.remove_lines(part(lines, start..start + line.len()));
         }
         start += line.len() + 1;
@@ -151,5 +179,5 @@ pub(super) fn all_lines(plot: &Plot<'_>, document: &Document<'_>) -> Vec<Span> {
             && (text.contains("@enduml")
                 || ["```", "~~~", "----", "....", "*/", "</"].iter().any(|it| text.starts_with(it)))
     };
-    lines.take_while(|&line| !is_over(line)).collect()
+    lines.take_while(|&line| !is_over(line)).filter(|&line| !is_prose(plot, line)).collect()
 }

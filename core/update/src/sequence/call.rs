@@ -277,7 +277,12 @@ impl<'a> Search<'a, '_> {
                 && !is_drawn
                 && self.is_in_place(call)
         };
-        if plot.fragments_of(self.id).any(|it| it.is_strict)
+        let mut fragments = [self.id].into_iter().chain(plot.beneath(self.id)).flat_map(|it| plot.fragments_of(it));
+        let lines = block::of_call(plot, self.id, &Document::new(plot.files))?;
+        let has_landmark =
+            plot.landmarks.iter().any(|it| it.file == lines.file && lines.range().contains(&(it.start as usize)));
+        if fragments.any(|it| it.is_strict || it.is_neg)
+            || has_landmark
             || (has_checks && (!candidates.is_empty() || self.scene.calls.iter().any(could_be_it)))
         {
             return Err("taking the arrow out would take a check with it");
@@ -293,8 +298,12 @@ impl<'a> Search<'a, '_> {
             return Err("the call is gone, but prose hangs on it");
         }
         let mut document = Document::new(plot.files);
-        let lines = block::of_call(plot, self.id, &document)?;
         block::remove(plot, lines, &mut document)?;
-        self.patient.step(document, format!("take out `{}`, which is no longer called", arrow.line.name), REMOVAL)
+        let step = self.patient.step(
+            document,
+            format!("take out `{}`, which is no longer called", arrow.line.name),
+            REMOVAL,
+        )?;
+        Ok(Step { takes_out: 1 + beneath.len(), ..step })
     }
 }

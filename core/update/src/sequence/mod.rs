@@ -16,10 +16,10 @@ use std::collections::BTreeSet;
 
 use base::source::Span;
 use compile::Compiled;
-use report::{Code, Location};
+use report::Location;
 
 use self::plot::Plot;
-use crate::patient::{Patient, Standing, Step};
+use crate::patient::{Patient, Step};
 
 /// How many steps each stage takes at most.
 const STEPS: usize = 64;
@@ -62,8 +62,7 @@ fn take_steps(
     first
 }
 
-/// Of two steps that cost the same, the one after which the run makes the drawn calls. Only the places of arguments
-/// may go by their values.
+/// Of two steps that cost the same, the one after which the run makes the drawn calls.
 fn choose(patient: &mut Patient<'_>, offer: Offer, at: Span) -> bool {
     let steps = match offer {
         Ok(steps) => steps,
@@ -72,11 +71,7 @@ fn choose(patient: &mut Patient<'_>, offer: Offer, at: Span) -> bool {
             return false;
         }
     };
-    let least = steps.iter().map(|step| step.cost).min();
-    let mut cheapest = steps.iter().filter(|step| Some(step.cost) == least).map(|step| &step.description);
-    let is_one_method = cheapest.next().is_some_and(|first| cheapest.all(|other| other == first));
-    let fault = |after: &Standing| (!after.is_true(), is_one_method && after.count(Code::WrongValue) > 0);
-    !steps.is_empty() && patient.choose(steps, at, fault)
+    !steps.is_empty() && patient.choose(steps, at, |after| !after.is_true())
 }
 
 /// Whether the cheapest step is one that the run leaves no doubt of, and has no equal.
@@ -89,7 +84,7 @@ fn is_sure(offer: &Offer) -> bool {
 /// Takes on the first class or method that is gone and has not been tried, and says where, unless there is none.
 fn mend_name(patient: &mut Patient<'_>, tried: &mut Tried, only_sure: bool) -> Option<Span> {
     let program = patient.now.program.clone();
-    let plot = Plot::new(patient.diagram(&program)?, Compiled::of(&program))?;
+    let plot = Plot::new(&program, patient)?;
     patient.stands_alone = !plot.has_ref;
     for id in plot.calls() {
         let (arrow, to) = (&plot.arrows[id], plot.arrows[id].to.unwrap_or_default());
@@ -114,7 +109,7 @@ fn mend_name(patient: &mut Patient<'_>, tried: &mut Tried, only_sure: bool) -> O
 /// Takes one step toward a diagram that the run follows, and says where, unless there is none to try.
 fn mend_flow(patient: &mut Patient<'_>, tried: &mut Tried) -> Option<Span> {
     let (program, is_false) = (patient.now.program.clone(), patient.standing().is_false());
-    let plot = Plot::new(patient.diagram(&program)?, Compiled::of(&program))?;
+    let plot = Plot::new(&program, patient)?;
     let is_at_fault = |&id: &usize| plot.arrows[id].is_stale() || (is_false && evidence::is_missed(&plot, id, patient));
     for id in plot.calls().filter(is_at_fault).collect::<Vec<_>>() {
         let is_known = plot.arrows[id].to.is_some_and(|to| plot.parts[to].class.is_some());

@@ -1,11 +1,17 @@
 //! A diagram's arrows in a row, each with the call and the fragments around it.
 
+use std::collections::BTreeSet;
+
 use base::source::{Files, Span, Text};
-use compile::Compiled;
 use compile::sequence::script::{Line, Part, Sense, script};
+use compile::{Compiled, Program};
 use syntax::call::{Wanted, after_word};
 use syntax::model::Diagram;
 use syntax::model::sequence::{Arrow as Style, Item, LifelineId, Operand, Operator};
+
+use super::block;
+use crate::document::Document;
+use crate::patient::Patient;
 
 pub(super) type ArrowId = usize;
 
@@ -44,6 +50,8 @@ pub(super) struct Plot<'a> {
     /// The notes that check something, and the `bind`s. Calls must keep their places around these.
     pub landmarks: Vec<Span>,
     pub has_ref: bool,
+    /// The block comments, and the bodies of notes.
+    pub prose: Vec<Span>,
 }
 
 /// Where a walk down the diagram is.
@@ -78,11 +86,28 @@ impl Arrow {
 }
 
 impl<'a> Plot<'a> {
-    pub fn new(diagram: &'a Diagram, program: &'a Compiled) -> Option<Self> {
+    pub fn new(program: &'a Program, patient: &Patient<'_>) -> Option<Self> {
+        let (diagram, program) = (patient.diagram(program)?, Compiled::of(program));
         let (parts, items) = script(diagram, program)?;
-        let (arrows, fragments, landmarks, has_ref) = Default::default();
-        let mut plot = Self { diagram, files: &program.files, parts, arrows, fragments, landmarks, has_ref };
+        let (arrows, fragments, landmarks, has_ref, prose) = Default::default();
+        let mut plot = Self { diagram, files: &program.files, parts, arrows, fragments, landmarks, has_ref, prose };
         plot.add(items, &mut Walk::default());
+        // A bare name whose method is gone reads as prose, and only the baseline knows better.
+        for arrow in plot.arrows.iter_mut().filter(|it| it.line.sense == Sense::Other && it.is_solid()) {
+            if arrow.to.is_some_and(|to| plot.parts[to].class.is_some())
+                && patient.workshop.was_checked(&program.files.words(arrow.span))
+            {
+                arrow.line.sense = Sense::Stale;
+            }
+        }
+        let included =
+            BTreeSet::from_iter(plot.arrows.iter().map(|it| it.span.file).filter(|&it| it != diagram.span.file));
+        let firsts = included
+            .into_iter()
+            .map(|file| Span::new(file, 0..0))
+            .chain([Span { end: diagram.span.start, ..diagram.span }]);
+        let document = Document::new(plot.files);
+        plot.prose = firsts.flat_map(|first| block::prose(first, &document)).collect();
         Some(plot)
     }
 
