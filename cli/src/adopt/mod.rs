@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use seqwatch_core::Report;
 use seqwatch_host::baseline::{self, Baseline, BaselineFile, Checked};
-use seqwatch_host::java_source::JavaSources;
+use seqwatch_host::java_source::{JavaSources, Type};
 use seqwatch_host::outcome::UNCHECKED;
 use seqwatch_host::outputs::{self, write_if_asked};
 use seqwatch_host::project::{self, Project};
@@ -65,8 +65,8 @@ impl Adopt {
         let program = setup.compile(&sources)?;
 
         // An example accepts a call at any depth, so a replay needs all calls on the lifelines' classes.
-        let own = program.class_names().iter().filter(|name| sources.0.iter().any(|ty| ty.simple_name() == *name));
-        let watch = own.cloned().collect();
+        let own = sources.0.iter().filter(|ty| program.class_names().contains(ty.simple_name()));
+        let watch = own.map(Type::qualified).collect();
         let mut trial = Trial::run(
             &self.command,
             (&setup.specs, program),

@@ -85,7 +85,11 @@ impl<'a> Setup<'a> {
                 );
                 continue;
             };
-            let is_alone = drawn.iter().filter(|other| **other == name).count() == 1;
+            // In a page, a name may only give the diagram's position, which changes when another is put before it.
+            let own = Vec::from_iter(diagrams().filter(|it| files.name(it.span.file) == file));
+            let is_only_machine = own.iter().filter(|it| matches!(it.body, Body::State(_))).count() == 1;
+            let is_alone =
+                drawn.iter().filter(|other| **other == name).count() == 1 && !(own.len() > 1 && is_only_machine);
             let setting = format!("{}={field}", if is_alone { name.clone() } else { self.settings.word(&file) });
             self.screen.remark(&name, format!("its states are the values of {field}"));
             self.specs.state_is.push(setting);

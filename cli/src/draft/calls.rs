@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
 use seqwatch_core::trace::Moment;
-use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, Origin, PlaceId, Sender, TypeId, TypeKind};
+use seqwatch_core::{Call, Datum, Event, MethodKind, ObjectId, Origin, PlaceId, Sender, TypeId, TypeKind, ValueKind};
 
 use super::queries::is_query;
 use super::run::{Run, Types, only, parameters, simple, stack_of};
@@ -146,8 +146,13 @@ fn begin(call: &Call<'_>, moment: &Moment, receiver: TypeId, around: Option<&Ope
         !is_own_code && (around.is_foreign || sender.is_some_and(|ty| is_framework(ty) && !types.is_watched(ty)))
     });
     let is_proxy = types.decl(receiver).kind == TypeKind::Proxy || types.is_opaque(receiver, call.method);
+    // As a sorted set asks `compareTo`.
+    let is_asked_by_jdk = around.is_some()
+        && method.result.kind != ValueKind::Void
+        && !method.writes_fields
+        && sender.is_some_and(|ty| types.decl(ty).origin == Origin::Platform && !types.is_watched(ty));
     let is_inner = match method.kind {
-        _ if is_foreign => true,
+        _ if is_foreign || is_asked_by_jdk => true,
         _ if types.is_incidental(receiver, call.method) => around.is_some(),
         MethodKind::Constructor => call.chained,
         MethodKind::Static => is_own(receiver),
@@ -172,5 +177,11 @@ fn begin(call: &Call<'_>, moment: &Moment, receiver: TypeId, around: Option<&Ope
     };
     let receiver = around.filter(|_| is_inner).map_or(receiver, |around| around.receiver);
     let object = around.filter(|_| is_inner).map_or(seen.object, |around| around.seen.object);
-    Open { seen: Seen { object, ..seen }, receiver, is_subject: false, is_inner, is_foreign: is_foreign || is_proxy }
+    Open {
+        seen: Seen { object, ..seen },
+        receiver,
+        is_subject: false,
+        is_inner,
+        is_foreign: is_foreign || is_proxy || is_asked_by_jdk,
+    }
 }

@@ -215,3 +215,25 @@ fn redacted_values_stay_hidden() {
         }
     }
 }
+
+#[test]
+fn a_namesake_class_and_a_diagram_that_is_put_first_in_a_page_do_no_harm() {
+    let project = Project::new(&[
+        ("Main.java", &PROGRAM.replace("class Main {", "class Main { static class Stock {}")),
+        (".git/HEAD", ""),
+    ]);
+    let page = |diagrams: &[usize]| {
+        String::from_iter(diagrams.iter().map(|&at| format!("```plantuml\n{}\n```\n", DIAGRAMS[at].1)))
+    };
+    project.write("docs/design.md", page(&[0, 4]));
+    project.compile(&jdks()[0], &[]);
+    assert!(
+        project
+            .with_java(&jdks()[0], &["adopt", "--write"], &MAIN)
+            .exits(0)
+            .stdout
+            .ends_with("seqwatch: 2 true as a rule\n")
+    );
+    project.write("docs/design.md", page(&[5, 0, 4]));
+    assert_eq!(project.run(&jdks()[0], &[]).exits(0).verdicts(), ["held"; 2]);
+}

@@ -60,3 +60,14 @@ fn no_transition_lets_through_what_a_guard_refuses() {
     assert_eq!(updated(&guarded, &[], 1), guarded);
     assert_eq!(updated(&guarded, &[("door.close();", "")], 1), guarded);
 }
+
+#[test]
+fn a_new_constant_gets_a_state_and_a_renamed_one_does_not() {
+    let machine = MACHINE.replace("[*]", "' seqwatch: state-is position\n[*]").replace("lock(code)", "lock");
+    let jams = [
+        ("LOCKED }", "LOCKED, STUCK_FAST }"),
+        ("door.lock(7);", "door.lock(7); door.position = Door.Position.STUCK_FAST;"),
+    ];
+    assert_eq!(updated(&machine, &jams, 0), machine.replace("@enduml", "Locked --> StuckFast\n@enduml"));
+    assert_eq!(updated(&machine, &[("LOCKED }", "BOLTED }"), ("Position.LOCKED", "Position.BOLTED")], 1), machine);
+}

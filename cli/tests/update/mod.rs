@@ -260,3 +260,11 @@ fn a_value_does_not_choose_its_own_place_among_the_arguments() {
     update(&project).exits(1).says("2 edits fit equally");
     assert_eq!(project.read("docs/order.puml"), ORDER);
 }
+
+#[test]
+fn a_method_much_like_the_old_one_is_not_taken_if_the_run_speaks_against_it() {
+    let methods = ("void book(int item) {}", "void post(int item) {} void bookLater(int item) {}");
+    let project = shop(&[methods, RENAME[1], ("mail.send(item);", "mail.send(item); ledger.bookLater(item);")]);
+    update(&project).exits(0);
+    assert_eq!(project.read("docs/order.puml"), ORDER.replace("book(item)", "post(item)"));
+}

@@ -185,10 +185,12 @@ pub(crate) fn refit(
     let separator = if pieces.len() > 1 && !written.text.contains(", ") { "," } else { ", " };
     let text = |placing: &Placing| {
         let each = placing.iter().zip(parameters).map(|(at, parameter)| {
-            // Of several that have become one, nothing says that the first is the one that stayed.
+            // A name that says nothing of its parameter may have belonged to any.
             let is_chance = |&at: &usize| {
-                let is_guess = !is_checked(&arguments[at]) && evidence(&arguments[at], parameter) == 0;
-                is_guess && arguments.len() > parameters.len() && parameter.name.is_some()
+                let argument = &arguments[at];
+                let is_guess =
+                    !is_checked(argument) && name_of(argument).is_some() && evidence(argument, parameter) == 0;
+                is_guess && arguments.len() != parameters.len() && parameter.name.is_some()
             };
             let Some(at) = at.filter(|at| !is_chance(at)) else { return word(parameter, arguments) };
             match type_of(&arguments[at]).filter(|it| !is_type_of(it.1, parameter.ty)) {
@@ -231,6 +233,7 @@ mod tests {
             ("book(=x)", "int item, int copies", &["=x, copies", "item, =x"]),
             ("parse(id, module)", "String line", &["line"]),
             ("find(\"Team 1\")", "int model, String team", &["model, \"Team 1\""]),
+            ("charge(cost)", "String tenant, int amount", &["tenant, amount"]),
             ("book(item)", "int item", &[]),
         ] {
             assert_eq!(refitted(label, signature).expect(label), expected);

@@ -1,10 +1,12 @@
 //! Mends a state machine: its class and its triggers after a rename, and then the transitions that it lacks.
 
+use std::sync::Arc;
+
 use base::names::{abbreviates, simple_name};
 use base::source::{Span, Text};
-use base::types::{MethodDecl, MethodKind, Origin};
+use base::types::{MethodDecl, MethodKind, Origin, TypeDecl, TypeKind};
 use compile::Compiled;
-use compile::state::calls_in;
+use compile::state::{StateNames, calls_in};
 use report::{Code, Violation};
 use syntax::call::{CallLabel, Wanted, after_word, is_type, split};
 use syntax::model::state::{Machine, Transition, VertexKind};
@@ -234,7 +236,7 @@ fn add_transition(patient: &mut Patient<'_>, diagram: &Diagram, machine: &Machin
         let Some(state) = state_of(found) else { return found.code == Code::WrongEnd };
         let around = std::iter::successors(Some(state), |&it| machine.regions[machine.vertices[it].region].state);
         let mut leaving = around.flat_map(|from| machine.transitions.iter().filter(move |it| it.from == from));
-        found.code == Code::UndrawnTransition
+        matches!(found.code, Code::UndrawnTransition | Code::UndrawnState)
             || (found.code == Code::RefusedCall && !leaving.any(|it| has_call(it, &called(found))))
     };
     let lacks = standing.0.violations.iter().find_map(|found| Some((found, state_of(found)?)));
@@ -244,6 +246,16 @@ fn add_transition(patient: &mut Patient<'_>, diagram: &Diagram, machine: &Machin
         return false;
     };
     let (name, at) = (called(found), machine.vertices[from].span);
+    if found.code == Code::UndrawnState {
+        let state = new_state(patient, machine, found.data.actual.as_deref().unwrap_or_default());
+        return match state.and_then(|state| transition(patient, machine, (from, &state), None)) {
+            Ok(step) => patient.choose(vec![step], at, |_| ()),
+            Err(why) => {
+                patient.leave(at, why);
+                false
+            }
+        };
+    }
     let trigger = all.iter().find(|it| it.label.name.text == name).filter(|_| found.code == Code::RefusedCall);
     if trigger.is_some() && all.iter().filter(|it| it.label.name.text == name).all(|it| it.is_guarded) {
         patient.leave(at, "each transition for this call has a guard, which a new one would lack");
@@ -260,7 +272,7 @@ fn add_transition(patient: &mut Patient<'_>, diagram: &Diagram, machine: &Machin
     for (to, vertex) in machine.vertices.iter().enumerate() {
         let is_wanted = trigger.is_some() || found.data.actual.as_ref() == Some(&vertex.name);
         if is_wanted && (vertex.kind == VertexKind::State || usual.contains(&to)) {
-            match transition(patient, machine, (from, to), trigger) {
+            match transition(patient, machine, (from, &vertex.name), trigger) {
                 Ok(step) => steps.push((step, usual.contains(&to))),
                 Err(why) => patient.leave(at, why),
             }
@@ -279,10 +291,30 @@ fn add_transition(patient: &mut Patient<'_>, diagram: &Diagram, machine: &Machin
         && patient.choose(tried.into_iter().map(|it| Step { is_sure: true, ..it.1 }).collect(), at, |_| ())
 }
 
+/// The name for the state of a constant that an enum has gained, in the style of the others.
+fn new_state(patient: &Patient<'_>, machine: &Machine, constant: &str) -> Result<String, Refusal> {
+    let states = StateNames::new(machine);
+    let mut enums = patient.run.classes.iter().map(|class| &class.decl).filter(|decl| decl.kind == TypeKind::Enum);
+    let has_all = |decl: &&Arc<TypeDecl>| {
+        let drawn = Vec::from_iter(decl.fields.iter().filter_map(|field| states.find(&field.name)));
+        decl.fields.iter().any(|field| field.name == constant) && states.all().iter().all(|state| drawn.contains(state))
+    };
+    enums
+        .find(has_all)
+        .ok_or("the value is no new constant beside the drawn ones, so it may be a fault or a new name")?;
+    let is_upper = states.all().iter().all(|&state| !machine.vertices[state].name.contains(char::is_lowercase));
+    let capitalised = |word: &str| String::from_iter(word.chars().take(1).chain(word.to_lowercase().chars().skip(1)));
+    Ok(if is_upper || constant.contains(char::is_lowercase) {
+        constant.into()
+    } else {
+        constant.split('_').map(capitalised).collect()
+    })
+}
+
 fn transition(
     patient: &Patient<'_>,
     machine: &Machine,
-    (from, to): (usize, usize),
+    (from, to): (usize, &str),
     trigger: Option<&Trigger>,
 ) -> Result<Step, Refusal> {
     let mut document = Document::new(&Compiled::of(&patient.now.program).files);
@@ -298,8 +330,7 @@ fn transition(
         let arguments = if label.arguments.is_empty() && !label.more { "" } else { ".." };
         format!("{colon} {qualifier}{}({arguments})", label.name.text)
     });
-    let line =
-        format!("{} --> {}{}", machine.vertices[from].name, machine.vertices[to].name, label.unwrap_or_default());
+    let line = format!("{} --> {to}{}", machine.vertices[from].name, label.unwrap_or_default());
     document.add_line(model.span, &line);
     patient.step(document, format!("add the transition `{line}`"), 0)
 }

@@ -16,7 +16,10 @@ pub fn is_mendable(code: Code) -> bool {
 }
 
 fn is_departure(code: Code) -> bool {
-    matches!(code, Code::MissingCall | Code::UnexpectedCall | Code::RefusedCall | Code::UndrawnTransition)
+    matches!(
+        code,
+        Code::MissingCall | Code::UnexpectedCall | Code::RefusedCall | Code::UndrawnTransition | Code::UndrawnState
+    )
 }
 
 /// A report of one diagram. It has no spec if the diagram is all prose.
@@ -90,6 +93,8 @@ pub(crate) struct Step {
     pub cost: u32,
     /// The run leaves no doubt of it, even if no test follows the whole diagram.
     pub is_sure: bool,
+    /// It gives an arrow another method, which the run may then show to be the wrong one.
+    pub is_renaming: bool,
     /// How many arrows it may take out.
     pub takes_out: usize,
 }
@@ -144,7 +149,14 @@ impl<'a> Patient<'a> {
     }
 
     pub fn step(&self, document: Document<'_>, description: String, cost: u32) -> Result<Step, Refusal> {
-        Ok(Step { description, texts: document.finish(self.now.texts.clone())?, cost, is_sure: false, takes_out: 0 })
+        Ok(Step {
+            description,
+            texts: document.finish(self.now.texts.clone())?,
+            cost,
+            is_sure: false,
+            is_renaming: false,
+            takes_out: 0,
+        })
     }
 
     /// The version that a step leads to, unless that does not compile or has lost an arrow.
@@ -171,6 +183,24 @@ impl<'a> Patient<'a> {
         let standing = self.replay(&mut now);
         self.now = now;
         standing
+    }
+
+    /// Drops the renamings after which the run departs from the diagram more often, as far as the cheapest that is left.
+    /// If none would be left all stay, since the cause may be another fault, but none is sure.
+    pub fn sift(&mut self, steps: &mut Vec<Step>) {
+        let now = self.standing();
+        if !now.0.specs.iter().any(SpecReport::is_decided) {
+            return;
+        }
+        steps.sort_by_key(|step| step.cost);
+        let is_refuted = |step: &Step| {
+            step.is_renaming
+                && self.after(step).is_none_or(|mut version| self.replay(&mut version).departures() > now.departures())
+        };
+        match steps.iter().position(|step| !is_refuted(step)) {
+            Some(first) => _ = steps.drain(..first),
+            None => steps.iter_mut().for_each(|step| step.is_sure = false),
+        }
     }
 
     /// Takes the cheapest step, or of several the one with the least `fault`. If that leaves more than one, they are

@@ -19,6 +19,8 @@ use crate::run::{Call, ClassId, is_query};
 const SMALL: u32 = 2;
 const LARGE: u32 = 4;
 const REMOVAL: u32 = 10;
+/// How many dearer candidates are kept in reserve.
+const OTHERS: usize = 6;
 
 struct Candidate<'a> {
     call: &'a Call,
@@ -39,7 +41,7 @@ struct Search<'a, 'p> {
 }
 
 pub(super) fn is_only_removal(steps: &[Step]) -> bool {
-    !steps.is_empty() && steps.iter().all(|step| step.cost >= REMOVAL)
+    !steps.is_empty() && steps.iter().all(|step| step.takes_out > 0)
 }
 
 pub(super) fn replace(plot: &Plot<'_>, id: ArrowId, patient: &Patient<'_>) -> Offer {
@@ -64,6 +66,11 @@ pub(super) fn replace(plot: &Plot<'_>, id: ArrowId, patient: &Patient<'_>) -> Of
     for candidate in candidates.iter().filter(|it| it.cost == least) {
         steps.extend(search.edits(candidate)?);
     }
+    // The run may speak against the likeliest name, as when a method much like the old one was there all along.
+    let mut others =
+        Vec::from_iter(candidates.iter().filter(|it| arrow.is_stale() && (least + 1..=REMOVAL).contains(&it.cost)));
+    others.sort_by_key(|it| it.cost);
+    steps.extend(others.into_iter().take(OTHERS).flat_map(|it| search.edits(it)).flatten());
     Ok(steps)
 }
 
@@ -126,7 +133,7 @@ impl<'a> Search<'a, '_> {
             (!is_at_home, LARGE),
             (is_renamed, LARGE + 2 - alike),
             (is_renamed && !arrow.is_stale(), LARGE),
-            (is_renamed && alike == 0 && arrow.from == arrow.to, LARGE),
+            (is_renamed && alike == 0 && arrow.from == arrow.to, SMALL),
             (is_renamed && !agree(), u32::from(!label.arguments.is_empty() && alike > 0)),
             (is_renamed && is_query(method) && !label.arguments.is_empty(), LARGE),
             (!allows(label, method.parameters.len()), doubt),
@@ -225,6 +232,7 @@ impl<'a> Search<'a, '_> {
             }
             steps.push(Step {
                 is_sure: candidate.is_sure,
+                is_renaming: method.name != *old,
                 ..self.patient.step(document, words.join("; "), candidate.cost)?
             });
         }

@@ -91,7 +91,9 @@ fn mend_name(patient: &mut Patient<'_>, tried: &mut Tried, only_sure: bool) -> O
         let (offer, at) = if lifeline::is_gone(&plot, to, patient) && tried.insert(plot.parts[to].drawn.alias.clone()) {
             (lifeline::rename(&plot, to, patient), plot.parts[to].drawn.head.span)
         } else if arrow.is_stale() && plot.parts[to].class.is_some() && tried.insert(format!("name {}", plot.key(id))) {
-            (call::replace(&plot, id, patient), arrow.span)
+            let mut offer = call::replace(&plot, id, patient);
+            offer.iter_mut().for_each(|steps| patient.sift(steps));
+            (offer, arrow.span)
         } else {
             continue;
         };
