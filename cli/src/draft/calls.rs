@@ -139,11 +139,13 @@ fn begin(call: &Call<'_>, moment: &Moment, receiver: TypeId, around: Option<&Ope
         _ => true,
     };
     let sender = moment.caller();
-    let is_framework = |ty| types.decl(ty).origin == Origin::Library || types.decl(ty).kind == TypeKind::Proxy;
+    let is_framework = |ty| {
+        types.decl(ty).kind == TypeKind::Proxy || (types.decl(ty).origin == Origin::Library && !types.is_watched(ty))
+    };
     // A library that is itself watched has lifelines, and a callback is still the receiver's own code.
     let is_foreign = around.is_some_and(|around| {
         let is_own_code = sender.is_some_and(|ty| is_own(ty) && types.decl(ty).kind != TypeKind::Proxy);
-        !is_own_code && (around.is_foreign || sender.is_some_and(|ty| is_framework(ty) && !types.is_watched(ty)))
+        !is_own_code && (around.is_foreign || sender.is_some_and(is_framework))
     });
     let is_proxy = types.decl(receiver).kind == TypeKind::Proxy || types.is_opaque(receiver, call.method);
     // As a sorted set asks `compareTo`.
@@ -154,7 +156,8 @@ fn begin(call: &Call<'_>, moment: &Moment, receiver: TypeId, around: Option<&Ope
     let is_inner = match method.kind {
         _ if is_foreign || is_asked_by_jdk => true,
         _ if types.is_incidental(receiver, call.method) => around.is_some(),
-        MethodKind::Constructor => call.chained,
+        // No lifeline could name a class that is anonymous or generated.
+        MethodKind::Constructor => call.chained || types.nameable(receiver) != types.decl(receiver).name,
         MethodKind::Static => is_own(receiver),
         _ => around.is_some_and(|around| around.seen.object == object),
     };

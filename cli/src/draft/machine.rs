@@ -17,6 +17,9 @@ use super::{Format, Sketch};
 /// The most states that a reader takes in at a glance.
 const STATES: usize = 8;
 
+/// How many open calls on objects of the class are looked at with each event.
+const NESTED: usize = 8;
+
 /// A method's name, and whether the call threw.
 type Trigger = (String, bool);
 
@@ -50,6 +53,12 @@ impl Machine {
         run.read(|trace, moment, types| {
             let flags = |receiver| flags(receiver, moment, types, |object| constants.get(&(trace, object)));
             let stack = stack_of(&mut threads, trace, moment);
+            // A call may pass through a state that is gone again when it returns.
+            for (object, name) in
+                stack.iter().flatten().filter_map(|(object, name, _)| Some(((*object)?, name))).take(NESTED)
+            {
+                changes.note((trace, object), &flags(Some(object)), Some(name));
+            }
             match moment.event() {
                 Event::Call(call) => {
                     let (method, object) = (types.method(call.method), call.receiver.map(|object| object.id));

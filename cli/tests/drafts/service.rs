@@ -94,3 +94,31 @@ fn the_order_of_a_beans_setters_makes_no_states() {
     let draft = project.seqwatch(&["draft", "run.trace", "--class", "Pet"]);
     assert!(draft.exits(0).stdout.contains("only one state") && !draft.stdout.contains("After"), "{}", draft.stdout);
 }
+
+#[test]
+fn a_state_inside_a_call_is_drawn_and_what_no_lifeline_could_name_is_not() {
+    let job = "class Job implements Comparable<Job> {
+            enum Phase { NEW, RUNNING, DONE }
+            Phase phase = Phase.NEW;
+            void run(Log log) { phase = Phase.RUNNING; work(log); phase = Phase.DONE; }
+            void work(Log log) { new Object() {}.hashCode(); new java.util.TreeSet<Job>().add(new Job()); log.note(); }
+            public int compareTo(Job other) { return 0; }
+        }
+        class Log { void note() {} }
+        public class Main { public static void main(String[] args) { new Job().run(new Log()); } }";
+    let project = Project::new(&[("Main.java", &format!("package jobs; {job}"))]);
+    project.compile(&jdks()[0], &[]);
+    project
+        .run_java(&jdks()[0], &["--record", "run.trace", "--watch", "jobs.*"], &["-cp", "classes", "jobs.Main"])
+        .exits(0);
+    let machine = project.seqwatch(&["draft", "run.trace", "--class", "Job"]);
+    assert!(machine.exits(0).stdout.contains("New --> Running : run\nRunning --> Done : run\n"), "{}", machine.stdout);
+    let method = project.seqwatch(&["draft", "run.trace", "--method", "Job.run"]);
+    assert!(
+        method.exits(0).stdout.contains("note()")
+            && !method.stdout.contains("Object")
+            && !method.stdout.contains("compareTo"),
+        "{}",
+        method.stdout
+    );
+}
