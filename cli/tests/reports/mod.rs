@@ -66,8 +66,8 @@ fn a_baseline_survives_edits_and_fails_only_on_what_is_new() {
     project.compile(jdk, &[]);
     project.run(jdk, &known).exits(1).says("violation:").says("fixed: Counter::add: pre positive");
 
-    project.write("known.json", BASELINE.replace("\"version\": 1", "\"version\": 2"));
-    project.run(jdk, &known).exits(2).says("version 2");
+    project.write("known.json", BASELINE.replace("\"version\": 1", "\"version\": 3"));
+    project.run(jdk, &known).exits(2).says("version 3");
 }
 
 #[test]
