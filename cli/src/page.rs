@@ -128,7 +128,7 @@ impl Page {
 
 fn require(empty: Option<&'static str>) -> Result<&'static str> {
     empty.context(
-        "this seqwatch was built without the replay page: use a release build, or in a checkout run \
+        "this seqwatch was built without the replay page: use the one that `cargo xtask dist` packs, or in a checkout run \
          `cargo xtask page` and then `cargo install --path cli --features page`",
     )
 }

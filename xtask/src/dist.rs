@@ -1,4 +1,4 @@
-//! `cargo xtask dist`: the archive for this platform, and the npm package.
+//! `cargo xtask dist`: the Maven repository, the archive for this platform, and the npm package.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
@@ -7,12 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::shell::{self, step};
-use crate::{jar, npm, page};
+use crate::{jar, maven, npm, page};
 
 const NAME: &str = concat!("seqwatch-", env!("CARGO_PKG_VERSION"));
 const TEXTS: [&str; 4] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"];
 
-/// Leaves both in `target/dist`, and prints their paths.
+/// Leaves them in `target/dist`, and prints their paths.
 pub fn build(optimised: bool) -> Result<()> {
     let (dist, built) =
         (shell::target().join("dist"), shell::target().join(if optimised { "release" } else { "debug" }));
@@ -32,6 +32,7 @@ pub fn build(optimised: bool) -> Result<()> {
     copy_into(&command, &root.join("bin"))?;
     let agent = shell::read(shell::command(&command, &["agent-path"]).env("XDG_CACHE_HOME", scratch.path()))?;
     copy_into(Path::new(agent.trim_end()), &root.join("lib"))?;
+    step("Maven repository", || maven::build(Path::new(agent.trim_end()), &dist.join("maven")))?;
     copy_into(&jar::build()?, &root.join("share/java"))?;
     install_c(&built, &root)?;
     for file in
@@ -42,7 +43,7 @@ pub fn build(optimised: bool) -> Result<()> {
 
     let archive = dist.join(format!("{NAME}-{ARCH}-{OS}.tar.gz"));
     shell::run(shell::command("tar", &["-czf"]).arg(&archive).arg(NAME).current_dir(scratch.path()))?;
-    println!("{}\n{}", archive.display(), npm::pack(&dist)?.display());
+    println!("{}\n{}\n{}", dist.join("maven").display(), archive.display(), npm::pack(&dist)?.display());
     Ok(())
 }
 

@@ -13,6 +13,7 @@ const OTHERS: [&str; 2] = ["xtask/bench/subjects", "bindings-wasm/page/example"]
 pub fn lint() -> Result<()> {
     crate::jar::build()?;
     let scratch = tempfile::tempdir()?;
+    crate::jar::JUNIT.classes(&[], &scratch.path().join("junit.jar"))?;
     let javac = jdks::find()?.remove(0).join("bin/javac");
     for folder in entries("examples")?.into_iter().chain(OTHERS.map(PathBuf::from)).filter(|entry| entry.is_dir()) {
         let mut sources = entries(&folder)?;

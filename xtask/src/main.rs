@@ -9,6 +9,7 @@ mod guava;
 mod jar;
 mod java;
 mod jdks;
+mod maven;
 mod npm;
 mod page;
 mod python;
@@ -40,7 +41,7 @@ enum Task {
         /// The command to try, if not a fresh optimised build
         seqwatch: Option<std::path::PathBuf>,
     },
-    /// Build the archive for this platform and the npm package, and print their paths
+    /// Build the Maven repository, the archive for this platform and the npm package, and print their paths
     Dist {
         /// Without optimising, to try the packaging
         #[arg(long)]
@@ -52,6 +53,8 @@ enum Task {
     Header,
     /// Build the Java API's jar, and print its path
     Jar,
+    /// Build only the Maven repository, around an agent that is built already
+    Maven { agent: std::path::PathBuf, repository: std::path::PathBuf },
     /// Pack an optimised build of the npm package, and print its path
     Npm,
     /// Lint and test only the npm package
@@ -77,6 +80,7 @@ fn main() -> anyhow::Result<()> {
         Task::Dist { dev } => dist::build(!dev),
         Task::Header => codegen::write_header(),
         Task::Jar => jar::build().map(|jar| println!("{}", jar.display())),
+        Task::Maven { agent, repository } => maven::build(&agent, &repository),
         Task::Npm => npm::release(),
         Task::TestNpm => npm::lint().and_then(|()| npm::test()),
         Task::Page => page::build(true).map(|page| println!("{}", page.display())),

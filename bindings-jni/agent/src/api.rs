@@ -1,15 +1,16 @@
-//! The native methods of `SeqwatchApi.java`, which the Java API's jar calls.
+//! The native methods of `SeqwatchApi.java`, which the Java API's jar and `seqwatch-junit` call.
 
 use std::sync::atomic::Ordering;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JObjectArray};
-use jni::sys::jlong;
+use jni::sys::{jboolean, jlong};
 use seqwatch_core::{Event, ScopeId};
 
 use crate::agent::{Agent, guarded};
 use crate::checker::Checked;
 use crate::current_thread::with_current_thread;
+use crate::failures::{self, FAILS_TESTS};
 use crate::host::LiveHost;
 use crate::jvm::{Jvm, Result};
 use crate::reaction::HAS_LISTENERS;
@@ -113,4 +114,46 @@ extern "system" fn Java_java_lang_SeqwatchApi_endScope<'local>(
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchApi_wantNews(_: JNIEnv<'_>, _: JClass<'_>) {
     HAS_LISTENERS.store(true, Ordering::Relaxed);
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_version<'local>(env: JNIEnv<'local>, _: JClass<'_>) -> JObject<'local> {
+    serve(env, |_, jvm| Ok(jvm.string(env!("CARGO_PKG_VERSION"))?.into()))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchApi_describeSpecs<'local>(
+    env: JNIEnv<'local>,
+    _: JClass<'_>,
+    are_shown: jboolean,
+) -> JObject<'local> {
+    serve(env, |agent, jvm| {
+        let report = on_thread(jvm, |checked, _| Ok(Some(agent.checker.report(checked.thread()))))?;
+        let Some(texts) = report.map(|report| failures::specs(&report, are_shown != 0)) else {
+            return Ok(JObject::null());
+        };
+        let array = jvm.env.new_object_array(texts.len() as i32, "java/lang/String", JObject::null())?;
+        for (index, text) in (0..).zip(&texts) {
+            let text = jvm.string(text)?;
+            jvm.env.set_object_array_element(&array, index, &text)?;
+            jvm.env.delete_local_ref(text)?;
+        }
+        Ok(array.into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchTests_wantFailures(_: JNIEnv<'_>, _: JClass<'_>) {
+    FAILS_TESTS.store(true, Ordering::Relaxed);
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_java_lang_SeqwatchTests_takeFailure<'local>(
+    env: JNIEnv<'local>,
+    _: JClass<'_>,
+    test: JObject<'_>,
+) -> JObject<'local> {
+    serve(env, |_, jvm| {
+        Ok(failures::take(&jvm.text(&test)?).map(|text| jvm.string(&text)).transpose()?.unwrap_or_default().into())
+    })
 }

@@ -6,13 +6,14 @@ const DAEMONS: [&str; 2] =
 /// It is a daemon or runs tests, as its argument says.
 const GRADLE_WORKER: &str = "worker.org.gradle.process.internal.worker.GradleWorkerMain";
 /// What starts a build, and what runs its tests. In a short suite, a test framework makes most of all calls of collections.
-const PACKAGES: [&str; 7] = [
+const PACKAGES: [&str; 8] = [
     "org/apache/maven/surefire/",
     "org/apache/maven/wrapper/",
     "org/codehaus/plexus/classworlds/",
     "org/gradle/",
     "org/junit/",
     "org/testng/",
+    "seqwatch/junit/",
     "worker/org/gradle/",
 ];
 /// Loads Maven, its plugins and their libraries. Tests that run inside Maven's JVM have a loader of another class.

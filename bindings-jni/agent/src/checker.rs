@@ -219,7 +219,8 @@ impl Checker {
             return None;
         }
         self.output.summary(&report, &outcome);
-        Some(outcome.status()).filter(|&status| status != 0).or(written.err().map(|_| UNCHECKED))
+        let is_told = self.options.is_attached && !crate::failures::has_untold(&report);
+        Some(outcome.status()).filter(|&status| status != 0 && !is_told).or(written.err().map(|_| UNCHECKED))
     }
 }
 

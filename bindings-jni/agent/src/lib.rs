@@ -25,6 +25,7 @@ mod code;
 mod conformance;
 mod console;
 mod current_thread;
+mod failures;
 mod host;
 mod jvm;
 mod latest;

@@ -1,5 +1,6 @@
 //! The agent's life: it is loaded, starts watching when the JVM is up, and reports when the JVM dies.
 
+mod attach;
 mod children;
 mod enlisting;
 mod heritage;
@@ -19,7 +20,7 @@ use crate::agent::{AGENT, Agent, guarded};
 use crate::checker::Checker;
 use crate::classes::{AtHand, Classes, ReadAhead};
 use crate::console;
-use crate::jvm::{Bind, Callbacks, Jvmti, Runtime, VmEvent};
+use crate::jvm::{Bind, Callbacks, Jvmti, Natives, Runtime, VmEvent};
 use crate::links::Links;
 use crate::options::Options;
 use crate::sites::Weaver;
@@ -101,40 +102,48 @@ extern "system" fn on_native_bind(
 
 extern "system" fn on_init(tool: Jvmti, env: JNIEnv<'_>, _thread: sys::jobject) {
     or_stop(|| {
-        let mut env = env;
-        let (_, mut checker, ahead) = LOADED.lock().take().ok_or("the JVM started twice")?;
-        let (options, program) = (checker.options(), checker.linkage().program());
-        let mut at_hand = AtHand::find(&options.class_path, tool);
-        if !program.class_names().is_empty() {
-            at_hand.compile_source(tool, &mut env);
-        }
-        let runtime = Runtime::define(tool, &mut env)?;
-        let reading = ahead.finish(&at_hand.places(tool), program);
-        checker.begin(reading.program)?;
-        let classes = Classes::new(checker.linkage().clone(), at_hand, checker.options().console.is_some(), tool);
-        let weaver = Weaver::new(
-            checker.linkage().reach(),
-            checker.linkage().program().follows_tasks(),
-            console::on_retransformed,
-        );
-        AGENT.get_or_init(|| Agent {
-            runtime,
-            checker,
-            classes,
-            weaver,
-            links: Links::default(),
-            tier: Default::default(),
-        });
-        guarded(env, "starting", |agent, jvm| {
-            tool.enable(VmEvent::Death)?;
-            tool.enable(VmEvent::NativeBind)?;
-            agent.weaver.choose_by_type(&agent.classes, agent.classes.survey(reading.path, tool));
-            console::begin()?;
-            crate::ticker::start(agent, &jvm.env)?;
-            weave::begin(agent, jvm)
-        });
-        Ok(())
+        let (_, checker, ahead) = LOADED.lock().take().ok_or("the JVM started twice")?;
+        start(tool, env, checker, Some(ahead), None)
     });
+}
+
+/// Begins to watch a JVM that is up. `natives` are for an agent whose library the JVM does not search by itself.
+fn start(
+    tool: Jvmti,
+    mut env: JNIEnv<'_>,
+    mut checker: Checker,
+    ahead: Option<ReadAhead>,
+    natives: Option<&Natives>,
+) -> Result<(), String> {
+    let (options, program) = (checker.options(), checker.linkage().program());
+    let mut at_hand = AtHand::find(&options.class_path, tool);
+    if !program.class_names().is_empty() {
+        at_hand.compile_source(tool, &mut env);
+    }
+    let runtime = Runtime::define(tool, natives, &mut env)?;
+    let places = at_hand.places(tool);
+    let reading = ahead.map_or_else(|| places.read(program), |ahead| ahead.finish(&places, program));
+    checker.begin(reading.program)?;
+    let classes = Classes::new(checker.linkage().clone(), at_hand, checker.options().console.is_some(), tool);
+    let weaver =
+        Weaver::new(checker.linkage().reach(), checker.linkage().program().follows_tasks(), console::on_retransformed);
+    AGENT.get_or_init(|| Agent {
+        runtime,
+        checker,
+        classes,
+        weaver,
+        links: Links::default(),
+        tier: Default::default(),
+    });
+    guarded(env, "starting", |agent, jvm| {
+        tool.enable(VmEvent::Death)?;
+        tool.enable(VmEvent::NativeBind)?;
+        agent.weaver.choose_by_type(&agent.classes, agent.classes.survey(reading.path, tool));
+        console::begin()?;
+        crate::ticker::start(agent, &jvm.env)?;
+        weave::begin(agent, jvm)
+    });
+    Ok(())
 }
 
 extern "system" fn on_death(_: Jvmti, env: JNIEnv<'_>) {

@@ -3,12 +3,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use seqwatch_core::report::{Severity, Style, Violation};
-use seqwatch_core::{Event, Notice};
+use seqwatch_core::{Answer, Datum, Event, Host, Notice, Question};
 
 use crate::agent::Agent;
+use crate::failures::{self, FAILS_TESTS};
 use crate::host::LiveHost;
 use crate::jvm::Result;
-use crate::options::OnViolation;
+use crate::options::{OnViolation, Options};
 
 pub static HAS_LISTENERS: AtomicBool = AtomicBool::new(false);
 
@@ -27,6 +28,9 @@ pub fn react(agent: &Agent, event: &Event<'_>, notices: &[Notice], host: &mut Li
         OnViolation::Break | OnViolation::Report => None,
     };
     for notice in notices {
+        if FAILS_TESTS.load(Ordering::Relaxed) {
+            fail_test(notice, options, host);
+        }
         if HAS_LISTENERS.load(Ordering::Relaxed) {
             tell_listeners(notice, host)?;
         }
@@ -39,6 +43,19 @@ pub fn react(agent: &Agent, event: &Event<'_>, notices: &[Notice], host: &mut Li
         }
     }
     Ok(())
+}
+
+fn fail_test(notice: &Notice, options: &Options, host: &mut LiveHost<'_, '_>) {
+    let (Notice::Violation(found) | Notice::Repeat(found)) = notice else { return };
+    // A repeat has the words of the first time, and so names that time's test.
+    let test = match notice {
+        Notice::Repeat(_) if let Answer::Value(Datum::Str(test)) = host.ask(&Question::Test) => Some(test.to_string()),
+        Notice::Repeat(_) => None,
+        _ => found.test.clone(),
+    };
+    if !options.baseline.knows(found) {
+        failures::note(test, found, || text(notice, found));
+    }
 }
 
 fn tell_listeners(notice: &Notice, host: &mut LiveHost<'_, '_>) -> Result<()> {

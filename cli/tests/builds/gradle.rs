@@ -9,13 +9,13 @@ use super::{QUICK, assert_all_modules_checked, recipe, shop};
 use crate::project::{Outcome, Project};
 
 /// The shop, with daemons that no other build can see. They end when it is dropped.
-struct Build<'a> {
-    project: Project,
+pub(super) struct Build<'a> {
+    pub project: Project,
     jdk: &'a Jdk,
 }
 
 impl<'a> Build<'a> {
-    fn new(jdk: &'a Jdk) -> Self {
+    pub fn new(jdk: &'a Jdk) -> Self {
         let project = shop();
         project.write("gradle.properties", format!("org.gradle.jvmargs={QUICK}\norg.gradle.vfs.watch=false\n"));
         Self { project, jdk }
@@ -28,7 +28,7 @@ impl<'a> Build<'a> {
         self.project.finish(command.env("GRADLE_USER_HOME", cache("seqwatch-tools").join("gradle-home")))
     }
 
-    fn gradle(&self, arguments: &[&str]) -> Outcome {
+    pub fn gradle(&self, arguments: &[&str]) -> Outcome {
         self.finish(&mut Command::new(conda_program("gradle", "9.3.1")), arguments)
     }
 

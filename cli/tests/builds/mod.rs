@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod archive;
+#[cfg(unix)]
+mod dependency;
 mod gradle;
 mod maven;
 mod servers;

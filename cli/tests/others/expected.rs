@@ -25,4 +25,7 @@ fn a_misuse_is_expected_only_if_a_test_takes_its_exception() {
     let testng = ["-cp", &path, "org.testng.TestNG", "-usedefaultlisteners", "false", "-testclass", "Misuses$Ng"];
     let outcome = project.run_java(&jdks()[0], &["-s", "pile.ocl", "--strict", "--on-violation", "throw"], &testng);
     assert_eq!(outcome.exits(0).report["specs"][0]["expected"], 1);
+    project.write("never.ocl", "context Pile::pop() post: false\ncontext Pile inv: false");
+    let named = project.run_java(&jdks()[0], &["-s", "never.ocl"], &testng);
+    assert_eq!(named.exits(1).violations("test")[0], "Misuses$Ng.declares");
 }

@@ -83,7 +83,7 @@ impl SpecReport {
     }
 
     /// The summary's lines: the count of each kind, then what was never reached.
-    pub(crate) fn coverage_lines(&self) -> Vec<String> {
+    pub fn coverage_lines(&self) -> Vec<String> {
         if self.is_bundled() || self.coverage.iter().all(|element| element.count == 0) {
             return Vec::new();
         }

@@ -33,6 +33,43 @@ pub fn write(report: &Report, outcome: &Outcome) -> Result<String> {
     Ok(xml.to_string()?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
 }
 
+/// A spec as a test that a test framework is to show.
+pub struct SpecTest {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    /// `passed`, `skipped` or `failed`.
+    pub result: &'static str,
+    /// Its coverage, why it is skipped, or its findings.
+    pub text: String,
+}
+
+/// Each spec, and then the errors that belong to none, if there are any.
+pub fn spec_tests(report: &Report) -> Vec<SpecTest> {
+    let (owners, findings) = (Owners::new(&report.specs), report.findings_by_spec());
+    let mut tests = Vec::from_iter(report.specs.iter().zip(&findings).map(|(spec, own)| {
+        let (result, text) = match status(spec, own, &owners, false) {
+            TestCaseStatus::NonSuccess { description, .. } => ("failed", description),
+            TestCaseStatus::Skipped { message, .. } => ("skipped", message),
+            TestCaseStatus::Success { .. } => ("passed", Some(spec.coverage_lines().join("\n").into())),
+        };
+        let text = text.map(|text| text.trim_end().to_owned()).unwrap_or_default();
+        SpecTest { name: spec.name.clone(), file: spec.file.clone(), line: spec.line, result, text }
+    }));
+    let is_general = |found: &&Diagnostic| findings.iter().all(|own| !own.diagnostics.contains(found));
+    let errors =
+        report.diagnostics.iter().filter(|found| found.severity == Severity::Error && !found.known).filter(is_general);
+    let text = String::from_iter(errors.map(|found| found.render(Style::Plain)));
+    tests.extend((!text.is_empty()).then(|| SpecTest {
+        name: "the run".into(),
+        file: String::new(),
+        line: 0,
+        result: "failed",
+        text,
+    }));
+    tests
+}
+
 fn status(spec: &SpecReport, findings: &Owned<'_>, owners: &Owners<'_>, strict: bool) -> TestCaseStatus {
     let own: Vec<_> = findings.violations.iter().filter(|_| spec.verdict == Some(Verdict::Violated)).collect();
     let new = || own.iter().filter(|violation| !violation.known);

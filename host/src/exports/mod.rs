@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use seqwatch_core::{Program, Report};
 
+pub use self::junit::{SpecTest, spec_tests};
 use crate::outcome::Outcome;
 use crate::outputs::write_if_asked;
 

@@ -2,6 +2,7 @@
 
 pub mod constants;
 mod events;
+mod exports;
 pub mod headroom;
 mod jvmti;
 mod natives;
@@ -17,6 +18,7 @@ use jni::objects::{JClass, JObject, JString, JValue};
 use jni::signature::ReturnType;
 
 pub use events::{Callbacks, VmEvent};
+pub use exports::Natives;
 pub use jvmti::{Jvmti, Member};
 pub use natives::{Bind, Replacement};
 pub use runtime::{PROBE_CLASS, Runtime, is_runtime_class};

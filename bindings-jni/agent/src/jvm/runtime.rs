@@ -5,7 +5,7 @@ use jni::objects::{GlobalRef, JClass, JFieldID, JMethodID, JObject, JStaticMetho
 use jni::signature::{ReturnType, TypeSignature};
 use jni::sys::jvalue;
 
-use super::{Jvm, Jvmti, Result};
+use super::{Jvm, Jvmti, Natives, Result};
 
 pub const PROBE_CLASS: &str = "java/lang/SeqwatchProbe";
 
@@ -54,22 +54,25 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn define(tool: Jvmti, env: &mut JNIEnv<'_>) -> Result<Self, String> {
+    pub fn define(tool: Jvmti, natives: Option<&Natives>, env: &mut JNIEnv<'_>) -> Result<Self, String> {
         if env.find_class(PROBE_CLASS).is_ok() {
             return Err("another copy of the agent is in this JVM; give both options the same library".into());
         }
         let _ = env.exception_clear();
-        let defined = env.with_local_frame(64 + 2 * CLASSES.len() as i32, |env| Self::define_and_look_up(tool, env));
+        let defined =
+            env.with_local_frame(64 + 2 * CLASSES.len() as i32, |env| Self::define_and_look_up(tool, natives, env));
         defined.map_err(|failure| {
             let _ = env.exception_describe();
             format!("the agent cannot start, for it needs Java 17 or later: {failure}")
         })
     }
 
-    fn define_and_look_up(tool: Jvmti, env: &mut JNIEnv<'_>) -> Result<Self> {
+    fn define_and_look_up(tool: Jvmti, natives: Option<&Natives>, env: &mut JNIEnv<'_>) -> Result<Self> {
         let mut names = Vec::new();
         for bytes in CLASSES {
-            names.push(tool.class_name(&env.define_unnamed_class(&JObject::null(), bytes)?)?);
+            let class = env.define_unnamed_class(&JObject::null(), bytes)?;
+            natives.iter().try_for_each(|natives| natives.register(&class, bytes, env))?;
+            names.push(tool.class_name(&class)?);
         }
         // Finding a class initialises it, which must not be left to the first probe.
         names.iter().try_for_each(|name| env.find_class(name).map(drop))?;

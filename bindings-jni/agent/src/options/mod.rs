@@ -47,6 +47,8 @@ pub struct Options {
     pub launched: bool,
     /// The command that launched it has its own way to show findings.
     pub quiet: bool,
+    /// `seqwatch-junit` has loaded the agent, so what fails a test need not fail the JVM too.
+    pub is_attached: bool,
     /// The agent's own file, from a command that wants the JVM's children watched too.
     pub library: Option<String>,
 }

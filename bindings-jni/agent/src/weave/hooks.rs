@@ -1,4 +1,4 @@
-//! Probes that tell which test is running, which objects are mocks or copies, and when a mock answers. They call
+//! Probes that tell which test is running and let it fail, which objects are mocks or copies, and when a mock answers. They call
 //! `SeqwatchHooks.java`, and have no part in the events.
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,11 +9,18 @@ use seqwatch_core::Linkage;
 const HOOK_CLASS: &str = "java/lang/SeqwatchHooks";
 
 /// Class, method and descriptor. The position is the site, which `SeqwatchHooks.java` names.
-const HOOKS: [(&str, &str, &str); 16] = [
+const HOOKS: [(&str, &str, &str); 19] = [
     ("org/junit/platform/engine/support/hierarchical/NodeTestTask", "execute", "()V"),
     ("org/junit/runners/ParentRunner", "run", "(Lorg/junit/runner/notification/RunNotifier;)V"),
     ("org/junit/runner/notification/RunNotifier", "fireTestStarted", "(Lorg/junit/runner/Description;)V"),
     ("org/junit/runner/notification/RunNotifier", "fireTestFinished", "(Lorg/junit/runner/Description;)V"),
+    ("org/junit/platform/engine/support/hierarchical/NodeTestTask", "reportCompletion", "()V"),
+    ("org/junit/platform/launcher/core/EngineIdValidator", "validate", "(Ljava/lang/Iterable;)Ljava/lang/Iterable;"),
+    (
+        "org/testng/internal/invokers/MethodInvocationHelper",
+        "invokeMethod",
+        "(Ljava/lang/reflect/Method;Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;",
+    ),
     ("org/mockito/internal/util/MockUtil", "createMock", "(Lorg/mockito/mock/MockCreationSettings;)Ljava/lang/Object;"),
     (
         "org/easymock/internal/MocksControl",
@@ -61,11 +68,11 @@ const DETACHED: (&str, &str, &str) = (
     "createDetached",
     "(Lorg/spockframework/mock/IMockConfiguration;Ljava/lang/ClassLoader;)Ljava/lang/Object;",
 );
-const SPOCK_CREATION: usize = 6;
+const SPOCK_CREATION: usize = 9;
 /// The hooks through which a mock's calls pass.
-const MOCK_CALLS: std::ops::Range<usize> = 8..11;
+const MOCK_CALLS: std::ops::Range<usize> = 11..14;
 /// The first of the hooks whose result is a copy. Calls of `clone` have this site too.
-const COPY: usize = 14;
+const COPY: usize = 17;
 
 static HAS_MOCKS: AtomicBool = AtomicBool::new(false);
 

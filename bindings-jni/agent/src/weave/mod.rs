@@ -47,7 +47,8 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
     tool.enable(VmEvent::ClassFile)?;
     tool.enable(VmEvent::ClassPrepare)?;
     method_refs::begin(jvm)?;
-    jvm.scoped(0, |jvm| {
+    // The references to all loaded classes go first, or `-Xcheck:jni` counts them against each hook.
+    let mut earlier = jvm.scoped(0, |jvm| {
         let loaded = tool.loaded_classes()?;
         jvm.env.ensure_local_capacity(loaded.len() as i32 + 32)?;
         let mut earlier = Vec::new();
@@ -60,17 +61,18 @@ pub fn begin(agent: &Agent, jvm: &mut Jvm<'_>) -> Result<()> {
                 )
             };
             if !is_platform(jvm)? && tool.is_modifiable(&class)? {
-                earlier.push((depth(jvm, &class)?, class));
+                earlier.push((depth(jvm, &class)?, jvm.env.new_global_ref(class)?));
             }
         }
-        earlier.sort_by_key(|&(depth, _)| depth);
-        let earlier: Vec<_> = earlier.into_iter().map(|(_, class)| class).collect();
-        // One class that does not link fails the whole batch, and matters to nobody.
-        if !earlier.is_empty() && tool.retransform(&earlier).is_err() {
-            earlier.chunks(1).for_each(|class| _ = tool.retransform(class));
-        }
-        Ok(())
+        Ok(earlier)
     })?;
+    earlier.sort_by_key(|&(depth, _)| depth);
+    // SAFETY: each is a class, and its global reference outlives the copy.
+    let classes = Vec::from_iter(earlier.iter().map(|(_, class)| unsafe { JClass::from_raw(class.as_raw()) }));
+    // One class that does not link fails the whole batch, and matters to nobody.
+    if !classes.is_empty() && tool.retransform(&classes).is_err() {
+        classes.chunks(1).for_each(|class| _ = tool.retransform(class));
+    }
     platform::begin(agent, jvm)?;
     clear_backlog(agent, jvm)
 }

@@ -37,6 +37,22 @@ public final class SeqwatchApi {
 
     private static native String endScope(long handle);
 
+    /** The agent's release. */
+    public static native String version();
+
+    /** From now on, a violation fails the test that caused it. */
+    public static void failTests() {
+        SeqwatchTests.beginToFail();
+    }
+
+    /** Five texts for each spec, as the agent's {@code failures.rs} has them. {@code areShown} says that they are results. */
+    public static String[] specs(boolean areShown) {
+        SeqwatchThreads.endDeadThreads();
+        return describeSpecs(areShown);
+    }
+
+    private static native String[] describeSpecs(boolean areShown);
+
     private static native void wantNews();
 
     /** The listener gets items of four texts: a kind, a spec or a handle, a message or a signal, and the details. */

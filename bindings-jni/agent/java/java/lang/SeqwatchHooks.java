@@ -1,8 +1,6 @@
 package java.lang;
 
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.util.Optional;
 
 /**
  * What the probes in JUnit, in mocking libraries and wherever objects are copied call, by the same protocol as
@@ -13,17 +11,20 @@ public final class SeqwatchHooks {
     private static final int JUNIT4_CLASS = 1;
     private static final int JUNIT4_STARTED = 2;
     private static final int JUNIT4_FINISHED = 3;
-    private static final int MOCK_CREATION = 4;
-    private static final int EASYMOCK_CREATION = 5;
-    private static final int SPOCK_CREATION = 6;
-    private static final int GUICE_CREATION = 7;
-    private static final int MOCK_CALL = 8;
-    private static final int EASYMOCK_CALL = 9;
-    private static final int SPOCK_CALL = 10;
+    private static final int PLATFORM_COMPLETION = 4;
+    private static final int PLATFORM_ENGINES = 5;
+    private static final int TESTNG_METHOD = 6;
+    private static final int MOCK_CREATION = 7;
+    private static final int EASYMOCK_CREATION = 8;
+    private static final int SPOCK_CREATION = 9;
+    private static final int GUICE_CREATION = 10;
+    private static final int MOCK_CALL = 11;
+    private static final int EASYMOCK_CALL = 12;
+    private static final int SPOCK_CALL = 13;
     /** The three sites from here on are where a spy passes a call on to the real method. */
-    private static final int REAL_CALL = 11;
+    private static final int REAL_CALL = 14;
     /** From here on, the result is an object that no constructor has made. */
-    private static final int COPY = 14;
+    private static final int COPY = 17;
 
     /** Ends a query before it gets to a mock, which would count the call and use up an answer. */
     static final class Refusal extends Error {
@@ -31,13 +32,14 @@ public final class SeqwatchHooks {
     }
 
     private final int site;
+    private final Object receiver;
     /** The receiver, or the argument where that says more. */
     private Object subject;
     /** The test or class that runs until the method ends. */
     private String running;
 
-    private SeqwatchHooks(Object subject, int site) {
-        this.subject = subject;
+    private SeqwatchHooks(Object receiver, int site) {
+        this.receiver = subject = receiver;
         this.site = site;
     }
 
@@ -60,10 +62,11 @@ public final class SeqwatchHooks {
         return token;
     }
 
-    /** An argument. The last is kept, but for Spock the first. */
+    /** An argument. The last is kept, but for Spock and TestNG the first. */
     public static Object arg(Object token, Object value) {
         SeqwatchHooks hook = (SeqwatchHooks) token;
-        if (hook.site != JUNIT4_CLASS && (hook.site != SPOCK_CREATION || hook.subject == null)) hook.subject = value;
+        boolean keepsFirst = hook.site == SPOCK_CREATION || hook.site == TESTNG_METHOD;
+        if (hook.site != JUNIT4_CLASS && !(keepsFirst && hook.subject != null)) hook.subject = value;
         return token;
     }
 
@@ -84,7 +87,8 @@ public final class SeqwatchHooks {
     /** The method returns an object. */
     public static void returned(Object made, Object token) {
         SeqwatchHooks hook = (SeqwatchHooks) token;
-        if (made != null && (hook.site < MOCK_CALL || hook.site >= COPY)) hook.act(made);
+        if (hook.site < MOCK_CREATION) returned(token);
+        else if (made != null && (hook.site < MOCK_CALL || hook.site >= COPY)) hook.act(made);
     }
 
     /** The method throws. */
@@ -139,14 +143,19 @@ public final class SeqwatchHooks {
     private void act(Object made) {
         SeqwatchCalls calls = SeqwatchThreads.current();
         if (calls == null || calls.channel.busy) return;
+        boolean mayFail = (site == PLATFORM_COMPLETION || site == JUNIT4_FINISHED) && SeqwatchTests.prepareToFail();
         calls.channel.busy = true;
         try {
             long thread = SeqwatchThreads.currentId();
-            if (site == PLATFORM_NODE) running = nameOfNode(subject);
-            if (site == JUNIT4_CLASS) running = nameOfRunner(subject);
+            if (site == PLATFORM_NODE) running = SeqwatchTests.nameOfNode(subject);
+            if (site == JUNIT4_CLASS) running = SeqwatchTests.nameOfRunner(subject);
+            if (site == TESTNG_METHOD) running = SeqwatchTests.nameOfMethod((Method) subject);
             if (running != null) begin(thread, running);
-            if (site == JUNIT4_STARTED) begin(thread, nameOfDescription(subject));
-            if (site == JUNIT4_FINISHED) end(thread, nameOfDescription(subject));
+            if (site == JUNIT4_STARTED) begin(thread, SeqwatchTests.nameOfDescription(subject));
+            if (site == JUNIT4_FINISHED) end(thread, SeqwatchTests.nameOfDescription(subject));
+            if (mayFail && site == JUNIT4_FINISHED) SeqwatchTests.failDescription(receiver, subject);
+            if (mayFail && site == PLATFORM_COMPLETION) SeqwatchTests.failNode(receiver);
+            if (site == PLATFORM_ENGINES) SeqwatchTests.putSpecsLast(subject);
             if (made != null) mark(made);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError | StackOverflowError unlikeAnyKnown) {
             // The test goes unnamed, or the mock is found out at its first watched call.
@@ -167,37 +176,6 @@ public final class SeqwatchHooks {
         }
     }
 
-    /** Null for an engine. Methods and invocations are named as in Surefire's and Gradle's XML reports. */
-    private static String nameOfNode(Object task) throws ReflectiveOperationException {
-        Field field = task.getClass().getDeclaredField("testDescriptor");
-        field.setAccessible(true);
-        Object node = field.get(task);
-        if (present(node, "getParent") == null) return null;
-        String name = (String) get(node, "getLegacyReportingName");
-        for (; node != null; node = present(node, "getParent")) {
-            Object source = present(node, "getSource");
-            String kind = source == null ? "" : source.getClass().getSimpleName();
-            if (kind.equals("ClassSource") || kind.equals("MethodSource")) {
-                String owner = (String) get(source, "getClassName");
-                return name.startsWith(owner) ? name : join(owner, name.replace("()", ""));
-            }
-        }
-        return name;
-    }
-
-    /** Null for a suite without a class. */
-    private static String nameOfRunner(Object runner) throws ReflectiveOperationException {
-        return get(get(runner, "getTestClass"), "getJavaClass") instanceof Class<?> type ? type.getName() : null;
-    }
-
-    private static String nameOfDescription(Object description) throws ReflectiveOperationException {
-        return join((String) get(description, "getClassName"), (String) get(description, "getMethodName"));
-    }
-
-    private static String join(String owner, String method) {
-        return method == null ? owner : owner.concat(".").concat(method);
-    }
-
     /** A spy has real state, and runs real code until it is stubbed. */
     private boolean runsRealCode() throws ReflectiveOperationException {
         return switch (site) {
@@ -213,11 +191,7 @@ public final class SeqwatchHooks {
         return value instanceof Enum<?> constant && constant.name().equals(name);
     }
 
-    private static Object present(Object object, String getter) throws ReflectiveOperationException {
-        return ((Optional<?>) get(object, getter)).orElse(null);
-    }
-
-    private static Object get(Object object, String getter) throws ReflectiveOperationException {
+    static Object get(Object object, String getter) throws ReflectiveOperationException {
         Method method = object.getClass().getMethod(getter);
         method.setAccessible(true);
         return method.invoke(object);

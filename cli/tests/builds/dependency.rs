@@ -1,0 +1,253 @@
+//! `seqwatch-junit` as a test dependency, from the Maven repository alone.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use seqwatch_testkit::{Jdk, class_path, jdks, maven_jar, stdout_of};
+
+use super::gradle::Build;
+use super::{QUICK, blocks, shop};
+use crate::project::{Outcome, Project, checkout};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const CONSOLES: [&str; 2] = ["1.13.4", "6.0.3"];
+const CONTRACTS: &str = "context Counter::add(amount) pre: amount > 0\n\ncontext Step::take(length) pre: length > 0\n";
+const DOOR: &str = "@startuml\n' seqwatch: context Door\n' seqwatch: must-end-in Shut
+[*] --> Shut\nShut --> Open : open()\nOpen --> Shut : close()\n@enduml\n";
+
+static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let (repository, agent) =
+        (Path::new(env!("CARGO_TARGET_TMPDIR")).join("maven"), Project::new(&[]).seqwatch(&["agent-path"]));
+    stdout_of(
+        Command::new(env!("CARGO"))
+            .args(["xtask", "maven", agent.stdout.trim()])
+            .arg(&repository)
+            .current_dir(checkout()),
+    );
+    repository
+});
+
+fn jar() -> PathBuf {
+    REPOSITORY.join(format!("dev/seqwatch/seqwatch-junit/{VERSION}/seqwatch-junit-{VERSION}.jar"))
+}
+
+fn console_jar(version: &str) -> PathBuf {
+    maven_jar(&format!("org.junit.platform:junit-platform-console-standalone:{version}"))
+}
+
+fn checks() -> Project {
+    let project = Project::new(&[
+        ("Checks.java", include_str!("Checks.java")),
+        ("docs/rules.ocl", CONTRACTS),
+        ("docs/door.puml", DOOR),
+        ("seqwatch.toml", "specs = [\"docs\"]\n"),
+        (".git/HEAD", ""),
+    ]);
+    project.compile(&jdks()[0], &["-cp", &class_path([console_jar(CONSOLES[0])])]);
+    project
+}
+
+/// The arguments of `java` with which an IDE would run the tests. The dependency comes first, and its specs still last.
+fn console(jar: PathBuf, version: &str, selectors: &[&str]) -> Vec<String> {
+    let path = class_path(["classes".into(), jar, console_jar(version)]);
+    let launch = ["-cp", &path, "org.junit.platform.console.ConsoleLauncher", "execute", "--disable-ansi-colors"];
+    [&launch[..], &["--details-theme=ascii", "--reports-dir=reports"], selectors]
+        .concat()
+        .into_iter()
+        .map(String::from)
+        .collect()
+}
+
+fn java(project: &Project, jdk: &Jdk, options: &[&str], arguments: Vec<String>) -> Outcome {
+    let _ = fs::remove_dir_all(project.path().join("reports"));
+    project.finish(jdk.tool("java").args(options).args(arguments))
+}
+
+/// The names of the tests in the folder's XML reports that have such an element, sorted.
+fn tests_with(project: &Project, folder: &str, element: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for file in fs::read_dir(project.path().join(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+        if file.extension().is_some_and(|end| end == "xml") {
+            let text = fs::read_to_string(file).unwrap();
+            let report = roxmltree::Document::parse(&text).unwrap();
+            let marked = report.descendants().filter(|node| node.has_tag_name(element));
+            names.extend(marked.map(|node| node.parent().unwrap().attribute("name").unwrap().to_owned()));
+        }
+    }
+    names.sort();
+    names
+}
+
+#[test]
+fn a_violation_fails_its_own_test_and_each_spec_is_a_test() {
+    let project = checks();
+    for (jdk, version) in jdks().iter().flat_map(|jdk| CONSOLES.map(|version| (jdk, version))) {
+        let outcome =
+            java(&project, jdk, &["-Xcheck:jni"], console(jar(), version, &["-c", "Checks", "-c", "Checks$Old"]));
+        let failed = tests_with(&project, "reports", "failure");
+        let tests =
+            ["callsALambda()", "catchesEverything()", "isWrong", "repeats(int)[1]", "repeats(int)[3]", "usesAThread()"];
+        assert_eq!(
+            failed,
+            [&["Counter::add", "Step::take"], &tests[..]].concat(),
+            "{}{}",
+            outcome.stdout,
+            outcome.stderr
+        );
+        assert_eq!(tests_with(&project, "reports", "skipped"), ["door"]);
+        for text in ["-2 > 0 is false", "FileSource [file = ", "line = 3"] {
+            assert!(outcome.exits(1).stdout.contains(text), "{text}\n{}", outcome.stdout);
+        }
+        assert!(
+            !outcome.stdout.contains("caught") && !outcome.stdout.to_lowercase().contains("warning"),
+            "{}",
+            outcome.stdout
+        );
+    }
+}
+
+#[test]
+fn one_test_passes_whether_or_not_it_meets_a_spec() {
+    let (project, jdk) = (checks(), &jdks()[0]);
+    let fine = java(&project, jdk, &[], console(jar(), CONSOLES[0], &["-m", "Checks#isFine"]));
+    assert!(fine.exits(0).stdout.contains("coverage = `reached 1/1 clauses`"), "{}", fine.stdout);
+    java(&project, jdk, &[], console(jar(), CONSOLES[0], &["-m", "Checks#isUnrelated"])).exits(0);
+    assert_eq!(tests_with(&project, "reports", "skipped").len(), 3);
+}
+
+#[test]
+fn what_comes_up_after_the_last_test_fails_the_jvm() {
+    let project = checks();
+    java(&project, &jdks()[0], &[], console(jar(), CONSOLES[0], &["-c", "Checks$Late"]))
+        .exits(1)
+        .says("violation: door");
+    assert_eq!(tests_with(&project, "reports", "failure"), [""; 0]);
+}
+
+#[test]
+fn under_the_command_the_jvm_is_watched_once() {
+    let (project, arguments) = (checks(), console(jar(), CONSOLES[0], &["-m", "Checks#usesAThread"]));
+    let outcome = project.run_java(&jdks()[0], &[], &Vec::from_iter(arguments.iter().map(String::as_str)));
+    assert_eq!(outcome.exits(1).report["violations"][0]["count"], 1);
+    assert_eq!(tests_with(&project, "reports", "failure"), ["Counter::add", "usesAThread()"]);
+}
+
+#[test]
+fn a_jvm_that_cannot_be_watched_fails_with_the_cause() {
+    let (project, jdk) = (checks(), &jdks()[0]);
+    let refuses = |jar, options: &[&str], cause: &str| {
+        let outcome = java(&project, jdk, options, console(jar, CONSOLES[0], &["-m", "Checks#isFine"]));
+        assert!(outcome.exits(1).stdout.contains(cause), "{}", outcome.stdout);
+    };
+    refuses(jar(), &["-Dos.arch=vax"], "-vax: build it there");
+    refuses(jar(), &["-Djava.io.tmpdir=Checks.java"], "with -Djava.io.tmpdir=FOLDER");
+
+    let other = project.path().join("other.jar");
+    fs::copy(jar(), &other).unwrap();
+    project.write("manifest", "Implementation-Version: 0.0.1\n");
+    project.finish(jdk.tool("jar").args(["-u0fm", "other.jar", "manifest"])).exits(0);
+    refuses(other, &[], "seqwatch-junit is release 0.0.1, and the JVM's agent is");
+
+    project.write("docs/rules.ocl", "context Counter::ad(amount) pre: amount > 0");
+    refuses(jar(), &[], "has no method `ad");
+    project.write("docs/rules.ocl", "context Counter inv: >");
+    refuses(jar(), &[], "the specs do not compile");
+    fs::remove_file(project.path().join("seqwatch.toml")).unwrap();
+    refuses(jar(), &[], "there is no seqwatch.toml in");
+}
+
+/// The manual's lines for a build file.
+fn set_up(language: &str) -> Vec<String> {
+    let own = blocks("junit.md").into_iter().filter(|block| block.0 == language);
+    own.map(|(_, code)| code.replace("/opt/seqwatch/target/dist/maven", &REPOSITORY.to_string_lossy())).collect()
+}
+
+/// `reports` is the folder of XML reports in a module.
+#[track_caller]
+fn assert_the_right_tests_fail(project: &Project, reports: &str, outcome: &Outcome) {
+    for (module, test) in [("cart", "addsAGift"), ("till", "takesOffADiscount")] {
+        let failed = tests_with(project, &format!("{module}/{reports}"), "failure");
+        let failed = Vec::from_iter(failed.iter().map(|name| name.trim_end_matches("()")));
+        assert_eq!(failed, ["Cart::add", test], "{}{}", outcome.stdout, outcome.stderr);
+    }
+    assert!(
+        !outcome.stdout.contains("starting fork") && !outcome.stderr.contains("non-zero exit"),
+        "{}{}",
+        outcome.stdout,
+        outcome.stderr
+    );
+}
+
+fn mend(project: &Project) {
+    project.edit("cart/src/test/java/shop/GiftTest.java", "add(0)", "add(1)");
+    project.edit(
+        "till/src/test/java/shop/TillTest.java",
+        "3, new Till().checkout(cart, 2)",
+        "5, new Till().checkout(cart, 0)",
+    );
+}
+
+fn maven(jdk: &Jdk) {
+    let project = shop();
+    project.write("seqwatch.toml", "specs = [\"specs\"]\n");
+    let [repository, dependency] = &set_up("xml")[..] else { panic!("two blocks of XML") };
+    project.edit("pom.xml", "<build>", &format!("{repository}<dependencies>{dependency}</dependencies><build>"));
+    let vintage = "<dependency><groupId>org.junit.vintage</groupId><artifactId>junit-vintage-engine</artifactId>
+        <version>5.13.4</version><scope>test</scope></dependency></dependencies>";
+    project.edit("cart/pom.xml", "</dependencies>", vintage);
+    // Maven would keep this build's jar for later ones, so it gets the user's downloads in a local repository of its own.
+    let local = project.path().join("local");
+    fs::create_dir(&local).unwrap();
+    let downloads = fs::read_dir(std::env::home_dir().unwrap().join(".m2/repository")).unwrap().map(Result::unwrap);
+    for group in downloads.filter(|group| group.file_name() != "dev") {
+        std::os::unix::fs::symlink(group.path(), local.join(group.file_name())).unwrap();
+    }
+    let build = |option: &str| {
+        let mut maven = Command::new("mvn");
+        maven.args(["-B", "-ntp", "test", option]).arg(format!("-Dmaven.repo.local={}", local.display()));
+        project.finish(maven.env("JAVA_HOME", &jdk.home).env("MAVEN_OPTS", QUICK))
+    };
+    assert_the_right_tests_fail(&project, "target/surefire-reports", &build("-Dmaven.test.failure.ignore"));
+    mend(&project);
+    let passed = build("-q");
+    assert!(!passed.exits(0).says("1 held").stdout.contains("[WARNING]"), "{}", passed.stdout);
+    fs::remove_file(project.path().join("seqwatch.toml")).unwrap();
+    assert!(build("-Dtest=AddTest").exits(1).stdout.contains("there is no seqwatch.toml"));
+}
+
+fn gradle(jdk: &Jdk) {
+    let build = Build::new(jdk);
+    let project = &build.project;
+    project.write("seqwatch.toml", "specs = [\"specs\"]\n");
+    let vintage = "dependencies { testRuntimeOnly 'org.junit.vintage:junit-vintage-engine:5.13.4', 'org.junit.platform:junit-platform-launcher' }
+        test { useJUnitPlatform(); forkEvery = 0; maxParallelForks = 1 }\n";
+    for (file, more) in [("cart/build.gradle", vintage), ("till/build.gradle", "")] {
+        project.write(file, project.read(file) + more + &set_up("groovy")[0]);
+    }
+    let failed = build.gradle(&["test", "--continue", "--configuration-cache"]);
+    assert_the_right_tests_fail(project, "build/test-results/test", failed.exits(1));
+    mend(project);
+    build.gradle(&["test", "--continue", "--configuration-cache"]).exits(0);
+    // The filter leaves the specs out, and a stale one fails all the same.
+    project.write("specs/cart.ocl", "context Cart::put(price) pre: price > 0");
+    build.gradle(&[":cart:test", "--tests", "*AddTest", "--rerun"]).exits(1);
+    assert_eq!(tests_with(project, "cart/build/test-results/test", "failure"), ["Cart::put"]);
+}
+
+#[test]
+fn a_plain_maven_build_is_checked() {
+    maven(&jdks()[0]);
+}
+
+#[test]
+fn a_plain_gradle_build_is_checked() {
+    gradle(jdks().last().unwrap());
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn soak_the_dependency_in_builds_on_every_jdk() {
+    jdks().iter().for_each(|jdk| [maven, gradle].iter().for_each(|build| build(jdk)));
+}
