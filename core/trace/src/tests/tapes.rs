@@ -109,7 +109,7 @@ fn record(seed: u64, encoding: Encoding, mut is_taped: impl FnMut() -> bool) -> 
     let id = ThreadId(number(&mut random));
     let (mut thread, tape) = (run.monitor.new_thread(id), run.recorder.new_tape(id).unwrap());
     let (depth, mut open) = (&tape.words()[Tape::OPEN], Vec::<(Route, u64)>::new());
-    for step in 0..400 {
+    for step in 0..1000 {
         let put = Route {
             method: MethodId { owner: BOX, index: 0 },
             receiver: Some(BOX),
@@ -139,7 +139,9 @@ fn record(seed: u64, encoding: Encoding, mut is_taped: impl FnMut() -> bool) -> 
         };
         let fields = [(); 2].map(|()| route.receiver.map_or(Datum::Null, |_| value(&mut random, &mut entry)));
         let at = depth.load(SeqCst) as usize;
-        if step == 0 || !is_taped() || (ending.is_some() && at == 0) {
+        let is_due = tape.words()[Tape::EPOCH].load(SeqCst) != run.recorder.board().words()[Board::EPOCH].load(SeqCst);
+        let must_be_fed = is_due || if ending.is_some() { at == 0 } else { run.recorder.wants_fed(route) };
+        if step == 0 || must_be_fed || !is_taped() {
             thread.set_task((task != 0).then_some(TaskId(task)));
             run.recorder.feed_beside(&tape, &run.monitor, &mut thread, &event, &mut Fields(fields));
             assert_eq!(inspect::open_call(&thread).map(|call| call.0), open.last().map(|call| call.0.method));
@@ -171,11 +173,16 @@ fn unframed(trace: &[u8]) -> Vec<u8> {
 fn a_tape_gives_the_bytes_that_feeding_does() {
     for seed in 0..20 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut mostly = || random.u8(0..10) > 0;
+        let mut offers = 0;
+        let mut mostly = || {
+            offers += 1;
+            random.u8(0..10) > 0
+        };
         let taped = unframed(&record(seed, Encoding::Binary, &mut mostly));
         assert!(taped == unframed(&record(seed, Encoding::Binary, || false)), "seed {seed}");
         let taped = record(seed, Encoding::JsonLines, &mut mostly);
         assert!(taped == record(seed, Encoding::JsonLines, || false), "seed {seed}");
+        assert!(offers > 400, "seed {seed}: only {offers} events could go on the tape");
     }
 }
 
