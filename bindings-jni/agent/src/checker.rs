@@ -211,7 +211,7 @@ impl Checker {
             report.diagnostics.push(diagnostic);
         }
         self.output.absences(self.linkage());
-        self.output.tests(crate::host::running::tests_begun());
+        self.output.tests();
         let outcome = Outcome::new(&report, &self.options.policy, 0);
         let exported = self.options.exports.write(&report, &outcome).map_err(|why| format!("{why:#}"));
         let written = self.output.write_report(&report).and(exported).inspect_err(|why| terminal::show_error(why));

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write, stderr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, fs};
 
 use parking_lot::Mutex;
@@ -15,6 +16,9 @@ use seqwatch_host::{journal, reports};
 
 use crate::options::Options;
 use crate::terminal::show;
+
+/// How many tests and classes of tests have begun.
+pub static TESTS_BEGUN: AtomicU64 = AtomicU64::new(0);
 
 pub struct Output {
     style: Style,
@@ -83,7 +87,8 @@ impl Output {
     }
 
     /// Tells the command how many tests began. Without that, it takes the run for one of only some tests.
-    pub fn tests(&self, count: u64) {
+    pub fn tests(&self) {
+        let count = TESTS_BEGUN.load(Ordering::Relaxed);
         let _ = self.journal.as_ref().filter(|_| count > 0).map(|report| reports::write_tests(report, count));
     }
 

@@ -11,8 +11,10 @@ use base::nearest::suggest;
 use base::source::{Files, Source, Span};
 use base::table::{Selection, Survey};
 use report::{Cause, Report, Severity, SpecKind, SpecReport};
+use syntax::model::Diagram;
 
 use crate::sequence::graph::{DiagramId, Start};
+use crate::sequence::script::{self, Script};
 use crate::{Compiler, Drawings, Element, Spec, activity, contract, sequence, state};
 
 /// Specs, compiled. It never changes, and threads share it. Types are still only names: a `Linkage` resolves them.
@@ -155,6 +157,11 @@ impl Compiled {
             }
         }
         resolved
+    }
+
+    /// Reads one of its diagrams with its classes, if that is a sequence diagram.
+    pub fn script(&self, diagram: &Diagram) -> Option<Script> {
+        script::read(diagram, (&self.survey, self.names.platform), self.drawings.as_ref()?.is_optional(diagram))
     }
 
     pub fn spec(&self, id: SpecId) -> &Spec {

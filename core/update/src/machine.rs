@@ -15,8 +15,9 @@ use syntax::model::{Body, Diagram};
 use crate::arguments::{self, allows};
 use crate::document::{Document, MACRO, Refusal};
 use crate::likeness::likeness;
-use crate::patient::{Patient, Standing, Step};
+use crate::patient::{Patient, Step};
 use crate::run::{ClassId, is_query};
+use crate::standing::Standing;
 
 /// How many new names are tried for one trigger, and how many sets of them for a machine.
 const NAMES: usize = 4;

@@ -12,7 +12,7 @@ mod mocked;
 mod names;
 mod objects;
 mod originals;
-pub mod running;
+mod running;
 
 use jni::objects::{JObject, JValue};
 use seqwatch_core::{Answer, Caution, Datum, Host, Object, ObjectId, Question, TypeId, Width};

@@ -1,7 +1,7 @@
 //! The tests that are running, as `SeqwatchHooks.java` tells of them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject};
@@ -12,16 +12,10 @@ use seqwatch_core::Datum;
 use super::LiveHost;
 use crate::agent::{AGENT, guarded};
 use crate::jvm::Result;
+use crate::output::TESTS_BEGUN;
 
 /// Each test or class of tests with the id of its thread, outermost first.
 static RUNNING: RwLock<Vec<(jlong, Arc<str>)>> = RwLock::new(Vec::new());
-/// It also spares a program without tests the lock.
-static BEGUN: AtomicU64 = AtomicU64::new(0);
-
-/// How many tests and classes of tests have begun.
-pub fn tests_begun() -> u64 {
-    BEGUN.load(Ordering::Relaxed)
-}
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_java_lang_SeqwatchHooks_begin(
@@ -31,7 +25,7 @@ extern "system" fn Java_java_lang_SeqwatchHooks_begin(
     test: JObject<'_>,
 ) {
     if let Some(test) = guarded(env, "naming a test", |_, jvm| jvm.text(&test)) {
-        BEGUN.fetch_add(1, Ordering::Relaxed);
+        TESTS_BEGUN.fetch_add(1, Ordering::Relaxed);
         RUNNING.write().push((thread, test.into()));
         tell_tapes();
     }
@@ -57,7 +51,8 @@ fn tell_tapes() {
 impl LiveHost<'_, '_> {
     /// The thread's own test. A thread without one works for the test that is running, if that is the only one.
     pub(super) fn test(&mut self) -> Result<Datum> {
-        if tests_begun() == 0 || self.situation.ended_thread.is_some() {
+        // This spares a program without tests the lock.
+        if TESTS_BEGUN.load(Ordering::Relaxed) == 0 || self.situation.ended_thread.is_some() {
             return Ok(Datum::Null);
         }
         let named = |entry: Option<&(_, Arc<str>)>| entry.map_or(Datum::Null, |(_, name)| Datum::Str(name.clone()));

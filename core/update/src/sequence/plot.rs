@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use base::source::{Files, Span, Text};
-use compile::sequence::script::{Line, Part, Sense, script};
+use compile::sequence::script::{Line, Part, Sense};
 use compile::{Compiled, Program};
 use syntax::call::{Wanted, after_word};
 use syntax::model::Diagram;
@@ -88,7 +88,7 @@ impl Arrow {
 impl<'a> Plot<'a> {
     pub fn new(program: &'a Program, patient: &Patient<'_>) -> Option<Self> {
         let (diagram, program) = (patient.diagram(program)?, Compiled::of(program));
-        let (parts, items) = script(diagram, program)?;
+        let (parts, items) = program.script(diagram)?;
         let (arrows, fragments, landmarks, has_ref, prose) = Default::default();
         let mut plot = Self { diagram, files: &program.files, parts, arrows, fragments, landmarks, has_ref, prose };
         plot.add(items, &mut Walk::default());

@@ -1,15 +1,18 @@
 //! A diagram's reading, for a tool that edits the diagram: what each arrow means, beside the words as they are written.
 
+use base::platform::Platform;
 use base::source::Text;
+use base::table::Survey;
 use syntax::call::CallLabel;
 use syntax::model::sequence::{self as drawn, Fragment, Item, Lifeline, Operand};
 use syntax::model::{Body, Diagram};
 
 use super::wording::Wording;
 use super::{Classes, Head, Meaning, Message, Trust};
-use crate::Compiled;
 use crate::directive::Directives;
 use crate::sequence::{durations, header, rounds};
+
+pub type Script = (Vec<Part>, Vec<Item<Line>>);
 
 /// A lifeline.
 pub struct Part {
@@ -45,12 +48,14 @@ pub enum Sense {
     Other,
 }
 
-/// Reads one of the program's diagrams with the program's classes, if it is a sequence diagram.
-pub fn script(diagram: &Diagram, program: &Compiled) -> Option<(Vec<Part>, Vec<Item<Line>>)> {
+pub(crate) fn read(
+    diagram: &Diagram,
+    (survey, platform): (&Survey, &'static dyn Platform),
+    is_optional: bool,
+) -> Option<Script> {
     let Body::Sequence(interaction) = &diagram.body else { return None };
     let directives = Directives::read(diagram, &header::DIRECTIVES, &mut Vec::new());
-    let classes = Classes::new(&program.survey, program.names.platform);
-    let trust = Trust { is_optional: program.drawings.as_ref()?.is_optional(diagram), has_every_class: false };
+    let (classes, trust) = (Classes::new(survey, platform), Trust { is_optional, has_every_class: false });
     let reading = super::read(&durations::take(interaction).0, &directives, &classes, trust);
     let known = reading.heads.into_iter().zip(reading.class_names);
     let parts = Vec::from_iter(interaction.lifelines.iter().zip(known).map(|(drawn, (head, class))| Part {
