@@ -4,14 +4,14 @@ use std::sync::atomic::Ordering;
 
 use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JObjectArray};
-use jni::sys::{jboolean, jlong};
+use jni::sys::jlong;
 use seqwatch_core::{Event, ScopeId};
 
 use crate::agent::{Agent, guarded};
 use crate::checker::Checked;
 use crate::current_thread::with_current_thread;
 use crate::failures::{self, FAILS_TESTS};
-use crate::host::LiveHost;
+use crate::host::{LiveHost, count_running};
 use crate::jvm::{Jvm, Result};
 use crate::reaction::HAS_LISTENERS;
 
@@ -125,11 +125,12 @@ extern "system" fn Java_java_lang_SeqwatchApi_version<'local>(env: JNIEnv<'local
 extern "system" fn Java_java_lang_SeqwatchApi_describeSpecs<'local>(
     env: JNIEnv<'local>,
     _: JClass<'_>,
-    are_shown: jboolean,
 ) -> JObject<'local> {
     serve(env, |agent, jvm| {
         let report = on_thread(jvm, |checked, _| Ok(Some(agent.checker.report(checked.thread()))))?;
-        let Some(texts) = report.map(|report| failures::specs(&report, are_shown != 0)) else {
+        // A launcher that a test starts is none of our business.
+        let texts = |report| if count_running(None) == 0 { failures::specs(&report) } else { Vec::new() };
+        let Some(texts) = report.map(texts) else {
             return Ok(JObject::null());
         };
         let array = jvm.env.new_object_array(texts.len() as i32, "java/lang/String", JObject::null())?;
@@ -154,6 +155,11 @@ extern "system" fn Java_java_lang_SeqwatchTests_takeFailure<'local>(
     test: JObject<'_>,
 ) -> JObject<'local> {
     serve(env, |_, jvm| {
-        Ok(failures::take(&jvm.text(&test)?).map(|text| jvm.string(&text)).transpose()?.unwrap_or_default().into())
+        let test = jvm.text(&test)?;
+        Ok(failures::take(&test, count_running(Some(&test)) > 1)
+            .map(|text| jvm.string(&text))
+            .transpose()?
+            .unwrap_or_default()
+            .into())
     })
 }

@@ -215,7 +215,7 @@ impl Checker {
         let outcome = Outcome::new(&report, &self.options.policy, 0);
         let exported = self.options.exports.write(&report, &outcome).map_err(|why| format!("{why:#}"));
         let written = self.output.write_report(&report).and(exported).inspect_err(|why| terminal::show_error(why));
-        if self.options.launched {
+        if self.options.launched || (self.options.is_attached && !crate::failures::has_tests(&report)) {
             return None;
         }
         self.output.summary(&report, &outcome);

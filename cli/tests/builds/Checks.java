@@ -1,6 +1,13 @@
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
+
+import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
 class Counter {
     void add(int amount) {}
@@ -63,6 +70,36 @@ public class Checks {
         public void isWrong() {
             new Counter().add(-5);
         }
+    }
+
+    static class Launches {
+        static long launch() {
+            var summary = new SummaryGeneratingListener();
+            var request = LauncherDiscoveryRequestBuilder.request().selectors(selectMethod("Checks#isFine"));
+            LauncherFactory.create().execute(request.build(), summary);
+            return summary.getSummary().getTestsFoundCount();
+        }
+
+        @Test
+        void countsItsOwnTests() {
+            assertEquals(1, launch());
+        }
+
+        @Test
+        void isWrongBefore() {
+            new Counter().add(-6);
+            launch();
+        }
+    }
+
+    static class Off {
+        Off() {
+            new Counter().add(-7);
+        }
+
+        @Test
+        @Disabled
+        void isSkipped() {}
     }
 
     static class Late {

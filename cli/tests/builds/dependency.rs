@@ -91,7 +91,7 @@ fn a_violation_fails_its_own_test_and_each_spec_is_a_test() {
             ["callsALambda()", "catchesEverything()", "isWrong", "repeats(int)[1]", "repeats(int)[3]", "usesAThread()"];
         assert_eq!(
             failed,
-            [&["Counter::add", "Step::take"], &tests[..]].concat(),
+            [&["Counter::add fails", "Step::take fails"], &tests[..]].concat(),
             "{}{}",
             outcome.stdout,
             outcome.stderr
@@ -118,6 +118,20 @@ fn one_test_passes_whether_or_not_it_meets_a_spec() {
 }
 
 #[test]
+fn the_tests_and_the_guards_of_a_build_are_as_they_were() {
+    let project = checks();
+    let run = |selectors: &[&str]| java(&project, &jdks()[0], &[], console(jar(), CONSOLES[0], selectors));
+    run(&["-c", "Counter", "--fail-if-no-tests"]).exits(2);
+    let outcome = run(&["-c", "Checks$Launches", "-c", "Checks$Off"]);
+    assert_eq!(
+        tests_with(&project, "reports", "failure"),
+        ["Counter::add fails", "isWrongBefore()"],
+        "{}",
+        outcome.stdout
+    );
+}
+
+#[test]
 fn what_comes_up_after_the_last_test_fails_the_jvm() {
     let project = checks();
     java(&project, &jdks()[0], &[], console(jar(), CONSOLES[0], &["-c", "Checks$Late"]))
@@ -131,7 +145,7 @@ fn under_the_command_the_jvm_is_watched_once() {
     let (project, arguments) = (checks(), console(jar(), CONSOLES[0], &["-m", "Checks#usesAThread"]));
     let outcome = project.run_java(&jdks()[0], &[], &Vec::from_iter(arguments.iter().map(String::as_str)));
     assert_eq!(outcome.exits(1).report["violations"][0]["count"], 1);
-    assert_eq!(tests_with(&project, "reports", "failure"), ["Counter::add", "usesAThread()"]);
+    assert_eq!(tests_with(&project, "reports", "failure"), ["Counter::add fails", "usesAThread()"]);
 }
 
 #[test]
@@ -156,6 +170,8 @@ fn a_jvm_that_cannot_be_watched_fails_with_the_cause() {
     refuses(jar(), &[], "the specs do not compile");
     fs::remove_file(project.path().join("seqwatch.toml")).unwrap();
     refuses(jar(), &[], "there is no seqwatch.toml in");
+    let filtered = console(jar(), CONSOLES[0], &["-m", "Checks#isFine", "-e", "junit-jupiter"]);
+    java(&project, jdk, &[], filtered).exits(3).says("there is no seqwatch.toml in");
 }
 
 /// The manual's lines for a build file.
@@ -170,7 +186,7 @@ fn assert_the_right_tests_fail(project: &Project, reports: &str, outcome: &Outco
     for (module, test) in [("cart", "addsAGift"), ("till", "takesOffADiscount")] {
         let failed = tests_with(project, &format!("{module}/{reports}"), "failure");
         let failed = Vec::from_iter(failed.iter().map(|name| name.trim_end_matches("()")));
-        assert_eq!(failed, ["Cart::add", test], "{}{}", outcome.stdout, outcome.stderr);
+        assert_eq!(failed, ["Cart::add fails", test], "{}{}", outcome.stdout, outcome.stderr);
     }
     assert!(
         !outcome.stdout.contains("starting fork") && !outcome.stderr.contains("non-zero exit"),
@@ -210,6 +226,13 @@ fn maven(jdk: &Jdk) {
         project.finish(maven.env("JAVA_HOME", &jdk.home).env("MAVEN_OPTS", QUICK))
     };
     assert_the_right_tests_fail(&project, "target/surefire-reports", &build("-Dmaven.test.failure.ignore"));
+    let forked = build("-DforkCount=2");
+    assert!(
+        forked.exits(1).stdout.contains("Cart::add fails")
+            && !forked.stderr.contains("seqwatch: 1 spec: 1 unexercised"),
+        "{}",
+        forked.stdout
+    );
     mend(&project);
     let passed = build("-q");
     assert!(!passed.exits(0).says("1 held").stdout.contains("[WARNING]"), "{}", passed.stdout);
@@ -233,7 +256,7 @@ fn gradle(jdk: &Jdk) {
     // The filter leaves the specs out, and a stale one fails all the same.
     project.write("specs/cart.ocl", "context Cart::put(price) pre: price > 0");
     build.gradle(&[":cart:test", "--tests", "*AddTest", "--rerun"]).exits(1);
-    assert_eq!(tests_with(project, "cart/build/test-results/test", "failure"), ["Cart::put"]);
+    assert_eq!(tests_with(project, "cart/build/test-results/test", "failure"), ["Cart::put fails"]);
 }
 
 #[test]

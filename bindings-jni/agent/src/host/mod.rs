@@ -23,6 +23,7 @@ use crate::links::Target;
 use crate::weave;
 
 pub use self::objects::Holdings;
+pub use running::count_running;
 
 /// The frames that a query can expect to have room for.
 const ROOM: i32 = 1000;

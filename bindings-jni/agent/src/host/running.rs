@@ -43,6 +43,11 @@ extern "system" fn Java_java_lang_SeqwatchHooks_end(env: JNIEnv<'_>, _: JClass<'
     }
 }
 
+/// How many of the running tests have this name, or with `None` any name.
+pub fn count_running(name: Option<&str>) -> usize {
+    RUNNING.read().iter().filter(|(_, own)| name.is_none_or(|name| **own == *name)).count()
+}
+
 /// An entry on a tape cannot name its test, so each thread must feed its next event.
 fn tell_tapes() {
     AGENT.get().and_then(|agent| agent.checker.taping()).iter().for_each(|recorder| recorder.board().advance_epoch());

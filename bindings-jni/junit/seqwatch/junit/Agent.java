@@ -2,12 +2,16 @@ package seqwatch.junit;
 
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** The JVM's one agent, which is loaded now unless the JVM has it already. */
 final class Agent {
     private static final String API = "java.lang.SeqwatchApi";
     private static final int TEXTS = 5;
+    private static final int UNCHECKED = 3;
+    private static final Set<List<Object>> SHOWN = new HashSet<>();
 
     /** A spec, and how it stands. The result is {@code passed}, {@code skipped} or {@code failed}. */
     record Spec(String name, String file, int line, String result, String text) {
@@ -18,6 +22,7 @@ final class Agent {
 
     private static Method specs;
     private static Refusal refusal;
+    private static volatile boolean isRefusalShown;
 
     private Agent() {}
 
@@ -32,27 +37,39 @@ final class Agent {
             // A jar that has been merged into another has lost its version.
             if (own != null && !own.equals(other)) throw mismatch(own, other);
             api.getMethod("failTests").invoke(null);
-            specs = api.getMethod("specs", boolean.class);
+            specs = api.getMethod("specs");
         } catch (ReflectiveOperationException lacking) {
-            refusal = mismatch(own, "an earlier one");
+            refuse(mismatch(own, "an earlier one"));
         } catch (Refusal refused) {
-            refusal = refused;
+            refuse(refused);
         }
     }
 
-    /** With {@code areShown}, the caller reports the results, so they need not fail the JVM when it ends. */
-    static synchronized List<Spec> specs(boolean areShown) throws Refusal {
-        if (refusal != null) throw refusal;
-        String[] texts;
+    /** A filter may keep the engine from running, and the tests must not pass unchecked then either. */
+    private static void refuse(Refusal why) {
+        refusal = why;
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (isRefusalShown) return;
+            System.err.println(why.getMessage());
+            Runtime.getRuntime().halt(UNCHECKED);
+        }));
+    }
+
+    /** The results that the caller is to show. A build may start the launcher for each class, and each is given once. */
+    static synchronized List<Spec> news() {
+        String[] texts = {};
         try {
-            texts = (String[]) specs.invoke(null, areShown);
+            if (refusal == null) texts = (String[]) specs.invoke(null);
         } catch (ReflectiveOperationException failed) {
-            throw new Refusal("the agent gave no report: " + failed.getCause());
+            refusal = new Refusal("the agent gave no report: " + failed.getCause());
         }
         List<Spec> all = new ArrayList<>();
         for (int at = 0; at < texts.length; at += TEXTS) {
             all.add(new Spec(texts[at], texts[at + 1], Integer.parseInt(texts[at + 2]), texts[at + 3], texts[at + 4]));
         }
+        if (refusal != null) all.add(new Spec("the start of the agent", "", 0, "failed", refusal.getMessage()));
+        isRefusalShown = refusal != null;
+        all.removeIf(spec -> !SHOWN.add(List.of(spec.name, spec.file, spec.line, spec.hasFailed() ? spec.text : spec.result)));
         return all;
     }
 

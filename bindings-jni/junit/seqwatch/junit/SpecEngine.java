@@ -31,14 +31,10 @@ public final class SpecEngine implements TestEngine {
         return "seqwatch";
     }
 
+    /** It finds nothing, so that a build still notices when its filters leave no test. The specs are added as it runs. */
     @Override
     public TestDescriptor discover(EngineDiscoveryRequest request, UniqueId id) {
-        EngineDescriptor engine = new EngineDescriptor(id, "seqwatch");
-        TestDescriptor group = new Specs(id);
-        engine.addChild(group);
-        List<Agent.Spec> specs = specs(false);
-        for (int at = 0; at < specs.size(); at++) group.addChild(new SpecTest(group.getUniqueId(), at, specs.get(at)));
-        return engine;
+        return new EngineDescriptor(id, "seqwatch");
     }
 
     @Override
@@ -46,36 +42,21 @@ public final class SpecEngine implements TestEngine {
         TestDescriptor engine = request.getRootTestDescriptor();
         EngineExecutionListener listener = request.getEngineExecutionListener();
         listener.executionStarted(engine);
-        List<Agent.Spec> specs = specs(true);
-        boolean hasFailure = specs.stream().anyMatch(Agent.Spec::hasFailed);
-        TestDescriptor group = child(engine, new Specs(engine.getUniqueId()), hasFailure, listener);
-        if (group != null) {
+        // A suite runs every engine once more inside itself.
+        List<Agent.Spec> specs = engine.getUniqueId().getSegments().size() == 1 ? Agent.news() : List.of();
+        if (!specs.isEmpty()) {
+            TestDescriptor group = add(engine, new Specs(engine.getUniqueId()), listener);
             listener.executionStarted(group);
-            for (int at = 0; at < specs.size(); at++) {
-                Agent.Spec spec = specs.get(at);
-                TestDescriptor test = child(group, new SpecTest(group.getUniqueId(), at, spec), spec.hasFailed(), listener);
-                if (test != null) report(test, spec, listener);
-            }
+            for (Agent.Spec spec : specs) report(add(group, new SpecTest(group, spec), listener), spec, listener);
             listener.executionFinished(group, TestExecutionResult.successful());
         }
         listener.executionFinished(engine, TestExecutionResult.successful());
     }
 
-    /** Null if a filter has taken the child out, unless it must show all the same, as a failure must. */
-    private static TestDescriptor child(TestDescriptor parent, TestDescriptor child, boolean mustShow, EngineExecutionListener listener) {
-        TestDescriptor planned = parent.findByUniqueId(child.getUniqueId()).orElse(null);
-        if (planned != null || !mustShow) return planned;
+    private static TestDescriptor add(TestDescriptor parent, TestDescriptor child, EngineExecutionListener listener) {
         parent.addChild(child);
         listener.dynamicTestRegistered(child);
         return child;
-    }
-
-    private static List<Agent.Spec> specs(boolean areShown) {
-        try {
-            return Agent.specs(areShown);
-        } catch (Refusal refusal) {
-            return List.of(new Agent.Spec("the start of the agent", "", 0, "failed", refusal.getMessage()));
-        }
     }
 
     private static void report(TestDescriptor test, Agent.Spec spec, EngineExecutionListener listener) {
@@ -95,8 +76,10 @@ public final class SpecEngine implements TestEngine {
     }
 
     private static final class SpecTest extends AbstractTestDescriptor {
-        SpecTest(UniqueId group, int position, Agent.Spec spec) {
-            super(group.append("spec", position + " " + spec.name()), spec.name(), source(spec));
+        /** Surefire would take a spec that held in one fork and failed in another for a flaky test, if it had one name. */
+        SpecTest(TestDescriptor group, Agent.Spec spec) {
+            super(group.getUniqueId().append("spec", String.valueOf(group.getChildren().size())),
+                spec.hasFailed() ? spec.name() + " fails" : spec.name(), source(spec));
         }
 
         /** Null for a bundled spec. */

@@ -45,13 +45,13 @@ public final class SeqwatchApi {
         SeqwatchTests.beginToFail();
     }
 
-    /** Five texts for each spec, as the agent's {@code failures.rs} has them. {@code areShown} says that they are results. */
-    public static String[] specs(boolean areShown) {
+    /** Five texts for each spec, as the agent's {@code failures.rs} has them. The caller is to show them as tests. */
+    public static String[] specs() {
         SeqwatchThreads.endDeadThreads();
-        return describeSpecs(areShown);
+        return describeSpecs();
     }
 
-    private static native String[] describeSpecs(boolean areShown);
+    private static native String[] describeSpecs();
 
     private static native void wantNews();
 

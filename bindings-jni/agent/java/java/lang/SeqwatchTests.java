@@ -33,6 +33,9 @@ final class SeqwatchTests {
 
     /** For a {@code NodeTestTask} that is about to report its result. */
     static void failNode(Object task) throws ReflectiveOperationException {
+        Object skip = field(task, "skipResult");
+        // The class of a disabled test is still instantiated.
+        if (skip != null && (Boolean) get(skip, "isSkipped")) return;
         Object collector = field(task, "throwableCollector");
         Class<?> type = task.getClass().getDeclaredField("throwableCollector").getType();
         Method add = type.getDeclaredMethod("add", Throwable.class);
