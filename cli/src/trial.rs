@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use clap::Args;
 use seqwatch_core::report::{Absence, Code, Severity};
 use seqwatch_core::{Program, Report};
 use seqwatch_host::baseline::{self, Extent};
@@ -13,7 +14,8 @@ use crate::agent::{self, AgentOptions};
 use crate::classes::FurtherClasses;
 use crate::launch;
 use crate::options::Reading;
-use crate::recording::Recording;
+use crate::recording::{Recording, Redaction};
+use crate::selection::Selection;
 
 pub struct Trial {
     pub status: u8,
@@ -25,14 +27,30 @@ pub struct Trial {
     _recording: Recording,
 }
 
-impl Trial {
+#[derive(Args)]
+pub struct TrialOptions {
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    pub classes: FurtherClasses,
+    #[command(flatten)]
+    redaction: Redaction,
+}
+
+impl TrialOptions {
+    /// The chosen specs, with room for as many findings as a baseline holds.
+    pub fn specs(&self, names: &[String]) -> Result<Specs> {
+        let mut specs = self.selection.apply(self.reading.specs(names)?);
+        specs.limits.set(baseline::LIMIT).map_err(|message| anyhow!(message))?;
+        Ok(specs)
+    }
+
     /// The command's output goes to standard error, and the JVMs show no findings.
-    pub fn run(
-        command: &[OsString],
-        (specs, program): (&Specs, Program),
-        (reading, classes): (&Reading, &FurtherClasses),
-        mut recording: Recording,
-    ) -> Result<Self> {
+    pub fn run(&self, command: &[OsString], specs: &Specs, program: Program, watch: Vec<String>) -> Result<Trial> {
+        let Self { reading, classes, redaction, .. } = self;
+        let mut recording = Recording::temporary(watch, redaction)?;
         let folder = agent::reports_folder()?;
         let folder = folder.path();
         let mut options = AgentOptions::checking(specs, [baseline::LIMIT].into_iter().chain(reading.limits()), folder)?;
@@ -42,7 +60,7 @@ impl Trial {
         let mut child = launch::start(launch::watched(command, &options, folder)?.stdout(std::io::stderr()))?;
         let status = launch::wait(&mut child)?;
         let is_recorded = recording.tidy(status == 0)?;
-        Ok(Self {
+        Ok(Trial {
             status,
             report: reports::merge(program, folder)?.0,
             absences: reports::absences(folder)?,

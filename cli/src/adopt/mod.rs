@@ -9,10 +9,10 @@ use std::ffi::OsString;
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::Args;
 use seqwatch_core::Report;
-use seqwatch_host::baseline::{self, Baseline, BaselineFile, Checked};
+use seqwatch_host::baseline::{Baseline, BaselineFile, Checked};
 use seqwatch_host::java_source::{JavaSources, Type};
 use seqwatch_host::outcome::UNCHECKED;
 use seqwatch_host::outputs::{self, write_if_asked};
@@ -21,12 +21,8 @@ use seqwatch_update::is_mendable;
 
 use self::additions::SettingsFile;
 use self::setup::Setup;
-use crate::classes::FurtherClasses;
-use crate::options::Reading;
-use crate::recording::{Recording, Redaction};
-use crate::selection::Selection;
 use crate::terminal;
-use crate::trial::{self, Trial};
+use crate::trial::{self, TrialOptions};
 
 #[derive(Args)]
 pub struct Adopt {
@@ -37,13 +33,7 @@ pub struct Adopt {
     #[arg(short = 's', long = "spec", value_name = "SPEC")]
     specs: Vec<String>,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    selection: Selection,
-    #[command(flatten)]
-    classes: FurtherClasses,
-    #[command(flatten)]
-    redaction: Redaction,
+    options: TrialOptions,
     /// Where the baseline goes, if not to seqwatch-baseline.json
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -54,8 +44,7 @@ pub struct Adopt {
 
 impl Adopt {
     pub fn execute(self) -> Result<u8> {
-        let mut specs = self.selection.apply(self.reading.specs(&self.specs)?);
-        specs.limits.set(baseline::LIMIT).map_err(|message| anyhow!(message))?;
+        let specs = self.options.specs(&self.specs)?;
         let settings = SettingsFile::find()?;
         let baseline = BaselineFile { path: self.baseline.clone().or(Some(settings.usual_baseline())), update: true };
         let known = baseline.read()?.known;
@@ -67,14 +56,9 @@ impl Adopt {
         // An example accepts a call at any depth, so a replay needs all calls on the lifelines' classes.
         let own = sources.0.iter().filter(|ty| program.class_names().contains(ty.simple_name()));
         let watch = own.map(Type::qualified).collect();
-        let mut trial = Trial::run(
-            &self.command,
-            (&setup.specs, program),
-            (&self.reading, &self.classes),
-            Recording::temporary(watch, &self.redaction)?,
-        )?;
+        let mut trial = self.options.run(&self.command, &setup.specs, program, watch)?;
         let names = setup.specs.names.clone();
-        let project = Project::new(&names, self.classes.entries());
+        let project = Project::new(&names, self.options.classes.entries());
         trial.report.mark_absent(&trial.absences, &project);
         let shortfall = trial::shortfall(&trial.report, trial.status);
         let mut report = setup.find_examples(&trial, &project)?;
@@ -93,7 +77,7 @@ impl Adopt {
             new.known.extend(known.into_iter().filter(|entry| !is_exercised(&report, &entry.spec)));
             new.checked = Some(Checked::of(&report, trial.extent.clone(), path));
             write_if_asked(&baseline.path, || Ok(new.to_json()))?;
-            settings.add(&setup.specs, (&self.reading, &self.classes), path)?;
+            settings.add(&setup.specs, (&self.options.reading, &self.options.classes), path)?;
             terminal::show(&format!("seqwatch: wrote {} and {}\n", settings.path().display(), path.display()));
         }
         self.advise(&report);

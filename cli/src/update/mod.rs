@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::{ArgGroup, Args};
 use seqwatch_core::Report;
 use seqwatch_core::report::{Edit, Location, Severity, SpecReport};
-use seqwatch_host::baseline::{self, Baseline, BaselineFile};
+use seqwatch_host::baseline::{Baseline, BaselineFile};
 use seqwatch_host::java_source::JavaSources;
 use seqwatch_host::outcome::UNCHECKED;
 use seqwatch_host::outputs::write_if_asked;
@@ -21,12 +21,8 @@ use seqwatch_host::project::{self, Project};
 use seqwatch_host::trace_files;
 use seqwatch_update::{Mending, overlap};
 
-use crate::classes::FurtherClasses;
-use crate::options::Reading;
-use crate::recording::{Recording, Redaction};
-use crate::selection::Selection;
 use crate::terminal;
-use crate::trial::{self, Trial};
+use crate::trial::{self, TrialOptions};
 
 pub use fixes::Fixes;
 pub use workshop::Workshop;
@@ -44,13 +40,7 @@ pub struct Update {
     #[arg(short = 's', long = "spec", value_name = "SPEC")]
     specs: Vec<String>,
     #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    selection: Selection,
-    #[command(flatten)]
-    classes: FurtherClasses,
-    #[command(flatten)]
-    redaction: Redaction,
+    options: TrialOptions,
     /// Keep this baseline in step with the edits
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -73,8 +63,7 @@ fn edits(mending: &Mending) -> impl Iterator<Item = &Edit> {
 impl Update {
     pub fn execute(self) -> Result<u8> {
         ensure!(!self.specs.is_empty(), "there is nothing to update: name a spec file or folder with -s");
-        let mut specs = self.selection.apply(self.reading.specs(&self.specs)?);
-        specs.limits.set(baseline::LIMIT).map_err(|message| anyhow!(message))?;
+        let specs = self.options.specs(&self.specs)?;
         let known = BaselineFile { path: self.baseline.clone(), update: false }.read()?;
         let files = specs.gather().map_err(|message| anyhow!(message))?;
         let program = specs.compile().map_err(|message| anyhow!(message))?;
@@ -88,21 +77,14 @@ impl Update {
         let sources = JavaSources::read(&project::root());
         let named = program.class_names().iter().filter(|_| sources.0.is_empty()).cloned();
         let watch = sources.patterns().into_iter().chain(named).collect();
-        let run = || {
-            Trial::run(
-                &self.command,
-                (&specs, program),
-                (&self.reading, &self.classes),
-                Recording::temporary(watch, &self.redaction)?,
-            )
-        };
+        let run = || self.options.run(&self.command, &specs, program, watch);
         let trial = (!self.command.is_empty()).then(run).transpose()?;
         let traces =
             trial.as_ref().map_or_else(|| trace_files::with_further(&self.traces), |trial| trial.traces.clone());
         if let Some(stream) = traces.iter().find(|trace| !trace.is_file()) {
             bail!("{} is not a file; an update reads its trace several times", stream.display());
         }
-        let project = Project::new(&self.specs, self.classes.entries());
+        let project = Project::new(&self.specs, self.options.classes.entries());
         let mut workshop = Workshop::new(&specs, &files, &project, &traces)?;
         workshop.checked.clone_from(&known.checked);
         workshop.sources.get_or_init(|| sources);
