@@ -1,7 +1,6 @@
 //! Works out the settings under which a repository's diagrams are checked as they are drawn.
 
 use std::collections::BTreeSet;
-
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
@@ -12,7 +11,6 @@ use seqwatch_host::Specs;
 use seqwatch_host::baseline::Baseline;
 use seqwatch_host::java_source::JavaSources;
 use seqwatch_host::project::Project;
-
 use syntax::model::Body;
 
 use super::additions::SettingsFile;
@@ -26,7 +24,6 @@ pub struct Setup<'a> {
     settings: &'a SettingsFile,
     /// With the additions.
     pub specs: Specs,
-
     pub screen: Screen,
     /// Where each sequence diagram starts.
     sequences: Vec<Location>,
@@ -36,6 +33,10 @@ pub struct Setup<'a> {
 
 fn compile(specs: &Specs) -> Result<Program> {
     specs.compile().map_err(|message| anyhow!(message))
+}
+
+fn errors(program: &Program) -> Vec<Diagnostic> {
+    Vec::from_iter(program.report().diagnostics.into_iter().filter(|it| it.severity == Severity::Error))
 }
 
 /// The user's files that have a diagram which could be checked or, with `is_any`, any spec or fault.
@@ -94,12 +95,9 @@ impl<'a> Setup<'a> {
             self.screen.remark(&name, format!("its states are the values of {field}"));
             self.specs.state_is.push(setting);
         }
-        let errors = |program: &Program| {
-            Vec::from_iter(program.report().diagnostics.into_iter().filter(|it| it.severity == Severity::Error))
-        };
         let mut program = compile(&self.specs)?;
         if program.has_errors() {
-            self.skip_faulty(&drawn, errors)?;
+            self.skip_faulty(&drawn, &errors(&program))?;
             program = compile(&self.specs)?;
         }
         terminal::show_diagnostics(&errors(&program));
@@ -109,8 +107,8 @@ impl<'a> Setup<'a> {
     }
 
     /// Skips each diagram that does not compile by its name or, if that will not do, its file. `names` are those of all.
-    fn skip_faulty(&mut self, names: &[String], errors: fn(&Program) -> Vec<Diagnostic>) -> Result<()> {
-        let (files, all) = (self.specs.gather().map_err(|message| anyhow!(message))?, errors(&compile(&self.specs)?));
+    fn skip_faulty(&mut self, names: &[String], all: &[Diagnostic]) -> Result<()> {
+        let files = self.specs.gather().map_err(|message| anyhow!(message))?;
         for source in &files.specs {
             let alone = |specs: &Specs| specs.compile_from(&files, &[source], &|_| None);
             let program = alone(&self.specs);
