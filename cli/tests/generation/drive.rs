@@ -2,7 +2,7 @@
 
 use seqwatch_testkit::{Jdk, jdks};
 
-use super::{read, seqwatch};
+use super::seqwatch;
 use crate::project::{Outcome, Project};
 
 pub const DOOR: &str = "class Door {
@@ -50,7 +50,7 @@ fn rows_of_a_data_file_are_run_and_those_that_break_a_precondition_discarded() {
     project.write("rows.csv", "\u{feff}# kilometres,ticket\r\n5,SINGLE\r\n-5,RETURN\r\n\r\n\"7\", RETURN\r\n");
     let rows = ["--method", "Fares.cents", "--data", "rows.csv", "--out", "out"];
     drive(&project, jdk, &rows).exits(0).says("3 inputs: 1 kept, 1 discarded");
-    assert!(read(&project, "out/FaresInputsTest.java").contains("Fares.cents(5, Fares.Ticket.SINGLE)"));
+    assert!(project.read("out/FaresInputsTest.java").contains("Fares.cents(5, Fares.Ticket.SINGLE)"));
     project.write("rows.csv", "5,SINGLE\n5,DOUBLE\n");
     drive(&project, jdk, &rows).exits(2).says("rows.csv:2: \"DOUBLE\" is not a value");
     drive(&project, jdk, &["--method", "Fares.cents(-9..0, _)", "--inputs", "9"]).exits(3).says("no input was allowed");

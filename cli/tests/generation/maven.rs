@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use seqwatch_testkit::jdks;
 
 use super::drive::{DOOR, DOOR_SPEC, WALK, drive};
-use super::{correct_buffer, read, seqwatch};
+use super::{correct_buffer, seqwatch};
 use crate::project::{Outcome, Project, checkout};
 
 const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
@@ -26,7 +26,7 @@ const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
 fn maven_project() -> Project {
     let project = correct_buffer();
     project.write("pom.xml", POM);
-    project.write("src/main/java/Buffer.java", read(&project, "Buffer.java"));
+    project.write("src/main/java/Buffer.java", project.read("Buffer.java"));
     seqwatch(&project, &jdks()[0], &["testgen", "buffer.puml", "--out", "src/test/java"]).exits(0);
     project
 }
@@ -84,7 +84,7 @@ fn soak_generated_tests_pass_100_times_while_every_core_is_busy() {
         public int get() throws InterruptedException { return take(); }
     }";
     let (project, is_over) = (maven_project(), AtomicBool::new(false));
-    let tests = read(&project, "src/test/java/BufferSequencesTest.java");
+    let tests = project.read("src/test/java/BufferSequencesTest.java");
     let count = 100 * tests.matches("@Test").count();
     project.write(
         "src/test/java/BufferSequencesTest.java",

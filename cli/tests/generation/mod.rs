@@ -14,10 +14,6 @@ fn seqwatch(project: &Project, jdk: &Jdk, words: &[&str]) -> Outcome {
     project.finish(command.args(&words[1..]).env("JAVA_HOME", &jdk.home))
 }
 
-fn read(project: &Project, name: &str) -> String {
-    std::fs::read_to_string(project.path().join(name)).expect("a file that was written")
-}
-
 fn correct_buffer() -> Project {
     let project = Project::example("buffer");
     project.edit("Buffer.java", "if (items.size()", "while (items.size()");

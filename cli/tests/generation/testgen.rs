@@ -3,7 +3,7 @@
 use seqwatch_testkit::{Jdk, jdks};
 use serde_json::json;
 
-use super::{correct_buffer, read, seqwatch};
+use super::{correct_buffer, seqwatch};
 use crate::project::{Outcome, Project};
 
 fn run(project: &Project, jdk: &Jdk, more: &[&str]) -> Outcome {
@@ -92,7 +92,7 @@ fn results_exceptions_timeouts_and_text_reach_a_slow_class_on_locks() {
     let (project, jdk) = (Project::new(&[("Pool.java", POOL), ("pool.puml", POOL_SPEC)]), jdks().last().unwrap());
     project.compile(jdk, &[]);
     run(&project, jdk, &["--out", "out"]).exits(0);
-    let tests = read(&project, "out/lib/SmallPoolSequencesTest.java");
+    let tests = project.read("out/lib/SmallPoolSequencesTest.java");
     assert!(
         tests.contains("subject.give(resultAt(") && tests.contains("subject.poll(30L, TimeUnit.MILLISECONDS)"),
         "{tests}"

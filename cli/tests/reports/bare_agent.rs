@@ -4,7 +4,7 @@ use std::process::Command;
 
 use seqwatch_testkit::jdks;
 
-use super::{BASELINE, RESET, counter, read};
+use super::{BASELINE, RESET, counter};
 use crate::project::{Outcome, Project};
 
 fn agent(project: &Project, options: &str) -> String {
@@ -30,12 +30,12 @@ fn every_setting_holds_from_a_folder_below() {
     project.write("known.json", BASELINE);
     java(&project, "").exits(0).says("in the baseline");
     let written = ["report.json", "out/junit.xml", "out/report.sarif", "out/lcov.info"];
-    let own = written.map(|file| read(&project, file));
+    let own = written.map(|file| project.read(file));
     project.seqwatch(&["check", "run.trace"]).exits(0).says("in the baseline");
 
     let java = jdks()[0].home.join("bin/java");
     in_classes(project.command(&["run", "--"]).arg(java).arg("Main"), &project).exits(0);
-    assert_eq!(own, written.map(|file| read(&project, file)));
+    assert_eq!(own, written.map(|file| project.read(file)));
 }
 
 #[test]
@@ -48,8 +48,8 @@ fn an_option_replaces_its_setting() {
     java(&project, "=limit=steps=100000").exits(1);
     java(&project, "=spec=../reset.ocl,junit=own.xml").exits(3).says("no spec was exercised");
     assert!(
-        read(&project, "junit.xml").contains("Counter::add")
-            && read(&project, "classes/own.xml").contains("Counter::reset")
+        project.read("junit.xml").contains("Counter::add")
+            && project.read("classes/own.xml").contains("Counter::reset")
     );
 }
 
@@ -59,7 +59,7 @@ fn the_search_starts_from_base() {
     project.write("module/reset.ocl", RESET);
     project.write("module/seqwatch.toml", "specs = ['reset.ocl']\njson = 'out/report.json'\n");
     java(&project, "=base=../module").exits(3);
-    assert!(read(&project, "module/out/report.json").contains(r#""file": "reset.ocl""#));
+    assert!(project.read("module/out/report.json").contains(r#""file": "reset.ocl""#));
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn under_the_command_the_settings_are_taken_once() {
         .seqwatch(&["run", "--", java.to_str().unwrap(), &agent, "-cp", "classes", "Main"])
         .exits(1)
         .says("recorded run.trace\n");
-    assert!(read(&project, "own.json").contains("violated"));
+    assert!(project.read("own.json").contains("violated"));
 }
 
 #[test]

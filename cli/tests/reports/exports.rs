@@ -3,7 +3,7 @@
 use seqwatch_testkit::jdks;
 use serde_json::Value;
 
-use super::{ADD, counter, read};
+use super::{ADD, counter};
 use crate::project::Project;
 
 #[test]
@@ -11,7 +11,7 @@ fn junit_is_well_formed_and_keeps_specs_of_one_name_apart() {
     let project = counter();
     project.write("specs/other.ocl", ADD.replace("amount > 0", "amount < 0 or '\u{ffff}' = ''"));
     project.run(&jdks()[0], &["-s", "specs", "--junit", "junit.xml"]).exits(1);
-    let xml = read(&project, "junit.xml");
+    let xml = project.read("junit.xml");
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let failures = xml.descendants().filter(|node| node.has_tag_name("failure"));
     assert_eq!(Vec::from_iter(failures.map(|it| it.text().unwrap().matches("violation:").count())), [1, 1]);
@@ -35,7 +35,7 @@ fn sarif_points_into_the_repository_and_has_only_new_findings() {
         let mut command = project.command(&["run", "-s", "add.ocl", "-s", "jdk:contracts", "--sarif", "../out.sarif"]);
         command.args(more).arg("--").arg(jdks()[0].home.join("bin/java")).args(["-cp", "classes", "shop.Main"]);
         command.current_dir(project.path().join("app")).output().unwrap();
-        let sarif: Value = serde_json::from_str(&read(&project, "out.sarif")).unwrap();
+        let sarif: Value = serde_json::from_str(&project.read("out.sarif")).unwrap();
         Vec::from_iter(
             sarif["runs"][0]["results"].as_array().unwrap().iter().filter(|it| it["level"] == "error").cloned(),
         )
@@ -58,7 +58,7 @@ fn an_lcov_line_with_branches_is_hit_exactly_if_one_of_them_is() {
     let project = counter();
     project.write("machine.puml", machine);
     project.run(&jdks()[0], &["-s", "machine.puml", "--lcov", "lcov.info"]).exits(0);
-    let lcov = read(&project, "lcov.info");
+    let lcov = project.read("lcov.info");
     let is_hit = |kind: &str, line: &str| {
         lcov.lines().any(|record| record.starts_with(&format!("{kind}:{line},")) && !record.ends_with(",0"))
     };

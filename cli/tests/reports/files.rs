@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use seqwatch_testkit::jdks;
 
-use super::{ADD, counter, read};
+use super::{ADD, counter};
 use crate::project::Project;
 
 #[test]
@@ -20,15 +20,15 @@ fn no_output_is_written_over_an_input_or_another_output() {
         .for_each(|(name, text)| project.write(name, text));
     for option in ["--json", "--junit", "--sarif", "--lcov", "--html"] {
         for input in inputs.into_iter().chain(["specs/add.ocl"]) {
-            let before = read(&project, input);
+            let before = project.read(input);
             let words = ["check", "-s", "specs", "--baseline", "known.json", option, input, "run.trace"];
             project.seqwatch(&words).exits(2).says("would be overwritten");
-            assert_eq!(read(&project, input), before);
+            assert_eq!(project.read(input), before);
         }
     }
     project.seqwatch(&["check", "--junit", "a", "--sarif", "./a", "run.trace"]).exits(2).says("two outputs");
     project.seqwatch(&["convert", "specs/add.ocl", "run.trace"]).exits(2);
-    assert_eq!(read(&project, "run.trace"), "trace");
+    assert_eq!(project.read("run.trace"), "trace");
 }
 
 #[test]
@@ -38,11 +38,11 @@ fn a_mistyped_command_leaves_the_last_recording_and_reports() {
     project.run(jdk, &options).exits(1);
     project.write("run.jvm2.jsonl", "a further JVM");
     let files = ["run.jsonl", "run.jvm2.jsonl", "lcov.info", "junit.xml"];
-    let before = files.map(|file| read(&project, file));
+    let before = files.map(|file| project.read(file));
     project.seqwatch(&[&["run"], &options[..], &["--", "./jaav"]].concat()).exits(2).says("cannot start");
-    assert_eq!(files.map(|file| read(&project, file)), before);
+    assert_eq!(files.map(|file| project.read(file)), before);
     project.run_java(jdk, &options, &["Mian"]).says("stays as it was");
-    assert_eq!([read(&project, files[0]), read(&project, files[1])], before[..2]);
+    assert_eq!([project.read(files[0]), project.read(files[1])], before[..2]);
     assert!(!project.path().join(".run.jsonl.earlier").exists());
 }
 

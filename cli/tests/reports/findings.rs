@@ -3,7 +3,7 @@
 use seqwatch_testkit::jdks;
 use serde_json::{Value, json};
 
-use super::{ADD, counter, read};
+use super::{ADD, counter};
 use crate::project::Project;
 
 /// Its argument is the faulty amount, and how many other counters come first.
@@ -48,7 +48,7 @@ fn a_fingerprint_outlasts_moved_lines_and_other_values() {
     for field in ["message", "label", "place"] {
         assert_ne!(before.violations(field), after.violations(field));
     }
-    let sarif = read(&project, "out.sarif");
+    let sarif = project.read("out.sarif");
     assert!(fingerprints.iter().all(|fingerprint| sarif.contains(fingerprint)), "{sarif}");
 }
 
@@ -76,7 +76,7 @@ fn the_fix_of_a_misspelt_name_mends_the_spec() {
     let edit = json!({"file": "specs/add.ocl", "line": 2, "column": 28, "end_column": 32, "text": "count"});
     assert_eq!(*fixes, json!([{"description": "replace `cont` with `count`", "edits": [edit]}]));
 
-    let sarif: Value = serde_json::from_str(&read(&project, "out.sarif")).unwrap();
+    let sarif: Value = serde_json::from_str(&project.read("out.sarif")).unwrap();
     let change = &sarif["runs"][0]["results"][0]["fixes"][0]["artifactChanges"][0];
     let region = json!({"startLine": 2, "startColumn": 28, "endColumn": 32});
     assert_eq!(change["artifactLocation"]["uri"], "specs/add.ocl");

@@ -11,8 +11,6 @@ mod outcomes;
 mod redaction;
 mod renamed;
 
-use std::fs;
-
 use seqwatch_testkit::jdks;
 use serde_json::Value;
 
@@ -42,17 +40,13 @@ fn counter() -> Project {
     project
 }
 
-fn read(project: &Project, name: &str) -> String {
-    fs::read_to_string(project.path().join(name)).unwrap()
-}
-
 #[test]
 fn a_baseline_survives_edits_and_fails_only_on_what_is_new() {
     let (project, jdk) = (counter(), &jdks()[0]);
     let known = ["-s", "specs", "--baseline", "known.json"];
     project.run(jdk, &known).exits(2).says("--update-baseline makes it");
     project.run(jdk, &[&known[..], &["--update-baseline"]].concat()).exits(0);
-    assert_eq!(read(&project, "known.json"), BASELINE);
+    assert_eq!(project.read("known.json"), BASELINE);
 
     project.edit("specs/add.ocl", "context", "-- moved down\n\ncontext");
     project.edit("Main.java", "Runnable old", "Runnable first = () -> {};\n\nRunnable old");
@@ -77,7 +71,7 @@ fn a_run_that_did_not_check_an_entry_keeps_it() {
     project.write("any.ocl", "context Counter inv: true");
     let outcome = project.run(&jdks()[0], &["-s", "any.ocl", "--baseline", "known.json", "--update-baseline"]);
     assert!(!outcome.exits(0).stderr.contains("fixed"), "{}", outcome.stderr);
-    assert_eq!(read(&project, "known.json"), BASELINE);
+    assert_eq!(project.read("known.json"), BASELINE);
 }
 
 #[test]
@@ -87,7 +81,7 @@ fn coverage_is_shown_exported_and_demanded() {
     let run = |least| project.run(&jdks()[0], &["-s", "specs", "--lcov", "lcov.info", "--min-coverage", least]);
     assert_eq!(run("50").exits(0).says("reached 1/1 clauses").report["specs"][0]["coverage"][0]["count"], 2);
     assert_eq!(
-        read(&project, "lcov.info"),
+        project.read("lcov.info"),
         "TN:\nSF:specs/add.ocl\nBRF:0\nBRH:0\nDA:2,2\nDA:4,0\nLF:2\nLH:1\nend_of_record\n"
     );
     run("50.1").exits(3).says("coverage is 50% (1 of 2 elements)");
@@ -100,7 +94,7 @@ fn junit_and_sarif_keep_text_as_text() {
     project.write("my specs/a&b.ocl", format!("{}{RESET}", ADD.replace("> 0", "> 0 or '<b>]]>' = '{0}'")));
     project.run(&jdks()[0], &["-s", "my specs", "--junit", "out/junit.xml", "--sarif", "out/report.sarif"]).exits(1);
 
-    let xml = read(&project, "out/junit.xml");
+    let xml = project.read("out/junit.xml");
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let cases: Vec<_> = xml.descendants().filter(|node| node.has_tag_name("testcase")).collect();
     let results: Vec<_> = cases.iter().map(|case| case.first_element_child().unwrap()).collect();
@@ -108,7 +102,7 @@ fn junit_and_sarif_keep_text_as_text() {
     assert_eq!(cases[0].attribute("classname"), Some("my specs/a&b.ocl"));
     assert!(results[0].text().unwrap().contains("'<b>]]>'"));
 
-    let sarif: Value = serde_json::from_str(&read(&project, "out/report.sarif")).unwrap();
+    let sarif: Value = serde_json::from_str(&project.read("out/report.sarif")).unwrap();
     let result = &sarif["runs"][0]["results"][0];
     let place = &result["locations"][0]["physicalLocation"];
     assert_eq!((&result["ruleId"], &result["level"]), (&"Counter::add".into(), &"error".into()));
@@ -122,7 +116,7 @@ fn junit_and_sarif_keep_text_as_text() {
 fn a_run_without_a_jvm_is_not_green_in_junit() {
     let project = Project::new(&[("add.ocl", ADD)]);
     project.seqwatch(&["run", "-s", "add.ocl", "--junit", "junit.xml", "--", "true"]).exits(3);
-    assert!(read(&project, "junit.xml").contains("errors=\"1\""));
+    assert!(project.read("junit.xml").contains("errors=\"1\""));
 }
 
 #[test]

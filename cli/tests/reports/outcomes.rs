@@ -3,14 +3,14 @@
 use seqwatch_testkit::jdks;
 use serde_json::Value;
 
-use super::{ADD, BASELINE, RESET, counter, read};
+use super::{ADD, BASELINE, RESET, counter};
 use crate::project::Project;
 
 const EXPORTS: [&str; 6] = ["-s", "specs", "--junit", "junit.xml", "--sarif", "report.sarif"];
 
 #[track_caller]
 fn assert_exported(project: &Project, failure: Option<&str>) {
-    let (xml, sarif) = (read(project, "junit.xml"), read(project, "report.sarif"));
+    let (xml, sarif) = (project.read("junit.xml"), project.read("report.sarif"));
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let mut errors = xml.descendants().filter(|node| node.has_tag_name("error"));
     let invocation = &serde_json::from_str::<Value>(&sarif).unwrap()["runs"][0]["invocations"][0];
@@ -47,7 +47,7 @@ fn a_run_that_never_starts_is_exported_as_a_failure() {
     project.write("specs/broken.ocl", "context Counter inv: (");
     run().exits(2);
     assert_exported(&project, Some("the specs do not compile"));
-    assert!(["junit.xml", "report.sarif"].iter().all(|file| read(&project, file).contains("broken.ocl")));
+    assert!(["junit.xml", "report.sarif"].iter().all(|file| project.read(file).contains("broken.ocl")));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_command_that_fails_or_is_cut_short_fixes_nothing_in_the_baseline() {
     project.edit("run.jsonl", "{\"end\":true}\n", "");
     let outcome = project.seqwatch(&[&["check", "run.jsonl"], &update[..]].concat());
     assert!(!outcome.exits(3).stderr.contains("fixed"), "{}", outcome.stderr);
-    assert_eq!(read(&project, "known.json"), BASELINE);
+    assert_eq!(project.read("known.json"), BASELINE);
 }
 
 #[test]

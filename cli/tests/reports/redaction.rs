@@ -2,7 +2,6 @@
 
 use seqwatch_testkit::jdks;
 
-use super::read;
 use crate::project::Project;
 
 const VAULT: &str = r#"
@@ -45,7 +44,7 @@ fn no_output_has_a_redacted_value_or_what_was_made_of_it() {
     for (more, files) in [(&[][..], 3), (&["--record", "run.jsonl"], 4)] {
         let outcome = project.run(&jdks()[0], &[&options, more].concat());
         assert_eq!(outcome.exits(1).says("-12345").verdicts(), open.verdicts());
-        let written = ["report.json", "j.xml", "s.sarif", "run.jsonl"][..files].iter().map(|file| read(&project, file));
+        let written = ["report.json", "j.xml", "s.sarif", "run.jsonl"][..files].iter().map(|file| project.read(file));
         for text in written.chain([outcome.stderr]) {
             assert!(!secrets.iter().any(|secret| text.contains(secret)), "{text}");
         }
