@@ -4,7 +4,6 @@ use compile::Compiled;
 use compile::state::StateNames;
 use seqwatch_core::Program;
 use seqwatch_host::java_source::{JavaSources, Type};
-use syntax::call::after_word;
 use syntax::model::{Body, Diagram};
 
 /// A state diagram that has no directive but its name.
@@ -16,15 +15,14 @@ pub struct Match {
 }
 
 pub fn name_of(diagram: &Diagram) -> String {
-    let renamed = diagram.directives.iter().find_map(|text| after_word(&text.trim(), "name"));
-    renamed.map_or(diagram.name.clone(), |name| name.text)
+    diagram.directive("name").map_or(diagram.name.clone(), |name| name.text)
 }
 
 /// The diagrams without a `context` whose states match an enum.
 pub fn matches(program: &Program, sources: &JavaSources) -> Vec<Match> {
     let Compiled { drawings, files, .. } = Compiled::of(program);
     let diagrams = drawings.iter().flat_map(|drawings| &drawings.models.diagrams);
-    let unbound = diagrams.filter(|it| it.directives.iter().all(|text| after_word(&text.trim(), "context").is_none()));
+    let unbound = diagrams.filter(|it| it.directive("context").is_none());
     let matched = unbound.filter_map(|diagram| {
         let Body::State(machine) = &diagram.body else { return None };
         let (name, file) = (name_of(diagram), files.name(diagram.span.file).into());

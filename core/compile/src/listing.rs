@@ -2,7 +2,6 @@
 
 use base::names::glob;
 use base::source::Text;
-use syntax::call::after_word;
 use syntax::model::{Body, Diagram};
 
 /// Each pattern, and whether it has named anything yet.
@@ -67,7 +66,7 @@ impl StateFields {
             entry.1 = true;
             let (ty, field) = member.rsplit_once('.').unwrap_or((member, ""));
             for (keyword, rest) in [("context", ty), ("state-is", field)] {
-                if diagram.directives.iter().all(|text| after_word(&text.trim(), keyword).is_none()) {
+                if diagram.directive(keyword).is_none() {
                     diagram.directives.push(Text::new(format!("{keyword} {rest}"), Text::empty_at(diagram.span).span));
                 }
             }

@@ -8,7 +8,7 @@ use base::types::{MethodDecl, MethodKind, Origin, TypeDecl, TypeKind};
 use compile::Compiled;
 use compile::state::{StateNames, calls_in};
 use report::{Code, Violation};
-use syntax::call::{CallLabel, Wanted, after_word, is_type, split};
+use syntax::call::{CallLabel, Wanted, is_type, split};
 use syntax::model::state::{Machine, Transition, VertexKind};
 use syntax::model::{Body, Diagram};
 
@@ -59,10 +59,6 @@ fn with_machine<T>(patient: &mut Patient<'_>, work: fn(&mut Patient<'_>, &Diagra
     Some(work(patient, diagram, machine))
 }
 
-fn directive(diagram: &Diagram, keyword: &str) -> Option<Text> {
-    diagram.directives.iter().find_map(|text| after_word(&text.trim(), keyword))
-}
-
 /// Each role with its type. The one object of `context Type` has no name.
 fn roles(diagram: &Diagram) -> Vec<(Option<String>, Text)> {
     let role = |text: Text| match text.text.split_once(':') {
@@ -71,7 +67,7 @@ fn roles(diagram: &Diagram) -> Vec<(Option<String>, Text)> {
         }
         _ => (None, text),
     };
-    directive(diagram, "context").iter().flat_map(|context| split(context, ",")).map(role).collect()
+    diagram.directive("context").iter().flat_map(|context| split(context, ",")).map(role).collect()
 }
 
 fn triggers(diagram: &Diagram, machine: &Machine) -> Vec<Trigger> {
@@ -106,7 +102,7 @@ fn rename_class(patient: &mut Patient<'_>, diagram: &Diagram, machine: &Machine)
     if ty.span.range().is_empty() {
         return patient.leave(diagram.span, "its class is gone, and the setting `state-is` is what names it");
     }
-    let (old, field) = (simple_name(ty.as_str()), directive(diagram, "state-is"));
+    let (old, field) = (simple_name(ty.as_str()), diagram.directive("state-is"));
     let step = |class: ClassId| {
         let (decl, new) = (&run.classes[class].decl, simple_name(run.name(class)));
         let own = Vec::from_iter(triggers.iter().filter(|it| it.ty == ty));

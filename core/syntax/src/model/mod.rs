@@ -10,6 +10,8 @@ pub mod state;
 
 use base::source::{Span, Text};
 
+use crate::call::after_word;
+
 #[derive(Clone, Debug)]
 pub struct Diagram {
     /// The name that the format gives it, or else the file's stem. A `name` directive overrides it.
@@ -19,6 +21,13 @@ pub struct Diagram {
     /// What follows `seqwatch:` in each directive.
     pub directives: Vec<Text>,
     pub body: Body,
+}
+
+impl Diagram {
+    /// What follows the keyword in the first directive that has it.
+    pub fn directive(&self, keyword: &str) -> Option<Text> {
+        self.directives.iter().find_map(|text| after_word(&text.trim(), keyword))
+    }
 }
 
 #[derive(Clone, Debug)]
