@@ -59,6 +59,19 @@ fn checks_names_against_the_class_path() {
 }
 
 #[test]
+fn a_class_whose_supertype_is_missing_may_have_any_member() {
+    let source =
+        "class Entity { long id; void save() {} } class Line extends Entity { int cents; } class Order { Line line; }";
+    let project = Project::new(&[("Shop.java", source)]);
+    project.compile(&jdks()[0], &[]);
+    std::fs::remove_file(project.path().join("classes/Entity.class")).unwrap();
+    let contract = |text| lint(&project, "shop.ocl", text);
+    contract("context Order inv: line.id > 0").exits(0);
+    contract("context Line::save() post: id > 0").exits(0).says("its supertype Entity is not on the class path");
+    contract("context Line inv: cents").exits(2).says("not true or false");
+}
+
+#[test]
 fn the_bundled_specs_fit_the_jdk() {
     let project = Project::new(&[("classes/.keep", "")]);
     for jdk in jdks() {

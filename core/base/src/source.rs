@@ -74,6 +74,11 @@ impl Span {
         Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    /// Whether all of the other lies in it.
+    pub fn holds(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -187,6 +192,10 @@ impl Files {
 
     pub fn name_element(&mut self, span: Span, description: String) {
         self.0[span.file.0 as usize].elements.insert(span.start, (span.end, description));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn named(&self, name: &str) -> Option<FileId> {

@@ -28,12 +28,14 @@ mod ty;
 mod unit;
 mod value;
 
+pub use check::{Lookup, Named};
 pub use compile::{Definition, compile, compile_block, compile_condition, compile_type, define};
 pub use deferred::Known;
 
 pub use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
 pub use formula::{Inputs, Translator};
 pub use lowered::{Answers, Lowered, Subject};
+pub use operation::{Loop, Operation, Scalar, Universal};
 pub use resolver::Resolver;
 pub use unit::{Beneath, Library, Unit};
 

@@ -10,12 +10,14 @@ use base::memo::Memo;
 use base::names::{NameId, Positions};
 use base::platform::Builtin;
 use base::problems::{Problem, Problems};
+use base::source::Span;
 use base::table::TypeTable;
 use base::types::TypeId;
 use hashbrown::HashMap;
 use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
+use crate::check::Lookup;
 use crate::deferred::Deferred;
 use crate::member::Resolved;
 use crate::{Defined, Library, MemberSite};
@@ -36,6 +38,8 @@ pub struct Resolver {
     pub(crate) has_namesakes: AtomicBool,
     /// About queries whose class only an evaluation could tell. Each is given once, so this is off the event path.
     warnings: Mutex<Problems>,
+    /// By place, and by whether it is a variable, since a bare member and its implicit `self` have one place.
+    lookups: OnceBox<Mutex<HashMap<(Span, bool), Lookup>>>,
 }
 
 #[derive(Default)]
@@ -59,6 +63,7 @@ impl Resolver {
             deferred: Deferred::default(),
             has_namesakes: false.into(),
             warnings: Mutex::default(),
+            lookups: OnceBox::new(),
         }
     }
 
@@ -69,6 +74,24 @@ impl Resolver {
     /// Takes the warnings that evaluations have given since the last call.
     pub fn take_warnings(&self) -> Problems {
         std::mem::take(&mut self.warnings.lock())
+    }
+
+    /// Has the checks from now on keep what they make of each name.
+    pub fn keep_lookups(&self) {
+        self.lookups.get_or_init(Box::default);
+    }
+
+    /// What the latest check made of the member or else the variable whose name is exactly here.
+    pub fn lookup(&self, span: Span) -> Option<Lookup> {
+        let lookups = self.lookups.get()?.lock();
+        lookups.get(&(span, false)).or(lookups.get(&(span, true))).cloned()
+    }
+
+    pub(crate) fn note(&self, lookup: impl FnOnce() -> Lookup) {
+        if let Some(lookups) = self.lookups.get() {
+            let lookup = lookup();
+            lookups.lock().insert((lookup.span, lookup.is_variable), lookup);
+        }
     }
 
     /// Whether an expression asks for the type's instances. A host need only know of those that it has seen made.

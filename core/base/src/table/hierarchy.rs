@@ -18,6 +18,11 @@ impl TypeTable {
         self.ty(ty).ancestors.contains(&supertype)
     }
 
+    /// Whether all that it inherits is known, so that a member which is not found is not there.
+    pub fn is_whole(&self, ty: TypeId) -> bool {
+        self.ty(ty).ancestors.iter().all(|&ancestor| !self.decl(ancestor).lacks_supertype)
+    }
+
     /// The method that runs when `method` is called on a receiver of type `ty`, bridges followed. It is abstract if
     /// no declared type implements it.
     pub fn resolve(&self, ty: TypeId, method: MethodId) -> MethodId {

@@ -21,6 +21,9 @@ pub struct TypeDecl {
     /// Set on a proxy that passes its calls to no object of the types that it stands for, and is no mock. Contracts check
     /// its calls, as far as they read only arguments and result.
     pub has_no_target: bool,
+    /// One of its supertypes could not be found, so it may have more members than it shows. Only a host that reads class
+    /// files ahead of a run meets this, so a trace does not keep it.
+    pub lacks_supertype: bool,
     /// Names of the type's generic parameters, which [`TypeRef::variable`] refers to.
     pub type_parameters: Vec<String>,
     /// Direct supertypes that have generic arguments, with those arguments.

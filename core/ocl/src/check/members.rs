@@ -31,9 +31,11 @@ impl Checker<'_> {
         let receivers: Vec<(Sort, View)> = elements.chain(last).collect();
         let collects = access.implicit.is_empty() && matches!(access.receiver, Receiver::Value(_));
         let found = receivers.iter().find_map(|(sort, view)| self.find(sort, *view, access));
-        found
+        let sort = found
             .or_else(|| self.collected(&receivers[0].0, access).filter(|_| collects))
-            .unwrap_or_else(|| self.missing(&receivers, access))
+            .unwrap_or_else(|| self.missing(&receivers, access));
+        self.note_member(access, &receivers, collects, &sort);
+        sort
     }
 
     /// `x@pre` keeps the contents of a collection, but of any other object only which one it was.
@@ -80,7 +82,7 @@ impl Checker<'_> {
     }
 
     /// The classes that the scalar may have in the program, once they are declared.
-    fn scalar_classes(&self, sort: &Sort) -> Option<Vec<TypeId>> {
+    pub fn scalar_classes(&self, sort: &Sort) -> Option<Vec<TypeId>> {
         let classes: &[Builtin] = match sort {
             Sort::String => &[Builtin::String],
             Sort::Boolean => &[Builtin::Boolean],
@@ -102,7 +104,8 @@ impl Checker<'_> {
             Sort::in_class(resolver, declared, owner, &Sort::arguments_of(resolver, owner, ty, arguments))
         };
         Some(match member::resolve(resolver, access, ty, view) {
-            Member::Missing => return None,
+            Member::Missing if resolver.is_whole(ty) => return None,
+            Member::Missing => Sort::Any,
             Member::Refused(why) => {
                 self.refuse(access.name_span, why, String::from("a check must not change the program"))
             }
@@ -193,7 +196,7 @@ impl Checker<'_> {
 }
 
 /// The result of one of OCL's operations, if the scalar has it.
-fn on_scalar(operation: Scalar, receiver: &Sort) -> Option<Sort> {
+pub(super) fn on_scalar(operation: Scalar, receiver: &Sort) -> Option<Sort> {
     Some(match (receiver, operation) {
         (_, Scalar::ToString) => Sort::String,
         (Sort::Boolean, _) => return None,

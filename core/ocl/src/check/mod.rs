@@ -4,6 +4,7 @@
 //! run-time type. Where it is not declared yet, the check is made again once it is.
 
 mod library;
+mod lookup;
 mod members;
 mod sort;
 
@@ -22,6 +23,8 @@ use super::tree::{Action, Binding, Inputs, Kind, Node};
 use super::{Block, CollectionKind, Expr, Slot, Type};
 use crate::Resolver;
 use crate::deferred::{Known, Subject};
+
+pub use lookup::{Lookup, Named};
 
 impl Resolver {
     /// Checks the `def`s of a newly declared type, and the expressions that were waiting for it.
@@ -161,8 +164,11 @@ impl<'a> Checker<'a> {
         self.first.get_or_insert(node.span);
         match &node.kind {
             Kind::Constant(value) => Sort::of(value),
-            Kind::Slot(slot) => self.slots.iter().find(|(known, _)| known == slot).map_or(Sort::Any, |it| it.1.clone()),
-            Kind::Local(index) => self.locals[*index].clone(),
+            Kind::Slot(slot) => {
+                let known = self.slots.iter().find(|(known, _)| known == slot);
+                self.note_variable(node.span, known.map_or(Sort::Any, |it| it.1.clone()))
+            }
+            Kind::Local(index) => self.note_variable(node.span, self.locals[*index].clone()),
             Kind::Captured(captured) => self.sort(&captured.source),
             Kind::Not(operand) => {
                 self.condition(operand);

@@ -1,6 +1,6 @@
 //! What is known of a value before the program runs.
 
-use base::names::NameId;
+use base::names::{NameId, simple_name};
 use base::platform::Builtin;
 use base::types::{Shape, TypeId, TypeKind, TypeRef, ValueKind};
 
@@ -187,6 +187,28 @@ impl Sort {
                 !(is_open || (is_number && matches!(scalar, Self::Integer | Self::Real)))
             }
             _ => (is_scalar(self) || is_scalar(other)) && self != other,
+        }
+    }
+
+    /// As a spec would write the type.
+    pub fn spell(&self, resolver: &Resolver) -> String {
+        let list = |parts: &[Sort]| Vec::from_iter(parts.iter().map(|part| part.spell(resolver))).join(", ");
+        match self {
+            Self::Any => "OclAny".into(),
+            Self::Boolean => "Boolean".into(),
+            Self::Integer => "Integer".into(),
+            Self::Real => "Real".into(),
+            Self::String => "String".into(),
+            Self::Pending(name) => simple_name(name).into(),
+            Self::Class(ty, arguments) if arguments.is_empty() => resolver.type_label(*ty).into(),
+            Self::Class(ty, arguments) => format!("{}<{}>", resolver.type_label(*ty), list(arguments)),
+            Self::Collection(CollectionKind::Map, parts) => format!("Map({})", list(parts)),
+            Self::Collection(kind, _) => format!("{}({})", kind.name(), self.part(0).spell(resolver)),
+            Self::Array(element) => format!("{}[]", list(element)),
+            Self::Tuple(parts) => {
+                let parts = parts.iter().map(|(name, part)| format!("{name} : {}", part.spell(resolver)));
+                format!("Tuple({})", Vec::from_iter(parts).join(", "))
+            }
         }
     }
 

@@ -51,7 +51,7 @@ pub(crate) fn link(linkage: &Linkage, ty: TypeId, problems: &mut Problems) {
             }
         }
         // A pattern stands for those of its types that have the operation.
-        if checked.is_empty() && !is_pattern {
+        if checked.is_empty() && !is_pattern && linkage.types.is_whole(ty) {
             // The annotation may be on a subtype's methods.
             let missing = match operation.signature().is_annotated() {
                 true => operation.signature().missing(&linkage.types, ty),

@@ -136,7 +136,8 @@ fn why_no_state(field: &StateField, types: &TypeTable, ty: TypeId) -> Option<Dia
             true => format!("`{name}` is static, so it is not the state of one `{owner}`"),
             false => format!("`{owner}` has no {}getter `{name}`", if field.is_call { "" } else { "field or " }),
         };
-        return Some(Diagnostic::error(field.span, message).with_help(suggest(name, fields.chain(getters))));
+        let fault = Diagnostic::error(field.span, message).with_help(suggest(name, fields.chain(getters)));
+        return types.is_whole(ty).then_some(fault);
     };
     let values = member.value_type(types);
     let holds_numbers = is_holder(values, types) && ["Integer", "Long"].iter().any(|it| values.name.ends_with(it));
