@@ -16,6 +16,8 @@ pub(super) struct Open {
     /// The lifelines of the checked calls that a message from `to` may lie beneath.
     pub anchors: Lifelines,
     pub level: Level,
+    /// It names a method that is not there.
+    pub is_stale: bool,
 }
 
 /// How deep in fragments something is drawn.
@@ -75,8 +77,13 @@ impl Flow {
         if message.is_some() && !self.is_called(to) {
             self.returned = self.returned.without(anchors);
         }
-        self.open.push(Open { from, to, messages: message.into_iter().collect(), anchors, level });
+        self.open.push(Open { from, to, messages: message.into_iter().collect(), anchors, level, is_stale: false });
         self.forget_the_deepest();
+    }
+
+    /// Says so of the latest call.
+    pub fn mark_stale(&mut self) {
+        self.open.last_mut().into_iter().for_each(|open| open.is_stale = true);
     }
 
     /// Ends the call that a dashed arrow answers, if there is one.

@@ -54,7 +54,8 @@ impl<'a> Body<'a, '_> {
                 self.builder.spec(self.scope.spec).is_stopped |= self.opens_the_scenario();
                 self.builder.spec(self.scope.spec).drawn += 1;
                 self.specs.diagrams[self.id].stale.push(missing.clone());
-                return self.open_prose(message);
+                self.open_prose(message);
+                return self.flow.mark_stale();
             }
             (Meaning::Cancelled, _) => return self.builder.spec(self.scope.spec).leave(label),
             _ => return self.reply_or_prose(message, label),
@@ -316,6 +317,10 @@ impl<'a> Body<'a, '_> {
         let (from, to) = (self.end(message.from), self.end(message.to));
         if message.arrow == Arrow::Dashed {
             let open = from.and_then(|from| self.flow.answer(from, to, self.level()));
+            if open.as_ref().is_some_and(|open| open.is_stale) {
+                // The call's own error says all that is wrong.
+                return self.builder.spec(spec).leave(label);
+            }
             if let Some(open) = open.filter(|open| !open.messages.is_empty()) {
                 let expected = outcome.map_or(Outcome::Returns(Term::Any), |outcome| self.expected(&outcome));
                 match expected {
