@@ -46,7 +46,7 @@ mod survey;
 mod thrown;
 
 pub use class::{ClassFile, Flags, Member};
-pub use class_path::{ClassPath, CodeSource, Found, JdkImage, simple_name};
+pub use class_path::{ClassPath, CodeSource, Found, JdkImage, Memo, simple_name};
 pub use describe::{
     Annotations, describe, describe_assignments, describe_field, describe_heading, describe_method, describe_name,
 };

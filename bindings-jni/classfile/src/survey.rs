@@ -12,16 +12,21 @@ impl ClassPath {
     /// The program as it reads with these classes. A class that cannot be read counts as missing: whoever loads it
     /// will say why.
     pub fn read(&self, program: &Arc<Program>) -> Arc<Program> {
-        let names = program.class_names();
+        self.read_for(program, program.class_names())
+    }
+
+    /// The same, if only the classes with these simple names are sure to be here.
+    pub fn read_for(&self, program: &Arc<Program>, names: &BTreeSet<String>) -> Arc<Program> {
         if names.is_empty() {
             return program.clone();
         }
         let mut survey = Survey::of(names.clone());
-        for class in self.classes(|name| names.contains(name.rsplit('$').next().unwrap_or(name))) {
+        for class in self.with_simple_names(names) {
             self.add_outline(&class, true, &mut survey);
         }
         let program = program.read_with(survey.clone());
-        for class in self.subtypes(program.lacking_methods()) {
+        let lacking = program.lacking_methods();
+        for class in self.recall(|memory| &memory.subtypes, lacking, || self.subtypes(lacking)) {
             self.add_outline(&class, false, &mut survey);
         }
         program.read_with(survey)
@@ -31,16 +36,18 @@ impl ClassPath {
     fn add_outline(&self, class: &str, is_named: bool, survey: &mut Survey) {
         let mut work = vec![(class.to_owned(), is_named)];
         while let Some((class, is_named)) = work.pop() {
-            let is_new = survey.get(&class.replace('/', ".")).is_none();
-            let Some(found) = is_new.then(|| self.find(&class).ok().flatten()).flatten() else { continue };
-            // A folder on the path may hold other class folders, whose classes are not what their paths say.
-            let Some(file) = ClassFile::parse(&found.bytes).ok().filter(|file| file.name == class) else { continue };
-            if is_named && !may_be_drawn(&file, found.origin) {
+            if survey.get(&class.replace('/', ".")).is_some() {
                 continue;
             }
-            if let Ok(outline) = outline(&file, found.origin, self) {
+            let read = || {
+                let found = self.find(&class).ok()??;
+                // A folder on the path may hold other class folders, whose classes are not what their paths say.
+                let file = ClassFile::parse(&found.bytes).ok().filter(|file| file.name == class)?;
+                (!is_named || may_be_drawn(&file, found.origin)).then(|| outline(&file, found.origin, self).ok())?
+            };
+            if let Some(outline) = self.recall(|memory| &memory.outlines, &(class.clone(), is_named), read) {
+                work.extend(outline.supertypes.iter().map(|parent| (parent.replace('.', "/"), false)));
                 survey.add(outline);
-                work.extend(supertypes(&file).map(|parent| (parent.to_owned(), false)));
             }
         }
     }
@@ -51,9 +58,12 @@ impl ClassPath {
         let mut found: Vec<String> = types.iter().map(|name| name.replace('.', "/")).collect();
         let mut children = HashMap::<String, Vec<String>>::new();
         for class in if found.is_empty() { Vec::new() } else { self.neighbours(&found) } {
-            let bytes = self.find(&class).ok().flatten().map(|found| found.bytes).unwrap_or_default();
-            for parent in ClassFile::parse(&bytes).iter().flat_map(supertypes) {
-                children.entry(parent.to_owned()).or_default().push(class.clone());
+            let read = || {
+                let bytes = self.find_afresh(&class).ok().flatten().map(|found| found.bytes).unwrap_or_default();
+                ClassFile::parse(&bytes).iter().flat_map(supertypes).map(String::from).collect()
+            };
+            for parent in self.recall(|memory| &memory.supertypes, &class, read) {
+                children.entry(parent).or_default().push(class.clone());
             }
         }
         let mut next = 0;

@@ -9,6 +9,12 @@ use crate::outline::supertypes;
 use crate::{ClassFile, ClassPath, Flags};
 
 impl ClassPath {
+    /// The classes that have the simple name of a type in the specs.
+    pub fn mentioned(&self, linkage: &Linkage) -> Vec<String> {
+        let simple = |name: &String| name.rsplit('.').next().unwrap_or(name).to_owned();
+        self.with_simple_names(&linkage.candidates().iter().map(simple).collect())
+    }
+
     /// The simple names in the specs that look like an exception's, and that no import or implicit package explains.
     pub fn unimported_exceptions(linkage: &Linkage, exists: impl Fn(&str) -> bool) -> BTreeSet<String> {
         let simple = |name: &String| name.rsplit('.').next().unwrap_or(name).to_owned();
@@ -23,7 +29,7 @@ impl ClassPath {
     /// declares has the claim of the program's own classes, and so beats a namesake in a library or the JDK.
     pub fn expect_exceptions(&self, names: &BTreeSet<String>, linkage: &Linkage) {
         let simple = |class: &str| class.rsplit(['/', '$']).next().unwrap_or(class).to_owned();
-        let mut work = self.classes(|name| linkage.mentions(name));
+        let mut work = self.mentioned(linkage);
         let (mut seen, mut declared, mut own) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         while let Some(class) = work.pop() {
             let Some(found) = seen.insert(class.clone()).then(|| self.find(&class).ok().flatten()).flatten() else {

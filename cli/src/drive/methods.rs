@@ -1,5 +1,7 @@
 //! The methods to call, as their class declares them, with the values for each parameter.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use explore::{Argument, Literal};
 use fastrand::Rng;
@@ -66,7 +68,7 @@ pub struct Class<'a> {
     /// As Java writes it.
     pub name: String,
     /// The class, and then its supertypes.
-    pub lineage: Vec<TypeDecl>,
+    pub lineage: Vec<Arc<TypeDecl>>,
 }
 
 impl<'a> Class<'a> {

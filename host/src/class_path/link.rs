@@ -4,51 +4,60 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use seqwatch_classfile::{Annotations, simple_name};
-use seqwatch_classfile::{ClassFile, ClassPath, Flags, describe};
+use anyhow::Result;
+use seqwatch_classfile::{ClassPath, simple_name};
 use seqwatch_core::report::{Cause, Diagnostic, Severity};
 use seqwatch_core::{Linkage, Origin, Program, Report, TypeId};
 
+use super::Classes;
+
 /// The program's report, with every name checked against `entries` and the JDK.
 pub fn link(program: Program, entries: &OsStr) -> Result<Report> {
-    let path = super::open(entries)?;
-    let linkage = Linkage::new(path.read(&Arc::new(program)));
-    let needs_annotations = linkage.program().needs_annotations();
-    let mut classes = Classes {
-        path: &path,
-        linkage: &linkage,
-        needs_annotations,
-        declared: HashMap::new(),
-        faults: BTreeSet::new(),
-    };
-
-    let mut mentioned = path.classes(|name| linkage.mentions(name));
-    mentioned.retain(|class| classes.expect(class));
-    let exists = |name: &str| path.find(&name.replace('.', "/")).is_ok_and(|found| found.is_some());
-    let exceptions = ClassPath::unimported_exceptions(&linkage, exists);
-    if !exceptions.is_empty() {
-        path.expect_exceptions(&exceptions, &linkage);
-    }
-    if linkage.has_patterns() {
-        let mut own = ClassPath::new();
-        own.add(entries);
-        mentioned.extend(own.classes(|_| true));
-    }
-    for class in &mentioned {
-        classes.declare(class);
-    }
-    let simple_names = || path.classes(|_| true).iter().map(|class| simple_name(class).to_owned()).collect();
-    linkage.link_ahead(|name| _ = classes.declare(&name.replace('.', "/")), simple_names);
+    let classes = Classes::open(entries)?;
+    let linkage = Linkage::new(classes.path.read(&Arc::new(program)));
+    let mut own = ClassPath::new();
+    own.add(entries);
+    let further = if linkage.has_patterns() { own.classes(|_| true) } else { Vec::new() };
+    let simple_names = || classes.path.classes(|_| true).iter().map(|class| simple_name(class).to_owned()).collect();
+    let faults = classes.declare(&linkage, &BTreeSet::new(), &further, simple_names);
 
     let mut report = linkage.report();
-    let faults = path.unreadable().into_iter().chain(classes.faults);
+    let faults = classes.path.unreadable().into_iter().chain(faults);
     report.diagnostics.splice(0..0, faults.map(|fault| Diagnostic::new(Severity::Warning, Cause::Check, fault)));
     Ok(report)
 }
 
-struct Classes<'a> {
-    path: &'a ClassPath,
+impl Classes {
+    /// Declares the classes that the specs name, but for those with the simple names `elsewhere`, and then the `further`
+    /// ones, which patterns may mean. `simple_names` are those to suggest. It gives a line for each class that it
+    /// could not read in full.
+    pub fn declare(
+        &self,
+        linkage: &Linkage,
+        elsewhere: &BTreeSet<String>,
+        further: &[String],
+        simple_names: impl Fn() -> BTreeSet<String>,
+    ) -> BTreeSet<String> {
+        let needs_annotations = linkage.program().needs_annotations();
+        let (declared, faults) = Default::default();
+        let mut linker = Linker { classes: self, linkage, needs_annotations, declared, faults };
+        let mut mentioned = self.path.mentioned(linkage);
+        mentioned.retain(|class| !elsewhere.contains(simple_name(class)) && linker.expect(class));
+        let exists = |name: &str| self.path.find(&name.replace('.', "/")).is_ok_and(|found| found.is_some());
+        let exceptions = ClassPath::unimported_exceptions(linkage, exists);
+        if !exceptions.is_empty() {
+            self.path.expect_exceptions(&exceptions, linkage);
+        }
+        for class in mentioned.iter().chain(further) {
+            linker.declare(class);
+        }
+        linkage.link_ahead(|name| _ = linker.declare(&name.replace('.', "/")), simple_names);
+        linker.faults
+    }
+}
+
+struct Linker<'a> {
+    classes: &'a Classes,
     linkage: &'a Linkage,
     needs_annotations: bool,
     /// By internal name. `None` is a class that is missing, or still on its way.
@@ -56,16 +65,15 @@ struct Classes<'a> {
     faults: BTreeSet<String>,
 }
 
-impl Classes<'_> {
+impl Linker<'_> {
     /// Lets a class claim its simple name, unless it is one that the JDK keeps to itself.
     fn expect(&self, class: &str) -> bool {
-        let Ok(Some(found)) = self.path.find(class) else { return false };
-        let is_public = ClassFile::parse(&found.bytes).is_ok_and(|file| file.flags.has(Flags::PUBLIC));
+        let Some((origin, is_public)) = self.classes.standing(class) else { return false };
         let name = class.replace('/', ".");
-        let named_in_full = || self.linkage.candidates().contains(&name.replace('$', ".")) && class.contains('$');
-        let visible = found.origin != Origin::Platform || is_public || named_in_full();
+        let named_in_full = || class.contains('$') && self.linkage.candidates().contains(&name.replace('$', "."));
+        let visible = origin != Origin::Platform || is_public || named_in_full();
         if visible {
-            self.linkage.expect(&name, found.origin);
+            self.linkage.expect(&name, origin);
         }
         visible
     }
@@ -75,34 +83,22 @@ impl Classes<'_> {
             return known;
         }
         self.declared.insert(class.to_owned(), None);
-        let declared = self.read(class).unwrap_or_else(|fault| {
-            self.faults.insert(format!("cannot read the class {}: {fault:#}", class.replace('/', ".")));
+        let described = self.classes.describe(class, self.needs_annotations).unwrap_or_else(|fault| {
+            self.faults.insert(format!("{fault:#}"));
             None
-        });
-        self.declared.insert(class.to_owned(), declared);
-        declared
-    }
-
-    fn read(&mut self, class: &str) -> Result<Option<TypeId>> {
-        let Some(found) = self.path.find(class)? else { return Ok(None) };
-        let file = ClassFile::parse(&found.bytes)?;
-        let mut decl = describe(&file)?;
-        decl.origin = found.origin;
-        if self.needs_annotations {
-            let on = |name: &str| {
-                self.path.find(&name.replace('.', "/")).ok().flatten().map(|it| Annotations::on(&it.bytes))
-            };
-            Annotations::read(&file, true, |name| on(name).unwrap_or_default())?.add_to(&mut decl);
-        }
-        for parent in file.super_name.iter().chain(&file.interfaces) {
-            match self.declare(parent) {
-                Some(parent) => decl.supertypes.push(parent),
-                None if self.linkage.mentions(&decl.name) => {
-                    bail!("its supertype {} is not on the class path", parent.replace('/', "."))
-                }
-                None => {}
+        })?;
+        let mut decl = described.decl.as_ref().clone();
+        for parent in &described.parents {
+            let declared = self.declare(parent);
+            decl.supertypes.extend(declared);
+            decl.lacks_supertype |= declared.is_none();
+            if declared.is_none() && self.linkage.mentions(&decl.name) {
+                let why = format!("its supertype {} is not on the class path", parent.replace('/', "."));
+                self.faults.insert(format!("names are not checked against the class {}: {why}", decl.name));
             }
         }
-        Ok(Some(self.linkage.declare(decl)))
+        let declared = Some(self.linkage.declare(decl));
+        self.declared.insert(class.to_owned(), declared);
+        declared
     }
 }

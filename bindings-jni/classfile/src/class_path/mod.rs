@@ -2,6 +2,7 @@
 
 mod image;
 mod jar;
+mod memory;
 mod source;
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
@@ -12,6 +13,8 @@ use std::{env, fs, io};
 
 pub use image::JdkImage;
 use jar::Jar;
+pub use memory::Memo;
+use memory::Memory;
 use seqwatch_core::Origin;
 pub use source::CodeSource;
 use source::origin_in_jar;
@@ -21,9 +24,11 @@ use source::origin_in_jar;
 pub struct ClassPath {
     jdk: Option<JdkImage>,
     entries: Mutex<Entries>,
+    memory: Option<Memory>,
 }
 
 /// A class file, and the kind of place it came from.
+#[derive(Clone)]
 pub struct Found {
     pub bytes: Vec<u8>,
     pub origin: Origin,
@@ -84,6 +89,13 @@ impl ClassPath {
 
     /// The first class with this internal name.
     pub fn find(&self, class: &str) -> io::Result<Option<Found>> {
+        let Some(memory) = &self.memory else { return self.find_afresh(class) };
+        // All who ask get the same class, also while a build rewrites its file.
+        let found = memory.files.get_or(&class.into(), || self.find_afresh(class).map_err(|error| error.to_string()));
+        found.map_err(io::Error::other)
+    }
+
+    pub(crate) fn find_afresh(&self, class: &str) -> io::Result<Option<Found>> {
         if !is_class_name(class) {
             return Ok(None);
         }
@@ -103,9 +115,7 @@ impl ClassPath {
 
     /// The internal names of the classes, nested ones too, that have this simple name.
     pub fn named(&self, simple_name: &str) -> Vec<String> {
-        self.classes(|name| {
-            name.strip_suffix(simple_name).is_some_and(|outer| outer.is_empty() || outer.ends_with('$'))
-        })
+        self.with_simple_names(&[simple_name.into()].into())
     }
 
     /// The internal names, sorted, of the classes whose name without its package `wanted` accepts: `Map$Entry`.
