@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use base::names::dotted;
@@ -23,8 +24,19 @@ pub struct Type {
     pub constants: Vec<String>,
     /// Without the static ones.
     pub fields: Vec<Variable>,
-    /// A constructor's name is `new`.
-    methods: Vec<(String, Vec<Variable>)>,
+    methods: Vec<Method>,
+    /// Where its own name stands in the file's text.
+    at: Range<usize>,
+    /// The same for its fields, static ones too, its constants and a record's components.
+    members: Vec<(String, Range<usize>)>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Method {
+    /// A constructor's is `new`.
+    name: String,
+    parameters: Vec<Variable>,
+    at: Range<usize>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -32,6 +44,7 @@ pub struct Variable {
     /// Its simple name, without generic arguments.
     pub ty: String,
     pub name: String,
+    is_array: bool,
 }
 
 pub struct JavaSources(pub Vec<Type>);
@@ -43,6 +56,36 @@ impl Type {
 
     pub fn simple_name(&self) -> &str {
         base::names::simple_name(&self.name)
+    }
+
+    /// Where its name stands in the text.
+    pub fn place(&self) -> Range<usize> {
+        self.at.clone()
+    }
+
+    /// The same for the overload whose parameters have these simple types.
+    pub fn place_of_method(&self, name: &str, types: &[String]) -> Option<Range<usize>> {
+        self.overload(name, types).map(|method| method.at.clone())
+    }
+
+    pub fn place_of_field(&self, name: &str) -> Option<Range<usize>> {
+        self.members.iter().find(|(own, _)| own == name).map(|(_, at)| at.clone())
+    }
+
+    /// The names of its fields, and those of its methods with how many parameters each has.
+    pub fn members(&self) -> impl Iterator<Item = (&str, Option<usize>)> {
+        let methods = self.methods.iter().map(|method| (method.name.as_str(), Some(method.parameters.len())));
+        self.members.iter().map(|(name, _)| (name.as_str(), None)).chain(methods)
+    }
+
+    fn overload(&self, name: &str, types: &[String]) -> Option<&Method> {
+        let overloads = self.methods.iter().filter(|it| it.name == name && it.parameters.len() == types.len());
+        let is_same = |(own, ty): &(&Variable, &String)| own.ty == ty.trim_end_matches("[]");
+        let is_as_deep = |(own, ty): &(&Variable, &String)| own.is_array == ty.ends_with("[]");
+        overloads.max_by_key(|it| {
+            let pairs = it.parameters.iter().zip(types);
+            (pairs.clone().filter(is_same).count(), pairs.filter(is_as_deep).count())
+        })
     }
 }
 
@@ -59,6 +102,11 @@ impl JavaSources {
         Self(project::source_files(root).flat_map(read).collect())
     }
 
+    /// Of one file.
+    pub fn parse(text: &str) -> Self {
+        Self(Regex::new(TOKEN).map(|tokens| types(text, &tokens)).unwrap_or_default())
+    }
+
     /// The fewest patterns that cover all classes but the tests.
     pub fn patterns(&self) -> Vec<String> {
         let own = || self.0.iter().filter(|ty| !ty.is_test);
@@ -70,15 +118,14 @@ impl JavaSources {
         packages.iter().filter(is_top).map(|name| format!("{name}.*")).chain(unpackaged).collect()
     }
 
+    pub fn find(&self, class: &str) -> Option<&Type> {
+        let class = dotted(class);
+        self.0.iter().find(|ty| class.ends_with(&ty.name) && ty.qualified() == class)
+    }
+
     /// For the overload whose parameters have these simple types.
     pub fn parameter_names(&self, class: &str, method: &str, types: &[String]) -> Option<Vec<String>> {
-        let class = dotted(class);
-        let declared = self.0.iter().filter(|ty| class.ends_with(&ty.name) && ty.qualified() == class);
-        let overloads = declared.flat_map(|ty| &ty.methods).filter(|it| it.0 == method && it.1.len() == types.len());
-        let fit = |all: &&Vec<Variable>| {
-            all.iter().zip(types).filter(|(own, ty)| own.ty == ty.trim_end_matches("[]")).count()
-        };
-        Some(overloads.map(|it| &it.1).max_by_key(fit)?.iter().map(|it| it.name.clone()).collect())
+        Some(self.find(class)?.overload(method, types)?.parameters.iter().map(|it| it.name.clone()).collect())
     }
 }
 
@@ -111,6 +158,10 @@ fn code<'a>(text: &'a str, tokens: &Regex) -> Vec<&'a str> {
 fn types(text: &str, tokens: &Regex) -> Vec<Type> {
     let package = text.lines().find_map(|line| line.trim_start_matches('\u{feff}').trim().strip_prefix("package "));
     let package = package.and_then(|rest| rest.trim().split([';', ' ', '\r']).next()).unwrap_or_default();
+    let place = |token: &str| {
+        let start = token.as_ptr().addr() - text.as_ptr().addr();
+        start..start + token.len()
+    };
     // For each open brace, the type that it is the body of, and whether an enum's constants are still being listed.
     let (code, mut all, mut open) = (code(text, tokens), Vec::<Type>::new(), Vec::<Option<(usize, bool)>>::new());
     for statement in code.split_inclusive(|token| ["{", "}", ";"].contains(token)) {
@@ -122,17 +173,23 @@ fn types(text: &str, tokens: &Regex) -> Vec<Type> {
         let mut body = None;
         if let Some(at) = keyword {
             let outer = open.iter().flatten().next_back().map(|&(outer, _)| format!("{}.", all[outer].name));
-            let mut ty =
-                Type { package: package.into(), name: outer.unwrap_or_default() + words[at + 1], ..Type::default() };
-            ty.methods.extend(parameters(words).filter(|_| words[at] == "record").map(|(_, all)| ("new".into(), all)));
+            let name = outer.unwrap_or_default() + words[at + 1];
+            let mut ty = Type { package: package.into(), name, at: place(words[at + 1]), ..Type::default() };
+            if let Some((name, all)) = parameters(words).filter(|_| words[at] == "record") {
+                ty.members.extend(all.iter().filter_map(|it| declared_name(it)).map(|name| (name.into(), place(name))));
+                ty.methods.push(Method { name: "new".into(), parameters: variables(&all), at: place(name) });
+            }
             body = Some((all.len(), words[at] == "enum"));
             all.push(ty);
         } else if let Some(Some((ty, lists_constants))) = open.last_mut() {
             if *lists_constants {
-                all[*ty].constants.extend(list(words).into_iter().filter_map(|it| Some(it.first()?.to_string())));
+                for name in list(words).into_iter().filter_map(|it| it.first().copied()) {
+                    all[*ty].constants.push(name.into());
+                    all[*ty].members.push((name.into(), place(name)));
+                }
                 *lists_constants = end != ";";
             } else {
-                add_member(&mut all[*ty], words);
+                add_member(&mut all[*ty], words, place);
             }
         }
         match end {
@@ -144,38 +201,53 @@ fn types(text: &str, tokens: &Regex) -> Vec<Type> {
     all
 }
 
-fn add_member(ty: &mut Type, words: &[&str]) {
+fn add_member(ty: &mut Type, words: &[&str], place: impl Fn(&str) -> Range<usize>) {
     let head = words.split(|&word| word == "=").next().unwrap_or_default();
-    match parameters(head) {
-        Some((name, all)) => ty.methods.push((if name == ty.simple_name() { "new" } else { name }.into(), all)),
-        None => ty.fields.extend(list(head).first().filter(|_| !head.contains(&"static")).and_then(|it| variable(it))),
+    if let Some((written, all)) = parameters(head) {
+        let name = if written == ty.simple_name() { "new" } else { written }.into();
+        return ty.methods.push(Method { name, parameters: variables(&all), at: place(written) });
     }
+    let declared = list(head);
+    ty.fields.extend(declared.first().filter(|_| !head.contains(&"static")).and_then(|it| variable(it)));
+    ty.members.extend(declared.iter().filter_map(|it| declared_name(it)).map(|name| (name.into(), place(name))));
 }
 
 /// The word before the first bracket, and what is declared in the brackets.
-fn parameters<'a>(words: &[&'a str]) -> Option<(&'a str, Vec<Variable>)> {
+fn parameters<'a>(words: &[&'a str]) -> Option<(&'a str, Vec<Vec<&'a str>>)> {
     let open = words.iter().position(|&word| word == "(")?;
     let inside = words[open + 1..].split(|&word| word == ")").next()?;
-    Some((words[..open].last()?, list(inside).iter().filter_map(|it| variable(it)).collect()))
+    Some((words[..open].last()?, list(inside)))
 }
 
-/// The words between commas, without those in brackets of any kind.
+/// The words and the marks of arrays between commas, without those in round and angle brackets.
 fn list<'a>(words: &[&'a str]) -> Vec<Vec<&'a str>> {
     let (mut all, mut depth) = (vec![Vec::new()], 0);
     for &word in words {
         depth += i32::from(word == "(" || word == "<") - i32::from((word == ")" || word == ">") && depth > 0);
         match all.last_mut() {
             _ if depth == 0 && word == "," => all.push(Vec::new()),
-            Some(last) if depth == 0 && is_word(word) => last.push(word),
+            Some(last) if depth == 0 && (is_word(word) || ARRAY_MARKS.contains(&word)) => last.push(word),
             _ => {}
         }
     }
     all
 }
 
+/// The `[` of `[]`, and the dots of `...`.
+const ARRAY_MARKS: [&str; 2] = ["[", "."];
+
+fn declared_name<'a>(words: &[&'a str]) -> Option<&'a str> {
+    words.iter().copied().rfind(|word| is_word(word))
+}
+
+fn variables(all: &[Vec<&str>]) -> Vec<Variable> {
+    all.iter().filter_map(|it| variable(it)).collect()
+}
+
 fn variable(words: &[&str]) -> Option<Variable> {
-    let [.., ty, name] = *words else { return None };
-    Some(Variable { ty: ty.into(), name: name.into() })
+    let mut names = words.iter().filter(|word| is_word(word)).rev();
+    let (name, ty) = (names.next()?.to_string(), names.next()?.to_string());
+    Some(Variable { ty, name, is_array: words.contains(&"[") || words.windows(2).any(|pair| pair == [".", "."]) })
 }
 
 #[cfg(test)]
@@ -192,6 +264,7 @@ mod tests {
             Order(int id) { Object kind = Order.class; }
             void add(final Map<String, List<T>> lines, @Min(1) int... größen) { int local; }
             void add(String note, int times) {}
+            void add(String[] notes, int times) {}
             record Line(String item, int copies) {}
         }"#;
 
@@ -201,7 +274,7 @@ mod tests {
         let names = Vec::from_iter(sources.0.iter().map(Type::qualified));
         assert_eq!(names, ["com.shop.Order", "com.shop.Order.Status", "com.shop.Order.Line"]);
         assert_eq!(sources.0[1].constants, ["NEW", "PAID", "SHIPPED"]);
-        assert_eq!(sources.0[0].fields, [Variable { ty: "Status".into(), name: "status".into() }]);
+        assert_eq!(sources.0[0].fields, [Variable { ty: "Status".into(), name: "status".into(), is_array: false }]);
         let named = |class, method, types: &[&str]| {
             let types = Vec::from_iter(types.iter().map(|ty| ty.to_string()));
             sources.parameter_names(class, method, &types).expect("the method").join(" ")
@@ -210,6 +283,17 @@ mod tests {
         assert_eq!(named("com.shop.Order", "add", &["String", "int"]), "note times");
         assert_eq!(named("com.shop.Order", "new", &["int"]), "id");
         assert_eq!(named("com.shop.Order$Line", "new", &["String", "int"]), "item copies");
+        let order = sources.find("com.shop.Order").expect("the class");
+        let after = |at: Option<Range<usize>>| ORDER[at.expect("a place").start..].lines().next().expect("a line");
+        assert_eq!(
+            after(order.place_of_method("add", &["String".into(), "int".into()])),
+            "add(String note, int times) {}"
+        );
+        assert_eq!(
+            after(order.place_of_method("add", &["String[]".into(), "int".into()])),
+            "add(String[] notes, int times) {}"
+        );
+        assert_eq!(after(order.place_of_field("last")), "last;");
         assert_eq!(sources.patterns(), ["com.shop.*"]);
     }
 }

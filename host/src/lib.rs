@@ -20,6 +20,7 @@ pub mod project;
 pub mod replay;
 pub mod reports;
 pub mod settings;
+pub mod source_names;
 mod specs;
 pub mod stack;
 pub mod trace_files;

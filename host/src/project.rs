@@ -4,14 +4,15 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs};
 
-use regex_lite::Regex;
 use seqwatch_classfile::ClassPath;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::files::is_same_file;
 use crate::settings;
+use crate::source_names::SourceNames;
 
 const SOURCES: [&str; 4] = ["java", "kt", "groovy", "scala"];
 
@@ -43,19 +44,27 @@ pub fn root() -> PathBuf {
 
 /// The code of the project, or `None` if there is too much to be one.
 fn code_files(root: &Path) -> Option<Vec<PathBuf>> {
+    let is_code = |file: &PathBuf| is_source(file) || has_extension(file, &["class", "jar"]);
+    Some(entries(root)?.into_iter().map(DirEntry::into_path).filter(|file| is_code(file) && file.is_file()).collect())
+}
+
+/// The files and folders of the project, by name, or `None` if there are too many to be one.
+pub fn entries(root: &Path) -> Option<Vec<DirEntry>> {
     let is_searched = |name: &str| !name.starts_with('.') && name != "node_modules";
     let walk = WalkDir::new(root).sort_by_file_name().into_iter();
     let mut entries =
         walk.filter_entry(|it| it.depth() == 0 || is_searched(&it.file_name().to_string_lossy())).flatten();
-    let files = entries.by_ref().take(MOST_ENTRIES).map(walkdir::DirEntry::into_path);
-    let is_code = |file: &PathBuf| has_extension(file, &SOURCES) || has_extension(file, &["class", "jar"]);
-    let files = files.filter(|file| is_code(file) && file.is_file()).collect();
-    entries.next().is_none().then_some(files)
+    let found = entries.by_ref().take(MOST_ENTRIES).collect();
+    entries.next().is_none().then_some(found)
 }
 
-/// The project's files in Java and the JVM's other languages.
+/// Whether the file is in Java or another of the JVM's languages.
+pub fn is_source(file: &Path) -> bool {
+    has_extension(file, &SOURCES)
+}
+
 pub(crate) fn source_files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    code_files(root).into_iter().flatten().filter(|file| has_extension(file, &SOURCES))
+    code_files(root).into_iter().flatten().filter(|file| is_source(file))
 }
 
 fn has_extension(file: &Path, known: &[&str]) -> bool {
@@ -75,38 +84,22 @@ impl<'a> Project<'a> {
 
 impl Classes {
     fn find(further: Option<&OsStr>) -> Option<Self> {
-        let declaration = Regex::new(r"\b(?:class|interface|enum|record|object|trait)\s+([^\s<({:;,]+)").ok()?;
         let simple = |name: &str| name.rsplit(['/', '.', '$']).next().unwrap_or(name).to_owned();
-        let (mut classes, mut jars) = (Self::default(), ClassPath::new());
+        let (sources, built): (Vec<_>, Vec<_>) = code_files(&root())?.into_iter().partition(|file| is_source(file));
+        let SourceNames { declared, used, .. } = SourceNames::read(&sources);
+        let (mut classes, mut jars) = (Self { own: declared.into_keys().collect(), used }, ClassPath::new());
         further.into_iter().for_each(|entries| jars.add(entries));
-        for file in code_files(&root())? {
+        for file in built {
             if has_extension(&file, &["jar"]) {
                 jars.add(file.as_os_str());
-                continue;
+            } else {
+                classes.own.insert(simple(&file.file_stem().unwrap_or_default().to_string_lossy()));
             }
-            let stem = simple(&file.file_stem().unwrap_or_default().to_string_lossy());
-            if has_extension(&file, &SOURCES) {
-                let text = fs::read(&file).unwrap_or_default();
-                for line in String::from_utf8_lossy(&text).lines().map(str::trim) {
-                    if !line.starts_with(['*', '/']) {
-                        classes.used.extend(capitalised_names(line).map(String::from));
-                        classes.own.extend(declaration.captures_iter(line).map(|found| found[1].to_owned()));
-                    }
-                }
-            }
-            classes.own.insert(stem);
         }
         classes.used.extend(jars.classes(|_| true).iter().map(|class| simple(class)));
         // A trace may be checked, and a jar run, far from their project.
         Some(classes).filter(|classes| !classes.own.is_empty())
     }
-}
-
-/// Those outside strings and a closing comment. Code that compiles has a class for each, however it is imported.
-fn capitalised_names(line: &str) -> impl Iterator<Item = &str> {
-    let code = line.split("//").next().unwrap_or_default().split('"').step_by(2);
-    let words = code.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    words.filter(|word| word.starts_with(char::is_uppercase))
 }
 
 impl seqwatch_core::report::Project for Project<'_> {
@@ -125,22 +118,21 @@ impl seqwatch_core::report::Project for Project<'_> {
 
 /// Finds the project's source file for a frame of a stack.
 #[derive(Default)]
-pub struct Sources(OnceCell<HashMap<String, Vec<PathBuf>>>);
+pub struct Sources(OnceLock<HashMap<String, Vec<PathBuf>>>);
 
 impl Sources {
+    /// Among these files, and not those around the working directory.
+    pub fn among(files: impl Iterator<Item = PathBuf>) -> Self {
+        Self(by_file_name(files).into())
+    }
+
     /// The file and the line of `com.shop.Till.charge(Till.java:12)`.
     pub fn locate(&self, frame: &str) -> Option<(&Path, usize)> {
         let (method, place) = frame.strip_suffix(')')?.rsplit_once('(')?;
         let (name, line) = place.split_once(':').unwrap_or((place, "1"));
         let mut package: Vec<&str> = method.rsplit('/').next()?.split('.').collect();
         package.truncate(package.len().saturating_sub(2));
-        let by_name = self.0.get_or_init(|| {
-            let mut by_name = HashMap::<_, Vec<_>>::new();
-            for file in source_files(&root()) {
-                by_name.entry(file.file_name().unwrap_or_default().to_string_lossy().into()).or_default().push(file);
-            }
-            by_name
-        });
+        let by_name = self.0.get_or_init(|| by_file_name(source_files(&root())));
         // Folders need not follow packages, so the file itself is asked.
         let is_in_package = |file: &&PathBuf| {
             let text = fs::read(file).unwrap_or_default();
@@ -150,4 +142,12 @@ impl Sources {
         };
         Some((by_name.get(name)?.iter().find(is_in_package)?.as_path(), line.parse().ok()?))
     }
+}
+
+fn by_file_name(files: impl Iterator<Item = PathBuf>) -> HashMap<String, Vec<PathBuf>> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    files.for_each(|file| {
+        by_name.entry(file.file_name().unwrap_or_default().to_string_lossy().into()).or_default().push(file)
+    });
+    by_name
 }

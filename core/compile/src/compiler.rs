@@ -34,7 +34,7 @@ pub struct Drawings {
 
 impl Drawings {
     /// Whether one of its diagrams was only found in a folder, and has no directive.
-    pub(crate) fn is_optional(&self, diagram: &Diagram) -> bool {
+    pub fn is_optional(&self, diagram: &Diagram) -> bool {
         let mut all = self.models.diagrams.iter().zip(&self.provenances);
         diagram.directives.is_empty() && all.any(|(it, provenance)| it.span == diagram.span && provenance.is_in_folder)
     }

@@ -5,10 +5,31 @@ use base::names::Imports;
 use base::nearest::suggest;
 use base::source::Text;
 use syntax::call::{after, find_outside, is_name, is_type, split};
-use syntax::model::Diagram;
+use syntax::model::{Body, Diagram};
 
 /// The directives that every kind of diagram takes.
 const COMMON: [&str; 3] = ["name", "import", "var"];
+
+/// The directives that a diagram of this kind takes, but for `off`, with which it never gets here.
+pub fn keywords(body: &Body) -> impl Iterator<Item = &'static str> + Clone + use<> {
+    let own: &[&str] = match body {
+        Body::Sequence(_) => &["params", "ignore", "rule", "example", "when"],
+        Body::State(_) => &[
+            "context",
+            "state-is",
+            "must-end-in",
+            "unless-kept",
+            "identify",
+            "exempt",
+            "subject",
+            "threads",
+            "exit",
+            "condition",
+        ],
+        Body::Activity(_) => &["context", "outlives-call"],
+    };
+    COMMON.iter().chain(own).copied()
+}
 
 #[derive(Clone, Debug)]
 pub struct Directives {
@@ -34,13 +55,13 @@ pub struct Directive {
 }
 
 impl Directives {
-    /// `own` are the keywords that the diagram's kind adds. Any other is an error.
-    pub fn read(diagram: &Diagram, own: &[&str], diagnostics: &mut Vec<Diagnostic>) -> Self {
+    /// One that is not among its kind's [`keywords`] is an error.
+    pub fn read(diagram: &Diagram, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let (mut name, mut imports, mut variables, mut others) = (None, Vec::new(), Vec::<Variable>::new(), Vec::new());
         for text in diagram.directives.iter().map(Text::trim) {
             let length = text.text.find(char::is_whitespace).unwrap_or(text.text.len());
             let (keyword, rest) = (text.slice(0..length), after(&text, length));
-            let mut known = COMMON.iter().chain(own).copied();
+            let mut known = keywords(&diagram.body);
             let mut refuse = |span, message: String| diagnostics.push(Diagnostic::error(span, message));
             match keyword.as_str() {
                 word if !known.clone().any(|known| known == word) => {
@@ -76,7 +97,7 @@ impl Directives {
 }
 
 /// Reads `a: A, b: B`.
-pub(crate) fn declarations(text: &Text, diagnostics: &mut Vec<Diagnostic>) -> Vec<Variable> {
+pub fn declarations(text: &Text, diagnostics: &mut Vec<Diagnostic>) -> Vec<Variable> {
     let declared: Vec<_> = split(text, ",").iter().filter_map(|part| variable(part, diagnostics)).collect();
     refuse_repeats(&declared, diagnostics);
     declared

@@ -11,7 +11,7 @@ use base::nearest::suggest;
 use base::source::{Files, Source, Span};
 use base::table::{Selection, Survey};
 use report::{Cause, Report, Severity, SpecKind, SpecReport};
-use syntax::model::Diagram;
+use syntax::model::{Diagram, Models};
 
 use crate::sequence::graph::{DiagramId, Start};
 use crate::sequence::script::{self, Script};
@@ -157,6 +157,12 @@ impl Compiled {
             }
         }
         resolved
+    }
+
+    /// The specs as they were drawn.
+    pub fn models(&self) -> &Models {
+        const NONE: &Models = &Models { diagrams: Vec::new(), contracts: Vec::new(), ocl_documents: Vec::new() };
+        self.drawings.as_ref().map_or(NONE, |drawings| &drawings.models)
     }
 
     /// Reads one of its diagrams with its classes, if that is a sequence diagram.

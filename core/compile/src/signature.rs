@@ -135,7 +135,8 @@ impl Signature {
     /// The error to report if `ty` has no such method.
     pub fn missing(&self, types: &TypeTable, ty: TypeId) -> Option<Diagnostic> {
         let methods = types.methods(ty).filter(|(id, _)| !self.is_pattern() || !types.is(id.owner, Builtin::Object));
-        self.missing_from(types.type_label(ty), &Vec::from_iter(methods.map(|(_, method)| method)))
+        let methods = Vec::from_iter(methods.map(|(_, method)| method));
+        self.missing_from(types.type_label(ty), &methods).filter(|_| types.is_whole(ty))
     }
 
     /// The same for a class called `owner` with these methods, inherited ones included.

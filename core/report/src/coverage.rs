@@ -56,7 +56,7 @@ impl Element {
 impl ElementKind {
     /// Whether it stands in the spec, rather than being a way of passing through what does. Not every such way is
     /// possible, so only drawn elements count towards a percentage.
-    pub(crate) fn is_drawn(self) -> bool {
+    pub fn is_drawn(self) -> bool {
         !matches!(self, Self::TransitionPair | Self::LoopCount | Self::Path)
     }
 

@@ -47,7 +47,8 @@ impl Specs {
         Ok(settings(self.compiler().includes(&mut IncludedFiles(self))).compile(&self.sources()?))
     }
 
-    fn compiler<'a>(&self) -> Compiler<'a> {
+    /// A compiler with these settings, which has yet to be told where to find included files.
+    pub fn compiler<'a>(&self) -> Compiler<'a> {
         let compiler = Compiler::default().limits(self.limits.clone()).classes(&self.include, &self.exclude);
         let base = std::path::absolute(self.base.join(".")).unwrap_or_default();
         compiler.skip(&self.skip).examples(&self.examples).state_is(&self.state_is).base(&base.to_string_lossy())
@@ -61,7 +62,7 @@ impl Specs {
     }
 
     /// The files in the order named, a folder's by name, and then those that pages show. Each is read once.
-    fn sources(&self) -> Result<Vec<Source>, String> {
+    pub fn sources(&self) -> Result<Vec<Source>, String> {
         let mut sources = Vec::new();
         let mut seen = HashSet::new();
         for name in &self.names {
@@ -81,6 +82,13 @@ impl Specs {
             sources.push(self.read(Path::new(&file))?.found_in_folder());
         }
         Ok(sources)
+    }
+
+    /// The file that `path` means in the file named `from`.
+    pub fn included(&self, from: &str, path: &str) -> Result<Source, String> {
+        let folders = Path::new(from).parent().into_iter().chain(self.include_dirs.iter().map(PathBuf::as_path));
+        let found = folders.map(|folder| folder.join(path)).find(|file| self.base.join(file).is_file());
+        self.read(&found.ok_or("there is no such file beside this one, or in a folder given with -I")?)
     }
 
     /// The same for every path that leads to the file.
@@ -108,7 +116,7 @@ impl Specs {
         Ok(sources)
     }
 
-    fn read(&self, path: &Path) -> Result<Source, String> {
+    pub fn read(&self, path: &Path) -> Result<Source, String> {
         let mut bytes = Vec::new();
         // One byte past the limit is enough for the compiler to refuse the file.
         let most = self.limits.file_size() as u64 + 1;
@@ -139,9 +147,6 @@ struct IncludedFiles<'a>(&'a Specs);
 
 impl Includes for IncludedFiles<'_> {
     fn resolve(&mut self, from: &str, path: &str) -> Result<Source, String> {
-        let specs = self.0;
-        let folders = Path::new(from).parent().into_iter().chain(specs.include_dirs.iter().map(PathBuf::as_path));
-        let found = folders.map(|folder| folder.join(path)).find(|file| specs.base.join(file).is_file());
-        specs.read(&found.ok_or("there is no such file beside this one, or in a folder given with -I")?)
+        self.0.included(from, path)
     }
 }

@@ -152,7 +152,7 @@ impl<'a> Labels<'a> {
 }
 
 /// The type in a swimlane's head: `Type` or `role: Type`. Any other head is prose.
-fn lane_type(head: &Text) -> Option<Text> {
+pub fn lane_type(head: &Text) -> Option<Text> {
     let colon = head.text.find(':').filter(|_| !is_type(head.as_str()));
     Some(head.slice(colon.map_or(0, |at| at + 1)..head.text.len()).trim()).filter(|ty| is_type(ty.as_str()))
 }

@@ -19,6 +19,7 @@ use crate::activity::diagram::{Action, Diagram};
 use crate::activity::graph::{Graph, Role};
 
 pub use diagram::Specs;
+pub use labels::lane_type;
 
 pub(super) fn compile(drawings: &[Drawing], optional: &[bool], builder: &mut Builder) -> Specs {
     let compiled = drawings.iter().zip(optional).filter_map(|(drawing, &optional)| match &drawing.body {
@@ -30,7 +31,7 @@ pub(super) fn compile(drawings: &[Drawing], optional: &[bool], builder: &mut Bui
 
 /// Gives `None` for a diagram that cannot run. If it is `optional`, one with nothing to check is passed over.
 fn diagram(drawing: &Drawing, activity: &Activity, optional: bool, builder: &mut Builder) -> Option<Diagram> {
-    let directives = Directives::read(drawing, &["context", "outlives-call"], &mut builder.diagnostics);
+    let directives = Directives::read(drawing, &mut builder.diagnostics);
     let context = context(&directives, builder);
     let has_context = directives.all("context").next().is_some();
     let actions = activity.nodes.iter().enumerate().filter(|(_, node)| node.kind == NodeKind::Action);

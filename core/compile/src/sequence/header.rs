@@ -13,9 +13,6 @@ use super::reading::{Head, Interaction, Item, Meaning};
 use crate::directive::{Directives, Variable, declarations};
 use crate::{Builder, Signature};
 
-/// The directives that only sequence diagrams take.
-pub(super) const DIRECTIVES: [&str; 5] = ["params", "ignore", "rule", "example", "when"];
-
 /// A diagram without its body, and the names that its expressions see.
 pub(super) fn declare(
     spec: SpecId,

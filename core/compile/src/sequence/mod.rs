@@ -50,7 +50,7 @@ pub(super) fn compile(models: &Models, provenances: &[Provenance], survey: &Surv
     let (first_diagnostic, mut drawn) = (builder.diagnostics.len(), Vec::new());
     for (diagram, &provenance) in models.diagrams.iter().zip(provenances) {
         if let model::Body::Sequence(interaction) = &diagram.body {
-            let directives = Directives::read(diagram, &header::DIRECTIVES, &mut builder.diagnostics);
+            let directives = Directives::read(diagram, &mut builder.diagnostics);
             drawn.push((diagram, provenance, interaction, directives));
         }
     }

@@ -36,19 +36,6 @@ pub use field::{StateField, StateNames, Unbound};
 pub use machine::{Code, Exempt, Machine, Mentions, Roles, Trigger, TriggerId, bits};
 pub use mention::{Index, Source};
 
-const DIRECTIVES: &[&str] = &[
-    "context",
-    "state-is",
-    "must-end-in",
-    "unless-kept",
-    "identify",
-    "exempt",
-    "subject",
-    "threads",
-    "exit",
-    "condition",
-];
-
 /// The compiled specs of this kind.
 #[derive(Debug, Default)]
 pub struct Specs(pub Vec<Machine>, pub Vec<Unbound>);
@@ -78,7 +65,7 @@ fn machine(
     builder: &mut Builder,
 ) -> Option<Machine> {
     let before = builder.diagnostics.len();
-    let directives = Directives::read(diagram, DIRECTIVES, &mut builder.diagnostics);
+    let directives = Directives::read(diagram, &mut builder.diagnostics);
     let (nesting, mut remarks) = (builder.limits.nesting, Vec::new());
     let field = StateField::read(drawn, &directives, &mut builder.diagnostics);
     let mut draft = Draft::new(drawn, &directives, nesting, &mut remarks);

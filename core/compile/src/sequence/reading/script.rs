@@ -10,7 +10,7 @@ use syntax::model::{Body, Diagram};
 use super::wording::Wording;
 use super::{Classes, Head, Meaning, Message, Trust};
 use crate::directive::Directives;
-use crate::sequence::{durations, header, rounds};
+use crate::sequence::{durations, rounds};
 
 pub type Script = (Vec<Part>, Vec<Item<Line>>);
 
@@ -21,6 +21,8 @@ pub struct Part {
     pub ty: Option<Text>,
     /// The qualified name of that type, if it is at hand.
     pub class: Option<String>,
+    /// What expressions call it.
+    pub role: String,
 }
 
 /// An arrow. It is dashed if it is a return or a binding, however it was drawn.
@@ -54,12 +56,13 @@ pub(crate) fn read(
     is_optional: bool,
 ) -> Option<Script> {
     let Body::Sequence(interaction) = &diagram.body else { return None };
-    let directives = Directives::read(diagram, &header::DIRECTIVES, &mut Vec::new());
+    let directives = Directives::read(diagram, &mut Vec::new());
     let (classes, trust) = (Classes::new(survey, platform), Trust { is_optional, has_every_class: false });
     let reading = super::read(&durations::take(interaction).0, &directives, &classes, trust);
     let known = reading.heads.into_iter().zip(reading.class_names);
     let parts = Vec::from_iter(interaction.lifelines.iter().zip(known).map(|(drawn, (head, class))| Part {
         drawn: drawn.clone(),
+        role: head.role.map_or(drawn.alias.clone(), |role| role.text),
         ty: head.ty.or_else(|| Head::plain(drawn).ty),
         class,
     }));
