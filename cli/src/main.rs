@@ -95,6 +95,12 @@ enum Verb {
     /// Read specs without running anything, and show what will be checked
     #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
     Lint(lint::Lint),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp {
+        /// Some editors add this by themselves.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Evaluate an OCL expression, and print its value
     #[command(after_help = "Example:\n  seqwatch eval -- 'Sequence{1..5}->select(n | n.mod(2) = 1)'")]
     Eval(eval::Eval),
@@ -137,6 +143,8 @@ fn main() -> ExitCode {
         Verb::Testgen(testgen) => testgen.execute(),
         Verb::Drive(drive) => drive.execute(),
         Verb::Lint(lint) => lint.execute(),
+        // The protocol asks for 1 if the editor ends the server without a request to shut down.
+        Verb::Lsp { .. } => seqwatch_lsp::serve().map(|is_shut_down| u8::from(!is_shut_down)),
         Verb::Eval(eval) => eval.execute(),
         Verb::Print(print) => print.execute(),
         Verb::AgentPath => agent::print_path(),

@@ -19,6 +19,7 @@ mod filters;
 mod formats;
 mod generation;
 mod lint;
+mod lsp;
 mod machines;
 mod ocl;
 mod others;

@@ -2,6 +2,7 @@ package seqwatch.gradle;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.gradle.api.Action;
 import org.gradle.api.Project;
@@ -92,6 +93,8 @@ final class Watch {
                 Test test = (Test) task;
                 // They come only now, since a build script may have replaced all that the task had before.
                 test.jvmArgs(new Command(root, verb.get()).before(reports.get().getAsFile(), test.getAllJvmArgs()));
+                // `seqwatch lsp` finds the libraries by this, as it does by Surefire's reports in a Maven build.
+                Files.writeString(test.getTemporaryDir().toPath().resolve("seqwatch.classpath"), test.getClasspath().getAsPath());
                 runs.get().begin(task.getPath());
             } catch (IOException unable) {
                 runs.get().refuse(task.getPath());

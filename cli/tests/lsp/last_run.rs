@@ -1,0 +1,89 @@
+//! The violations and the coverage of a real run, at their arrows.
+
+use seqwatch_testkit::{class_path, jdks, maven_class_path};
+use serde_json::json;
+
+use super::editor::Editor;
+use super::{CHECKOUT, files, problems, shop};
+use crate::project::Project;
+
+/// One of the two tests books nothing. The run starts in `folder`.
+pub(super) fn run_tests(project: &Project, folder: &str) {
+    let (jdk, own) = (&jdks()[0], ["target/classes", "target/test-classes"].map(|it| project.path().join(it)));
+    let path = class_path(own.iter().chain(&maven_class_path(&["junit:junit:4.13.2"])));
+    jdk.compile(files(project, "src/test"), &own[1], &["-cp", &path]);
+    let mut command = project.command(&["run", "--"]);
+    command.arg(jdk.home.join("bin/java")).args(["-cp", &path, "org.junit.runner.JUnitCore", "shop.TillTest"]);
+    let output = command.current_dir(project.path().join(folder)).output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+}
+
+pub(super) const SETTINGS: &str = "specs = [\"docs\"]\njson = \"target/report.json\"\n";
+
+fn counts(editor: &mut Editor) -> Vec<String> {
+    let text = editor.text(CHECKOUT);
+    let line = |at: &serde_json::Value| {
+        text.lines().nth(at["line"].as_u64().unwrap() as usize).unwrap().rsplit(": ").next().unwrap()
+    };
+    let hints = editor.ask_of("inlayHint", CHECKOUT);
+    hints.iter().map(|it| format!("{} {}", line(&it["position"]), it["label"].as_str().unwrap())).collect()
+}
+
+fn lenses(editor: &mut Editor) -> Vec<String> {
+    editor.ask_of("codeLens", CHECKOUT).iter().map(|it| it["command"]["title"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn a_run_shows_at_the_arrows_and_follows_them_until_they_change() {
+    let project = shop();
+    project.write("seqwatch.toml", SETTINGS);
+    let mut editor = Editor::rich(&project);
+    editor.open(CHECKOUT);
+    assert_eq!((counts(&mut editor), lenses(&mut editor)), (vec![], vec!["6 of 7 arrows checked".into()]));
+
+    run_tests(&project, "src/main");
+    let marks = editor.until(CHECKOUT, |marks| marks.contains("error"));
+    assert!(
+        marks.contains("error `till -> ledger : book(=sum)`")
+            && marks.contains("in the test shop.TillTest.takesAnEmptyCart"),
+        "{marks}"
+    );
+    let related = editor.published(CHECKOUT).unwrap()["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find_map(|it| it["relatedInformation"].as_array());
+    let lines = Vec::from_iter(related.unwrap().iter().map(|it| editor.place(&it["location"])));
+    assert_eq!(lines, ["Till.java:11", "TillTest.java:15"]);
+    let reached = counts(&mut editor);
+    assert!(
+        ["total() 2×", "book(=sum) 1×", "refund(cents) not reached"].iter().all(|it| reached.contains(&it.to_string())),
+        "{reached:?}"
+    );
+    assert_eq!(lenses(&mut editor), ["6 of 7 arrows checked · last run: violated, 2 checks"]);
+    assert!(editor.heard.iter().any(|it| it["method"] == "workspace/inlayHint/refresh"));
+
+    let moved = editor.replace(CHECKOUT, "till -> cart : total", "' a remark\n\n   till -> cart : total");
+    assert!(problems(moved)[0].starts_with("error `till -> ledger : book(=sum)`"));
+    assert_eq!(counts(&mut editor), reached);
+    assert_eq!(problems(editor.replace(CHECKOUT, "book(=sum)", "book(_, =sum)")), [""; 0]);
+    assert!(!counts(&mut editor).iter().any(|it| it.starts_with("book")));
+    assert!(lenses(&mut editor)[0].ends_with("edited since"));
+    editor.finish();
+}
+
+#[test]
+fn the_editor_is_asked_to_show_the_replay_page() {
+    let project = shop();
+    project.write("seqwatch.toml", "specs = [\"docs\"]\nhtml = \"target/run 1.html\"\n");
+    let mut editor = Editor::rich(&project);
+    editor.open(CHECKOUT);
+    let command = json!({ "command": "seqwatch.replay", "arguments": [editor.uri(CHECKOUT)] });
+    let refusal = editor.request("workspace/executeCommand", command.clone());
+    assert!(refusal["error"]["message"].as_str().unwrap().starts_with("there is no replay page yet"));
+    project.write("target/run 1.html", "");
+    editor.ask("workspace/executeCommand", command);
+    let shown = editor.heard.iter().find(|it| it["method"] == "window/showDocument").expect("the request");
+    assert_eq!(shown["params"]["uri"], editor.uri("target/run 1.html"));
+    editor.finish();
+}

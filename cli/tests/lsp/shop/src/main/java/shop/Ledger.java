@@ -1,0 +1,17 @@
+package shop;
+
+public class Ledger {
+    int balance;
+
+    void book(String note, int cents) {
+        book(cents);
+    }
+
+    void book(int cents) {
+        balance += cents;
+    }
+
+    void refund(int cents) {
+        balance -= cents;
+    }
+}
