@@ -1,4 +1,4 @@
-//! `cargo xtask dist`: the Maven repository, an archive for each platform, and the npm package.
+//! `cargo xtask dist`: the Maven repository, an archive and a VS Code extension for each platform, and the npm package.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use clap::Args;
 use crate::maven::Natives;
 use crate::platform::{self, Platform};
 use crate::shell::{self, step};
-use crate::{cross, jar, maven, npm, page};
+use crate::{cross, jar, maven, npm, page, vscode};
 
 pub const NAME: &str = concat!("seqwatch-", env!("CARGO_PKG_VERSION"));
 const TEXTS: [&str; 4] = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"];
@@ -48,7 +48,11 @@ pub fn build(options: &Options) -> Result<()> {
     let natives = Vec::from_iter(all.iter().map(|(platform, built)| natives(*platform, built)));
     step("Maven repository", || maven::build(&natives, &dist.join("maven")))?;
     println!("{}", dist.join("maven").display());
+    vscode::install()?;
     for ((platform, built), natives) in all.iter().zip(&natives) {
+        if platform.vscode().is_some() {
+            println!("{}", vscode::pack(*platform, &natives.command, &dist)?.display());
+        }
         let archive = dist.join(platform.archive());
         pack(natives, built, &archive)?;
         println!("{}", archive.display());

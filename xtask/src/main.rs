@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod bench;
+mod bench_lsp;
 mod bench_page;
 mod codegen;
 mod cross;
@@ -19,6 +20,7 @@ mod python;
 mod shell;
 mod smoke;
 mod test;
+mod vscode;
 mod wasm;
 
 use clap::Parser;
@@ -34,6 +36,8 @@ enum Task {
     Bench(bench::Options),
     /// Measure the replay page on a million events
     BenchPage,
+    /// Measure how soon the language server answers in a large project
+    BenchLsp,
     /// Measure how fast test generation explores a model, and in how much memory
     BenchExplore,
     /// Run the tests that take minutes, on an optimised build
@@ -45,7 +49,7 @@ enum Task {
         /// The command to try, if not a fresh optimised build
         seqwatch: Option<std::path::PathBuf>,
     },
-    /// Build the Maven repository, the archives and the npm package, and print their paths
+    /// Build the Maven repository, the archives, the VS Code extension and the npm package, and print their paths
     Dist(dist::Options),
     /// Use what `dist` has built for one platform, as a user would
     Try(smoke::Options),
@@ -65,6 +69,12 @@ enum Task {
     Page,
     /// Lint and test only the replay page
     TestPage,
+    /// Pack the VS Code extension, and work with it in a real VS Code
+    TestVscode {
+        /// Write the manual's picture to this file
+        #[arg(long, value_name = "FILE")]
+        screenshot: Option<std::path::PathBuf>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -90,6 +100,8 @@ fn main() -> anyhow::Result<()> {
         Task::TestNpm => npm::lint().and_then(|()| npm::test()),
         Task::Page => page::build(true).map(|page| println!("{}", page.display())),
         Task::TestPage => page::test_alone(),
+        Task::TestVscode { screenshot } => vscode::test(screenshot),
+        Task::BenchLsp => bench_lsp::run(),
         Task::Jdks => jdks::find().map(|homes| homes.iter().for_each(|home| println!("{}", home.display()))),
     }
 }

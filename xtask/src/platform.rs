@@ -49,6 +49,19 @@ impl Platform {
         }
     }
 
+    /// As VS Code names it.
+    pub fn vscode(self) -> Option<&'static str> {
+        Some(match self.name {
+            "linux-x86_64" => "linux-x64",
+            "linux-x86_64-musl" => "alpine-x64",
+            "linux-aarch64" => "linux-arm64",
+            "macos-x86_64" => "darwin-x64",
+            "macos-aarch64" => "darwin-arm64",
+            "windows-x86_64" => "win32-x64",
+            _ => return None,
+        })
+    }
+
     /// As in `seqwatch-0.1.0-x86_64-linux.tar.gz`.
     pub fn archive(self) -> String {
         let mut parts = Vec::from_iter(self.name.split('-'));

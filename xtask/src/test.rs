@@ -5,7 +5,7 @@ use std::env;
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo, step};
-use crate::{codegen, java, jdks, npm, page, python};
+use crate::{codegen, java, jdks, npm, page, python, vscode};
 
 /// The programs that only a system's package manager can install, each with its Debian package.
 const SYSTEM_PACKAGES: &[(&str, &str)] = &[
@@ -48,11 +48,13 @@ pub fn lint() -> Result<()> {
     step("C header", codegen::check_header)?;
     step("ruff and mypy", python::lint)?;
     step("npm package, tsc and eslint", npm::lint)?;
+    step("VS Code extension, tsc and eslint", vscode::lint)?;
     step("replay page, tsc and vite", page::lint)
 }
 
-/// Runs the ignored tests whose names say `soak`, one at a time, with their figures shown.
+/// Runs the ignored tests whose names say `soak`, one at a time, with their figures shown, and then the one in VS Code.
 pub fn soak() -> Result<()> {
     let only = ["soak", "--ignored", "--nocapture", "--test-threads=1"];
-    shell::run(shell::cargo(&["test", "--release", "-p", "seqwatch", "--test", "run", "--"]).args(only))
+    shell::run(shell::cargo(&["test", "--release", "-p", "seqwatch", "--test", "run", "--"]).args(only))?;
+    step("VS Code extension", || vscode::test(None))
 }

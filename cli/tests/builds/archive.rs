@@ -15,7 +15,7 @@ fn soak_the_archive_works_without_the_checkout_or_rust() {
     let mut dist = Command::new(env!("CARGO"));
     dist.args(["xtask", "dist"]).args(cfg!(debug_assertions).then_some("--dev")).current_dir(checkout());
     let paths = stdout_of(&mut dist);
-    let [.., archive, package] = Vec::from_iter(paths.lines())[..] else { panic!("{paths}") };
+    let [.., extension, archive, package] = Vec::from_iter(paths.lines())[..] else { panic!("{paths}") };
 
     let project = Project::new(&[("my tools/version.c", C_PROGRAM)]);
     project.finish(Command::new("tar").args(["-xzf", archive, "-C", "my tools", "--strip-components=1"])).exits(0);
@@ -38,5 +38,6 @@ fn soak_the_archive_works_without_the_checkout_or_rust() {
         let gdb = shell("gdb -batch -ex 'source share/seqwatch/gdb/seqwatch.py' -ex 'help seqwatch'");
         assert_eq!(gdb.exits(0).stderr, "");
     }
+    assert!(stdout_of(jdks()[0].tool("jar").args(["-tf", extension])).contains("extension/bin/seqwatch\n"));
     assert!(stdout_of(Command::new("tar").args(["-tzf", package])).contains("package/dist/engine_bg.wasm"));
 }
