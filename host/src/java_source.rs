@@ -72,9 +72,12 @@ impl Type {
         self.members.iter().find(|(own, _)| own == name).map(|(_, at)| at.clone())
     }
 
-    /// The names of its fields, and those of its methods with how many parameters each has.
-    pub fn members(&self) -> impl Iterator<Item = (&str, Option<usize>)> {
-        let methods = self.methods.iter().map(|method| (method.name.as_str(), Some(method.parameters.len())));
+    /// The names of its fields, and those of its methods with the simple names of their parameters' types.
+    pub fn members(&self) -> impl Iterator<Item = (&str, Option<Vec<&str>>)> {
+        let methods = self
+            .methods
+            .iter()
+            .map(|method| (method.name.as_str(), Some(method.parameters.iter().map(|it| it.ty.as_str()).collect())));
         self.members.iter().map(|(name, _)| (name.as_str(), None)).chain(methods)
     }
 

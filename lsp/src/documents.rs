@@ -2,14 +2,15 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{MAIN_SEPARATOR, Path};
 
-use ide::Dependencies;
+use ide::{Dependencies, Lines};
 use lsp_types::Uri;
 use seqwatch_core::{Includes, Source};
 use seqwatch_host::Specs;
 
-use crate::project::Settings;
+use crate::settings::Settings;
 
 /// By name.
 #[derive(Default)]
@@ -57,6 +58,14 @@ impl Documents {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
+    }
+
+    /// Whether the editor has no other text of the file than the disk has.
+    pub fn is_saved(&self, name: &str) -> bool {
+        let words = |text: &str| Lines::new(text.replacen('\u{feff}', " ", 1).trim_end()).text().to_owned();
+        self.get(name).is_none_or(|open| {
+            fs::read(name).is_ok_and(|saved| words(&String::from_utf8_lossy(&saved)) == words(&open.text))
+        })
     }
 
     /// Has each read again, as a file that it includes may have changed.

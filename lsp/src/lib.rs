@@ -10,6 +10,8 @@ mod documents;
 mod project;
 mod protocol;
 mod server;
+mod settings;
+mod transport;
 mod view;
 mod watcher;
 mod workspace;

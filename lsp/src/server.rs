@@ -20,11 +20,12 @@ use serde_json::Value;
 
 use crate::documents::name_at;
 use crate::protocol::{self, Client, Session};
+use crate::transport;
 use crate::workspace::Workspace;
 
 /// Speaks the protocol on standard input and output. It gives whether the editor asked it to shut down before the end.
 pub fn serve() -> Result<bool> {
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::open();
     let (id, parameters) = connection.initialize_start()?;
     connection.initialize_finish(id, protocol::introduction())?;
     let (updates, updated) = unbounded();
@@ -52,7 +53,8 @@ pub fn serve() -> Result<bool> {
     }
     let is_shut_down = server.is_shut_down;
     drop(server);
-    threads.join()?;
+    // An editor that has gone takes no more answers, which is no fault.
+    let _ = writer.join();
     Ok(is_shut_down)
 }
 

@@ -1,18 +1,18 @@
 //! All that is known of one file: its analysis, with the last run and what the project has to say of it.
 
 use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 
-use ide::{Analysis, Classes, Completions, Finding, LastRun, Level, Lines, Position};
+use ide::{Analysis, Classes as _, Completions, Finding, LastRun, Level, Position};
 use seqwatch_core::report::Code;
 use seqwatch_core::{Program, Source};
 
 use crate::documents::{Documents, Included};
-use crate::project::{Project, like};
+use crate::project::{Classes, Project, like};
 
 pub struct View {
     pub project: Arc<Project>,
+    pub classes: Classes,
     pub analysis: Analysis,
     pub run: LastRun,
     /// The analysis's and the run's.
@@ -22,18 +22,33 @@ pub struct View {
 impl View {
     pub fn new(project: Arc<Project>, name: &str, documents: &Documents) -> Option<Self> {
         let program = compile(&project, &project.specs.unit(name, documents, false), documents);
-        let analysis = Analysis::new(program, name, &project.classes())?;
+        let classes = project.classes(name, documents);
+        let analysis = Analysis::new(program, name, &classes)?;
         let mut run = project.run.as_ref().as_ref().map_or_else(LastRun::default, |run| {
             let is_older = fs::metadata(name).and_then(|found| found.modified()).is_ok_and(|time| time <= run.time);
-            analysis.last_run(&run.report, is_older && is_saved(name, documents))
+            analysis.last_run(&run.report, is_older && documents.is_saved(name))
         });
         let mut findings = analysis.findings();
         let is_included = !project.specs.includers(name, documents).is_empty();
         findings.retain(|found| !is_included || found.code != Some(Code::Skipped));
-        findings.extend(remark(&project, name, is_included, &analysis));
+        let is_listed = !project.settings.specs.names.is_empty();
+        let is_run = !is_listed || is_included || project.specs.takes(name);
+        if !is_run {
+            // It fails no build, and may well be a sketch.
+            findings
+                .iter_mut()
+                .filter(|found| found.level == Level::Error)
+                .for_each(|found| found.level = Level::Warning);
+        }
+        // A repository without code may have diagrams of anything.
+        let wants_classes = is_listed || !project.sources.is_empty() || name.ends_with(".ocl");
+        let left_out =
+            (!is_run).then(|| "no run checks this file, as `specs` in seqwatch.toml does not name it".into());
+        let remark = lack_of_classes(&project, &classes).filter(|_| wants_classes).or(left_out);
+        findings.extend(analysis.first_spec().zip(remark).map(|(at, text)| Finding::new(at, Level::Note, None, text)));
         add_run(&mut findings, std::mem::take(&mut run.findings));
         findings.sort_by_key(|found| found.range);
-        Some(Self { project, analysis, run, findings })
+        Some(Self { project, classes, analysis, run, findings })
     }
 }
 
@@ -49,7 +64,7 @@ pub fn complete(project: &Project, name: &str, at: Position, documents: &Documen
     };
     let mut diagrams = project.specs.diagrams(documents);
     diagrams.extend(documents.dependencies(name)?.diagrams.iter().map(String::as_str));
-    Some(ide::complete((name, text), at, &with_text, &Vec::from_iter(diagrams), &project.classes()))
+    Some(ide::complete((name, text), at, &with_text, &Vec::from_iter(diagrams), &project.classes(name, documents)))
 }
 
 /// Gives one included file another text.
@@ -66,32 +81,14 @@ fn compile(project: &Project, unit: &[Source], documents: &Documents) -> Program
     specs.compiler().includes(&mut Included { specs, documents }).lenient().compile(unit)
 }
 
-fn is_saved(name: &str, documents: &Documents) -> bool {
-    let saved =
-        || Lines::new(String::from_utf8_lossy(&fs::read(name).unwrap_or_default()).trim_start_matches('\u{feff}'));
-    documents.get(name).is_none_or(|open| Lines::new(&open.text).text().trim_end() == saved().text().trim_end())
-}
-
-/// Says at the first spec why less is checked than the user may think.
-fn remark(project: &Project, name: &str, is_included: bool, analysis: &Analysis) -> Option<Finding> {
-    let specs = &project.settings.specs;
-    // The index has a new file only once that is saved, and the project is read again.
-    let is_new =
-        !project.layout.texts.contains_key(Path::new(name)) && !project.layout.sources.contains_key(Path::new(name));
-    let is_in_folder = || specs.names.iter().any(|folder| Path::new(name).starts_with(specs.base.join(folder)));
-    let is_run = specs.names.is_empty()
-        || is_included
-        || project.specs.has(name)
-        || ((is_new || name.ends_with(".java")) && is_in_folder());
-    let message = match project.built.as_ref() {
-        Err(fault) => format!("names are not checked: {fault}"),
-        Ok(_) if !project.classes().are_built() && !project.sources.is_empty() => {
-            "names are not checked until the project is built\nno class was found in `target/classes`, in `build/classes`, or by `classpath` in seqwatch.toml".into()
-        }
-        Ok(_) if !is_run => "no run checks this file, as `specs` in seqwatch.toml does not name it".into(),
-        Ok(_) => return None,
-    };
-    Some(Finding::new(analysis.first_spec()?, Level::Note, None, message))
+/// Why no name can be checked, if that is so.
+pub fn lack_of_classes(project: &Project, classes: &Classes) -> Option<String> {
+    const UNBUILT: &str = "names are not checked until the project is built\n\
+        no class was found in `target/classes`, in `build/classes`, or by `classpath` in seqwatch.toml";
+    match project.built.as_ref() {
+        Err(fault) => Some(format!("names are not checked: {fault}")),
+        Ok(_) => (!classes.are_built()).then(|| UNBUILT.into()),
+    }
 }
 
 /// What is wrong with the text is known better now than it was then. But only a run can tell how to mend a stale arrow.

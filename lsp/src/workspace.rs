@@ -12,8 +12,9 @@ use seqwatch_core::Program;
 use seqwatch_host::settings;
 
 use crate::documents::{Documents, name_of};
-use crate::project::{Place, Project, Settings};
-use crate::view::View;
+use crate::project::{Place, Project, settings_below};
+use crate::settings::Settings;
+use crate::view::{View, lack_of_classes};
 use crate::watcher::Watcher;
 
 pub struct Workspace {
@@ -38,7 +39,8 @@ impl Workspace {
     /// The specs that a folder's settings name are checked whether or not they are open.
     pub fn add_folder(&mut self, folder: &Path) {
         let folder = PathBuf::from(name_of(folder));
-        self.due.extend(Settings::read(&folder).file.map(|file| name_of(&file)));
+        self.due
+            .extend(Settings::read(&folder).file.into_iter().chain(settings_below(&folder)).map(|file| name_of(&file)));
         self.folders.push(folder);
     }
 
@@ -53,7 +55,10 @@ impl Workspace {
     }
 
     pub fn close(&mut self, name: &str) {
+        // Closed files may have been checked against the text that is now thrown away.
+        let discarded = (!self.documents.is_saved(name)).then(|| self.project_of(name)).flatten();
         self.documents.close(name);
+        discarded.iter().for_each(|project| self.sweep(project));
         self.changed(name);
         self.forget_unused();
     }
@@ -146,9 +151,20 @@ impl Workspace {
 
     fn faults_in_settings(&mut self, name: &str) -> Vec<Finding> {
         let Some(folder) = Path::new(name).parent().filter(|_| Path::new(name).exists()) else { return Vec::new() };
-        let project = self.project(Place::of(folder, &self.folders));
-        let faults = project.settings.faults.iter().chain(&project.specs.faults);
-        faults.map(|fault| Finding::new(Range::default(), Level::Error, None, fault.trim_end())).collect()
+        let place = Place::of(folder, &self.folders);
+        if !self.projects.contains_key(&place) && !self.is_near_folder(folder) {
+            return Vec::new();
+        }
+        let project = self.project(place);
+        let finding = |level, text: &str| Finding::new(Range::default(), level, None, text.trim_end());
+        let faults = project.settings.faults.iter().chain(&project.specs.faults).map(|it| finding(Level::Error, it));
+        // Otherwise an empty list of problems would look like a pass.
+        let lack = lack_of_classes(&project, &project.classes(name, &self.documents));
+        faults.chain(lack.map(|it| finding(Level::Note, &it))).collect()
+    }
+
+    fn is_near_folder(&self, home: &Path) -> bool {
+        self.folders.iter().any(|folder| folder.starts_with(home) || home.starts_with(folder))
     }
 
     /// Other open files may use a diagram or a `def` of this one.
@@ -176,11 +192,12 @@ impl Workspace {
     fn forget_unused(&mut self) {
         let folders = self.documents.names().filter_map(|name| Path::new(name).parent());
         let used = Vec::from_iter(folders.map(|folder| Place::of(folder, &self.folders)));
-        let is_swept = |project: &Project| {
-            let home = &project.settings.specs.base;
-            project.settings.file.is_some()
-                && self.folders.iter().any(|it| it.starts_with(home) || home.starts_with(it))
-        };
-        self.projects.retain(|place, (project, _)| used.contains(place) || is_swept(project));
+        let is_swept = |it: &Project| it.settings.file.is_some() && self.is_near_folder(&it.settings.specs.base);
+        let all = self.projects.values().map(|(project, _)| project);
+        for project in Vec::from_iter(all.filter(|it| !used.contains(&it.place) && !is_swept(it)).cloned()) {
+            self.projects.remove(&project.place);
+            // Its files lose their findings.
+            self.sweep(&project);
+        }
     }
 }

@@ -88,7 +88,9 @@ fn cycles(files: &[(String, String)]) -> Vec<String> {
 
 #[test]
 fn no_folder_is_part_of_an_import_cycle() {
-    let crates = core_crates().into_iter().chain(["bindings-jni/agent/src", "host/src", "lsp/src"].map(|path| root().join(path)));
+    let crates = core_crates()
+        .into_iter()
+        .chain(["bindings-jni/agent/src", "host/src", "lsp/src"].map(|path| root().join(path)));
     let found = crates.flat_map(|folder| cycles(&code(&folder)).into_iter().map(move |it| (folder.clone(), it)));
     assert_eq!(Vec::from_iter(found), []);
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::gradle::Build;
 use super::repository::{maven_options, mvn, set_up};
 use super::{QUICK, assert_all_modules_checked, mend, shop};
+use crate::lsp::editor::Editor;
 use crate::project::{Outcome, Project};
 
 const SETTINGS: &str = "specs = [\"specs\"]\njson = \"report.json\"\nstrict = true\n";
@@ -30,6 +31,19 @@ fn assert_both_modules_merged(project: &Project) {
     assert_eq!(report["specs"][0]["checks"], 4);
 }
 
+/// With only what the build has left in its own folders.
+fn assert_editor_has_run_and_libraries(project: &Project) {
+    let report = project.read("report.json");
+    fs::remove_file(project.path().join("report.json")).unwrap();
+    let mut editor = Editor::start(project);
+    let marks = editor.open("specs/cart.ocl").join("\n");
+    assert!(marks.contains("shop.GiftTest.addsAGift") && marks.contains("shop.TillTest.takesOffADiscount"), "{marks}");
+    let marks = editor.write("specs/library.ocl", "context org::junit::Assert::fial() pre: true");
+    assert!(marks[0].starts_with("error `fial`"), "{marks:?}");
+    editor.finish();
+    project.write("report.json", report);
+}
+
 fn maven_shop() -> Project {
     let project = shop();
     let [repository, plugin] = &set_up("plugins.md", "xml")[..] else { panic!("two blocks of XML") };
@@ -47,6 +61,7 @@ fn maven(jdk: &Jdk) {
     project.write("seqwatch.toml", SETTINGS);
     shows(&build(&["test", "-DforkCount=2", "-T2"]), 1, "BUILD FAILURE");
     assert_both_modules_merged(&project);
+    assert_editor_has_run_and_libraries(&project);
 
     project.write("specs/till.ocl", TILL);
     shows(&build(&["seqwatch:adopt", "-Dseqwatch.write"]), 0, "wrote seqwatch.toml and seqwatch-baseline.json");
@@ -124,6 +139,7 @@ fn gradle(jdk: &Jdk, version: &str) {
     project.edit("till/build.gradle", "jvmArgs '-Dshop.name=corner'", "allJvmArgs = ['-Dshop.name=corner']");
     shows(&run(&["test"]), 1, "1 spec: 1 violated");
     assert_both_modules_merged(project);
+    assert_editor_has_run_and_libraries(project);
 
     project.edit("till/src/test/java/shop/TillTest.java", "class TillTest {", "class TillTest { int more;");
     fs::remove_file(project.path().join("report.json")).unwrap();

@@ -55,11 +55,13 @@ fn positions_are_right_with_emoji_crlf_and_a_byte_order_mark() {
 #[test]
 fn a_project_that_is_not_built_has_only_its_faults_of_syntax_until_it_is() {
     let project = unbuilt();
+    build_into(&project, "out/production/shop");
     let mut editor = Editor::start(&project);
     let note = "note `@startuml checkout`: names are not checked until the project is built";
     assert_marks(&problems(editor.replace(CHECKOUT, "total()", "totl()")), &[note]);
     assert!(editor.replace(CART, "pre: open", "pre: open and").iter().any(|mark| mark.starts_with("error")));
     assert_eq!(editor.ask_of("codeLens", CHECKOUT), [Value::Null; 0]);
+    editor.until("seqwatch.toml", |marks| marks.contains("names are not checked until the project is built"));
     build_into(&project, "target/classes");
     editor.until(CHECKOUT, |marks| marks.contains("error `totl`"));
     fs::remove_dir_all(project.path().join("target")).unwrap();
@@ -133,6 +135,11 @@ fn a_faulty_request_gets_an_error_and_the_server_ends_with_its_editor() {
         json!({ "textDocument": { "uri": "untitled:1", "version": 1, "languageId": "ocl", "text": "x" } }),
     );
     editor.tell("textDocument/didChange", json!(7));
+    editor.send("{ no JSON");
+    let half = json!({ "uri": editor.uri("docs/half.ocl"), "version": 1, "languageId": "ocl", "text": "context Cart inv: 'HALF😀' <" });
+    let opening = json!({ "method": "textDocument/didOpen", "params": { "textDocument": half } });
+    editor.send(opening.to_string().replace("HALF", r"\ud83d"));
+    editor.until_published("docs/half.ocl");
     assert_marks(
         &editor.open(CART),
         &["note `context Cart`: names are not checked: cannot read the classes of the JDK"],
@@ -145,6 +152,8 @@ fn a_faulty_request_gets_an_error_and_the_server_ends_with_its_editor() {
 fn a_project_behind_a_link_keeps_the_editors_paths() {
     let (project, outside) = (shop(), crate::project::Project::new(&[]));
     std::os::unix::fs::symlink(project.path(), outside.path().join("link")).unwrap();
+    fs::rename(project.path().join("target"), outside.path().join("disk")).unwrap();
+    std::os::unix::fs::symlink(outside.path().join("disk"), project.path().join("target")).unwrap();
     let mut editor = Editor::with(project.command(&["lsp"]), &outside.path().join("link"), json!({}));
     assert_marks(&editor.open(CHECKOUT), &PROSE);
     let found = editor.ask_at("definition", CHECKOUT, "bo▌ok");

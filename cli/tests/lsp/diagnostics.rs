@@ -6,6 +6,7 @@ use seqwatch_testkit::{class_path, jdks, maven_jar};
 
 use super::editor::Editor;
 use super::{CART, CHECKOUT, PROSE, assert_marks, build_into, compile, problems, shop, unbuilt};
+use crate::project::Project;
 
 const MISSPELT: &str = "error `totl`: `Cart` has no method `totl";
 
@@ -62,7 +63,12 @@ fn a_build_is_read_again_and_a_method_that_is_only_written_is_no_error() {
     let mut editor = Editor::start(&project);
     assert_marks(&problems(editor.replace(CHECKOUT, "close()", "seal()")), &["error `seal`"]);
     project.edit("src/main/java/shop/Cart.java", "int total()", "void seal() {}\n int total()");
-    editor.until(CHECKOUT, |marks| marks.contains("hint `seal`: `seal` is in the source and not built yet"));
+    editor.until(CHECKOUT, |marks| marks.contains("hint `seal`: `Cart.seal` is in the source and not built yet"));
+    let ledger = "context Ledger::refund(cents : long) pre: true\ncontext Cart inv: open + 1 > 2";
+    assert_marks(&editor.write("docs/ledger.ocl", ledger), &["error `refund", "error"]);
+    project.edit("src/main/java/shop/Ledger.java", "void refund(int", "int open; void refund(long");
+    editor.until("docs/ledger.ocl", |marks| marks.starts_with("hint `refund"));
+    assert!(editor.marks("docs/ledger.ocl")[1].starts_with("error"));
     compile(&project);
     editor.until(CHECKOUT, |marks| marks == PROSE.join("\n"));
     editor.finish();
@@ -97,6 +103,8 @@ fn a_file_is_checked_with_what_other_files_define_as_they_are_in_the_editor() {
     editor.until("docs/small.ocl", |marks| marks.starts_with("error `size`"));
     editor.close(CART);
     editor.until("docs/small.ocl", str::is_empty);
+    editor.write("docs/unsaved.ocl", "context Cart def: fresh : Integer = 1");
+    assert_marks(&editor.write("docs/small.ocl", "context Cart inv: fresh < 9"), &[]);
     assert_marks(&editor.replace("docs/part.iuml", "total", "totl"), &[MISSPELT]);
     editor.finish();
 }
@@ -105,19 +113,22 @@ fn a_file_is_checked_with_what_other_files_define_as_they_are_in_the_editor() {
 fn the_specs_of_the_settings_are_checked_while_they_are_closed() {
     let project = shop();
     project.edit(CHECKOUT, "total()", "totl()");
-    project.write("notes/other.ocl", "context Cart inv: open");
+    project.write("notes/other.ocl", "context Cart inv: opn");
     let mut editor = Editor::start(&project);
     assert!(editor.until(CHECKOUT, |marks| !marks.is_empty()).starts_with(MISSPELT));
     assert_eq!(editor.marks(CHECKOUT).len(), 1, "prose is no problem of the project");
     fs::remove_file(project.path().join(CHECKOUT)).unwrap();
     editor.until(CHECKOUT, str::is_empty);
 
-    assert_marks(&editor.open("notes/other.ocl"), &["note `context Cart inv: open`: no run checks this file"]);
+    assert_marks(
+        &editor.open("notes/other.ocl"),
+        &["note `context Cart inv: opn`: no run checks this file", "warning `opn`"],
+    );
     project.write("seqwatch.toml", "specs = [\"docs\"]\nspex = 1\n");
     editor.until("seqwatch.toml", |marks| marks.contains("there is no setting `spex`"));
     project.write("seqwatch.toml", "specs = [\"docs\", \"notes\", \"gone\"]\n");
     editor.until("seqwatch.toml", |marks| marks.contains("cannot read gone"));
-    editor.until("notes/other.ocl", str::is_empty);
+    editor.until("notes/other.ocl", |marks| marks.starts_with("error `opn`"));
     editor.finish();
 }
 
@@ -151,4 +162,40 @@ fn no_code_of_the_project_is_run() {
     assert_marks(&editor.write("docs/a.ocl", "context Trap inv: cont > 0"), &["error `cont`"]);
     editor.finish();
     assert!(!project.path().join("ran").exists());
+}
+
+#[test]
+fn a_closed_file_is_checked_again_when_an_edit_is_thrown_away_or_its_folder_is_closed() {
+    let project = shop();
+    let mut editor = Editor::start(&project);
+    editor.replace(CART, "def: size", "def: count");
+    project.write("docs/small.ocl", "context Cart inv: size < 9");
+    project.write("docs/wrong.ocl", "context Cart inv: opn");
+    editor.until("docs/small.ocl", |marks| marks.starts_with("error `size`"));
+    editor.until("docs/wrong.ocl", |marks| marks.starts_with("error `opn`"));
+    editor.close(CART);
+    editor.until("docs/small.ocl", str::is_empty);
+    let removed =
+        serde_json::json!({ "event": { "added": [], "removed": [{ "uri": editor.uri(""), "name": "shop" }] } });
+    editor.tell("workspace/didChangeWorkspaceFolders", removed);
+    editor.until("docs/wrong.ocl", str::is_empty);
+    editor.finish();
+}
+
+#[test]
+fn a_spec_means_the_class_of_its_own_module() {
+    let project = Project::new(&[("pom.xml", ""), ("shared.ocl", "context App inv: a + b > 0")]);
+    for module in ["a", "b"] {
+        let source = format!("package demo; class App {{ int {module}; }}");
+        project.write(&format!("{module}/src/App.java"), &source);
+        project.write(&format!("{module}/seqwatch.toml"), "specs = [\"app.ocl\"]");
+        project.write(&format!("{module}/app.ocl"), "context App inv: b > 0");
+        jdks()[0].compile_text(&[("App.java", &source)], &project.path().join(module).join("target/classes"), &[]);
+    }
+    let mut editor = Editor::start(&project);
+    editor.until("a/app.ocl", |marks| marks.starts_with("error `b`"));
+    assert_marks(&editor.open("b/app.ocl"), &[]);
+    assert_eq!(editor.ask_at("definition", "b/app.ocl", "▌b >")[0]["uri"], editor.uri("b/src/App.java"));
+    assert_marks(&editor.open("shared.ocl"), &["hint `App`"]);
+    editor.finish();
 }

@@ -85,7 +85,7 @@ impl Editor {
         format!("file://{}", String::from_iter(path.bytes().map(byte)))
     }
 
-    fn send(&mut self, message: Value) {
+    pub fn send(&mut self, message: impl ToString) {
         let text = message.to_string();
         let text = format!("Content-Length: {}\r\n\r\n{text}", text.len());
         self.server.stdin.as_mut().unwrap().write_all(text.as_bytes()).expect("a server that listens");
@@ -187,10 +187,18 @@ impl Editor {
         self.published(name).iter().flat_map(|it| it["diagnostics"].as_array().unwrap()).map(mark).collect()
     }
 
+    #[track_caller]
+    pub fn until_published(&mut self, name: &str) {
+        while self.published(name).is_none() {
+            self.next();
+        }
+    }
+
     /// Waits for marks that come with no edit.
     #[track_caller]
     pub fn until(&mut self, name: &str, is_wanted: impl Fn(&str) -> bool) -> String {
-        while self.published(name).is_none() || !is_wanted(&self.marks(name).join("\n")) {
+        self.until_published(name);
+        while !is_wanted(&self.marks(name).join("\n")) {
             self.next();
         }
         self.marks(name).join("\n")

@@ -87,3 +87,28 @@ fn the_editor_is_asked_to_show_the_replay_page() {
     assert_eq!(shown["params"]["uri"], editor.uri("target/run 1.html"));
     editor.finish();
 }
+
+#[test]
+fn a_fix_that_a_run_found_is_offered_only_while_its_lines_stand() {
+    let project = shop();
+    project.write("seqwatch.toml", format!("{SETTINGS}record = \"target/run.trace\"\n"));
+    project.edit(CHECKOUT, "till -> cart : close()", "till -> cart : close()\ntill -> cart : total()");
+    project.edit("src/test/java/shop/TillTest.java", "new Till().checkout(new Cart());", "");
+    run_tests(&project, "");
+    let fixes = |editor: &mut Editor| {
+        editor.open(CHECKOUT);
+        editor.ask_at("codeAction", CHECKOUT, "close()\ntill -> cart : to▌tal").as_array().unwrap().clone()
+    };
+    let mut editor = Editor::start(&project);
+    let edits = fixes(&mut editor)[0]["edit"]["changes"][editor.uri(CHECKOUT)].as_array().unwrap().clone();
+    assert!(editor.edited(CHECKOUT, &edits).ends_with("close()\n@enduml\n"));
+    editor.finish();
+
+    // As if it had been saved while the tests ran.
+    project.edit(CHECKOUT, "actor Customer", "actor Customer\n");
+    project.write("target/report.json", project.read("target/report.json"));
+    let mut editor = Editor::start(&project);
+    assert_eq!(fixes(&mut editor).len(), 0);
+    assert!(editor.marks(CHECKOUT).iter().any(|mark| mark.starts_with("error")));
+    editor.finish();
+}

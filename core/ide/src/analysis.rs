@@ -1,6 +1,6 @@
 //! One file of a program that is linked with the project's classes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base::names::simple_name;
 use base::source::Span;
@@ -23,8 +23,8 @@ pub struct Analysis {
     pub(crate) lines: Lines,
     pub(crate) out_of_reach: BTreeSet<String>,
     pub(crate) is_built: bool,
-    /// The members that are written and not yet built.
-    pub(crate) unbuilt: BTreeSet<String>,
+    /// The members that are written and not yet built, each with its class.
+    pub(crate) unbuilt: BTreeMap<String, String>,
     /// Every class that a pattern can mean was tried.
     pub(crate) has_all_classes: bool,
 }
@@ -53,8 +53,12 @@ impl Analysis {
         let (report, is_built) = (linkage.report(), classes.are_built());
         let types: &Resolver = linkage.as_ref();
         let drawn = Compiled::of(linkage.program()).survey.outlines.values().map(|outline| &outline.decl);
-        let unbuilt =
-            types.ids().map(|ty| types.decl(ty)).chain(drawn).flat_map(|it| classes.unbuilt_members(it)).collect();
+        let unbuilt = types
+            .ids()
+            .map(|ty| types.decl(ty))
+            .chain(drawn)
+            .flat_map(|it| classes.unbuilt_members(it).into_iter().map(|name| (name, simple_name(&it.name).into())))
+            .collect();
         Some(Self { linkage, report, file: file.into(), lines, out_of_reach, is_built, unbuilt, has_all_classes })
     }
 

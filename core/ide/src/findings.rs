@@ -6,7 +6,6 @@ use std::ops;
 use base::names::simple_name;
 use base::source::{Location, Span};
 use report::{Code, Diagnostic, Severity};
-use syntax::call::is_name_part;
 use syntax::model::Diagram;
 
 use crate::sites::{Part, Site};
@@ -110,9 +109,10 @@ impl Analysis {
 
     /// A member that is missed here may have been written since the last build.
     fn unbuilt(&self, found: &Diagnostic, bytes: &ops::Range<usize>) -> Option<Finding> {
-        let mut words = self.lines.text()[bytes.clone()].split(|c| !is_name_part(c));
-        let name = words.find(|word| self.unbuilt.contains(*word)).filter(|_| found.severity != Severity::Note)?;
-        let message = format!("`{name}` is in the source and not built yet, so it is not checked");
+        let marked = self.lines.text()[bytes.clone()].split('(').next()?.trim();
+        let class = self.unbuilt.get(marked).filter(|_| found.severity == Severity::Error)?;
+        let message =
+            format!("`{class}.{marked}` is in the source and not built yet, so `{marked}` is not checked here");
         Some(Finding::new(self.lines.range(bytes.clone()), Level::Hint, Some(found.code), message))
     }
 

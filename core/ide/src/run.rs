@@ -45,7 +45,15 @@ impl Analysis {
         let matches = Vec::from_iter((0..self.report.specs.len()).filter_map(|at| self.matched(at, report)));
         let mut run = LastRun { counts: self.counts(&matches), ..LastRun::default() };
         let place = |at: &Location, spec: Option<&str>| self.relocate(at, spec, &matches);
-        let fixes = |fixes| if is_unchanged { self.fixes(fixes) } else { Vec::new() };
+        // The file may have been saved while the tests ran, so its time does not settle that.
+        let is_unchanged = is_unchanged && matches.iter().all(|it| self.is_in_place(it));
+        let fixes = |fixes, at: &Location, bytes: &ops::Range<usize>| {
+            if is_unchanged && self.lines.offset_of((at.line, at.column)) == bytes.start {
+                self.fixes(fixes)
+            } else {
+                Vec::new()
+            }
+        };
         for found in &report.violations {
             let Some(bytes) = place(&found.location, Some(&found.spec)) else { continue };
             let mut message = found.message.clone();
@@ -55,16 +63,23 @@ impl Analysis {
             message.extend((found.count > 1).then(|| format!("\n{} times in all", found.count)));
             message.extend(found.known.then_some("\nthe baseline accepts it"));
             let level = if found.known { Level::Note } else { Level::Error };
-            let bare = Finding::new(self.lines.range(bytes), level, Some(found.code), message);
+            let bare = Finding::new(self.lines.range(bytes.clone()), level, Some(found.code), message);
             // The frames above the line that is to blame are those of the call that it made.
             let blamed = found.stack.iter().position(|frame| Some(frame) == found.place.as_ref()).unwrap_or(0);
-            run.findings.push(Finding { fixes: fixes(&found.fixes), stack: found.stack[blamed..].into(), ..bare });
+            run.findings.push(Finding {
+                fixes: fixes(&found.fixes, &found.location, &bytes),
+                stack: found.stack[blamed..].into(),
+                ..bare
+            });
         }
         for found in report.diagnostics.iter().filter(|found| found.cause != Cause::Spec || found.code == Code::Stale) {
             let Some(bytes) = place(&found.location, found.spec.as_deref()) else { continue };
             let level = if found.cause == Cause::Inconclusive { Level::Note } else { found.severity.into() };
-            let mut finding =
-                Finding { fixes: fixes(&found.fixes), stack: found.stack.clone(), ..self.finding(found, bytes, level) };
+            let mut finding = Finding {
+                fixes: fixes(&found.fixes, &found.location, &bytes),
+                stack: found.stack.clone(),
+                ..self.finding(found, bytes, level)
+            };
             if found.cause == Cause::Inconclusive {
                 finding.message.insert_str(0, "inconclusive: ");
             }
@@ -86,6 +101,13 @@ impl Analysis {
             );
         }
         run
+    }
+
+    fn is_in_place(&self, spec: &Match<'_>) -> bool {
+        let is_there = |(then, now): &(&report::Element, &Element)| {
+            self.lines.offset_of((then.line, then.column)) == now.span.start as usize
+        };
+        !spec.is_edited && spec.line.is_none_or(|line| line == spec.then.line) && spec.elements.iter().all(is_there)
     }
 
     fn matched<'a>(&'a self, at: usize, report: &'a Report) -> Option<Match<'a>> {

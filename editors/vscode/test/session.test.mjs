@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { chromium } from "playwright-core";
@@ -33,7 +33,8 @@ function build() {
 
 async function serve() {
   const options = ["--config", join(scratch, "config.yaml"), "--user-data-dir", data, "--extensions-dir", join(scratch, "extensions")];
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+  // It needs the Node that came with it.
+  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", PATH: `${dirname(CODE_SERVER)}:${process.env.PATH}` };
   execFileSync(CODE_SERVER, [...options, "--install-extension", VSIX], { env });
   const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"];
   server = spawn(CODE_SERVER, [...options, ...quiet, "--auth", "none", "--bind-addr", "127.0.0.1:0"], { env, detached: true });

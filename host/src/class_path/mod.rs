@@ -43,9 +43,14 @@ pub struct Described {
 
 impl Classes {
     pub fn open(entries: &OsStr) -> Result<Self> {
+        let mut classes = Self::of_jdk()?;
+        classes.path.add(entries);
+        Ok(classes)
+    }
+
+    pub fn of_jdk() -> Result<Self> {
         let (home, mut path) = (java_home()?, ClassPath::new());
         path.add_jdk(&home).with_context(|| format!("cannot read the classes of the JDK at {}", home.display()))?;
-        path.add(entries);
         Ok(Self { path, described: Memo::default(), annotations: Memo::default() })
     }
 

@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::Settings;
 use super::layout::Classes;
+use crate::settings::Settings;
 
 pub struct ClassPath {
     pub entries: OsString,
@@ -22,7 +22,7 @@ impl ClassPath {
         let has_libraries = !of_tests.is_empty() || built.jars().next().is_some() || !settings.class_path.is_empty();
         // A folder that the tests had may be that of another checkout, from which this one was copied.
         let libraries = of_tests.iter().flat_map(env::split_paths).filter(|entry| entry.is_file());
-        let own = built.folders.iter().chain(&settings.class_path).chain(built.jars()).cloned();
+        let own = settings.class_path.iter().chain(&built.folders).chain(built.jars()).cloned();
         let all = own.chain(libraries).filter(|entry: &PathBuf| env::join_paths([entry]).is_ok());
         Self { entries: env::join_paths(all).unwrap_or_default(), has_libraries }
     }

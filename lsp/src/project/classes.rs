@@ -3,94 +3,40 @@
 //! The class path is only what a build has left, so a class that is not on it may well exist. The sources tell: if they
 //! declare, import or use a name, then a build has such a class, and nothing is held against a spec that names it.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use base::names::{TypeName, dotted, fits_name, simple_name};
 use compile::Compiled;
-use seqwatch_classfile::Memo;
-use seqwatch_core::{Java, Linkage, MethodDecl, Origin, Platform, Program, TypeDecl};
-use seqwatch_host::class_path;
+use seqwatch_core::{Java, Linkage, MethodDecl, Origin, Platform, Program, TypeDecl, TypeRef};
 
-use super::class_path::ClassPath;
+use super::built::{Built, MOST_FITTING};
 use super::sources::Sources;
-use super::{Settings, layout};
 
-/// How many of the classes that fit a pattern are tried at a keystroke.
-const MOST_FITTING: usize = 50;
-
-/// What a build has left.
-pub struct Built {
-    classes: class_path::Classes,
-    has_libraries: bool,
-    /// The internal names of the project's own.
-    own: Vec<String>,
-    /// When each class file was written, by its name without the extension.
-    written: HashMap<String, SystemTime>,
-    /// The internal names of the classes that fit each pattern.
-    fitting: Memo<String, Arc<[String]>>,
-    suggestions: OnceLock<BTreeSet<String>>,
-}
-
-impl Built {
-    pub fn read(left: &layout::Classes, settings: &Settings) -> anyhow::Result<Self> {
-        let ClassPath { entries, has_libraries } = ClassPath::of(left, settings);
-        let classes = class_path::Classes::open(&entries)?.remembering();
-        let own = classes.path().listing().iter().filter(|(_, origin)| *origin == Origin::Program);
-        let own = own.map(|(class, _)| class.clone()).collect();
-        let mut written = HashMap::<String, SystemTime>::new();
-        for (file, &(time, _)) in &left.files {
-            let earliest = written.entry(file.file_stem().unwrap_or_default().to_string_lossy().into()).or_insert(time);
-            *earliest = time.min(*earliest);
-        }
-        Ok(Self { classes, has_libraries, own, written, fitting: Memo::default(), suggestions: OnceLock::new() })
-    }
-
-    fn listing(&self) -> &[(String, Origin)] {
-        self.classes.path().listing()
-    }
-
-    fn origin(&self, class: &str) -> Option<Origin> {
-        self.listing().binary_search_by(|(own, _)| own.as_str().cmp(class)).ok().map(|at| self.listing()[at].1)
-    }
-
-    /// Those in the package of this qualified name, and below it.
-    fn under(&self, package: &str) -> impl Iterator<Item = &(String, Origin)> {
-        let start = if package.is_empty() { String::new() } else { package.replace('.', "/") + "/" };
-        let first = self.listing().partition_point(|(class, _)| *class < start);
-        self.listing()[first..].iter().take_while(move |(class, _)| class.starts_with(&start))
-    }
-
-    fn fitting(&self, pattern: &TypeName) -> Arc<[String]> {
-        self.fitting.get_or(&pattern.text, || {
-            let is_by_name = pattern.methods.is_none() && !pattern.text.starts_with('@');
-            let fits = |class: &&String| {
-                let described = || self.classes.describe(class, !is_by_name).ok().flatten();
-                (!is_by_name || fits_name(&pattern.text, &class.replace('/', ".")))
-                    && described().is_some_and(|it| pattern.matches_pattern(&it.decl))
-            };
-            let others = self.listing().iter().filter(|(_, origin)| is_by_name && *origin != Origin::Program);
-            let all = self.own.iter().chain(others.map(|(class, _)| class));
-            all.filter(fits).take(MOST_FITTING + 1).cloned().collect()
-        })
-    }
-}
-
-pub struct Classes<'a> {
+/// As one spec file has them.
+pub struct Classes {
     /// There is none without a JDK.
-    pub built: Option<&'a Built>,
-    pub sources: &'a Sources,
+    pub built: Option<Arc<Built>>,
+    pub sources: Arc<Sources>,
+    pub spec: PathBuf,
 }
 
-impl Classes<'_> {
+impl Classes {
+    /// The JDK's classes need no build.
+    fn is_of_platform(&self, name: &str) -> bool {
+        self.built.as_deref().is_some_and(|built| !built.classes.path().named(name).is_empty())
+    }
+
     fn is_out_of_reach(&self, name: &str) -> bool {
-        let (Some(built), sources) = (self.built, &self.sources.names) else { return true };
+        let (Some(built), sources) = (self.built.as_deref(), &self.sources.names) else { return true };
         let found = built.classes.path().named(name);
         let mut own = found.iter().filter(|class| built.origin(class) == Some(Origin::Program)).peekable();
         if own.peek().is_some() {
-            // A build may have removed the file since it was listed, or be writing it.
-            return !own.all(|class| built.classes.describe(class, false).is_ok_and(|it| it.is_some()));
+            // Which of two modules' classes is meant cannot be told. And a build may have removed the file since it
+            // was listed, or be writing it.
+            return built.shared.get(name).is_some_and(|(_, is_repeated)| *is_repeated)
+                || !own.all(|class| built.classes.describe(class, false).is_ok_and(|it| it.is_some()));
         }
         let is_missing = |import: &String| !found.iter().any(|class| dotted(&class.replace('/', ".")) == *import);
         sources.declared.contains_key(name)
@@ -123,22 +69,24 @@ impl Classes<'_> {
     }
 }
 
-impl ide::Classes for Classes<'_> {
+impl ide::Classes for Classes {
     fn read(&self, program: Program) -> (Arc<Program>, BTreeSet<String>) {
         let is_out = |name: &str| !self.are_built() && !self.is_of_platform(name) || self.is_out_of_reach(name);
         let (mut out, within): (BTreeSet<_>, BTreeSet<_>) =
             program.class_names().iter().cloned().partition(|name| is_out(name));
         let program = Arc::new(program);
-        let program = self.built.map_or(program.clone(), |built| built.classes.path().read_for(&program, &within));
+        let program =
+            self.built.as_deref().map_or(program.clone(), |built| built.classes.path().read_for(&program, &within));
         let names = Compiled::of(&program).names.iter().map(|(_, name)| name).filter(|name| !name.is_pattern());
-        let is_far = |name: &TypeName| self.built.is_some_and(|built| self.is_in_unknown_package(built, name));
+        let is_far =
+            |name: &TypeName| self.built.as_deref().is_some_and(|built| self.is_in_unknown_package(built, name));
         let far = names.filter(|name| is_out(simple_name(&name.text)) || is_far(name));
         out.extend(far.map(|name| simple_name(&name.text).into()));
         (program, out)
     }
 
     fn declare(&self, linkage: &Linkage, out_of_reach: &BTreeSet<String>) -> bool {
-        let Some(built) = self.built else { return false };
+        let Some(built) = self.built.as_deref() else { return false };
         let names = &Compiled::of(linkage.program()).names;
         let patterns = Vec::from_iter(names.patterns().iter().map(|&id| names.get(id)));
         let fitting = Vec::from_iter(patterns.iter().map(|pattern| built.fitting(pattern)));
@@ -169,25 +117,33 @@ impl ide::Classes for Classes<'_> {
     }
 
     fn are_built(&self) -> bool {
-        self.built.is_some_and(|built| !built.own.is_empty() || built.has_libraries)
+        self.built.as_deref().is_some_and(|built| !built.own.is_empty() || built.has_libraries)
     }
 
     fn unbuilt_members(&self, class: &TypeDecl) -> Vec<String> {
-        let written = self.built.and_then(|built| built.written.get(class.name.rsplit('.').next()?));
+        let written = self.built.as_deref().and_then(|built| built.written.get(class.name.rsplit('.').next()?));
         let is_edited = class.origin == Origin::Program
-            && written.is_some_and(|&time| self.sources.saved(&class.name) > Some(time));
-        let file = is_edited.then(|| self.sources.declaring(&class.name)).flatten();
+            && written.is_some_and(|&time| self.sources.saved(&class.name, &self.spec) > Some(time));
+        let file = is_edited.then(|| self.sources.declaring(&class.name, &self.spec)).flatten();
         let Some(ty) = file.as_ref().and_then(|file| file.find(&class.name)) else { return Vec::new() };
-        let is_built = |&(name, parameters): &(&str, Option<usize>)| match parameters {
-            Some(count) => class.methods.iter().any(|it| it.name == name && it.parameters.len() == count),
-            None => class.fields.iter().any(|it| it.name == name),
+        let is_written_as = |(ty, written): (&TypeRef, &&str)| {
+            let element = ty.arguments.first().filter(|_| ty.name.ends_with("[]")).unwrap_or(ty);
+            element.variable.as_deref().unwrap_or(simple_name(&element.name)).trim_end_matches("[]") == *written
+        };
+        let is_built = |(name, parameters): &(&str, Option<Vec<&str>>)| match parameters {
+            Some(types) => class.methods.iter().any(|it| {
+                it.name == *name
+                    && it.parameters.len() == types.len()
+                    && it.parameters.iter().zip(types).all(is_written_as)
+            }),
+            None => class.fields.iter().any(|it| it.name == *name),
         };
         ty.members().filter(|member| !is_built(member)).map(|(name, _)| name.into()).collect()
     }
 
     fn lineage(&self, name: &str, imports: &[String]) -> Vec<Arc<TypeDecl>> {
         let read = |Built { classes, .. }: &Built| classes.lineage(&classes.resolve(name, imports).ok()??.0).ok();
-        self.built.and_then(read).unwrap_or_default()
+        self.built.as_deref().and_then(read).unwrap_or_default()
     }
 
     fn starting_with(&self, package: Option<&str>, start: &str) -> Vec<(String, Origin)> {
@@ -197,25 +153,18 @@ impl ide::Classes for Classes<'_> {
             name.starts_with(char::is_alphabetic)
                 && name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
         };
-        let all = self.built.into_iter().flat_map(|built| built.under(package.unwrap_or_default()));
+        let all = self.built.as_deref().into_iter().flat_map(|built| built.under(package.unwrap_or_default()));
         all.filter(fits).map(|(class, origin)| (class.replace('/', "."), *origin)).collect()
     }
 
     fn is_visible(&self, class: &str) -> bool {
         let class = class.replace('.', "/");
         let is_public = |built: &Built| built.classes.standing(&class).is_some_and(|(_, is_public)| is_public);
-        self.built.is_some_and(|built| built.origin(&class) == Some(Origin::Program) || is_public(built))
+        self.built.as_deref().is_some_and(|built| built.origin(&class) == Some(Origin::Program) || is_public(built))
     }
 
     fn parameter_names(&self, class: &str, method: &MethodDecl) -> Option<Vec<String>> {
         let types = Vec::from_iter(method.parameter_names().map(|ty| simple_name(ty).into()));
-        self.sources.declaring(class)?.parameter_names(class, &method.name, &types)
-    }
-}
-
-impl Classes<'_> {
-    /// The JDK's classes need no build.
-    fn is_of_platform(&self, name: &str) -> bool {
-        self.built.is_some_and(|built| !built.classes.path().named(name).is_empty())
+        self.sources.declaring(class, &self.spec)?.parameter_names(class, &method.name, &types)
     }
 }

@@ -8,8 +8,10 @@ use std::time::SystemTime;
 use seqwatch_core::Program;
 use seqwatch_host::project::{entries, is_source};
 use seqwatch_host::settings;
+use walkdir::{DirEntry, WalkDir};
 
-use super::{Place, Settings};
+use super::Place;
+use crate::settings::Settings;
 
 const BUILD_FILES: [&str; 5] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
@@ -21,6 +23,9 @@ const RUN_FOLDERS: [&str; 2] = ["target/seqwatch-reports/*", "build/seqwatch-rep
 const SUREFIRE_FOLDERS: [&str; 2] = ["target/surefire-reports", "target/failsafe-reports"];
 /// Our Gradle plug-in writes it for each test task.
 const CLASS_PATH_FILE: &str = "build/tmp/*/seqwatch.classpath";
+
+/// Each of these is a project in memory. Those of further modules are read when one of their files is opened.
+const MOST_SETTINGS: usize = 16;
 
 /// Files, each with the time of its last change and its size.
 pub type Stamps = BTreeMap<PathBuf, (SystemTime, u64)>;
@@ -108,6 +113,18 @@ impl Classes {
         found.is_some()
     }
 
+    pub fn of_module(&self, folder: &Path) -> Self {
+        let own = |all: &Stamps| {
+            all.iter().filter(|(file, _)| module(file) == folder).map(|(file, at)| (file.clone(), *at)).collect()
+        };
+        Self {
+            folders: self.folders.iter().filter(|it| module(it) == folder).cloned().collect(),
+            files: own(&self.files),
+            surefire_reports: own(&self.surefire_reports),
+            class_path_files: own(&self.class_path_files),
+        }
+    }
+
     pub fn jars(&self) -> impl Iterator<Item = &PathBuf> {
         let is_copied =
             |file: &Path| JAR_FOLDERS.iter().any(|pattern| file.parent().is_some_and(|it| ends_like(it, pattern)));
@@ -115,9 +132,40 @@ impl Classes {
     }
 }
 
-/// Something as large as a home folder is no project, and has none.
+/// The folder of the module whose build has left something.
+pub fn module(output: &Path) -> &Path {
+    let is_output = |above: &&Path| {
+        [&CLASS_FOLDERS[..], &JAR_FOLDERS, &SUREFIRE_FOLDERS, &[CLASS_PATH_FILE]]
+            .concat()
+            .iter()
+            .any(|it| ends_like(above, it))
+    };
+    let inside = output.ancestors().filter(is_output).last().unwrap_or(output);
+    inside.ancestors().find(|above| is_build_folder(above)).and_then(Path::parent).unwrap_or(output)
+}
+
+fn is_build_folder(path: &Path) -> bool {
+    ["target", "build"].contains(&name(path))
+}
+
+/// Something as large as a home folder is no project, and has none. A build's folder may be a link to a faster disk.
 fn files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    entries(root).into_iter().flatten().filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path())
+    let is_link = |entry: &DirEntry| entry.depth() > 0 && entry.path_is_symlink() && is_build_folder(entry.path());
+    let all = entries(root).into_iter().flatten();
+    let all = all
+        .flat_map(move |entry| if is_link(&entry) { entries(entry.path()).unwrap_or_default() } else { vec![entry] });
+    all.filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path)
+}
+
+/// The settings of a folder's modules. It is no full search, as the folder may have nothing to do with seqwatch.
+pub fn settings_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_searched = |entry: &DirEntry| {
+        let name = name(entry.path());
+        entry.depth() == 0
+            || !(name.starts_with('.') || is_build_folder(entry.path()) || ["src", "node_modules"].contains(&name))
+    };
+    let all = WalkDir::new(folder).max_depth(3).sort_by_file_name().into_iter().filter_entry(is_searched);
+    all.flatten().map(DirEntry::into_path).filter(|file| name(file) == settings::FILE).take(MOST_SETTINGS)
 }
 
 fn stamp(file: PathBuf) -> Option<(PathBuf, (SystemTime, u64))> {

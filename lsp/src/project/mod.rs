@@ -1,10 +1,10 @@
 //! A snapshot of what is saved of a project: its settings, specs, sources, classes and last run.
 
+mod built;
 mod class_path;
 mod classes;
 mod layout;
 mod run;
-mod settings;
 mod sources;
 mod specs;
 
@@ -12,14 +12,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 
-use self::classes::Built;
+use self::built::Built;
 pub use self::classes::Classes;
-pub use self::layout::Layout;
+pub use self::layout::{Layout, settings_below};
 use self::run::Run;
-pub use self::settings::Settings;
 use self::sources::Sources;
 use self::specs::Index;
 pub use self::specs::like;
+use crate::documents::Documents;
+use crate::settings::Settings;
 
 /// Where a project is.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +60,7 @@ pub struct Project {
     pub specs: Arc<Index>,
     pub sources: Arc<Sources>,
     /// Or why no class can be read.
-    pub built: Arc<Result<Built, String>>,
+    pub built: Arc<Result<Arc<Built>, String>>,
     pub run: Arc<Option<Run>>,
 }
 
@@ -71,7 +72,8 @@ impl Project {
         };
         let earlier = earlier.filter(|it| stamp(&it.settings, &it.layout) == stamp(&settings, &layout));
         let same = |is_same: &dyn Fn(&Layout) -> bool| earlier.filter(|it| is_same(&it.layout));
-        let read_classes = || Built::read(&layout.classes, &settings).map_err(|fault| format!("{fault:#}"));
+        let read_classes =
+            || Built::read(&layout.classes, &settings).map(Arc::new).map_err(|fault| format!("{fault:#}"));
         let (built, specs, sources, run) = thread::scope(|scope| {
             let built = scope.spawn(|| {
                 same_or(earlier.filter(|it| it.layout.classes == layout.classes).map(|it| &it.built), read_classes)
@@ -92,8 +94,14 @@ impl Project {
         Self { place: place.clone(), settings, layout, specs, sources, built, run }
     }
 
-    pub fn classes(&self) -> Classes<'_> {
-        Classes { built: self.built.as_ref().as_ref().ok(), sources: &self.sources }
+    /// Those of all modules, unless the spec names a class that both its own module and another have.
+    pub fn classes(&self, spec: &str, documents: &Documents) -> Classes {
+        let (all, path) = (self.built.as_ref().as_ref().ok(), Path::new(spec));
+        let words = self.specs.dependencies(spec, documents).into_iter().flat_map(|it| &it.words);
+        let rivals = words.filter_map(|word| all?.shared.get(word)).flat_map(|(modules, _)| modules);
+        let module = rivals.filter(|module| path.starts_with(module)).max();
+        let own = module.and_then(|module| all?.of_module(module, &self.layout.classes, &self.settings));
+        Classes { built: own.or(all.cloned()), sources: self.sources.clone(), spec: spec.into() }
     }
 
     /// The page that the last run wrote.

@@ -10,9 +10,9 @@ use seqwatch_core::Report;
 use seqwatch_host::baseline::Baseline;
 use serde_json::Value;
 
-use super::Settings;
 use super::layout::Layout;
 use crate::documents::name_of;
+use crate::settings::Settings;
 
 pub struct Run {
     /// It calls each file by its name here.

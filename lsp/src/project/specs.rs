@@ -1,6 +1,7 @@
 //! The project's spec files, and which of them one of them is compiled with.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use base::nearest::suggest;
 use base::source::is_bundled;
@@ -8,8 +9,9 @@ use ide::Dependencies;
 use seqwatch_core::Source;
 use seqwatch_host::Specs;
 
-use super::{Layout, Place, Settings};
-use crate::documents::{Documents, Included};
+use super::{Layout, Place};
+use crate::documents::{Documents, Included, name_of};
+use crate::settings::Settings;
 
 /// Of the files that include a file, this many are read with it.
 const MOST_INCLUDERS: usize = 8;
@@ -17,6 +19,8 @@ const MOST_INCLUDERS: usize = 8;
 /// Those that the settings name, or else all that the project has.
 pub struct Index {
     files: BTreeMap<String, (Source, Dependencies)>,
+    /// Where a new file would be among them.
+    folders: Vec<PathBuf>,
     /// What is wrong with the setting `specs`.
     pub faults: Vec<String>,
 }
@@ -27,7 +31,8 @@ impl Index {
         let paths = if place.is_loose { layout.texts.keys().collect() } else { vec![&place.root] };
         let all = paths.into_iter().map(|path| path.to_string_lossy().into());
         let names = if specs.names.is_empty() { all.collect() } else { specs.names.clone() };
-        let mut index = Self { files: BTreeMap::new(), faults: Vec::new() };
+        let folders = names.iter().map(|name| name_of(&specs.base.join(name)).into()).collect();
+        let mut index = Self { files: BTreeMap::new(), folders, faults: Vec::new() };
         for name in names {
             let sources = Specs { names: vec![name], ..specs.clone() }.sources();
             index.faults.extend(sources.as_ref().err().filter(|_| !specs.names.is_empty()).cloned());
@@ -55,9 +60,24 @@ impl Index {
         self.files.contains_key(name)
     }
 
-    /// Each file with what it needs now, which for an open one may differ from what is saved.
+    /// Whether the file is among them, or will be when it is saved with a spec in it.
+    pub fn takes(&self, name: &str) -> bool {
+        let is_new = || name.ends_with(".java") || !Path::new(name).exists();
+        self.has(name) || (self.folders.iter().any(|folder| Path::new(name).starts_with(folder)) && is_new())
+    }
+
+    /// What a file needs now, which for an open one may differ from what is saved.
+    pub fn dependencies<'a>(&'a self, name: &str, documents: &'a Documents) -> Option<&'a Dependencies> {
+        documents.dependencies(name).or_else(|| Some(&self.files.get(name)?.1))
+    }
+
     fn current<'a>(&'a self, documents: &'a Documents) -> impl Iterator<Item = (&'a str, &'a Dependencies)> {
-        self.files.iter().map(|(name, (_, saved))| (name.as_str(), documents.dependencies(name).unwrap_or(saved)))
+        let new = documents.names().filter(|name| !self.has(name) && self.takes(name));
+        self.files
+            .keys()
+            .map(String::as_str)
+            .chain(new)
+            .filter_map(|name| Some((name, self.dependencies(name, documents)?)))
     }
 
     pub fn includers<'a>(&'a self, name: &str, documents: &'a Documents) -> Vec<&'a str> {

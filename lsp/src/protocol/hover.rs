@@ -8,8 +8,7 @@ impl Session {
     pub fn hover(&mut self, asked: &HoverParams) -> Option<Hover> {
         let asked = &asked.text_document_position_params;
         let view = self.view(&asked.text_document.uri)?;
-        let ide::Hover { range: at, code, mut text } =
-            view.analysis.hover(place(asked.position), &view.project.classes())?;
+        let ide::Hover { range: at, code, mut text } = view.analysis.hover(place(asked.position), &view.classes)?;
         let counts = view.run.counts.iter().filter(|count| count.position.line == asked.position.line);
         text.extend(counts.flat_map(|count| count.details.clone()));
         let contents = match self.client.takes_markdown {

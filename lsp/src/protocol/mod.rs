@@ -62,12 +62,11 @@ impl Session {
         let view = self.view(&asked.text_document.uri)?;
         let locate = |destination| match destination {
             Destination::Java(class, member) => {
-                view.project.sources.locate(&class, member.as_ref(), &self.workspace.documents)
+                view.project.sources.locate(&class, member.as_ref(), &view.classes.spec, &self.workspace.documents)
             }
             Destination::Spec(name, at) => Some((name, at)),
         };
-        let places =
-            view.analysis.destinations(place(asked.position), &view.project.classes()).into_iter().filter_map(locate);
+        let places = view.analysis.destinations(place(asked.position), &view.classes).into_iter().filter_map(locate);
         let mut all = Vec::from_iter(places.filter_map(|(name, at)| self.location(&name, at)));
         all.dedup();
         Some(DefinitionResponse::Definition(Definition::LocationList(all)))
