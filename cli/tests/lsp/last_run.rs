@@ -92,12 +92,12 @@ fn the_editor_is_asked_to_show_the_replay_page() {
 fn a_fix_that_a_run_found_is_offered_only_while_its_lines_stand() {
     let project = shop();
     project.write("seqwatch.toml", format!("{SETTINGS}record = \"target/run.trace\"\n"));
-    project.edit(CHECKOUT, "till -> cart : close()", "till -> cart : close()\ntill -> cart : total()");
+    project.edit(CHECKOUT, "till -> cart : close()", "till -> cart : close()\ntill -> cart : add(..)");
     project.edit("src/test/java/shop/TillTest.java", "new Till().checkout(new Cart());", "");
     run_tests(&project, "");
     let fixes = |editor: &mut Editor| {
         editor.open(CHECKOUT);
-        editor.ask_at("codeAction", CHECKOUT, "close()\ntill -> cart : to▌tal").as_array().unwrap().clone()
+        editor.ask_at("codeAction", CHECKOUT, "a▌dd").as_array().unwrap().clone()
     };
     let mut editor = Editor::start(&project);
     let edits = fixes(&mut editor)[0]["edit"]["changes"][editor.uri(CHECKOUT)].as_array().unwrap().clone();

@@ -55,7 +55,7 @@ before(async () => {
   server.stdout.resume();
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
   browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  page = await browser.newPage({ viewport: { width: 1180, height: 640 } });
+  page = await browser.newPage({ viewport: { width: 1100, height: 670 } });
   page.setDefaultTimeout(60_000);
   await page.goto(`${address}?folder=${encodeURIComponent(shop)}`);
   await page.getByRole("treeitem", { name: "docs" }).waitFor();
@@ -124,15 +124,22 @@ test("a run shows at its arrow, and is replayed", async () => {
   const java = ["java", "-cp", `target/classes:${JUNIT}`, "org.junit.runner.JUnitCore", "shop.TillTest"];
   const ran = spawnSync(SEQWATCH, ["run", "--", ...java], { cwd: shop, encoding: "utf8" });
   assert.equal(ran.status, 1, ran.stderr);
+  await page.keyboard.press("Control+Home");
   await sees(".codelens-decoration", /last\srun:\sviolated/);
   await sees(".view-line", /refund\(cents\).*not\sreached/);
   await open("checkout.puml", 11, 19);
   await page.keyboard.press("F8");
   await sees(".marker-widget", "in the test shop.TillTest.takesAnEmptyCart");
   await sees(".marker-widget", "Till.java(11, 1)");
+  await page.mouse.move(1000, 150);
+  await page.mouse.wheel(0, -500);
+  const link = page.locator(".codelens-decoration a").filter({ hasText: "replay" });
+  await link.click({ trial: true });
+  await page.mouse.move(1000, 150);
+  await page.getByText("Close (Ctrl+W)").waitFor({ state: "detached" });
   if (SCREENSHOT) await page.screenshot({ path: SCREENSHOT });
 
-  await page.locator(".codelens-decoration a").filter({ hasText: "replay" }).click();
+  await link.click();
   const replay = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await replay.locator("#summary[aria-busy=false]").waitFor({ state: "attached" });
   await replay.getByText("ledger.book was due").first().waitFor();
