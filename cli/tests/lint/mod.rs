@@ -72,6 +72,15 @@ fn a_class_whose_supertype_is_missing_may_have_any_member() {
 }
 
 #[test]
+fn a_class_folder_inside_another_has_no_second_set_of_classes() {
+    let project =
+        Project::new(&[("Shop.java", "class Order { int cents; }"), ("shop.ocl", "context Order inv: cents > 0")]);
+    project.compile(&jdks()[0], &[]);
+    let class_path = seqwatch_testkit::class_path(["classes", "."]);
+    project.seqwatch(&["lint", "--classpath", &class_path, "shop.ocl"]).exits(0);
+}
+
+#[test]
 fn the_bundled_specs_fit_the_jdk() {
     let project = Project::new(&[("classes/.keep", "")]);
     for jdk in jdks() {

@@ -68,7 +68,11 @@ impl Classes {
     /// Where the class of this internal name is from, and whether it is public.
     pub fn standing(&self, class: &str) -> Option<(Origin, bool)> {
         let found = self.path.find(class).ok()??;
-        Some((found.origin, ClassFile::parse(&found.bytes).is_ok_and(|file| file.flags.has(Flags::PUBLIC))))
+        match ClassFile::parse(&found.bytes) {
+            // A folder on the path may hold other class folders, whose classes are not what their paths say.
+            Ok(file) => (file.name == class).then(|| (found.origin, file.flags.has(Flags::PUBLIC))),
+            Err(_) => Some((found.origin, false)),
+        }
     }
 
     /// The internal name of the class that a simple or dotted name means in a spec with these imports.
