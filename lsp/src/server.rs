@@ -76,6 +76,10 @@ struct Server {
 
 impl Server {
     fn answer(&mut self, request: lsp_server::Request) {
+        // An editor asks for completions at each keystroke, and the marks for that are quicker.
+        if self.connection.receiver.is_empty() && !self.is_shut_down {
+            self.publish_next();
+        }
         let answer = guarded(|| self.dispatch(&request));
         let answer = answer.unwrap_or_else(|| Err((ErrorCode::InternalError, "seqwatch failed: see its log".into())));
         self.send(match answer {

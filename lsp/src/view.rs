@@ -53,9 +53,9 @@ impl View {
 }
 
 pub fn complete(project: &Project, name: &str, at: Position, documents: &Documents) -> Option<Completions> {
-    let (text, unit) = (&documents.get(name)?.text, project.specs.unit(name, documents, true));
-    let with_text = |text: String| {
-        let other = Source::new(name, text);
+    let text = &documents.get(name)?.text;
+    let with_text = |text: String, with_all_definitions: bool| {
+        let (other, unit) = (Source::new(name, text), project.specs.unit(name, documents, with_all_definitions));
         let unit =
             unit.iter().map(|source| if source.name() == name { like(source, other.clone()) } else { source.clone() });
         let specs = &project.settings.specs;

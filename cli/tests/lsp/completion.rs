@@ -58,12 +58,15 @@ fn machines_and_activities_offer_their_context() {
     let project = shop();
     let mut editor = Editor::start(&project);
     let machine = "@startuml\n' seqwatch: context Cart\n[*] --> Open\nOpen --> Closed : close()\n";
+    let ledger = "@startuml\n' seqwatch: context Ledger\n' seqwatch: state-is standing()\n[*] --> InCredit\n";
     let activity = "@startuml\n' seqwatch: context Till.checkout(..)\nstart\n|Cart|\n";
     for (start, line, wanted) in [
         (machine, "Open --> Open : ▌", "add total"),
         (machine, "Open --> Open : add(..) [▌", "open lines self"),
         (machine, "Closed --> ▌", "Open Closed"),
         (machine, "' seqwatch: state-is ▌", "open"),
+        (ledger, "InCredit --> ▌", "InCredit OVERDRAWN -IN_CREDIT"),
+        (ledger, "' seqwatch: state-is ▌", "standing -balance"),
         (activity, ":to▌;", "total"),
     ] {
         assert_offers(&mut editor, "docs/new.puml", &format!("{start}{line}\n@enduml\n"), wanted);

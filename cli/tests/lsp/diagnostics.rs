@@ -64,11 +64,12 @@ fn a_build_is_read_again_and_a_method_that_is_only_written_is_no_error() {
     assert_marks(&problems(editor.replace(CHECKOUT, "close()", "seal()")), &["error `seal`"]);
     project.edit("src/main/java/shop/Cart.java", "int total()", "void seal() {}\n int total()");
     editor.until(CHECKOUT, |marks| marks.contains("hint `seal`: `Cart.seal` is in the source and not built yet"));
-    let ledger = "context Ledger::refund(cents : long) pre: true\ncontext Cart inv: open + 1 > 2";
-    assert_marks(&editor.write("docs/ledger.ocl", ledger), &["error `refund", "error"]);
+    let ledger = "context Ledger::refund(cents : long) pre: true\ncontext Cart inv: open + 1 > 2\ncontext Ledger::getOpen() pre: true";
+    assert_marks(&editor.write("docs/ledger.ocl", ledger), &["error `refund", "error", "error `getOpen`"]);
     project.edit("src/main/java/shop/Ledger.java", "void refund(int", "int open; void refund(long");
     editor.until("docs/ledger.ocl", |marks| marks.starts_with("hint `refund"));
     assert!(editor.marks("docs/ledger.ocl")[1].starts_with("error"));
+    assert!(editor.marks("docs/ledger.ocl")[2].starts_with("hint `getOpen`"));
     compile(&project);
     editor.until(CHECKOUT, |marks| marks == PROSE.join("\n"));
     editor.finish();
@@ -186,7 +187,7 @@ fn a_closed_file_is_checked_again_when_an_edit_is_thrown_away_or_its_folder_is_c
 fn a_spec_means_the_class_of_its_own_module() {
     let project = Project::new(&[("pom.xml", ""), ("shared.ocl", "context App inv: a + b > 0")]);
     for module in ["a", "b"] {
-        let source = format!("package demo; class App {{ int {module}; }}");
+        let source = format!("package demo; class App {{ int {module}; }} class Of{module} {{}}");
         project.write(&format!("{module}/src/App.java"), &source);
         project.write(&format!("{module}/seqwatch.toml"), "specs = [\"app.ocl\"]");
         project.write(&format!("{module}/app.ocl"), "context App inv: b > 0");
@@ -197,5 +198,24 @@ fn a_spec_means_the_class_of_its_own_module() {
     assert_marks(&editor.open("b/app.ocl"), &[]);
     assert_eq!(editor.ask_at("definition", "b/app.ocl", "▌b >")[0]["uri"], editor.uri("b/src/App.java"));
     assert_marks(&editor.open("shared.ocl"), &["hint `App`"]);
+    jdks()[0].compile_text(&[("Ofc.java", "class Ofc {}")], &project.path().join("c/target/classes"), &[]);
+    editor.set("b/app.ocl", "context App inv: b > 0\ncontext Ofc inv: c > 0");
+    editor.until("b/app.ocl", |marks| marks.starts_with("error `c`"));
+    assert_marks(&editor.write("shared.ocl", "context Ofb inv: true\ncontext App inv: a > 0"), &["error `a`"]);
+    editor.finish();
+}
+
+#[test]
+fn a_class_that_is_not_built_is_not_taken_for_another_of_its_name() {
+    let project = shop();
+    project.write("web/src/Cart.java", "package web; class Cart {}");
+    let mut editor = Editor::start(&project);
+    assert_marks(&editor.write("docs/a.ocl", "context web::Cart inv: true"), &["hint"]);
+    editor.finish();
+
+    // The JDK has a `ModuleLayer.Controller`.
+    let project = unbuilt();
+    let mut editor = Editor::start(&project);
+    assert_marks(&editor.write("docs/a.puml", "@startuml\n[-> Controller : handle(p)\n@enduml"), &["note"]);
     editor.finish();
 }

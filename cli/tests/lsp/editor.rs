@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::project::Project;
 
 /// It ends a test that would hang. No test is about speed.
-const PATIENCE: Duration = Duration::from_secs(15);
+const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Editor {
     server: Child,

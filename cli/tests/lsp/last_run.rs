@@ -66,6 +66,8 @@ fn a_run_shows_at_the_arrows_and_follows_them_until_they_change() {
     let moved = editor.replace(CHECKOUT, "till -> cart : total", "' a remark\n\n   till -> cart : total");
     assert!(problems(moved)[0].starts_with("error `till -> ledger : book(=sum)`"));
     assert_eq!(counts(&mut editor), reached);
+    let edited = problems(editor.replace(CHECKOUT, "refund(cents)", "refund(=sum)"));
+    assert!(edited[0].starts_with("warning") && edited[0].ends_with("so this may be mended"), "{edited:?}");
     assert_eq!(problems(editor.replace(CHECKOUT, "book(=sum)", "book(_, =sum)")), [""; 0]);
     assert!(!counts(&mut editor).iter().any(|it| it.starts_with("book")));
     assert!(lenses(&mut editor)[0].ends_with("edited since"));
@@ -91,7 +93,7 @@ fn the_editor_is_asked_to_show_the_replay_page() {
 #[test]
 fn a_fix_that_a_run_found_is_offered_only_while_its_lines_stand() {
     let project = shop();
-    project.write("seqwatch.toml", format!("{SETTINGS}record = \"target/run.trace\"\n"));
+    project.write("seqwatch.toml", format!("{SETTINGS}record = \"target/run.trace\"\nwatch = [\"shop.*\"]\n"));
     project.edit(CHECKOUT, "till -> cart : close()", "till -> cart : close()\ntill -> cart : add(..)");
     project.edit("src/test/java/shop/TillTest.java", "new Till().checkout(new Cart());", "");
     run_tests(&project, "");

@@ -29,6 +29,7 @@ fn neovim_marks_mends_completes_and_goes_to_the_java() {
         "violation at line 11, from Till.java",
         "dimmed: hands over the receipt",
         "count: not reached",
+        "lens: 6 of 7 arrows checked · last run: violated, 2 checks",
         "error: totl",
         "mended: till -> cart : total() 😀",
         "offered: add close total",

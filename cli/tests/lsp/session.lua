@@ -32,6 +32,8 @@ local function session()
     return vim.iter(vim.lsp.inlay_hint.get({ bufnr = 0 })):find(function(it) return it.inlay_hint.position.line == 13 end)
   end).inlay_hint.label)
 
+  say('lens: ' .. wait_for(function() return vim.lsp.codelens.get({ bufnr = 0 })[1] end).lens.command.title)
+
   vim.fn.setline(9, 'till -> cart : totl() 😀')
   say('error: ' .. words(marked(function(mark) return mark.code == 'stale' end)))
   vim.fn.cursor(9, 17)

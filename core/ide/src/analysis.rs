@@ -78,7 +78,8 @@ impl Analysis {
         let (spec, span) = (&self.report.specs[at], self.compiled().specs[at].span);
         let diagram = self.models().diagrams.iter().find(|diagram| diagram.span == span)?;
         let lifelines = self.script(diagram).map(|(lifelines, _)| lifelines).unwrap_or_default();
-        if lifelines.iter().any(|lifeline| self.is_out_of_reach(lifeline)) {
+        let awaits_build = !self.unbuilt.is_empty() && !spec.stale_at.is_empty();
+        if awaits_build || lifelines.iter().any(|lifeline| self.is_out_of_reach(lifeline)) {
             return None;
         } else if self.is_only_drawn(diagram) {
             return Some("not checked".into());

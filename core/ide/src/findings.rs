@@ -168,7 +168,7 @@ impl Analysis {
         let all = uses.chain(standings.iter().flat_map(|standing| standing.heads.iter().cloned()));
         let finding = |(span, name)| {
             let message = format!(
-                "`{name}` is not built yet, or is in a library that was not found, so only a run checks its names"
+                "`{name}` is not built yet, or is in a library or module that is not at hand, so only a run checks its names"
             );
             Finding::new(self.range(span), Level::Hint, Some(Code::UnknownType), message)
         };

@@ -7,7 +7,6 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
-mod arrows;
 mod completion;
 mod dependencies;
 mod findings;

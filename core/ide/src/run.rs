@@ -8,7 +8,7 @@ use std::ops;
 
 use base::source::Location;
 use compile::Element;
-use report::{Cause, Code, ElementKind, Report, SpecReport, Verdict};
+use report::{Cause, Code, ElementKind, Report, SpecKind, SpecReport, Verdict};
 
 use crate::{Analysis, Finding, Heading, Level, Position};
 
@@ -62,7 +62,13 @@ impl Analysis {
             message.extend(found.place.iter().chain(&found.stack).take(1).map(|frame| format!("\nat {frame}")));
             message.extend((found.count > 1).then(|| format!("\n{} times in all", found.count)));
             message.extend(found.known.then_some("\nthe baseline accepts it"));
-            let level = if found.known { Level::Note } else { Level::Error };
+            let is_edited = matches.iter().any(|it| it.is_edited && it.then.name == found.spec);
+            message.extend(is_edited.then_some("\nthe spec has been edited since, so this may be mended"));
+            let level = match (found.known, is_edited) {
+                (true, _) => Level::Note,
+                (false, true) => Level::Warning,
+                (false, false) => Level::Error,
+            };
             let bare = Finding::new(self.lines.range(bytes.clone()), level, Some(found.code), message);
             // The frames above the line that is to blame are those of the call that it made.
             let blamed = found.stack.iter().position(|frame| Some(frame) == found.place.as_ref()).unwrap_or(0);
@@ -128,7 +134,8 @@ impl Analysis {
         elements.sort_by_key(|(old, _)| old.id);
         let is_reordered = !elements.is_sorted_by_key(|(_, new)| std::ptr::from_ref::<Element>(new));
         // Without its classes a diagram has other elements, although nobody has touched it.
-        let is_comparable = self.is_built && self.out_of_reach.is_empty() && then.stale_at.len() == now.stale_at.len();
+        let is_comparable =
+            now.kind != SpecKind::Sequence || (self.share(at).is_some() && then.stale_at.len() == now.stale_at.len());
         let is_edited = is_comparable && !then.coverage.is_empty() && (is_reordered || !changed.is_empty());
         elements.retain(|(_, new)| files.name(new.span.file) == self.file);
         Some(Match { then, line: (now.file == self.file).then_some(now.line), elements, is_edited })

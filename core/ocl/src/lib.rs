@@ -13,6 +13,7 @@ mod deferred;
 mod eval;
 pub mod filter;
 mod formula;
+mod lookup;
 mod lowered;
 mod member;
 mod operation;
@@ -28,9 +29,9 @@ mod ty;
 mod unit;
 mod value;
 
-pub use check::{Lookup, Named};
 pub use compile::{Definition, compile, compile_block, compile_condition, compile_type, define};
 pub use deferred::Known;
+pub use lookup::{Lookup, Named};
 
 pub use eval::{Effect, Env, Explanation, Functions, Halt, show_plain};
 pub use formula::{Inputs, Translator};

@@ -17,8 +17,8 @@ use hashbrown::HashMap;
 use once_cell::race::OnceBox;
 use parking_lot::Mutex;
 
-use crate::check::Lookup;
 use crate::deferred::Deferred;
+use crate::lookup::Lookup;
 use crate::member::Resolved;
 use crate::{Defined, Library, MemberSite};
 

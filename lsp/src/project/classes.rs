@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use base::names::{TypeName, dotted, fits_name, simple_name};
+use base::names::{Imports, TypeName, dotted, fits_name, simple_name};
 use compile::Compiled;
-use seqwatch_core::{Java, Linkage, MethodDecl, Origin, Platform, Program, TypeDecl, TypeRef};
+use seqwatch_core::{Java, Linkage, MethodDecl, Origin, Program, TypeDecl, TypeRef};
 
 use super::built::{Built, MOST_FITTING};
 use super::sources::Sources;
@@ -19,13 +19,16 @@ pub struct Classes {
     /// There is none without a JDK.
     pub built: Option<Arc<Built>>,
     pub sources: Arc<Sources>,
-    pub spec: PathBuf,
+    /// Of two sources that declare one class, the one nearer to this is meant.
+    pub near: PathBuf,
 }
 
 impl Classes {
-    /// The JDK's classes need no build.
+    /// The JDK's best known classes need no build.
     fn is_of_platform(&self, name: &str) -> bool {
-        self.built.as_deref().is_some_and(|built| !built.classes.path().named(name).is_empty())
+        self.built
+            .as_deref()
+            .is_some_and(|built| built.classes.path().named(name).iter().any(|class| needs_no_import(class)))
     }
 
     fn is_out_of_reach(&self, name: &str) -> bool {
@@ -35,7 +38,7 @@ impl Classes {
         if own.peek().is_some() {
             // Which of two modules' classes is meant cannot be told. And a build may have removed the file since it
             // was listed, or be writing it.
-            return built.shared.get(name).is_some_and(|(_, is_repeated)| *is_repeated)
+            return built.is_repeated(name)
                 || !own.all(|class| built.classes.describe(class, false).is_ok_and(|it| it.is_some()));
         }
         let is_missing = |import: &String| !found.iter().any(|class| dotted(&class.replace('/', ".")) == *import);
@@ -47,8 +50,15 @@ impl Classes {
     /// Whether a simple name can mean the class without an import.
     fn is_open(&self, built: &Built, class: &str) -> bool {
         built.origin(class) != Some(Origin::Platform)
-            || Java.needs_no_import(&class.replace('/', "."))
+            || needs_no_import(class)
             || self.sources.names.imported.contains_key(seqwatch_classfile::simple_name(class))
+    }
+
+    /// Whether the name, with its package or by an import, means a class that only the sources have.
+    fn is_only_written(&self, built: &Built, name: &TypeName) -> bool {
+        let found = built.classes.path().named(simple_name(&name.text));
+        let is_built = |class: &str| found.iter().any(|it| dotted(&it.replace('/', ".")) == class);
+        name.candidates().any(|(_, class)| !is_built(&class) && self.sources.declaring(&class, &self.near).is_some())
     }
 
     /// Whether the name may be that of a class in a package of which nothing is at hand.
@@ -78,8 +88,11 @@ impl ide::Classes for Classes {
         let program =
             self.built.as_deref().map_or(program.clone(), |built| built.classes.path().read_for(&program, &within));
         let names = Compiled::of(&program).names.iter().map(|(_, name)| name).filter(|name| !name.is_pattern());
-        let is_far =
-            |name: &TypeName| self.built.as_deref().is_some_and(|built| self.is_in_unknown_package(built, name));
+        let is_far = |name: &TypeName| {
+            self.built
+                .as_deref()
+                .is_some_and(|built| self.is_in_unknown_package(built, name) || self.is_only_written(built, name))
+        };
         let far = names.filter(|name| is_out(simple_name(&name.text)) || is_far(name));
         out.extend(far.map(|name| simple_name(&name.text).into()));
         (program, out)
@@ -93,8 +106,10 @@ impl ide::Classes for Classes {
         let further = Vec::from_iter(fitting.iter().flat_map(|all| all.iter().take(MOST_FITTING).cloned()));
         let suggestions = || {
             let is_likely = |(class, origin): &&(String, Origin)| match origin {
-                Origin::Program => true,
-                Origin::Platform => Java.needs_no_import(&class.replace('/', ".")) && !class.contains('$'),
+                Origin::Program => !seqwatch_classfile::simple_name(class).starts_with(char::is_numeric),
+                Origin::Platform => {
+                    needs_no_import(class) && built.classes.standing(class).is_some_and(|(_, is_public)| is_public)
+                }
                 _ => self.sources.names.used.contains(seqwatch_classfile::simple_name(class)),
             };
             built
@@ -123,8 +138,8 @@ impl ide::Classes for Classes {
     fn unbuilt_members(&self, class: &TypeDecl) -> Vec<String> {
         let written = self.built.as_deref().and_then(|built| built.written.get(class.name.rsplit('.').next()?));
         let is_edited = class.origin == Origin::Program
-            && written.is_some_and(|&time| self.sources.saved(&class.name, &self.spec) > Some(time));
-        let file = is_edited.then(|| self.sources.declaring(&class.name, &self.spec)).flatten();
+            && written.is_some_and(|&time| self.sources.saved(&class.name, &self.near) > Some(time));
+        let file = is_edited.then(|| self.sources.declaring(&class.name, &self.near)).flatten();
         let Some(ty) = file.as_ref().and_then(|file| file.find(&class.name)) else { return Vec::new() };
         let is_written_as = |(ty, written): (&TypeRef, &&str)| {
             let element = ty.arguments.first().filter(|_| ty.name.ends_with("[]")).unwrap_or(ty);
@@ -138,7 +153,13 @@ impl ide::Classes for Classes {
             }),
             None => class.fields.iter().any(|it| it.name == *name),
         };
-        ty.members().filter(|member| !is_built(member)).map(|(name, _)| name.into()).collect()
+        let with_accessors = |(name, parameters): (&str, Option<_>)| {
+            // An annotation processor may make those of a field.
+            let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+            let verbs = ["get", "is", "set"].into_iter().filter(|_| parameters.is_none());
+            Vec::from_iter(verbs.map(|verb| format!("{verb}{}{rest}", first.to_uppercase())).chain([name.into()]))
+        };
+        ty.members().filter(|member| !is_built(member)).flat_map(with_accessors).collect()
     }
 
     fn lineage(&self, name: &str, imports: &[String]) -> Vec<Arc<TypeDecl>> {
@@ -158,6 +179,12 @@ impl ide::Classes for Classes {
     }
 
     fn is_visible(&self, class: &str) -> bool {
+        // The JDK's modules keep such packages to themselves, but for a few like `sun.misc`.
+        if class.starts_with("sun.")
+            || (class.starts_with("jdk.") || class.starts_with("com.sun.")) && class.contains(".internal.")
+        {
+            return false;
+        }
         let class = class.replace('.', "/");
         let is_public = |built: &Built| built.classes.standing(&class).is_some_and(|(_, is_public)| is_public);
         self.built.as_deref().is_some_and(|built| built.origin(&class) == Some(Origin::Program) || is_public(built))
@@ -165,6 +192,12 @@ impl ide::Classes for Classes {
 
     fn parameter_names(&self, class: &str, method: &MethodDecl) -> Option<Vec<String>> {
         let types = Vec::from_iter(method.parameter_names().map(|ty| simple_name(ty).into()));
-        self.sources.declaring(class, &self.spec)?.parameter_names(class, &method.name, &types)
+        self.sources.declaring(class, &self.near)?.parameter_names(class, &method.name, &types)
     }
+}
+
+/// Whether a spec's simple name can mean the JDK's class of this internal name.
+fn needs_no_import(class: &str) -> bool {
+    let name = TypeName::new(seqwatch_classfile::simple_name(class), &Imports::default(), &Java);
+    name.rank(&class.replace('/', "."), Origin::Platform).is_some()
 }

@@ -1,6 +1,6 @@
 //! Finds a project's sources, class folders, libraries and reports, and notes when each was changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -113,12 +113,15 @@ impl Classes {
         found.is_some()
     }
 
-    pub fn of_module(&self, folder: &Path) -> Self {
+    pub fn without(&self, modules: &BTreeSet<PathBuf>) -> Self {
         let own = |all: &Stamps| {
-            all.iter().filter(|(file, _)| module(file) == folder).map(|(file, at)| (file.clone(), *at)).collect()
+            all.iter()
+                .filter(|(file, _)| !modules.contains(module(file)))
+                .map(|(file, at)| (file.clone(), *at))
+                .collect()
         };
         Self {
-            folders: self.folders.iter().filter(|it| module(it) == folder).cloned().collect(),
+            folders: self.folders.iter().filter(|it| !modules.contains(module(it))).cloned().collect(),
             files: own(&self.files),
             surefire_reports: own(&self.surefire_reports),
             class_path_files: own(&self.class_path_files),
@@ -134,12 +137,8 @@ impl Classes {
 
 /// The folder of the module whose build has left something.
 pub fn module(output: &Path) -> &Path {
-    let is_output = |above: &&Path| {
-        [&CLASS_FOLDERS[..], &JAR_FOLDERS, &SUREFIRE_FOLDERS, &[CLASS_PATH_FILE]]
-            .concat()
-            .iter()
-            .any(|it| ends_like(above, it))
-    };
+    let patterns = CLASS_FOLDERS.iter().chain(&JAR_FOLDERS).chain(&SUREFIRE_FOLDERS).chain([&CLASS_PATH_FILE]);
+    let is_output = |above: &&Path| patterns.clone().any(|pattern| ends_like(above, pattern));
     let inside = output.ancestors().filter(is_output).last().unwrap_or(output);
     inside.ancestors().find(|above| is_build_folder(above)).and_then(Path::parent).unwrap_or(output)
 }

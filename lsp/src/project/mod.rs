@@ -94,14 +94,15 @@ impl Project {
         Self { place: place.clone(), settings, layout, specs, sources, built, run }
     }
 
-    /// Those of all modules, unless the spec names a class that both its own module and another have.
+    /// Those of all modules, unless the spec names a class that several have.
     pub fn classes(&self, spec: &str, documents: &Documents) -> Classes {
-        let (all, path) = (self.built.as_ref().as_ref().ok(), Path::new(spec));
-        let words = self.specs.dependencies(spec, documents).into_iter().flat_map(|it| &it.words);
-        let rivals = words.filter_map(|word| all?.shared.get(word)).flat_map(|(modules, _)| modules);
-        let module = rivals.filter(|module| path.starts_with(module)).max();
-        let own = module.and_then(|module| all?.of_module(module, &self.layout.classes, &self.settings));
-        Classes { built: own.or(all.cloned()), sources: self.sources.clone(), spec: spec.into() }
+        let all = self.built.as_ref().as_ref().ok();
+        let words = self.specs.dependencies(spec, documents).map(|it| &it.words);
+        let module = words.and_then(|words| all?.module_for(spec.as_ref(), words));
+        let own = module.and_then(|module| all?.favouring(module, words?, &self.layout.classes, &self.settings));
+        // A module's own sources are to be found first, wherever the spec is.
+        let near = module.cloned().unwrap_or_else(|| spec.into());
+        Classes { built: own.or(all.cloned()), sources: self.sources.clone(), near }
     }
 
     /// The page that the last run wrote.

@@ -33,23 +33,22 @@ impl Sources {
         self.stamps.is_empty()
     }
 
-    /// The files that may declare the class of this qualified name, the nearest to a spec first.
-    fn candidates(&self, class: &str, spec: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
-        let outermost = simple_name(class.split('$').next().unwrap_or(class));
-        let mut files = Vec::from_iter(self.names.declared.get(outermost).into_iter().flatten());
-        files.sort_by_key(|file| Reverse(file.iter().zip(spec).take_while(|(own, other)| own == other).count()));
+    /// The files that may declare the class of this qualified name, the nearest first.
+    fn candidates(&self, class: &str, near: &Path) -> impl Iterator<Item = &PathBuf> + use<'_> {
+        let mut files = Vec::from_iter(self.names.declared.get(simple_name(class)).into_iter().flatten());
+        files.sort_by_key(|file| Reverse(file.iter().zip(near).take_while(|(own, other)| own == other).count()));
         files.into_iter()
     }
 
     /// When one of those was last saved.
-    pub fn saved(&self, class: &str, spec: &Path) -> Option<SystemTime> {
-        self.candidates(class, spec).filter_map(|file| Some(self.stamps.get(file)?.0)).max()
+    pub fn saved(&self, class: &str, near: &Path) -> Option<SystemTime> {
+        self.candidates(class, near).filter_map(|file| Some(self.stamps.get(file)?.0)).max()
     }
 
     /// The file that declares the class, as it is saved.
-    pub fn declaring(&self, class: &str, spec: &Path) -> Option<Arc<JavaSources>> {
+    pub fn declaring(&self, class: &str, near: &Path) -> Option<Arc<JavaSources>> {
         let parse = |file: &PathBuf| self.parsed.get_or(file, || Arc::new(JavaSources::parse(&read(file))));
-        self.candidates(class, spec).map(parse).find(|parsed| parsed.find(class).is_some())
+        self.candidates(class, near).map(parse).find(|parsed| parsed.find(class).is_some())
     }
 
     /// The name of a file, and the place in it as the editor has it now. A member that is not written there, such as
@@ -58,10 +57,10 @@ impl Sources {
         &self,
         class: &str,
         member: Option<&Member>,
-        spec: &Path,
+        near: &Path,
         documents: &Documents,
     ) -> Option<(String, Range)> {
-        self.candidates(class, spec).find_map(|file| {
+        self.candidates(class, near).find_map(|file| {
             let name = name_of(file);
             let lines = documents.get(&name).map_or_else(|| Lines::new(&read(file)), |open| Lines::new(&open.text));
             let parsed = JavaSources::parse(lines.text());

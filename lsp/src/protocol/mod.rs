@@ -62,7 +62,7 @@ impl Session {
         let view = self.view(&asked.text_document.uri)?;
         let locate = |destination| match destination {
             Destination::Java(class, member) => {
-                view.project.sources.locate(&class, member.as_ref(), &view.classes.spec, &self.workspace.documents)
+                view.project.sources.locate(&class, member.as_ref(), &view.classes.near, &self.workspace.documents)
             }
             Destination::Spec(name, at) => Some((name, at)),
         };

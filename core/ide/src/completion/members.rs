@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use base::names::simple_name;
+use base::names::{dotted, simple_name};
 use base::platform::{Builtin, Java, Platform};
-use base::types::{MethodDecl, MethodKind, Origin, TypeDecl, ValueKind};
+use base::types::{MethodDecl, MethodKind, Origin, TypeDecl, TypeKind, TypeRef, ValueKind};
 use compile::Compiled;
 use compile::activity::lane_type;
 use syntax::model::Body;
@@ -73,20 +73,37 @@ impl Cursor<'_> {
             let parameters = Vec::from_iter(method.parameters.iter().enumerate().map(parameter));
             Offer { text: format!("{}({})", offer.label, parameters.join(", ")), ..offer }
         };
-        methods(&lineage).map(operation).chain(fields(&lineage)).collect()
+        methods(&lineage).map(operation).chain(fields(&lineage, |_| true)).collect()
     }
 
     /// The fields and getters of the context.
     pub(super) fn properties(&self, names: &Names) -> Vec<Offer> {
         let lineage = names.context.as_ref().map(|ty| self.classes.lineage(ty, &names.imports)).unwrap_or_default();
         let getters = methods(&lineage).filter(|(_, method)| {
-            method.kind == MethodKind::Instance && method.parameters.is_empty() && method.result.kind != ValueKind::Void
+            method.kind == MethodKind::Instance && method.parameters.is_empty() && holds_state(&method.result)
         });
         let getter = |(owner, method): (_, &MethodDecl)| Offer {
             text: format!("{}()", method.name),
             ..self.method(owner, method).0
         };
-        fields(&lineage).chain(getters.map(getter)).collect()
+        fields(&lineage, holds_state).chain(getters.map(getter)).collect()
+    }
+
+    /// Those of the enum that holds a machine's state.
+    pub(super) fn constants(&self, site: Site<'_>, names: &Names) -> Vec<String> {
+        let held = || {
+            let mut directives = site.owner.diagram()?.directives.iter();
+            let member =
+                directives.find_map(|it| it.text.trim().strip_prefix("state-is "))?.trim().trim_end_matches("()");
+            let lineage = self.classes.lineage(names.context.as_ref()?, &names.imports);
+            let field = lineage.iter().flat_map(|it| &it.fields).find(|it| it.name == member).map(|it| &it.ty);
+            let getter = || lineage.iter().flat_map(|it| &it.methods).find(|it| it.name == member).map(|it| &it.result);
+            self.classes.lineage(&dotted(&field.or_else(getter)?.name), &[]).into_iter().next()
+        };
+        let Some(held) = held().filter(|it| it.kind == TypeKind::Enum) else { return Vec::new() };
+        let constants =
+            held.fields.iter().filter(|it| it.is_static && !it.is_beside_constants && it.ty.name == held.name);
+        constants.map(|it| it.name.clone()).collect()
     }
 
     /// With the names of its parameters, if those are known.
@@ -116,9 +133,18 @@ fn methods(lineage: &[Arc<TypeDecl>]) -> impl Iterator<Item = (&TypeDecl, &Metho
     all.into_iter()
 }
 
-fn fields(lineage: &[Arc<TypeDecl>]) -> impl Iterator<Item = Offer> {
+fn holds_state(ty: &TypeRef) -> bool {
+    !matches!(ty.kind, ValueKind::Void | ValueKind::Integer | ValueKind::Real)
+}
+
+fn fields(lineage: &[Arc<TypeDecl>], is_wanted: fn(&TypeRef) -> bool) -> impl Iterator<Item = Offer> {
     let own = lineage.iter().filter(|owner| owner.origin != Origin::Platform);
-    let all =
-        own.flat_map(|owner| owner.fields.iter().filter(|field| !field.is_static).map(move |field| (owner, field)));
+    let all = own.flat_map(move |owner| {
+        owner
+            .fields
+            .iter()
+            .filter(move |field| !field.is_static && is_wanted(&field.ty))
+            .map(move |field| (owner, field))
+    });
     all.map(|(owner, field)| Offer::new(&field.name, OfferKind::Field, Some(spelling::field(owner, field))))
 }

@@ -92,14 +92,15 @@ struct Cursor<'a> {
     typed: &'a str,
     file: &'a str,
     classes: &'a dyn Classes,
-    compile: &'a dyn Fn(String) -> Program,
+    compile: &'a dyn Fn(String, bool) -> Program,
 }
 
-/// `compile` gives the program, compiled leniently, in which `file` has another text. `diagrams` are the names that a `ref` can have.
+/// `compile` gives the program, compiled leniently, in which `file` has another text, and if it is asked to, with
+/// every `def` of the project. `diagrams` are the names that a `ref` can have.
 pub fn complete(
     (file, text): (&str, &str),
     at: Position,
-    compile: &dyn Fn(String) -> Program,
+    compile: &dyn Fn(String, bool) -> Program,
     diagrams: &[&str],
     classes: &dyn Classes,
 ) -> Completions {
@@ -134,11 +135,15 @@ impl Cursor<'_> {
         }
     }
 
-    /// The program with `words` in place of the word, and with or without the rest of the line.
     fn attempt(&self, words: &str, keeps_rest: bool) -> Program {
+        (self.compile)(self.text_with(words, keeps_rest), false)
+    }
+
+    /// With `words` in place of the word, and with or without the rest of the line.
+    fn text_with(&self, words: &str, keeps_rest: bool) -> String {
         let (text, end) = (self.lines.text(), self.word.end);
         let rest = if keeps_rest { end } else { text[end..].find('\n').map_or(text.len(), |length| end + length) };
-        (self.compile)([&text[..self.word.start], words, &text[rest..]].concat())
+        [&text[..self.word.start], words, &text[rest..]].concat()
     }
 
     fn site<'p>(&self, program: &'p Compiled, offset: usize) -> Option<Site<'p>> {
@@ -193,7 +198,12 @@ impl Cursor<'_> {
             }
             (Wanted::State, Some(Body::State(machine))) => {
                 let states = machine.vertices.iter().filter(|it| it.kind == VertexKind::State);
-                self.offer(states.map(|state| drawn(&state.name)))
+                let mut all = Vec::from_iter(states.map(|state| state.name.clone()));
+                let plain = |name: &str| name.replace('_', "").to_lowercase();
+                let mut constants = self.constants(site, &names);
+                constants.retain(|constant| all.iter().all(|state| plain(state) != plain(constant)));
+                all.extend(constants);
+                self.offer(all.iter().map(|name| drawn(name)))
             }
             (Wanted::Diagram, _) => {
                 let own = site.owner.diagram().map(|diagram| Directives::read(diagram, &mut Vec::new()).name);
@@ -271,8 +281,11 @@ impl Cursor<'_> {
     fn analyse(&self, file: FileId, endings: &[(&str, bool)]) -> Option<(Analysis, ocl::Lookup)> {
         let span = Span::new(file, self.word.start..self.word.start + CURSOR.len());
         endings.iter().find_map(|&(ending, keeps_rest)| {
-            let analysis =
-                Analysis::new(self.attempt(&format!("{CURSOR}{ending}"), keeps_rest), self.file, self.classes)?;
+            let analysis = Analysis::new(
+                (self.compile)(self.text_with(&format!("{CURSOR}{ending}"), keeps_rest), true),
+                self.file,
+                self.classes,
+            )?;
             let lookup = analysis.types().lookup(span)?;
             Some((analysis, lookup))
         })

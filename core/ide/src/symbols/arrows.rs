@@ -11,13 +11,13 @@ use compile::term::{Outcome, Term};
 use syntax::model::Diagram;
 use syntax::model::sequence::{Item, Message};
 
+use super::{Symbol, Target};
 use crate::Analysis;
 use crate::sites::{Part, Site};
-use crate::symbols::{Symbol, Target};
 
 impl Analysis {
     /// With the place of the method's name, or else of the label.
-    pub(crate) fn arrow(&self, diagram: &Diagram, arrow: &Message) -> Option<(Symbol, Span)> {
+    pub(super) fn arrow(&self, diagram: &Diagram, arrow: &Message) -> Option<(Symbol, Span)> {
         let specs = &self.compiled().sequences;
         let mut nodes = specs.nodes.iter().filter(|node| node.span == arrow.span);
         let drawn = if arrow.label.text.is_empty() { arrow.span } else { arrow.label.span };
@@ -102,7 +102,7 @@ impl Analysis {
     }
 
     /// A lifeline, in its head or by its alias at an end of an arrow.
-    pub(crate) fn lifeline(&self, site: Site<'_>, word: ops::Range<usize>) -> Option<Symbol> {
+    pub(super) fn lifeline(&self, site: Site<'_>, word: ops::Range<usize>) -> Option<Symbol> {
         let (lifelines, _) = self.script(site.owner.diagram()?)?;
         let lifeline = match site.part {
             Part::Head(id) => &lifelines[id],
@@ -122,7 +122,7 @@ impl Analysis {
         })
     }
 
-    pub(crate) fn reference(&self, label: Span, bare: Symbol) -> Symbol {
+    pub(super) fn reference(&self, label: Span, bare: Symbol) -> Symbol {
         let program = self.compiled();
         let mut nodes = program.sequences.nodes.iter().filter(|node| node.span.holds(label));
         let used = nodes.find_map(|node| if let Kind::Ref(used) = &node.kind { Some(used.diagram) } else { None });

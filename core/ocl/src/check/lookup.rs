@@ -1,44 +1,26 @@
 //! Keeps what the check made of each name in an expression, for an editor.
 
 use base::source::Span;
-use base::types::{FieldId, MethodId, MethodKind, Origin, TypeId, ValueKind};
+use base::types::{MethodKind, Origin, TypeId, ValueKind};
 
 use super::members::on_scalar;
 use super::{Checker, Sort};
 use crate::Resolver;
+use crate::lookup::{Lookup, Named, Searched};
 use crate::member::{self, Member, View};
 use crate::operation::Scalar;
 use crate::tree::Access;
 
-/// A member's or a variable's name, with the types that the check had for it.
-#[derive(Clone, Debug)]
-pub struct Lookup {
-    pub span: Span,
-    pub is_variable: bool,
-    /// What the member is. It is several things if the run has to choose among overloads.
-    pub found: Vec<Named>,
-    value: Sort,
-    /// Where the member was looked for, in turn.
-    receivers: Vec<(Sort, Vec<TypeId>, bool)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Named {
-    Field(FieldId),
-    Method(MethodId),
-    /// An index into the library's `def`s.
-    Definition(usize),
-    /// One of OCL's operations on strings and numbers.
-    Operation(&'static str),
-    /// A tuple's part, or an array's length.
-    Part(String),
-}
-
 impl Checker<'_> {
     pub(super) fn note_variable(&self, span: Span, value: Sort) -> Sort {
-        let (found, receivers) = Default::default();
-        self.resolver.note(|| Lookup { span, is_variable: true, found, value: value.clone(), receivers });
+        self.resolver.note(|| Lookup { is_variable: true, ..self.lookup(span, &value) });
         value
+    }
+
+    fn lookup(&self, span: Span, value: &Sort) -> Lookup {
+        let value_type = (*value != Sort::Any).then(|| value.spell(self.resolver));
+        let class = if let Sort::Class(ty, _) = value { Some(*ty) } else { None };
+        Lookup { span, is_variable: false, found: Vec::new(), value_type, class, searched: Vec::new() }
     }
 
     /// With `collects`, the member may be that of each element.
@@ -57,7 +39,16 @@ impl Checker<'_> {
             let receivers = Vec::from_iter(all.map(receiver));
             let mut found = receivers.iter().map(|receiver| self.named(access, receiver));
             let found = found.find(|found| !found.is_empty()).unwrap_or_default();
-            Lookup { span: access.name_span, is_variable: false, found, value: value.clone(), receivers }
+            let searched = |(sort, types, is_static): (Sort, Vec<TypeId>, bool)| Searched {
+                built_in: built_in(&sort),
+                class: types.first().copied(),
+                is_static,
+            };
+            Lookup {
+                found,
+                searched: receivers.into_iter().map(searched).collect(),
+                ..self.lookup(access.name_span, value)
+            }
         });
     }
 
@@ -85,32 +76,21 @@ fn operations(sort: &Sort) -> impl Iterator<Item = &'static str> {
     Scalar::NAMES.iter().copied().filter(applies)
 }
 
+fn built_in(sort: &Sort) -> Vec<Named> {
+    match sort {
+        Sort::Tuple(parts) => parts.iter().map(|(name, _)| Named::Part(name.clone())).collect(),
+        Sort::Array(_) => vec![Named::Part("length".into())],
+        _ => operations(sort).map(Named::Operation).collect(),
+    }
+}
+
 impl Lookup {
-    /// The type of its value as OCL writes it, if that is known.
-    pub fn value_type(&self, resolver: &Resolver) -> Option<String> {
-        (self.value != Sort::Any).then(|| self.value.spell(resolver))
-    }
-
-    pub fn class(&self) -> Option<TypeId> {
-        if let Sort::Class(ty, _) = self.value { Some(ty) } else { None }
-    }
-
-    /// Whether it follows the name of a class.
-    pub fn is_static(&self) -> bool {
-        self.receivers.iter().any(|&(.., is_static)| is_static)
-    }
-
     /// All that could stand in its place, nearest first. What the platform's classes keep to themselves is left out.
     pub fn choices(&self, resolver: &Resolver) -> Vec<Named> {
         let mut all = Vec::new();
-        for (sort, types, is_static) in &self.receivers {
-            all.extend(operations(sort).map(Named::Operation));
-            match sort {
-                Sort::Tuple(parts) => all.extend(parts.iter().map(|(name, _)| Named::Part(name.clone()))),
-                Sort::Array(_) => all.push(Named::Part("length".into())),
-                _ => {}
-            }
-            let Some(&ty) = types.first() else { continue };
+        for Searched { built_in, class, is_static } in &self.searched {
+            all.extend(built_in.iter().cloned());
+            let Some(ty) = *class else { continue };
             let is_own = |owner: TypeId| resolver.decl(owner).origin != Origin::Platform;
             let definitions = resolver.library.definitions.iter().enumerate();
             all.extend(

@@ -24,8 +24,6 @@ use super::{Block, CollectionKind, Expr, Slot, Type};
 use crate::Resolver;
 use crate::deferred::{Known, Subject};
 
-pub use lookup::{Lookup, Named};
-
 impl Resolver {
     /// Checks the `def`s of a newly declared type, and the expressions that were waiting for it.
     pub fn link(&self, ty: TypeId) -> Problems {

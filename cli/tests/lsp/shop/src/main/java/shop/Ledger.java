@@ -14,4 +14,10 @@ public class Ledger {
     void refund(int cents) {
         balance -= cents;
     }
+
+    enum Standing { IN_CREDIT, OVERDRAWN }
+
+    Standing standing() {
+        return balance < 0 ? Standing.OVERDRAWN : Standing.IN_CREDIT;
+    }
 }
