@@ -73,7 +73,7 @@ const FILES: [(&str, &str); 11] = [
     (
         "docs/rules#.ocl",
         "context Order#\n  def: size# : Integer = lines->size()\n  inv: lines->forAll(line | line.cents > 0)\n\
-         context Order#::add(item : String, cents : Integer)\n  pre: status = Status::NEW\n  post: size# = size#@pre + 1\n-- end\n",
+         context Order#::add(item : String, cents : Integer)\n  pre: status = Order#::Status::NEW\n  post: size# = size#@pre + 1\n-- end\n",
     ),
     ("pom.xml", "<project/>\n"),
 ];
