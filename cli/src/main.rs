@@ -96,6 +96,7 @@ enum Verb {
     #[command(after_help = "Example:\n  seqwatch lint --classpath target/classes docs/")]
     Lint(lint::Lint),
     /// Serve an editor as a language server, on standard input and output
+    #[command(after_help = "Example:\n  seqwatch lsp    # as the command that your editor starts")]
     Lsp {
         /// Some editors add this by themselves.
         #[arg(long, hide = true)]
