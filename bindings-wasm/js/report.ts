@@ -13,6 +13,8 @@ export interface Spec {
   kind: "sequence" | "state" | "activity" | "contract";
   file: string;
   line: number;
+  /** It changes when the spec is edited, and stays when it is only moved. */
+  digest?: string;
   /** This and the counts of checks are absent from a program's own report. */
   verdict?: "violated" | "error" | "held" | "inconclusive" | "unexercised";
   checks?: number;

@@ -7,7 +7,7 @@ use base::table::Survey;
 use syntax::model::Models;
 
 use crate::builder::{Builder, Provenance};
-use crate::{Compiled, activity, contract, lookalike, sequence, state};
+use crate::{Compiled, activity, contract, digest, lookalike, sequence, state};
 
 /// `provenances` has an entry for each diagram.
 pub(crate) fn program(models: &Models, provenances: &[Provenance], survey: &Survey, mut builder: Builder) -> Compiled {
@@ -16,6 +16,7 @@ pub(crate) fn program(models: &Models, provenances: &[Provenance], survey: &Surv
     let sequences = sequence::compile(models, provenances, survey, &mut builder);
     let machines = state::compile(&models.diagrams, &optional, &mut builder);
     let activities = activity::compile(&models.diagrams, &optional, &mut builder);
+    digest::complete(&mut builder.specs, models, &sequences);
     builder.finish(contracts, sequences, machines, activities)
 }
 

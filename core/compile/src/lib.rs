@@ -7,6 +7,7 @@ mod assembly;
 mod builder;
 mod compiler;
 pub mod contract;
+mod digest;
 pub mod directive;
 pub mod duration;
 mod element;

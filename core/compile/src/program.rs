@@ -178,6 +178,7 @@ impl Compiled {
         let location = self.files.locate(spec.span);
         let is_diagram = spec.kind != SpecKind::Contract;
         let mut listed = SpecReport::new(spec.name.clone(), spec.kind, location.file, location.line);
+        listed.digest.clone_from(&spec.digest);
         (listed.mode, listed.classes) = (spec.mode, Some(spec.classes).filter(|&classes| classes > 0));
         (listed.drawn, listed.checked) = (is_diagram.then_some(spec.drawn), is_diagram.then_some(spec.checked));
         listed

@@ -9,6 +9,8 @@ pub struct Spec {
     pub name: String,
     pub kind: SpecKind,
     pub span: Span,
+    /// See [`report::SpecReport::digest`].
+    pub digest: String,
     /// How many messages, transitions or actions it has.
     pub drawn: usize,
     /// How many of them, or of its clauses, are checked.
@@ -28,7 +30,21 @@ pub struct Spec {
 impl Spec {
     pub fn new(name: String, kind: SpecKind, span: Span) -> Self {
         let (drawn, checked, checked_at, prose, mode, classes, is_stopped, nothing_to_check) = Default::default();
-        Self { name, kind, span, drawn, checked, checked_at, prose, mode, classes, is_stopped, nothing_to_check }
+        let digest = String::new();
+        Self {
+            name,
+            kind,
+            span,
+            digest,
+            drawn,
+            checked,
+            checked_at,
+            prose,
+            mode,
+            classes,
+            is_stopped,
+            nothing_to_check,
+        }
     }
 
     /// Counts something that is checked.

@@ -56,13 +56,16 @@ impl Identity {
         self
     }
 
-    /// FNV-1a, which is fixed for good. The standard library's hashers may change with any release.
     fn digest(&self, code: Code, message: &str) -> String {
         let [method, caller] = [&self.method, &self.caller].map(|name| name.as_deref().unwrap_or_default());
-        let text = [code.name(), &self.spec, &self.line, &self.part, method, caller, message].join("\n");
-        let mix = |digest: u64, byte| (digest ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
+        digest(&[code.name(), &self.spec, &self.line, &self.part, method, caller, message].join("\n"))
     }
+}
+
+/// FNV-1a, which is fixed for good. The standard library's hashers may change with any release.
+pub fn digest(text: &str) -> String {
+    let mix = |digest: u64, byte| (digest ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    format!("{:016x}", text.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
 }
 
 impl fmt::Display for Identity {

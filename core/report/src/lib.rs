@@ -25,7 +25,7 @@ pub use base::source::Location;
 pub use coverage::{Element, ElementKind};
 pub use data::{Binding, Data, Edit, Fix};
 pub use finding::{Blame, Cause, Diagnostic, Note, Violation};
-pub use identity::{Identity, Occurrence};
+pub use identity::{Identity, Occurrence, digest};
 pub use notice::Notice;
 pub use owners::{Owned, Owners};
 pub use reading::{Closest, Mode};
@@ -50,6 +50,9 @@ pub struct SpecReport {
     pub kind: SpecKind,
     pub file: String,
     pub line: usize,
+    /// It changes when the spec is edited, and stays when it is only moved.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub digest: String,
     /// This and the counts of checks are absent when the specs were only read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
@@ -162,6 +165,7 @@ impl SpecReport {
             kind,
             file,
             line,
+            digest: String::new(),
             verdict,
             checks,
             inconclusive,

@@ -76,6 +76,7 @@ pub(crate) fn compile(models: &[model::Contract], builder: &mut Builder) -> Spec
         let name = spec_name(model, overloads.get(&spec_name(model, false)) == Some(&None));
         let key = (model.span.file, format!("{} {name}", model.ty.text));
         let spec = *ids.entry(key).or_insert_with(|| builder.add_spec(name, SpecKind::Contract, model.span));
+        crate::digest::add_context(builder.spec(spec), model);
         model.clauses.iter().for_each(|clause| builder.spec(spec).check(clause.span));
         builder.spec(spec).checked += model.definitions.len();
         *specs.has_clauses.entry(spec).or_default() |= !model.clauses.is_empty();

@@ -1,0 +1,77 @@
+//! Gives each spec a digest of what it says, by which an editor tells whether a report is still about it.
+//!
+//! A digest is made from the models, so places, comments and line ends are not in it. It covers the diagrams that the
+//! spec refers to, and the `def`s in its own file. Those of other files differ with what else a run was given.
+
+use std::collections::BTreeSet;
+
+use base::source::{FileId, Text};
+use hashbrown::HashMap;
+use report::{SpecKind, digest};
+use syntax::model::contract::{ClauseKind, Contract, Signature, Subject};
+use syntax::model::{Diagram, Models};
+
+use crate::Spec;
+use crate::sequence::graph;
+
+/// A contract's spec has as many contexts as the file comes back to it.
+pub(crate) fn add_context(spec: &mut Spec, contract: &Contract) {
+    let flags = format!("{} {}", contract.outermost_only, contract.skips_invalid);
+    let mut words = vec![spec.digest.as_str(), &flags, contract.ty.as_str()];
+    words.extend(contract.imports.iter().map(String::as_str));
+    words.extend(contract.except.iter().chain(&contract.self_name).map(Text::as_str));
+    match &contract.subject {
+        Subject::Class => {}
+        Subject::Operation(signature) => words.extend(of_signature(signature)),
+        Subject::Property(name) => words.push(name.as_str()),
+    }
+    for clause in &contract.clauses {
+        let thrown = if let ClauseKind::Throws(ty) = &clause.kind { ty.as_str() } else { "" };
+        words.extend([clause.kind.noun(), thrown, clause.expression.as_str()]);
+    }
+    spec.digest = of_words(words);
+}
+
+/// Adds the diagrams, and what each spec depends on.
+pub(crate) fn complete(specs: &mut [Spec], models: &Models, sequences: &graph::Specs) {
+    let diagrams = HashMap::<_, _>::from_iter(models.diagrams.iter().map(|it| (it.span, it)));
+    let diagram = |spec: &Spec| diagrams.get(&spec.span).copied().filter(|_| spec.kind != SpecKind::Contract);
+    let definitions = of_definitions(models);
+    let own = Vec::from_iter(specs.iter().map(|spec| {
+        let own = diagram(spec).map_or_else(|| spec.digest.clone(), of_diagram);
+        of_words([&own].into_iter().chain(definitions.get(&spec.span.file)).map(String::as_str))
+    }));
+    specs.iter_mut().zip(&own).for_each(|(spec, own)| spec.digest.clone_from(own));
+    for diagram in &sequences.diagrams {
+        let of = |diagram: &graph::Diagram| own[diagram.spec.0 as usize].as_str();
+        let reached = BTreeSet::from_iter(diagram.uses.iter().map(|&id| of(&sequences.diagrams[id])));
+        specs[diagram.spec.0 as usize].digest = of_words([of(diagram)].into_iter().chain(reached));
+    }
+}
+
+/// It leaves out the first line, since a diagram without a name is named after its place in a page.
+fn of_diagram(diagram: &Diagram) -> String {
+    of_words(syntax::print::plantuml(diagram).lines().skip(1))
+}
+
+fn of_definitions(models: &Models) -> HashMap<FileId, String> {
+    let mut by_file = HashMap::<FileId, String>::new();
+    for contract in &models.contracts {
+        for definition in &contract.definitions {
+            let so_far = by_file.entry(contract.span.file).or_default();
+            let words = [so_far, contract.ty.as_str(), definition.expression.as_str()];
+            *so_far = of_words(words.into_iter().chain(of_signature(&definition.signature)));
+        }
+    }
+    by_file
+}
+
+fn of_signature(signature: &Signature) -> impl Iterator<Item = &str> {
+    let parameters = signature.parameters.iter().flat_map(|it| [&it.name, &it.ty]).chain([&signature.result]);
+    let named = signature.annotations.iter().chain([&signature.name]).map(Text::as_str);
+    named.chain(parameters.map(|it| it.as_ref().map_or("_", Text::as_str))).chain(signature.is_open.then_some(".."))
+}
+
+fn of_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    digest(&Vec::from_iter(words.into_iter().flat_map(str::lines).map(str::trim)).join("\n"))
+}
