@@ -46,7 +46,7 @@ impl View {
             (!is_run).then(|| "no run checks this file, as `specs` in seqwatch.toml does not name it".into());
         let remark = lack_of_classes(&project, &classes).filter(|_| wants_classes).or(left_out);
         findings.extend(analysis.first_spec().zip(remark).map(|(at, text)| Finding::new(at, Level::Note, None, text)));
-        add_run(&mut findings, std::mem::take(&mut run.findings));
+        add_run(&mut findings, &mut run);
         findings.sort_by_key(|found| found.range);
         Some(Self { project, classes, analysis, run, findings })
     }
@@ -92,9 +92,10 @@ pub fn lack_of_classes(project: &Project, classes: &Classes) -> Option<String> {
 }
 
 /// What is wrong with the text is known better now than it was then. But only a run can tell how to mend a stale arrow.
-fn add_run(findings: &mut Vec<Finding>, of_run: Vec<Finding>) {
+fn add_run(findings: &mut Vec<Finding>, run: &mut LastRun) {
     let live = findings.len();
-    for mut found in of_run {
+    let shown = run.findings.drain(..).map(|found| (found, true));
+    for (mut found, is_shown) in shown.chain(run.repairs.drain(..).map(|found| (found, false))) {
         let same = findings[..live]
             .iter_mut()
             .find(|it| it.code == found.code && it.range.start.line == found.range.start.line);
@@ -103,8 +104,7 @@ fn add_run(findings: &mut Vec<Finding>, of_run: Vec<Finding>) {
                 found.fixes.retain(|fix| !same.fixes.iter().any(|known| known.edits == fix.edits));
                 same.fixes.append(&mut found.fixes);
             }
-            None if found.code == Some(Code::Stale) => {}
-            None => findings.push(found),
+            None => findings.extend(is_shown.then_some(found)),
         }
     }
 }

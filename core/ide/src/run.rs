@@ -1,9 +1,10 @@
 //! Puts a run's report on the text as it is now, which may have been edited since.
 //!
-//! A report has the text of each line that it points at, and a label for each element. So an arrow that has only moved
-//! keeps its violation and its count, and one that was changed loses them. Where that cannot be told, nothing is shown.
+//! A report has a digest of each spec, the text of each line that it points at, and a label for each element. So a spec or an
+//! arrow that has only moved keeps its violation and its count, and one that was changed loses them. Where that cannot be
+//! told, nothing is shown.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops;
 
 use base::source::Location;
@@ -15,6 +16,8 @@ use crate::{Analysis, Finding, Heading, Level, Position};
 #[derive(Default)]
 pub struct LastRun {
     pub findings: Vec<Finding>,
+    /// Its stale arrows, where the analysis knows better whether they still are. Only a run can tell how to mend them.
+    pub repairs: Vec<Finding>,
     pub counts: Vec<Count>,
     pub verdicts: Vec<Heading>,
 }
@@ -37,14 +40,22 @@ struct Match<'a> {
     /// Its elements in this file that are still there.
     elements: Vec<(&'a report::Element, &'a Element)>,
     is_edited: bool,
+    /// Some of its classes are out of reach.
+    is_unsure: bool,
 }
 
 impl Analysis {
     /// The report must call files what the program calls them. Its fixes are kept only if this file `is_unchanged`.
     pub fn last_run(&self, report: &Report, is_unchanged: bool) -> LastRun {
-        let matches = Vec::from_iter((0..self.report.specs.len()).filter_map(|at| self.matched(at, report)));
+        let matches = self.matches(report);
         let mut run = LastRun { counts: self.counts(&matches), ..LastRun::default() };
-        let place = |at: &Location, spec: Option<&str>| self.relocate(at, spec, &matches);
+        let match_of = |name: &str| matches.iter().filter(|it| it.then.name == name).max_by_key(|it| it.line);
+        let is_gone = |name: &str| {
+            match_of(name).is_none() && report.specs.iter().any(|it| it.name == name && it.file == self.file)
+        };
+        let place = |at: &Location, spec: Option<&str>| {
+            self.relocate(at, spec, &matches).filter(|_| !spec.is_some_and(is_gone))
+        };
         // The file may have been saved while the tests ran, so its time does not settle that.
         let is_unchanged = is_unchanged && matches.iter().all(|it| self.is_in_place(it));
         let fixes = |fixes, at: &Location, bytes: &ops::Range<usize>| {
@@ -78,7 +89,15 @@ impl Analysis {
                 ..bare
             });
         }
-        for found in report.diagnostics.iter().filter(|found| found.cause != Cause::Spec || found.code == Code::Stale) {
+        for found in &report.diagnostics {
+            // The run may have had classes that are not at hand, and so have found what the analysis cannot.
+            let unedited = found.spec.as_deref().and_then(match_of).filter(|it| !it.is_edited);
+            let is_shown = match found.code {
+                _ if found.cause != Cause::Spec => true,
+                Code::Stale => unedited.is_some_and(|it| it.is_unsure),
+                Code::FaultySpec if unedited.is_some() => true,
+                _ => continue,
+            };
             let Some(bytes) = place(&found.location, found.spec.as_deref()) else { continue };
             let level = if found.cause == Cause::Inconclusive { Level::Note } else { found.severity.into() };
             let mut finding = Finding {
@@ -86,10 +105,12 @@ impl Analysis {
                 stack: found.stack.clone(),
                 ..self.finding(found, bytes, level)
             };
-            if found.cause == Cause::Inconclusive {
-                finding.message.insert_str(0, "inconclusive: ");
+            match found.cause {
+                Cause::Inconclusive => finding.message.insert_str(0, "inconclusive: "),
+                Cause::Spec => finding.message.insert_str(0, "in the last run: "),
+                _ => {}
             }
-            run.findings.push(finding);
+            if is_shown { &mut run.findings } else { &mut run.repairs }.push(finding);
         }
         for Match { then, line, is_edited, .. } in &matches {
             let closest = then.closest.as_ref().and_then(|it| Some((it, place(&it.due, Some(&then.name))?)));
@@ -116,11 +137,28 @@ impl Analysis {
         !spec.is_edited && spec.line.is_none_or(|line| line == spec.then.line) && spec.elements.iter().all(is_there)
     }
 
-    fn matched<'a>(&'a self, at: usize, report: &'a Report) -> Option<Match<'a>> {
+    /// A spec is the one that said the same, or else the one of its name. Names shift in a page of unnamed diagrams.
+    fn matches<'a>(&'a self, report: &'a Report) -> Vec<Match<'a>> {
+        let keys: [fn(&SpecReport) -> [&str; 2]; 3] =
+            [|it| [&it.digest, &it.name], |it| [&it.digest, ""], |it| ["", &it.name]];
+        let mut free = Vec::from_iter(report.specs.iter().map(Some));
+        let mut taken = vec![None; self.report.specs.len()];
+        for key in keys {
+            let mut by_key = BTreeMap::<_, VecDeque<_>>::new();
+            for place in &mut free {
+                if let Some(then) = *place {
+                    by_key.entry((&then.file, key(then))).or_default().push_back(place);
+                }
+            }
+            for (now, then) in self.report.specs.iter().zip(&mut taken).filter(|(_, then)| then.is_none()) {
+                *then = by_key.get_mut(&(&now.file, key(now))).and_then(|alike| alike.pop_front()?.take());
+            }
+        }
+        taken.into_iter().enumerate().filter_map(|(at, then)| self.matched(at, then?)).collect()
+    }
+
+    fn matched<'a>(&'a self, at: usize, then: &'a SpecReport) -> Option<Match<'a>> {
         let (now, files) = (&self.report.specs[at], &self.compiled().files);
-        let is_namesake = |spec: &&SpecReport| (&spec.name, &spec.file, spec.kind) == (&now.name, &now.file, now.kind);
-        let nth = self.report.specs[..at].iter().filter(is_namesake).count();
-        let then = report.specs.iter().filter(is_namesake).nth(nth)?;
         let mut alike = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
         for element in then.coverage.iter().filter(|element| element.kind.is_drawn()) {
             alike.entry((element.kind, element.label.as_str())).or_default().0.push(element);
@@ -129,16 +167,16 @@ impl Analysis {
             alike.entry((element.kind, element.label.as_str())).or_default().1.push(element);
         }
         // Of several that read alike, it is not known which was added or removed.
-        let (same, changed): (Vec<_>, Vec<_>) = alike.into_values().partition(|(old, new)| old.len() == new.len());
-        let mut elements = Vec::from_iter(same.into_iter().flat_map(|(old, new)| old.into_iter().zip(new)));
+        let same = alike.into_values().filter(|(old, new)| old.len() == new.len());
+        let mut elements = Vec::from_iter(same.flat_map(|(old, new)| old.into_iter().zip(new)));
         elements.sort_by_key(|(old, _)| old.id);
-        let is_reordered = !elements.is_sorted_by_key(|(_, new)| std::ptr::from_ref::<Element>(new));
-        // Without its classes a diagram has other elements, although nobody has touched it.
-        let is_comparable =
-            now.kind != SpecKind::Sequence || (self.share(at).is_some() && then.stale_at.len() == now.stale_at.len());
-        let is_edited = is_comparable && !then.coverage.is_empty() && (is_reordered || !changed.is_empty());
+        let (is_edited, is_diagram) = (now.digest != then.digest, now.kind != SpecKind::Contract);
+        if now.kind != then.kind || (is_edited && is_diagram && elements.is_empty()) {
+            return None;
+        }
         elements.retain(|(_, new)| files.name(new.span.file) == self.file);
-        Some(Match { then, line: (now.file == self.file).then_some(now.line), elements, is_edited })
+        let (line, is_unsure) = ((now.file == self.file).then_some(now.line), is_diagram && self.share(at).is_none());
+        Some(Match { then, line, elements, is_edited, is_unsure })
     }
 
     fn counts(&self, matches: &[Match<'_>]) -> Vec<Count> {
