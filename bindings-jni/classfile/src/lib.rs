@@ -38,6 +38,7 @@ mod descriptor;
 mod error;
 mod filter;
 mod handlers;
+mod mentions;
 mod outline;
 mod pool;
 mod reader;

@@ -219,3 +219,45 @@ fn a_class_that_is_not_built_is_not_taken_for_another_of_its_name() {
     assert_marks(&editor.write("docs/a.puml", "@startuml\n[-> Controller : handle(p)\n@enduml"), &["note"]);
     editor.finish();
 }
+
+#[test]
+fn a_module_that_is_used_or_named_is_no_rival() {
+    let project = Project::new(&[("pom.xml", "")]);
+    let used = project.path().join("core/target/classes");
+    for (module, text) in [
+        ("core", "public interface Metrics { void record(); }"),
+        ("other", "public interface Metrics { void reset(); }"),
+        ("app", "class Breaker { interface Metrics {} void trip(long at, core.Metrics metrics) {} }"),
+    ] {
+        let file = if module == "app" { "Breaker.java" } else { "Metrics.java" };
+        let (source, classes) =
+            (format!("package {module}; {text}"), project.path().join(module).join("target/classes"));
+        project.write(&format!("{module}/src/{file}"), &source);
+        jdks()[0].compile_text(&[(file, &source)], &classes, &["-cp", used.to_str().unwrap()]);
+    }
+    let mut editor = Editor::start(&project);
+    let drawn = |arrow: &str| format!("@startuml\n[-> Breaker : trip(..)\nBreaker -> {arrow}\n@enduml\n");
+    assert_marks(&editor.write("a.puml", &drawn("Metrics : record()")), &[]);
+    assert_marks(&editor.write("a.puml", &drawn("core.Metrics : recrd()")), &["error `recrd`"]);
+    assert_marks(&editor.write("a.puml", &drawn("Metrics : reset()")), &["error `reset`"]);
+    assert_marks(&editor.write("a.puml", &drawn("other.Metrics : reset()")), &[]);
+    let contract = "import other.*\ncontext Metrics::rset() pre: true\ncontext Breaker inv: true";
+    assert_marks(&editor.write("a.ocl", contract), &["error `rset`"]);
+    editor.finish();
+}
+
+#[test]
+fn a_class_that_is_named_in_full_is_checked_whatever_else_has_its_name() {
+    let project = shop();
+    project.write("src/test/java/Waits.java", "import org.waiting.Duration; class Waits {}");
+    let mut editor = Editor::start(&project);
+    let drawn = "@startuml\n[-> Till : checkout(..)\nTill -> java.time.Duration : toMilis()\n@enduml\n";
+    assert_marks(&editor.write("docs/a.puml", drawn), &["error `toMilis`"]);
+    for import in ["java.time.Duration", "java.time.*"] {
+        let contract = format!("import {import}\ncontext Duration::toMilis() pre: true");
+        assert_marks(&editor.write("docs/a.ocl", &contract), &["error `toMilis`"]);
+    }
+    assert_marks(&editor.write("docs/a.ocl", "context Cart inv: not self.oclIsKindOf(java.util.Map)"), &[]);
+    assert_marks(&editor.write("docs/a.ocl", "context Duration::toMilis() pre: true"), &["hint `Duration"]);
+    editor.finish();
+}

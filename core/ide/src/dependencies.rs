@@ -19,7 +19,7 @@ pub struct Dependencies {
     pub definitions: BTreeSet<String>,
     /// The names in its `ref`s.
     pub references: BTreeSet<String>,
-    /// The words of its specs, any of which may be a `def`.
+    /// The words of its specs, any of which may be a `def`, a class or a part of a package.
     pub words: BTreeSet<String>,
     /// The names of the files that it includes, at any depth.
     pub includes: BTreeSet<String>,
@@ -43,7 +43,9 @@ impl Dependencies {
         let sequences = models.diagrams.iter().filter(|diagram| matches!(diagram.body, Body::Sequence(_)));
         let definitions = models.contracts.iter().flat_map(|contract| &contract.definitions);
         let labels = sites.iter().filter_map(|site| if let Part::Ref(label) = site.part { Some(label) } else { None });
-        let words = sites.iter().flat_map(|site| files.slice(site.span).split(|c| !is_name_part(c)));
+        let imports = models.contracts.iter().flat_map(|contract| &contract.imports).map(String::as_str);
+        let texts = sites.iter().map(|site| files.slice(site.span)).chain(imports);
+        let words = texts.flat_map(|text| text.split(|c| !is_name_part(c)));
         let names = (0..files.count()).map(|id| files.name(FileId(id as u32)));
         Self {
             diagrams: sequences.map(|diagram| Directives::read(diagram, &mut Vec::new()).name).collect(),

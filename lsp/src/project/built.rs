@@ -1,17 +1,18 @@
 //! The classes that a build has left, read once and kept until the next.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use base::names::{TypeName, fits_name};
-use seqwatch_classfile::{Memo, simple_name};
+use seqwatch_classfile::Memo;
 use seqwatch_core::Origin;
 use seqwatch_host::class_path::Classes;
 
 use super::class_path::ClassPath;
 use super::layout;
+use super::modules::Modules;
 use crate::settings::Settings;
 
 /// How many of the classes that fit a pattern are tried at a keystroke.
@@ -26,20 +27,12 @@ pub struct Built {
     pub own: Vec<String>,
     /// When each class file was written, by its name without the extension.
     pub written: HashMap<String, SystemTime>,
-    /// By simple name.
-    owners: BTreeMap<String, Owners>,
+    pub modules: Modules,
     pub suggestions: OnceLock<BTreeSet<String>>,
     /// The internal names of the classes that fit each pattern.
     fitting: Memo<String, Arc<[String]>>,
     /// The same without some modules, the last used first.
     narrowed: Mutex<VecDeque<(BTreeSet<PathBuf>, Arc<Built>)>>,
-}
-
-/// The modules that have a class of some simple name.
-struct Owners {
-    modules: BTreeSet<PathBuf>,
-    /// Two of them give it the same package too.
-    is_repeated: bool,
 }
 
 impl Built {
@@ -55,36 +48,11 @@ impl Built {
             *earliest = time.min(*earliest);
         }
         let (suggestions, fitting, narrowed) = Default::default();
-        Ok(Self { classes, has_libraries, own, written, owners: owners(left), suggestions, fitting, narrowed })
+        Ok(Self { classes, has_libraries, own, written, modules: Modules::of(left), suggestions, fitting, narrowed })
     }
 
-    /// Whether two modules have a class of this simple name in the same package.
-    pub fn is_repeated(&self, name: &str) -> bool {
-        self.owners.get(name).is_some_and(|owners| owners.is_repeated)
-    }
-
-    /// If a spec's words name a class that several modules have, the one that is meant: the spec's own, or else the
-    /// only one of them that has any of its other classes.
-    pub fn module_for(&self, spec: &Path, words: &BTreeSet<String>) -> Option<&PathBuf> {
-        let named = words.iter().filter_map(|word| Some(&self.owners.get(word)?.modules));
-        let (shared, others): (Vec<_>, Vec<_>) = named.partition(|modules| modules.len() > 1);
-        let rivals = BTreeSet::from_iter(shared.into_iter().flatten());
-        let mut likely = rivals.iter().filter(|module| others.iter().any(|it| it.contains(**module)));
-        let only = likely.next().filter(|_| likely.next().is_none());
-        rivals.iter().rfind(|module| spec.starts_with(module)).or(only).copied()
-    }
-
-    /// Without the other modules that have one of these names in common with this one.
-    pub fn favouring(
-        &self,
-        module: &Path,
-        words: &BTreeSet<String>,
-        left: &layout::Classes,
-        settings: &Settings,
-    ) -> Option<Arc<Self>> {
-        let named = words.iter().filter_map(|word| Some(&self.owners.get(word)?.modules));
-        let rivals = named.filter(|modules| modules.contains(module)).flatten().filter(|other| *other != module);
-        let rivals = BTreeSet::from_iter(rivals.cloned());
+    /// The same without some modules.
+    pub fn without(&self, rivals: BTreeSet<PathBuf>, left: &layout::Classes, settings: &Settings) -> Option<Arc<Self>> {
         let mut kept = self.narrowed.lock().unwrap_or_else(PoisonError::into_inner);
         let known = kept.iter().position(|(without, _)| *without == rivals).and_then(|at| kept.remove(at));
         let built = known
@@ -124,21 +92,4 @@ impl Built {
             all.filter(fits).take(MOST_FITTING + 1).cloned().collect()
         })
     }
-}
-
-fn owners(left: &layout::Classes) -> BTreeMap<String, Owners> {
-    let mut by_name = BTreeMap::<String, BTreeSet<(&Path, &Path)>>::new();
-    for folder in &left.folders {
-        let files = left.files.range(folder.clone()..).map_while(|(file, _)| file.strip_prefix(folder).ok());
-        let module = layout::module(folder);
-        for file in files {
-            let name = simple_name(&file.file_stem().unwrap_or_default().to_string_lossy()).to_owned();
-            by_name.entry(name).or_default().insert((file, module));
-        }
-    }
-    let summed = by_name.into_iter().map(|(name, all)| {
-        let is_repeated = BTreeSet::from_iter(all.iter().map(|(file, _)| file)).len() < all.len();
-        (name, Owners { modules: all.iter().map(|(_, module)| module.to_path_buf()).collect(), is_repeated })
-    });
-    summed.collect()
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use base::names::{Imports, TypeName, dotted, fits_name, simple_name};
+use base::names::{Imports, Rank, TypeName, dotted, fits_name, simple_name};
 use compile::Compiled;
 use seqwatch_core::{Java, Linkage, MethodDecl, Origin, Program, TypeDecl, TypeRef};
 
@@ -34,12 +34,8 @@ impl Classes {
     fn is_out_of_reach(&self, name: &str) -> bool {
         let (Some(built), sources) = (self.built.as_deref(), &self.sources.names) else { return true };
         let found = built.classes.path().named(name);
-        let mut own = found.iter().filter(|class| built.origin(class) == Some(Origin::Program)).peekable();
-        if own.peek().is_some() {
-            // Which of two modules' classes is meant cannot be told. And a build may have removed the file since it
-            // was listed, or be writing it.
-            return built.is_repeated(name)
-                || !own.all(|class| built.classes.describe(class, false).is_ok_and(|it| it.is_some()));
+        if found.iter().any(|class| built.origin(class) == Some(Origin::Program)) {
+            return is_in_doubt(built, name);
         }
         let is_missing = |import: &String| !found.iter().any(|class| dotted(&class.replace('/', ".")) == *import);
         sources.declared.contains_key(name)
@@ -56,9 +52,8 @@ impl Classes {
 
     /// Whether the name, with its package or by an import, means a class that only the sources have.
     fn is_only_written(&self, built: &Built, name: &TypeName) -> bool {
-        let found = built.classes.path().named(simple_name(&name.text));
-        let is_built = |class: &str| found.iter().any(|it| dotted(&it.replace('/', ".")) == class);
-        name.candidates().any(|(_, class)| !is_built(&class) && self.sources.declaring(&class, &self.near).is_some())
+        name.candidates()
+            .any(|(_, class)| !is_at_hand(built, &class) && self.sources.declaring(&class, &self.near).is_some())
     }
 
     /// Whether the name may be that of a class in a package of which nothing is at hand.
@@ -75,13 +70,24 @@ impl Classes {
                 .iter()
                 .any(|it| built.origin(it) == Some(Origin::Program))
         };
-        !built.has_libraries && name.candidates().any(is_unknown) && !is_own()
+        let mut written = name.candidates().filter(|(rank, _)| *rank != Rank::Implicit);
+        !built.has_libraries && written.any(is_unknown) && !is_own()
     }
 }
 
 impl ide::Classes for Classes {
     fn read(&self, program: Program) -> (Arc<Program>, BTreeSet<String>) {
-        let is_out = |name: &str| !self.are_built() && !self.is_of_platform(name) || self.is_out_of_reach(name);
+        let names = &Compiled::of(&program).names;
+        let mut settled = BTreeSet::new();
+        for (_, name) in names.iter().filter(|(_, name)| !name.is_pattern()) {
+            let mut alike = names.ending_like(&name.text).iter().map(|&id| names.get(id));
+            if self.built.as_deref().is_some_and(|built| alike.all(|it| is_settled(built, it))) {
+                settled.insert(simple_name(&name.text).to_owned());
+            }
+        }
+        let is_out = |name: &str| {
+            !self.are_built() && !self.is_of_platform(name) || !settled.contains(name) && self.is_out_of_reach(name)
+        };
         let (mut out, within): (BTreeSet<_>, BTreeSet<_>) =
             program.class_names().iter().cloned().partition(|name| is_out(name));
         let program = Arc::new(program);
@@ -89,9 +95,8 @@ impl ide::Classes for Classes {
             self.built.as_deref().map_or(program.clone(), |built| built.classes.path().read_for(&program, &within));
         let names = Compiled::of(&program).names.iter().map(|(_, name)| name).filter(|name| !name.is_pattern());
         let is_far = |name: &TypeName| {
-            self.built
-                .as_deref()
-                .is_some_and(|built| self.is_in_unknown_package(built, name) || self.is_only_written(built, name))
+            let built = self.built.as_deref().filter(|built| !is_settled(built, name));
+            built.is_some_and(|built| self.is_in_unknown_package(built, name) || self.is_only_written(built, name))
         };
         let far = names.filter(|name| is_out(simple_name(&name.text)) || is_far(name));
         out.extend(far.map(|name| simple_name(&name.text).into()));
@@ -194,6 +199,28 @@ impl ide::Classes for Classes {
         let types = Vec::from_iter(method.parameter_names().map(|ty| simple_name(ty).into()));
         self.sources.declaring(class, &self.near)?.parameter_names(class, &method.name, &types)
     }
+}
+
+/// By its qualified name, with dots throughout.
+fn is_at_hand(built: &Built, class: &str) -> bool {
+    built.classes.path().named(simple_name(class)).iter().any(|it| dotted(&it.replace('/', ".")) == class)
+}
+
+/// Whether the name's package or its import picks a class that is at hand, whatever other classes are called.
+fn is_settled(built: &Built, name: &TypeName) -> bool {
+    let written = Vec::from_iter(name.candidates().filter(|(rank, _)| *rank <= Rank::ImportedPackage));
+    let is_imported = written.iter().any(|(rank, _)| *rank == Rank::Imported);
+    let mut best = written.iter().filter(|(rank, _)| !is_imported || *rank <= Rank::Imported);
+    best.any(|(_, class)| is_at_hand(built, class)) && !is_in_doubt(built, simple_name(&name.text))
+}
+
+/// Which of two modules' classes of one package and simple name is meant cannot be told. And a build may have removed
+/// the file since it was listed, or be writing it.
+fn is_in_doubt(built: &Built, name: &str) -> bool {
+    let found = built.classes.path().named(name);
+    let mut own = found.iter().filter(|class| built.origin(class) == Some(Origin::Program));
+    built.modules.is_repeated(name)
+        || !own.all(|class| built.classes.describe(class, false).is_ok_and(|it| it.is_some()))
 }
 
 /// Whether a spec's simple name can mean the JDK's class of this internal name.

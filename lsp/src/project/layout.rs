@@ -113,6 +113,10 @@ impl Classes {
         found.is_some()
     }
 
+    pub fn files_in<'a>(&'a self, folder: &'a PathBuf) -> impl Iterator<Item = &'a PathBuf> {
+        self.files.range::<PathBuf, _>(folder..).map(|(file, _)| file).take_while(move |file| file.starts_with(folder))
+    }
+
     pub fn without(&self, modules: &BTreeSet<PathBuf>) -> Self {
         let own = |all: &Stamps| {
             all.iter()

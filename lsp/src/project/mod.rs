@@ -4,6 +4,7 @@ mod built;
 mod class_path;
 mod classes;
 mod layout;
+mod modules;
 mod run;
 mod sources;
 mod specs;
@@ -98,8 +99,10 @@ impl Project {
     pub fn classes(&self, spec: &str, documents: &Documents) -> Classes {
         let all = self.built.as_ref().as_ref().ok();
         let words = self.specs.dependencies(spec, documents).map(|it| &it.words);
-        let module = words.and_then(|words| all?.module_for(spec.as_ref(), words));
-        let own = module.and_then(|module| all?.favouring(module, words?, &self.layout.classes, &self.settings));
+        let module = words.and_then(|words| all?.modules.meant(spec.as_ref(), words));
+        let left = &self.layout.classes;
+        let rivals = module.and_then(|module| Some(all?.modules.rivals(module, words?, left)));
+        let own = rivals.filter(|it| !it.is_empty()).and_then(|rivals| all?.without(rivals, left, &self.settings));
         // A module's own sources are to be found first, wherever the spec is.
         let near = module.cloned().unwrap_or_else(|| spec.into());
         Classes { built: own.or(all.cloned()), sources: self.sources.clone(), near }
