@@ -4,8 +4,8 @@ use base::diagnostic::Diagnostic;
 use base::names::{NameId, SpecId, simple_name};
 use base::source::Text;
 use ocl::{Expr, Scope, Slot};
-use syntax::call::{CallLabel, Outcome as WrittenOutcome, Wanted, braced, is_type};
-use syntax::model::activity::{Activity, NodeKind};
+use syntax::call::{CallLabel, Outcome as WrittenOutcome, Wanted, braced};
+use syntax::model::activity::{Activity, NodeKind, lane_type};
 
 use crate::activity::diagram::{Guard, GuardId, Pattern};
 use crate::activity::graph::Graph;
@@ -149,10 +149,4 @@ impl<'a> Labels<'a> {
     fn type_name(&mut self, name: &Text) -> NameId {
         self.builder.names.intern(name.as_str(), &self.scope.imports, self.scope.spec, name.span)
     }
-}
-
-/// The type in a swimlane's head: `Type` or `role: Type`. Any other head is prose.
-pub fn lane_type(head: &Text) -> Option<Text> {
-    let colon = head.text.find(':').filter(|_| !is_type(head.as_str()));
-    Some(head.slice(colon.map_or(0, |at| at + 1)..head.text.len()).trim()).filter(|ty| is_type(ty.as_str()))
 }

@@ -19,7 +19,6 @@ use crate::activity::diagram::{Action, Diagram};
 use crate::activity::graph::{Graph, Role};
 
 pub use diagram::Specs;
-pub use labels::lane_type;
 
 pub(super) fn compile(drawings: &[Drawing], optional: &[bool], builder: &mut Builder) -> Specs {
     let compiled = drawings.iter().zip(optional).filter_map(|(drawing, &optional)| match &drawing.body {

@@ -6,8 +6,8 @@ use base::names::{dotted, simple_name};
 use base::platform::{Builtin, Java, Platform};
 use base::types::{MethodDecl, MethodKind, Origin, TypeDecl, TypeKind, TypeRef, ValueKind};
 use compile::Compiled;
-use compile::activity::lane_type;
 use syntax::model::Body;
+use syntax::model::activity::lane_type;
 
 use super::{Completions, Cursor, Offer, OfferKind, variables};
 use crate::names::Names;

@@ -2,6 +2,8 @@
 
 use base::source::{Span, Text};
 
+use crate::call::is_type;
+
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
     /// What the head of each swimlane shows.
@@ -53,4 +55,10 @@ pub struct Edge {
     /// For an edge out of a decision that asks a question: the value that the decision's guard has on this edge.
     pub answer: Option<bool>,
     pub span: Span,
+}
+
+/// The type in a swimlane's head: `Type` or `role: Type`. Any other head is prose.
+pub fn lane_type(head: &Text) -> Option<Text> {
+    let colon = head.text.find(':').filter(|_| !is_type(head.as_str()));
+    Some(head.slice(colon.map_or(0, |at| at + 1)..head.text.len()).trim()).filter(|ty| is_type(ty.as_str()))
 }

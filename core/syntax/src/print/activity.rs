@@ -5,9 +5,9 @@
 use std::collections::VecDeque;
 
 use super::{Page, escaped, quoted};
-use crate::call::{CallLabel, is_type};
+use crate::call::CallLabel;
 use crate::flow::yes_or_no;
-use crate::model::activity::{Activity, Edge, NodeId, NodeKind};
+use crate::model::activity::{Activity, Edge, NodeId, NodeKind, lane_type};
 
 struct Writer<'a> {
     activity: &'a Activity,
@@ -81,11 +81,10 @@ impl Writer<'_> {
 
     fn action(&self, id: NodeId) -> String {
         let node = &self.activity.nodes[id];
-        let head = node.lane.map(|lane| self.activity.lanes[lane].as_str());
-        let ty = head.map(|head| head.split_once(": ").map_or(head.trim_start_matches(':'), |(_, ty)| ty));
+        let ty = node.lane.and_then(|lane| lane_type(&self.activity.lanes[lane]));
         let is_unqualified = CallLabel::parse(&node.label).is_some_and(|call| call.qualifier.is_none());
-        let ty = ty.filter(|ty| is_unqualified && is_type(ty));
-        ty.map_or_else(|| node.label.text.clone(), |ty| format!("{ty}.{}", node.label.text))
+        let ty = ty.filter(|_| is_unqualified);
+        ty.map_or_else(|| node.label.text.clone(), |ty| format!("{}.{}", ty.text, node.label.text))
     }
 }
 

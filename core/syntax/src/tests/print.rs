@@ -104,10 +104,12 @@ fn every_sample_reads_back_the_same() {
 
 #[test]
 fn a_call_takes_the_type_of_its_swimlane_along() {
-    let read = Read::plantuml("|Till|\n:a();\n:Bank.b();\n:wait;");
     let expected =
         "@startuml a\n(*) --> \"Till.a()\" as n1\nn1 --> \"Bank.b()\" as n2\nn2 --> \"wait\" as n3\n@enduml\n";
-    assert_eq!(print::plantuml(&read.diagrams[0]), expected);
+    for head in ["Till", "till: Till", "till:Till", ":Till"] {
+        let read = Read::plantuml(&format!("|{head}|\n:a();\n:Bank.b();\n:wait;"));
+        assert_eq!(print::plantuml(&read.diagrams[0]), expected, "{head}");
+    }
 }
 
 #[test]
