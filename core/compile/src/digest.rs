@@ -1,9 +1,8 @@
 //! Gives each spec a digest of what it says, by which an editor tells whether a report is still about it.
 //!
-//! A digest is made from the models, so places, comments and line ends are not in it. It covers the diagrams that the
-//! spec refers to, and the `def`s in its own file. Those of other files differ with what else a run was given.
-
-use std::collections::BTreeSet;
+//! A digest is made from the models, so places and line ends are not in it, nor comments outside an expression.
+//! It covers the diagrams that the spec refers to, and the `def`s in its own file. Those of other files differ with what
+//! else a run was given.
 
 use base::source::{FileId, Text};
 use hashbrown::HashMap;
@@ -43,9 +42,8 @@ pub(crate) fn complete(specs: &mut [Spec], models: &Models, sequences: &graph::S
     }));
     specs.iter_mut().zip(&own).for_each(|(spec, own)| spec.digest.clone_from(own));
     for diagram in &sequences.diagrams {
-        let of = |diagram: &graph::Diagram| own[diagram.spec.0 as usize].as_str();
-        let reached = BTreeSet::from_iter(diagram.uses.iter().map(|&id| of(&sequences.diagrams[id])));
-        specs[diagram.spec.0 as usize].digest = of_words([of(diagram)].into_iter().chain(reached));
+        let used = diagram.uses.iter().map(|&id| own[sequences.diagrams[id].spec.0 as usize].as_str());
+        specs[diagram.spec.0 as usize].digest = of_words(used);
     }
 }
 
@@ -74,4 +72,23 @@ fn of_signature(signature: &Signature) -> impl Iterator<Item = &str> {
 
 fn of_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     digest(&Vec::from_iter(words.into_iter().flat_map(str::lines).map(str::trim)).join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use base::source::Source;
+
+    use crate::Program;
+
+    #[test]
+    fn it_matters_which_diagram_each_ref_means() {
+        let digest = |[one, other]: [&str; 2]| {
+            let text = format!(
+                "@startuml main\n[-> Till : pay()\nref over Till : first\nref over Till : second\n@enduml\n\
+                @startuml {one}\nTill -> Cart : total()\n@enduml\n@startuml {other}\nTill -> Cart : close()\n@enduml\n"
+            );
+            Program::compile(&[Source::new("a.puml", text)]).report().specs.remove(0).digest
+        };
+        assert_ne!(digest(["first", "second"]), digest(["second", "first"]));
+    }
 }
