@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use ide::{Analysis, Classes as _, Completions, Finding, LastRun, Level, Position};
+use ide::{Analysis, Classes as _, Completions, Finding, LastRun, Level, Position, Unchanged};
 use seqwatch_core::report::Code;
 use seqwatch_core::{Program, Source};
 
@@ -21,12 +21,21 @@ pub struct View {
 
 impl View {
     pub fn new(project: Arc<Project>, name: &str, documents: &Documents) -> Option<Self> {
-        let program = compile(&project, &project.specs.unit(name, documents, false), documents);
+        let unit = project.specs.unit(name, documents, false);
+        let program = compile(&project, &unit, documents);
         let classes = project.classes(name, documents);
         let analysis = Analysis::new(program, name, &classes)?;
         let mut run = project.run.as_ref().as_ref().map_or_else(LastRun::default, |run| {
-            let is_older = fs::metadata(name).and_then(|found| found.modified()).is_ok_and(|time| time <= run.time);
-            analysis.last_run(&run.report, is_older && documents.is_saved(name))
+            let is_unchanged = |name: &str| {
+                fs::metadata(name).and_then(|found| found.modified()).is_ok_and(|time| time <= run.time)
+                    && documents.is_saved(name)
+            };
+            let is_rebuilt = project.layout.classes.files.values().any(|&(time, _)| time > run.end);
+            let mut others = unit.iter().map(Source::name).filter(|other| *other != name);
+            analysis.last_run(
+                &run.report,
+                Unchanged { file: is_unchanged(name), rest: !is_rebuilt && others.all(is_unchanged) },
+            )
         });
         let mut findings = analysis.findings();
         let is_included = !project.specs.includers(name, documents).is_empty();

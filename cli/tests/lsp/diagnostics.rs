@@ -235,11 +235,17 @@ fn a_module_that_is_used_or_named_is_no_rival() {
         project.write(&format!("{module}/src/{file}"), &source);
         jdks()[0].compile_text(&[(file, &source)], &classes, &["-cp", used.to_str().unwrap()]);
     }
+    let (other, tests) = (project.path().join("other/target/classes"), project.path().join("core/target/test-classes"));
+    let test = ("MetricsTest.java", "class MetricsTest { other.Metrics other; }");
+    jdks()[0].compile_text(&[test], &tests, &["-cp", other.to_str().unwrap()]);
     let mut editor = Editor::start(&project);
     let drawn = |arrow: &str| format!("@startuml\n[-> Breaker : trip(..)\nBreaker -> {arrow}\n@enduml\n");
     assert_marks(&editor.write("a.puml", &drawn("Metrics : record()")), &[]);
     assert_marks(&editor.write("a.puml", &drawn("core.Metrics : recrd()")), &["error `recrd`"]);
-    assert_marks(&editor.write("a.puml", &drawn("Metrics : reset()")), &["error `reset`"]);
+    assert_marks(
+        &editor.write("a.puml", &drawn("Metrics : reset()\nnote right : the other one comes later")),
+        &["error `reset`"],
+    );
     assert_marks(&editor.write("a.puml", &drawn("other.Metrics : reset()")), &[]);
     let contract = "import other.*\ncontext Metrics::rset() pre: true\ncontext Breaker inv: true";
     assert_marks(&editor.write("a.ocl", contract), &["error `rset`"]);

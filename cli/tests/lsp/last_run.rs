@@ -4,7 +4,7 @@ use seqwatch_testkit::{class_path, jdks, maven_class_path};
 use serde_json::json;
 
 use super::editor::Editor;
-use super::{CART, CHECKOUT, assert_marks, files, problems, shop};
+use super::{CART, CHECKOUT, assert_marks, compile, files, problems, shop};
 use crate::project::Project;
 
 /// One of the two tests books nothing. The run starts in `folder`.
@@ -157,7 +157,7 @@ fn a_verdict_stays_with_its_spec_and_says_when_anything_in_that_is_edited() {
 }
 
 #[test]
-fn a_fault_that_only_the_run_had_the_classes_for_is_shown_until_its_spec_is_edited() {
+fn a_fault_that_only_the_run_had_the_classes_for_is_shown_until_an_edit_or_a_build() {
     let project = shop();
     project.write("seqwatch.toml", SETTINGS);
     project.write("docs/a.ocl", "context org::junit::runner::Result\n  inv: getRunCont() >= 0\n");
@@ -167,5 +167,20 @@ fn a_fault_that_only_the_run_had_the_classes_for_is_shown_until_its_spec_is_edit
     assert_marks(&editor.open("docs/a.ocl"), &["hint", "error `getRunCont`: in the last run: "]);
     assert_marks(&editor.replace("docs/a.ocl", "Cont", "Count"), &["hint"]);
     assert_marks(&editor.open("docs/a.puml"), &["hint", "error `fial`: in the last run: "]);
+    compile(&project);
+    editor.until("docs/a.puml", |marks| !marks.contains("error"));
+    editor.finish();
+}
+
+#[test]
+fn a_fault_of_the_run_goes_when_another_file_mends_it() {
+    let project = shop();
+    project.write("seqwatch.toml", SETTINGS);
+    project.write("docs/a.ocl", "context Cart inv: count < 9");
+    run_tests_to(2, &project, "");
+    let mut editor = Editor::start(&project);
+    assert_marks(&editor.open("docs/a.ocl"), &["error `count`"]);
+    editor.replace(CART, "def: size", "def: count");
+    editor.until("docs/a.ocl", str::is_empty);
     editor.finish();
 }

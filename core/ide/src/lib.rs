@@ -29,7 +29,7 @@ pub use analysis::{Analysis, Heading};
 pub use completion::{Completions, Offer, OfferKind, complete};
 pub use dependencies::Dependencies;
 pub use findings::{Finding, Fix, Level};
-pub use run::{Count, LastRun};
+pub use run::{Count, LastRun, Unchanged};
 pub use symbols::{Destination, Hover, Member};
 pub use text::{Lines, Position, Range};
 

@@ -16,10 +16,18 @@ use crate::{Analysis, Finding, Heading, Level, Position};
 #[derive(Default)]
 pub struct LastRun {
     pub findings: Vec<Finding>,
-    /// Its stale arrows, where the analysis knows better whether they still are. Only a run can tell how to mend them.
+    /// Its stale arrows, if something has changed since, so that they may be stale no more. Only a run can tell how to mend them.
     pub repairs: Vec<Finding>,
     pub counts: Vec<Count>,
     pub verdicts: Vec<Heading>,
+}
+
+/// What the host knows to be as it was in the run.
+#[derive(Clone, Copy)]
+pub struct Unchanged {
+    pub file: bool,
+    /// The classes, and the other files that this one is compiled with.
+    pub rest: bool,
 }
 
 /// How often a line was reached.
@@ -40,13 +48,11 @@ struct Match<'a> {
     /// Its elements in this file that are still there.
     elements: Vec<(&'a report::Element, &'a Element)>,
     is_edited: bool,
-    /// Some of its classes are out of reach.
-    is_unsure: bool,
 }
 
 impl Analysis {
-    /// The report must call files what the program calls them. Its fixes are kept only if this file `is_unchanged`.
-    pub fn last_run(&self, report: &Report, is_unchanged: bool) -> LastRun {
+    /// The report must call files what the program calls them. Its fixes are kept only if this file is unchanged.
+    pub fn last_run(&self, report: &Report, unchanged: Unchanged) -> LastRun {
         let matches = self.matches(report);
         let mut run = LastRun { counts: self.counts(&matches), ..LastRun::default() };
         let match_of = |name: &str| matches.iter().filter(|it| it.then.name == name).max_by_key(|it| it.line);
@@ -57,7 +63,7 @@ impl Analysis {
             self.relocate(at, spec, &matches).filter(|_| !spec.is_some_and(is_gone))
         };
         // The file may have been saved while the tests ran, so its time does not settle that.
-        let is_unchanged = is_unchanged && matches.iter().all(|it| self.is_in_place(it));
+        let is_unchanged = unchanged.file && matches.iter().all(|it| self.is_in_place(it));
         let fixes = |fixes, at: &Location, bytes: &ops::Range<usize>| {
             if is_unchanged && self.lines.offset_of((at.line, at.column)) == bytes.start {
                 self.fixes(fixes)
@@ -91,11 +97,11 @@ impl Analysis {
         }
         for found in &report.diagnostics {
             // The run may have had classes that are not at hand, and so have found what the analysis cannot.
-            let unedited = found.spec.as_deref().and_then(match_of).filter(|it| !it.is_edited);
+            let stands = unchanged.rest && found.spec.as_deref().and_then(match_of).is_some_and(|it| !it.is_edited);
             let is_shown = match found.code {
                 _ if found.cause != Cause::Spec => true,
-                Code::Stale => unedited.is_some_and(|it| it.is_unsure),
-                Code::FaultySpec if unedited.is_some() => true,
+                Code::Stale => stands,
+                Code::FaultySpec if stands => true,
                 _ => continue,
             };
             let Some(bytes) = place(&found.location, found.spec.as_deref()) else { continue };
@@ -175,8 +181,7 @@ impl Analysis {
             return None;
         }
         elements.retain(|(_, new)| files.name(new.span.file) == self.file);
-        let (line, is_unsure) = ((now.file == self.file).then_some(now.line), is_diagram && self.share(at).is_none());
-        Some(Match { then, line, elements, is_edited, is_unsure })
+        Some(Match { then, line: (now.file == self.file).then_some(now.line), elements, is_edited })
     }
 
     fn counts(&self, matches: &[Match<'_>]) -> Vec<Count> {

@@ -3,7 +3,7 @@
 //! The class path is only what a build has left, so a class that is not on it may well exist. The sources tell: if they
 //! declare, import or use a name, then a build has such a class, and nothing is held against a spec that names it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -77,16 +77,14 @@ impl Classes {
 
 impl ide::Classes for Classes {
     fn read(&self, program: Program) -> (Arc<Program>, BTreeSet<String>) {
-        let names = &Compiled::of(&program).names;
-        let mut settled = BTreeSet::new();
-        for (_, name) in names.iter().filter(|(_, name)| !name.is_pattern()) {
-            let mut alike = names.ending_like(&name.text).iter().map(|&id| names.get(id));
-            if self.built.as_deref().is_some_and(|built| alike.all(|it| is_settled(built, it))) {
-                settled.insert(simple_name(&name.text).to_owned());
-            }
+        let mut settled = BTreeMap::<String, bool>::new();
+        for (_, name) in Compiled::of(&program).names.iter().filter(|(_, name)| !name.is_pattern()) {
+            let so_far = settled.entry(simple_name(&name.text).into()).or_insert(true);
+            *so_far = *so_far && self.built.as_deref().is_some_and(|built| is_settled(built, name));
         }
         let is_out = |name: &str| {
-            !self.are_built() && !self.is_of_platform(name) || !settled.contains(name) && self.is_out_of_reach(name)
+            !self.are_built() && !self.is_of_platform(name)
+                || settled.get(name) != Some(&true) && self.is_out_of_reach(name)
         };
         let (mut out, within): (BTreeSet<_>, BTreeSet<_>) =
             program.class_names().iter().cloned().partition(|name| is_out(name));

@@ -147,6 +147,11 @@ pub fn module(output: &Path) -> &Path {
     inside.ancestors().find(|above| is_build_folder(above)).and_then(Path::parent).unwrap_or(output)
 }
 
+/// Whether a class folder has the module's own code, and not that of its tests.
+pub fn is_main(folder: &Path) -> bool {
+    ["classes", "main"].contains(&name(folder))
+}
+
 fn is_build_folder(path: &Path) -> bool {
     ["target", "build"].contains(&name(path))
 }

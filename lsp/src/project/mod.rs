@@ -98,10 +98,10 @@ impl Project {
     /// Those of all modules, unless the spec names a class that several have.
     pub fn classes(&self, spec: &str, documents: &Documents) -> Classes {
         let all = self.built.as_ref().as_ref().ok();
-        let words = self.specs.dependencies(spec, documents).map(|it| &it.words);
-        let module = words.and_then(|words| all?.modules.meant(spec.as_ref(), words));
+        let names = self.specs.dependencies(spec, documents);
+        let module = names.and_then(|names| all?.modules.meant(spec.as_ref(), &names.words));
         let left = &self.layout.classes;
-        let rivals = module.and_then(|module| Some(all?.modules.rivals(module, words?, left)));
+        let rivals = module.and_then(|module| Some(all?.modules.rivals(module, names?, left)));
         let own = rivals.filter(|it| !it.is_empty()).and_then(|rivals| all?.without(rivals, left, &self.settings));
         // A module's own sources are to be found first, wherever the spec is.
         let near = module.cloned().unwrap_or_else(|| spec.into());

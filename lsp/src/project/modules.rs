@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ide::Dependencies;
 use seqwatch_classfile::{ClassFile, Memo, simple_name};
 
 use super::layout;
@@ -12,7 +13,7 @@ use super::layout;
 pub struct Modules {
     /// By simple name, and then by internal name, the modules that have a class.
     owners: BTreeMap<String, BTreeMap<String, BTreeSet<PathBuf>>>,
-    /// By module, the others whose classes it uses.
+    /// By class folder, the modules whose classes it uses.
     used: Memo<PathBuf, Arc<BTreeSet<PathBuf>>>,
 }
 
@@ -50,30 +51,38 @@ impl Modules {
     }
 
     /// The other modules that have one of these names in common with this one. One that it depends on is no rival,
-    /// and nor is one whose class the words name with its package.
-    pub fn rivals(&self, module: &PathBuf, words: &BTreeSet<String>, left: &layout::Classes) -> BTreeSet<PathBuf> {
-        let is_spelt = |class: &str| {
-            class.rsplit_once('/').is_some_and(|(package, _)| package.split('/').all(|part| words.contains(part)))
-        };
-        let classes = words.iter().filter_map(|word| self.owners.get(word)).flatten();
-        let spelt = classes.filter(|(class, modules)| modules.len() == 1 && is_spelt(class));
+    /// and nor is one whose class the spec names with its package.
+    pub fn rivals(&self, module: &PathBuf, spec: &Dependencies, left: &layout::Classes) -> BTreeSet<PathBuf> {
+        let classes = spec.words.iter().filter_map(|word| self.owners.get(word)).flatten();
+        let spelt = classes.filter(|(class, modules)| modules.len() == 1 && is_spelt(class, &spec.qualified));
         let mut kept = BTreeSet::from_iter(spelt.flat_map(|(_, modules)| modules).chain([module]).cloned());
         let mut work = Vec::from_iter(kept.iter().cloned());
         while let Some(next) = work.pop() {
-            work.extend(self.used_by(&next, left).iter().filter(|&used| kept.insert(used.clone())).cloned());
+            // What the tests of another module use is not on this one's class path.
+            let folders = left.folders.iter().filter(|it| layout::module(it) == next);
+            for folder in folders.filter(|it| next == *module || layout::is_main(it)) {
+                work.extend(self.used_by(folder, left).iter().filter(|&used| kept.insert(used.clone())).cloned());
+            }
         }
-        let shared = self.named(words).into_iter().filter(|modules| modules.contains(module));
+        let shared = self.named(&spec.words).into_iter().filter(|modules| modules.contains(module));
         shared.flatten().filter(|other| !kept.contains(*other)).cloned().collect()
     }
 
     /// Its class files tell, so no build script need be read.
-    fn used_by(&self, module: &PathBuf, left: &layout::Classes) -> Arc<BTreeSet<PathBuf>> {
-        self.used.get_or(module, || {
-            let folders = left.folders.iter().filter(|folder| layout::module(folder) == module);
+    fn used_by(&self, folder: &PathBuf, left: &layout::Classes) -> Arc<BTreeSet<PathBuf>> {
+        self.used.get_or(folder, || {
             let mentions = |file| Some(ClassFile::parse(&fs::read(file).ok()?).ok()?.mentions());
-            let classes = folders.flat_map(|folder| left.files_in(folder)).filter_map(mentions).flatten();
+            let classes = left.files_in(folder).filter_map(mentions).flatten();
             let owners = classes.filter_map(|class| self.owners.get(simple_name(&class))?.get(&class));
             Arc::new(owners.filter(|modules| modules.len() == 1).flatten().cloned().collect())
         })
     }
+}
+
+/// Whether one of the names is that of the class's package with a star, or leads through its outermost class.
+fn is_spelt(class: &str, qualified: &BTreeSet<String>) -> bool {
+    let outermost = class.split('$').next().unwrap_or(class).replace('/', ".");
+    let Some((package, _)) = outermost.rsplit_once('.') else { return false };
+    let mut rests = qualified.range(outermost.clone()..).map_while(|name| name.strip_prefix(&outermost));
+    qualified.contains(&format!("{package}.*")) || rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
 }

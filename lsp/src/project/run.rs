@@ -19,6 +19,8 @@ pub struct Run {
     pub report: Report,
     /// When the first of its JVMs ended.
     pub time: SystemTime,
+    /// When the last did. A build may compile one module after it has tested another.
+    pub end: SystemTime,
 }
 
 impl Run {
@@ -45,7 +47,7 @@ impl Run {
         rename_files(&mut json, &mut |name| {
             names.entry(name.to_owned()).or_insert_with(|| place(name, &bases)).clone()
         });
-        Some(Self { report: serde_json::from_value(json).ok()?, time: files.last()?.1 })
+        Some(Self { report: serde_json::from_value(json).ok()?, time: files.last()?.1, end: files.first()?.1 })
     }
 }
 
