@@ -7,16 +7,23 @@ use base::table::Survey;
 use syntax::model::Models;
 
 use crate::builder::{Builder, Provenance};
+use crate::digest::Digests;
 use crate::{Compiled, activity, contract, digest, lookalike, sequence, state};
 
 /// `provenances` has an entry for each diagram.
-pub(crate) fn program(models: &Models, provenances: &[Provenance], survey: &Survey, mut builder: Builder) -> Compiled {
+pub(crate) fn program(
+    models: &Models,
+    provenances: &[Provenance],
+    digests: &Digests,
+    survey: &Survey,
+    mut builder: Builder,
+) -> Compiled {
     let optional: Vec<bool> = provenances.iter().map(|provenance| provenance.is_in_folder).collect();
     let contracts = contract::compile(&models.contracts, &mut builder);
     let sequences = sequence::compile(models, provenances, survey, &mut builder);
     let machines = state::compile(&models.diagrams, &optional, &mut builder);
     let activities = activity::compile(&models.diagrams, &optional, &mut builder);
-    digest::complete(&mut builder.specs, models, &sequences);
+    digest::complete(&mut builder.specs, digests, &sequences);
     builder.finish(contracts, sequences, machines, activities)
 }
 

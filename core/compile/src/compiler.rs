@@ -11,6 +11,7 @@ use base::table::{Selection, Survey};
 use syntax::Reading;
 use syntax::model::{Diagram, Models};
 
+use crate::digest::Digests;
 use crate::listing::{Listing, StateFields};
 use crate::{Builder, Compiled, Program, Provenance};
 
@@ -21,6 +22,7 @@ const SKIPPED: &str = "the setting `skip` lists it";
 pub struct Drawings {
     pub models: Models,
     provenances: Vec<Provenance>,
+    digests: Digests,
     files: Arc<Files>,
     diagnostics: Vec<Diagnostic>,
     /// A warning for each pattern of a setting that names nothing.
@@ -43,7 +45,7 @@ impl Drawings {
         let mut builder = Builder::new(self.limits.clone(), self.files.clone(), self.platform, self.lenient);
         builder.diagnostics.clone_from(&self.diagnostics);
         builder.recorded = self.watch.iter().map(|text| builder.names.number(text, &Imports::default())).collect();
-        let program = crate::assembly::program(&self.models, &self.provenances, &survey, builder);
+        let program = crate::assembly::program(&self.models, &self.provenances, &self.digests, &survey, builder);
         Compiled { selection: self.selection.clone(), drawings: Some(self.clone()), survey, ..program }
     }
 }
@@ -146,6 +148,7 @@ impl<'a> Compiler<'a> {
         let Self { limits, lenient, watch, selection, .. } = self;
         let (files, idle_patterns, platform) = (Arc::new(files), idle.concat(), self.platform.unwrap_or(&Java));
         let drawings = Drawings {
+            digests: Digests::of(&models),
             models,
             provenances,
             files,

@@ -4,7 +4,7 @@
 //! It covers the diagrams that the spec refers to, and the `def`s in its own file. Those of other files differ with what
 //! else a run was given.
 
-use base::source::{FileId, Text};
+use base::source::{FileId, Span, Text};
 use hashbrown::HashMap;
 use report::{SpecKind, digest};
 use syntax::model::contract::{ClauseKind, Contract, Signature, Subject};
@@ -31,14 +31,27 @@ pub(crate) fn add_context(spec: &mut Spec, contract: &Contract) {
     spec.digest = of_words(words);
 }
 
+/// The parts that no reading with classes changes, so they are made once.
+#[derive(Debug)]
+pub(crate) struct Digests {
+    /// By first line.
+    diagrams: HashMap<Span, String>,
+    definitions: HashMap<FileId, String>,
+}
+
+impl Digests {
+    pub fn of(models: &Models) -> Self {
+        let diagrams = models.diagrams.iter().map(|it| (it.span, of_diagram(it))).collect();
+        Self { diagrams, definitions: of_definitions(models) }
+    }
+}
+
 /// Adds the diagrams, and what each spec depends on.
-pub(crate) fn complete(specs: &mut [Spec], models: &Models, sequences: &graph::Specs) {
-    let diagrams = HashMap::<_, _>::from_iter(models.diagrams.iter().map(|it| (it.span, it)));
-    let diagram = |spec: &Spec| diagrams.get(&spec.span).copied().filter(|_| spec.kind != SpecKind::Contract);
-    let definitions = of_definitions(models);
+pub(crate) fn complete(specs: &mut [Spec], digests: &Digests, sequences: &graph::Specs) {
     let own = Vec::from_iter(specs.iter().map(|spec| {
-        let own = diagram(spec).map_or_else(|| spec.digest.clone(), of_diagram);
-        of_words([&own].into_iter().chain(definitions.get(&spec.span.file)).map(String::as_str))
+        let diagram = digests.diagrams.get(&spec.span).filter(|_| spec.kind != SpecKind::Contract);
+        let parts = [diagram.unwrap_or(&spec.digest)].into_iter().chain(digests.definitions.get(&spec.span.file));
+        of_words(parts.map(String::as_str))
     }));
     specs.iter_mut().zip(&own).for_each(|(spec, own)| spec.digest.clone_from(own));
     for diagram in &sequences.diagrams {
