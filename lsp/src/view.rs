@@ -30,11 +30,10 @@ impl View {
                 fs::metadata(name).and_then(|found| found.modified()).is_ok_and(|time| time <= run.time)
                     && documents.is_saved(name)
             };
-            let is_rebuilt = project.layout.classes.files.values().any(|&(time, _)| time > run.end);
             let mut others = unit.iter().map(Source::name).filter(|other| *other != name);
             analysis.last_run(
                 &run.report,
-                Unchanged { file: is_unchanged(name), rest: !is_rebuilt && others.all(is_unchanged) },
+                Unchanged { file: is_unchanged(name), rest: !project.is_rebuilt && others.all(is_unchanged) },
             )
         });
         let mut findings = analysis.findings();

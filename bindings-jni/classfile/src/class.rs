@@ -132,6 +132,16 @@ impl<'a> ClassFile<'a> {
         self.pool.class_names()
     }
 
+    /// The [named classes](Self::named_classes), and those in the constant pool's descriptors. Some come more than once.
+    pub fn mentioned_classes(&self) -> Vec<String> {
+        let texts = Vec::from_iter((1..self.pool.count()).filter_map(|index| self.pool.text(index).ok()));
+        let descriptors = texts.iter().filter(|text| text.starts_with(['(', '[', 'L']));
+        let parts = descriptors.flat_map(|text| text.split_inclusive(';')).filter_map(|part| part.strip_suffix(';'));
+        // Before its `L` stand only brackets, and the letters of primitive types.
+        let described = parts.filter_map(|part| Some(part.split_once('L')?.1.to_owned()));
+        described.chain(self.named_classes().map(String::from)).collect()
+    }
+
     pub fn fields(&self) -> Result<Vec<Member<'a>>> {
         self.members(&mut Reader::at(self.bytes, self.fields_start))
     }

@@ -38,7 +38,6 @@ mod descriptor;
 mod error;
 mod filter;
 mod handlers;
-mod mentions;
 mod outline;
 mod pool;
 mod reader;

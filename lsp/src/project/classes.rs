@@ -33,13 +33,12 @@ impl Classes {
 
     fn is_out_of_reach(&self, name: &str) -> bool {
         let (Some(built), sources) = (self.built.as_deref(), &self.sources.names) else { return true };
-        let found = built.classes.path().named(name);
-        if found.iter().any(|class| built.origin(class) == Some(Origin::Program)) {
+        if !own_classes(built, name).is_empty() {
             return is_in_doubt(built, name);
         }
-        let is_missing = |import: &String| !found.iter().any(|class| dotted(&class.replace('/', ".")) == *import);
+        let found = built.classes.path().named(name);
         sources.declared.contains_key(name)
-            || sources.imported.get(name).is_some_and(|imports| imports.iter().any(is_missing))
+            || sources.imported.get(name).is_some_and(|imports| imports.iter().any(|import| !is_at_hand(built, import)))
             || (sources.used.contains(name) && !found.iter().any(|class| self.is_open(built, class)))
     }
 
@@ -62,16 +61,8 @@ impl Classes {
             let package = candidate.rsplit_once('.').map_or("", |(package, _)| package);
             !package.contains(char::is_uppercase) && built.under(package).next().is_none()
         };
-        let is_own = || {
-            built
-                .classes
-                .path()
-                .named(simple_name(&name.text))
-                .iter()
-                .any(|it| built.origin(it) == Some(Origin::Program))
-        };
         let mut written = name.candidates().filter(|(rank, _)| *rank != Rank::Implicit);
-        !built.has_libraries && written.any(is_unknown) && !is_own()
+        !built.has_libraries && written.any(is_unknown) && own_classes(built, simple_name(&name.text)).is_empty()
     }
 }
 
@@ -199,6 +190,13 @@ impl ide::Classes for Classes {
     }
 }
 
+/// The internal names of the project's classes that have this simple name.
+fn own_classes(built: &Built, name: &str) -> Vec<String> {
+    let mut found = built.classes.path().named(name);
+    found.retain(|class| built.origin(class) == Some(Origin::Program));
+    found
+}
+
 /// By its qualified name, with dots throughout.
 fn is_at_hand(built: &Built, class: &str) -> bool {
     built.classes.path().named(simple_name(class)).iter().any(|it| dotted(&it.replace('/', ".")) == class)
@@ -215,10 +213,8 @@ fn is_settled(built: &Built, name: &TypeName) -> bool {
 /// Which of two modules' classes of one package and simple name is meant cannot be told. And a build may have removed
 /// the file since it was listed, or be writing it.
 fn is_in_doubt(built: &Built, name: &str) -> bool {
-    let found = built.classes.path().named(name);
-    let mut own = found.iter().filter(|class| built.origin(class) == Some(Origin::Program));
-    built.modules.is_repeated(name)
-        || !own.all(|class| built.classes.describe(class, false).is_ok_and(|it| it.is_some()))
+    let is_readable = |class: &String| built.classes.describe(class, false).is_ok_and(|it| it.is_some());
+    built.modules.is_repeated(name) || !own_classes(built, name).iter().all(is_readable)
 }
 
 /// Whether a spec's simple name can mean the JDK's class of this internal name.

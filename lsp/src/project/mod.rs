@@ -63,6 +63,8 @@ pub struct Project {
     /// Or why no class can be read.
     pub built: Arc<Result<Arc<Built>, String>>,
     pub run: Arc<Option<Run>>,
+    /// A class or a jar is newer than the run.
+    pub is_rebuilt: bool,
 }
 
 impl Project {
@@ -92,7 +94,9 @@ impl Project {
                 run,
             )
         });
-        Self { place: place.clone(), settings, layout, specs, sources, built, run }
+        let is_newer = |run: &Run| layout.classes.files.values().any(|&(time, _)| time > run.end);
+        let is_rebuilt = run.as_ref().as_ref().is_some_and(is_newer);
+        Self { place: place.clone(), settings, layout, specs, sources, built, run, is_rebuilt }
     }
 
     /// Those of all modules, unless the spec names a class that several have.

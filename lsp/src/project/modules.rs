@@ -13,6 +13,8 @@ use super::layout;
 pub struct Modules {
     /// By simple name, and then by internal name, the modules that have a class.
     owners: BTreeMap<String, BTreeMap<String, BTreeSet<PathBuf>>>,
+    /// By module, its class folders.
+    folders: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// By class folder, the modules whose classes it uses.
     used: Memo<PathBuf, Arc<BTreeSet<PathBuf>>>,
 }
@@ -20,14 +22,16 @@ pub struct Modules {
 impl Modules {
     pub fn of(left: &layout::Classes) -> Self {
         let mut owners = BTreeMap::<_, BTreeMap<_, BTreeSet<_>>>::new();
+        let mut folders = BTreeMap::<_, Vec<_>>::new();
         for folder in &left.folders {
             let module = layout::module(folder);
+            folders.entry(module.into()).or_default().push(folder.clone());
             for file in left.files_in(folder).filter_map(|file| file.strip_prefix(folder).ok()) {
                 let class = Vec::from_iter(file.with_extension("").iter().map(|it| it.to_string_lossy())).join("/");
                 owners.entry(simple_name(&class).into()).or_default().entry(class).or_default().insert(module.into());
             }
         }
-        Self { owners, used: Memo::default() }
+        Self { owners, folders, used: Memo::default() }
     }
 
     /// Whether two modules have a class of this simple name in the same package.
@@ -59,7 +63,7 @@ impl Modules {
         let mut work = Vec::from_iter(kept.iter().cloned());
         while let Some(next) = work.pop() {
             // What the tests of another module use is not on this one's class path.
-            let folders = left.folders.iter().filter(|it| layout::module(it) == next);
+            let folders = self.folders.get(&next).into_iter().flatten();
             for folder in folders.filter(|it| next == *module || layout::is_main(it)) {
                 work.extend(self.used_by(folder, left).iter().filter(|&used| kept.insert(used.clone())).cloned());
             }
@@ -71,7 +75,7 @@ impl Modules {
     /// Its class files tell, so no build script need be read.
     fn used_by(&self, folder: &PathBuf, left: &layout::Classes) -> Arc<BTreeSet<PathBuf>> {
         self.used.get_or(folder, || {
-            let mentions = |file| Some(ClassFile::parse(&fs::read(file).ok()?).ok()?.mentions());
+            let mentions = |file| Some(ClassFile::parse(&fs::read(file).ok()?).ok()?.mentioned_classes());
             let classes = left.files_in(folder).filter_map(mentions).flatten();
             let owners = classes.filter_map(|class| self.owners.get(simple_name(&class))?.get(&class));
             Arc::new(owners.filter(|modules| modules.len() == 1).flatten().cloned().collect())
